@@ -1,0 +1,51 @@
+set(CMAKE_CXX_STANDARD 23)
+set(CMAKE_CXX_EXTENSIONS ON)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_CXX_FLAGS_RELEASE "")
+set(CMAKE_LINKER_TYPE LLD)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(MILLRACE_SANITIZE "" CACHE STRING "The value of -fsanitize=, or empty for none")
+
+add_compile_options(
+  -Wall -Wextra -Wshadow -Werror -Wno-missing-field-initializers
+  # Columns are untyped bytes that kernels view as numbers, and SQL's integer arithmetic wraps.
+  -fno-strict-aliasing -fwrapv
+  # A float result must not depend on whether the processor has fused multiply-add.
+  -ffp-contract=off -fno-math-errno
+  -fno-semantic-interposition -fvisibility-inlines-hidden -ftls-model=initial-exec
+  "SHELL:-Xclang -fno-pch-timestamp")
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+  add_compile_options(-march=x86-64-v2)
+endif()
+add_link_options(LINKER:--as-needed)
+
+if(MILLRACE_SANITIZE)
+  add_compile_options(-fsanitize=${MILLRACE_SANITIZE} -fno-sanitize-recover=all -gline-tables-only)
+  add_compile_definitions(NDEBUG_SANITIZER MILLRACE_SANITIZED)
+  add_link_options(-fsanitize=${MILLRACE_SANITIZE})
+  set(hot_options -O1)
+else()
+  add_compile_definitions(NDEBUG)
+  set(hot_options -O2)
+endif()
+set(cold_options -O1 -fno-inline-functions)
+
+# One precompiled header for each optimization level, shared by all targets at that level.
+file(CONFIGURE OUTPUT empty.cpp CONTENT "")
+foreach(heat hot cold)
+  add_library(precompiled_${heat} OBJECT ${CMAKE_BINARY_DIR}/empty.cpp)
+  target_compile_options(precompiled_${heat} PRIVATE ${${heat}_options})
+  target_link_libraries(precompiled_${heat} PRIVATE libraries)
+  target_precompile_headers(precompiled_${heat} PRIVATE
+    <algorithm> <array> <atomic> <bit> <charconv> <cmath> <condition_variable> <cstring> <deque> <filesystem>
+    <functional> <limits> <map> <memory> <mutex> <numeric> <optional> <ranges> <set> <span> <string> <string_view>
+    <thread> <unordered_map> <unordered_set> <utility> <variant> <vector> <fmt/format.h> <fmt/ranges.h>)
+endforeach()
+
+# Gives a target the project's include path, libraries and precompiled header. `heat` is hot or cold.
+function(millrace_configure target heat)
+  target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/src)
+  target_compile_options(${target} PRIVATE ${${heat}_options})
+  target_link_libraries(${target} PRIVATE libraries)
+  target_precompile_headers(${target} REUSE_FROM precompiled_${heat})
+endfunction()

@@ -1,0 +1,45 @@
+name: millrace
+channels:
+  - conda-forge
+dependencies:
+  # Toolchain
+  - clangxx=22.1.0
+  - clang-tools=22.1.0
+  - lld=22.1.0
+  - llvm-tools=22.1.0
+  - compiler-rt=22.1.0
+  - sysroot_linux-64=2.34
+  - libstdcxx-devel_linux-64=16.2.0
+  - cmake=4.4.4
+  - ninja=1.13.2
+  - ccache=4.14
+  - pkg-config=0.29.2
+  # Tests and linters
+  - gtest=1.17.0
+  - gmock=1.17.0
+  - python=3.13
+  - ruff
+  - mypy
+  - shellcheck
+  # Libraries
+  - libhwy=1.4.0
+  - libabseil=20260526.0
+  - fmt=12.1.0
+  - re2=2025.11.05
+  - simdjson=4.6.11
+  - simdutf=8.2.0
+  - fast_float=8.1.0
+  - xxhash=0.8.3
+  - zstd=1.5.7
+  - lz4-c=1.10.0
+  - zlib=1.3.2
+  - libboost-headers=1.90.0
+  - openssl=3.6.5
+  - mimalloc=3.4.1
+  - libarrow=25.0.0=*cpu
+  - libparquet=25.0.0
+  - croaring=4.7.0
+  - libutf8proc=2.11.3
+  - icu=78.3
+  - tzdata=2026c
+  - sqlite=3.53.4

@@ -1,0 +1,22 @@
+find_package(GTest REQUIRED)
+
+# tests/unit/LAYER/ becomes the program LAYER_tests, linked with that layer and those beneath it.
+add_custom_target(unit_tests)
+foreach(layer IN LISTS built_layers)
+  list(APPEND linked_layers ${layer})
+  file(GLOB sources CONFIGURE_DEPENDS ${layer}/*.cpp)
+  if(NOT sources)
+    continue()
+  endif()
+  add_executable(${layer}_tests ${sources})
+  millrace_configure(${layer}_tests cold)
+  target_include_directories(${layer}_tests PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+  set(needed ${linked_layers})
+  if(layer STREQUAL pipeline)
+    # The pipeline knows no SQL, which keeps its build under the thread sanitizer short.
+    list(REMOVE_ITEM needed expression functions)
+  endif()
+  target_link_libraries(${layer}_tests PRIVATE ${needed} GTest::gmock_main)
+  set_target_properties(${layer}_tests PROPERTIES ENABLE_EXPORTS ON RUNTIME_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/bin)
+  add_dependencies(unit_tests ${layer}_tests)
+endforeach()
