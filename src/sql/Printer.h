@@ -1,0 +1,31 @@
+#pragma once
+
+#include <string>
+
+#include "sql/Expression.h"
+#include "sql/TypeName.h"
+
+namespace millrace::ast {
+
+struct CreateTable;
+struct Statement;
+
+/// SQL on one line that parses back to the same tree.
+std::string toSql(const Expression& expression);
+std::string toSql(const Expressions& expressions);
+std::string toSql(const TypeName& type);
+std::string toSql(const Query& query);
+std::string toSql(const CreateTable& create);
+/// Without an INSERT's data.
+std::string toSql(const Statement& statement);
+
+/// The same SQL with a line for each column and clause, as SHOW CREATE gives it.
+std::string toMultilineSql(const CreateTable& create);
+
+/// The name of a result column that has this expression: its alias, or a form such as `plus(a, 1)`.
+std::string columnName(const Expression& expression);
+
+/// The lines of EXPLAIN AST.
+std::vector<std::string> explainAst(const Statement& statement);
+
+}  // namespace millrace::ast
