@@ -1,0 +1,60 @@
+#pragma once
+
+#include <optional>
+
+#include "expression/FunctionRegistry.h"
+#include "sql/Query.h"
+
+/// From the AST to typed expressions and a logical plan. Every name is resolved here, and nothing is optimized.
+namespace millrace {
+
+class PlanStep;
+class Table;
+
+/// What a name or a table function in FROM stands for: a table, or a view.
+struct ResolvedTable {
+    /// The names that may qualify its columns.
+    std::string database;
+    std::string name;
+
+    std::shared_ptr<Table> table;
+
+    ast::QueryPtr view;
+    /// The columns that the view declares, if it does. Its query's columns of these names are converted to them.
+    Header viewColumns;
+};
+
+/// What binding needs from the session. A `context` argument has the settings of the subquery that asks.
+class BindingEnvironment {
+public:
+    virtual ~BindingEnvironment() = default;
+
+    /// The statement's settings and current database.
+    virtual const FunctionContext& context() const = 0;
+    /// The text given for `{name:Type}`.
+    virtual std::optional<std::string> parameter(std::string_view name) const = 0;
+
+    /// Fails if there is no such table.
+    virtual ResolvedTable table(const ast::TableName& name, const FunctionContext& context) = 0;
+    /// Runs a table function. It gets the values of its arguments from bindConstant. The binder does view() itself.
+    virtual ResolvedTable tableFunction(const ast::Expression& call, const FunctionContext& context) = 0;
+    /// The Lambda of a function made by CREATE FUNCTION, or null.
+    virtual ast::ExpressionPtr userFunction(std::string_view name) = 0;
+
+    /// Optimizes and runs a plan now. Returns flat columns with its first `maxRows` rows.
+    virtual Columns run(std::unique_ptr<PlanStep> plan, size_t maxRows, const FunctionContext& context) = 0;
+};
+
+/// The plan of a query. Its header has the names and types of the result.
+std::unique_ptr<PlanStep> bindQuery(const ast::Query& query, BindingEnvironment& environment);
+
+/// An expression over the columns of `input`, such as a default or a key. Scalar subqueries and those of IN run now.
+ExprPtr bindExpression(const ast::ExpressionPtr& expression, const Header& input, BindingEnvironment& environment);
+
+/// The value of an expression that reads no column, as a Constant.
+ExprPtr bindConstant(const ast::ExpressionPtr& expression, BindingEnvironment& environment);
+
+/// The columns of `input` that a list of identifiers and matchers picks, as in `INSERT INTO t (* EXCEPT (a))`.
+Header bindColumnList(const ast::Expressions& list, const Header& input, BindingEnvironment& environment);
+
+}  // namespace millrace
