@@ -5,10 +5,10 @@
 
 namespace millrace {
 
-/// `text` between two `quote` characters, with SQL's backslash escapes.
-std::string quoted(std::string_view text, char quote = '\'');
+/// `text` between two marks, with SQL's backslash escapes.
+std::string quote(std::string_view text, char mark = '\'');
 
 /// The name as it is if it is a plain word, and otherwise in backquotes.
-std::string quotedIfNeeded(std::string_view name);
+std::string quoteIfNeeded(std::string_view name);
 
 }  // namespace millrace

@@ -1,0 +1,23 @@
+#pragma once
+
+#include "planner/PlanStep.h"
+
+namespace millrace {
+
+/// Keeps the first row of each distinct key.
+class DistinctStep final : public PlanStep {
+public:
+    using PlanStep::PlanStep;
+
+    std::string_view name() const override { return "Distinct"; }
+    std::string details() const override;
+    ColumnSet keepOnly(const ColumnSet& wanted) override;
+    QueryPipelineBuilder updatePipeline(std::vector<QueryPipelineBuilder> pipelines,
+                                        const BuildContext& context) override;
+
+    Header keys;
+    /// The input is one ordered stream, and so must the output be.
+    bool keepsOrder = false;
+};
+
+}  // namespace millrace

@@ -1,0 +1,31 @@
+#pragma once
+
+#include "planner/PlanStep.h"
+
+namespace millrace {
+
+/// An output column and how to compute it. It has an input's id only if it is just that column.
+struct Projection {
+    Field field;
+    ExprPtr expr;
+};
+
+/// Each column of the header, unchanged.
+std::vector<Projection> passThrough(const Header& header);
+
+/// Computes its outputs, and passes on nothing else. Totals and extremes go through it too.
+class ExpressionStep final : public PlanStep {
+public:
+    ExpressionStep(PlanPtr input, std::vector<Projection> projections);
+
+    std::string_view name() const override { return "Expression"; }
+    std::string details() const override;
+    Header header() const override;
+    ColumnSet keepOnly(const ColumnSet& wanted) override;
+    QueryPipelineBuilder updatePipeline(std::vector<QueryPipelineBuilder> pipelines,
+                                        const BuildContext& context) override;
+
+    std::vector<Projection> outputs;
+};
+
+}  // namespace millrace
