@@ -1,0 +1,54 @@
+#pragma once
+
+#include <atomic>
+#include <condition_variable>
+#include <deque>
+#include <functional>
+#include <mutex>
+#include <thread>
+#include <vector>
+
+namespace millrace {
+
+/// The cores that this process may run on.
+size_t coreCount();
+
+/// Runs jobs in the order given, on threads that start when first needed. Thread-safe.
+///
+/// Queries share it fairly because a long job looks at hasWaitingJobs() now and then, and resubmits itself.
+class ThreadPool {
+public:
+    explicit ThreadPool(size_t capacity) : capacity_(capacity) {}
+    ThreadPool(const ThreadPool&) = delete;
+    ThreadPool& operator=(const ThreadPool&) = delete;
+    /// Waits for the jobs that have started, and drops the others.
+    ~ThreadPool();
+
+    /// The pool of the process, with a thread for each core.
+    static ThreadPool& global();
+
+    size_t capacity() const { return capacity_; }
+
+    /// The job must not throw, nor wait for a job that has not started.
+    void submit(std::function<void()> job);
+    bool hasWaitingJobs() const { return waiting_.load(std::memory_order_relaxed) != 0; }
+
+private:
+    void serve();
+
+    size_t capacity_;
+    std::mutex mutex_;
+    std::condition_variable changed_;
+    std::deque<std::function<void()>> jobs_;
+    std::atomic<size_t> waiting_ = 0;
+    size_t idle_ = 0;
+    bool closing_ = false;
+    std::vector<std::thread> threads_;
+};
+
+/// Calls `body` with each index below `count`, lowest first, on this thread and on as many of the global pool's as
+/// are free, `maxThreads` in all. They run under this thread's memory account and Cancellation. The first exception
+/// ends the loop and is rethrown. Calls may nest, and may be made from a processor.
+void parallelFor(size_t count, size_t maxThreads, const std::function<void(size_t)>& body);
+
+}  // namespace millrace
