@@ -21,6 +21,9 @@ struct ScanRequest {
     /// The most streams to return, and the most rows in a chunk.
     size_t streams = 1;
     size_t chunkRows = kChunkRows;
+
+    /// All that the scan reads: `columns`, then `filterColumns`.
+    Header inputs() const;
 };
 
 }  // namespace millrace

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <optional>
+
+#include "types/Value.h"
+
+namespace millrace {
+
+/// What is known of the values of one column over some rows. By default, nothing.
+struct ValueRange {
+    /// No value that is not NULL lies outside these, in the order of Value, where NaN follows all numbers.
+    std::optional<Value> low;
+    std::optional<Value> high;
+    /// Whether the bound itself is ruled out.
+    bool lowExcluded = false;
+    bool highExcluded = false;
+    bool mayBeNull = true;
+    /// False if every row is NULL.
+    bool mayHaveValue = true;
+
+    /// Just this value, which may be NULL.
+    static ValueRange point(const Value& value);
+};
+
+}  // namespace millrace

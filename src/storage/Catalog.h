@@ -1,0 +1,55 @@
+#pragma once
+
+#include "storage/TableRegistry.h"
+
+namespace millrace {
+
+struct CatalogEntry {
+    std::shared_ptr<const ast::CreateTable> definition;
+    /// Null for a view, and for a table defined AS a table function.
+    TablePtr table;
+};
+
+/// The databases, tables, views and SQL functions of one data directory. The database `default` is there from the
+/// start. Thread-safe. Changes take effect when their transaction commits, which the catalog must outlive.
+class Catalog {
+public:
+    /// Opens the directory, which is made if it is missing, and locks it against other processes. With an empty path
+    /// nothing outlives the catalog, nothing is synced, and the disk is not touched until a table needs it.
+    Catalog(const std::string& path, DefinitionBinder bind);
+    ~Catalog();
+
+    /// Sorted, as all the lists are.
+    std::vector<std::string> databases() const;
+    bool hasDatabase(std::string_view name) const;
+    /// Fails with DATABASE_ALREADY_EXISTS.
+    void createDatabase(const std::string& name, Transaction& transaction);
+    /// With all that is in it. Fails with UNKNOWN_DATABASE.
+    void dropDatabase(const std::string& name, Transaction& transaction);
+
+    /// Tables and views. Fails with UNKNOWN_DATABASE.
+    std::vector<std::string> tables(std::string_view database) const;
+    /// Without opening the table. Null if there is none, or no such database.
+    std::shared_ptr<const ast::CreateTable> definition(std::string_view database, std::string_view name) const;
+    /// Opens the table on first use. Fails with UNKNOWN_DATABASE or UNKNOWN_TABLE, and the nearest names.
+    CatalogEntry get(std::string_view database, std::string_view name) const;
+
+    /// The definition is complete: it names its database and its engine, every column has its whole type, and only a
+    /// view has a query. With `orReplace` it takes the place of any namesake; without, one is TABLE_ALREADY_EXISTS.
+    /// The new table can be written in the same transaction. A `temporary` one is not listed: the caller keeps it.
+    CatalogEntry create(ast::CreateTable definition, Transaction& transaction);
+    /// Fails as get() does.
+    void drop(const std::string& database, const std::string& name, Transaction& transaction);
+
+    /// The Lambda of a function made by CREATE FUNCTION, or null.
+    ast::ExpressionPtr function(std::string_view name) const;
+    std::vector<std::string> functions() const;
+    /// Creates or replaces it. A null lambda drops it.
+    void setFunction(const std::string& name, const ast::ExpressionPtr& lambda, Transaction& transaction);
+
+private:
+    struct State;
+    std::unique_ptr<State> state_;
+};
+
+}  // namespace millrace
