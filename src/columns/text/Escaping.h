@@ -1,0 +1,23 @@
+#pragma once
+
+#include <string_view>
+
+#include "base/PodVector.h"
+
+// Strings in each text style. All of these append to `out`.
+
+namespace millrace {
+
+/// With the backslash escapes of TabSeparated and SQL.
+void writeEscaped(std::string_view text, PodVector<char>& out);
+/// These three add the quotes as well.
+void writeQuoted(std::string_view text, PodVector<char>& out);
+void writeCsvString(std::string_view text, PodVector<char>& out);
+void writeJsonString(std::string_view text, PodVector<char>& out, bool escapeSlashes = true);
+
+/// Undoes backslash escapes. Where `mark` is given, a doubled one stands for one.
+void unescape(std::string_view text, PodVector<char>& out, char mark = 0);
+/// A CSV field without its quotes, if it has any.
+void unquoteCsv(std::string_view field, PodVector<char>& out);
+
+}  // namespace millrace
