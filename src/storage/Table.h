@@ -1,6 +1,7 @@
 #pragma once
 
 #include "expression/ValueRange.h"
+#include "pipeline/Sink.h"
 #include "storage/ScanRequest.h"
 #include "storage/TableSchema.h"
 
@@ -62,9 +63,9 @@ public:
     /// The leading parts of the sort key that are plain, ascending columns.
     virtual std::vector<std::string> sortColumns() const { return {}; }
 
-    /// Ends every stream of `rows`, whose header has the types of schema().storedColumns(), in a sink. Once the
-    /// pipeline has run to its end, committing the transaction makes all the rows appear at once.
-    virtual void write(QueryPipelineBuilder& rows, Transaction& transaction, const FunctionContext& context);
+    /// Readies `rows`, whose header has the types of schema().storedColumns(), and returns what makes a sink for each
+    /// of its streams. Once the pipeline has run to its end, committing the transaction shows all the rows at once.
+    virtual SinkFactory write(QueryPipelineBuilder& rows, Transaction& transaction, const FunctionContext& context);
     virtual void truncate(Transaction& transaction);
     /// Merges parts, and returns when that is committed.
     virtual void optimize(const OptimizeRequest& request, const FunctionContext& context);
