@@ -1,5 +1,6 @@
 #pragma once
 
+#include "expression/DynamicFilter.h"
 #include "planner/PlanStep.h"
 
 namespace millrace {
@@ -40,6 +41,11 @@ public:
 
     /// When set, any this many groups will do.
     std::optional<size_t> anyGroups;
+    /// Each reads one aggregate's result: a top-N bound, or a part of HAVING. A group that fails one may be dropped
+    /// before its keys and other results are written out.
+    std::vector<DynamicFilterPtr> resultFilters;
+    /// The input is one stream in which equal keys are adjacent, so each group can leave as soon as it ends.
+    bool inputIsSorted = false;
 };
 
 }  // namespace millrace

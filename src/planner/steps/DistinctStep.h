@@ -18,6 +18,8 @@ public:
     Header keys;
     /// The input is one ordered stream, and so must the output be.
     bool keepsOrder = false;
+    /// The input is one stream in which equal keys are adjacent, so no earlier key need be remembered.
+    bool inputIsSorted = false;
 };
 
 }  // namespace millrace

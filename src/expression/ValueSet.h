@@ -1,0 +1,68 @@
+#pragma once
+
+#include "expression/Expr.h"
+
+namespace millrace {
+
+struct FunctionContext;
+
+/// The right side of IN: a set of rows, which is filled, then finished, and only then read. Thread-safe.
+class ValueSet {
+public:
+    /// A type for each column. Unless `nullsMatch`, as `transform_null_in` asks, rows with a NULL are left out.
+    ValueSet(DataTypes types, bool nullsMatch);
+    ~ValueSet();
+
+    const DataTypes& types() const;
+    bool nullsMatch() const;
+
+    void insert(const Columns& columns, size_t rows);
+    void finish();
+    /// The set of a subquery is not finished until its CreatingSets step has run.
+    bool isFinished() const;
+
+    size_t size() const;
+    /// A flag for each row: whether it is in the set or, if `negated`, whether it is not. The columns have the set's
+    /// types, apart from Nullable, and any encoding.
+    PodVector<UInt8> contains(const Columns& columns, size_t rows, bool negated = false) const;
+    /// The rows, as flat columns, in no order.
+    Columns columns() const;
+    /// For index analysis: the distinct values of one column in ascending order, a flat column with no NULLs.
+    /// Sorted on first use.
+    ColumnPtr sortedValues(size_t column = 0) const;
+    bool hasNull() const;
+
+private:
+    struct Contents;
+    std::unique_ptr<Contents> contents_;
+};
+
+/// The set of a call whose role is In or NotIn. The call has an argument for each of the set's columns.
+inline const ValueSet& setOf(const Expr& call) { return *static_cast<const ValueSet*>(call.function->state.get()); }
+
+struct InOptions {
+    bool negated = false;
+    /// NULL is a value like any other, and the result is never NULL: nullIn, or `transform_null_in`.
+    bool nullsMatch = false;
+};
+
+/// `left IN right`, where `right` is one value or a tuple or array of values, as written. Constants are converted to
+/// the type of `left`, and those that it cannot hold match nothing. Other values are compared one by one.
+/// The functions in, notIn, nullIn, notNullIn and their global forms come here.
+ExprPtr makeIn(const ExprPtr& left, const ExprPtr& right, InOptions options, const FunctionContext& context);
+/// Likewise for a list whose elements are already apart, which spares making a tuple of a long one.
+ExprPtr makeInList(const ExprPtr& left, const Exprs& elements, InOptions options, const FunctionContext& context);
+
+struct InSubquery {
+    ExprPtr predicate;
+    /// Still empty.
+    std::shared_ptr<ValueSet> set;
+    /// What to fill it with: expressions over the subquery's columns, one for each of the set's types.
+    Exprs columns;
+};
+
+/// `left IN (subquery)`. A tuple on the left may stand against as many columns.
+InSubquery makeInSubquery(const ExprPtr& left, const Header& subquery, InOptions options,
+                          const FunctionContext& context);
+
+}  // namespace millrace
