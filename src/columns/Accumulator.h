@@ -8,52 +8,8 @@
 
 namespace millrace {
 
-/// Appends the parts of a serialized aggregate state.
-class StateWriter {
-public:
-    explicit StateWriter(PodVector<char>& out) : out_(out) {}
-
-    template <class T>
-    void write(const T& value) {
-        static_assert(std::is_trivially_copyable_v<T>);
-        std::memcpy(out_.extend(sizeof(T)), &value, sizeof(T));
-    }
-    /// With its length.
-    void writeString(std::string_view bytes);
-    template <class T>
-    void writeVector(const PodVector<T>& values) {
-        writeString({reinterpret_cast<const char*>(values.data()), values.sizeInBytes()});
-    }
-
-private:
-    PodVector<char>& out_;
-};
-
-/// Reads what a StateWriter wrote. A state may come from a user, so one that ends early fails with INCORRECT_DATA.
-class StateReader {
-public:
-    explicit StateReader(std::string_view bytes) : rest_(bytes) {}
-
-    template <class T>
-    T read() {
-        T value;
-        std::memcpy(&value, readBytes(sizeof(T)).data(), sizeof(T));
-        return value;
-    }
-    std::string_view readBytes(size_t count);
-    std::string_view readString();
-    /// Appends to `values`.
-    template <class T>
-    void readVector(PodVector<T>& values) {
-        const std::string_view bytes = readString();
-        const size_t count = bytes.size() / sizeof(T);
-        bytes.copy(reinterpret_cast<char*>(values.extend(count)), count * sizeof(T));
-    }
-    bool atEnd() const { return rest_.empty(); }
-
-private:
-    std::string_view rest_;
-};
+class ByteReader;
+class ByteWriter;
 
 /// The states of one aggregate function, for groups that are numbered from 0. Many threads may use its const methods
 /// at once. StateAccumulator.h makes one from code that handles a single row.
@@ -80,9 +36,9 @@ public:
     /// A flat column with the result of each of these groups. Their states stay valid, and may take more rows.
     virtual ColumnPtr results(Rows groups) = 0;
 
-    /// These two are a storage format: see kStateVersion.
-    virtual void serialize(UInt32 group, StateWriter& out) const = 0;
-    virtual void mergeSerialized(UInt32 group, StateReader& in) = 0;
+    /// These two are a storage format: see kStateVersion. A state may come from a user, so reading checks it.
+    virtual void serialize(UInt32 group, ByteWriter& out) const = 0;
+    virtual void mergeSerialized(UInt32 group, ByteReader& in) = 0;
 };
 
 using AccumulatorPtr = std::unique_ptr<Accumulator>;

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "columns/Accumulator.h"
-#include "columns/ColumnBuilder.h"
+#include "columns/BinaryForm.h"
 
 // Turns code for one row and one state into an Accumulator. The code is a struct that holds any parameters:
 //
@@ -10,8 +10,8 @@
 //         void add(State& state, Float64 x) const;
 //         void merge(State& state, const State& later) const;
 //         void result(State& state, ColumnBuilder& out) const;          // Appends a row. It may reorder the state.
-//         void save(const State& state, StateWriter& out) const;        // Without these two, a trivially copyable
-//         void load(State& empty, StateReader& in) const;               // State is stored as its bytes.
+//         void save(const State& state, ByteWriter& out) const;         // Without these two, a trivially copyable
+//         void load(State& empty, ByteReader& in) const;                // State is stored as its bytes.
 //     };
 //
 // After the state, add() has a parameter for each of the first arguments: a number of its physical type, a
@@ -102,6 +102,20 @@ private:
 
 }  // namespace detail
 
+/// For save(): the values, with their number.
+template <class T>
+void writeVector(const PodVector<T>& values, ByteWriter& out) {
+    out.writeVarint(values.size());
+    out.writeBytes({reinterpret_cast<const char*>(values.data()), values.sizeInBytes()});
+}
+
+/// For load(): appends what writeVector() wrote.
+template <class T>
+void readVector(PodVector<T>& values, ByteReader& in) {
+    const size_t count = in.readCount(sizeof(T));
+    in.readBytes(count * sizeof(T)).copy(reinterpret_cast<char*>(values.extend(count)), count * sizeof(T));
+}
+
 /// Derive from it to give a hot function its own addToGroup().
 template <class Logic>
 class StateAccumulator : public detail::StateArray {
@@ -123,7 +137,7 @@ public:
         for (size_t i = 0; i < from.size(); ++i) logic_.merge(own[into[i]], others[from[i]]);
     }
 
-    void serialize(UInt32 group, StateWriter& out) const final {
+    void serialize(UInt32 group, ByteWriter& out) const final {
         if constexpr (kSavesItself) {
             logic_.save(states()[group], out);
         } else {
@@ -131,7 +145,7 @@ public:
         }
     }
 
-    void mergeSerialized(UInt32 group, StateReader& in) final {
+    void mergeSerialized(UInt32 group, ByteReader& in) final {
         State loaded{};
         if constexpr (kSavesItself) {
             logic_.load(loaded, in);
