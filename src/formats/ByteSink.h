@@ -24,6 +24,6 @@ enum class IfFileExists : unsigned char { Refuse, Replace, Append };
 ByteSinkPtr fileSink(const std::string& path, IfFileExists ifExists);
 /// Appends to `text`, which must outlive the sink.
 ByteSinkPtr stringSink(std::string& text);
-ByteSinkPtr standardOutput();
+ByteSinkPtr standardOutputSink();
 
 }  // namespace millrace

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 
@@ -16,6 +17,9 @@ public:
 
     /// For errors: a path, or a description.
     const std::string& name() const { return name_; }
+
+    /// Of the whole input, if that is known without reading it.
+    virtual std::optional<size_t> expectedSize() const { return std::nullopt; }
 
     /// The next `count` bytes, or all that are left if fewer, without consuming them. Valid until the next call.
     std::string_view peek(size_t count);
@@ -47,6 +51,6 @@ using ByteSourcePtr = std::shared_ptr<ByteSource>;
 ByteSourcePtr fileSource(const std::string& path);
 ByteSourcePtr memorySource(std::string bytes, std::string name = "the inline data");
 /// The process has one, so that what a schema's inference has peeked at is still there for the read.
-ByteSourcePtr standardInput();
+ByteSourcePtr standardInputSource();
 
 }  // namespace millrace

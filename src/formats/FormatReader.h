@@ -3,17 +3,9 @@
 #include <optional>
 
 #include "columns/Chunk.h"
-#include "types/Value.h"
+#include "expression/ValueRange.h"
 
 namespace millrace {
-
-/// What an input says of a column's values in one piece, without decoding them.
-struct ColumnBounds {
-    /// Of the values that are not NULL.
-    Value least;
-    Value greatest;
-    bool mayHoldNull = true;
-};
 
 /// Consecutive rows of an input, such as a row group or a megabyte of text, that one thread decodes batch by batch.
 /// Columns are numbered as in ReadRequest::wanted.
@@ -21,13 +13,12 @@ class InputPiece {
 public:
     virtual ~InputPiece() = default;
 
-    virtual std::optional<ColumnBounds> bounds(size_t /*column*/) const { return std::nullopt; }
+    /// What is known of a column over the whole piece, without decoding it.
+    virtual ValueRange range(size_t /*column*/) const { return {}; }
     /// Moves to the next batch and returns its rows: at most `limit`, and 0 at the end.
     virtual size_t nextBatch(size_t limit) = 0;
     /// A column of the batch, in any encoding. A format that can does no work for a column until it is asked for.
     virtual ColumnPtr column(size_t column) = 0;
-    /// The given rows of column(), which ascend.
-    virtual ColumnPtr columnAt(size_t column, Rows rows);
 };
 
 /// One input, being read by any number of threads.

@@ -5,7 +5,6 @@
 
 #include "base/Error.h"
 #include "base/Suggestions.h"
-#include "columns/ColumnOperations.h"
 
 namespace millrace {
 namespace {
@@ -22,8 +21,6 @@ bool hasName(const std::vector<std::string>& names, std::string_view name) {
 }
 
 }  // namespace
-
-ColumnPtr InputPiece::columnAt(size_t column, Rows rows) { return select({this->column(column)}, rows).front(); }
 
 FormatFamily::FormatFamily(Define define) noexcept { families().push_back(define); }
 

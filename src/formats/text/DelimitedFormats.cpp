@@ -1,0 +1,60 @@
+#include "formats/FormatRegistry.h"
+#include "formats/text/Dialect.h"
+#include "formats/text/RowWriter.h"
+
+namespace millrace {
+namespace {
+
+RowLayout layoutOf(const Dialect& dialect, const Header& header, const Settings& settings, bool appending) {
+    const bool crlf =
+        settings.flag(dialect.isCsv() ? "output_format_csv_crlf_end_of_line" : "output_format_tsv_crlf_end_of_line");
+    const bool splitTuples =
+        dialect.isCsv() && settings.flag("output_format_csv_serialize_tuple_into_separate_columns");
+    RowLayout layout{.row = {.end = crlf ? "\r\n" : "\n"}, .showsTotals = true, .showsExtremes = true};
+    std::string names;
+    std::string types;
+    for (DelimitedField& field : fieldsOf(header, splitTuples)) {
+        const std::string before(layout.row.cells.empty() ? 0 : 1, dialect.separator);
+        names += before + spell(field.name, dialect.style);
+        types += before + spell(field.type.name(), dialect.style);
+        layout.row.cells.push_back({.before = before,
+                                    .writer = ValueWriter(field.type, dialect.style, dialect.options),
+                                    .column = field.column,
+                                    .path = std::move(field.path)});
+    }
+    if (appending) return layout;
+    if (dialect.header != HeaderLines::None) layout.prefix = names + layout.row.end;
+    if (dialect.header == HeaderLines::NamesAndTypes) layout.prefix += types + layout.row.end;
+    return layout;
+}
+
+FormatDefinition delimited(TextStyle style, HeaderLines header) {
+    return {
+        .appendable = true,
+        .write =
+            [=](ByteSinkPtr sink, const Header& columns, const Settings& settings, bool appending) {
+                const Dialect dialect = Dialect::of(style, header, settings);
+                return std::make_unique<RowWriter>(std::move(sink), layoutOf(dialect, columns, settings, appending));
+            },
+    };
+}
+
+void define(std::vector<FormatDefinition>& formats) {
+    const auto add = [&](TextStyle style, const std::string& name, const std::string& alias,
+                         const std::vector<std::string>& extensions) {
+        for (const auto& [header, suffix] : kHeaderVariants) {
+            FormatDefinition& format = formats.emplace_back(delimited(style, header));
+            format.name = name + suffix;
+            if (!alias.empty()) format.aliases = {alias + suffix};
+            if (header == HeaderLines::None) format.extensions = extensions;
+        }
+    };
+    add(TextStyle::Escaped, "TabSeparated", "TSV", {"tsv", "tab"});
+    add(TextStyle::Raw, "TabSeparatedRaw", "TSVRaw", {});
+    add(TextStyle::Csv, "CSV", "", {"csv"});
+}
+
+const FormatFamily kFamily(define);
+
+}  // namespace
+}  // namespace millrace

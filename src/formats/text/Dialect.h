@@ -1,0 +1,42 @@
+#pragma once
+
+#include <array>
+#include <string>
+
+#include "base/Settings.h"
+#include "columns/Header.h"
+#include "columns/text/TextOptions.h"
+
+namespace millrace {
+
+/// The lines that a format has above its rows.
+enum class HeaderLines : UInt8 { None, Names, NamesAndTypes };
+
+/// Each with the end of its format's name.
+inline constexpr std::array<std::pair<HeaderLines, const char*>, 3> kHeaderVariants{
+    {{HeaderLines::None, ""}, {HeaderLines::Names, "WithNames"}, {HeaderLines::NamesAndTypes, "WithNamesAndTypes"}}};
+
+/// How a CSV or TabSeparated text spells its fields.
+struct Dialect {
+    /// Csv, Escaped or Raw.
+    TextStyle style = TextStyle::Csv;
+    HeaderLines header = HeaderLines::None;
+    char separator = ',';
+    TextOptions options;
+
+    static Dialect of(TextStyle style, HeaderLines header, const Settings& settings);
+    bool isCsv() const { return style == TextStyle::Csv; }
+};
+
+/// A field of a row. In CSV, each element of a Tuple has one of its own.
+struct DelimitedField {
+    std::string name;
+    DataType type;
+    size_t column;
+    /// Leads from the column down through tuples.
+    std::vector<size_t> path;
+};
+
+std::vector<DelimitedField> fieldsOf(const Header& header, bool splitTuples);
+
+}  // namespace millrace

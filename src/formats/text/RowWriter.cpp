@@ -1,0 +1,86 @@
+#include "formats/text/RowWriter.h"
+
+#include "columns/ColumnOperations.h"
+#include "columns/text/ValueText.h"
+
+namespace millrace {
+namespace {
+
+void appendPiece(std::string_view piece, PodVector<char>& out) {
+    if (piece.size() == 1) {
+        out.push_back(piece.front());
+    } else {
+        out.append(piece);
+    }
+}
+
+}  // namespace
+
+void RowSpelling::write(const Chunk& chunk, size_t begin, size_t stop, std::string_view between,
+                        PodVector<char>& out) const {
+    Columns columns;
+    for (const Cell& cell : cells) {
+        ColumnPtr column = chunk[cell.column];
+        for (const size_t element : cell.path) column = flatten(column)->children()[element];
+        columns.push_back(std::move(column));
+    }
+    for (size_t row = begin; row < stop; ++row) {
+        out.append(between);
+        for (size_t i = 0; i < columns.size(); ++i) {
+            appendPiece(cells[i].before, out);
+            cells[i].writer.write(*columns[i], row, out);
+        }
+        appendPiece(end, out);
+    }
+}
+
+std::string RowSpelling::text(const Chunk& chunk, size_t row) const {
+    PodVector<char> out;
+    write(chunk, row, row + 1, {}, out);
+    return {out.begin(), out.end()};
+}
+
+Buffer RowWriter::render(const Chunk& chunk) const {
+    // The first rows show how much room the others need, which saves growing the buffer several times.
+    const size_t sample = std::min<size_t>(chunk.rows(), 64);
+    PodVector<char> out;
+    layout_.row.write(chunk, 0, sample, layout_.betweenRows, out);
+    if (sample < chunk.rows()) {
+        out.reserve(std::min<size_t>(out.size() * chunk.rows() / sample * 9 / 8, 16 << 20));
+        layout_.row.write(chunk, sample, chunk.rows(), layout_.betweenRows, out);
+    }
+    return out;
+}
+
+void RowWriter::writeRendered(std::string_view bytes, size_t rows) {
+    if (rows == 0) return;
+    put(rowsWritten_ == 0 ? bytes.substr(layout_.betweenRows.size()) : bytes);
+    rowsWritten_ += rows;
+}
+
+void RowWriter::writeTotals(const Chunk& totals) {
+    if (layout_.showsTotals) putApart(totals);
+}
+
+void RowWriter::writeExtremes(const Chunk& extremes) {
+    if (layout_.showsExtremes) putApart(extremes);
+}
+
+void RowWriter::finish() {
+    put({});
+    sink_->finish();
+}
+
+void RowWriter::put(std::string_view bytes) {
+    if (!layout_.prefix.empty()) sink_->write(std::exchange(layout_.prefix, {}));
+    if (!bytes.empty()) sink_->write(bytes);
+}
+
+void RowWriter::putApart(const Chunk& chunk) {
+    put("\n");
+    put(render(chunk).view());
+}
+
+std::string spell(std::string_view name, TextStyle style) { return valueText(Value(name), TypeId::String, style); }
+
+}  // namespace millrace

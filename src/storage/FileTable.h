@@ -1,0 +1,21 @@
+#pragma once
+
+#include "formats/FormatRegistry.h"
+#include "storage/Table.h"
+
+namespace millrace {
+
+struct FileTableOptions {
+    /// Empty or "auto": by the extension, or else by the first bytes.
+    std::string format;
+    /// Empty: inferred.
+    Header structure;
+};
+
+/// The files that a path matches, which may have the globs `*`, `**`, `?`, `{a,b}` and `{1..9}`.
+TablePtr makeFileTable(const std::string& path, FileTableOptions options, const Settings& settings);
+
+/// A table that can be read once, such as standard input or the data of an INSERT.
+TablePtr makeStreamTable(const ByteSourcePtr& source, FileTableOptions options, const Settings& settings);
+
+}  // namespace millrace
