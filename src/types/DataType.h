@@ -94,7 +94,7 @@ public:
 
     bool isNullable() const { return nullable_; }
     bool isLowCardinality() const { return lowCardinality_; }
-    bool canBeNullable() const { return !isArray() && !isMap() && !is(TypeId::AggregateFunction); }
+    bool canBeNullable() const { return id_ <= TypeId::FixedString; }
     bool canBeLowCardinality() const;
 
     bool isNothing() const { return is(TypeId::Nothing); }
