@@ -111,7 +111,8 @@ ExprPtr Call::returns(const DataType& type, Kernel kernel, Function traits) cons
     const bool addsNulls = traits.propagatesNulls && std::ranges::any_of(arguments_, [](const ExprPtr& argument) {
                                return argument->type.isNullable() && !argument->isLambda();
                            });
-    return makeCall(std::make_shared<const Function>(std::move(traits)), addsNulls ? type.nullable() : type, arguments_);
+    return makeCall(std::make_shared<const Function>(std::move(traits)), addsNulls ? type.nullable() : type,
+                    arguments_);
 }
 
 ExprPtr Call::apply(std::string_view name, Exprs arguments) const {

@@ -173,7 +173,8 @@ ColumnPtr CallRunner::runKernel(Columns operands, size_t rows) {
         if (operand->isCoded() && !function.acceptsCodes) operand = flatten(operand);
     }
     if (lambda) operands.insert(operands.begin(), nullptr);
-    ColumnPtr result = function.kernel({.columns = std::move(operands), .rows = rows, .lambda = lambda ? &*lambda : nullptr});
+    ColumnPtr result =
+        function.kernel({.columns = std::move(operands), .rows = rows, .lambda = lambda ? &*lambda : nullptr});
     if (result->size() != rows) {
         fail(ErrorCode::LOGICAL_ERROR, "Function {} gave {} rows for {}", function.name, result->size(), rows);
     }

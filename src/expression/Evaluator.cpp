@@ -185,7 +185,8 @@ Columns Evaluator::evaluate(const Columns& input, size_t rows) {
     Columns results;
     results.reserve(program_->outputs.size());
     for (Node* output : program_->outputs) {
-        results.push_back(rows == 0 ? flatten(defaultColumn(output->expr->type, 0)) : millrace::evaluate(*output, frame));
+        results.push_back(rows == 0 ? flatten(defaultColumn(output->expr->type, 0))
+                                    : millrace::evaluate(*output, frame));
     }
     return results;
 }

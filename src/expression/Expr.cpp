@@ -210,14 +210,14 @@ ExprPtr relabel(const ExprPtr& expr, const DataType& type) {
     if (expr->isConstant()) return makeConstant(type, expr->constant);
     const bool onlyLabels = expr->type.plain() == type.plain();
     if (onlyLabels && expr->isCall()) return makeCall(expr->function, type, expr->arguments);
-    return makeCall(std::make_shared<const Function>(Function{
-                        .name = "relabel",
-                        .kernel = [](const KernelInput& input) { return input.columns.front(); },
-                        .role = onlyLabels ? Role::LosslessCast : Role::Other,
-                        .propagatesNulls = false,
-                        .acceptsCodes = true,
-                        .increasing = expr->type.physical() == type.physical(),
-                        .cost = std::numeric_limits<float>::min()}),
+    return makeCall(std::make_shared<const Function>(
+                        Function{.name = "relabel",
+                                 .kernel = [](const KernelInput& input) { return input.columns.front(); },
+                                 .role = onlyLabels ? Role::LosslessCast : Role::Other,
+                                 .propagatesNulls = false,
+                                 .acceptsCodes = true,
+                                 .increasing = expr->type.physical() == type.physical(),
+                                 .cost = std::numeric_limits<float>::min()}),
                     type, {expr});
 }
 
@@ -228,7 +228,8 @@ bool sameExpr(const Expr& left, const Expr& right) {
         case Expr::Kind::Column: return left.column == right.column;
         case Expr::Kind::Constant: return sameContents(*left.constant, *right.constant);
         case Expr::Kind::Lambda:
-            return sameLayout(left.parameters, right.parameters) && sameExpr(*anonymousBody(left), *anonymousBody(right));
+            return sameLayout(left.parameters, right.parameters) &&
+                   sameExpr(*anonymousBody(left), *anonymousBody(right));
         case Expr::Kind::Call:
             return left.function->name == right.function->name && left.function->state == right.function->state &&
                    std::ranges::equal(left.arguments, right.arguments, ExprEqual());
