@@ -1,0 +1,98 @@
+#pragma once
+
+#include "sql/Operators.h"
+#include "sql/Statement.h"
+#include "sql/TokenStream.h"
+
+/// The rules of the recursive-descent parser that its files share. Each reads one construct and stops after it.
+namespace millrace::sql {
+
+/// One or more of what `read` reads, with commas between.
+template <class Item>
+std::vector<Item> readList(TokenStream& in, Item (*read)(TokenStream&)) {
+    std::vector<Item> items;
+    do {  // NOLINT(cppcoreguidelines-avoid-do-while)
+        items.push_back(read(in));
+    } while (in.accept(","));
+    return items;
+}
+
+// ReadOperators.cpp
+
+/// With no alias at its top.
+ast::ExpressionPtr readExpression(TokenStream& in);
+/// Stops before any operator that binds less tightly than `weakest`.
+ast::ExpressionPtr readOperators(TokenStream& in, Precedence weakest);
+ast::ExpressionPtr makeOperator(std::string name, ast::Expressions arguments);
+
+// ReadOperand.cpp
+
+ast::ExpressionPtr readOperand(TokenStream& in);
+/// Whether the token `ahead` can begin an expression.
+bool startsExpression(TokenStream& in, size_t ahead = 0);
+/// The Number that comes next, with any sign, in the form that the AST keeps.
+std::string readNumber(TokenStream& in);
+/// `AS name`, or else a name that is not a keyword, or else nothing.
+std::string readAlias(TokenStream& in);
+/// An expression with an optional `AS name`.
+ast::ExpressionPtr readAliased(TokenStream& in);
+/// The same, where AS may be left out.
+ast::ExpressionPtr readLooselyAliased(TokenStream& in);
+ast::ExpressionPtr readSubquery(TokenStream& in);
+ast::ExpressionPtr makeSubquery(ast::QueryPtr query, size_t depth);
+
+// ReadCall.cpp
+
+/// `name(...)` and all that may follow it.
+ast::ExpressionPtr readCall(TokenStream& in);
+/// After an opening parenthesis: the arguments, and the closing one.
+ast::Expressions readArguments(TokenStream& in);
+/// `name(...)` with plain arguments, or a name alone, as an engine or a codec is written.
+ast::ExpressionPtr readNameOrCall(TokenStream& in);
+ast::Window readWindow(TokenStream& in);
+/// After `*` or `COLUMNS(...)`: any transformers.
+ast::ExpressionPtr readMatcherRest(TokenStream& in, ast::Matcher matcher);
+
+// ReadSpecialForms.cpp
+
+/// CASE, INTERVAL, a typed literal, or a function that has keywords among its arguments. Null if none comes next.
+ast::ExpressionPtr tryReadSpecialForm(TokenStream& in);
+ast::ExpressionPtr makeCast(ast::ExpressionPtr operand, const ast::TypeName& type);
+
+// ReadType.cpp
+
+ast::TypeName readType(TokenStream& in);
+ast::TypeName readNamedType(TokenStream& in);
+
+// ReadQuery.cpp
+
+/// Whether a query that is not in parentheses begins at the token `ahead`.
+bool startsQuery(TokenStream& in, size_t ahead = 0);
+/// `first` is its first operand, if that has been read already.
+ast::QueryPtr readQuery(TokenStream& in, ast::QueryPtr first = nullptr);
+ast::OrderItem readOrderItem(TokenStream& in);
+/// The list after SET or SETTINGS, appended to `changes`.
+void readSettings(TokenStream& in, ast::SettingChanges& changes);
+
+// ReadTables.cpp
+
+ast::TableName readTableName(TokenStream& in);
+ast::TableSource readTableSource(TokenStream& in);
+ast::ExpressionPtr readTableFunction(TokenStream& in);
+/// After FROM.
+void readTables(TokenStream& in, ast::Select& select);
+/// `(a, b)`, or nothing.
+std::vector<std::string> readColumnAliases(TokenStream& in);
+
+// ReadCreate.cpp
+
+/// CREATE or REPLACE.
+void readCreate(TokenStream& in, ast::Statement& statement);
+void refuseCluster(TokenStream& in);
+
+// ReadStatement.cpp
+
+/// Stops before an INSERT's data.
+ast::Statement readStatement(TokenStream& in);
+
+}  // namespace millrace::sql
