@@ -121,6 +121,28 @@ Columns select(Columns columns, Rows rows) {
     return columns;
 }
 
+ColumnPtr spread(const ColumnPtr& values, Rows positions, size_t rows, UInt32 filler) {
+    PodVector<UInt32> codes(rows, filler);
+    for (size_t i = 0; i < positions.size(); ++i) codes[positions[i]] = i;
+    return Column::coded(std::move(codes), values);
+}
+
+ColumnPtr takeOrDefault(const ColumnPtr& column, Rows rows, const DataType& type) {
+    PodVector<UInt32> present(rows.size());
+    PodVector<UInt32> positions(rows.size());
+    size_t count = 0;
+    for (size_t i = 0; i < rows.size(); ++i) {
+        present[count] = rows[i];
+        positions[count] = i;
+        count += rows[i] != kNoRow ? 1 : 0;
+    }
+    ColumnBuilder builder(type);
+    builder.append(*column, Rows(present).first(count));
+    if (count == rows.size()) return builder.finish();
+    builder.appendDefaults();
+    return spread(builder.finish(), Rows(positions).first(count), rows.size(), count);
+}
+
 ColumnPtr concatenate(std::span<const ColumnPtr> pieces) {
     if (pieces.size() == 1 && pieces.front()->isFlat()) return pieces.front();
     ColumnBuilder builder(layoutType(*pieces.front()));

@@ -24,6 +24,13 @@ Columns take(Columns columns, Rows rows);
 /// what is kept for long should be flattened, or it holds all of `column`.
 Columns select(Columns columns, Rows rows);
 
+/// The reverse of take(): `rows` rows, of which `positions[i]` is row i of `values` and all others are row `filler`.
+ColumnPtr spread(const ColumnPtr& values, Rows positions, size_t rows, UInt32 filler = 0);
+
+inline constexpr UInt32 kNoRow = ~UInt32{0};
+/// take() that gives the type's default where a row is kNoRow.
+ColumnPtr takeOrDefault(const ColumnPtr& column, Rows rows, const DataType& type);
+
 /// The rows of all the pieces, flat. There is at least one piece, and all have one type.
 ColumnPtr concatenate(std::span<const ColumnPtr> pieces);
 

@@ -55,12 +55,6 @@ ColumnPtr eitherFlag(const ColumnPtr& left, const ColumnPtr& right) {
 
 }  // namespace
 
-ColumnPtr spread(const ColumnPtr& values, Rows positions, size_t rows, UInt32 filler) {
-    PodVector<UInt32> codes(rows, filler);
-    for (size_t i = 0; i < positions.size(); ++i) codes[positions[i]] = i;
-    return Column::coded(std::move(codes), values);
-}
-
 CallRunner::CallRunner(ExprPtr call)
     : call_(std::move(call)),
       operands_(call_->arguments),

@@ -40,7 +40,4 @@ private:
     bool failsOnNullRows_ = false;
 };
 
-/// A column of `rows` rows, with row `positions[i]` taken from row i of `values` and all others from row `filler`.
-ColumnPtr spread(const ColumnPtr& values, Rows positions, size_t rows, UInt32 filler = 0);
-
 }  // namespace millrace

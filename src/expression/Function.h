@@ -39,6 +39,8 @@ enum class Role : UInt8 {
     Other,
     /// Two arguments, of one type wherever such a type exists.
     Equals, NotEquals, Less, LessOrEquals, Greater, GreaterOrEquals,
+    /// As Equals, but NULL equals NULL, and the result is never NULL.
+    NotDistinct,
     /// And and Or take two or more arguments. An argument raises no error for a row that those before it decide.
     And, Or, Not,
     /// condition, value, condition, value, ..., otherwise. An argument raises no error for a row that passes it by.

@@ -25,6 +25,13 @@ public:
     QueryPipelineBuilder updatePipeline(std::vector<QueryPipelineBuilder> pipelines,
                                         const BuildContext& context) override;
 
+    /// Each output's expression, by its id.
+    Substitutions definitions() const;
+    /// No output depends on which other rows there are, or on how often it is computed.
+    bool isDeterministic() const;
+    /// Its header is its input's, to the letter.
+    bool changesNothing() const;
+
     std::vector<Projection> outputs;
 };
 

@@ -22,6 +22,9 @@ public:
 
     std::shared_ptr<Table> table;
     ScanRequest request;
+
+private:
+    std::string name_;
 };
 
 }  // namespace millrace

@@ -1,0 +1,60 @@
+#include "planner/optimizer/Optimizer.h"
+#include "planner/steps/AggregatingStep.h"
+#include "planner/steps/CreatingSetsStep.h"
+#include "planner/steps/ExpressionStep.h"
+#include "planner/steps/LimitStep.h"
+#include "planner/steps/ReadStep.h"
+#include "planner/steps/SortingStep.h"
+#include "planner/steps/UnionStep.h"
+
+namespace millrace {
+namespace {
+
+void lower(std::optional<size_t>& limit, size_t rows) { limit = std::min(limit.value_or(rows), rows); }
+
+/// Moves what the Expression beneath a top-N computes, apart from the sort keys, to after it.
+void computeAfterSorting(SortingStep& sorting, PlanPtr& place) {
+    auto* before = sorting.inputs.front()->as<ExpressionStep>();
+    if (!before || !before->isDeterministic()) return;
+    ColumnSet keys;
+    for (const SortKey& key : sorting.keys) keys.insert(key.column.id);
+
+    std::vector<Projection> after = std::exchange(before->outputs, passThrough(before->inputs.front()->header()));
+    ColumnSet present = idsOf(before->header());
+    for (Projection& output : after) {
+        if (!keys.contains(output.field.id)) continue;
+        if (present.insert(output.field.id).second) before->outputs.push_back(output);
+        output.expr = makeColumn(output.field);
+    }
+    place = std::make_unique<ExpressionStep>(std::move(place), std::move(after));
+}
+
+/// Only the first `rows` rows of the plan will be read.
+void limitRows(PlanPtr& plan, size_t rows) {
+    if (auto* sorting = plan->as<SortingStep>()) {
+        lower(sorting->limit, rows);
+        computeAfterSorting(*sorting, plan);
+    } else if (auto* aggregating = plan->as<AggregatingStep>()) {
+        if (!aggregating->keys.empty() && !aggregating->withTotals && aggregating->groupingSets.empty()) {
+            lower(aggregating->anyGroups, rows);
+        }
+    } else if (auto* read = plan->as<ReadStep>()) {
+        lower(read->request.limit, rows);
+    } else if (plan->as<ExpressionStep>() || plan->as<CreatingSetsStep>()) {
+        limitRows(plan->inputs.front(), rows);
+    } else if (plan->as<UnionStep>()) {
+        for (PlanPtr& input : plan->inputs) limitRows(input, rows);
+    }
+}
+
+}  // namespace
+
+void pushDownLimits(PlanPtr& plan, const FunctionContext& /*context*/) {
+    forEachStep<LimitStep>(plan, [](LimitStep& step, PlanPtr& /*place*/) {
+        if (!step.limit || !step.ties.empty()) return;
+        const size_t rows = *step.limit + step.offset;
+        if (rows >= step.offset && rows != 0) limitRows(step.inputs.front(), rows);
+    });
+}
+
+}  // namespace millrace

@@ -1,0 +1,70 @@
+#include "columns/Accumulator.h"
+#include "planner/optimizer/Optimizer.h"
+#include "planner/steps/AggregatingStep.h"
+#include "planner/steps/DistinctStep.h"
+#include "planner/steps/ExpressionStep.h"
+#include "planner/steps/FilterStep.h"
+#include "planner/steps/LimitStep.h"
+#include "planner/steps/SortingStep.h"
+
+namespace millrace {
+namespace {
+
+/// Whether the step treats each row by itself, whatever came before it.
+bool isRowByRow(const PlanStep& step) {
+    if (const auto* expression = step.as<ExpressionStep>()) return expression->isDeterministic();
+    const auto* filter = step.as<FilterStep>();
+    return filter && filter->predicate->deterministic;
+}
+
+void dropUnseenSort(PlanPtr& plan) {
+    if (const auto* sorting = plan->as<SortingStep>(); sorting && !sorting->limit) {
+        plan = std::move(plan->inputs.front());
+    } else if (isRowByRow(*plan)) {
+        dropUnseenSort(plan->inputs.front());
+    }
+}
+
+/// The columns by which the plan's one stream is ordered, bytewise; none if it is not.
+std::vector<ColumnId> orderOf(const PlanStep& plan) {
+    std::vector<ColumnId> order;
+    if (const auto* sorting = plan.as<SortingStep>()) {
+        for (const SortKey& key : sorting->keys) {
+            // Under a collation or as floats, keys that differ may sort as equal, and so be interleaved.
+            if (!key.collation.empty() || key.column.type.isFloat()) break;
+            order.push_back(key.column.id);
+        }
+    } else if (plan.as<ExpressionStep>() || plan.as<FilterStep>() || plan.as<LimitStep>()) {
+        order = orderOf(*plan.inputs.front());
+    }
+    if (const auto* expression = plan.as<ExpressionStep>()) {
+        for (const Projection& output : expression->outputs) {
+            if (output.expr->isColumn()) std::ranges::replace(order, output.expr->column, output.field.id);
+        }
+    }
+    return order;
+}
+
+bool hasEqualKeysAdjacent(const PlanStep& input, const Header& keys) {
+    const ColumnSet wanted = idsOf(keys);
+    const std::vector<ColumnId> order = orderOf(input);
+    return !wanted.empty() && order.size() >= wanted.size() &&
+           ColumnSet(order.begin(), order.begin() + std::ssize(wanted)) == wanted;
+}
+
+}  // namespace
+
+void useOrder(PlanPtr& plan, const FunctionContext& /*context*/) {
+    forEachStep<AggregatingStep>(plan, [](AggregatingStep& step, PlanPtr& /*place*/) {
+        if (step.withTotals || !step.groupingSets.empty()) return;
+        step.inputIsSorted = hasEqualKeysAdjacent(*step.inputs.front(), step.keys);
+        // Groups leave in the order in which they came, so with keys the order can be seen.
+        const auto seesOrder = [](const AggregateCall& call) { return call.function->dependsOnOrder; };
+        if (step.keys.empty() && std::ranges::none_of(step.aggregates, seesOrder)) dropUnseenSort(step.inputs.front());
+    });
+    forEachStep<DistinctStep>(plan, [](DistinctStep& step, PlanPtr& /*place*/) {
+        step.inputIsSorted = hasEqualKeysAdjacent(*step.inputs.front(), step.keys);
+    });
+}
+
+}  // namespace millrace
