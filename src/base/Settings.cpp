@@ -1,10 +1,9 @@
 #include "base/Settings.h"
 
-#include <algorithm>
 #include <charconv>
-#include <thread>
 
 #include "base/SettingsTable.h"
+#include "base/ThreadPool.h"
 
 namespace millrace {
 namespace {
@@ -30,8 +29,7 @@ bool Settings::flag(std::string_view name) const { return text(name) != "0"; }
 UInt64 Settings::number(std::string_view name) const {
     const std::string value = text(name);
     if (value != "auto") return parseNumber<UInt64>(value);
-    static const UInt64 kCores = std::max(1U, std::thread::hardware_concurrency());
-    return SettingsTable::forQueries().get(name).type == "MaxThreads" ? kCores : 0;
+    return SettingsTable::forQueries().get(name).type == "MaxThreads" ? coreCount() : 0;
 }
 
 Float64 Settings::real(std::string_view name) const { return parseNumber<Float64>(text(name)); }

@@ -1,0 +1,30 @@
+#include "base/Error.h"
+#include "base/Version.h"
+#include "cli/Local.h"
+
+namespace millrace {
+namespace {
+
+void run(std::span<const std::string_view> arguments) {
+    // `local` is the only mode, so its name may be left out.
+    if (!arguments.empty() && arguments.front() == "local") arguments = arguments.subspan(1);
+    const LocalOptions options = LocalOptions::parse(arguments);
+    if (options.help) return fmt::print("{}", LocalOptions::usage());
+    if (options.version) return fmt::println("Millrace {}", kVersion);
+    runLocal(options);
+}
+
+}  // namespace
+}  // namespace millrace
+
+int main(int count, char** arguments) {
+    try {
+        millrace::run(std::vector<std::string_view>(arguments + 1, arguments + count));
+        return 0;
+    } catch (...) {
+        const auto error = millrace::Error::current();
+        fmt::println(stderr, "{}", error.describe());
+        // As in ClickHouse, the status is the low byte of the error's code.
+        return std::max(1, std::to_underlying(error.code()) % 256);
+    }
+}

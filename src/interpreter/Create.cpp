@@ -1,0 +1,145 @@
+// CREATE and DROP.
+
+#include "expression/AggregateRegistry.h"
+#include "interpreter/Insert.h"
+#include "interpreter/Interpreters.h"
+#include "interpreter/SystemTables.h"
+#include "interpreter/TableDefinition.h"
+#include "planner/PlanStep.h"
+
+namespace millrace {
+namespace {
+
+/// Puts a temporary table in the session, or takes it out, when the statement commits.
+class TemporaryTableChange final : public Change {
+public:
+    TemporaryTableChange(Session& session, std::string name, std::optional<CatalogEntry> entry)
+        : session_(session), name_(std::move(name)), entry_(std::move(entry)) {}
+
+    void publish() override {
+        session_.temporaryTables.erase(name_);
+        if (entry_) session_.temporaryTables.emplace(name_, *entry_);
+    }
+
+private:
+    Session& session_;
+    std::string name_;
+    std::optional<CatalogEntry> entry_;
+};
+
+void refuseSystemDatabase(std::string_view database) {
+    if (database == kSystemDatabase) fail(ErrorCode::DATABASE_ACCESS_DENIED, "Database system cannot be changed");
+}
+
+void dropTemporary(const ast::TableName& name, StatementContext& context) {
+    if (const TablePtr& table = context.temporaryTable(name)->table) table->drop(context.transaction());
+    context.transaction().add(std::make_shared<TemporaryTableChange>(context.session(), name.table, std::nullopt));
+}
+
+void dropTable(const ast::Drop& drop, const ast::TableName& name, StatementContext& context) {
+    if (context.temporaryTable(name) != nullptr && drop.kind == ast::ObjectKind::Table)
+        return dropTemporary(name, context);
+    const std::string& database = context.databaseOf(name);
+    refuseSystemDatabase(database);
+    const auto definition = drop.temporary ? nullptr : context.catalog().definition(database, name.table);
+    if (!definition && drop.ifExists) return;
+    if (drop.temporary) fail(ErrorCode::UNKNOWN_TABLE, "There is no temporary table {}", name.table);
+    if (definition && drop.kind == ast::ObjectKind::View && !definition->isView) {
+        fail(ErrorCode::INCORRECT_QUERY, "{} is not a view", name.table);
+    }
+    if (drop.ifEmpty && context.openForWriting(name).table->statistics().rows != 0U) {
+        fail(ErrorCode::BAD_ARGUMENTS, "Table {} is not empty", name.table);
+    }
+    context.catalog().drop(database, name.table, context.transaction());
+}
+
+void dropDatabase(const ast::Drop& drop, const std::string& name, StatementContext& context) {
+    refuseSystemDatabase(name);
+    if (drop.ifExists && !context.catalog().hasDatabase(name)) return;
+    if (drop.ifEmpty && !context.catalog().tables(name).empty())
+        fail(ErrorCode::DATABASE_NOT_EMPTY, "Database {} is not empty", name);
+    context.catalog().dropDatabase(name, context.transaction());
+}
+
+bool isBuiltIn(const std::string& function) {
+    return FunctionRegistry::instance().find(function) != nullptr || AggregateRegistry::instance().contains(function);
+}
+
+void dropFunction(const ast::Drop& drop, const std::string& name, StatementContext& context) {
+    if (isBuiltIn(name)) fail(ErrorCode::BAD_ARGUMENTS, "Function {} is built in, and cannot be dropped", name);
+    if (context.catalog().function(name)) return context.catalog().setFunction(name, nullptr, context.transaction());
+    if (!drop.ifExists) fail(ErrorCode::UNKNOWN_FUNCTION, "There is no function {}", name);
+}
+
+bool calls(const ast::Expression& expression, std::string_view function) {
+    return expression.isCall(function) ||
+           std::ranges::any_of(expression.arguments, [&](const auto& argument) { return calls(*argument, function); });
+}
+
+}  // namespace
+
+QueryPipeline interpret(const ast::CreateTable& create, StatementContext& context) {
+    const ast::TableName& name = create.name;
+    if (create.temporary && !name.database.empty())
+        fail(ErrorCode::BAD_ARGUMENTS, "A temporary table is in no database");
+    if (!create.temporary) refuseSystemDatabase(context.databaseOf(name));
+    const bool exists = create.temporary
+                            ? context.temporaryTable(name) != nullptr
+                            : context.catalog().definition(context.databaseOf(name), name.table) != nullptr;
+    if (exists && (create.ifNotExists || (!create.orReplace && context.settings().flag("create_if_not_exists"))))
+        return {};
+    if (exists && !create.orReplace) fail(ErrorCode::TABLE_ALREADY_EXISTS, "Table {} already exists", name.table);
+    if (!exists && create.mustExist) fail(ErrorCode::UNKNOWN_TABLE, "There is no table {} to replace", name.table);
+
+    PlanPtr plan = create.query ? bindQuery(*create.query, context) : nullptr;
+    ast::CreateTable definition = completeDefinition(create, plan ? plan->header() : Header(), context);
+    if (exists && create.temporary) dropTemporary(name, context);
+    const CatalogEntry entry = context.catalog().create(std::move(definition), context.transaction());
+    if (create.temporary)
+        context.transaction().add(std::make_shared<TemporaryTableChange>(context.session(), name.table, entry));
+
+    if (!plan || create.isView || create.empty) return {};
+    return insertRows(context.build(std::move(plan)), {.columns = insertableColumns(entry.table->schema())}, entry,
+                      context);
+}
+
+QueryPipeline interpret(const ast::CreateDatabase& create, StatementContext& context) {
+    const std::string& engine = create.storage.engine;
+    if (!engine.empty() && engine != "Atomic")
+        fail(ErrorCode::NOT_IMPLEMENTED, "The only database engine is Atomic, not {}", engine);
+    if (!hasDatabase(context.catalog(), create.name)) {
+        context.catalog().createDatabase(create.name, context.transaction());
+    } else if (!create.ifNotExists && !context.settings().flag("create_if_not_exists")) {
+        fail(ErrorCode::DATABASE_ALREADY_EXISTS, "Database {} already exists", create.name);
+    }
+    return {};
+}
+
+QueryPipeline interpret(const ast::CreateFunction& create, StatementContext& context) {
+    const std::string& name = create.name;
+    if (isBuiltIn(name)) fail(ErrorCode::FUNCTION_ALREADY_EXISTS, "Function {} is built in", name);
+    if (context.catalog().function(name) && !create.orReplace) {
+        if (create.ifNotExists) return {};
+        fail(ErrorCode::FUNCTION_ALREADY_EXISTS, "Function {} already exists", name);
+    }
+    if (!create.lambda->is(ast::Expression::Kind::Lambda)) {
+        fail(ErrorCode::BAD_ARGUMENTS, "Function {} must be defined as a lambda, such as (x) -> x + 1", name);
+    }
+    if (calls(*create.lambda, name)) fail(ErrorCode::BAD_ARGUMENTS, "Function {} cannot call itself", name);
+    context.catalog().setFunction(name, create.lambda, context.transaction());
+    return {};
+}
+
+QueryPipeline interpret(const ast::Drop& drop, StatementContext& context) {
+    for (const ast::TableName& name : drop.names) {
+        switch (drop.kind) {
+            case ast::ObjectKind::Table:
+            case ast::ObjectKind::View: dropTable(drop, name, context); break;
+            case ast::ObjectKind::Database: dropDatabase(drop, name.table, context); break;
+            case ast::ObjectKind::Function: dropFunction(drop, name.table, context); break;
+        }
+    }
+    return {};
+}
+
+}  // namespace millrace

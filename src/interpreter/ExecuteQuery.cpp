@@ -1,0 +1,99 @@
+#include "interpreter/ExecuteQuery.h"
+
+#include <absl/strings/ascii.h>
+
+#include "formats/FormatPipes.h"
+#include "formats/FormatRegistry.h"
+#include "interpreter/Interpreters.h"
+#include "pipeline/Executors.h"
+
+namespace millrace {
+namespace {
+
+/// The process list keeps this much of a statement, which may carry an INSERT's data.
+constexpr size_t kListedQueryBytes = 4096;
+
+template <class... Kinds>
+bool isAnyOf(const ast::Statement& statement) {
+    return (std::holds_alternative<Kinds>(statement.body) || ...);
+}
+
+void checkPermitted(const ast::Statement& statement, const Settings& settings) {
+    using namespace ast;
+    const bool isDefinition = isAnyOf<CreateTable, CreateDatabase, CreateFunction, Drop, Truncate>(statement);
+    if (settings.flag("readonly") && (isDefinition || isAnyOf<Insert, Optimize, SystemMerges>(statement))) {
+        fail(ErrorCode::READONLY, "The statement changes data, and the session is in readonly mode");
+    }
+    if (isDefinition && !settings.flag("allow_ddl")) {
+        fail(ErrorCode::READONLY, "The statement changes a definition, and allow_ddl is off");
+    }
+}
+
+std::unique_ptr<OutputFormat> makeResultFormat(const ast::Statement& statement, const BlockIO& io,
+                                               const ClientStreams& streams) {
+    std::string_view name = statement.format.empty() ? streams.outputFormat : statement.format;
+    if (!statement.outputFile) return makeOutputFormat(name, streams.output, io.pipeline.header(), io.settings);
+
+    const auto& [path, mode] = *statement.outputFile;
+    if (statement.format.empty()) {
+        const FormatDefinition* byExtension = formatOfPath(path);
+        name = byExtension != nullptr ? std::string_view(byExtension->name) : "TabSeparated";
+    }
+    const FormatDefinition& format = outputFormat(name);
+    auto ifExists = IfFileExists::Refuse;
+    if (mode == ast::OutputFile::Mode::Truncate) ifExists = IfFileExists::Replace;
+    if (mode == ast::OutputFile::Mode::Append) ifExists = IfFileExists::Append;
+    if (ifExists == IfFileExists::Append && !format.appendable) {
+        fail(ErrorCode::CANNOT_APPEND_TO_FILE, "Rows cannot be appended to a file in format {}", format.name);
+    }
+    return makeOutputFormat(name, fileSink(path, ifExists), io.pipeline.header(), io.settings);
+}
+
+}  // namespace
+
+BlockIO executeQuery(const ast::Statement& statement, std::string_view text, Session& session, const InsertData& data) {
+    checkPermitted(statement, session.settings);
+    BlockIO io{.settings = withChanges(session.settings, statement.settings)};
+    io.process = session.instance.processes.add(std::string(text.substr(0, kListedQueryBytes)), io.settings);
+    const ProcessScope scope(*io.process);
+
+    const auto context = std::make_shared<StatementContext>(session, io.settings);
+    io.finish = [context] { context->transaction().commit(); };
+    io.pipeline = std::visit(
+        [&]<class Body>(const Body& body) {
+            if constexpr (std::is_same_v<Body, ast::Insert>) {
+                return interpret(body, *context, data);
+            } else {
+                return interpret(body, *context);
+            }
+        },
+        statement.body);
+    return io;
+}
+
+bool executeQuery(std::string_view text, size_t& offset, Session& session, const ClientStreams& streams) {
+    const auto limit = [&](std::string_view name) {
+        const UInt64 value = session.settings.number(name);
+        return value == 0 ? ~UInt64{0} : value;
+    };
+    const ParseOptions options{.maxQuerySize = session.settings.number("max_query_size"),
+                               .maxDepth = std::min(limit("max_parser_depth"), limit("max_ast_depth")),
+                               .parameters = &session.parameters};
+    const size_t start = offset;
+    const auto statement = parseStatement(text, offset, options);
+    if (!statement) return false;
+
+    const std::string_view statementText = absl::StripAsciiWhitespace(text.substr(start, offset - start));
+    if (streams.echoes) streams.output->write(fmt::format("{}\n", statementText));
+    BlockIO io = executeQuery(*statement, statementText, session, streams.input);
+    const ProcessScope scope(*io.process);
+    if (io.pipeline.isPushing()) fail(ErrorCode::NO_DATA_TO_INSERT, "The INSERT was given no data");
+    if (io.pipeline.isPulling()) {
+        io.pipeline.complete(makeResultFormat(*statement, io, streams));
+    }
+    if (!io.pipeline.isEmpty()) CompletedExecutor(io.pipeline).execute();
+    io.finish();
+    return true;
+}
+
+}  // namespace millrace

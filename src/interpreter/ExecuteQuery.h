@@ -1,0 +1,47 @@
+#pragma once
+
+#include "formats/ByteSink.h"
+#include "formats/ByteSource.h"
+#include "interpreter/Session.h"
+#include "pipeline/QueryPipeline.h"
+
+namespace millrace {
+
+/// A statement that has begun. Its caller runs the pipeline, if there is one, within a ProcessScope, and then calls
+/// `finish`. A BlockIO that is dropped before that has changed no table.
+struct BlockIO {
+    ProcessPtr process;
+    /// The session's, with the statement's own.
+    Settings settings;
+    /// Commits what the statement did.
+    std::function<void()> finish;
+    /// Pulling for a result, pushing for an INSERT that waits for rows, and otherwise completed or empty.
+    QueryPipeline pipeline;
+};
+
+/// Data in some format, for an INSERT that has none in its text.
+struct InsertData {
+    ByteSourcePtr source;
+    /// For a statement that names none. If it is empty too, the format is detected.
+    std::string format;
+};
+
+/// Begins a statement. An INSERT that finds data neither in its text nor in `data` gives a pushing pipeline.
+BlockIO executeQuery(const ast::Statement& statement, std::string_view text, Session& session,
+                     const InsertData& data = {});
+
+/// Where a client's bytes come from and go.
+struct ClientStreams {
+    InsertData input;
+    ByteSinkPtr output;
+    /// For a statement that has no FORMAT clause.
+    std::string outputFormat = "TabSeparated";
+    /// Each statement's text goes to the output before it runs.
+    bool echoes = false;
+};
+
+/// Parses the statement at `offset` in a text of several, runs it to its end and writes its result. Moves `offset`
+/// past it, even if it fails. Returns false if no statement was left.
+bool executeQuery(std::string_view text, size_t& offset, Session& session, const ClientStreams& streams);
+
+}  // namespace millrace

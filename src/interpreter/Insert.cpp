@@ -1,0 +1,115 @@
+#include "interpreter/Insert.h"
+
+#include <absl/strings/match.h>
+
+#include "formats/FormatRegistry.h"
+#include "interpreter/InsertValues.h"
+#include "interpreter/Interpreters.h"
+#include "planner/steps/ReadStep.h"
+#include "storage/FileTable.h"
+
+namespace millrace {
+namespace {
+
+using Kind = TableColumn::Kind;
+
+Header listedColumns(const ast::Insert& insert, const TableSchema& schema, StatementContext& context) {
+    const Header insertable = insertableColumns(schema);
+    if (insert.columns.empty()) return insertable;
+
+    Header listed;
+    for (const ast::ExpressionPtr& item : insert.columns) {
+        if (!item->is(ast::Expression::Kind::Identifier)) {
+            listed.append_range(bindColumnList({item}, insertable, context));
+            continue;
+        }
+        const std::string name = fmt::to_string(fmt::join(item->names, "."));
+        const TableColumn* column = schema.find(name);
+        if (column == nullptr || column->kind == Kind::Alias) {
+            fail(ErrorCode::NO_SUCH_COLUMN_IN_TABLE, "The table has no column {} to insert into", name);
+        }
+        if (column->kind == Kind::Materialized && !context.settings().flag("insert_allow_materialized_columns")) {
+            fail(ErrorCode::ILLEGAL_COLUMN, "Column {} is MATERIALIZED, so it takes no inserted values", name);
+        }
+        listed.push_back({.name = name, .type = column->type});
+    }
+    std::set<std::string_view> names;
+    for (const Field& column : listed) {
+        if (!names.insert(column.name).second)
+            fail(ErrorCode::DUPLICATE_COLUMN, "Column {} is listed twice", column.name);
+    }
+    if (listed.empty()) fail(ErrorCode::EMPTY_LIST_OF_COLUMNS_PASSED, "The INSERT lists no columns");
+    return listed;
+}
+
+InsertData findData(const ast::Insert& insert, InsertData data) {
+    if (!insert.inputFile.empty()) {
+        const FormatDefinition* format = formatOfPath(insert.inputFile);
+        data = {.source = fileSource(insert.inputFile), .format = format != nullptr ? format->name : ""};
+    } else if (!insert.data.empty()) {
+        data.source = memorySource(std::string(insert.data));
+    }
+    if (!insert.format.empty()) data.format = insert.format;
+    if (data.source && data.format.empty()) data.format = detectFormat(*data.source).name;
+    return data;
+}
+
+/// A column that has a DEFAULT is read as Nullable, so that a value which the input leaves out can be told from a zero.
+Header columnsToRead(Header columns, const TableSchema& schema) {
+    for (Field& column : columns) {
+        if (schema.find(column.name)->expression) column.type = column.type.nullable();
+    }
+    return columns;
+}
+
+}  // namespace
+
+Header insertableColumns(const TableSchema& schema) {
+    Header columns;
+    for (const TableColumn& column : schema.columns) {
+        if (column.kind == Kind::Ordinary) columns.push_back({.name = column.name, .type = column.type});
+    }
+    return columns;
+}
+
+QueryPipeline insertRows(QueryPipelineBuilder rows, const InsertLayout& layout, const CatalogEntry& target,
+                         StatementContext& context) {
+    if (!layout.flagsDefaults && rows.header().size() != layout.columns.size()) {
+        fail(ErrorCode::NUMBER_OF_COLUMNS_DOESNT_MATCH, "The query gives {} columns, where the table takes {}",
+             rows.header().size(), layout.columns.size());
+    }
+    rows.dropTotals();
+    rows.dropExtremes();
+    const auto constraints = target.definition ? target.definition->constraints : RowCompletion::Constraints();
+    RowCompletion(rows.header(), layout, target.table->schema(), constraints, context).addTo(rows);
+    rows.hold(target.table);
+    const SinkFactory sinks = target.table->write(rows, context.transaction(), context.context());
+    return std::move(rows).finish(sinks);
+}
+
+QueryPipeline interpret(const ast::Insert& insert, StatementContext& context, const InsertData& data) {
+    PlanPtr plan = insert.query ? bindQuery(*insert.query, context) : nullptr;
+    CatalogEntry target;
+    if (insert.function) {
+        target.table = context.callTableFunction(*insert.function, context.context(), plan ? plan->header() : Header());
+    } else {
+        target = context.openForWriting(insert.name);
+    }
+    const TableSchema& schema = target.table->schema();
+    InsertLayout layout{.columns = listedColumns(insert, schema, context)};
+    if (plan) return insertRows(context.build(std::move(plan)), layout, target, context);
+
+    const size_t threads = context.settings().number("max_threads");
+    const auto [source, format] = findData(insert, data);
+    if (!source) return insertRows(QueryPipelineBuilder::forPushing(layout.columns, threads), layout, target, context);
+
+    if (absl::EqualsIgnoreCase(format, "Values")) {
+        layout.flagsDefaults = true;
+        return insertRows({readValues(*source, layout.columns, context), threads}, layout, target, context);
+    }
+    const Header structure = columnsToRead(layout.columns, schema);
+    const TablePtr input = makeStreamTable(source, {.format = format, .structure = structure}, context.settings());
+    return insertRows(context.build(std::make_unique<ReadStep>(input, structure)), layout, target, context);
+}
+
+}  // namespace millrace

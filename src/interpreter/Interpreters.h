@@ -1,0 +1,40 @@
+#pragma once
+
+#include "interpreter/ExecuteQuery.h"
+#include "interpreter/StatementContext.h"
+#include "sql/Statement.h"
+
+/// An interpreter for each statement. It adds the statement's changes to the context's transaction, and returns the
+/// pipeline that must run before they are committed: one that gives a result, one that writes rows, or an empty one.
+namespace millrace {
+
+// Select.cpp
+QueryPipeline interpret(const ast::SelectStatement& select, StatementContext& context);
+QueryPipeline interpret(const ast::Explain& explain, StatementContext& context);
+
+// Insert.cpp
+QueryPipeline interpret(const ast::Insert& insert, StatementContext& context, const InsertData& data);
+
+// Create.cpp
+QueryPipeline interpret(const ast::CreateTable& create, StatementContext& context);
+QueryPipeline interpret(const ast::CreateDatabase& create, StatementContext& context);
+QueryPipeline interpret(const ast::CreateFunction& create, StatementContext& context);
+QueryPipeline interpret(const ast::Drop& drop, StatementContext& context);
+
+// Commands.cpp
+QueryPipeline interpret(const ast::Truncate& truncate, StatementContext& context);
+QueryPipeline interpret(const ast::Optimize& optimize, StatementContext& context);
+QueryPipeline interpret(const ast::SystemMerges& command, StatementContext& context);
+QueryPipeline interpret(const ast::Set& set, StatementContext& context);
+QueryPipeline interpret(const ast::Use& use, StatementContext& context);
+
+// Show.cpp
+QueryPipeline interpret(const ast::Describe& describe, StatementContext& context);
+QueryPipeline interpret(const ast::Exists& exists, StatementContext& context);
+QueryPipeline interpret(const ast::ShowCreate& show, StatementContext& context);
+QueryPipeline interpret(const ast::ShowList& show, StatementContext& context);
+
+/// A pulling pipeline of rows that are already known.
+QueryPipeline constantResult(const Header& header, const std::vector<Value::List>& rows);
+
+}  // namespace millrace

@@ -1,0 +1,119 @@
+// The statements that report on definitions.
+
+#include "base/Quoting.h"
+#include "interpreter/Interpreters.h"
+#include "interpreter/SystemTables.h"
+#include "planner/PlanStep.h"
+#include "sql/Printer.h"
+
+namespace millrace {
+namespace {
+
+/// The name of a type, with a line for each element of a named tuple.
+std::string multilineName(const DataType& type, size_t depth = 0) {
+    if (type.isArray()) return fmt::format("Array({})", multilineName(type.element(), depth));
+    if (type.isMap()) {
+        return fmt::format("Map({}, {})", multilineName(type.mapKey(), depth), multilineName(type.mapValue(), depth));
+    }
+    if (!type.isTuple() || type.isNullable()) return type.name();
+    const auto& names = type.elementNames();
+    std::vector<std::string> elements;
+    for (const DataType& element : type.children()) {
+        elements.push_back(names.empty()
+                               ? multilineName(element, depth)
+                               : fmt::format("\n{:{}}{} {}", "", 4 * (depth + 1), quoteIfNeeded(names[elements.size()]),
+                                             multilineName(element, depth + 1)));
+    }
+    return fmt::format("Tuple({})", fmt::join(elements, names.empty() ? ", " : ","));
+}
+
+/// The result's columns of `SELECT * FROM source`.
+Header selectedColumns(const ast::TableSource& source, StatementContext& context) {
+    ast::Query query;
+    query.select.columns = {parseExpression("*")};
+    query.select.from = source;
+    return bindQuery(query, context)->header();
+}
+
+const CatalogEntry& requireTemporary(const ast::TableName& name, const StatementContext& context) {
+    const CatalogEntry* entry = context.temporaryTable(name);
+    if (entry == nullptr) fail(ErrorCode::UNKNOWN_TABLE, "There is no temporary table {}", name.table);
+    return *entry;
+}
+
+bool objectExists(const ast::Exists& exists, const StatementContext& context) {
+    using enum ast::ObjectKind;
+    const std::string& name = exists.name.table;
+    if (exists.kind == Database) return hasDatabase(context.catalog(), name);
+    if (exists.kind == Function) return context.catalog().function(name) != nullptr;
+    if (exists.temporary) return context.temporaryTable(exists.name) != nullptr;
+    const std::string& database = context.databaseOf(exists.name);
+    if (database == kSystemDatabase) return exists.kind == Table && std::ranges::contains(systemTableNames(), name);
+    const auto definition = context.catalog().definition(database, name);
+    return definition && (exists.kind == Table || definition->isView);
+}
+
+std::string createStatement(const ast::ShowCreate& show, StatementContext& context) {
+    using enum ast::ObjectKind;
+    const std::string& name = show.name.table;
+    if (show.kind == Database) {
+        requireDatabase(context.catalog(), name);
+        return fmt::format("CREATE DATABASE {}\nENGINE = Atomic", quoteIfNeeded(name));
+    }
+    if (show.kind == Function) fail(ErrorCode::NOT_IMPLEMENTED, "A function's definition is in system.functions");
+    const auto definition =
+        (show.temporary ? requireTemporary(show.name, context) : context.open(show.name)).definition;
+    if (!definition) fail(ErrorCode::BAD_ARGUMENTS, "Table {} is built in, and has no definition", name);
+    if (show.kind == View && !definition->isView) fail(ErrorCode::BAD_ARGUMENTS, "{} is not a view", name);
+    return ast::toMultilineSql(*definition);
+}
+
+}  // namespace
+
+QueryPipeline interpret(const ast::Describe& describe, StatementContext& context) {
+    const ast::TableSource& source = describe.source;
+    const auto definition = source.query || source.function ? nullptr : context.open(source.name).definition;
+    const TableSchema schema =
+        definition ? TableSchema::of(*definition) : TableSchema::of(selectedColumns(source, context));
+
+    std::vector<Value::List> rows;
+    for (const TableColumn& column : schema.columns) {
+        const ast::Expressions codecs = definition ? definition->columns[rows.size()].codecs : ast::Expressions();
+        rows.push_back(
+            {column.name,
+             context.settings().flag("print_pretty_type_names") ? multilineName(column.type) : column.type.name(),
+             defaultKindName(column), column.expression ? ast::toSql(*column.expression) : "", column.comment,
+             ast::toSql(codecs), ""});
+    }
+    Header header;
+    for (const char* name :
+         {"name", "type", "default_type", "default_expression", "comment", "codec_expression", "ttl_expression"}) {
+        header.push_back({.name = name, .type = TypeId::String});
+    }
+    if (context.settings().flag("describe_compact_output")) header.resize(2);
+    return constantResult(header, rows);
+}
+
+QueryPipeline interpret(const ast::Exists& exists, StatementContext& context) {
+    return constantResult({{.name = "result", .type = TypeId::UInt8}}, {{Value(objectExists(exists, context))}});
+}
+
+QueryPipeline interpret(const ast::ShowCreate& show, StatementContext& context) {
+    return constantResult({{.name = "statement", .type = TypeId::String}}, {{Value(createStatement(show, context))}});
+}
+
+QueryPipeline interpret(const ast::ShowList& show, StatementContext& context) {
+    std::string sql = "SELECT name FROM system.databases WHERE true";
+    if (show.kind == ast::ObjectKind::Table) {
+        const std::string database = context.databaseOf({.database = show.database});
+        requireDatabase(context.catalog(), database);
+        sql = "SELECT name FROM system.tables WHERE " +
+              (show.temporary ? "is_temporary" : "database = " + quote(database));
+    }
+    if (show.where) sql += fmt::format(" AND ({})", ast::toSql(*show.where));
+    sql += " ORDER BY name";
+    if (show.limit) sql += " LIMIT " + ast::toSql(*show.limit);
+    return interpret(std::get<ast::SelectStatement>(parseStatement(sql)->body), context);
+}
+
+}  // namespace millrace
