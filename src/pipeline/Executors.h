@@ -31,6 +31,7 @@ protected:
     /// Runs until the condition holds, the pipeline has finished or the time is up. An empty condition never holds.
     void runUntil(const std::function<bool()>& condition, Timeout timeout = {});
     bool hasFinished() const;
+    bool callerWorks() const;
     /// Throws if an error has emptied the pipeline.
     QueryPipeline& pipeline() const;
     PushedSource& entrance() const { return pipeline().entrance(); }
@@ -80,7 +81,7 @@ class PushingExecutor : protected Executor {
 public:
     explicit PushingExecutor(QueryPipeline& pipeline) : PushingExecutor(pipeline, true) {}
 
-    /// Returns when the pipeline can take another chunk. If it wants no more, the chunk is dropped.
+    /// Waits until the pipeline has taken the chunk. If it wants no more, the chunk is dropped.
     void push(Chunk chunk);
     /// Ends the input and runs to the end. Without this call no sink is finished.
     void finish();

@@ -49,11 +49,13 @@ protected:
         std::atomic<UInt8> flags = 0;
         Chunk chunk;
         size_t bytes = 0;
+        Int64 memory = 0;  // The part of `bytes` that the sender's profile gives up to the receiver's.
     };
 
     UInt8 flags() const { return slot_->flags.load(std::memory_order_acquire); }
     /// Sets a flag and, if that is news, has the other end's owner prepared.
     void raise(UInt8 flag);
+    Int64& ownerMemory() const;
 
     Processor& owner_;
     std::shared_ptr<const Header> header_;

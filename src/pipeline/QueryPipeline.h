@@ -66,6 +66,7 @@ private:
     explicit QueryPipeline(QueryPipelineBuilder graph);
     std::vector<Processor*> processors() const;
     PushedSource& entrance() const;
+    Processors& lateProcessors();
 
     std::unique_ptr<QueryPipelineBuilder> graph_;
     ThreadPool* pool_ = nullptr;
