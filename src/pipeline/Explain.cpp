@@ -147,13 +147,13 @@ Lines explainPipelineGraph(const QueryPipeline& pipeline, bool withHeaders) {
         [&](const PipelineStep& step, size_t /*depth*/) {
             if (clusters != 0) lines.emplace_back("    }");
             lines.push_back(fmt::format("    subgraph cluster_{} {{", clusters++));
-            lines.push_back(fmt::format("      label ={};", quoted(step.name, '"')));
-            lines.insert(lines.end(), {"      style=filled;", "      color=lightgrey;",
-                                       "      node [style=filled,color=white];"});
+            lines.push_back(fmt::format("      label ={};", millrace::quoted(step.name, '"')));
+            lines.insert(lines.end(),
+                         {"      style=filled;", "      color=lightgrey;", "      node [style=filled,color=white];"});
         },
         [&](const Group& group, size_t /*depth*/) {
             for (const Processor* member : group.members) nodeOf[member] = nodes.size();
-            lines.push_back(fmt::format("      n{} [label={}];", nodes.size(), quoted(group.title(), '"')));
+            lines.push_back(fmt::format("      n{} [label={}];", nodes.size(), millrace::quoted(group.title(), '"')));
             nodes.push_back(group);
         });
     if (clusters != 0) lines.emplace_back("    }");
@@ -170,7 +170,7 @@ Lines explainPipelineGraph(const QueryPipeline& pipeline, bool withHeaders) {
         for (const auto& [to, ports] : edges) {
             std::string label = ports.size() > 1 ? fmt::format("× {}", ports.size()) : "";
             if (withHeaders) label += "\n" + describe(ports.front()->header());
-            lines.push_back(fmt::format("  n{} -> n{} [label={}];", from, to, quoted(label, '"')));
+            lines.push_back(fmt::format("  n{} -> n{} [label={}];", from, to, millrace::quoted(label, '"')));
         }
     }
     lines.emplace_back("}");
@@ -201,9 +201,9 @@ Lines explainAnalyze(QueryPipeline& pipeline) {
                 bottleneck = lines.size();
             }
             lines.push_back(indented(
-                depth, fmt::format("{}: {}, waited {} for input and {} for output", group.titleWithPorts(),
-                                   describe(cost), milliseconds(cost.profile.awaitingInput),
-                                   milliseconds(cost.profile.awaitingOutput))));
+                depth,
+                fmt::format("{}: {}, waited {} for input and {} for output", group.titleWithPorts(), describe(cost),
+                            milliseconds(cost.profile.awaitingInput), milliseconds(cost.profile.awaitingOutput))));
         });
     lines[bottleneck] += " ← bottleneck";
     lines.push_back(fmt::format("Result: {} rows in {}", rows, milliseconds(elapsed)));

@@ -138,8 +138,7 @@ void Scheduler::spinWhileIdle(std::unique_lock<std::mutex>& lock) const {
     lock.lock();
 }
 
-void Scheduler::runTask(std::unique_lock<std::mutex>& lock,
-                        const std::function<bool(Clock::time_point)>& shouldLeave) {
+void Scheduler::runTask(std::unique_lock<std::mutex>& lock, const std::function<bool(Clock::time_point)>& shouldLeave) {
     Processor* task = queue_.front();
     queue_.pop_front();
     queued_ = queue_.size();
