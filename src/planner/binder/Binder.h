@@ -36,8 +36,8 @@ public:
 
     /// Fails if there is no such table.
     virtual ResolvedTable table(const ast::TableName& name, const FunctionContext& context) = 0;
-    /// Runs a table function. It gets the values of its arguments from bindConstant. The binder does view() itself.
-    virtual ResolvedTable tableFunction(const ast::Expression& call, const FunctionContext& context) = 0;
+    /// `arguments` are as bindTableArguments() gives them. The binder does view() itself.
+    virtual ResolvedTable tableFunction(std::string_view name, Exprs arguments, const FunctionContext& context) = 0;
     /// The Lambda of a function made by CREATE FUNCTION, or null.
     virtual ast::ExpressionPtr userFunction(std::string_view name) = 0;
 
@@ -53,6 +53,10 @@ ExprPtr bindExpression(const ast::ExpressionPtr& expression, const Header& input
 
 /// The value of an expression that reads no column, as a Constant.
 ExprPtr bindConstant(const ast::ExpressionPtr& expression, BindingEnvironment& environment);
+
+/// The arguments of a table function, as Constants. A bare word, such as the name of a format, becomes a string.
+/// A SETTINGS clause among them is applied to `context`.
+Exprs bindTableArguments(const ast::Expression& call, FunctionContext& context, BindingEnvironment& environment);
 
 /// The columns of `input` that a list of identifiers and matchers picks, as in `INSERT INTO t (* EXCEPT (a))`.
 Header bindColumnList(const ast::Expressions& list, const Header& input, BindingEnvironment& environment);
