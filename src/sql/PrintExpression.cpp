@@ -128,17 +128,18 @@ std::string boundToSql(const FrameBound& bound) {
     return (bound.offset ? operandToSql(*bound.offset) : "") + kWords.at(static_cast<size_t>(bound.kind));
 }
 
-std::string columnNames(const Expressions& expressions) {
-    return commaSeparated(expressions, [](const ExpressionPtr& expression) { return columnName(*expression); });
+std::string columnNames(const Expressions& expressions, const IdentifierNamer& nameOf) {
+    return commaSeparated(expressions,
+                          [&](const ExpressionPtr& expression) { return columnName(*expression, nameOf); });
 }
 
-std::string callName(const Expression& call) {
-    if (call.text == "array") return "[" + columnNames(call.arguments) + "]";
+std::string callName(const Expression& call, const IdentifierNamer& nameOf) {
+    if (call.text == "array") return "[" + columnNames(call.arguments, nameOf) + "]";
     std::string out = call.text == "tuple" ? "" : call.text;
-    if (!call.parameters.empty()) out += "(" + columnNames(call.parameters) + ")";
+    if (!call.parameters.empty()) out += "(" + columnNames(call.parameters, nameOf) + ")";
     const bool countsRows =
         call.arguments.size() == 1 && call.arguments[0]->is(Kind::Matcher) && sql::toUpperAscii(call.text) == "COUNT";
-    out += "(" + (countsRows ? "" : columnNames(call.arguments)) + ")";
+    out += "(" + (countsRows ? "" : columnNames(call.arguments, nameOf)) + ")";
     if (!call.window) return out;
     return out + " OVER " + (call.window->isReference ? call.window->base : "(" + toSql(*call.window) + ")");
 }
@@ -215,13 +216,17 @@ std::string toSql(const TypeName& type) {
 }
 
 std::string columnName(const Expression& expression) {
+    return columnName(expression, [](const Expression& name) { return fmt::to_string(fmt::join(name.names, ".")); });
+}
+
+std::string columnName(const Expression& expression, const IdentifierNamer& nameOf) {
     if (!expression.alias.empty()) return expression.alias;
     switch (expression.kind) {
-        case Kind::Identifier: return fmt::to_string(fmt::join(expression.names, "."));
-        case Kind::Call: return callName(expression);
+        case Kind::Identifier: return nameOf(expression);
+        case Kind::Call: return callName(expression, nameOf);
         case Kind::Lambda:
             return fmt::format("lambda(tuple({}), {})", fmt::join(expression.names, ", "),
-                               columnName(*expression.arguments[0]));
+                               columnName(*expression.arguments[0], nameOf));
         default: return withoutAlias(expression);
     }
 }

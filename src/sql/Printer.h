@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <string>
 
 #include "sql/Expression.h"
@@ -24,6 +25,9 @@ std::string toMultilineSql(const CreateTable& create);
 
 /// The name of a result column that has this expression: its alias, or a form such as `plus(a, 1)`.
 std::string columnName(const Expression& expression);
+/// The same, where the caller says what each Identifier is called.
+using IdentifierNamer = std::function<std::string(const Expression&)>;
+std::string columnName(const Expression& expression, const IdentifierNamer& nameOf);
 
 /// The lines of EXPLAIN AST.
 std::vector<std::string> explainAst(const Statement& statement);

@@ -1,3 +1,4 @@
+#include "sql/Building.h"
 #include "sql/Grammar.h"
 
 namespace millrace::sql {
@@ -208,11 +209,7 @@ void readTable(TokenStream& in, CreateTable& create) {
     if (in.accept("COMMENT")) create.comment = in.string();
 
     if (columnNames.empty()) return;
-    const auto renamed = std::make_shared<ast::Query>();
-    renamed->select.columns = {
-        ast::finish({.kind = ast::Expression::Kind::Matcher, .matcher = std::make_shared<ast::Matcher>()})};
-    renamed->select.from = {.query = create.query, .columnAliases = std::move(columnNames)};
-    create.query = renamed;
+    create.query = ast::selectAllFrom({.query = create.query, .columnAliases = std::move(columnNames)});
 }
 
 ast::CreateDatabase readDatabase(TokenStream& in) {

@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "sql/Building.h"
 #include "sql/Grammar.h"
 
 namespace millrace::sql {
@@ -54,10 +55,8 @@ ExpressionPtr readQuantified(TokenStream& in, std::string_view comparison, const
 
     std::string aggregate = "singleValueOrNull";
     if (!isEquality) aggregate = all == comparison.starts_with("greater") ? "max" : "min";
-    const auto summary = std::make_shared<ast::Query>();
-    const ExpressionPtr star = ast::finish({.kind = Kind::Matcher, .matcher = std::make_shared<ast::Matcher>()});
-    summary->select.columns = {makeCall(aggregate, {star})};
-    summary->select.from.emplace().query = subquery->query;
+    const auto summary = ast::selectAllFrom({.query = subquery->query});
+    summary->select.columns = {makeCall(aggregate, {ast::makeAsterisk()})};
     return makeOperator(isEquality ? membership : std::string(comparison),
                         {left, makeSubquery(summary, subquery->depth)});
 }

@@ -1,0 +1,227 @@
+#include "expression/ValueSet.h"
+#include "planner/binder/Expressions.h"
+#include "planner/binder/Queries.h"
+#include "sql/Building.h"
+#include "sql/Printer.h"
+
+/// A subquery that reads no outer column runs now and becomes a constant, or fills a set. Any other becomes a join.
+namespace millrace::binder {
+namespace {
+
+using Kind = ast::Expression::Kind;
+
+/// What tells one subquery from another in a scope.
+std::string signatureOf(std::string_view use, const ast::Query& query, Scope& scope) {
+    // Under a lambda, the same text can mean something else each time.
+    if (&scope != &scope.block.scope) return fmt::format("subquery {}", scope.block.binding.newIdentity());
+    return fmt::format("{} {}", use, ast::toSql(query));
+}
+
+ExprPtr oneOrTuple(Exprs values, const Header& columns, const FunctionContext& context) {
+    if (values.size() == 1) return values[0];
+    const ExprPtr tuple = callFunction("tuple", std::move(values), context);
+    std::vector<std::string> names;
+    for (const Field& column : columns) {
+        if (std::ranges::contains(names, column.name)) return tuple;
+        names.push_back(column.name);
+    }
+    return relabel(tuple, DataType::tuple(tuple->type.children(), std::move(names)));
+}
+
+ExprPtr asNullable(const ExprPtr& expr, const FunctionContext& context) {
+    return expr->type.isLowCardinality() ? expr : castTo(expr, expr->type.nullable(), context);
+}
+
+ExprPtr runScalar(BoundQuery query, Block& block, size_t firstSet) {
+    const Columns columns = runNow(std::move(query.plan), 2, block, firstSet);
+    const DataType& first = query.columns[0].type;
+    if (columns[0]->size() > 1) {
+        fail(ErrorCode::INCORRECT_RESULT_OF_SCALAR_SUBQUERY, "A scalar subquery returned more than one row");
+    }
+    if (columns[0]->size() == 0) {
+        if (columns.size() > 1 || first.isTuple()) return makeConstant(DataType::null(), Value());
+        if (first.canBeNullable()) return makeConstant(first.nullable(), Value());
+        fail(ErrorCode::INCORRECT_RESULT_OF_SCALAR_SUBQUERY, "A scalar subquery returned no row, and {} cannot be NULL",
+             first);
+    }
+    Exprs values;
+    for (size_t index = 0; index < columns.size(); ++index) {
+        values.push_back(makeConstant(query.columns[index].type, columns[index]));
+    }
+    return asNullable(oneOrTuple(std::move(values), query.columns, block.context()), block.context());
+}
+
+/// Postpones a join with a subquery that gives one row to each outer row.
+void joinOneRow(BoundQuery& query, Block& block) {
+    Header results = query.plan->header();
+    block.postponed.subqueries.push_back(
+        {.plan = std::move(query.plan),
+         .conditions = query.correlation->conditions,
+         .results = std::move(results),
+         .strictness = query.correlation->oneRow ? JoinStrictness::All : JoinStrictness::Single});
+}
+
+ExprPtr joinScalar(BoundQuery query, Block& block) {
+    const FunctionContext& context = block.context();
+    if (const auto& row = query.correlation->oneRow) {
+        joinOneRow(query, block);
+        const ExprPtr value = asNullable(oneOrTuple(row->results, query.columns, context), context);
+        if (!row->isKept) return value;
+        return callFunction("if", {row->isKept, value, makeConstant(DataType::null(), Value())}, context);
+    }
+    // An outer row with no match takes the column's default, which is NULL.
+    ExprPtr value = oneOrTuple(makeColumns(query.columns), query.columns, context);
+    value = castTo(value, value->type.nullable(), context);
+    const Field result{.name = query.columns[0].name, .type = value->type};
+    std::vector<Projection> outputs = passThrough(query.plan->header());
+    outputs.push_back({.field = result, .expr = value});
+    query.plan = std::make_unique<ExpressionStep>(std::move(query.plan), std::move(outputs));
+    joinOneRow(query, block);
+    return makeColumn(result);
+}
+
+ExprPtr isTrue(const ExprPtr& condition, const FunctionContext& context) {
+    const ExprPtr zero = makeConstant(TypeId::UInt8, Value(0));
+    return callFunction("notEquals", {callFunction("ifNull", {condition, zero}, context), zero}, context);
+}
+
+/// Whether the subquery has a row that satisfies `test`, which is given its results and may return null.
+ExprPtr joinExists(BoundQuery query, Block& block, const std::function<ExprPtr(const Exprs&)>& test) {
+    if (const auto& row = query.correlation->oneRow) {
+        joinOneRow(query, block);
+        Exprs conditions = {row->isKept, test(row->results)};
+        std::erase(conditions, nullptr);
+        if (conditions.empty()) return makeConstant(TypeId::UInt8, 1);
+        return isTrue(allOf(conditions, block.context()), block.context());
+    }
+    Exprs conditions = query.correlation->conditions;
+    if (ExprPtr condition = test(makeColumns(query.columns))) conditions.push_back(std::move(condition));
+    const Field mark{.name = "exists", .type = TypeId::UInt8};
+    block.postponed.subqueries.push_back({.plan = std::move(query.plan),
+                                          .conditions = std::move(conditions),
+                                          .results = {mark},
+                                          .strictness = JoinStrictness::Mark});
+    return makeColumn(mark);
+}
+
+/// Standard SQL's IN: true if some row is equal, and otherwise NULL if some comparison is.
+ExprPtr joinIn(const ExprPtr& left, BoundQuery first, const ast::Query& query, InOptions options, Scope& scope) {
+    const FunctionContext& context = scope.block.context();
+    bool mayBeUnknown = false;
+    const auto equal = [&](const Exprs& results) {
+        const ExprPtr right = results.size() == 1 ? results[0] : callFunction("tuple", results, context);
+        ExprPtr comparison = callFunction(options.nullsMatch ? "isNotDistinctFrom" : "equals", {left, right}, context);
+        mayBeUnknown = comparison->type.isNullable();
+        return comparison;
+    };
+    ExprPtr found = joinExists(std::move(first), scope.block, equal);
+    if (mayBeUnknown) {
+        const ExprPtr isUnknown =
+            joinExists(bindQuery(query, scope, Nesting::Expression), scope.block,
+                       [&](const Exprs& results) { return callFunction("isNull", {equal(results)}, context); });
+        const ExprPtr null = makeConstant(DataType::null(), Value());
+        found = callFunction("multiIf", {found, found, isUnknown, null, found}, context);
+    }
+    return options.negated ? callFunction("not", {found}, context) : found;
+}
+
+ExprPtr inSubquery(const ExprPtr& left, const ast::Query& query, InOptions options, Scope& scope) {
+    Block& block = scope.block;
+    const size_t firstSet = block.binding.sets.size();
+    BoundQuery bound = bindQuery(query, scope, Nesting::Expression);
+    if (bound.correlation) return joinIn(left, std::move(bound), query, options, scope);
+
+    // A constant on the left is folded, and the set must be ready for that.
+    const bool fillsNow = block.fillsSetsNow || columnsOf(left).empty();
+    InSubquery in = makeInSubquery(left, bound.columns, options, block.context());
+    std::vector<Projection> elements;
+    for (const ExprPtr& column : in.columns)
+        elements.push_back({{.name = describe(*column), .type = column->type}, column});
+    PlanPtr plan = std::make_unique<ExpressionStep>(std::move(bound.plan), std::move(elements));
+    if (fillsNow) {
+        const Columns columns = runNow(std::move(plan), kAllRows, block, firstSet);
+        in.set->insert(columns, columns[0]->size());
+        in.set->finish();
+        return makeCall(in.predicate->function, in.predicate->type, in.predicate->arguments);
+    }
+    plan = withSets(std::move(plan), block.binding, firstSet);
+    block.binding.sets.push_back({.set = in.set, .plan = std::move(plan)});
+    return in.predicate;
+}
+
+/// The query that the right side of IN is or names, or null if it is a value.
+ast::QueryPtr asQuery(ast::ExpressionPtr right, Scope& scope) {
+    if (right->isSimpleName()) {
+        if (ast::ExpressionPtr aliased = findAlias(right->names[0], scope)) right = std::move(aliased);
+    }
+    if (right->is(Kind::Subquery)) return right->query;
+
+    ast::TableSource source;
+    if (right->is(Kind::Identifier) && right->names.size() <= 2 && !scope.block.matched.contains(right) &&
+        !tryBindName(right->names, scope)) {
+        source.name = {.database = right->names.size() == 2 ? right->names[0] : "", .table = right->names.back()};
+    } else if (right->isCall("numbers") || right->isCall("file") || right->isCall("view") || right->isCall("values")) {
+        source.function = right;
+    } else {
+        return nullptr;
+    }
+    return ast::selectAllFrom(std::move(source));
+}
+
+std::optional<InOptions> inOptions(std::string_view function, const Settings& settings) {
+    static constexpr std::array<std::string_view, 8> kNames = {
+        "in", "notIn", "globalIn", "globalNotIn", "nullIn", "notNullIn", "globalNullIn", "globalNotNullIn"};
+    const auto position = static_cast<size_t>(std::ranges::find(kNames, function) - kNames.begin());
+    if (position == kNames.size()) return std::nullopt;
+    return InOptions{.negated = position % 2 == 1, .nullsMatch = position >= 4 || settings.flag("transform_null_in")};
+}
+
+}  // namespace
+
+Bound bindScalarSubquery(const ast::Query& query, Scope& scope) {
+    return bindOnce(signatureOf("scalar", query, scope), {}, scope, [&] {
+        const size_t firstSet = scope.block.binding.sets.size();
+        BoundQuery bound = bindQuery(query, scope, Nesting::Expression);
+        return bound.correlation ? joinScalar(std::move(bound), scope.block)
+                                 : runScalar(std::move(bound), scope.block, firstSet);
+    });
+}
+
+Bound bindExists(const ast::Query& query, Scope& scope) {
+    return bindOnce(signatureOf("exists", query, scope), {}, scope, [&] {
+        const size_t firstSet = scope.block.binding.sets.size();
+        BoundQuery bound = bindQuery(query, scope, Nesting::Expression);
+        if (bound.correlation) return joinExists(std::move(bound), scope.block, [](const Exprs&) { return nullptr; });
+
+        const ExprPtr one = makeConstant(TypeId::UInt8, 1);
+        PlanPtr plan = std::make_unique<ExpressionStep>(
+            std::move(bound.plan), std::vector<Projection>{{{.name = "exists", .type = one->type}, one}});
+        return makeConstant(TypeId::UInt8, runNow(std::move(plan), 1, scope.block, firstSet)[0]->size());
+    });
+}
+
+std::optional<Bound> tryBindIn(const ast::Expression& call, Scope& scope) {
+    const std::optional<InOptions> options = inOptions(call.text, scope.block.settings());
+    if (!options || call.arguments.size() != 2) return std::nullopt;
+    const FunctionContext& context = scope.block.context();
+    const Bound left = bindNode(call.arguments[0], scope);
+    const ast::ExpressionPtr& right = call.arguments[1];
+
+    if (const ast::QueryPtr query = asQuery(right, scope)) {
+        return bindOnce(signatureOf(call.text, *query, scope), {left}, scope,
+                        [&] { return inSubquery(left.expr, *query, *options, scope); });
+    }
+    const bool isList = right->isCall("tuple") && right->arguments.size() > 1 && !left.expr->type.isTuple();
+    Bounds parts = isList ? bindAll(right->arguments, scope) : Bounds{bindNode(right, scope)};
+    Exprs elements = exprsOf(parts);
+    for (ExprPtr& element : elements) {
+        if (element->isColumn()) element = substitute(element, scope.block.constants);
+    }
+    parts.push_back(left);
+    return bindOnce(call.text, parts, scope, [&] {
+        return isList ? makeInList(left.expr, elements, *options, context)
+                      : makeIn(left.expr, elements[0], *options, context);
+    });
+}
+
+}  // namespace millrace::binder

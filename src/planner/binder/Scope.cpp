@@ -1,0 +1,128 @@
+#include "planner/binder/Scope.h"
+
+namespace millrace::binder {
+namespace {
+
+/// Keeps the binder's recursion inside a thread's stack.
+constexpr size_t kDeepestVisit = 2500;
+
+}  // namespace
+
+Exprs exprsOf(const Bounds& bounds) {
+    Exprs exprs;
+    exprs.reserve(bounds.size());
+    for (const Bound& bound : bounds) exprs.push_back(bound.expr);
+    return exprs;
+}
+
+Binding::Binding(BindingEnvironment& session)
+    : environment(session), maxSize_(session.context().settings.number("max_expanded_ast_elements")) {
+    if (maxSize_ == 0) maxSize_ = ~size_t{0};
+}
+
+Identity Binding::identify(std::string signature) {
+    return identities_.try_emplace(std::move(signature), static_cast<Identity>(identities_.size())).first->second;
+}
+
+Identity Binding::identify(std::string_view head, const Bounds& parts) {
+    std::string signature = fmt::format("({}:{}", head.size(), head);
+    for (const Bound& part : parts) signature.append(std::bit_cast<std::array<char, 4>>(part.identity).data(), 4);
+    return identify(std::move(signature));
+}
+
+Binding::Visit::Visit(Binding& binding, size_t weight) : binding_(binding) {
+    binding.visits_ += weight;
+    if (binding.visits_ > binding.maxSize_) {
+        fail(ErrorCode::TOO_BIG_AST, "Expanded, the query has more than {} elements (max_expanded_ast_elements)",
+             binding.maxSize_);
+    }
+    if (binding.depth_ == kDeepestVisit) {
+        fail(ErrorCode::TOO_DEEP_AST, "Expanded, the query is more than {} levels deep", kDeepestVisit);
+    }
+    ++binding.depth_;
+}
+
+void Binding::checkSize(const Expr& expr) const {
+    if (expr.treeSize <= maxSize_) return;
+    fail(ErrorCode::TOO_BIG_AST, "Expanded, an expression has more than {} elements (max_expanded_ast_elements)",
+         maxSize_);
+}
+
+Binding::Expansion::Expansion(Binding& binding, const void* definition)
+    : binding_(binding),
+      definition_(definition),
+      level_(binding.expansionLevels_.size()),
+      hiddenBefore_(std::exchange(binding.outermostHidden_, ~size_t{0})),
+      isFirst_(binding.expansionLevels_.try_emplace(definition, level_).second) {}
+
+Binding::Expansion::~Expansion() {
+    if (isFirst_) binding_.expansionLevels_.erase(definition_);
+    binding_.outermostHidden_ = isSelfContained() ? hiddenBefore_ : std::min(hiddenBefore_, binding_.outermostHidden_);
+}
+
+bool Binding::hides(const void* definition) {
+    const auto found = expansionLevels_.find(definition);
+    if (found == expansionLevels_.end()) return false;
+    outermostHidden_ = std::min(outermostHidden_, found->second);
+    return true;
+}
+
+void Scope::declareAliases(const ast::ExpressionPtr& expression) {
+    if (!expression) return;
+    if (!expression->alias.empty()) aliases[expression->alias].push_back(expression);
+    if (!expression->is(ast::Expression::Kind::Call)) return;
+    declareAliases(expression->parameters);
+    declareAliases(expression->arguments);
+    if (expression->window) declareAliases(*expression->window);
+}
+
+void Scope::declareAliases(const ast::Expressions& expressions) {
+    for (const ast::ExpressionPtr& expression : expressions) declareAliases(expression);
+}
+
+void Scope::declareAliases(const ast::Window& window) {
+    declareAliases(window.partitionBy);
+    for (const ast::OrderItem& item : window.orderBy) declareAliases(item.expression);
+}
+
+Block::Block(Binding& statement, const FunctionContext& settings)
+    : binding(statement), scope{.block = *this}, context_(&settings) {}
+
+Block::Block(Scope& parent, Nesting how) : Block(parent.block.binding, parent.block.context()) {
+    scope.parent = &parent;
+    nesting = how;
+    depth = parent.block.depth + 1;
+}
+
+FunctionContext& Block::editContext() {
+    if (!ownContext_) ownContext_ = std::make_unique<FunctionContext>(*context_);
+    context_ = ownContext_.get();
+    return *ownContext_;
+}
+
+void Block::applySettings(const ast::SettingChanges& changes) {
+    for (const auto& [name, value] : changes) {
+        if (name.starts_with("param_")) continue;
+        if (value) {
+            editContext().settings.set(name, *value);
+        } else {
+            editContext().settings.reset(name);
+        }
+    }
+}
+
+void Block::declareWith(const ast::Select& query) {
+    scope.declareAliases(query.with);
+    for (const ast::CommonTable& table : query.commonTables) {
+        if (!commonTables.try_emplace(table.name, &table, query.recursive).second) {
+            fail(ErrorCode::MULTIPLE_EXPRESSIONS_FOR_ALIAS, "WITH defines the table `{}` twice", table.name);
+        }
+    }
+}
+
+void Block::setSources(Sources replacement) {
+    sources = std::move(replacement);
+    scope.boundAliases = {};
+}
+
+}  // namespace millrace::binder

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "sql/Query.h"
+
+namespace millrace::ast {
+
+/// `*`
+ExpressionPtr makeAsterisk();
+/// `SELECT * FROM source`, which the caller may add to.
+std::shared_ptr<Query> selectAllFrom(TableSource source);
+
+}  // namespace millrace::ast
