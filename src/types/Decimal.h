@@ -39,6 +39,16 @@ inline std::optional<Int128> rescale(Int128 unscaled, unsigned fromScale, unsign
     return result;
 }
 
+/// `digits` times ten to the `exponent`.
+struct ShortestDecimal {
+    UInt64 digits;
+    int exponent;
+};
+
+/// The fewest digits that read back as the magnitude of a finite float.
+ShortestDecimal shortestDecimal(Float64 number);
+ShortestDecimal shortestDecimal(Float32 number);
+
 /// The decimal that a float prints as, cut to `scale` places. Empty for NaN, infinities and more than 38 digits.
 std::optional<Int128> decimalFromFloat(Float64 number, unsigned scale);
 std::optional<Int128> decimalFromFloat(Float32 number, unsigned scale);

@@ -6,6 +6,7 @@
 
 namespace millrace {
 
+class DataType;
 class Settings;
 class TimeZone;
 
@@ -24,6 +25,8 @@ struct TextOptions {
     /// Takes all but `nullText`, which differs by format, from the settings of the same meaning.
     static TextOptions fromSettings(const Settings& settings);
 
+    const TimeZone& zoneFor(const DataType& type) const;
+
     /// For a DateTime that names no zone. Null stands for the system's.
     const TimeZone* zone = nullptr;
     /// A NULL in the Raw, Escaped and Csv styles.
@@ -34,6 +37,8 @@ struct TextOptions {
     DateTimeOutput dateTimeOutput = DateTimeOutput::Simple;
     /// Reads any common spelling of a date and time, not only ISO 8601's and a Unix timestamp.
     bool bestEffortDateTime = true;
+    /// Reads 01/02/2020 as a day in January.
+    bool monthFirst = false;
 
     bool jsonQuote64BitIntegers = false;
     bool jsonQuote64BitFloats = false;

@@ -1,0 +1,146 @@
+#include <ctime>
+
+#include "columns/text/DateText.h"
+
+namespace millrace {
+namespace {
+
+/// Takes the parts of a date and time in whatever order they come, and tells them apart by their shape.
+class BestEffortParser {
+public:
+    BestEffortParser(std::string_view text, bool monthFirst) : in_(text), monthFirst_(monthFirst) {}
+
+    std::optional<Instant> parse(const TimeZone& zone) {
+        while (!in_.atEnd()) {
+            if (in_.skip(" ,")) continue;
+            const size_t digits = in_.digitsAhead();
+            if (!(digits > 0 ? readNumbers(digits) : readWord())) return std::nullopt;
+        }
+        if (year_ == kUnknown && month_ == kUnknown && day_ == kUnknown && !hasTime_) return std::nullopt;
+        clock_.date = {.year = year_, .month = month_ == kUnknown ? 1 : month_, .day = day_ == kUnknown ? 1 : day_};
+        if (year_ == kUnknown) {
+            // As in a system log: the latest such date that is not in the future.
+            const CivilDate today = civilFromDays(zone.dayOf(std::time(nullptr)));
+            const bool future = std::pair(clock_.date.month, clock_.date.day) > std::pair(today.month, today.day);
+            clock_.date.year = today.year - (future ? 1 : 0);
+        }
+        return clock_.toInstant(zone);
+    }
+
+private:
+    static constexpr Int32 kUnknown = -1;
+    static constexpr std::string_view kMarks = "-/.";
+
+    /// Reads a field that has not been given yet.
+    bool read(Int32& field, size_t least, size_t most) { return field == kUnknown && in_.number(field, least, most); }
+
+    bool readNumbers(size_t digits) {
+        const bool hasDate = year_ != kUnknown && month_ != kUnknown;
+        switch (digits) {
+            case 14: return read(year_, 4, 4) && read(month_, 2, 2) && read(day_, 2, 2) && readTime();
+            case 8: return read(year_, 4, 4) && read(month_, 2, 2) && read(day_, 2, 2);
+            case 6: return hasDate ? readTime() : read(year_, 4, 4) && read(month_, 2, 2);
+            case 4: return year_ != kUnknown ? readTime() : readFromYear();
+            case 2:
+            case 1: return startsTime(digits) ? readTime() : readFromDay();
+            default: return false;
+        }
+    }
+
+    bool startsTime(size_t digits) const {
+        TextCursor after = in_;
+        after.advance(digits);
+        if (after.peek() == ':') return true;
+        after.skip(" ");
+        return after.skipWord("AM") || after.skipWord("PM") || (day_ != kUnknown && year_ != kUnknown);
+    }
+
+    bool readFromYear() {
+        read(year_, 4, 4);
+        if (month_ != kUnknown || !in_.skip(kMarks)) return true;
+        if (!readMonth()) return false;
+        return (!in_.skip(kMarks) && in_.digitsAhead() == 0) || read(day_, 1, 2);
+    }
+
+    bool readFromDay() {
+        if (day_ != kUnknown) return readYear();
+        read(day_, 1, 2);
+        if (in_.skipWord("st") || in_.skipWord("nd") || in_.skipWord("rd") || in_.skipWord("th")) return true;
+        if (!in_.skip(kMarks)) return true;
+        if (month_ == kUnknown) {
+            const bool numeric = in_.digitsAhead() > 0;
+            if (!readMonth()) return false;
+            if (numeric && monthFirst_) std::swap(day_, month_);
+            if (month_ > 12) std::swap(day_, month_);
+            if (!in_.skip(kMarks)) return true;
+        }
+        return readYear();
+    }
+
+    bool readMonth() {
+        if (in_.digitsAhead() > 0) return read(month_, 1, 2);
+        const std::optional<Int32> month = month_ == kUnknown ? in_.name(kMonthNames) : std::nullopt;
+        if (month) month_ = *month + 1;
+        return month.has_value();
+    }
+
+    bool readYear() {
+        const size_t digits = in_.digitsAhead();
+        if ((digits != 2 && digits != 4) || !read(year_, digits, digits)) return false;
+        if (digits == 2) year_ += year_ < 70 ? 2000 : 1900;
+        return true;
+    }
+
+    bool readTime() {
+        if (std::exchange(hasTime_, true) || !in_.number(clock_.hour, 1, 2)) return false;
+        for (Int32* field : {&clock_.minute, &clock_.second}) {
+            if ((in_.skip(":") || in_.digitsAhead() > 0) && !in_.number(*field, 1, 2)) return false;
+        }
+        if (in_.skip(".")) clock_.nanoseconds = in_.fraction();
+        return true;
+    }
+
+    bool readWord() {
+        if (readMonth()) {
+            in_.skip(kMarks);
+            return true;
+        }
+        if (in_.name(kWeekdayNames)) return true;
+        if (const bool afternoon = in_.skipWord("PM"); afternoon || in_.skipWord("AM")) {
+            if (clock_.hour <= 12) clock_.hour = (clock_.hour % 12) + (afternoon ? 12 : 0);
+            return true;
+        }
+        constexpr std::array<std::pair<std::string_view, Int32>, 4> kZones = {
+            {{"UTC", 0}, {"GMT", 0}, {"MSK", 3}, {"MSD", 4}}};
+        for (const auto& [zone, hours] : kZones) {
+            if (!in_.skipWord(zone)) continue;
+            clock_.offset = hours * 3600;
+            return true;
+        }
+        if (in_.skip("T")) return readTime();
+        if (!hasTime_ && in_.skip(":-")) return readTime();
+        clock_.offset = in_.offset();
+        return clock_.offset.has_value();
+    }
+
+    TextCursor in_;
+    bool monthFirst_;
+    Int32 year_ = kUnknown;
+    Int32 month_ = kUnknown;
+    Int32 day_ = kUnknown;
+    bool hasTime_ = false;
+    ClockReading clock_;
+};
+
+}  // namespace
+
+std::optional<Instant> parseBestEffort(std::string_view text, const TimeZone& zone, bool monthFirst) {
+    if (const auto instant = parseIsoDateTime(text, zone)) return instant;
+    // Ten digits or so are a timestamp in seconds, and each three more are a finer unit.
+    const size_t digits = TextCursor(text).digitsAhead();
+    if (digits == 9 || digits == 10) return parseTimestamp(text, 0);
+    if (digits == 13 || digits == 16 || digits == 19) return parseTimestamp(text, digits - 10);
+    return BestEffortParser(text, monthFirst).parse(zone);
+}
+
+}  // namespace millrace

@@ -1,0 +1,154 @@
+#include "columns/text/DateText.h"
+
+#include <absl/strings/match.h>
+
+#include "types/Decimal.h"
+
+namespace millrace {
+namespace {
+
+constexpr unsigned kNanosecondScale = 9;
+constexpr std::string_view kDateMarks = "-/. _";
+
+void writeTwoDigits(UInt32 number, char* at) {
+    at[0] = static_cast<char>('0' + (number / 10));
+    at[1] = static_cast<char>('0' + (number % 10));
+}
+
+bool readDate(TextCursor& in, CivilDate& date) {
+    if (!in.number(date.year, 4, 4)) return false;
+    if (!in.skip(kDateMarks)) return in.number(date.month, 2, 2) && in.number(date.day, 2, 2);
+    if (!in.number(date.month, 1, 2) || !in.skip(kDateMarks) || !in.number(date.day, 1, 2)) return false;
+    // MySQL's spelling of no date.
+    if (date.year == 0 && date.month == 0 && date.day == 0) date = {};
+    return true;
+}
+
+/// Reads all that may follow a date.
+bool readTime(TextCursor& in, ClockReading& clock) {
+    if (in.atEnd()) return true;
+    if (!in.skip(" T") || !in.number(clock.hour, 1, 2)) return false;
+    const bool colons = in.skip(":");
+    if ((!colons && !in.skip("-.")) || !in.number(clock.minute, 2, 2)) return false;
+    if (in.skip(colons ? ":" : "-.") && !in.number(clock.second, 2, 2)) return false;
+    if (in.skip(".")) clock.nanoseconds = in.fraction();
+    if (!in.atEnd()) clock.offset = in.offset();
+    return in.atEnd();
+}
+
+}  // namespace
+
+Instant Instant::fromTicks(Int64 ticks, unsigned scale) {
+    const auto perSecond = powerOfTen<Int64>(scale);
+    return {.seconds = floorDivide(ticks, perSecond),
+            .nanoseconds =
+                static_cast<UInt32>(floorModulo(ticks, perSecond) * powerOfTen<Int64>(kNanosecondScale - scale))};
+}
+
+std::optional<Int64> Instant::toTicks(const DataType& type) const {
+    if (type.is(TypeId::DateTime)) return seconds >= 0 && seconds <= UINT32_MAX ? std::optional(seconds) : std::nullopt;
+    if (seconds < Int64{kFirstDay} * kSecondsPerDay || seconds >= Int64{kLastDay + 1} * kSecondsPerDay) {
+        return std::nullopt;
+    }
+    const Int128 ticks =
+        (seconds * powerOfTen(type.scale())) + (nanoseconds / powerOfTen<UInt32>(kNanosecondScale - type.scale()));
+    return ticks == static_cast<Int64>(ticks) ? std::optional<Int64>(ticks) : std::nullopt;
+}
+
+std::optional<Instant> ClockReading::toInstant(const TimeZone& zone) const {
+    // A second of 60 is a leap second.
+    if (!isValid(date) || hour > 23 || minute > 59 || second > 60) return std::nullopt;
+    const Int64 local = (Int64{daysFromCivil(date)} * kSecondsPerDay) + (((hour * 60) + minute) * 60) + second;
+    return Instant{.seconds = offset ? local - *offset : zone.toInstant(local), .nanoseconds = nanoseconds};
+}
+
+bool TextCursor::skipWord(std::string_view word) {
+    if (!absl::StartsWithIgnoreCase(rest_, word)) return false;
+    advance(word.size());
+    return true;
+}
+
+std::optional<Int32> TextCursor::name(std::span<const std::string_view> names) {
+    for (size_t i = 0; i < names.size(); ++i) {
+        if (skipWord(names[i]) || skipWord(names[i].substr(0, 3))) return static_cast<Int32>(i);
+    }
+    return std::nullopt;
+}
+
+UInt32 TextCursor::fraction() {
+    const size_t digits = std::min<size_t>(digitsAhead(), kNanosecondScale);
+    Int32 value = 0;
+    number(value, 0, digits);
+    advance(digitsAhead());
+    return value * powerOfTen<UInt32>(kNanosecondScale - digits);
+}
+
+std::optional<Int32> TextCursor::offset() {
+    if (skip("Z")) return 0;
+    TextCursor in = *this;
+    const Int32 sign = in.peek() == '-' ? -1 : 1;
+    if (!in.skip("+-")) return std::nullopt;
+    const size_t digits = in.digitsAhead();
+    Int32 hours = 0;
+    Int32 minutes = 0;
+    if (digits > 4 || !in.number(hours, 1, digits == 3 ? 1 : 2)) return std::nullopt;
+    if ((digits > 2 || in.skip(":")) && !in.number(minutes, 2, 2)) return std::nullopt;
+    if (hours > 23 || minutes > 59) return std::nullopt;
+    *this = in;
+    return sign * ((hours * 60) + minutes) * 60;
+}
+
+void writeDate(Int32 day, PodVector<char>& out) {
+    // Only raw bytes can give a day that four digits cannot spell.
+    const CivilDate date = civilFromDays(std::clamp(day, kFirstDay, kLastDay));
+    char* at = out.extend(10);
+    writeTwoDigits(date.year / 100, at);
+    writeTwoDigits(date.year % 100, at + 2);
+    at[4] = at[7] = '-';
+    writeTwoDigits(date.month, at + 5);
+    writeTwoDigits(date.day, at + 8);
+}
+
+void writeLocalTime(Int64 local, char separator, PodVector<char>& out) {
+    const auto day = floorDivide<Int64>(local, kSecondsPerDay);
+    const auto second = static_cast<UInt32>(local - (day * kSecondsPerDay));
+    writeDate(static_cast<Int32>(std::clamp<Int64>(day, kFirstDay, kLastDay)), out);
+    char* at = out.extend(9);
+    at[0] = separator;
+    at[3] = at[6] = ':';
+    writeTwoDigits(second / 3600, at + 1);
+    writeTwoDigits(second / 60 % 60, at + 4);
+    writeTwoDigits(second % 60, at + 7);
+}
+
+std::optional<Int32> parseDate(std::string_view text) {
+    TextCursor in(text);
+    ClockReading clock;
+    if (!readDate(in, clock.date) || !isValid(clock.date) || !readTime(in, clock)) return std::nullopt;
+    return daysFromCivil(clock.date);
+}
+
+std::optional<Instant> parseIsoDateTime(std::string_view text, const TimeZone& zone) {
+    TextCursor in(text);
+    ClockReading clock;
+    // Eight digits alone are a timestamp.
+    if (in.digitsAhead() != 4 || !readDate(in, clock.date) || !readTime(in, clock)) return std::nullopt;
+    if (text.starts_with("0000-00-00")) return Instant{};
+    return clock.toInstant(zone);
+}
+
+std::optional<Instant> parseTimestamp(std::string_view text, unsigned scale) {
+    if (text.find_first_of("eE") != std::string_view::npos) return std::nullopt;
+    std::optional<Int128> nanoseconds = parseDecimal(text, kNanosecondScale);
+    if (!nanoseconds) return std::nullopt;
+    constexpr Int128 kPerSecond = powerOfTen(kNanosecondScale);
+    if (*nanoseconds >= kPerSecond * (kLastDate32 + 1) * kSecondsPerDay && !text.contains('.')) {
+        *nanoseconds /= powerOfTen(scale);
+    }
+    const Int128 seconds = floorDivide(*nanoseconds, kPerSecond);
+    if (seconds != static_cast<Int64>(seconds)) return std::nullopt;
+    return Instant{.seconds = static_cast<Int64>(seconds),
+                   .nanoseconds = static_cast<UInt32>(*nanoseconds - (seconds * kPerSecond))};
+}
+
+}  // namespace millrace
