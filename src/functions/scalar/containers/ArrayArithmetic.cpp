@@ -1,0 +1,109 @@
+#include "functions/scalar/containers/HigherOrder.h"
+
+namespace millrace {
+namespace {
+
+ExprPtr reduce(const Call& call, std::string_view aggregate) {
+    return call.apply("arrayReduce", {makeConstant(TypeId::String, aggregate), call[0]});
+}
+
+/// Applies any lambda, and returns the type of the numbers that result.
+DataType requireNumbers(Call& call) {
+    applyLambda(call);
+    DataType element = requireArray(call, 0);
+    call.require(0, element.isNumber() && !element.isNullable(), "numbers that cannot be NULL");
+    return element;
+}
+
+std::function<ExprPtr(Call&)> extreme(std::string_view aggregate) {
+    return [=](Call& call) {
+        applyLambda(call);
+        requireArray(call, 0);
+        return reduce(call, aggregate);
+    };
+}
+
+ExprPtr bindProduct(Call& call) {
+    requireNumbers(call);
+    call.cast(0, DataType::array(TypeId::Float64));
+    return call.returns(TypeId::Float64, [](const KernelInput& input) {
+        const ArrayView arrays(input[0]);
+        const Float64* values = arrays.elements()->values<Float64>().data();
+        PodVector<Float64> products(input.rows);
+        for (size_t row = 0; row < input.rows; ++row) {
+            const Extent own = arrays[row];
+            products[row] =
+                own.size() == 0 ? 0 : std::accumulate(values + own.begin, values + own.end, 1.0, std::multiplies<>());
+        }
+        return Column::fixed(std::move(products));
+    });
+}
+
+template <class T>
+ColumnPtr runningSums(const Column& arrays, bool floorsAtZero) {
+    PodVector<T> sums(arrays.elements()->values<T>());
+    const ArrayView view(arrays);
+    for (size_t row = 0; row < arrays.size(); ++row) {
+        T sum = 0;
+        for (UInt32 i = view[row].begin; i < view[row].end; ++i) {
+            sum += sums[i];
+            sums[i] = sum = floorsAtZero ? std::max<T>(sum, 0) : sum;
+        }
+    }
+    return Column::array(arrays.offsetsBuffer(), Column::fixed(std::move(sums)));
+}
+
+ExprPtr bindCumSum(Call& call, bool nonNegative) {
+    requireNumbers(call);
+    const DataType sum = reduce(call, "sum")->type;
+    call.cast(0, DataType::array(sum));
+    return call.returns(
+        DataType::array(sum), [sum, floors = nonNegative && !sum.isUnsigned()](const KernelInput& input) {
+            if (sum.isFloat()) return runningSums<Float64>(*input.flat(0), floors);
+            return (sum.width() == sizeof(Int64) ? runningSums<Int64> : runningSums<Int128>)(*input.flat(0), floors);
+        });
+}
+
+ExprPtr bindDifference(Call& call) {
+    applyLambda(call);
+    const DataType element = requireArray(call, 0);
+    call.require(0, (element.isNumber() || element.isTemporal()) && !element.isNullable(), "numbers or dates");
+    const ExprPtr previous =
+        call.returns(call.type(0),
+                     [element](const KernelInput& input) {
+                         return pickElements(input[0], element, [](ElementPicker& out, size_t /*row*/, Extent own) {
+                             for (UInt32 i = own.begin; i < own.end; ++i) out.add(i == own.begin ? i : i - 1);
+                         });
+                     },
+                     {.name = "previousElements"});
+    return mapElements(call, {call[0], previous}, [&](const Exprs& pair) { return call.apply("minus", pair); });
+}
+
+void define(FunctionRegistry& registry) {
+    registry.add(higherOrder("arraySum", "The sum of the elements, or of the lambda's results.",
+                             "arraySum([1, 2]) => 3", [](Call& call) {
+                                 requireNumbers(call);
+                                 return reduce(call, "sum");
+                             }));
+    registry.add(
+        higherOrder("arrayAvg", "Their mean, or 0 if there are none.", "arrayAvg([1, 2]) => 1.5", [](Call& call) {
+            requireNumbers(call);
+            return call.apply(
+                "if", {call.apply("empty", {call[0]}), makeConstant(TypeId::Float64, Value(0)), reduce(call, "avg")});
+        }));
+    registry.add(higherOrder("arrayMin", "The least of them.", "arrayMin(x -> -x, [1, 2]) => -2", extreme("min")));
+    registry.add(higherOrder("arrayMax", "The greatest of them.", "arrayMax(['a', 'b']) => b", extreme("max")));
+    registry.add(higherOrder("arrayProduct", "Their product, as a Float64.", "arrayProduct([2, 3]) => 6", bindProduct));
+    registry.add(higherOrder("arrayCumSum", "Their running sums.", "arrayCumSum([1, 2, 3]) => [1,3,6]",
+                             [](Call& call) { return bindCumSum(call, false); }));
+    registry.add(higherOrder("arrayCumSumNonNegative", "Their running sums, which stop falling at 0.",
+                             "arrayCumSumNonNegative([1, -3, 2]) => [1,0,2]",
+                             [](Call& call) { return bindCumSum(call, true); }));
+    registry.add(higherOrder("arrayDifference", "Each less the one before it, starting with 0.",
+                             "arrayDifference([1, 4, 2]) => [0,3,-2]", bindDifference));
+}
+
+const FunctionFamily kFamily("Arrays", define);
+
+}  // namespace
+}  // namespace millrace

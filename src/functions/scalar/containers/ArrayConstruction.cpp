@@ -1,0 +1,288 @@
+#include "functions/scalar/containers/Arrays.h"
+#include "types/CommonType.h"
+
+namespace millrace {
+namespace {
+
+ExprPtr bindArray(Call& call) {
+    DataTypes given;
+    for (const ExprPtr& argument : call.arguments()) given.push_back(argument->type);
+    const DataType element = commonType(given);
+    if (call.size() == 0) return makeConstant(DataType::array(element), Value::List{});
+    call.castAll(element);
+    return call.returns(DataType::array(element), [element](const KernelInput& input) {
+        ElementPicker out;
+        for (size_t row = 0; row < input.rows; ++row) {
+            for (size_t i = 0; i < input.size(); ++i) out.add((i * input.rows) + row);
+            out.endRow();
+        }
+        return out.finish(concatenate(input.columns), element);
+    });
+}
+
+/// Over Int128 starts, ends and steps.
+ColumnPtr ranges(const KernelInput& input, size_t width) {
+    const Columns flat = flatten(input.columns);
+    const auto starts = flat[0]->values<Int128>();
+    const auto ends = flat[1]->values<Int128>();
+    const auto steps = flat[2]->values<Int128>();
+    PodVector<UInt64> offsets(input.rows + 1);
+    offsets[0] = 0;
+    for (size_t row = 0; row < input.rows; ++row) {
+        const Int128 step = steps[row];
+        const Int128 span = step < 0 ? starts[row] - ends[row] : ends[row] - starts[row];
+        if (step == 0 && span > 0) fail(ErrorCode::ARGUMENT_OUT_OF_BOUND, "The step of range cannot be 0");
+        Int128 count = std::max<Int128>(span, 0);
+        if (step != 1 && count > 0) count = ((span - 1) / (step < 0 ? -step : step)) + 1;
+        checkElementCount(offsets[row] + count);
+        offsets[row + 1] = offsets[row] + count;
+    }
+    const ColumnPtr elements = dispatchWidth(width, [&]<class T>() {
+        PodVector<T> values(offsets.back());
+        for (size_t row = 0; row < input.rows; ++row) {
+            auto value = static_cast<T>(starts[row]);
+            const auto step = static_cast<T>(steps[row]);
+            for (size_t i = offsets[row]; i < offsets[row + 1]; ++i, value += step) values[i] = value;
+        }
+        return Column::fixed(std::move(values));
+    });
+    return Column::array(std::move(offsets), elements);
+}
+
+ExprPtr bindRange(Call& call) {
+    for (size_t i = 0; i < call.size(); ++i) {
+        call.require(i, call.type(i).isInteger() && call.type(i).width() <= sizeof(Int64),
+                     "an integer of at most 64 bits");
+    }
+    const DataType element = commonType(call.types());
+    if (call.size() == 1) {
+        call.append(call[0]);
+        call.replace(0, makeConstant(TypeId::UInt8, Value(0)));
+    }
+    if (call.size() == 2) call.append(makeConstant(TypeId::UInt8, 1));
+    call.castAll(TypeId::Int128);
+    return call.returns(DataType::array(element),
+                        [width = element.width()](const KernelInput& input) { return ranges(input, width); });
+}
+
+ExprPtr bindWithConstant(Call& call) {
+    call.require(0, !call.type(0).isNullable(), "a length that cannot be NULL");
+    castToPosition(call, 0);
+    const DataType element = call.type(1);
+    return call.returns(DataType::array(element), [element](const KernelInput& input) {
+        const ColumnPtr lengths = input.flat(0);
+        ElementPicker out;
+        for (size_t row = 0; row < input.rows; ++row) {
+            const Int64 length = lengths->values<Int64>()[row];
+            if (length < 0) fail(ErrorCode::TOO_LARGE_ARRAY_SIZE, "An array cannot have {} elements", length);
+            out.repeat(row, length);
+            out.endRow();
+        }
+        return out.finish(input.columns[1], element);
+    });
+}
+
+ExprPtr bindConcat(Call& call) {
+    const DataType element = unifyArrays(call);
+    return call.returns(DataType::array(element), [element](const KernelInput& input) {
+        const ElementPool pool(input.columns);
+        ElementPicker out;
+        for (size_t row = 0; row < input.rows; ++row) {
+            for (size_t i = 0; i < input.size(); ++i) out.add(pool.at(i, row));
+            out.endRow();
+        }
+        return out.finish(pool.elements, element);
+    });
+}
+
+ExprPtr bindResize(Call& call) {
+    if (call[0]->type.isNull()) return call[0];
+    DataType element = requireArray(call, 0);
+    call.require(1, !call.type(1).isNullable(), "a length that cannot be NULL");
+    castToPosition(call, 1);
+    if (call.size() == 2) call.append(makeConstant(element, Value()));
+    element = commonType(element, call.type(2));
+    call.cast(0, DataType::array(element));
+    call.cast(2, element);
+    return call.returns(DataType::array(element), [element](const KernelInput& input) {
+        const ArrayView arrays(input[0]);
+        const ColumnPtr lengths = input.flat(1);
+        ElementPicker out;
+        for (size_t row = 0; row < input.rows; ++row) {
+            const Int64 length = lengths->values<Int64>()[row];
+            const UInt64 wanted = length < 0 ? -length : length;
+            const Extent own = arrays[row];
+            const auto kept = static_cast<UInt32>(std::min<UInt64>(wanted, own.size()));
+            if (length >= 0) out.add({.begin = own.begin, .end = own.begin + kept});
+            out.repeat(arrays.elements()->size() + row, wanted - kept);
+            if (length < 0) out.add({.begin = own.end - kept, .end = own.end});
+            out.endRow();
+        }
+        return out.finish(concatenate(Columns{arrays.elements(), input.columns[2]}), element);
+    });
+}
+
+ExprPtr bindZip(Call& call) {
+    if (call.size() == 0) return makeConstant(DataType::array(DataType::tuple({})), Value::List{});
+    DataTypes elements;
+    for (size_t i = 0; i < call.size(); ++i) elements.push_back(requireArray(call, i));
+    return call.returns(DataType::array(DataType::tuple(elements)), [name = call.name()](const KernelInput& input) {
+        const Columns arrays = flatten(input.columns);
+        Columns parts;
+        for (const ColumnPtr& array : arrays) {
+            requireSameLengths(*arrays.front(), *array, name);
+            parts.push_back(array->elements());
+        }
+        return Column::array(arrays.front()->offsetsBuffer(), Column::tuple(parts, parts.front()->size()));
+    });
+}
+
+ExprPtr bindZipUnaligned(Call& call) {
+    Exprs lengths;
+    for (size_t i = 0; i < call.size(); ++i) {
+        call.cast(i, DataType::array(requireArray(call, i).nullable()));
+        lengths.push_back(call.apply("length", {call[i]}));
+    }
+    Exprs padded = call.arguments();
+    for (ExprPtr& array : padded) array = call.apply("arrayResize", {array, call.apply("greatest", lengths)});
+    return call.apply("arrayZip", std::move(padded));
+}
+
+ExprPtr bindFlatten(Call& call) {
+    DataType element = requireArray(call, 0);
+    size_t depth = 0;
+    for (; element.isArray(); ++depth) element = DataType(element.element());
+    return call.returns(DataType::array(element), [depth](const KernelInput& input) {
+        const ColumnPtr outer = input.flat(0);
+        PodVector<UInt64> offsets(outer->offsets());
+        ColumnPtr elements = outer->elements();
+        for (size_t level = 0; level < depth; ++level) {
+            for (UInt64& offset : offsets) offset = elements->offsets()[offset];
+            elements = ColumnPtr(elements->elements());
+        }
+        return Column::array(std::move(offsets), elements);
+    });
+}
+
+ExprPtr bindPush(const Call& call, bool atFront) {
+    if (call[0]->type.isNull()) return call[0];
+    requireArray(call, 0);
+    const ExprPtr single = call.apply("array", {call[1]});
+    return call.apply("arrayConcat", atFront ? Exprs{single, call[0]} : Exprs{call[0], single});
+}
+
+void define(FunctionRegistry& registry) {
+    registry.add({"array",
+                  "x...",
+                  "Makes an array of its arguments, as [x, ...] does.",
+                  "array(1, 2.5) => [1,2.5]",
+                  {0, kAny},
+                  bindArray,
+                  Nulls::Handle});
+    registry.add({"range",
+                  "[start, ]end[, step]",
+                  "The integers from start, or 0, up to but not including end.",
+                  "range(1, 8, 3) => [1,4,7]",
+                  {1, 3},
+                  bindRange});
+    registry.add({"arrayWithConstant",
+                  "length, x",
+                  "An array of x, repeated.",
+                  "arrayWithConstant(2, 'a') => ['a','a']",
+                  {2},
+                  bindWithConstant,
+                  Nulls::Handle});
+    registry.add({"arrayConcat",
+                  "array...",
+                  "The elements of all the arrays.",
+                  "arrayConcat([1], [2, 3]) => [1,2,3]",
+                  {1, kAny},
+                  bindConcat});
+    registry.add({"arrayPushBack",
+                  "array, x",
+                  "Adds an element at the end.",
+                  "arrayPushBack([1], 2) => [1,2]",
+                  {2},
+                  [](Call& call) { return bindPush(call, false); },
+                  Nulls::Handle});
+    registry.add({"arrayPushFront",
+                  "array, x",
+                  "Adds an element at the start.",
+                  "arrayPushFront([1], 2) => [2,1]",
+                  {2},
+                  [](Call& call) { return bindPush(call, true); },
+                  Nulls::Handle});
+    registry.add({"arrayResize",
+                  "array, length[, filler]",
+                  "Cuts or pads an array at its end, or at its start if the length is negative.",
+                  "arrayResize([1], 3) => [1,0,0]",
+                  {2, 3},
+                  bindResize,
+                  Nulls::Handle});
+    registry.add({"arrayZip",
+                  "array...",
+                  "Makes tuples of the elements of arrays of equal length.",
+                  "arrayZip([1], ['a']) => [(1,'a')]",
+                  {0, kAny},
+                  bindZip});
+    registry.add({"arrayZipUnaligned",
+                  "array...",
+                  "As arrayZip, padding shorter arrays with NULL.",
+                  "arrayZipUnaligned([1, 2], [3]) => [(1,3),(2,NULL)]",
+                  {0, kAny},
+                  bindZipUnaligned});
+    registry.add({"arrayFlatten flatten*",
+                  "array",
+                  "Makes one array of nested ones.",
+                  "arrayFlatten([[1], [2, 3]]) => [1,2,3]",
+                  {1},
+                  bindFlatten});
+    registry.add({"arrayEnumerate",
+                  "array",
+                  "The positions of the elements.",
+                  "arrayEnumerate(['a', 'b']) => [1,2]",
+                  {1},
+                  [](Call& call) {
+                      requireArray(call, 0);
+                      const ExprPtr one = makeConstant(TypeId::UInt8, 1);
+                      const ExprPtr end = call.apply("plus", {call.apply("length", {call[0]}), one});
+                      return call.apply("range", {one, castTo(end, TypeId::UInt32, call.context())});
+                  }});
+    registry.add({"emptyArrayToSingle",
+                  "array",
+                  "Gives an empty array one default element.",
+                  "emptyArrayToSingle(emptyArrayUInt8()) => [0]",
+                  {1},
+                  [](Call& call) {
+                      requireArray(call, 0);
+                      const ExprPtr length = call.apply("length", {call[0]});
+                      return call.apply("arrayResize",
+                                        {call[0], call.apply("greatest", {length, makeConstant(TypeId::UInt8, 1)})});
+                  }});
+    registry.add({"replicate",
+                  "x, array",
+                  "An array of x, as long as another.",
+                  "replicate(7, ['a', 'b']) => [7,7]",
+                  {2},
+                  [](Call& call) {
+                      requireArray(call, 1);
+                      return call.apply("arrayWithConstant", {call.apply("length", {call[1]}), call[0]});
+                  },
+                  Nulls::Handle});
+    using enum TypeId;
+    for (const DataType type :
+         {UInt8, UInt16, UInt32, UInt64, Int8, Int16, Int32, Int64, Float32, Float64, Date, DateTime, String}) {
+        const std::string_view name = registry.keep("emptyArray" + type.name());
+        registry.add({name,
+                      "",
+                      "An empty array of that type.",
+                      registry.keep(fmt::format("{}() => []", name)),
+                      {0},
+                      [type](Call& /*call*/) { return makeConstant(DataType::array(type), Value::List{}); }});
+    }
+}
+
+const FunctionFamily kFamily("Arrays", define);
+
+}  // namespace
+}  // namespace millrace

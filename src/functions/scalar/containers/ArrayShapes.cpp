@@ -1,0 +1,205 @@
+// Functions that take some of an array's elements, or put them in another order, whatever their values.
+
+#include <random>
+
+#include "functions/scalar/containers/Arrays.h"
+
+namespace millrace {
+namespace {
+
+/// Picks a row's elements, given its further arguments as Int64s.
+using Reshape = void (*)(ElementPicker& out, Extent own, std::span<const Int64> numbers);
+
+ExprPtr bindReshape(Call& call, Reshape reshape, Function traits = {}) {
+    const DataType element = requireArray(call, 0);
+    for (size_t i = 1; i < call.size(); ++i) castToPosition(call, i);
+    const auto kernel = [=](const KernelInput& input) {
+        const Columns arguments = flatten(Columns(input.columns.begin() + 1, input.columns.end()));
+        std::vector<Int64> numbers(arguments.size());
+        return pickElements(input[0], element, [&](ElementPicker& out, size_t row, Extent own) {
+            for (size_t i = 0; i < numbers.size(); ++i) numbers[i] = arguments[i]->values<Int64>()[row];
+            reshape(out, own, numbers);
+        });
+    };
+    traits.acceptsCodes = true;
+    return call.returns(DataType::array(element), kernel, std::move(traits));
+}
+
+std::function<ExprPtr(Call&)> reshaping(Reshape reshape) {
+    return [=](Call& call) { return bindReshape(call, reshape); };
+}
+
+void slice(ElementPicker& out, Extent own, std::span<const Int64> numbers) {
+    const Int128 size = own.size();
+    const Int128 offset = numbers[0];
+    if (offset == 0) return;
+    const Int128 begin = offset > 0 ? offset - 1 : size + offset;
+    const Int128 end = numbers[1] < 0 ? size + numbers[1] : begin + numbers[1];
+    const auto within = [&](Int128 index) {
+        return own.begin + static_cast<UInt32>(std::clamp<Int128>(index, 0, size));
+    };
+    if (begin < end) out.add({.begin = within(begin), .end = within(end)});
+}
+
+ExprPtr bindSlice(Call& call) {
+    if (call[0]->type.isNull()) return call[0];
+    const std::array whenNull{makeConstant(TypeId::Int64, 1),
+                              makeConstant(TypeId::Int64, std::numeric_limits<Int64>::max())};
+    if (call.size() == 2) call.append(whenNull[1]);
+    for (size_t i = 1; i < call.size(); ++i) {
+        if (!call[i]->type.isNull()) castToPosition(call, i);
+        if (call[i]->type.isNullable()) call.replace(i, call.apply("ifNull", {call[i], whenNull[i - 1]}));
+    }
+    return bindReshape(call, slice);
+}
+
+void rotateLeft(ElementPicker& out, Extent own, Int128 distance) {
+    if (own.size() == 0) return;
+    const auto middle = own.begin + static_cast<UInt32>(((distance % own.size()) + own.size()) % own.size());
+    out.add({.begin = middle, .end = own.end});
+    out.add({.begin = own.begin, .end = middle});
+}
+
+ExprPtr bindShift(Call& call, bool toLeft) {
+    const DataType element = requireArray(call, 0);
+    castToPosition(call, 1);
+    const ExprPtr left = toLeft ? call[1] : call.apply("negate", {call[1]});
+    const ExprPtr filler = call.size() == 3 ? castTo(call[2], element, call.context()) : makeConstant(element, Value());
+    const ExprPtr length = castTo(call.apply("length", {call[0]}), TypeId::Int64, call.context());
+    const ExprPtr one = makeConstant(TypeId::UInt8, 1);
+    return mapElements(call, {call.apply("arrayEnumerate", {call[0]})}, [&](const Exprs& position) {
+        const ExprPtr source = call.apply("plus", {position[0], left});
+        const ExprPtr isInside = call.apply(
+            "and", {call.apply("greaterOrEquals", {source, one}), call.apply("lessOrEquals", {source, length})});
+        return call.apply("if", {isInside, call.apply("arrayElement", {call[0], source}), filler});
+    });
+}
+
+ExprPtr bindShingles(Call& call) {
+    requireArray(call, 0);
+    castToPosition(call, 1);
+    return call.returns(DataType::array(call.type(0)), [element = call.type(0).element()](const KernelInput& input) {
+        const ArrayView arrays(input[0]);
+        const ColumnPtr lengths = input.flat(1);
+        ElementPicker shingles;
+        PodVector<UInt64> offsets(1, 0);
+        for (size_t row = 0; row < input.rows; ++row) {
+            const Extent own = arrays[row];
+            const Int64 length = lengths->values<Int64>()[row];
+            if (length < 1 || std::cmp_greater(length, own.size())) {
+                fail(ErrorCode::BAD_ARGUMENTS, "An array of {} elements has no shingles of {}", own.size(), length);
+            }
+            const UInt32 count = own.size() - length + 1;
+            checkElementCount(UInt128{count} * length);
+            for (UInt32 first = own.begin; first < own.begin + count; ++first) {
+                shingles.add({.begin = first, .end = first + static_cast<UInt32>(length)});
+                shingles.endRow();
+            }
+            offsets.push_back(offsets.back() + count);
+        }
+        return Column::array(std::move(offsets), shingles.finish(arrays.elements(), element));
+    });
+}
+
+void shuffle(ElementPicker& out, Extent own, std::optional<Int64> seed) {
+    thread_local std::minstd_rand unseeded(std::random_device{}());
+    std::minstd_rand seeded(seed.value_or(0));
+    out.add(own);
+    std::ranges::shuffle(out.row(), seed ? seeded : unseeded);
+}
+
+void define(FunctionRegistry& registry) {
+    using Numbers = std::span<const Int64>;
+    registry.add({"arraySlice",
+                  "array, offset[, length]",
+                  "Part of an array. A negative offset or length counts back from its end.",
+                  "arraySlice([1, 2, 3, 4], 2, 2) => [2,3]",
+                  {2, 3},
+                  bindSlice,
+                  Nulls::Handle});
+    registry.add(
+        {"arrayPopBack",
+         "array",
+         "Drops the last element.",
+         "arrayPopBack([1, 2]) => [1]",
+         {1},
+         reshaping([](ElementPicker& out, Extent own, Numbers) { slice(out, own, std::array<Int64, 2>{1, -1}); })});
+    registry.add({"arrayPopFront",
+                  "array",
+                  "Drops the first element.",
+                  "arrayPopFront([1, 2]) => [2]",
+                  {1},
+                  reshaping([](ElementPicker& out, Extent own, Numbers) {
+                      slice(out, own, std::array<Int64, 2>{2, own.size()});
+                  })});
+    registry.add({"arrayReverse",
+                  "array",
+                  "The elements from last to first.",
+                  "arrayReverse([1, 2]) => [2,1]",
+                  {1},
+                  reshaping([](ElementPicker& out, Extent own, Numbers) {
+                      out.add(own);
+                      std::ranges::reverse(out.row());
+                  })});
+    registry.add({"arrayRotateLeft",
+                  "array, n",
+                  "Moves the first n elements to the end.",
+                  "arrayRotateLeft([1, 2, 3], 1) => [2,3,1]",
+                  {2},
+                  reshaping([](ElementPicker& out, Extent own, Numbers n) { rotateLeft(out, own, n[0]); })});
+    registry.add({"arrayRotateRight",
+                  "array, n",
+                  "Moves the last n elements to the start.",
+                  "arrayRotateRight([1, 2, 3], 1) => [3,1,2]",
+                  {2},
+                  reshaping([](ElementPicker& out, Extent own, Numbers n) { rotateLeft(out, own, -Int128{n[0]}); })});
+    registry.add({"arrayShiftLeft",
+                  "array, n[, filler]",
+                  "Drops n elements from the start, and pads the end.",
+                  "arrayShiftLeft([1, 2, 3], 1) => [2,3,0]",
+                  {2, 3},
+                  [](Call& call) { return bindShift(call, true); },
+                  Nulls::Handle});
+    registry.add({"arrayShiftRight",
+                  "array, n[, filler]",
+                  "Drops n elements from the end, and pads the start.",
+                  "arrayShiftRight([1, 2, 3], 1, 9) => [9,1,2]",
+                  {2, 3},
+                  [](Call& call) { return bindShift(call, false); },
+                  Nulls::Handle});
+    registry.add({"arrayShingles",
+                  "array, length",
+                  "Every run of consecutive elements of that length.",
+                  "arrayShingles([1, 2, 3], 2) => [[1,2],[2,3]]",
+                  {2},
+                  bindShingles});
+    registry.add({"arrayShuffle",
+                  "array[, seed]",
+                  "The elements in a random order.",
+                  "arraySort(arrayShuffle([2, 1])) => [1,2]",
+                  {1, 2},
+                  [](Call& call) {
+                      const Reshape reshape = [](ElementPicker& out, Extent own, Numbers seed) {
+                          shuffle(out, own, seed.empty() ? std::nullopt : std::optional(seed[0]));
+                      };
+                      return bindReshape(call, reshape, {.deterministic = false});
+                  }});
+    registry.add({"arrayRandomSample",
+                  "array, n",
+                  "At most n elements, chosen at random.",
+                  "length(arrayRandomSample([1, 2, 3], 2)) => 2",
+                  {2},
+                  [](Call& call) {
+                      call.require(1, call.type(1).isUnsigned(), "an unsigned integer");
+                      const Reshape reshape = [](ElementPicker& out, Extent own, Numbers count) {
+                          shuffle(out, own, std::nullopt);
+                          out.keepInRow(std::min<UInt64>(count[0], own.size()));
+                      };
+                      return bindReshape(call, reshape, {.deterministic = false});
+                  }});
+}
+
+const FunctionFamily kFamily("Arrays", define);
+
+}  // namespace
+}  // namespace millrace

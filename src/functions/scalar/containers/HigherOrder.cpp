@@ -1,0 +1,241 @@
+// Only arrayMap and arrayFold run a lambda. The others are functions of an array and of arrayMap's result for it.
+
+#include "functions/scalar/containers/HigherOrder.h"
+
+#include "columns/Accumulator.h"
+
+namespace millrace {
+namespace {
+
+/// The elements that a lambda's parameters take from flat Array or Map columns.
+Columns parameterColumns(std::span<const ColumnPtr> arrays, const DataTypes& types, std::string_view function) {
+    Columns parameters;
+    for (size_t i = 0; i < arrays.size(); ++i) {
+        requireSameLengths(*arrays.front(), *arrays[i], function);
+        const ColumnPtr& elements = arrays[i]->elements();
+        parameters.append_range(types[i].isMap() ? elements->children() : Columns{elements});
+    }
+    return parameters;
+}
+
+ExprPtr bindMap(Call& call) {
+    call.require(0, call[0]->isLambda(), "a lambda");
+    DataTypes types = call.types();
+    types.erase(types.begin());
+    return call.returns(DataType::array(call.type(0)), [types](const KernelInput& input) {
+        const Columns arrays = flatten(Columns(input.columns.begin() + 1, input.columns.end()));
+        const Column& first = *arrays.front();
+        return Column::array(first.offsetsBuffer(),
+                             input.lambda->run(parameterColumns(arrays, types, "a lambda"), parentRows(first)));
+    });
+}
+
+DataTypes foldParameters(const DataTypes& others) {
+    if (others.size() < 2)
+        fail(ErrorCode::NUMBER_OF_ARGUMENTS_DOESNT_MATCH, "arrayFold takes arrays and an initial value");
+    DataTypes parameters{others.back().plain()};
+    parameters.append_range(elementParameters(DataTypes(others.begin(), others.end() - 1)));
+    return parameters;
+}
+
+/// Round n folds in the nth element of every row that has one.
+ColumnPtr fold(const KernelInput& input, const DataTypes& types) {
+    const Columns arrays = flatten(Columns(input.columns.begin() + 1, input.columns.end() - 1));
+    const Columns elements = parameterColumns(arrays, types, "arrayFold");
+    const ArrayView view(*arrays.front());
+    ColumnPtr running = input.columns.back();
+    PodVector<UInt32> active = consecutive(input.rows);
+    Columns finished;
+    PodVector<UInt32> places(input.rows);
+    UInt32 finishedRows = 0;
+    for (UInt32 round = 0;; ++round) {
+        PodVector<UInt8> continues(active.size());
+        for (size_t i = 0; i < active.size(); ++i) continues[i] = round < view[active[i]].size();
+        if (const PodVector<UInt32> ending = positionsOf(continues, false); !ending.empty()) {
+            for (const UInt32 i : ending) places[active[i]] = finishedRows++;
+            finished.push_back(take(running, ending));
+            PodVector<UInt32> remaining = positionsOf(continues);
+            running = take(running, remaining);
+            for (UInt32& i : remaining) i = active[i];
+            active = std::move(remaining);
+        }
+        if (active.empty()) return take(concatenate(finished), places);
+        PodVector<UInt32> next(active.size());
+        for (size_t i = 0; i < active.size(); ++i) next[i] = view[active[i]].begin + round;
+        Columns parameters{running};
+        parameters.append_range(take(elements, next));
+        running = input.lambda->run(std::move(parameters), active);
+    }
+}
+
+ExprPtr bindFold(Call& call) {
+    call.require(0, call[0]->isLambda(), "a lambda");
+    DataTypes types = call.types();
+    if (types.front() != types.back()) {
+        fail(ErrorCode::TYPE_MISMATCH, "The lambda of arrayFold gives {}, but its initial value is {}", types.front(),
+             types.back());
+    }
+    types.erase(types.begin());
+    return call.returns(types.back(), [types](const KernelInput& input) { return fold(input, types); });
+}
+
+/// Computes a result from flat arrays and a flag for each of their elements.
+using OverFlags = std::function<ColumnPtr(const Column& arrays, Flags flags)>;
+
+ExprPtr bindOverFlags(Call& call, const DataType& result, OverFlags compute) {
+    applyLambda(call);
+    const DataType condition = call.type(0).element();
+    call.require(0, condition.isInteger() || condition.isNothing(), "conditions that are integers");
+    return call.returns(result, [condition, compute = std::move(compute)](const KernelInput& input) {
+        return compute(*input.flat(1), truthFlags(input.flat(0)->elements(), condition).as<UInt8>());
+    });
+}
+
+/// The type of the first array that a call is given, after any lambda.
+DataType subjectType(const Call& call) {
+    const size_t index = call[0]->isLambda() ? 1 : 0;
+    call.require(index, call.type(index).physical() == Physical::Array, "an array");
+    return call.type(index);
+}
+
+ExprPtr bindFilter(Call& call) {
+    return bindOverFlags(call, subjectType(call), [](const Column& arrays, Flags flags) {
+        PodVector<UInt64> offsets(arrays.size() + 1);
+        offsets[0] = 0;
+        const ArrayView view(arrays);
+        for (size_t row = 0; row < arrays.size(); ++row) {
+            offsets[row + 1] =
+                std::accumulate(flags.begin() + view[row].begin, flags.begin() + view[row].end, offsets[row]);
+        }
+        return Column::array(std::move(offsets), take(arrays.elements(), positionsOf(flags)));
+    });
+}
+
+template <class Result>
+ColumnPtr forEachRow(const Column& arrays, Flags flags, Result (*summarize)(Flags)) {
+    const ArrayView view(arrays);
+    PodVector<Result> results(arrays.size());
+    for (size_t row = 0; row < arrays.size(); ++row)
+        results[row] = summarize(flags.subspan(view[row].begin, view[row].size()));
+    return Column::fixed(std::move(results));
+}
+
+template <class Result>
+std::function<ExprPtr(Call&)> summarizing(Result (*summarize)(Flags)) {
+    return [=](Call& call) {
+        return bindOverFlags(call, numberType<Result>(),
+                             [=](const Column& arrays, Flags flags) { return forEachRow(arrays, flags, summarize); });
+    };
+}
+
+UInt32 firstPosition(Flags flags) {
+    const auto found = std::ranges::find(flags, 1);
+    return found == flags.end() ? 0 : found - flags.begin() + 1;
+}
+
+UInt32 lastPosition(Flags flags) { return flags.rend() - std::find(flags.rbegin(), flags.rend(), 1); }
+
+std::function<ExprPtr(Call&)> elementAt(std::string_view position, std::string_view access) {
+    return [=](Call& call) {
+        return call.apply(access, {call[call[0]->isLambda() ? 1 : 0], call.apply(position, call.arguments())});
+    };
+}
+
+ExprPtr bindFill(Call& call, bool reverse) {
+    const DataType type = subjectType(call);
+    return bindOverFlags(call, type, [=](const Column& arrays, Flags flags) {
+        return pickElements(arrays, type.element(), [&](ElementPicker& out, size_t /*row*/, Extent own) {
+            out.add(own);
+            const std::span<UInt32> picks = out.row();
+            for (size_t step = 1; step < picks.size(); ++step) {
+                const size_t i = reverse ? picks.size() - 1 - step : step;
+                if (flags[own.begin + i] == 0) picks[i] = picks[reverse ? i + 1 : i - 1];
+            }
+        });
+    });
+}
+
+ExprPtr bindSplit(Call& call, bool cutsAfter) {
+    return bindOverFlags(call, DataType::array(subjectType(call)), [=](const Column& arrays, Flags flags) {
+        const ArrayView view(arrays);
+        PodVector<UInt64> rowOffsets(1, 0);
+        PodVector<UInt64> pieceOffsets(1, 0);
+        for (size_t row = 0; row < arrays.size(); ++row) {
+            const Extent own = view[row];
+            for (UInt32 end = own.begin + 1; end <= own.end; ++end) {
+                if (end == own.end || flags[cutsAfter ? end - 1 : end] != 0) pieceOffsets.push_back(end);
+            }
+            rowOffsets.push_back(pieceOffsets.size() - 1);
+        }
+        return Column::array(std::move(rowOffsets), Column::array(std::move(pieceOffsets), arrays.elements()));
+    });
+}
+
+void define(FunctionRegistry& registry) {
+    registry.add({"arrayMap",
+                  "lambda, array...",
+                  "The lambda's result for each element.",
+                  "arrayMap(x -> x * 2, [1, 2]) => [2,4]",
+                  {2, kAny},
+                  bindMap,
+                  Nulls::Propagate,
+                  elementParameters});
+    registry.add({"arrayFold",
+                  "lambda, array..., initial",
+                  "Carries a value through the lambda, element by element.",
+                  "arrayFold((sum, x) -> sum + x, [1, 2], toUInt64(10)) => 13",
+                  {3, kAny},
+                  bindFold,
+                  Nulls::Handle,
+                  foldParameters});
+    const auto add = [&](std::string_view names, std::string_view summary, std::string_view example,
+                         std::function<ExprPtr(Call&)> bind) {
+        registry.add(higherOrder(names, summary, example, std::move(bind)));
+    };
+    add("arrayFilter mapFilter", "The elements, or a map's entries, that satisfy the lambda.",
+        "arrayFilter(x -> x > 1, [1, 2]) => [2]", bindFilter);
+    add("arrayCount", "How many elements satisfy it.", "arrayCount(x -> x > 1, [1, 2, 3]) => 2",
+        summarizing<UInt32>([](Flags flags) { return std::accumulate(flags.begin(), flags.end(), UInt32{0}); }));
+    add("arrayExists mapExists", "Whether any element satisfies it.", "arrayExists(x -> x > 1, [1, 2]) => 1",
+        summarizing<UInt8>([](Flags flags) -> UInt8 { return std::ranges::contains(flags, 1); }));
+    add("arrayAll mapAll", "Whether every element satisfies it.", "arrayAll(x -> x > 1, [1, 2]) => 0",
+        summarizing<UInt8>([](Flags flags) -> UInt8 { return !std::ranges::contains(flags, 0); }));
+    add("arrayFirstIndex", "The position of the first element that satisfies it, or 0.",
+        "arrayFirstIndex(x -> x > 1, [1, 5, 6]) => 2", summarizing(firstPosition));
+    add("arrayLastIndex", "The position of the last element that satisfies it, or 0.",
+        "arrayLastIndex(x -> x > 1, [1, 5, 6]) => 3", summarizing(lastPosition));
+    add("arrayFirst", "The first element that satisfies it, or the default.", "arrayFirst(x -> x > 1, [1, 5, 6]) => 5",
+        elementAt("arrayFirstIndex", "arrayElement"));
+    add("arrayLast", "The last element that satisfies it, or the default.", "arrayLast(x -> x > 1, [1, 5, 6]) => 6",
+        elementAt("arrayLastIndex", "arrayElement"));
+    add("arrayFirstOrNull", "The first element that satisfies it, or NULL.", "arrayFirstOrNull(x -> x > 1, [1]) => \\N",
+        elementAt("arrayFirstIndex", "arrayElementOrNull"));
+    add("arrayLastOrNull", "The last element that satisfies it, or NULL.", "arrayLastOrNull(x -> x > 1, [1]) => \\N",
+        elementAt("arrayLastIndex", "arrayElementOrNull"));
+    add("arrayFill", "Replaces each element that fails it with the one before.",
+        "arrayFill(x -> x > 0, [1, 0, 2]) => [1,1,2]", [](Call& call) { return bindFill(call, false); });
+    add("arrayReverseFill", "Replaces each element that fails it with the one after.",
+        "arrayReverseFill(x -> x > 0, [1, 0, 2]) => [1,2,2]", [](Call& call) { return bindFill(call, true); });
+    add("arraySplit", "Cuts an array before each element that satisfies it.",
+        "arraySplit(x -> x = 2, [1, 2, 3]) => [[1],[2,3]]", [](Call& call) { return bindSplit(call, false); });
+    add("arrayReverseSplit", "Cuts an array after each element that satisfies it.",
+        "arrayReverseSplit(x -> x = 2, [1, 2, 3]) => [[1,2],[3]]", [](Call& call) { return bindSplit(call, true); });
+}
+
+const FunctionFamily kFamily("Arrays", define);
+
+}  // namespace
+
+FunctionDefinition higherOrder(std::string_view names, std::string_view summary, std::string_view example,
+                               std::function<ExprPtr(Call&)> bind) {
+    return {names,     "[lambda, ]array...", summary,          example,
+            {1, kAny}, std::move(bind),      Nulls::Propagate, elementParameters};
+}
+
+void applyLambda(Call& call) {
+    if (call[0]->isLambda()) return call.replace(0, call.apply("arrayMap", call.arguments()));
+    call.require(0, call.type(0).physical() == Physical::Array && call.size() == 1, "a lambda, or one array alone");
+    call.append(call[0]);
+}
+
+}  // namespace millrace
