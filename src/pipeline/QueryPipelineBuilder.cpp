@@ -19,7 +19,7 @@ QueryPipelineBuilder QueryPipelineBuilder::forPushing(const Header& header, size
 
 void QueryPipelineBuilder::addSideTransform(const TransformFactory& make) {
     for (OutputPort** side : {&totals_, &extremes_}) {
-        if (*side) *side = extend(**side, make((*side)->header()));
+        if (*side) *side = extend(**side, make(header_));
     }
 }
 

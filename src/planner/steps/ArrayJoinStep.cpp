@@ -1,0 +1,44 @@
+#include "planner/steps/ArrayJoinStep.h"
+
+#include "pipeline/QueryPipelineBuilder.h"
+#include "processors/ArrayJoinTransform.h"
+
+namespace millrace {
+namespace {
+
+Header arraysOf(const ArrayJoinStep& step) {
+    Header fields;
+    for (const ArrayJoinStep::Unnested& unnested : step.arrays) fields.push_back(unnested.array);
+    return fields;
+}
+
+}  // namespace
+
+std::string ArrayJoinStep::details() const { return (left ? "LEFT " : "") + namesOf(arraysOf(*this)); }
+
+Header ArrayJoinStep::header() const {
+    Header fields = inputs.front()->header();
+    if (kept) std::erase_if(fields, [&](const Field& field) { return !kept->contains(field.id); });
+    for (const Unnested& unnested : arrays) fields.push_back(unnested.element);
+    return fields;
+}
+
+ColumnSet ArrayJoinStep::keepOnly(const ColumnSet& wanted) {
+    kept = wanted;
+    return including(wanted, arraysOf(*this));
+}
+
+QueryPipelineBuilder ArrayJoinStep::updatePipeline(std::vector<QueryPipelineBuilder> pipelines,
+                                                   const BuildContext& context) {
+    QueryPipelineBuilder pipeline = std::move(pipelines.front());
+    const Header output = header();
+    const TransformFactory make = [&](const Header& input) {
+        return std::make_unique<ArrayJoinTransform>(input, output, arraysOf(*this), left, context.chunkRows);
+    };
+    pipeline.dropExtremes();
+    pipeline.addSideTransform(make);
+    pipeline.addSimpleTransform(make);
+    return pipeline;
+}
+
+}  // namespace millrace

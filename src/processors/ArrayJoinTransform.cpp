@@ -1,0 +1,81 @@
+#include "processors/ArrayJoinTransform.h"
+
+#include "base/Error.h"
+#include "columns/ColumnBuilder.h"
+#include "columns/ColumnOperations.h"
+
+namespace millrace {
+
+ArrayJoinTransform::ArrayJoinTransform(const Header& input, const Header& output, Header arrays, bool keepsEmpty,
+                                       size_t chunkRows)
+    : InflatingTransform(input, output),
+      arrayFields_(std::move(arrays)),
+      keepsEmpty_(keepsEmpty),
+      chunkRows_(chunkRows) {
+    for (const Field& field : std::span(output).first(output.size() - arrayFields_.size())) {
+        repeatedPositions_.push_back(positionOf(input, field.id));
+    }
+}
+
+void ArrayJoinTransform::consume(Chunk chunk) {
+    for (const size_t position : repeatedPositions_) repeated_.push_back(chunk[position]);
+    for (const Field& field : arrayFields_) arrays_.push_back(flatten(chunk[positionOf(inputHeader(), field.id)]));
+    nextRow_ = nextElement_ = 0;
+    requireEqualLengths();
+    if (keepsEmpty_) fillEmptyArrays();
+}
+
+void ArrayJoinTransform::requireEqualLengths() const {
+    for (size_t i = 1; i < arrays_.size(); ++i) {
+        if (!std::ranges::equal(arrays_[i]->offsets(), arrays_.front()->offsets())) {
+            fail(ErrorCode::SIZES_OF_ARRAYS_DONT_MATCH, "The arrays {} and {} of an ARRAY JOIN differ in length",
+                 arrayFields_.front().name, arrayFields_[i].name);
+        }
+    }
+}
+
+void ArrayJoinTransform::fillEmptyArrays() {
+    const std::span offsets = arrays_.front()->offsets();
+    if (std::ranges::adjacent_find(offsets) == offsets.end()) return;
+    PodVector<UInt64> filled(1, 0);
+    PodVector<UInt32> positions;
+    for (size_t row = 0; row + 1 < offsets.size(); ++row) {
+        if (offsets[row] == offsets[row + 1]) positions.push_back(offsets.back());
+        for (size_t element = offsets[row]; element < offsets[row + 1]; ++element) positions.push_back(element);
+        filled.push_back(positions.size());
+    }
+    const Buffer shared = std::move(filled);
+    for (size_t i = 0; i < arrays_.size(); ++i) {
+        ColumnBuilder elements(arrayFields_[i].type.element());
+        elements.append(*arrays_[i]->elements());
+        elements.appendDefaults();
+        arrays_[i] = Column::array(shared, take(elements.finish(), positions));
+    }
+}
+
+std::optional<Chunk> ArrayJoinTransform::generate() {
+    if (arrays_.empty() || nextElement_ == arrays_.front()->offsets().back()) {
+        repeated_.clear();
+        arrays_.clear();
+        return std::nullopt;
+    }
+    const std::span offsets = arrays_.front()->offsets();
+    const size_t count = std::min<size_t>(chunkRows_, offsets.back() - nextElement_);
+    const size_t first = std::exchange(nextElement_, nextElement_ + count);
+
+    Columns columns;
+    if (!repeated_.empty()) {
+        PodVector<UInt32> parents(count);
+        for (size_t element = first; element < nextElement_;) {
+            while (offsets[nextRow_ + 1] <= element) ++nextRow_;
+            const size_t end = std::min<size_t>(offsets[nextRow_ + 1], nextElement_);
+            std::fill_n(&parents[element - first], end - element, nextRow_);
+            element = end;
+        }
+        columns = select(repeated_, parents);
+    }
+    for (const ColumnPtr& array : arrays_) columns.push_back(slice(array->elements(), first, count));
+    return Chunk(std::move(columns), count);
+}
+
+}  // namespace millrace

@@ -1,0 +1,99 @@
+#include "processors/sort/TopN.h"
+
+#include "base/Vectorize.h"
+#include "columns/ColumnOperations.h"
+#include "pipeline/BasicTransforms.h"
+#include "processors/sort/SortPermutation.h"
+
+namespace millrace {
+
+TopN::TopN(Header header, SortDescription description, size_t limit, BoundListener listener)
+    : header_(std::move(header)),
+      description_(std::move(description)),
+      firstKey_{description_.front()},
+      limit_(limit),
+      listener_(std::move(listener)) {}
+
+SinkPtr TopN::makeSink() {
+    Stream& stream = streams_.emplace_back();
+    return millrace::makeSink(
+        "TopNTransform", header_, [self = shared_from_this(), &stream](const Chunk& chunk) { self->add(stream, chunk); },
+        [this, &stream] {
+            if (stream.rows > limit_) tighten(stream);
+        });
+}
+
+void TopN::add(Stream& stream, const Chunk& chunk) {
+    const Columns keys = keysOf(header_, chunk.columns(), description_);
+    PodVector<UInt32> rows = contenders(stream, keys, chunk.rows());
+    if (rows.size() > 2 * limit_) {
+        PodVector<UInt32> best = sortPermutation(SortColumns(description_, take(keys, rows), rows.size()), limit_);
+        for (UInt32& row : best) row = rows[row];
+        rows = std::move(best);
+    }
+    if (rows.empty()) return;
+    stream.kept.emplace_back(flatten(take(chunk.columns(), rows)), rows.size());
+    stream.rows += rows.size();
+    if (stream.rows >= (stream.bound ? 2 * limit_ : limit_)) tighten(stream);
+}
+
+PodVector<UInt32> TopN::contenders(const Stream& stream, const Columns& keys, size_t rows) const {
+    if (!stream.bound) {
+        PodVector<UInt32> all(rows);
+        std::ranges::iota(all, 0);
+        return all;
+    }
+
+    // Most rows lose by the start of the first key, which for a small dictionary is worked out once for each value.
+    const ColumnPtr& first = keys.front();
+    const bool byCodes = first->isCoded() && first->dictionary()->size() < rows;
+    const ColumnPtr& values = byCodes ? first->dictionary() : first;
+    const PodVector<UInt64> prefixes = SortColumns(firstKey_, {values}, values->size()).prefixes();
+    PodVector<UInt8> flags(prefixes.size());
+    vectorized([words = std::span(prefixes), out = flags.data(), bound = stream.firstKeyPrefix] {
+        for (size_t i = 0; i < words.size(); ++i) out[i] = words[i] <= bound ? 1 : 0;
+    });
+    ColumnPtr mayWin = Column::fixed(std::move(flags));
+    if (byCodes) mayWin = take(mayWin, first->codes());
+    PodVector<UInt32> positions = positionsOf(mayWin->values<UInt8>());
+    if (positions.empty()) return positions;
+
+    const SortColumns whole(description_, take(keys, positions), positions.size());
+    size_t winners = 0;
+    for (size_t i = 0; i < whole.rows(); ++i) {
+        if (whole.compare(i, *stream.bound, 0) < 0) positions[winners++] = positions[i];
+    }
+    positions.resize(winners);
+    return positions;
+}
+
+void TopN::tighten(Stream& stream) {
+    Chunk best = bestOf(std::exchange(stream.kept, {}));
+    const Columns last = slice(keysOf(header_, best.columns(), description_), limit_ - 1, 1);
+    stream.kept.push_back(std::move(best));
+    stream.rows = limit_;
+    stream.bound.emplace(description_, last, 1);
+    SortColumns firstKey(firstKey_, last, 1);
+    stream.firstKeyPrefix = firstKey.prefixes()[0];
+
+    const std::scoped_lock lock(mutex_);
+    if (listener_ && (!announced_ || firstKey.compare(0, *announced_, 0) < 0)) {
+        listener_(last.front());
+        announced_ = std::move(firstKey);
+    }
+}
+
+Chunk TopN::bestOf(std::vector<Chunk> chunks) const {
+    const Chunk all = concatenateChunks(std::move(chunks));
+    const SortColumns keys(description_, keysOf(header_, all.columns(), description_), all.rows());
+    const PodVector<UInt32> order = sortPermutation(keys, limit_);
+    return {take(all.columns(), order), order.size()};
+}
+
+Chunk TopN::finish() {
+    std::vector<Chunk> chunks;
+    for (Stream& stream : streams_) std::ranges::move(std::exchange(stream.kept, {}), std::back_inserter(chunks));
+    return chunks.empty() ? Chunk() : bestOf(std::move(chunks));
+}
+
+}  // namespace millrace
