@@ -147,13 +147,13 @@ Lines explainPipelineGraph(const QueryPipeline& pipeline, bool withHeaders) {
         [&](const PipelineStep& step, size_t /*depth*/) {
             if (clusters != 0) lines.emplace_back("    }");
             lines.push_back(fmt::format("    subgraph cluster_{} {{", clusters++));
-            lines.push_back(fmt::format("      label ={};", millrace::quoted(step.name, '"')));
+            lines.push_back(fmt::format("      label ={};", quote(step.name, '"')));
             lines.insert(lines.end(),
                          {"      style=filled;", "      color=lightgrey;", "      node [style=filled,color=white];"});
         },
         [&](const Group& group, size_t /*depth*/) {
             for (const Processor* member : group.members) nodeOf[member] = nodes.size();
-            lines.push_back(fmt::format("      n{} [label={}];", nodes.size(), millrace::quoted(group.title(), '"')));
+            lines.push_back(fmt::format("      n{} [label={}];", nodes.size(), quote(group.title(), '"')));
             nodes.push_back(group);
         });
     if (clusters != 0) lines.emplace_back("    }");
@@ -170,7 +170,7 @@ Lines explainPipelineGraph(const QueryPipeline& pipeline, bool withHeaders) {
         for (const auto& [to, ports] : edges) {
             std::string label = ports.size() > 1 ? fmt::format("× {}", ports.size()) : "";
             if (withHeaders) label += "\n" + describe(ports.front()->header());
-            lines.push_back(fmt::format("  n{} -> n{} [label={}];", from, to, millrace::quoted(label, '"')));
+            lines.push_back(fmt::format("  n{} -> n{} [label={}];", from, to, quote(label, '"')));
         }
     }
     lines.emplace_back("}");

@@ -31,7 +31,7 @@ public:
     size_t maxThreads() const { return maxThreads_; }
 
     bool hasTotals() const { return totals_ != nullptr; }
-    /// Adds one processor to each side output that there is.
+    /// Adds one processor, made for header(), to each side output that there is. Call it before header() changes.
     void addSideTransform(const TransformFactory& make);
     void dropTotals();
     void dropExtremes();

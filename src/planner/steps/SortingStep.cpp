@@ -20,7 +20,8 @@ bool canBeBounded(const SortKey& key) {
 TopN::BoundListener publisher(const DynamicFilterPtr& filter, const SortDescription& keys,
                               const FunctionContext& context) {
     const SortKey& key = keys.front();
-    const std::string comparison = std::string(key.descending ? "greater" : "less") + (keys.size() == 1 ? "" : "OrEquals");
+    const std::string comparison =
+        std::string(key.descending ? "greater" : "less") + (keys.size() == 1 ? "" : "OrEquals");
     return [=](const ColumnPtr& worst) {
         const DataType type = key.column.type.bare();
         if (worst->isNullAt(0)) return;

@@ -17,7 +17,8 @@ TopN::TopN(Header header, SortDescription description, size_t limit, BoundListen
 SinkPtr TopN::makeSink() {
     Stream& stream = streams_.emplace_back();
     return millrace::makeSink(
-        "TopNTransform", header_, [self = shared_from_this(), &stream](const Chunk& chunk) { self->add(stream, chunk); },
+        "TopNTransform", header_,
+        [self = shared_from_this(), &stream](const Chunk& chunk) { self->add(stream, chunk); },
         [this, &stream] {
             if (stream.rows > limit_) tighten(stream);
         });
