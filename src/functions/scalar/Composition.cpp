@@ -1,0 +1,48 @@
+#include "functions/scalar/Composition.h"
+
+#include "columns/ColumnOperations.h"
+
+namespace millrace {
+
+ExprPtr convertTo(const Call& call, const ExprPtr& expr, const DataType& type) {
+    if (expr->type.bare() == type) return expr;
+    return castTo(expr, type.nullable(type.isNullable() || expr->type.isNullable()), call.context());
+}
+
+ExprPtr unsignedLiteral(UInt64 number) {
+    const size_t bytes = std::bit_ceil(divideRoundingUp(std::bit_width(number), 8));
+    return makeConstant(DataType::integer(false, bytes), Value(number));
+}
+
+ExprPtr stringLiteral(std::string_view text) { return makeConstant(TypeId::String, Value(text)); }
+
+Exprs tupleElements(const Call& call, const ExprPtr& tuple) {
+    if (tuple->isCall() && tuple->function->name == "tuple") return tuple->arguments;
+    Exprs elements;
+    for (size_t i = 0; i < tuple->type.children().size(); ++i) {
+        elements.push_back(call.apply("tupleElement", {tuple, unsignedLiteral(i + 1)}));
+    }
+    return elements;
+}
+
+ExprPtr combineAll(const Call& call, std::string_view function, std::span<const ExprPtr> operands) {
+    if (operands.size() == 1) return operands.front();
+    const size_t half = divideRoundingUp(operands.size(), 2);
+    return call.apply(function, {combineAll(call, function, operands.first(half)),
+                                 combineAll(call, function, operands.subspan(half))});
+}
+
+ColumnPtr firstArgument(const KernelInput& input) { return input.columns.front(); }
+
+Kernel constantKernel(const DataType& type, const Value& value) {
+    return [one = constantColumn(type, value, 1)](const KernelInput& input) {
+        return Column::constant(one, input.rows);
+    };
+}
+
+KernelInput inputOf(Columns columns) {
+    const size_t rows = columns.front()->size();
+    return {.columns = std::move(columns), .rows = rows};
+}
+
+}  // namespace millrace

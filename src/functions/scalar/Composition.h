@@ -1,0 +1,33 @@
+#pragma once
+
+#include "expression/FunctionRegistry.h"
+
+// Helpers for defining a function in terms of others.
+
+namespace millrace {
+
+using Binding = std::function<ExprPtr(Call&)>;
+
+/// Converts as CAST would. A Nullable expression stays Nullable.
+ExprPtr convertTo(const Call& call, const ExprPtr& expr, const DataType& type);
+
+/// A constant of the narrowest unsigned type, like a literal.
+ExprPtr unsignedLiteral(UInt64 number);
+ExprPtr stringLiteral(std::string_view text);
+
+/// The elements of a Tuple.
+Exprs tupleElements(const Call& call, const ExprPtr& tuple);
+
+/// Joins one or more operands with a function of two arguments, as a balanced tree.
+ExprPtr combineAll(const Call& call, std::string_view function, std::span<const ExprPtr> operands);
+
+/// A kernel that gives its first argument back.
+ColumnPtr firstArgument(const KernelInput& input);
+
+/// A kernel that gives one value for every row.
+Kernel constantKernel(const DataType& type, const Value& value);
+
+/// Kernel input with all the rows of the columns.
+KernelInput inputOf(Columns columns);
+
+}  // namespace millrace

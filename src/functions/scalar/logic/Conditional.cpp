@@ -1,0 +1,238 @@
+#include "columns/ColumnBuilder.h"
+#include "columns/ColumnOperations.h"
+#include "expression/Evaluator.h"
+#include "functions/scalar/Composition.h"
+#include "functions/scalar/Pairwise.h"
+#include "types/CommonType.h"
+#include "types/Dispatch.h"
+
+namespace millrace {
+namespace {
+
+template <class T>
+void blendLoop(const UInt8* flags, const void* ifSet, const void* ifClear, void* out, size_t count) {
+    vectorizedFor<T>([=] {
+        for (size_t i = 0; i < count; ++i) {
+            const T first = static_cast<const T*>(ifSet)[i];
+            const T second = static_cast<const T*>(ifClear)[i];
+            static_cast<T*>(out)[i] = flags[i] != 0 ? first : second;
+        }
+    });
+}
+
+/// Of two columns with an integer's width, in any encoding.
+ColumnPtr blend(Flags flags, const ColumnPtr& ifSet, const ColumnPtr& ifClear) {
+    const ColumnPtr first = ifSet->isCoded() ? flatten(ifSet) : ifSet;
+    const ColumnPtr second = ifClear->isCoded() ? flatten(ifClear) : ifClear;
+    const BlockReader firstValues(*first);
+    const BlockReader secondValues(*second);
+    const size_t width = first->cell(0).column.width();
+    const auto loop = dispatchWidth(width, []<class T>() { return blendLoop<T>; });
+    PodVector<char> out(flags.size() * width);
+    for (size_t row = 0; row < flags.size(); row += BlockReader::kRows) {
+        loop(&flags[row], firstValues.at(row), secondValues.at(row), &out[row * width],
+             std::min(flags.size() - row, BlockReader::kRows));
+    }
+    return Column::fixed(std::move(out), width);
+}
+
+ColumnPtr nullsOf(const ColumnPtr& column) {
+    if (column->isFlat()) return Column::fixed(column->dataBuffer(), 1);
+    const ColumnPtr flags = nullsOf(column->dictionary());
+    return column->isCoded() ? Column::coded(column->dataBuffer(), flags) : Column::constant(flags, column->size());
+}
+
+/// For each row, the value that goes with its first true condition, or else the last value.
+ColumnPtr choose(std::span<const Buffer> conditions, const Columns& values, const DataType& type) {
+    const size_t rows = values.front()->size();
+    Columns parts;
+    if (type.isNullable()) {
+        for (const ColumnPtr& value : values) parts.push_back(nullsOf(value));
+        const Buffer nulls = choose(conditions, parts, TypeId::UInt8)->dataBuffer();
+        std::ranges::transform(values, parts.begin(), removeNullable);
+        return Column::nullable(choose(conditions, parts, type.nullable(false)), nulls);
+    }
+    if (isIntegerWidth(type.width())) {
+        ColumnPtr result = values.back();
+        for (size_t i = conditions.size(); i-- > 0;) result = blend(conditions[i].as<UInt8>(), values[i], result);
+        return result;
+    }
+    for (size_t i = 0; i < values.size(); ++i) parts.push_back(constantColumn(TypeId::UInt32, i, rows));
+    const ColumnPtr choices = choose(conditions, parts, TypeId::UInt32);
+    ColumnBuilder builder(type);
+    if (std::ranges::all_of(values, &Column::isConstant)) {
+        for (const ColumnPtr& value : values) builder.appendRow(*value, 0);
+        return Column::coded(choices->dataBuffer(), builder.finish());
+    }
+    builder.reserve(rows);
+    const bool strings = type.isString();
+    for (size_t row = 0; const UInt32 choice : choices->values<UInt32>()) {
+        const Column::Cell cell = values[choice]->cell(row++);
+        if (strings) {
+            builder.pushString(cell.column.bytesAt(cell.row));
+        } else {
+            builder.appendRow(cell.column, cell.row);
+        }
+    }
+    return builder.finish();
+}
+
+ColumnPtr selectRows(const KernelInput& input, const DataTypes& types) {
+    std::vector<Buffer> conditions;
+    Columns values;
+    ColumnPtr otherwise = input.columns.back();
+    for (size_t i = 0; i + 1 < input.size(); i += 2) {
+        Buffer flags = truthFlags(input.columns[i], types[i]);
+        if (!flags.view().contains('\1')) continue;
+        if (!flags.view().contains('\0')) {
+            otherwise = input.columns[i + 1];
+            break;
+        }
+        conditions.push_back(std::move(flags));
+        values.push_back(input.columns[i + 1]);
+    }
+    if (conditions.empty()) return otherwise;
+    values.push_back(otherwise);
+    return choose(conditions, values, types.back());
+}
+
+ExprPtr bindConditional(Call& call) {
+    if (call.size() % 2 == 0) {
+        fail(ErrorCode::NUMBER_OF_ARGUMENTS_DOESNT_MATCH, "Function {} takes conditions and values in pairs, and a last value",
+             call.name());
+    }
+    const auto isValue = [&](size_t i) { return i % 2 == 1 || i + 1 == call.size(); };
+    DataTypes valueTypes;
+    for (size_t i = 0; i < call.size(); ++i) {
+        const DataType type = call.type(i);
+        if (isValue(i)) valueTypes.push_back(type);
+        call.require(i, isValue(i) || type.isInteger() || type.isFloat() || type.isNothing(), "a condition");
+    }
+    const DataType result = commonType(valueTypes);
+    for (size_t i = 0; i < call.size(); ++i) {
+        if (isValue(i)) call.replace(i, castTo(call[i], result, call.context()));
+    }
+    for (size_t i = 0; isValue(i) || call.isConstant(i); i += 2) {
+        if (isValue(i)) return call[i];
+        const Value condition = call[i]->value();
+        if (!condition.isNull() && condition != Value(0)) return call[i + 1];
+    }
+    return call.returns(result, [types = call.types()](const KernelInput& input) { return selectRows(input, types); },
+                        {.role = Role::Conditional, .acceptsCodes = true});
+}
+
+ExprPtr bindCase(Call& call) {
+    Exprs arguments(call.arguments().begin() + 1, call.arguments().end());
+    for (size_t i = 0; i + 1 < arguments.size(); i += 2) {
+        arguments[i] = call.apply(arguments[i]->type.isNullable() ? "isNotDistinctFrom" : "equals", {call[0], arguments[i]});
+    }
+    return call.apply("multiIf", arguments);
+}
+
+/// The positions of constant keys, which are numbers or text.
+class KeyPositions {
+public:
+    explicit KeyPositions(ColumnPtr keys) : keys_(std::move(keys)), missing_(keys_->size()), ofNull_(missing_) {
+        const ColumnPtr values = removeNullable(keys_);
+        for (UInt32 row = missing_; row-- > 0;) {
+            (keys_->isNullAt(row) ? ofNull_ : positions_[values->bytesAt(row)]) = row;
+        }
+    }
+
+    /// A value that is not among the keys gets the position after the last.
+    PodVector<UInt32> find(const ColumnPtr& column) const {
+        const ColumnPtr values = removeNullable(column);
+        PodVector<UInt32> result(column->size(), ofNull_);
+        for (size_t row = 0; row < column->size(); ++row) {
+            if (column->isNullAt(row)) continue;
+            const auto found = positions_.find(values->bytesAt(row));
+            result[row] = found == positions_.end() ? missing_ : found->second;
+        }
+        return result;
+    }
+
+private:
+    ColumnPtr keys_;
+    UInt32 missing_;
+    UInt32 ofNull_;
+    std::unordered_map<std::string_view, UInt32> positions_;
+};
+
+ExprPtr bindTransform(Call& call) {
+    for (size_t i = 1; i <= 2; ++i) call.require(i, call.type(i).isArray(), "an array");
+    if (call.constant(1).list().size() != call.constant(2).list().size()) {
+        fail(ErrorCode::BAD_ARGUMENTS, "The two arrays of function transform differ in length");
+    }
+    if (call.size() == 3) call.append(call[0]);
+    const DataType result = commonType(call.type(2).element(), call.type(3));
+    const DataType key = tryCommonType(call.type(0), call.type(1).element())
+                             .value_or(call.type(0).nullable(call.type(0).isNullable() || call.type(1).element().isNullable()));
+    call.require(0, key.width() != 0 || key.isString(), "a number, a date or a string");
+    const DataTypes types{key, DataType::array(key), DataType::array(result), result};
+    for (size_t i = 0; i < types.size(); ++i) call.replace(i, castTo(call[i], types[i], call.context()));
+
+    const auto keys = std::make_shared<const KeyPositions>(evaluateConstant(call[1])->elements());
+    const Columns pieces{evaluateConstant(call[2])->elements(),
+                         call.isConstant(3) ? call[3]->constant : defaultColumn(result, 1)};
+    return call.returns(result, [keys, result, dictionary = concatenate(pieces), fixedDefault = call.isConstant(3)](const KernelInput& input) {
+        const ColumnPtr positions = Column::fixed(keys->find(input.flat(0)));
+        ColumnPtr found = Column::coded(positions->dataBuffer(), dictionary);
+        if (fixedDefault) return found;
+        PodVector<UInt8> known(input.rows);
+        std::ranges::transform(positions->values<UInt32>(), known.begin(),
+                               [&](UInt32 position) { return position + 1 < dictionary->size(); });
+        return choose(std::array{Buffer(std::move(known))}, {found, input.columns[3]}, result);
+    });
+}
+
+/// The first of the arguments that no other beats. NULLs are passed over.
+Binding extreme(std::string_view beats) {
+    return [beats](Call& call) {
+        DataTypes types = call.types();
+        const auto isWord = [](const DataType& type) { return type.isInteger() && type.width() <= sizeof(UInt64); };
+        if (!tryCommonType(types) && std::ranges::all_of(types, isWord)) types.emplace_back(TypeId::Int128);
+        if (!tryCommonType(types) && std::ranges::all_of(types, &DataType::isNumber)) types = {TypeId::Float64};
+        call.castAll(commonType(types).nullable(false));
+        const size_t half = call.size() / 2;
+        if (half == 0) return call[0];
+        const auto middle = call.arguments().begin() + static_cast<ptrdiff_t>(half);
+        const ExprPtr first = call.apply(call.name(), Exprs(call.arguments().begin(), middle));
+        const ExprPtr second = call.apply(call.name(), Exprs(middle, call.arguments().end()));
+        ExprPtr wins = call.apply(beats, {second, first});
+        if (first->type.isNullable()) wins = call.apply("or", {call.apply("isNull", {first}), wins});
+        if (first->type.isFloat() && beats == "less") wins = call.apply("or", {call.apply("isNaN", {first}), wins});
+        return call.apply("if", {wins, second, first});
+    };
+}
+
+ExprPtr bindClamp(Call& call) {
+    const ExprPtr inverted = call.apply("greater", {call[1], call[2]});
+    const ExprPtr check = call.apply("throwIf", {inverted, stringLiteral("The minimum of clamp is above its maximum")});
+    return call.apply("multiIf", {check, call[0], call.apply("less", {call[0], call[1]}), call[1],
+                                  call.apply("greater", {call[0], call[2]}), call[2], call[0]});
+}
+
+void define(FunctionRegistry& registry) {
+    registry.add({"if*", "condition, then, else", "`then` where the condition is true, and `else` where it is zero or NULL.",
+                  "if(1 < 2, 'yes', 'no') => yes", {3}, bindConditional, Nulls::Handle});
+    registry.add({"multiIf caseWithoutExpression caseWithoutExpr", "condition, then, ..., else",
+                  "The value after the first true condition, or the last argument.", "multiIf(0, 'a', 1, 'b', 'c') => b",
+                  {3, kAny}, bindConditional, Nulls::Handle});
+    registry.add({"caseWithExpression caseWithExpr", "x, when, then, ..., else",
+                  "The value after the first `when` that equals `x`, or the last argument.",
+                  "caseWithExpression(2, 1, 'a', 2, 'b', 'c') => b", {4, kAny}, bindCase, Nulls::Handle});
+    registry.add({"transform", "x, from, to[, default]",
+                  "The element of the constant array `to` at the place of `x` in `from`, or else the default, or `x`.",
+                  "transform(2, [1, 2], ['a', 'b'], '?') => b", {3, 4}, bindTransform, Nulls::Handle});
+    registry.add({"least*", "x, ...", "The smallest argument that is not NULL.", "least(3, NULL, 2) => 2", {1, kAny},
+                  extreme("less"), Nulls::Handle});
+    registry.add({"greatest*", "x, ...", "The largest argument that is not NULL.", "greatest(3, NULL, 2) => 3", {1, kAny},
+                  extreme("greater"), Nulls::Handle});
+    registry.add({"clamp", "x, minimum, maximum", "The value within the bounds that is nearest to `x`.",
+                  "clamp(15, 1, 10) => 10", {3}, bindClamp, Nulls::Handle});
+}
+
+const FunctionFamily kFamily("Conditionals", define);
+
+}  // namespace
+}  // namespace millrace

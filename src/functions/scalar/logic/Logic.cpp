@@ -1,0 +1,91 @@
+#include "base/Vectorize.h"
+#include "columns/ColumnOperations.h"
+#include "functions/scalar/Composition.h"
+
+namespace millrace {
+namespace {
+
+/// Bool if any argument is, and otherwise UInt8.
+DataType logicalType(const Call& call) {
+    DataType result = TypeId::UInt8;
+    for (size_t i = 0; i < call.size(); ++i) {
+        const DataType type = call.type(i);
+        call.require(i, type.isInteger() || type.isFloat() || type.isNothing(), "a number");
+        if (type.is(TypeId::Bool)) result = TypeId::Bool;
+    }
+    return result;
+}
+
+/// `flags = operation(flags, others)`.
+template <class Operation>
+void merge(PodVector<UInt8>& flags, const UInt8* others, Operation operation) {
+    vectorized([operation, others, out = flags.data(), rows = flags.size()] {
+        for (size_t row = 0; row < rows; ++row) out[row] = static_cast<UInt8>(operation(out[row], others[row]));
+    });
+}
+
+/// A row is decided by an operand that is false in an AND, or true in an OR. Only an undecided row can be NULL.
+ColumnPtr connect(const KernelInput& input, const DataTypes& types, bool isAnd, bool nullable) {
+    PodVector<UInt8> values(input.rows, isAnd ? 1 : 0);
+    PodVector<UInt8> nulls(nullable ? input.rows : 0, 0);
+    for (size_t i = 0; i < input.size(); ++i) {
+        const ColumnPtr operand = input.flat(i);
+        const Buffer truthBuffer = truthFlags(operand, types[i]);
+        const UInt8* truth = truthBuffer.as<UInt8>().data();
+        if (operand->isNullable()) merge(nulls, operand->nulls().data(), std::bit_or<>());
+        if (!isAnd) {
+            merge(values, truth, std::bit_or<>());
+        } else if (operand->isNullable()) {
+            PodVector<UInt8> notFalse(operand->nulls());
+            merge(notFalse, truth, std::bit_or<>());
+            merge(values, notFalse.data(), std::bit_and<>());
+        } else {
+            merge(values, truth, std::bit_and<>());
+        }
+    }
+    if (!nullable) return Column::fixed(std::move(values));
+    if (isAnd) {
+        merge(nulls, values.data(), std::bit_and<>());
+        merge(values, nulls.data(), std::greater<>());
+    } else {
+        merge(nulls, values.data(), std::greater<>());
+    }
+    return Column::nullable(Column::fixed(std::move(values)), std::move(nulls));
+}
+
+Binding connective(Role role) {
+    return [role](Call& call) {
+        const DataTypes types = call.types();
+        const bool nullable = std::ranges::any_of(types, &DataType::isNullable);
+        const Kernel kernel = [=](const KernelInput& input) { return connect(input, types, role == Role::And, nullable); };
+        return call.returns(logicalType(call).nullable(nullable), kernel, {.role = role});
+    };
+}
+
+/// The XOR of `start` and the truth of every argument.
+ExprPtr bindParity(Call& call, UInt8 start, Role role) {
+    const Kernel kernel = [start, types = call.types()](const KernelInput& input) {
+        PodVector<UInt8> values(input.rows, start);
+        for (size_t i = 0; i < input.size(); ++i) {
+            merge(values, truthFlags(input.columns[i], types[i]).as<UInt8>().data(), std::bit_xor<>());
+        }
+        return Column::fixed(std::move(values));
+    };
+    return call.returns(logicalType(call), kernel, {.role = role});
+}
+
+void define(FunctionRegistry& registry) {
+    registry.add({"and", "a, b, ...", "0 if any argument is zero, else NULL if any is NULL, else 1.",
+                  "and(NULL, 0) => 0", {2, kAny}, connective(Role::And), Nulls::Handle});
+    registry.add({"or", "a, b, ...", "1 if any argument is true, else NULL if any is NULL, else 0.", "or(NULL, 2) => 1",
+                  {2, kAny}, connective(Role::Or), Nulls::Handle});
+    registry.add({"not*", "x", "Whether the number is zero.", "not(5) => 0", {1},
+                  [](Call& call) { return bindParity(call, 1, Role::Not); }});
+    registry.add({"xor", "a, b, ...", "Whether an odd number of the arguments are true.", "xor(1, 1, 1) => 1", {2, kAny},
+                  [](Call& call) { return bindParity(call, 0, Role::Other); }});
+}
+
+const FunctionFamily kFamily("Logic", define);
+
+}  // namespace
+}  // namespace millrace

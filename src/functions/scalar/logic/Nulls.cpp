@@ -1,0 +1,95 @@
+#include "columns/ColumnOperations.h"
+#include "functions/scalar/Composition.h"
+#include "types/CommonType.h"
+
+namespace millrace {
+namespace {
+
+Binding nullTest(Role role) {
+    return [role](Call& call) {
+        const bool negated = role == Role::IsNotNull;
+        if (!call.type(0).isNullable()) return unsignedLiteral(negated ? 1 : 0);
+        const Kernel kernel = [negated](const KernelInput& input) {
+            const ColumnPtr column = input.flat(0);
+            if (!negated) return Column::fixed(column->dataBuffer(), 1);
+            PodVector<UInt8> present(input.rows);
+            std::ranges::transform(column->nulls(), present.begin(), [](UInt8 null) { return null ^ 1; });
+            return Column::fixed(std::move(present));
+        };
+        return call.returns(TypeId::UInt8, kernel, {.role = role});
+    };
+}
+
+ExprPtr bindAssumeNotNull(Call& call) {
+    if (!call.type(0).isNullable()) return call[0];
+    return call.returns(call.type(0).nullable(false), [](const KernelInput& input) { return removeNullable(input.columns[0]); },
+                        {.acceptsCodes = true, .cost = 0.1});
+}
+
+ExprPtr bindCoalesce(Call& call) {
+    Exprs candidates;
+    for (const ExprPtr& argument : call.arguments()) {
+        if (!argument->type.isNull()) candidates.push_back(argument);
+        if (!argument->type.isNullable()) break;
+    }
+    if (candidates.empty()) return makeConstant(DataType::null(), Value());
+    if (candidates.size() == 1) return candidates.front();
+    Exprs branches;
+    for (const ExprPtr& candidate : std::span(candidates).first(candidates.size() - 1)) {
+        branches.push_back(call.apply("isNotNull", {candidate}));
+        branches.push_back(call.apply("assumeNotNull", {candidate}));
+    }
+    branches.push_back(candidates.back());
+    return call.apply("multiIf", branches);
+}
+
+ExprPtr bindNullIf(Call& call) {
+    const DataType type = call.type(0);
+    call.require(0, type.canBeNullable(), "a type that can be Nullable");
+    call.replace(1, call.apply("equals", call.arguments()));
+    return call.returns(type.nullable(), [equal = call.type(1)](const KernelInput& input) {
+        return Column::nullable(input.columns[0], truthFlags(input.columns[1], equal));
+    });
+}
+
+ExprPtr bindFirstNonDefault(Call& call) {
+    Exprs branches;
+    for (const ExprPtr& candidate : call.arguments()) {
+        const ExprPtr standard = makeConstant(candidate->type, defaultValue(candidate->type));
+        branches.push_back(call.apply("isDistinctFrom", {candidate, standard}));
+        branches.push_back(candidate);
+    }
+    const DataType result = commonType(call.types());
+    branches.push_back(makeConstant(result, defaultValue(result)));
+    return call.apply("multiIf", branches);
+}
+
+void define(FunctionRegistry& registry) {
+    const auto add = [&](FunctionDefinition definition) {
+        definition.nulls = Nulls::Handle;
+        registry.add(std::move(definition));
+    };
+    add({"isNull*", "x", "Whether `x` is NULL.", "isNull(NULL) => 1", {1}, nullTest(Role::IsNull)});
+    add({"isNotNull", "x", "Whether `x` is not NULL.", "isNotNull(NULL) => 0", {1}, nullTest(Role::IsNotNull)});
+    add({"isNullable", "x", "Whether the type of `x` is Nullable.", "isNullable(1) => 0", {1},
+         [](Call& call) { return unsignedLiteral(call.type(0).isNullable() ? 1 : 0); }});
+    add({"isZeroOrNull", "x", "Whether the number is zero or NULL.", "isZeroOrNull(0) => 1", {1}, [](Call& call) {
+             return call.apply("ifNull", {call.apply("equals", {call[0], unsignedLiteral(0)}), unsignedLiteral(1)});
+         }});
+    add({"coalesce*", "x, ...", "The first argument that is not NULL.", "coalesce(NULL, 2, 3) => 2", {0, kAny}, bindCoalesce});
+    add({"ifNull*", "x, otherwise", "`x`, or `otherwise` where it is NULL.", "ifNull(NULL, 'b') => b", {2}, bindCoalesce});
+    add({"nullIf*", "x, y", "NULL where the two are equal, and otherwise `x`.", "nullIf(1, 1) => \\N", {2}, bindNullIf});
+    add({"firstNonDefault*", "x, ...", "The first argument that is not the default value of its type.",
+         "firstNonDefault(0, 7, 8) => 7", {1, kAny}, bindFirstNonDefault});
+    add({"assumeNotNull", "x", "`x` without Nullable in its type. A NULL becomes an arbitrary value.",
+         "assumeNotNull(toNullable(1)) => 1", {1}, bindAssumeNotNull});
+    add({"toNullable", "x", "`x` with a Nullable type.", "toTypeName(toNullable(1)) => Nullable(UInt8)", {1}, [](Call& call) {
+             call.require(0, call.type(0).canBeNullable(), "a type that can be Nullable");
+             return castTo(call[0], call[0]->type.nullable(), call.context());
+         }});
+}
+
+const FunctionFamily kFamily("NULL", define);
+
+}  // namespace
+}  // namespace millrace

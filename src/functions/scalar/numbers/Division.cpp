@@ -1,0 +1,217 @@
+#include "columns/ColumnOperations.h"
+#include "expression/RowKernel.h"
+#include "functions/scalar/Pairwise.h"
+#include "functions/scalar/numbers/Operators.h"
+
+namespace millrace {
+
+void failDivisionByZero() { fail(ErrorCode::ILLEGAL_DIVISION, "Division by zero"); }
+
+namespace {
+
+/// Divides by multiplying, after Granlund and Montgomery, "Division by invariant integers using multiplication".
+template <class T>
+class Reciprocal {
+    using Wide = std::conditional_t<sizeof(T) == sizeof(UInt32), UInt64, UInt128>;
+    static constexpr unsigned kBits = 8 * sizeof(T);
+
+public:
+    /// `divisor` is at least 2.
+    explicit Reciprocal(T divisor)
+        : shift_(std::bit_width(divisor - 1) - 1),
+          factor_(static_cast<T>(((((Wide{2} << shift_) - divisor) << kBits) / divisor) + 1)) {}
+
+    T divide(T dividend) const {
+        const auto high = static_cast<T>((Wide{factor_} * dividend) >> kBits);
+        return (high + ((dividend - high) >> 1)) >> shift_;
+    }
+
+private:
+    unsigned shift_;
+    T factor_;
+};
+
+/// Works on magnitudes of type Word. Returns the OR of them all, to show whether they fitted.
+template <class Word, bool Remainder, class T>
+Unsigned<T> divideByReciprocal(const T* in, T* out, size_t rows, T divisor) {
+    const auto size = static_cast<Word>(magnitude(divisor));
+    const Reciprocal<Word> reciprocal(size);
+    const auto loop = [=] {
+        Unsigned<T> seen = 0;
+        for (size_t row = 0; row < rows; ++row) {
+            const T dividend = in[row];
+            seen |= magnitude(dividend);
+            const auto word = static_cast<Word>(magnitude(dividend));
+            const Word quotient = reciprocal.divide(word);
+            const auto result = static_cast<T>(Remainder ? word - (quotient * size) : quotient);
+            out[row] = (dividend < 0) != (!Remainder && divisor < 0) ? -result : result;
+        }
+        return seen;
+    };
+    if constexpr (sizeof(Word) == sizeof(UInt32)) {
+        return vectorized(loop);
+    } else {
+        return loop();
+    }
+}
+
+template <class T, bool Remainder>
+ColumnPtr divideByConstant(const Column& dividends, T divisor) {
+    const std::span<const T> in = dividends.values<T>();
+    PodVector<T> out(in.size());
+    // Vector units multiply only 32-bit words, and most numbers fit them.
+    const auto fits = [](Unsigned<T> bits) { return bits == static_cast<UInt32>(bits); };
+    const bool done = fits(magnitude(divisor) | magnitude(in.front()) | magnitude(in.back())) &&
+                      fits(divideByReciprocal<UInt32, Remainder>(in.data(), out.data(), in.size(), divisor));
+    if (!done) divideByReciprocal<Unsigned<T>, Remainder>(in.data(), out.data(), in.size(), divisor);
+    return Column::fixed(std::move(out));
+}
+
+template <class T, bool Remainder>
+ColumnPtr divideIntegers(const KernelInput& input, Int128 leastDividend) {
+    if constexpr (sizeof(T) <= sizeof(UInt64)) {
+        if (input[0].isFlat() && input[1].isConstant()) {
+            const T divisor = input[1].dictionary()->values<T>()[0];
+            if (magnitude(divisor) > 1) return divideByConstant<T, Remainder>(input[0], divisor);
+        }
+    }
+    return rowKernel([least = static_cast<T>(leastDividend)](T a, T b) {
+        if (b == 0) failDivisionByZero();
+        if (std::is_signed_v<T> && b == static_cast<T>(-1) && a == least) {
+            fail(ErrorCode::ILLEGAL_DIVISION, "Division of the least signed number by minus one");
+        }
+        return Remainder ? a % b : a / b;
+    })(input);
+}
+
+Int128 leastOfWidth(size_t bytes) { return static_cast<Int128>(~UInt128{0} << ((8 * bytes) - 1)); }
+
+template <bool Remainder>
+ExprPtr bindIntegerDivision(Call& call, const DataType& working, const DataType& result) {
+    const Int128 least = leastOfWidth((hasSign(call.type(0)) ? call.type(0) : working).width());
+    call.castAll(working);
+    const auto divide = dispatchInteger(working.physical(), []<class T>() {
+        return divideIntegers<std::common_type_t<T, Int32>, Remainder>;
+    });
+    const Kernel kernel = [=](const KernelInput& input) { return divide(input, least); };
+    return convertTo(call, call.returns(working, kernel, {.cost = 1}), result);
+}
+
+ExprPtr bindFloatIntDiv(Call& call) {
+    const DataType result = DataType::integer(true, call.type(0).width());
+    const Float64 limit = std::ldexp(1.0, static_cast<int>(8 * result.width()) - 1);
+    const ExprPtr quotient = bindRows(call, [limit](Float64 a, Float64 b) {
+        if (b == 0) failDivisionByZero();
+        const Float64 whole = std::trunc(a / b);
+        if (whole >= -limit && whole < limit) return whole;
+        fail(ErrorCode::ILLEGAL_DIVISION, "The quotient of {} and {} does not fit an integer", a, b);
+    });
+    return convertTo(call, quotient, result);
+}
+
+ExprPtr bindIntDiv(Call& call) {
+    if (ExprPtr mapped = bindElementwise(call, Operator::IntDiv)) return mapped;
+    if (call.type(0).is(TypeId::IPv4)) call.cast(0, TypeId::UInt32);
+    requireNumbers(call);
+    const DataType left = call.type(0);
+    const DataType right = call.type(1);
+    if (left.isFloat() || right.isFloat()) return bindFloatIntDiv(call);
+    if (left.isDecimal() || right.isDecimal()) return bindDecimal(call, Operator::IntDiv);
+    const bool isSigned = hasSign(left) || hasSign(right);
+    const auto widthFor = [&](const DataType& type) {
+        return isSigned && !hasSign(type) ? nextWidth(type.width()) : type.width();
+    };
+    const size_t width = std::max({widthFor(left), widthFor(right), sizeof(UInt32)});
+    return bindIntegerDivision<false>(call, DataType::integer(isSigned, width), DataType::integer(isSigned, left.width()));
+}
+
+/// Dates, times and addresses count as their numbers in a remainder.
+void bindModuloOperands(Call& call) {
+    for (size_t i = 0; i < 2; ++i) {
+        const DataType type = call.type(i);
+        if (type.isAnyDate() || type.is(TypeId::DateTime) || type.is(TypeId::IPv4)) {
+            call.cast(i, DataType::integer(isSignedInteger(type.physical()), type.width()));
+        }
+    }
+    requireNumbers(call);
+}
+
+/// C's usual arithmetic conversions, which decide ClickHouse's remainders.
+DataType promotedInteger(const DataType& left, const DataType& right) {
+    const size_t width = std::max({left.width(), right.width(), sizeof(UInt32)});
+    const auto staysUnsigned = [&](const DataType& type) { return !hasSign(type) && type.width() == width; };
+    const bool anySigned = hasSign(left) || hasSign(right);
+    const bool isSigned = anySigned && (width == sizeof(Int128) || !(staysUnsigned(left) || staysUnsigned(right)));
+    return DataType::integer(isSigned, width);
+}
+
+ExprPtr bindModulo(Call& call) {
+    if (ExprPtr mapped = bindElementwise(call, Operator::Modulo)) return mapped;
+    bindModuloOperands(call);
+    const DataType left = call.type(0);
+    const DataType right = call.type(1);
+    if (left.isFloat() || right.isFloat()) {
+        return bindRows(call, [](Float64 a, Float64 b) { return a - (std::trunc(a / b) * b); });
+    }
+    if (left.isDecimal() || right.isDecimal()) return bindDecimal(call, Operator::Modulo);
+    const DataType result = DataType::integer(hasSign(left), hasSign(left) ? nextWidth(right.width()) : right.width());
+    return bindIntegerDivision<true>(call, promotedInteger(left, right), result);
+}
+
+ExprPtr bindPositiveModulo(Call& call) {
+    bindModuloOperands(call);
+    const ExprPtr rest = call.apply("modulo", call.arguments());
+    const DataType result = rest->type.isInteger() ? DataType::integer(false, call.type(1).width()) : rest->type.bare();
+    const ExprPtr raised = call.apply("plus", {rest, call.apply("abs", {call[1]})});
+    const ExprPtr negative = call.apply("less", {rest, unsignedLiteral(0)});
+    return call.apply("if", {negative, convertTo(call, raised, result), convertTo(call, rest, result)});
+}
+
+enum class Fallback : UInt8 { Zero, Null };
+
+/// Calls `function` for the rows that it can divide.
+Binding guarded(std::string_view function, Fallback fallback) {
+    return [=](Call& call) {
+        if (ExprPtr mapped = bindElementwise(call, Operator::IntDiv)) return mapped;
+        const ExprPtr result = call.apply(function, call.arguments());
+        const DataType type = result->type.bare();
+        if (fallback == Fallback::Zero && type.isFloat()) return result;
+        ExprPtr illegal = call.apply("equals", {call[1], unsignedLiteral(0)});
+        if (const DataType left = call.type(0); left.isSignedInteger() && call.type(1).isSignedInteger()) {
+            const ExprPtr least = call.apply("equals", {call[0], makeConstant(left, Value(leastOfWidth(left.width())))});
+            const ExprPtr flips = call.apply("equals", {call[1], makeConstant(TypeId::Int8, Value(-1))});
+            illegal = call.apply("or", {illegal, call.apply("and", {least, flips})});
+        }
+        const DataType otherwise = type.nullable(fallback == Fallback::Null);
+        if (fallback == Fallback::Zero && call[0]->type.isNullable()) {
+            illegal = call.apply("and", {illegal, call.apply("isNotNull", {call[0]})});
+        }
+        return call.apply("if", {illegal, makeConstant(otherwise, defaultValue(otherwise)), result});
+    };
+}
+
+void define(FunctionRegistry& registry) {
+    registry.add({"intDiv", "a, b", "The quotient, rounded towards zero.", "intDiv(-7, 2) => -3", {2}, bindIntDiv});
+    registry.add({"modulo mod*", "a, b", "The remainder, with the sign of `a`, also written `a % b`.",
+                  "modulo(-7, 3) => -1", {2}, bindModulo});
+    registry.add({"positiveModulo* positive_modulo* pmod*", "a, b", "The remainder that is never negative.",
+                  "positiveModulo(-7, 3) => 2", {2}, bindPositiveModulo});
+    registry.add({"intDivOrZero", "a, b", "As intDiv, but 0 where that would fail.", "intDivOrZero(1, 0) => 0", {2},
+                  guarded("intDiv", Fallback::Zero)});
+    registry.add({"intDivOrNull", "a, b", "As intDiv, but NULL where that would fail.", "intDivOrNull(1, 0) => \\N", {2},
+                  guarded("intDiv", Fallback::Null)});
+    registry.add({"moduloOrZero", "a, b", "As modulo, but 0 where that would fail.", "moduloOrZero(1, 0) => 0", {2},
+                  guarded("modulo", Fallback::Zero)});
+    registry.add({"moduloOrNull modOrNull*", "a, b", "As modulo, but NULL when `b` is zero.",
+                  "moduloOrNull(1, 0) => \\N", {2}, guarded("modulo", Fallback::Null)});
+    registry.add({"positiveModuloOrNull* positive_modulo_or_null* pmodOrNull*", "a, b",
+                  "As positiveModulo, but NULL when `b` is zero.", "positiveModuloOrNull(1, 0) => \\N", {2},
+                  guarded("positiveModulo", Fallback::Null)});
+    registry.add({"divideOrNull", "a, b", "As divide, but NULL when `b` is zero.", "divideOrNull(1, 0) => \\N", {2},
+                  guarded("divide", Fallback::Null)});
+}
+
+const FunctionFamily kFamily("Arithmetic", define);
+
+}  // namespace
+}  // namespace millrace
