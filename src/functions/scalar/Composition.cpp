@@ -35,9 +35,8 @@ ExprPtr combineAll(const Call& call, std::string_view function, std::span<const 
 ColumnPtr firstArgument(const KernelInput& input) { return input.columns.front(); }
 
 Kernel constantKernel(const DataType& type, const Value& value) {
-    return [one = constantColumn(type, value, 1)](const KernelInput& input) {
-        return Column::constant(one, input.rows);
-    };
+    return
+        [one = constantColumn(type, value, 1)](const KernelInput& input) { return Column::constant(one, input.rows); };
 }
 
 KernelInput inputOf(Columns columns) {

@@ -18,7 +18,9 @@ std::array<bool, 3> outcomesOf(Role role) {
             isAny(Role::Greater, Role::GreaterOrEquals, Role::NotEquals)};
 }
 
-bool holds(const std::array<bool, 3>& outcomes, int order) { return outcomes[(order >= 0 ? 1 : 0) + (order > 0 ? 1 : 0)]; }
+bool holds(const std::array<bool, 3>& outcomes, int order) {
+    return outcomes[(order >= 0 ? 1 : 0) + (order > 0 ? 1 : 0)];
+}
 
 Kernel compareNumbers(Role role, const DataType& type) {
     const auto equality = [role]<class T>() -> PairLoop {

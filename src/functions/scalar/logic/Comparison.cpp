@@ -23,7 +23,8 @@ ExprPtr compareWithConstant(Call& call, size_t index, Role role) {
     const DataType to = call.type(1 - index);
     const Value value = call[index]->value();
     const bool parsed = from.isText() && !to.isText();
-    const bool converted = (from.isNumber() && to.isNumber() && !to.isFloat()) || (from.isTemporal() && to.isTemporal());
+    const bool converted =
+        (from.isNumber() && to.isNumber() && !to.isFloat()) || (from.isTemporal() && to.isTemporal());
     const bool padded = from.isString() && to.is(TypeId::FixedString);
     if (value.isNull() || !(parsed || converted || padded)) return nullptr;
     if (padded && value.string().size() > to.width()) return nullptr;
@@ -145,30 +146,50 @@ ExprPtr notDistinct(const Call& call, const ExprPtr& left, const ExprPtr& right)
         for (size_t i = 0; i < size; ++i) pairs[i] = notDistinct(call, pairs[i], others[i]);
         equal = combineAll(call, "and", pairs);
         if (left->type.isNullable() || right->type.isNullable()) {
-            equal = call.apply("and", {equal, call.apply("equals", {call.apply("isNull", {left}), call.apply("isNull", {right})})});
+            equal = call.apply(
+                "and", {equal, call.apply("equals", {call.apply("isNull", {left}), call.apply("isNull", {right})})});
         }
         return equal;
     }
     equal = call.apply("equals", {left, right});
     if (!equal->type.isNullable()) return equal;
-    return call.apply("ifNull", {equal, call.apply("and", {call.apply("isNull", {left}), call.apply("isNull", {right})})});
+    return call.apply("ifNull",
+                      {equal, call.apply("and", {call.apply("isNull", {left}), call.apply("isNull", {right})})});
 }
 
 void define(FunctionRegistry& registry) {
-    registry.add({"equals", "a, b", "Whether `a = b`. Numbers compare exactly, whatever their types.",
-                  "equals(-1, 18446744073709551615) => 0", {2}, comparison(Role::Equals)});
-    registry.add({"notEquals", "a, b", "Whether `a != b`.", "notEquals('a', 'b') => 1", {2}, comparison(Role::NotEquals)});
+    registry.add({"equals",
+                  "a, b",
+                  "Whether `a = b`. Numbers compare exactly, whatever their types.",
+                  "equals(-1, 18446744073709551615) => 0",
+                  {2},
+                  comparison(Role::Equals)});
+    registry.add(
+        {"notEquals", "a, b", "Whether `a != b`.", "notEquals('a', 'b') => 1", {2}, comparison(Role::NotEquals)});
     registry.add({"less", "a, b", "Whether `a < b`.", "less(1, 1.5) => 1", {2}, comparison(Role::Less)});
-    registry.add({"lessOrEquals", "a, b", "Whether `a <= b`.", "lessOrEquals(2, 2) => 1", {2},
-                  comparison(Role::LessOrEquals)});
+    registry.add(
+        {"lessOrEquals", "a, b", "Whether `a <= b`.", "lessOrEquals(2, 2) => 1", {2}, comparison(Role::LessOrEquals)});
     registry.add({"greater", "a, b", "Whether `a > b`.", "greater('b', 'ab') => 1", {2}, comparison(Role::Greater)});
-    registry.add({"greaterOrEquals", "a, b", "Whether `a >= b`.", "greaterOrEquals(1, 2) => 0", {2},
+    registry.add({"greaterOrEquals",
+                  "a, b",
+                  "Whether `a >= b`.",
+                  "greaterOrEquals(1, 2) => 0",
+                  {2},
                   comparison(Role::GreaterOrEquals)});
-    registry.add({"isNotDistinctFrom", "a, b", "Whether `a <=> b`: equality in which NULL equals NULL.",
-                  "isNotDistinctFrom(NULL, NULL) => 1", {2},
-                  [](Call& call) { return notDistinct(call, call[0], call[1]); }, Nulls::Handle});
-    registry.add({"isDistinctFrom", "a, b", "The opposite of isNotDistinctFrom.", "isDistinctFrom(1, NULL) => 1", {2},
-                  [](Call& call) { return call.apply("not", {notDistinct(call, call[0], call[1])}); }, Nulls::Handle});
+    registry.add({"isNotDistinctFrom",
+                  "a, b",
+                  "Whether `a <=> b`: equality in which NULL equals NULL.",
+                  "isNotDistinctFrom(NULL, NULL) => 1",
+                  {2},
+                  [](Call& call) { return notDistinct(call, call[0], call[1]); },
+                  Nulls::Handle});
+    registry.add({"isDistinctFrom",
+                  "a, b",
+                  "The opposite of isNotDistinctFrom.",
+                  "isDistinctFrom(1, NULL) => 1",
+                  {2},
+                  [](Call& call) { return call.apply("not", {notDistinct(call, call[0], call[1])}); },
+                  Nulls::Handle});
 }
 
 const FunctionFamily kFamily("Comparison", define);

@@ -98,8 +98,8 @@ ColumnPtr selectRows(const KernelInput& input, const DataTypes& types) {
 
 ExprPtr bindConditional(Call& call) {
     if (call.size() % 2 == 0) {
-        fail(ErrorCode::NUMBER_OF_ARGUMENTS_DOESNT_MATCH, "Function {} takes conditions and values in pairs, and a last value",
-             call.name());
+        fail(ErrorCode::NUMBER_OF_ARGUMENTS_DOESNT_MATCH,
+             "Function {} takes conditions and values in pairs, and a last value", call.name());
     }
     const auto isValue = [&](size_t i) { return i % 2 == 1 || i + 1 == call.size(); };
     DataTypes valueTypes;
@@ -124,7 +124,8 @@ ExprPtr bindConditional(Call& call) {
 ExprPtr bindCase(Call& call) {
     Exprs arguments(call.arguments().begin() + 1, call.arguments().end());
     for (size_t i = 0; i + 1 < arguments.size(); i += 2) {
-        arguments[i] = call.apply(arguments[i]->type.isNullable() ? "isNotDistinctFrom" : "equals", {call[0], arguments[i]});
+        arguments[i] =
+            call.apply(arguments[i]->type.isNullable() ? "isNotDistinctFrom" : "equals", {call[0], arguments[i]});
     }
     return call.apply("multiIf", arguments);
 }
@@ -165,8 +166,9 @@ ExprPtr bindTransform(Call& call) {
     }
     if (call.size() == 3) call.append(call[0]);
     const DataType result = commonType(call.type(2).element(), call.type(3));
-    const DataType key = tryCommonType(call.type(0), call.type(1).element())
-                             .value_or(call.type(0).nullable(call.type(0).isNullable() || call.type(1).element().isNullable()));
+    const DataType key =
+        tryCommonType(call.type(0), call.type(1).element())
+            .value_or(call.type(0).nullable(call.type(0).isNullable() || call.type(1).element().isNullable()));
     call.require(0, key.width() != 0 || key.isString(), "a number, a date or a string");
     const DataTypes types{key, DataType::array(key), DataType::array(result), result};
     for (size_t i = 0; i < types.size(); ++i) call.replace(i, castTo(call[i], types[i], call.context()));
@@ -174,7 +176,8 @@ ExprPtr bindTransform(Call& call) {
     const auto keys = std::make_shared<const KeyPositions>(evaluateConstant(call[1])->elements());
     const Columns pieces{evaluateConstant(call[2])->elements(),
                          call.isConstant(3) ? call[3]->constant : defaultColumn(result, 1)};
-    return call.returns(result, [keys, result, dictionary = concatenate(pieces), fixedDefault = call.isConstant(3)](const KernelInput& input) {
+    return call.returns(result, [keys, result, dictionary = concatenate(pieces),
+                                 fixedDefault = call.isConstant(3)](const KernelInput& input) {
         const ColumnPtr positions = Column::fixed(keys->find(input.flat(0)));
         ColumnPtr found = Column::coded(positions->dataBuffer(), dictionary);
         if (fixedDefault) return found;
@@ -213,23 +216,55 @@ ExprPtr bindClamp(Call& call) {
 }
 
 void define(FunctionRegistry& registry) {
-    registry.add({"if*", "condition, then, else", "`then` where the condition is true, and `else` where it is zero or NULL.",
-                  "if(1 < 2, 'yes', 'no') => yes", {3}, bindConditional, Nulls::Handle});
-    registry.add({"multiIf caseWithoutExpression caseWithoutExpr", "condition, then, ..., else",
-                  "The value after the first true condition, or the last argument.", "multiIf(0, 'a', 1, 'b', 'c') => b",
-                  {3, kAny}, bindConditional, Nulls::Handle});
-    registry.add({"caseWithExpression caseWithExpr", "x, when, then, ..., else",
+    registry.add({"if*",
+                  "condition, then, else",
+                  "`then` where the condition is true, and `else` where it is zero or NULL.",
+                  "if(1 < 2, 'yes', 'no') => yes",
+                  {3},
+                  bindConditional,
+                  Nulls::Handle});
+    registry.add({"multiIf caseWithoutExpression caseWithoutExpr",
+                  "condition, then, ..., else",
+                  "The value after the first true condition, or the last argument.",
+                  "multiIf(0, 'a', 1, 'b', 'c') => b",
+                  {3, kAny},
+                  bindConditional,
+                  Nulls::Handle});
+    registry.add({"caseWithExpression caseWithExpr",
+                  "x, when, then, ..., else",
                   "The value after the first `when` that equals `x`, or the last argument.",
-                  "caseWithExpression(2, 1, 'a', 2, 'b', 'c') => b", {4, kAny}, bindCase, Nulls::Handle});
-    registry.add({"transform", "x, from, to[, default]",
+                  "caseWithExpression(2, 1, 'a', 2, 'b', 'c') => b",
+                  {4, kAny},
+                  bindCase,
+                  Nulls::Handle});
+    registry.add({"transform",
+                  "x, from, to[, default]",
                   "The element of the constant array `to` at the place of `x` in `from`, or else the default, or `x`.",
-                  "transform(2, [1, 2], ['a', 'b'], '?') => b", {3, 4}, bindTransform, Nulls::Handle});
-    registry.add({"least*", "x, ...", "The smallest argument that is not NULL.", "least(3, NULL, 2) => 2", {1, kAny},
-                  extreme("less"), Nulls::Handle});
-    registry.add({"greatest*", "x, ...", "The largest argument that is not NULL.", "greatest(3, NULL, 2) => 3", {1, kAny},
-                  extreme("greater"), Nulls::Handle});
-    registry.add({"clamp", "x, minimum, maximum", "The value within the bounds that is nearest to `x`.",
-                  "clamp(15, 1, 10) => 10", {3}, bindClamp, Nulls::Handle});
+                  "transform(2, [1, 2], ['a', 'b'], '?') => b",
+                  {3, 4},
+                  bindTransform,
+                  Nulls::Handle});
+    registry.add({"least*",
+                  "x, ...",
+                  "The smallest argument that is not NULL.",
+                  "least(3, NULL, 2) => 2",
+                  {1, kAny},
+                  extreme("less"),
+                  Nulls::Handle});
+    registry.add({"greatest*",
+                  "x, ...",
+                  "The largest argument that is not NULL.",
+                  "greatest(3, NULL, 2) => 3",
+                  {1, kAny},
+                  extreme("greater"),
+                  Nulls::Handle});
+    registry.add({"clamp",
+                  "x, minimum, maximum",
+                  "The value within the bounds that is nearest to `x`.",
+                  "clamp(15, 1, 10) => 10",
+                  {3},
+                  bindClamp,
+                  Nulls::Handle});
 }
 
 const FunctionFamily kFamily("Conditionals", define);

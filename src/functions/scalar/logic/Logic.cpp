@@ -57,7 +57,9 @@ Binding connective(Role role) {
     return [role](Call& call) {
         const DataTypes types = call.types();
         const bool nullable = std::ranges::any_of(types, &DataType::isNullable);
-        const Kernel kernel = [=](const KernelInput& input) { return connect(input, types, role == Role::And, nullable); };
+        const Kernel kernel = [=](const KernelInput& input) {
+            return connect(input, types, role == Role::And, nullable);
+        };
         return call.returns(logicalType(call).nullable(nullable), kernel, {.role = role});
     };
 }
@@ -75,13 +77,28 @@ ExprPtr bindParity(Call& call, UInt8 start, Role role) {
 }
 
 void define(FunctionRegistry& registry) {
-    registry.add({"and", "a, b, ...", "0 if any argument is zero, else NULL if any is NULL, else 1.",
-                  "and(NULL, 0) => 0", {2, kAny}, connective(Role::And), Nulls::Handle});
-    registry.add({"or", "a, b, ...", "1 if any argument is true, else NULL if any is NULL, else 0.", "or(NULL, 2) => 1",
-                  {2, kAny}, connective(Role::Or), Nulls::Handle});
-    registry.add({"not*", "x", "Whether the number is zero.", "not(5) => 0", {1},
-                  [](Call& call) { return bindParity(call, 1, Role::Not); }});
-    registry.add({"xor", "a, b, ...", "Whether an odd number of the arguments are true.", "xor(1, 1, 1) => 1", {2, kAny},
+    registry.add({"and",
+                  "a, b, ...",
+                  "0 if any argument is zero, else NULL if any is NULL, else 1.",
+                  "and(NULL, 0) => 0",
+                  {2, kAny},
+                  connective(Role::And),
+                  Nulls::Handle});
+    registry.add({"or",
+                  "a, b, ...",
+                  "1 if any argument is true, else NULL if any is NULL, else 0.",
+                  "or(NULL, 2) => 1",
+                  {2, kAny},
+                  connective(Role::Or),
+                  Nulls::Handle});
+    registry.add({"not*", "x", "Whether the number is zero.", "not(5) => 0", {1}, [](Call& call) {
+                      return bindParity(call, 1, Role::Not);
+                  }});
+    registry.add({"xor",
+                  "a, b, ...",
+                  "Whether an odd number of the arguments are true.",
+                  "xor(1, 1, 1) => 1",
+                  {2, kAny},
                   [](Call& call) { return bindParity(call, 0, Role::Other); }});
 }
 

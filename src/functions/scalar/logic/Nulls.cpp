@@ -22,7 +22,8 @@ Binding nullTest(Role role) {
 
 ExprPtr bindAssumeNotNull(Call& call) {
     if (!call.type(0).isNullable()) return call[0];
-    return call.returns(call.type(0).nullable(false), [](const KernelInput& input) { return removeNullable(input.columns[0]); },
+    return call.returns(call.type(0).nullable(false),
+                        [](const KernelInput& input) { return removeNullable(input.columns[0]); },
                         {.acceptsCodes = true, .cost = 0.1});
 }
 
@@ -71,19 +72,48 @@ void define(FunctionRegistry& registry) {
     };
     add({"isNull*", "x", "Whether `x` is NULL.", "isNull(NULL) => 1", {1}, nullTest(Role::IsNull)});
     add({"isNotNull", "x", "Whether `x` is not NULL.", "isNotNull(NULL) => 0", {1}, nullTest(Role::IsNotNull)});
-    add({"isNullable", "x", "Whether the type of `x` is Nullable.", "isNullable(1) => 0", {1},
-         [](Call& call) { return unsignedLiteral(call.type(0).isNullable() ? 1 : 0); }});
+    add({"isNullable", "x", "Whether the type of `x` is Nullable.", "isNullable(1) => 0", {1}, [](Call& call) {
+             return unsignedLiteral(call.type(0).isNullable() ? 1 : 0);
+         }});
     add({"isZeroOrNull", "x", "Whether the number is zero or NULL.", "isZeroOrNull(0) => 1", {1}, [](Call& call) {
              return call.apply("ifNull", {call.apply("equals", {call[0], unsignedLiteral(0)}), unsignedLiteral(1)});
          }});
-    add({"coalesce*", "x, ...", "The first argument that is not NULL.", "coalesce(NULL, 2, 3) => 2", {0, kAny}, bindCoalesce});
-    add({"ifNull*", "x, otherwise", "`x`, or `otherwise` where it is NULL.", "ifNull(NULL, 'b') => b", {2}, bindCoalesce});
-    add({"nullIf*", "x, y", "NULL where the two are equal, and otherwise `x`.", "nullIf(1, 1) => \\N", {2}, bindNullIf});
-    add({"firstNonDefault*", "x, ...", "The first argument that is not the default value of its type.",
-         "firstNonDefault(0, 7, 8) => 7", {1, kAny}, bindFirstNonDefault});
-    add({"assumeNotNull", "x", "`x` without Nullable in its type. A NULL becomes an arbitrary value.",
-         "assumeNotNull(toNullable(1)) => 1", {1}, bindAssumeNotNull});
-    add({"toNullable", "x", "`x` with a Nullable type.", "toTypeName(toNullable(1)) => Nullable(UInt8)", {1}, [](Call& call) {
+    add({"coalesce*",
+         "x, ...",
+         "The first argument that is not NULL.",
+         "coalesce(NULL, 2, 3) => 2",
+         {0, kAny},
+         bindCoalesce});
+    add({"ifNull*",
+         "x, otherwise",
+         "`x`, or `otherwise` where it is NULL.",
+         "ifNull(NULL, 'b') => b",
+         {2},
+         bindCoalesce});
+    add({"nullIf*",
+         "x, y",
+         "NULL where the two are equal, and otherwise `x`.",
+         "nullIf(1, 1) => \\N",
+         {2},
+         bindNullIf});
+    add({"firstNonDefault*",
+         "x, ...",
+         "The first argument that is not the default value of its type.",
+         "firstNonDefault(0, 7, 8) => 7",
+         {1, kAny},
+         bindFirstNonDefault});
+    add({"assumeNotNull",
+         "x",
+         "`x` without Nullable in its type. A NULL becomes an arbitrary value.",
+         "assumeNotNull(toNullable(1)) => 1",
+         {1},
+         bindAssumeNotNull});
+    add({"toNullable",
+         "x",
+         "`x` with a Nullable type.",
+         "toTypeName(toNullable(1)) => Nullable(UInt8)",
+         {1},
+         [](Call& call) {
              call.require(0, call.type(0).canBeNullable(), "a type that can be Nullable");
              return castTo(call[0], call[0]->type.nullable(), call.context());
          }});

@@ -123,27 +123,62 @@ ExprPtr bindMidpoint(Call& call) {
 }
 
 void define(FunctionRegistry& registry) {
-    registry.add({"plus", "a, b", "The sum, also written `a + b`. Integers widen, up to 64 bits, and then wrap.",
-                  "plus(200, 100) => 300", {2}, arithmetic(Operator::Plus)});
-    registry.add({"minus", "a, b", "The difference, also written `a - b`. It is always signed.", "minus(1, 3) => -2",
-                  {2}, arithmetic(Operator::Minus)});
-    registry.add({"multiply", "a, b", "The product, also written `a * b`.", "multiply(6, 7) => 42", {2},
+    registry.add({"plus",
+                  "a, b",
+                  "The sum, also written `a + b`. Integers widen, up to 64 bits, and then wrap.",
+                  "plus(200, 100) => 300",
+                  {2},
+                  arithmetic(Operator::Plus)});
+    registry.add({"minus",
+                  "a, b",
+                  "The difference, also written `a - b`. It is always signed.",
+                  "minus(1, 3) => -2",
+                  {2},
+                  arithmetic(Operator::Minus)});
+    registry.add({"multiply",
+                  "a, b",
+                  "The product, also written `a * b`.",
+                  "multiply(6, 7) => 42",
+                  {2},
                   arithmetic(Operator::Multiply)});
-    registry.add({"divide", "a, b", "The quotient, also written `a / b`: a Float64, or a Decimal for decimals.",
-                  "divide(7, 2) => 3.5", {2}, arithmetic(Operator::Divide)});
+    registry.add({"divide",
+                  "a, b",
+                  "The quotient, also written `a / b`: a Float64, or a Decimal for decimals.",
+                  "divide(7, 2) => 3.5",
+                  {2},
+                  arithmetic(Operator::Divide)});
     registry.add({"negate", "x", "The opposite number, also written `-x`.", "negate(5) => -5", {1}, bindNegate});
     registry.add({"abs*", "x", "The absolute value.", "abs(-128) => 128", {1}, bindAbs});
-    registry.add({"sqr*", "x", "The square.", "sqr(12) => 144", {1},
-                  [](Call& call) { return call.apply("multiply", {call[0], call[0]}); }});
-    registry.add({"gcd", "a, b", "The greatest common divisor of two integers that are not zero.", "gcd(12, 18) => 6",
-                  {2}, divisibility([](UInt128 a, UInt128 b) { return std::gcd(a, b); })});
-    registry.add({"lcm", "a, b", "The least common multiple of two integers that are not zero.", "lcm(4, 6) => 12", {2},
+    registry.add({"sqr*", "x", "The square.", "sqr(12) => 144", {1}, [](Call& call) {
+                      return call.apply("multiply", {call[0], call[0]});
+                  }});
+    registry.add({"gcd",
+                  "a, b",
+                  "The greatest common divisor of two integers that are not zero.",
+                  "gcd(12, 18) => 6",
+                  {2},
+                  divisibility([](UInt128 a, UInt128 b) { return std::gcd(a, b); })});
+    registry.add({"lcm",
+                  "a, b",
+                  "The least common multiple of two integers that are not zero.",
+                  "lcm(4, 6) => 12",
+                  {2},
                   divisibility([](UInt128 a, UInt128 b) { return a / std::gcd(a, b) * b; })});
-    registry.add({"midpoint*", "x, ...", "The mean of the arguments, in their common type.", "midpoint(1, 4) => 2",
-                  {1, kAny}, bindMidpoint});
-    registry.add({"avg2*", "a, b", "The mean of two numbers as a Float64, or of two decimals, dates or times.",
-                  "avg2(1, 4) => 2.5", {2}, [](Call& call) {
-                      const auto exact = [&](size_t i) { return call.type(i).isDecimal() || call.type(i).isTemporal(); };
+    registry.add({"midpoint*",
+                  "x, ...",
+                  "The mean of the arguments, in their common type.",
+                  "midpoint(1, 4) => 2",
+                  {1, kAny},
+                  bindMidpoint});
+    registry.add({"avg2*",
+                  "a, b",
+                  "The mean of two numbers as a Float64, or of two decimals, dates or times.",
+                  "avg2(1, 4) => 2.5",
+                  {2},
+                  [](Call& call) {
+                      const auto exact = [&](size_t i) {
+                          return call.type(i).isDecimal() || call.type(i).isTemporal();
+                      };
                       if (!exact(0) && !exact(1)) {
                           requireNumbers(call);
                           call.castAll(TypeId::Float64);

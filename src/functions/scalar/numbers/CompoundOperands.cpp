@@ -17,7 +17,9 @@ Exprs intervalsOf(const Call& call, size_t index) {
     return call.type(index).isTuple() ? tupleElements(call, call[index]) : Exprs{call[index]};
 }
 
-ExprPtr retyped(const ExprPtr& expr, const DataType& type) { return relabel(expr, type.nullable(expr->type.isNullable())); }
+ExprPtr retyped(const ExprPtr& expr, const DataType& type) {
+    return relabel(expr, type.nullable(expr->type.isNullable()));
+}
 
 ExprPtr moveBy(const Call& call, const ExprPtr& time, const ExprPtr& count, IntervalUnit unit, Operator operation) {
     const std::string function =
@@ -102,13 +104,15 @@ ExprPtr bindElementwise(Call& call, Operator operation) {
     if (left.isArray() || right.isArray()) {
         return scaled || (additive && left.id() == right.id()) ? mapArrays(call) : nullptr;
     }
-    if (left.isTuple() || right.isTuple()) return scaled || left.id() == right.id() ? mapTuples(call, operation) : nullptr;
+    if (left.isTuple() || right.isTuple())
+        return scaled || left.id() == right.id() ? mapTuples(call, operation) : nullptr;
     return nullptr;
 }
 
 ExprPtr bindTemporal(Call& call, Operator operation) {
     if (isIntervals(call.type(0)) && isIntervals(call.type(1))) return joinIntervals(call, operation);
-    if (operation == Operator::Minus && call.type(0).isTemporal() && call.type(1).isTemporal()) return timeBetween(call);
+    if (operation == Operator::Minus && call.type(0).isTemporal() && call.type(1).isTemporal())
+        return timeBetween(call);
     const bool swapped = operation == Operator::Plus && (isIntervals(call.type(0)) || call.type(0).isNumber());
     ExprPtr time = call[swapped ? 1 : 0];
     const size_t amount = swapped ? 0 : 1;
@@ -121,7 +125,8 @@ ExprPtr bindTemporal(Call& call, Operator operation) {
     if (!time->type.isTemporal()) return nullptr;
     call.require(amount, call.type(amount).isInteger() || call.type(amount).isFloat(), "a number or an interval");
     call.cast(amount, TypeId::Int64);
-    return moveBy(call, time, call[amount], time->type.isAnyDate() ? IntervalUnit::Day : IntervalUnit::Second, operation);
+    return moveBy(call, time, call[amount], time->type.isAnyDate() ? IntervalUnit::Day : IntervalUnit::Second,
+                  operation);
 }
 
 }  // namespace millrace

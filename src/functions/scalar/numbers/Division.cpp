@@ -90,9 +90,8 @@ template <bool Remainder>
 ExprPtr bindIntegerDivision(Call& call, const DataType& working, const DataType& result) {
     const Int128 least = leastOfWidth((hasSign(call.type(0)) ? call.type(0) : working).width());
     call.castAll(working);
-    const auto divide = dispatchInteger(working.physical(), []<class T>() {
-        return divideIntegers<std::common_type_t<T, Int32>, Remainder>;
-    });
+    const auto divide = dispatchInteger(
+        working.physical(), []<class T>() { return divideIntegers<std::common_type_t<T, Int32>, Remainder>; });
     const Kernel kernel = [=](const KernelInput& input) { return divide(input, least); };
     return convertTo(call, call.returns(working, kernel, {.cost = 1}), result);
 }
@@ -122,7 +121,8 @@ ExprPtr bindIntDiv(Call& call) {
         return isSigned && !hasSign(type) ? nextWidth(type.width()) : type.width();
     };
     const size_t width = std::max({widthFor(left), widthFor(right), sizeof(UInt32)});
-    return bindIntegerDivision<false>(call, DataType::integer(isSigned, width), DataType::integer(isSigned, left.width()));
+    return bindIntegerDivision<false>(call, DataType::integer(isSigned, width),
+                                      DataType::integer(isSigned, left.width()));
 }
 
 /// Dates, times and addresses count as their numbers in a remainder.
@@ -178,7 +178,8 @@ Binding guarded(std::string_view function, Fallback fallback) {
         if (fallback == Fallback::Zero && type.isFloat()) return result;
         ExprPtr illegal = call.apply("equals", {call[1], unsignedLiteral(0)});
         if (const DataType left = call.type(0); left.isSignedInteger() && call.type(1).isSignedInteger()) {
-            const ExprPtr least = call.apply("equals", {call[0], makeConstant(left, Value(leastOfWidth(left.width())))});
+            const ExprPtr least =
+                call.apply("equals", {call[0], makeConstant(left, Value(leastOfWidth(left.width())))});
             const ExprPtr flips = call.apply("equals", {call[1], makeConstant(TypeId::Int8, Value(-1))});
             illegal = call.apply("or", {illegal, call.apply("and", {least, flips})});
         }
@@ -192,22 +193,53 @@ Binding guarded(std::string_view function, Fallback fallback) {
 
 void define(FunctionRegistry& registry) {
     registry.add({"intDiv", "a, b", "The quotient, rounded towards zero.", "intDiv(-7, 2) => -3", {2}, bindIntDiv});
-    registry.add({"modulo mod*", "a, b", "The remainder, with the sign of `a`, also written `a % b`.",
-                  "modulo(-7, 3) => -1", {2}, bindModulo});
-    registry.add({"positiveModulo* positive_modulo* pmod*", "a, b", "The remainder that is never negative.",
-                  "positiveModulo(-7, 3) => 2", {2}, bindPositiveModulo});
-    registry.add({"intDivOrZero", "a, b", "As intDiv, but 0 where that would fail.", "intDivOrZero(1, 0) => 0", {2},
+    registry.add({"modulo mod*",
+                  "a, b",
+                  "The remainder, with the sign of `a`, also written `a % b`.",
+                  "modulo(-7, 3) => -1",
+                  {2},
+                  bindModulo});
+    registry.add({"positiveModulo* positive_modulo* pmod*",
+                  "a, b",
+                  "The remainder that is never negative.",
+                  "positiveModulo(-7, 3) => 2",
+                  {2},
+                  bindPositiveModulo});
+    registry.add({"intDivOrZero",
+                  "a, b",
+                  "As intDiv, but 0 where that would fail.",
+                  "intDivOrZero(1, 0) => 0",
+                  {2},
                   guarded("intDiv", Fallback::Zero)});
-    registry.add({"intDivOrNull", "a, b", "As intDiv, but NULL where that would fail.", "intDivOrNull(1, 0) => \\N", {2},
+    registry.add({"intDivOrNull",
+                  "a, b",
+                  "As intDiv, but NULL where that would fail.",
+                  "intDivOrNull(1, 0) => \\N",
+                  {2},
                   guarded("intDiv", Fallback::Null)});
-    registry.add({"moduloOrZero", "a, b", "As modulo, but 0 where that would fail.", "moduloOrZero(1, 0) => 0", {2},
+    registry.add({"moduloOrZero",
+                  "a, b",
+                  "As modulo, but 0 where that would fail.",
+                  "moduloOrZero(1, 0) => 0",
+                  {2},
                   guarded("modulo", Fallback::Zero)});
-    registry.add({"moduloOrNull modOrNull*", "a, b", "As modulo, but NULL when `b` is zero.",
-                  "moduloOrNull(1, 0) => \\N", {2}, guarded("modulo", Fallback::Null)});
-    registry.add({"positiveModuloOrNull* positive_modulo_or_null* pmodOrNull*", "a, b",
-                  "As positiveModulo, but NULL when `b` is zero.", "positiveModuloOrNull(1, 0) => \\N", {2},
+    registry.add({"moduloOrNull modOrNull*",
+                  "a, b",
+                  "As modulo, but NULL when `b` is zero.",
+                  "moduloOrNull(1, 0) => \\N",
+                  {2},
+                  guarded("modulo", Fallback::Null)});
+    registry.add({"positiveModuloOrNull* positive_modulo_or_null* pmodOrNull*",
+                  "a, b",
+                  "As positiveModulo, but NULL when `b` is zero.",
+                  "positiveModuloOrNull(1, 0) => \\N",
+                  {2},
                   guarded("positiveModulo", Fallback::Null)});
-    registry.add({"divideOrNull", "a, b", "As divide, but NULL when `b` is zero.", "divideOrNull(1, 0) => \\N", {2},
+    registry.add({"divideOrNull",
+                  "a, b",
+                  "As divide, but NULL when `b` is zero.",
+                  "divideOrNull(1, 0) => \\N",
+                  {2},
                   guarded("divide", Fallback::Null)});
 }
 

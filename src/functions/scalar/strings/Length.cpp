@@ -31,7 +31,8 @@ ExprPtr bindLength(Call& call) {
 Binding emptiness(bool wanted) {
     return [wanted](Call& call) {
         const DataType type = call.type(0);
-        if (hasOffsets(type)) return bindLengths<UInt8>(call, [wanted](UInt64 length) { return (length == 0) == wanted; });
+        if (hasOffsets(type))
+            return bindLengths<UInt8>(call, [wanted](UInt64 length) { return (length == 0) == wanted; });
         call.require(0, type.isText() || type.is(TypeId::UUID) || type.is(TypeId::IPv4) || type.is(TypeId::IPv6),
                      "a string, an array, a map, a UUID or an address");
         return call.returns(TypeId::UInt8, rowKernel([wanted](std::string_view bytes) {
@@ -41,13 +42,24 @@ Binding emptiness(bool wanted) {
 }
 
 void define(FunctionRegistry& registry) {
-    registry.add({"length* OCTET_LENGTH* cardinality*", "x", "The bytes in a string, or the elements in an array or a map.",
-                  "length('größe') => 7", {1}, bindLength});
-    registry.add({"lengthUTF8 CHAR_LENGTH* CHARACTER_LENGTH*", "text", "The characters in a UTF-8 string.",
-                  "lengthUTF8('größe') => 5", {1},
+    registry.add({"length* OCTET_LENGTH* cardinality*",
+                  "x",
+                  "The bytes in a string, or the elements in an array or a map.",
+                  "length('größe') => 7",
+                  {1},
+                  bindLength});
+    registry.add({"lengthUTF8 CHAR_LENGTH* CHARACTER_LENGTH*",
+                  "text",
+                  "The characters in a UTF-8 string.",
+                  "lengthUTF8('größe') => 5",
+                  {1},
                   perRow([](std::string_view text) -> UInt64 { return textLength(text, TextUnit::Character); })});
-    registry.add({"empty", "x", "Whether a string, array or map has nothing in it, or a UUID or address is all zeros.",
-                  "empty('') => 1", {1}, emptiness(true)});
+    registry.add({"empty",
+                  "x",
+                  "Whether a string, array or map has nothing in it, or a UUID or address is all zeros.",
+                  "empty('') => 1",
+                  {1},
+                  emptiness(true)});
     registry.add({"notEmpty", "x", "The opposite of empty.", "notEmpty('a') => 1", {1}, emptiness(false)});
 }
 

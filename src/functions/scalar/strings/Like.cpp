@@ -26,7 +26,8 @@ public:
         for (size_t i = 0; i < pattern.size(); ++i) {
             if (pattern[i] == syntax.escape) {
                 if (i + 1 == pattern.size()) {
-                    fail(ErrorCode::CANNOT_PARSE_ESCAPE_SEQUENCE, "LIKE pattern '{}' ends with its escape character", pattern);
+                    fail(ErrorCode::CANNOT_PARSE_ESCAPE_SEQUENCE, "LIKE pattern '{}' ends with its escape character",
+                         pattern);
                 }
                 const char next = pattern[i + 1];
                 literal += next == '%' || next == '_' || next == syntax.escape ? pattern[++i] : pattern[i];
@@ -48,7 +49,8 @@ public:
         if (at == kNoMatch || pieces_.size() == 1) return at == text.size();
         const size_t end = matchBackwards(pieces_.back(), text);
         if (end == kNoMatch || end < at) return false;
-        for (size_t i = 1; i + 1 < pieces_.size() && at != kNoMatch; ++i) at = find(pieces_[i], text.substr(0, end), at);
+        for (size_t i = 1; i + 1 < pieces_.size() && at != kNoMatch; ++i)
+            at = find(pieces_[i], text.substr(0, end), at);
         return at != kNoMatch;
     }
 
@@ -107,7 +109,8 @@ private:
     /// Where the first match at or after `at` ends.
     static size_t find(const Piece& piece, std::string_view text, size_t at) {
         const Needle& first = piece.front().literal;
-        for (at = first.find(text, skip(text, at, piece.front().blanks)); at != kNoMatch; at = first.find(text, at + 1)) {
+        for (at = first.find(text, skip(text, at, piece.front().blanks)); at != kNoMatch;
+             at = first.find(text, at + 1)) {
             const size_t end = matchForwards(std::span(piece).subspan(1), text, at + first.size());
             if (end != kNoMatch) return end;
         }
@@ -136,13 +139,29 @@ Binding like(Folding folding, bool negated) {
 
 void define(FunctionRegistry& registry) {
     constexpr std::string_view kSignature = "haystack, pattern[, escape]";
-    registry.add({"like", kSignature, "Whether the text fits the pattern, where `%` is any text and `_` any character.",
-                  "like('millrace', 'm_ll%') => 1", {2, 3}, like(Folding::None, false)});
-    registry.add({"notLike", kSignature, "The opposite of like.", "notLike('millrace', '%race') => 0", {2, 3},
+    registry.add({"like",
+                  kSignature,
+                  "Whether the text fits the pattern, where `%` is any text and `_` any character.",
+                  "like('millrace', 'm_ll%') => 1",
+                  {2, 3},
+                  like(Folding::None, false)});
+    registry.add({"notLike",
+                  kSignature,
+                  "The opposite of like.",
+                  "notLike('millrace', '%race') => 0",
+                  {2, 3},
                   like(Folding::None, true)});
-    registry.add({"ilike", kSignature, "As like, but ignoring case.", "ilike('Ärger', 'äR%') => 1", {2, 3},
+    registry.add({"ilike",
+                  kSignature,
+                  "As like, but ignoring case.",
+                  "ilike('Ärger', 'äR%') => 1",
+                  {2, 3},
                   like(Folding::Unicode, false)});
-    registry.add({"notILike", kSignature, "The opposite of ilike.", "notILike('Abc', 'a%') => 0", {2, 3},
+    registry.add({"notILike",
+                  kSignature,
+                  "The opposite of ilike.",
+                  "notILike('Abc', 'a%') => 0",
+                  {2, 3},
                   like(Folding::Unicode, true)});
 }
 

@@ -48,7 +48,8 @@ std::string swapCase(std::string_view text, Folding folding) {
     std::string swapped;
     Text other;
     while (!text.empty()) {
-        const std::string_view letter = takeUnit(text, folding == Folding::Ascii ? TextUnit::Byte : TextUnit::Character);
+        const std::string_view letter =
+            takeUnit(text, folding == Folding::Ascii ? TextUnit::Byte : TextUnit::Character);
         other.clear();
         if (const Int32 code = codePointOf(letter); code >= 0) {
             const Int32 lower = utf8proc_tolower(code);

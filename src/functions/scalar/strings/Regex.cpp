@@ -29,7 +29,8 @@ Regex::Regex(std::string_view pattern, Folding folding) {
     if (!utf8) options.set_encoding(RE2::Options::EncodingLatin1);
     general_ = std::make_shared<const RE2>(pattern, options);
     if (!general_->ok()) {
-        fail(ErrorCode::CANNOT_COMPILE_REGEXP, "Cannot compile the regular expression '{}': {}", pattern, general_->error());
+        fail(ErrorCode::CANNOT_COMPILE_REGEXP, "Cannot compile the regular expression '{}': {}", pattern,
+             general_->error());
     }
     groups_ = general_->NumberOfCapturingGroups();
     if (utf8 && folding == Folding::None) simple_ = SimpleRegex::compile(pattern);
@@ -53,7 +54,8 @@ bool RegexMatcher::find() {
         if (outcome != SimpleRegex::Outcome::GaveUp) return outcome == SimpleRegex::Outcome::Match;
     }
     pieces_.resize(captures_);
-    if (!regex_->general_->Match(text_, from_, text_.size(), RE2::UNANCHORED, pieces_.data(), static_cast<int>(captures_))) {
+    if (!regex_->general_->Match(text_, from_, text_.size(), RE2::UNANCHORED, pieces_.data(),
+                                 static_cast<int>(captures_))) {
         return false;
     }
     for (size_t i = 0; i < captures_; ++i) {
@@ -66,7 +68,8 @@ bool RegexMatcher::find() {
 bool RegexMatcher::next() {
     if (from_ > text_.size() || !find()) return false;
     from_ = matchEnd();
-    if (from_ == matchBegin()) from_ += std::max<size_t>(offsetFromStart(text_.substr(from_), 1, TextUnit::Character), 1);
+    if (from_ == matchBegin())
+        from_ += std::max<size_t>(offsetFromStart(text_.substr(from_), 1, TextUnit::Character), 1);
     return true;
 }
 

@@ -52,7 +52,8 @@ ExprPtr bindRegexRows(Call& call, const DataType& result, RegexWriter write, Fol
         RegexMatcher matcher;
         ColumnBuilder out(result);
         out.reserve(input.rows);
-        for (size_t row = 0; row < input.rows; ++row) write({patterns.at(row), strings->bytesAt(row), matcher, input, row}, out);
+        for (size_t row = 0; row < input.rows; ++row)
+            write({patterns.at(row), strings->bytesAt(row), matcher, input, row}, out);
         return out.finish();
     };
     return call.returns(result, kernel, {.cost = 80});
@@ -80,14 +81,16 @@ template <bool All>
 void replaceMatches(const RegexRow& row, ColumnBuilder& out) {
     const std::string_view replacement = row.argument(2);
     size_t groups = 0;
-    readReplacement(replacement, [](char /*byte*/) {}, [&](int group) { groups = std::max(groups, row.checkedGroup(group)); });
+    readReplacement(
+        replacement, [](char /*byte*/) {}, [&](int group) { groups = std::max(groups, row.checkedGroup(group)); });
     row.start(groups);
     Text& text = out.bytes();
     size_t copied = 0;
     for (bool more = !row.argument(1).empty(); more && row.matcher.next(); more = All) {
         text.append(row.text.substr(copied, row.matcher.matchBegin() - copied));
-        readReplacement(replacement, [&](char byte) { text.push_back(byte); },
-                        [&](int group) { text.append(row.matcher.group(group)); });
+        readReplacement(
+            replacement, [&](char byte) { text.push_back(byte); },
+            [&](int group) { text.append(row.matcher.group(group)); });
         copied = row.matcher.matchEnd();
         if (copied == row.text.size()) break;
     }
@@ -171,34 +174,79 @@ void define(FunctionRegistry& registry) {
     const DataType strings = DataType::array(TypeId::String);
     constexpr std::string_view kPattern = "haystack, pattern";
     constexpr std::string_view kReplacement = "haystack, pattern, replacement";
-    registry.add({"match REGEXP_MATCHES*", kPattern, "Whether the regular expression, in RE2's syntax, matches anywhere.",
-                  "match('a12', '[0-9]+$') => 1", {2}, bindMatch});
-    registry.add({"replaceRegexpOne", kReplacement, "Replaces the first match. `\\0` to `\\9` stand for its groups.",
-                  R"(replaceRegexpOne('a1b2', '[0-9]', '<\\0>') => a<1>b2)", {3}, replacing(replaceMatches<false>)});
-    registry.add({"replaceRegexpAll REGEXP_REPLACE*", kReplacement, "As replaceRegexpOne, for every match.",
-                  "replaceRegexpAll('a1b2', '[0-9]', '#') => a#b#", {3}, replacing(replaceMatches<true>)});
-    registry.add({"extract", kPattern, "The first match, or its first group if the pattern has groups.",
-                  "extract('id=42;', '=([0-9]+)') => 42", {2},
-                  regexRows(TypeId::String, [](const RegexRow& row, ColumnBuilder& out) { extractGroup(row, row.mainGroup(), out); })});
-    registry.add({"regexpExtract REGEXP_EXTRACT* REGEXP_SUBSTR*", "haystack, pattern[, group]",
-                  "A group of the first match. Group 0 is all of it.", "regexpExtract('10-20', '([0-9]+)-([0-9]+)', 2) => 20",
-                  {2, 3}, bindRegexpExtract});
-    registry.add({"extractAll", kPattern, "As extract, for every match.", "extractAll('a1b22', '[0-9]+') => ['1','22']", {2},
+    registry.add({"match REGEXP_MATCHES*",
+                  kPattern,
+                  "Whether the regular expression, in RE2's syntax, matches anywhere.",
+                  "match('a12', '[0-9]+$') => 1",
+                  {2},
+                  bindMatch});
+    registry.add({"replaceRegexpOne",
+                  kReplacement,
+                  "Replaces the first match. `\\0` to `\\9` stand for its groups.",
+                  R"(replaceRegexpOne('a1b2', '[0-9]', '<\\0>') => a<1>b2)",
+                  {3},
+                  replacing(replaceMatches<false>)});
+    registry.add({"replaceRegexpAll REGEXP_REPLACE*",
+                  kReplacement,
+                  "As replaceRegexpOne, for every match.",
+                  "replaceRegexpAll('a1b2', '[0-9]', '#') => a#b#",
+                  {3},
+                  replacing(replaceMatches<true>)});
+    registry.add({"extract",
+                  kPattern,
+                  "The first match, or its first group if the pattern has groups.",
+                  "extract('id=42;', '=([0-9]+)') => 42",
+                  {2},
+                  regexRows(TypeId::String,
+                            [](const RegexRow& row, ColumnBuilder& out) { extractGroup(row, row.mainGroup(), out); })});
+    registry.add({"regexpExtract REGEXP_EXTRACT* REGEXP_SUBSTR*",
+                  "haystack, pattern[, group]",
+                  "A group of the first match. Group 0 is all of it.",
+                  "regexpExtract('10-20', '([0-9]+)-([0-9]+)', 2) => 20",
+                  {2, 3},
+                  bindRegexpExtract});
+    registry.add({"extractAll",
+                  kPattern,
+                  "As extract, for every match.",
+                  "extractAll('a1b22', '[0-9]+') => ['1','22']",
+                  {2},
                   regexRows(strings, extractAll)});
-    registry.add({"extractGroups", kPattern, "The groups of the first match.", "extractGroups('a=1', '(.)=(.)') => ['a','1']",
-                  {2}, regexRows(strings, extractGroups)});
-    registry.add({"extractAllGroupsVertical extractAllGroups", kPattern, "For each match, an array of its groups.",
-                  "extractAllGroupsVertical('a=1,b=2', '(.)=(.)') => [['a','1'],['b','2']]", {2},
+    registry.add({"extractGroups",
+                  kPattern,
+                  "The groups of the first match.",
+                  "extractGroups('a=1', '(.)=(.)') => ['a','1']",
+                  {2},
+                  regexRows(strings, extractGroups)});
+    registry.add({"extractAllGroupsVertical extractAllGroups",
+                  kPattern,
+                  "For each match, an array of its groups.",
+                  "extractAllGroupsVertical('a=1,b=2', '(.)=(.)') => [['a','1'],['b','2']]",
+                  {2},
                   regexRows(DataType::array(strings), extractByMatch)});
-    registry.add({"extractAllGroupsHorizontal", kPattern, "For each group, an array of its text in every match.",
-                  "extractAllGroupsHorizontal('a=1,b=2', '(.)=(.)') => [['a','b'],['1','2']]", {2},
+    registry.add({"extractAllGroupsHorizontal",
+                  kPattern,
+                  "For each group, an array of its text in every match.",
+                  "extractAllGroupsHorizontal('a=1,b=2', '(.)=(.)') => [['a','b'],['1','2']]",
+                  {2},
                   regexRows(DataType::array(strings), extractByGroup)});
-    registry.add({"countMatches", kPattern, "The number of matches that are not empty.", "countMatches('a1b22', '[0-9]+') => 2",
-                  {2}, regexRows(TypeId::UInt64, countMatches)});
-    registry.add({"countMatchesCaseInsensitive", kPattern, "As countMatches, but ignoring case.",
-                  "countMatchesCaseInsensitive('aAb', 'a') => 2", {2}, regexRows(TypeId::UInt64, countMatches, Folding::Unicode)});
-    registry.add({"regexpQuoteMeta", "text", "Escapes the characters that are special in a regular expression.",
-                  R"(regexpQuoteMeta('a.b') => a\\.b)", {1}, perRow([](Text& out, std::string_view text) { quoteMeta(out, text); })});
+    registry.add({"countMatches",
+                  kPattern,
+                  "The number of matches that are not empty.",
+                  "countMatches('a1b22', '[0-9]+') => 2",
+                  {2},
+                  regexRows(TypeId::UInt64, countMatches)});
+    registry.add({"countMatchesCaseInsensitive",
+                  kPattern,
+                  "As countMatches, but ignoring case.",
+                  "countMatchesCaseInsensitive('aAb', 'a') => 2",
+                  {2},
+                  regexRows(TypeId::UInt64, countMatches, Folding::Unicode)});
+    registry.add({"regexpQuoteMeta",
+                  "text",
+                  "Escapes the characters that are special in a regular expression.",
+                  R"(regexpQuoteMeta('a.b') => a\\.b)",
+                  {1},
+                  perRow([](Text& out, std::string_view text) { quoteMeta(out, text); })});
 }
 
 const FunctionFamily kFamily("Regular expressions", define);

@@ -260,7 +260,8 @@ std::optional<SimpleRegex> SimpleRegex::compile(std::string_view pattern) {
     if (pattern.size() > kLongestPattern || !Compiler(pattern, regex.program_).alternatives()) return std::nullopt;
     regex.program_.push_back({.kind = Instruction::Kind::Accept});
     for (const Instruction& instruction : regex.program_) {
-        if (instruction.certain && instruction.literal.size() > regex.required_.size()) regex.required_ = instruction.literal;
+        if (instruction.certain && instruction.literal.size() > regex.required_.size())
+            regex.required_ = instruction.literal;
     }
     return regex;
 }

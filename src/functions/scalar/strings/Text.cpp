@@ -29,7 +29,8 @@ size_t offsetFromEnd(std::string_view text, size_t count, TextUnit unit) {
 Int32 codePointOf(std::string_view character) {
     Int32 codePoint = 0;
     const auto size = std::ssize(character);
-    return utf8proc_iterate(reinterpret_cast<const UInt8*>(character.data()), size, &codePoint) == size ? codePoint : -1;
+    return utf8proc_iterate(reinterpret_cast<const UInt8*>(character.data()), size, &codePoint) == size ? codePoint
+                                                                                                        : -1;
 }
 
 void appendCodePoint(Text& out, Int32 codePoint) {
@@ -50,7 +51,8 @@ void requireText(const Call& call, size_t index) { call.require(index, call.type
 
 void checkTextSize(UInt128 bytes) {
     constexpr size_t kLimit = size_t{1} << 30;
-    if (bytes > kLimit) fail(ErrorCode::TOO_LARGE_STRING_SIZE, "A string of {} bytes is over the limit of {}", bytes, kLimit);
+    if (bytes > kLimit)
+        fail(ErrorCode::TOO_LARGE_STRING_SIZE, "A string of {} bytes is over the limit of {}", bytes, kLimit);
 }
 
 }  // namespace millrace
