@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.28)
-project(millrace VERSION 0.1.0 LANGUAGES CXX)
+project(millrace LANGUAGES CXX)
 
 include(cmake/Compiler.cmake)
 include(cmake/Libraries.cmake)

@@ -3,7 +3,6 @@ set(CMAKE_CXX_EXTENSIONS ON)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_CXX_FLAGS_RELEASE "")
 set(CMAKE_LINKER_TYPE LLD)
-set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(MILLRACE_SANITIZE "" CACHE STRING "The value of -fsanitize=, or empty for none")
 
 add_compile_options(
@@ -12,12 +11,14 @@ add_compile_options(
   -fno-strict-aliasing -fwrapv
   # A float result must not depend on whether the processor has fused multiply-add.
   -ffp-contract=off -fno-math-errno
-  -fno-semantic-interposition -fvisibility-inlines-hidden -ftls-model=initial-exec
+  # The program, its tests and its modules share one precompiled header, so all are built alike.
+  -fPIC -fno-semantic-interposition -fvisibility-inlines-hidden -ftls-model=initial-exec
   "SHELL:-Xclang -fno-pch-timestamp")
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
   add_compile_options(-march=x86-64-v2)
 endif()
 add_link_options(LINKER:--as-needed)
+include_directories(src cmake)
 
 if(MILLRACE_SANITIZE)
   add_compile_options(-fsanitize=${MILLRACE_SANITIZE} -fno-sanitize-recover=all -gline-tables-only)
@@ -36,15 +37,11 @@ foreach(heat hot cold)
   add_library(precompiled_${heat} OBJECT ${CMAKE_BINARY_DIR}/empty.cpp)
   target_compile_options(precompiled_${heat} PRIVATE ${${heat}_options})
   target_link_libraries(precompiled_${heat} PRIVATE libraries)
-  target_precompile_headers(precompiled_${heat} PRIVATE
-    <algorithm> <array> <atomic> <bit> <charconv> <cmath> <condition_variable> <cstring> <deque> <filesystem>
-    <functional> <limits> <map> <memory> <mutex> <numeric> <optional> <ranges> <set> <span> <string> <string_view>
-    <thread> <unordered_map> <unordered_set> <utility> <variant> <vector> <fmt/format.h> <fmt/ranges.h>)
+  target_precompile_headers(precompiled_${heat} PRIVATE <Precompiled.h>)
 endforeach()
 
-# Gives a target the project's include path, libraries and precompiled header. `heat` is hot or cold.
+# Gives a target the project's libraries and precompiled header. `heat` is hot or cold.
 function(millrace_configure target heat)
-  target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/src)
   target_compile_options(${target} PRIVATE ${${heat}_options})
   target_link_libraries(${target} PRIVATE libraries)
   target_precompile_headers(${target} REUSE_FROM precompiled_${heat})

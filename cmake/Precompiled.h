@@ -1,0 +1,66 @@
+// What nearly every file includes. Parsing these is over half of a typical file's compile time.
+
+#include <algorithm>
+#include <array>
+#include <atomic>
+#include <bit>
+#include <charconv>
+#include <chrono>
+#include <cmath>
+#include <condition_variable>
+#include <cstring>
+#include <deque>
+#include <filesystem>
+#include <functional>
+#include <limits>
+#include <map>
+#include <memory>
+#include <mutex>
+#include <numeric>
+#include <optional>
+#include <random>
+#include <ranges>
+#include <set>
+#include <span>
+#include <string>
+#include <string_view>
+#include <thread>
+#include <unordered_map>
+#include <unordered_set>
+#include <utility>
+#include <variant>
+#include <vector>
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include "columns/Chunk.h"
+#include "columns/ColumnBuilder.h"
+#include "columns/ColumnOperations.h"
+#include "expression/Evaluator.h"
+#include "expression/FunctionRegistry.h"
+#include "types/Dispatch.h"
+
+/// Never called. It has templates that most files use instantiated once, here.
+namespace millrace::precompiled {
+
+template <class... Number>
+size_t useSpans(const Column& column) {
+    return ((column.values<Number>().size() + std::span<Number>(PodVector<Number>(1).data(), 1).size()) + ...);
+}
+
+inline size_t useCommonTemplates(const Column& column, Exprs exprs, Columns columns, DataTypes types, Header header,
+                                 std::vector<std::string> names, const std::optional<Value>& value) {
+    exprs.push_back(Exprs{exprs.front()}.front());
+    columns.push_back(Columns{columns.front()}.front());
+    types.push_back(DataTypes{types.front()}.front());
+    header.push_back(Header{header.front()}.front());
+    names.push_back(fmt::format("{} {} {}", names.front(), types.front(), names.size()));
+    const FunctionDefinition definition;
+    const Function function;
+    return useSpans<char, UInt8, UInt16, UInt32, UInt64, UInt128, Int8, Int16, Int32, Int64, Int128, Float32, Float64>(
+               column) +
+           (value ? Function(function).name.size() : FunctionDefinition(definition).name.size());
+}
+
+}  // namespace millrace::precompiled
