@@ -91,7 +91,7 @@ Bound bindUnaliased(const ast::ExpressionPtr& node, Scope& scope) {
 /// An alias stands for its expression wherever it is used, so each is bound once for each scope that uses it.
 Bound bindAliased(const ast::ExpressionPtr& node, Scope& scope) {
     auto& cache = scope.boundAliases[scope.block.version()];
-    if (const auto found = cache.find(node.get()); found != cache.end()) return found->second;
+    if (const auto found = cache.find(node); found != cache.end()) return found->second;
 
     // Every expression that has this alias is hidden at once, under the first of them.
     const auto declared = scope.aliases.find(node->alias);
@@ -105,7 +105,7 @@ Bound bindAliased(const ast::ExpressionPtr& node, Scope& scope) {
                  ast::toSql(*declared->second[0]), ast::toSql(*node));
         }
     }
-    if (expansion.isSelfContained()) cache.emplace(node.get(), bound);
+    if (expansion.isSelfContained()) cache.emplace(node, bound);
     return bound;
 }
 
@@ -119,7 +119,7 @@ void noteReuse(const ExprPtr& expr, Block& block) {
 Bound bindNode(const ast::ExpressionPtr& node, Scope& scope) {
     const Binding::Visit visit(scope.block.binding);
     if (node->alias.empty()) return bindUnaliased(node, scope);
-    const bool wasBound = scope.boundAliases[scope.block.version()].contains(node.get());
+    const bool wasBound = scope.boundAliases[scope.block.version()].contains(node);
     Bound bound = bindAliased(node, scope);
     if (wasBound && !bound.isLocal) noteReuse(bound.expr, scope.block);
     return bound;

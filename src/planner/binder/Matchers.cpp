@@ -118,7 +118,7 @@ void transform(Items& items, const ColumnTransformer& transformer) {
         }
         const std::string& name = replaces ? operand->alias : operand->names[0];
         if (transformer.strict && !std::ranges::contains(items, name, &Item::name)) {
-            fail(ErrorCode::NO_SUCH_COLUMN_IN_TABLE, "STRICT is given the name `{}`, which no column has", name);
+            fail(ErrorCode::BAD_ARGUMENTS, "STRICT is given the name `{}`, which no column has", name);
         }
         if (!replaces) std::erase_if(items, [&](const Item& item) { return item.name == name; });
         for (Item& item : items) {

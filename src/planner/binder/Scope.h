@@ -126,7 +126,7 @@ struct Scope {
     /// A name may be given more than once, if all its expressions agree.
     std::unordered_map<std::string, ast::Expressions> aliases;
     /// The aliased expressions bound so far from this scope, for each Block::version().
-    std::array<std::unordered_map<const ast::Expression*, Bound>, 2> boundAliases;
+    std::array<std::unordered_map<ast::ExpressionPtr, Bound>, 2> boundAliases;
     /// Lambdas around this scope, within its block.
     size_t lambdaDepth = 0;
 

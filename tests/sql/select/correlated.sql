@@ -39,8 +39,10 @@ SELECT id, (SELECT budget + id) FROM team ORDER BY id;
 --> 2	11
 --> 3	7
 --> 4	\N
+-- differs: ClickHouse fails on a column from two queries out
 SELECT id FROM team WHERE EXISTS (SELECT 1 FROM player AS p WHERE EXISTS (SELECT 1 FROM numbers(3) WHERE number = p.team AND number = id)) ORDER BY id;
---> error NOT_FOUND_COLUMN_IN_BLOCK
+--> 1
+--> 2
 -- differs: a second row is an error, as in standard SQL
 SELECT (SELECT pay FROM player WHERE player.team = id) FROM team;
 --> error INCORRECT_RESULT_OF_SCALAR_SUBQUERY

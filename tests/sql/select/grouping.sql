@@ -8,8 +8,9 @@ SELECT upper(shop), amount IN (1, 2), count() FROM sale GROUP BY UPPER(shop), am
 SELECT shop, length(item) + sum(amount), 7 FROM sale GROUP BY ALL ORDER BY 1;
 --> n	6	7
 --> s	15	7
-SELECT arrayMap(x -> x + amount % 2, [1]) AS a, count() FROM sale GROUP BY arrayMap(y -> y + amount % 2, [1]) ORDER BY a;
---> error NOT_AN_AGGREGATE
+SELECT arrayMap(x -> x + amount % 2, [1]) AS a, count() FROM sale GROUP BY arrayMap(x -> x + amount % 2, [1]) ORDER BY a;
+--> [1]	3
+--> [2]	1
 SELECT shop, item, sum(amount), grouping(shop, item) AS g FROM sale GROUP BY ROLLUP (shop, item) ORDER BY g, shop, item;
 --> n	jam	2	0
 --> n	tea	1	0

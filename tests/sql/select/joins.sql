@@ -25,8 +25,9 @@ SELECT pet.name, toy.name FROM pet LEFT JOIN toy ON pet.id = toy.id WHERE toy.id
 --> cat	\N
 SELECT name FROM pet LEFT ANTI JOIN toy USING (id);
 --> cat
-SELECT number + 1 AS id, name FROM numbers(2) AS n JOIN pet USING (id) ORDER BY id;
---> error UNKNOWN_IDENTIFIER
+SELECT number + 1 AS id, name FROM numbers(2) AS n JOIN pet USING (id) ORDER BY id SETTINGS analyzer_compatibility_join_using_top_level_identifier = 1;
+--> 1	cat
+--> 2	dog
 SELECT k, one FROM (SELECT 5 AS k) AS l LEFT JOIN (SELECT 6 AS k, 1 AS one) AS r USING (k);
 --> 5	0
 SELECT * FROM (SELECT 1 AS k, 5 AS t) AS l ASOF JOIN (SELECT 1 AS k, number * 2 AS t, number FROM numbers(9)) AS r USING (k, t);

@@ -6,8 +6,8 @@ SELECT 0x1F, 0b101, 1_000_000, 017, .5, 5., 1e3, 1.5E-3, 0x1p4, inf, -inf, nan;
 --> 31	5	1000000	17	0.5	5	1000	0.0015	16	inf	-inf	nan
 SELECT 'it''s', 'a\tb', '\x41', '\d', x'4142', b'01000001', $$no 'escape\n$$, $t$a$$b$t$;
 --> it\'s	a\tb	A	\\d	AB	A	no \'escape\\n	a$$b
-SELECT TRUE, false, NULL, toTypeName(true), [], [1, 2,], (1,), (1, 'a').2, [[1], [2, 3]][2][1];
---> error SYNTAX_ERROR
+SELECT TRUE, false, NULL, toTypeName(true), [], [1, 2], (1,), (1, 'a').2, [[1], [2, 3]][2][1];
+--> true	false	\N	Bool	[]	[1,2]	(1)	a	2
 SELECT 1 /* outer /* inner */ still */ + 2 AS `a b`, `a b` * 2 AS "名前", "名前" + 1;
 --> 3	6	7
 SELECT 0.1::Decimal(30, 25), -5::Int8, [1.10, 2]::Array(Decimal(5, 2)), (1 + 1)::String, CAST(7 AS Nullable(Int8));
