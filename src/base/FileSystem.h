@@ -63,6 +63,8 @@ public:
     static FileSystem& local();
 
     virtual FilePtr open(const std::string& path, OpenMode mode) = 0;
+    /// A file with no name in the system's temporary directory, which goes when it is closed.
+    virtual FilePtr openTemporary() = 0;
     /// Nothing if there is no such path.
     virtual std::optional<FileStatus> status(const std::string& path) = 0;
     /// The names in a directory, sorted.
@@ -70,8 +72,6 @@ public:
 
     /// With any missing parents.
     virtual void createDirectory(const std::string& path) = 0;
-    /// A new, private directory under the system's temporary one. The caller removes it.
-    virtual std::string createTemporaryDirectory() = 0;
     /// Replaces `to` in one step.
     virtual void rename(const std::string& from, const std::string& to) = 0;
     /// A file, or a directory with all that is in it. A missing one is no error.
