@@ -15,19 +15,21 @@ public:
     /// The range of `subjects[index]`. It is asked only for those that matter.
     using Ranges = std::function<ValueRange(size_t index)>;
 
-    /// `subjects` are the columns, or larger expressions, whose ranges callers will know.
-    RangeAnalysis(const ExprPtr& predicate, const Exprs& subjects);
+    /// The predicate is the AND of `conjuncts`. `subjects` are the columns, or larger expressions, whose ranges callers
+    /// will know.
+    RangeAnalysis(const Exprs& conjuncts, const Exprs& subjects);
 
     /// False if the verdict is Some whatever the ranges.
     bool isUseful() const;
     Verdict judge(const Ranges& ranges) const;
 
-    /// For subjects that are a sort key: whether the predicate can be true for any key from `first` to `last`,
-    /// inclusive, in ascending lexicographic order.
-    bool mayHoldBetween(std::span<const Value> first, std::span<const Value> last) const;
+    /// For subjects that are a sort key: the verdict on all keys from `first` to `last`, inclusive, in ascending
+    /// lexicographic order.
+    Verdict judgeBetween(std::span<const Value> first, std::span<const Value> last) const;
+
+    class Node;
 
 private:
-    struct Node;
     std::shared_ptr<const Node> root_;
 };
 

@@ -24,6 +24,9 @@ struct RowSelection {
     size_t end() const { return isRange() ? begin + count : positions[count - 1] + size_t{1}; }
 };
 
+/// Appends those of the rows that are flagged. There is a flag for each.
+void appendFlagged(Flags flags, const RowSelection& rows, PodVector<UInt32>& selected);
+
 /// A block of a table or a file, whose columns cost something to load. Columns are numbered as in the filter's input.
 class LazyBlock {
 public:
@@ -63,6 +66,7 @@ private:
     void run(std::span<Condition* const> order, LazyBlock& block, RowSelection rows, PodVector<UInt32>& selected);
 
     Header input_;
+    UInt64 blockNumber_ = 0;
     /// As written, then the dynamic ones.
     std::vector<std::unique_ptr<Condition>> conditions_;
     /// Those that the block's ranges leave open.
