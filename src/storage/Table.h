@@ -91,8 +91,8 @@ public:
     /// A further UInt64 column that read() gives.
     static constexpr std::string_view kAddress = "__row_address";
 
-    /// The rows at these addresses, in that order.
-    virtual Columns fetch(const Header& columns, std::span<const UInt64> addresses) const = 0;
+    /// Stored columns of the rows at these addresses, of which there is at least one, in that order.
+    virtual Columns fetch(const Header& columns, std::span<const UInt64> addresses, size_t threads) const = 0;
 };
 
 }  // namespace millrace

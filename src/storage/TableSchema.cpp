@@ -1,0 +1,59 @@
+#include "storage/TableSchema.h"
+
+#include "base/Error.h"
+#include "sql/Statement.h"
+#include "types/TypeNames.h"
+
+namespace millrace {
+namespace {
+
+TableColumn::Kind kindOf(ast::ColumnDefinition::DefaultKind kind) {
+    using enum ast::ColumnDefinition::DefaultKind;
+    switch (kind) {
+        case Materialized: return TableColumn::Kind::Materialized;
+        case Alias: return TableColumn::Kind::Alias;
+        case Ephemeral: return TableColumn::Kind::Ephemeral;
+        default: return TableColumn::Kind::Ordinary;
+    }
+}
+
+}  // namespace
+
+TableSchema TableSchema::of(const Header& header) {
+    TableSchema schema;
+    for (const Field& field : header) {
+        schema.columns.push_back(
+            {.name = field.name, .type = field.type, .storageId = static_cast<UInt32>(schema.columns.size())});
+    }
+    return schema;
+}
+
+TableSchema TableSchema::of(const ast::CreateTable& definition) {
+    TableSchema schema;
+    schema.columns.reserve(definition.columns.size());
+    for (const ast::ColumnDefinition& column : definition.columns) {
+        if (!column.type) fail(ErrorCode::LOGICAL_ERROR, "The column {} has no type", column.name);
+        schema.columns.push_back({.name = column.name,
+                                  .type = resolveType(*column.type),
+                                  .kind = kindOf(column.defaultKind),
+                                  .expression = column.defaultExpression,
+                                  .comment = column.comment,
+                                  .storageId = static_cast<UInt32>(schema.columns.size())});
+    }
+    return schema;
+}
+
+const TableColumn* TableSchema::find(std::string_view name) const {
+    const auto found = std::ranges::find(columns, name, &TableColumn::name);
+    return found == columns.end() ? nullptr : &*found;
+}
+
+Header TableSchema::storedColumns() const {
+    Header header;
+    for (const TableColumn& column : columns) {
+        if (column.isStored()) header.push_back({.name = column.name, .type = column.type});
+    }
+    return header;
+}
+
+}  // namespace millrace

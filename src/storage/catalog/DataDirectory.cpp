@@ -1,0 +1,103 @@
+#include "storage/catalog/DataDirectory.h"
+
+#include <unordered_set>
+
+#include <sys/random.h>
+
+#include "base/Error.h"
+
+namespace millrace {
+namespace {
+
+constexpr std::string_view kFinished = ".part";
+constexpr std::string_view kUnfinished = ".tmp";
+
+std::string fileName(UInt64 id, bool finished) {
+    return fmt::format("{:016x}{}", id, finished ? kFinished : kUnfinished);
+}
+
+}  // namespace
+
+DataDirectory::DataDirectory(FileSystem& files, std::string path) : files_(files), path_(std::move(path)) {
+    const bool isNew = !files_.status(partsPath());
+    if (isNew) files_.createDirectory(partsPath());
+    lock_ = files_.open(path_ + "/lock", OpenMode::Append);
+    if (!lock_->tryLock()) {
+        fail(ErrorCode::CANNOT_OPEN_FILE, "Another process is using the data directory {}. Only one can at a time",
+             path_);
+    }
+    if (isNew) {
+        files_.syncDirectory(path_);
+        files_.syncDirectory(path_ + "/..");
+    }
+    store_ = openSqliteStore(path_ + "/catalog.db");
+    initialParts_ = store_->parts();
+    recover();
+    // A first commit tells a catalog that has no parts yet from one that has been lost.
+    if (store_->isNew())
+        store_->atomically(
+            [&] { store_->put(ObjectRecord{.kind = ObjectRecord::Kind::Database, .name = kDefaultDatabase}); });
+}
+
+void DataDirectory::recover() {
+    std::unordered_set<std::string> live;
+    for (const PartRecord& part : initialParts_) live.insert(fileName(part.id, true));
+    for (const std::string& name : files_.list(partsPath())) {
+        const std::string path = fmt::format("{}/{}", partsPath(), name);
+        if (name.ends_with(kUnfinished)) files_.remove(path);
+        if (!name.ends_with(kFinished) || live.contains(name)) continue;
+        if (store_->isNew()) {
+            fail(ErrorCode::CORRUPTED_DATA, "The directory {} has parts, but its catalog.db is missing or empty",
+                 path_);
+        }
+        // The catalog may be the one that is damaged, so the part is kept.
+        files_.createDirectory(path_ + "/detached");
+        files_.rename(path, fmt::format("{}/detached/{}", path_, name));
+    }
+}
+
+UInt64 DataDirectory::newId() {
+    UInt64 id = 0;
+    if (::getentropy(&id, sizeof(id)) != 0) fail(ErrorCode::LOGICAL_ERROR, "The system gives no random numbers");
+    return id;
+}
+
+std::vector<PartRecord> DataDirectory::initialParts(UInt64 tableId) const {
+    std::vector<PartRecord> parts;
+    for (const PartRecord& part : initialParts_) {
+        if (part.tableId == tableId) parts.push_back(part);
+    }
+    return parts;
+}
+
+std::string DataDirectory::partPath(UInt64 id, bool finished) const {
+    return fmt::format("{}/{}", partsPath(), fileName(id, finished));
+}
+
+FilePtr DataDirectory::createPart(UInt64 id) {
+    if (!store_) return files_.openTemporary();
+    return files_.open(partPath(id, false), OpenMode::Create);
+}
+
+void DataDirectory::finishPart(UInt64 id, File& file) {
+    if (!store_) return;
+    file.sync();
+    files_.rename(partPath(id, false), partPath(id, true));
+}
+
+void DataDirectory::syncParts() {
+    if (store_) files_.syncDirectory(partsPath());
+}
+
+FilePtr DataDirectory::openPart(UInt64 id) const { return files_.open(partPath(id, true), OpenMode::Read); }
+
+void DataDirectory::removePart(UInt64 id) noexcept {
+    if (!store_) return;
+    try {
+        files_.remove(partPath(id, true));
+        files_.remove(partPath(id, false));
+    } catch (...) {  // NOLINT(bugprone-empty-catch)
+    }
+}
+
+}  // namespace millrace

@@ -1,0 +1,48 @@
+#pragma once
+
+#include "base/FileSystem.h"
+#include "storage/catalog/MetadataStore.h"
+
+namespace millrace {
+
+/// The database that a new directory starts with.
+inline constexpr const char* kDefaultDatabase = "default";
+
+/// Where tables keep their parts, and the store that says which of those are live. Thread-safe.
+class DataDirectory {
+public:
+    /// For data that need not last. There is no store, and a part's file exists only while it is open.
+    explicit DataDirectory(FileSystem& files) : files_(files) {}
+    /// Makes the directory if it is missing, and locks it. Deletes what interrupted writes left unfinished, and sets
+    /// aside finished parts that the store does not know.
+    DataDirectory(FileSystem& files, std::string path);
+
+    /// An id for a table or a part, which none has had before.
+    static UInt64 newId();
+
+    /// Null if nothing here lasts.
+    MetadataStore* store() const { return store_.get(); }
+    /// The parts that a table had when the directory was opened.
+    std::vector<PartRecord> initialParts(UInt64 tableId) const;
+
+    FilePtr createPart(UInt64 id);
+    /// Makes a part's contents durable, and marks it finished. That lasts once syncParts() has returned.
+    void finishPart(UInt64 id, File& file);
+    void syncParts();
+    FilePtr openPart(UInt64 id) const;
+    /// Finished or not. Those who have it open can still read it. What cannot be removed is left for the next start.
+    void removePart(UInt64 id) noexcept;
+
+private:
+    std::string partsPath() const { return path_ + "/parts"; }
+    std::string partPath(UInt64 id, bool finished) const;
+    void recover();
+
+    FileSystem& files_;
+    std::string path_;
+    FilePtr lock_;
+    std::unique_ptr<MetadataStore> store_;
+    std::vector<PartRecord> initialParts_;
+};
+
+}  // namespace millrace

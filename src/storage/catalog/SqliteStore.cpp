@@ -1,0 +1,159 @@
+#include <sqlite3.h>
+
+#include "base/Error.h"
+#include "storage/catalog/MetadataStore.h"
+
+namespace millrace {
+namespace {
+
+// The directory's own lock keeps other processes out, so the log needs no shared memory.
+constexpr const char* kSetUp = "PRAGMA locking_mode = EXCLUSIVE; PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL";
+constexpr const char* kSchema = R"(
+CREATE TABLE objects (kind INTEGER, database TEXT, name TEXT, id INTEGER, definition TEXT,
+                      PRIMARY KEY (kind, database, name));
+CREATE TABLE parts (id INTEGER PRIMARY KEY, table_id INTEGER, partition_id TEXT, first_insert INTEGER,
+                    last_insert INTEGER, level INTEGER, row_count INTEGER, bytes INTEGER))";
+
+void check(sqlite3* database, int status) {
+    if (status == SQLITE_OK || status == SQLITE_ROW || status == SQLITE_DONE) return;
+    const char* path = sqlite3_db_filename(database, "main");
+    fail(status == SQLITE_FULL ? ErrorCode::NOT_ENOUGH_SPACE : ErrorCode::SQLITE_ENGINE_ERROR,
+         "Cannot use the catalog {}: {}", path ? path : "", sqlite3_errmsg(database));
+}
+
+class Statement {
+public:
+    template <class... Parameters>
+    Statement(sqlite3* database, const char* sql, const Parameters&... parameters) : database_(database) {
+        check(database_, sqlite3_prepare_v2(database_, sql, -1, std::out_ptr(statement_), nullptr));
+        [[maybe_unused]] int index = 0;
+        (bind(++index, parameters), ...);
+    }
+
+    /// Whether there is another row.
+    bool step() {
+        const int status = sqlite3_step(statement_.get());
+        check(database_, status);
+        return status == SQLITE_ROW;
+    }
+
+    UInt64 number(int column) const { return sqlite3_column_int64(statement_.get(), column); }
+    std::string text(int column) const {
+        const auto* bytes = static_cast<const char*>(sqlite3_column_blob(statement_.get(), column));
+        return {bytes, bytes + sqlite3_column_bytes(statement_.get(), column)};
+    }
+
+private:
+    struct Finalize {
+        void operator()(sqlite3_stmt* statement) const { sqlite3_finalize(statement); }
+    };
+
+    void bind(int index, UInt64 number) {
+        check(database_, sqlite3_bind_int64(statement_.get(), index, static_cast<Int64>(number)));
+    }
+    void bind(int index, ObjectRecord::Kind kind) { bind(index, static_cast<UInt64>(kind)); }
+    void bind(int index, const std::string& text) {
+        check(database_, sqlite3_bind_text64(statement_.get(), index, text.data(), text.size(), nullptr, SQLITE_UTF8));
+    }
+
+    sqlite3* database_;
+    std::unique_ptr<sqlite3_stmt, Finalize> statement_;
+};
+
+class SqliteStore final : public MetadataStore {
+public:
+    explicit SqliteStore(const std::string& path) {
+        const int status = sqlite3_open(path.c_str(), std::out_ptr(database_));
+        check(database_.get(), status);
+        execute(kSetUp);
+        Statement version(database_.get(), "PRAGMA user_version");
+        version.step();
+        isNew_ = version.number(0) == 0;
+        if (version.number(0) > kFormatVersion) {
+            fail(ErrorCode::UNKNOWN_FORMAT_VERSION, "{} has format version {}, and this program reads up to {}", path,
+                 version.number(0), kFormatVersion);
+        }
+    }
+
+    bool isNew() const override { return isNew_; }
+
+    std::vector<ObjectRecord> objects() override {
+        std::vector<ObjectRecord> all;
+        if (isNew_) return all;
+        for (Statement row(database_.get(), "SELECT * FROM objects"); row.step();) {
+            all.push_back({.kind = static_cast<ObjectRecord::Kind>(row.number(0)),
+                           .database = row.text(1),
+                           .name = row.text(2),
+                           .id = row.number(3),
+                           .definition = row.text(4)});
+        }
+        return all;
+    }
+
+    std::vector<PartRecord> parts() override {
+        std::vector<PartRecord> all;
+        if (isNew_) return all;
+        for (Statement row(database_.get(), "SELECT * FROM parts"); row.step();) {
+            all.push_back({.id = row.number(0),
+                           .tableId = row.number(1),
+                           .partitionId = row.text(2),
+                           .firstInsert = row.number(3),
+                           .lastInsert = row.number(4),
+                           .level = row.number(5),
+                           .rows = row.number(6),
+                           .bytes = row.number(7)});
+        }
+        return all;
+    }
+
+    void atomically(const std::function<void()>& changes) override {
+        execute("BEGIN IMMEDIATE");
+        try {
+            if (isNew_) execute(fmt::format("{}; PRAGMA user_version = {}", kSchema, kFormatVersion).c_str());
+            changes();
+            execute("COMMIT");
+        } catch (...) {
+            // After some errors SQLite has rolled back by itself, and this fails harmlessly.
+            sqlite3_exec(database_.get(), "ROLLBACK", nullptr, nullptr, nullptr);
+            throw;
+        }
+        isNew_ = false;
+    }
+
+    void put(const ObjectRecord& object) override {
+        run("REPLACE INTO objects VALUES (?, ?, ?, ?, ?)", object.kind, object.database, object.name, object.id,
+            object.definition);
+    }
+    void erase(const ObjectRecord& object) override {
+        run("DELETE FROM objects WHERE (kind, database, name) = (?, ?, ?)", object.kind, object.database, object.name);
+        if (object.kind == ObjectRecord::Kind::Table) run("DELETE FROM parts WHERE table_id = ?", object.id);
+    }
+    void put(const PartRecord& part) override {
+        run("INSERT INTO parts VALUES (?, ?, ?, ?, ?, ?, ?, ?)", part.id, part.tableId, part.partitionId,
+            part.firstInsert, part.lastInsert, part.level, part.rows, part.bytes);
+    }
+    void erase(const PartRecord& part) override { run("DELETE FROM parts WHERE id = ?", part.id); }
+
+private:
+    struct Close {
+        void operator()(sqlite3* database) const { sqlite3_close(database); }
+    };
+
+    void execute(const char* sql) {
+        check(database_.get(), sqlite3_exec(database_.get(), sql, nullptr, nullptr, nullptr));
+    }
+
+    template <class... Parameters>
+    void run(const char* sql, const Parameters&... parameters) {
+        Statement(database_.get(), sql, parameters...).step();
+    }
+
+    std::unique_ptr<sqlite3, Close> database_;
+    bool isNew_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<MetadataStore> openSqliteStore(const std::string& path) { return std::make_unique<SqliteStore>(path); }
+
+}  // namespace millrace
