@@ -1,0 +1,205 @@
+#include "storage/merge_tree/PartScan.h"
+
+#include <numeric>
+
+#include "columns/ColumnOperations.h"
+#include "pipeline/Pipe.h"
+#include "storage/merge_tree/PartPruner.h"
+
+namespace millrace {
+namespace {
+
+/// What one of a scan's columns is.
+struct ColumnOrigin {
+    enum class Kind : UInt8 { Stored, PartName, PartitionId, Offset, Address };
+
+    Kind kind = Kind::Stored;
+    /// In the layout, of a stored column.
+    size_t position = 0;
+};
+
+ColumnOrigin originOf(const TableLayout& layout, std::string_view name) {
+    using enum ColumnOrigin::Kind;
+    if (!findColumnNamed(layout.columns, name)) {
+        if (name == "_part") return {.kind = PartName};
+        if (name == "_partition_id") return {.kind = PartitionId};
+        if (name == "_part_offset") return {.kind = Offset};
+        if (name == AddressableTable::kAddress) return {.kind = Address};
+    }
+    return {.position = layout.positionOf(name)};
+}
+
+/// What the streams of one scan share. They take its blocks one at a time.
+struct Scan {
+    struct Task {
+        UInt32 part;
+        UInt32 block;
+    };
+
+    ScanRequest request;
+    Header inputs;
+    std::vector<ColumnOrigin> origins;
+    Parts parts;
+    size_t firstPosition;
+    PartPruner pruner;
+    PodVector<Task> tasks;
+    std::atomic<size_t> nextTask = 0;
+};
+
+/// The block that a stream is reading. A column is fetched when some row first needs it.
+class ScannedBlock final : public LazyBlock {
+public:
+    ScannedBlock(const Scan& scan, Scan::Task task)
+        : scan_(scan), task_(task), part_(*scan.parts[task.part]), columns_(scan.origins.size()) {}
+
+    ValueRange range(size_t column) override {
+        const ColumnOrigin origin = scan_.origins[column];
+        if (origin.kind == ColumnOrigin::Kind::Stored) return part_.column(origin.position).range(task_.block);
+        return isLabel(origin) ? ValueRange::point(label(origin)) : ValueRange{};
+    }
+
+    ColumnPtr load(size_t column, const RowSelection& rows) override {
+        const ColumnOrigin origin = scan_.origins[column];
+        if (origin.kind == ColumnOrigin::Kind::Stored) return encoded(column).decode(rows);
+        if (isLabel(origin)) return constantColumn(TypeId::String, label(origin), rows.count);
+        UInt64 first = task_.block * part_.summary().blockRows;
+        if (origin.kind == ColumnOrigin::Kind::Address) first += (scan_.firstPosition + task_.part) << kAddressRowBits;
+        PodVector<UInt64> numbers(rows.count);
+        if (rows.isRange()) {
+            std::ranges::iota(numbers, first + rows.begin);
+        } else {
+            std::ranges::transform(rows.listed(), numbers.begin(), [=](UInt32 row) { return first + row; });
+        }
+        return Column::fixed(std::move(numbers));
+    }
+
+    ColumnPtr entries(size_t column, const RowSelection& rows) override {
+        if (scan_.origins[column].kind != ColumnOrigin::Kind::Stored) return nullptr;
+        const EncodedColumn& stored = encoded(column);
+        // Were the whole block as densely wanted as these rows are, how many would that be?
+        const size_t span = divideRoundingUp(rows.end() - rows.begin, kChunkRows) * kChunkRows;
+        const size_t wanted = part_.summary().rowsInBlock(task_.block) * rows.count / span;
+        // Entries lie side by side, which makes one string cheaper to test than a row's. A number is not.
+        const size_t worth = scan_.inputs[column].type.width() == 0 ? wanted * 4 : wanted / 2;
+        return stored.entryCount() != 0 && stored.entryCount() <= worth ? stored.entries() : nullptr;
+    }
+
+    void selectByEntry(size_t column, Flags flags, const RowSelection& rows, PodVector<UInt32>& selected) override {
+        appendFlagged(encoded(column).spread(flags, rows).as<UInt8>(), rows, selected);
+    }
+
+private:
+    static bool isLabel(ColumnOrigin origin) {
+        return origin.kind == ColumnOrigin::Kind::PartName || origin.kind == ColumnOrigin::Kind::PartitionId;
+    }
+    std::string label(ColumnOrigin origin) const {
+        return origin.kind == ColumnOrigin::Kind::PartName ? part_.name() : part_.record().partitionId;
+    }
+
+    const EncodedColumn& encoded(size_t column) {
+        BlockPtr& block = columns_[column];
+        if (!block) block = part_.column(scan_.origins[column].position).block(task_.block);
+        return *block;
+    }
+
+    const Scan& scan_;
+    Scan::Task task_;
+    const Part& part_;
+    std::vector<BlockPtr> columns_;
+};
+
+class PartSource final : public Source {
+public:
+    explicit PartSource(std::shared_ptr<Scan> scan)
+        : Source(scan->request.columns),
+          scan_(std::move(scan)),
+          filter_(scan_->inputs, scan_->request.filters, scan_->request.dynamicFilters) {}
+
+    std::string name() const override { return "MergeTreeSelect"; }
+
+private:
+    std::optional<Chunk> generate() override {
+        if (unread_.begin == unread_.end && selected_.empty() && !enterNextBlock()) return std::nullopt;
+        const size_t most = scan_->request.chunkRows;
+        if (!needsFilter_) return decode(takeUnread(most));
+
+        const size_t enough = std::clamp<size_t>(scan_->request.limit.value_or(most), 1, most);
+        while (unread_.begin != unread_.end && selected_.size() < enough) {
+            const RowSelection rows = takeUnread(kChunkRows);
+            filter_.select(*block_, rows.begin, rows.count, selected_);
+        }
+        if (selected_.empty()) return Chunk();
+        const size_t count = std::min(most, selected_.size());
+        Chunk chunk = decode(RowSelection::of(Rows(selected_).first(count)));
+        std::shift_left(selected_.begin(), selected_.end(), static_cast<std::ptrdiff_t>(count));
+        selected_.resize(selected_.size() - count);
+        return chunk;
+    }
+
+    /// Moves on to a block that its ranges and the index do not rule out.
+    bool enterNextBlock() {
+        for (size_t index = scan_->nextTask++; index < scan_->tasks.size(); index = scan_->nextTask++) {
+            const Scan::Task task = scan_->tasks[index];
+            const Part& part = *scan_->parts[task.part];
+            const Verdict verdict = filter_.enter(block_.emplace(*scan_, task));
+            if (verdict == Verdict::None) continue;
+            needsFilter_ = verdict == Verdict::Some;
+            unread_ = needsFilter_ ? scan_->pruner.rowsOf(part, task.block)
+                                   : IndexRange{.end = part.summary().rowsInBlock(task.block)};
+            if (unread_.begin != unread_.end) return true;
+        }
+        block_.reset();
+        return false;
+    }
+
+    RowSelection takeUnread(size_t most) {
+        const size_t count = std::min(most, unread_.end - unread_.begin);
+        return RowSelection::range(std::exchange(unread_.begin, unread_.begin + count), count);
+    }
+
+    Chunk decode(const RowSelection& rows) {
+        Columns columns(header().size());
+        for (size_t i = 0; i < columns.size(); ++i) columns[i] = block_->load(i, rows);
+        return {std::move(columns), rows.count};
+    }
+
+    std::shared_ptr<Scan> scan_;
+    ScanFilter filter_;
+    std::optional<ScannedBlock> block_;
+    bool needsFilter_ = false;
+    IndexRange unread_;
+    /// Rows of the block that have passed, and have yet to be given.
+    PodVector<UInt32> selected_;
+};
+
+}  // namespace
+
+Header partVirtualColumns() {
+    const DataType label = DataType(TypeId::String).lowCardinality();
+    return {{.name = "_part", .type = label},
+            {.name = "_partition_id", .type = label},
+            {.name = "_part_offset", .type = TypeId::UInt64}};
+}
+
+Pipe scanParts(const TableLayoutPtr& layout, std::span<const PartPtr> parts, const ScanRequest& request,
+               size_t firstPosition) {
+    const Header inputs = request.inputs();
+    std::vector<ColumnOrigin> origins;
+    for (const Field& field : inputs) origins.push_back(originOf(*layout, field.name));
+    const auto scan = std::make_shared<Scan>(request, inputs, std::move(origins), Parts(parts.begin(), parts.end()),
+                                             firstPosition, PartPruner(layout, inputs, request.filters));
+    size_t rows = 0;
+    for (UInt32 part = 0; part < parts.size(); ++part) {
+        for (const UInt32 block : scan->pruner.blocksOf(*parts[part])) {
+            scan->tasks.push_back({.part = part, .block = block});
+            rows += parts[part]->summary().rowsInBlock(block);
+        }
+    }
+    if (request.limit && request.filters.empty()) rows = std::min(rows, *request.limit);
+
+    Sources sources(std::clamp<size_t>(divideRoundingUp(rows, kMostBlockRows), 1, request.streams));
+    for (SourcePtr& source : sources) source = std::make_unique<PartSource>(scan);
+    return {request.columns, std::move(sources)};
+}
+
+}  // namespace millrace

@@ -1,0 +1,107 @@
+#include "storage/merge_tree/TableLayout.h"
+
+#include <fmt/ranges.h>
+#include <xxhash.h>
+
+#include "base/Error.h"
+#include "columns/BinaryForm.h"
+#include "columns/ColumnOperations.h"
+#include "sql/Printer.h"
+#include "sql/Statement.h"
+#include "types/Calendar.h"
+
+namespace millrace {
+namespace {
+
+ast::Expressions partsOf(const ast::ExpressionPtr& key) {
+    if (!key) return {};
+    return key->isCall("tuple") ? key->arguments : ast::Expressions{key};
+}
+
+bool contains(const DataType& type, bool (*matches)(const DataType&)) {
+    return matches(type) ||
+           std::ranges::any_of(type.children(), [=](const DataType& child) { return contains(child, matches); });
+}
+
+void checkKeyPart(const Expr& part, std::string_view text, const ast::Storage& storage) {
+    if (part.isConstant()) fail(ErrorCode::ILLEGAL_COLUMN, "A key cannot contain the constant {}", text);
+    if (!part.deterministic) fail(ErrorCode::BAD_ARGUMENTS, "A key must be deterministic, and {} is not", text);
+    if (contains(part.type, [](const DataType& type) { return type.is(TypeId::AggregateFunction); })) {
+        fail(ErrorCode::DATA_TYPE_CANNOT_BE_USED_IN_KEY, "A key cannot contain {}, of type {}", text, part.type);
+    }
+    const bool allowsNullable = std::ranges::any_of(storage.settings, [](const ast::SettingChange& setting) {
+        return setting.name == "allow_nullable_key" && setting.value && setting.value != "0" &&
+               setting.value != "false";
+    });
+    if (!allowsNullable && contains(part.type, [](const DataType& type) { return type.isNullable(); })) {
+        fail(ErrorCode::ILLEGAL_COLUMN, "{} in a key is Nullable, which needs the table setting allow_nullable_key",
+             text);
+    }
+}
+
+TableLayout::Key bindKey(const ast::ExpressionPtr& written, const Header& columns, const EngineArguments& arguments) {
+    TableLayout::Key key;
+    for (const ast::ExpressionPtr& part : partsOf(written)) {
+        const bool descending = part->isCall(ast::kDescendingKey);
+        const ast::ExpressionPtr& expression = descending ? part->arguments.front() : part;
+        key.parts.push_back(arguments.bind(expression, columns));
+        key.fields.push_back({.name = ast::toSql(*expression), .type = key.parts.back()->type});
+        key.order.push_back({.column = key.fields.back(), .descending = descending});
+        checkKeyPart(*key.parts.back(), key.fields.back().name, arguments.definition.storage);
+    }
+    return key;
+}
+
+Compression compressionOf(const ast::ColumnDefinition& column) {
+    const auto isZstd = [](const ast::ExpressionPtr& codec) {
+        return (codec->isSimpleName() ? codec->names.front() : codec->text) == "ZSTD";
+    };
+    return std::ranges::any_of(column.codecs, isZstd) ? Compression::Zstd : Compression::Lz4;
+}
+
+}  // namespace
+
+TableLayout::TableLayout(const EngineArguments& arguments) : columns(arguments.schema.storedColumns()) {
+    for (size_t i = 0; i < arguments.schema.columns.size(); ++i) {
+        if (!arguments.schema.columns[i].isStored()) continue;
+        storageIds.push_back(arguments.schema.columns[i].storageId);
+        compressions.push_back(compressionOf(arguments.definition.columns[i]));
+    }
+    const ast::Storage& storage = arguments.definition.storage;
+    partitionKey = bindKey(storage.partitionBy, columns, arguments);
+    sortKey = bindKey(storage.orderBy ? storage.orderBy : storage.primaryKey, columns, arguments);
+
+    const Exprs primary = storage.primaryKey ? bindKey(storage.primaryKey, columns, arguments).parts : sortKey.parts;
+    if (std::ranges::mismatch(primary, sortKey.parts, ExprEqual()).in1 != primary.end()) {
+        fail(ErrorCode::BAD_ARGUMENTS, "The primary key must be a prefix of the sorting key");
+    }
+    while (indexedParts < primary.size() && !sortKey.order[indexedParts].descending) ++indexedParts;
+}
+
+size_t TableLayout::positionOf(std::string_view name) const {
+    if (const auto position = findColumnNamed(columns, name)) return *position;
+    fail(ErrorCode::NO_SUCH_COLUMN_IN_TABLE, "The table stores no column {}", name);
+}
+
+std::string TableLayout::partitionId(const Columns& key) const {
+    if (key.empty()) return "all";
+    std::vector<std::string> numbers;
+    PodVector<char> bytes;
+    for (size_t i = 0; i < key.size(); ++i) {
+        const DataType& type = partitionKey.fields[i].type;
+        const Value value = valueAt(*key[i], 0, type);
+        ByteWriter(bytes).writeValue(*key[i], 0);
+        if (value.kind() != Value::Kind::Integer || type.width() > sizeof(UInt64) || type.scale() != 0) continue;
+        if (type.is(TypeId::Date)) {
+            const CivilDate date = civilFromDays(value.as<Int32>());
+            numbers.push_back(fmt::format("{:04}{:02}{:02}", date.year, date.month, date.day));
+        } else {
+            numbers.push_back(fmt::to_string(value.as<Int128>()));
+        }
+    }
+    if (numbers.size() == key.size()) return fmt::to_string(fmt::join(numbers, "-"));
+    const XXH128_hash_t hash = XXH3_128bits(bytes.data(), bytes.size());
+    return fmt::format("{:016x}{:016x}", hash.high64, hash.low64);
+}
+
+}  // namespace millrace

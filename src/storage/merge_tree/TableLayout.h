@@ -1,0 +1,38 @@
+#pragma once
+
+#include "columns/SortDescription.h"
+#include "storage/TableRegistry.h"
+#include "storage/encoding/EncodedColumn.h"
+
+namespace millrace {
+
+/// How a MergeTree table arranges its rows. Its expressions read `columns`.
+struct TableLayout {
+    /// Checks the definition's keys.
+    explicit TableLayout(const EngineArguments& arguments);
+
+    struct Key {
+        Exprs parts;
+        /// A field for the value of each part, and the order of rows by them.
+        Header fields;
+        SortDescription order;
+    };
+
+    /// The position of a stored column, which must be there.
+    size_t positionOf(std::string_view name) const;
+    /// Names the partition that has these values of the partition key, one row each.
+    std::string partitionId(const Columns& key) const;
+
+    Header columns;
+    std::vector<UInt32> storageIds;
+    std::vector<Compression> compressions;
+
+    Key partitionKey;
+    Key sortKey;
+    /// How many leading parts of the sort key are in the sparse index.
+    size_t indexedParts = 0;
+};
+
+using TableLayoutPtr = std::shared_ptr<const TableLayout>;
+
+}  // namespace millrace
