@@ -29,9 +29,10 @@ void computeAfterSorting(SortingStep& sorting, PlanPtr& place) {
     place = std::make_unique<ExpressionStep>(std::move(place), std::move(after));
 }
 
-/// Only the first `rows` rows of the plan will be read.
-void limitRows(PlanPtr& plan, size_t rows) {
+/// Only the first `rows` rows of the plan will be read, and the first `skipped` of those will not be looked at.
+void limitRows(PlanPtr& plan, size_t rows, size_t skipped) {
     if (auto* sorting = plan->as<SortingStep>()) {
+        sorting->skipped = sorting->limit ? 0 : skipped;
         lower(sorting->limit, rows);
         computeAfterSorting(*sorting, plan);
     } else if (auto* aggregating = plan->as<AggregatingStep>()) {
@@ -40,10 +41,12 @@ void limitRows(PlanPtr& plan, size_t rows) {
         }
     } else if (auto* read = plan->as<ReadStep>()) {
         lower(read->request.limit, rows);
-    } else if (plan->as<ExpressionStep>() || plan->as<CreatingSetsStep>()) {
-        limitRows(plan->inputs.front(), rows);
+    } else if (const auto* expression = plan->as<ExpressionStep>()) {
+        limitRows(plan->inputs.front(), rows, expression->isDeterministic() ? skipped : 0);
+    } else if (plan->as<CreatingSetsStep>()) {
+        limitRows(plan->inputs.front(), rows, skipped);
     } else if (plan->as<UnionStep>()) {
-        for (PlanPtr& input : plan->inputs) limitRows(input, rows);
+        for (PlanPtr& input : plan->inputs) limitRows(input, rows, 0);
     }
 }
 
@@ -53,7 +56,7 @@ void pushDownLimits(PlanPtr& plan, const FunctionContext& /*context*/) {
     forEachStep<LimitStep>(plan, [](LimitStep& step, PlanPtr& /*place*/) {
         if (!step.limit || !step.ties.empty()) return;
         const size_t rows = *step.limit + step.offset;
-        if (rows >= step.offset && rows != 0) limitRows(step.inputs.front(), rows);
+        if (rows >= step.offset && rows != 0) limitRows(step.inputs.front(), rows, step.offset);
     });
 }
 

@@ -6,7 +6,7 @@ namespace millrace {
 
 void checkElementCount(UInt128 elements) {
     if (elements > kMostArrayElements) {
-        fail(ErrorCode::TOO_LARGE_ARRAY_SIZE, "The arrays of one chunk would hold {} elements, and the most is {}",
+        fail(ErrorCode::ARGUMENT_OUT_OF_BOUND, "The arrays of one chunk would hold {} elements, and the most is {}",
              elements, kMostArrayElements);
     }
 }

@@ -39,7 +39,7 @@ ExprPtr bindElement(Call& call) {
         if (const auto found = std::ranges::find(names, name); found != names.end())
             return elements[found - names.begin()];
         if (call.size() == 3) return call[2];
-        fail(ErrorCode::NOT_FOUND_COLUMN_IN_BLOCK, "{} has no element named {}{}", call.type(0), name,
+        fail(ErrorCode::BAD_ARGUMENTS, "{} has no element named {}{}", call.type(0), name,
              didYouMean(name, std::vector<std::string_view>(names.begin(), names.end())));
     }
     const Int64 position = call.constantInteger(1);
