@@ -107,7 +107,7 @@ Target targetOf(const Call& call, const DataType& family) {
     if (!family.isTemporal() && !family.isString()) return target;
 
     unsigned scale = family.scale();
-    if (family.isAnyDateTime() && hasScale) scale = scaleArgument(call, next++, 9);
+    if (family.isAnyDateTime() && hasScale) scale = precisionArgument(call, next++);
     if (next < call.size() && call.type(next).isText()) target.zoneName = zoneNameArgument(call, next++);
     if (family.isAnyDateTime()) {
         const bool precise = scale > 0 || family.is(TypeId::DateTime64);

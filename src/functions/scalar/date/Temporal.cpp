@@ -60,6 +60,14 @@ Temporal::Local Temporal::local(const Column& column) const {
     return result;
 }
 
+PodVector<Int64> Temporal::instants(const Local& local) const {
+    PodVector<Int64> result(local.days.size());
+    for (size_t i = 0; i < result.size(); ++i) {
+        result[i] = zone_->toInstant((Int64{local.days[i]} * kSecondsPerDay) + local.secondsOfDay[i]);
+    }
+    return result;
+}
+
 PodVector<Int32> Temporal::days(const Column& column) const {
     if (type_.is(TypeId::Date)) return mapValues<Int32>(column.values<UInt16>(), std::identity());
     if (type_.is(TypeId::Date32)) return PodVector<Int32>(column.values<Int32>());
@@ -92,6 +100,15 @@ PodVector<UInt32> Temporal::nanoseconds(const Column& column) const {
 std::string zoneNameArgument(const Call& call, size_t index) {
     const std::string name = index < call.size() ? call.constantString(index) : "";
     return name.empty() ? name : TimeZone::named(name).name();
+}
+
+unsigned precisionArgument(const Call& call, size_t index, unsigned otherwise) {
+    const Int64 digits = index < call.size() ? call.constantInteger(index) : otherwise;
+    if (digits < 0 || digits > 9) {
+        fail(ErrorCode::ARGUMENT_OUT_OF_BOUND, "Function {} takes a precision from 0 to 9, not {}", call.name(),
+             digits);
+    }
+    return digits;
 }
 
 TemporalRange rangeOf(const DataType& type) {

@@ -21,7 +21,7 @@ public:
     const DataType& type() const { return type_; }
     const TimeZone& zone() const { return *zone_; }
     /// The types of results in the same zone.
-    DataType dateTimeType() const { return DataType::dateTime(type_.zoneName().empty() ? namedZone_ : zone_->name()); }
+    DataType dateTimeType() const { return DataType::dateTime(namedZone_.empty() ? type_.zoneName() : namedZone_); }
     DataType dateTime64Type(unsigned scale) const { return DataType::dateTime64(scale, dateTimeType().zoneName()); }
 
     struct Local {
@@ -29,6 +29,8 @@ public:
         PodVector<UInt32> secondsOfDay;
     };
     Local local(const Column& column) const;
+    /// The reverse of local().
+    PodVector<Int64> instants(const Local& local) const;
     PodVector<Int32> days(const Column& column) const;
     /// Instants, rounded down. That of a date is its start.
     PodVector<Int64> seconds(const Column& column) const;
@@ -43,6 +45,9 @@ private:
 
 /// The zone name that a call gives as argument `index`, once checked; or nothing.
 std::string zoneNameArgument(const Call& call, size_t index);
+
+/// The digits of a second's fraction that a call gives as argument `index`, or else `otherwise`.
+unsigned precisionArgument(const Call& call, size_t index, unsigned otherwise = 3);
 
 /// The values of a date or time type, from `first` to `last`.
 struct TemporalRange {

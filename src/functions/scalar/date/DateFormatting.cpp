@@ -1,0 +1,167 @@
+#include <absl/strings/ascii.h>
+
+#include "columns/ColumnBuilder.h"
+#include "columns/text/DateText.h"
+#include "columns/text/ScalarText.h"
+#include "functions/scalar/date/DatePattern.h"
+#include "functions/scalar/date/Temporal.h"
+#include "types/Decimal.h"
+
+namespace millrace {
+namespace {
+
+using enum DateField;
+using namespace std::string_view_literals;
+
+struct Moment {
+    Int32 day;
+    CivilDate date;
+    Int32 secondOfDay;
+    UInt32 nanoseconds;
+    Int64 instant;
+
+    Int32 hour() const { return secondOfDay / 3600; }
+};
+
+Int32 numberOf(DateField field, const Moment& moment) {
+    switch (field) {
+        case Century: return moment.date.year / 100;
+        case Year: return moment.date.year;
+        case ShortYear: return moment.date.year % 100;
+        case IsoYear: return isoYear(moment.day);
+        case ShortIsoYear: return isoYear(moment.day) % 100;
+        case IsoWeek: return isoWeek(moment.day);
+        case Quarter: return (moment.date.month + 2) / 3;
+        case Month: return moment.date.month;
+        case Day: return moment.date.day;
+        case DayOfYear: return dayOfYear(moment.day);
+        case Weekday: return dayOfWeek(moment.day);
+        case WeekdayFromSunday: return dayOfWeek(moment.day) % 7;
+        case Hour: return moment.hour();
+        case HourFromOne: return ((moment.hour() + 23) % 24) + 1;
+        case HalfDayHour: return moment.hour() % 12;
+        case HalfDayHourFromOne: return ((moment.hour() + 11) % 12) + 1;
+        case Minute: return moment.secondOfDay / 60 % 60;
+        default: return moment.secondOfDay % 60;
+    }
+}
+
+void writePiece(const DatePiece& piece, const Moment& moment, const TimeZone& zone, PodVector<char>& out) {
+    const size_t nameLength = piece.width == 3 ? 3 : std::string_view::npos;
+    switch (piece.field) {
+        case Literal: return out.append(piece.literal);
+        case MonthName: return out.append(kMonthNames[moment.date.month - 1].substr(0, nameLength));
+        case WeekdayName: return out.append(kWeekdayNames[dayOfWeek(moment.day) - 1].substr(0, nameLength));
+        case Meridiem: return out.append(moment.hour() < 12 ? "AM"sv : "PM"sv);
+        case Era: return out.append(piece.width == 3 ? "AD"sv : "Anno Domini"sv);
+        case ZoneName: return out.append(zone.name());
+        case Offset: {
+            const Int32 minutes = zone.offsetAt(moment.instant) / 60;
+            out.push_back(minutes < 0 ? '-' : '+');
+            return writePadded((std::abs(minutes) / 60 * 100) + (std::abs(minutes) % 60), 4, out);
+        }
+        case Fraction: {
+            const size_t end = out.size() + piece.width;
+            writePadded(moment.nanoseconds, 9, out);
+            return out.resize(end, '0');
+        }
+        default: {
+            const size_t start = out.size();
+            writePadded(std::max(0, numberOf(piece.field, moment)), piece.width, out);
+            if (out[start] == '0') out[start] = piece.padding;
+        }
+    }
+}
+
+ExprPtr bindPattern(const Call& call, size_t index, const Temporal& source, DatePattern pattern) {
+    return call.returns(TypeId::String, [=, pattern = std::move(pattern)](const KernelInput& input) {
+        const ColumnPtr times = input.flat(index);
+        const Temporal::Local local = source.local(*times);
+        const PodVector<Int64> instants = source.seconds(*times);
+        const PodVector<UInt32> nanoseconds = source.nanoseconds(*times);
+        ColumnBuilder out(TypeId::String);
+        for (size_t row = 0; row < input.rows; ++row) {
+            const Moment moment{.day = local.days[row],
+                                .date = civilFromDays(std::clamp(local.days[row], kFirstDay, kLastDay)),
+                                .secondOfDay = static_cast<Int32>(local.secondsOfDay[row]),
+                                .nanoseconds = nanoseconds[row],
+                                .instant = instants[row]};
+            for (const DatePiece& piece : pattern) writePiece(piece, moment, source.zone(), out.bytes());
+            out.endString();
+        }
+        return out.finish();
+    });
+}
+
+ExprPtr bindFormat(Call& call, DateSyntax syntax) {
+    if (call.type(0).isInteger()) call.cast(0, call.size() == 1 ? TypeId::DateTime : DataType::dateTime64(0));
+    const Temporal source = Temporal::ofArgument(call, 0, 2);
+    if (call.size() == 1) return call[0];
+    return bindPattern(call, 0, source,
+                       compileDatePattern(call.constantString(1), syntax, call.settings(), source.type().scale()));
+}
+
+ExprPtr bindDateName(Call& call) {
+    static constexpr auto kParts = std::to_array<std::pair<std::string_view, DateField>>({{"year", Year},
+                                                                                          {"quarter", Quarter},
+                                                                                          {"month", MonthName},
+                                                                                          {"week", IsoWeek},
+                                                                                          {"dayofyear", DayOfYear},
+                                                                                          {"day", Day},
+                                                                                          {"weekday", WeekdayName},
+                                                                                          {"hour", Hour},
+                                                                                          {"minute", Minute},
+                                                                                          {"second", Second}});
+    const std::string name = absl::AsciiStrToLower(call.constantString(0));
+    for (const auto& [part, field] : kParts) {
+        if (part == name) return bindPattern(call, 1, Temporal::ofArgument(call, 1, 2), {{.field = field}});
+    }
+    fail(ErrorCode::BAD_ARGUMENTS, "Function dateName does not know the part '{}'", name);
+}
+
+void define(FunctionRegistry& registry) {
+    const auto mySql = [](Call& call) { return bindFormat(call, DateSyntax::MySql); };
+    const auto joda = [](Call& call) { return bindFormat(call, DateSyntax::Joda); };
+    registry.add({"formatDateTime DATE_FORMAT*",
+                  "time, format[, zone]",
+                  "A date or time as text, in a format of MySQL's syntax.",
+                  "formatDateTime(toDate('2024-02-29'), '%W %e %M %Y') => Thursday 29 February 2024",
+                  {2, 3},
+                  mySql});
+    registry.add({"formatDateTimeInJodaSyntax",
+                  "time, format[, zone]",
+                  "A date or time as text, in a format of Joda's syntax.",
+                  "formatDateTimeInJodaSyntax(toDate('2024-02-29'), 'd MMM yy') => 29 Feb 24",
+                  {2, 3},
+                  joda});
+    registry.add({"fromUnixTimestamp FROM_UNIXTIME*",
+                  "seconds[, format[, zone]]",
+                  "A timestamp as a DateTime, or as formatDateTime gives it.",
+                  "fromUnixTimestamp(86400, '%F', 'UTC') => 1970-01-02",
+                  {1, 3},
+                  mySql});
+    registry.add({"fromUnixTimestampInJodaSyntax",
+                  "seconds[, format[, zone]]",
+                  "fromUnixTimestamp with a format of Joda's syntax.",
+                  "fromUnixTimestampInJodaSyntax(86400, 'yyyy-MM-dd', 'UTC') => 1970-01-02",
+                  {1, 3},
+                  joda});
+    registry.add({"dateName*",
+                  "part, time[, zone]",
+                  "One part of a date or time, as text.",
+                  "dateName('weekday', toDate('2024-02-29')) => Thursday",
+                  {2, 3},
+                  bindDateName});
+    registry.add(
+        {"monthName*",
+         "date",
+         "The name of the month.",
+         "monthName(toDate('2024-02-29')) => February",
+         {1},
+         [](Call& call) { return bindPattern(call, 0, Temporal::ofArgument(call, 0, 1), {{.field = MonthName}}); }});
+}
+
+const FunctionFamily kFamily("Dates and times", define);
+
+}  // namespace
+}  // namespace millrace
