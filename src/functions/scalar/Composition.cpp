@@ -16,6 +16,11 @@ ExprPtr unsignedLiteral(UInt64 number) {
 
 ExprPtr stringLiteral(std::string_view text) { return makeConstant(TypeId::String, Value(text)); }
 
+ExprPtr nullWhereNull(const Call& call, const ExprPtr& argument, const ExprPtr& result) {
+    if (!argument->type.isNullable()) return result;
+    return call.apply("if", {call.apply("isNull", {argument}), makeConstant(DataType::null(), Value()), result});
+}
+
 Exprs tupleElements(const Call& call, const ExprPtr& tuple) {
     if (tuple->isCall() && tuple->function->name == "tuple") return tuple->arguments;
     Exprs elements;

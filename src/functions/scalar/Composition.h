@@ -15,6 +15,9 @@ ExprPtr convertTo(const Call& call, const ExprPtr& expr, const DataType& type);
 ExprPtr unsignedLiteral(UInt64 number);
 ExprPtr stringLiteral(std::string_view text);
 
+/// `result`, but NULL in the rows where `argument` is.
+ExprPtr nullWhereNull(const Call& call, const ExprPtr& argument, const ExprPtr& result);
+
 /// The elements of a Tuple.
 Exprs tupleElements(const Call& call, const ExprPtr& tuple);
 

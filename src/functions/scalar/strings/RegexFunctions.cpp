@@ -24,15 +24,9 @@ struct RegexRow {
     const Regex& regex;
     std::string_view text;
     RegexMatcher& matcher;
-    const KernelInput& input;
-    size_t row;
+    InputRow arguments;
 
     void start(size_t groups) const { matcher.start(regex, text, groups); }
-    std::string_view argument(size_t index) const {
-        const Column::Cell cell = input[index].cell(row);
-        return cell.column.bytesAt(cell.row);
-    }
-    Int64 integer(size_t index) const { return *reinterpret_cast<const Int64*>(argument(index).data()); }
     size_t checkedGroup(Int64 group) const {
         if (group >= 0 && std::cmp_less_equal(group, regex.groups())) return group;
         fail(ErrorCode::BAD_ARGUMENTS, "There is no group {} in a regular expression with {}", group, regex.groups());
@@ -53,7 +47,7 @@ ExprPtr bindRegexRows(Call& call, const DataType& result, RegexWriter write, Fol
         ColumnBuilder out(result);
         out.reserve(input.rows);
         for (size_t row = 0; row < input.rows; ++row)
-            write({patterns.at(row), strings->bytesAt(row), matcher, input, row}, out);
+            write({patterns.at(row), strings->bytesAt(row), matcher, {input, row}}, out);
         return out.finish();
     };
     return call.returns(result, kernel, {.cost = 80});
@@ -79,20 +73,19 @@ void readReplacement(std::string_view replacement, Literal literal, Group group)
 
 template <bool All>
 void replaceMatches(const RegexRow& row, ColumnBuilder& out) {
-    const std::string_view replacement = row.argument(2);
+    const std::string_view replacement = row.arguments.text(2);
     size_t groups = 0;
     readReplacement(
         replacement, [](char /*byte*/) {}, [&](int group) { groups = std::max(groups, row.checkedGroup(group)); });
     row.start(groups);
     Text& text = out.bytes();
     size_t copied = 0;
-    for (bool more = !row.argument(1).empty(); more && row.matcher.next(); more = All) {
+    for (bool more = !row.arguments.text(1).empty(); more && row.matcher.next(); more = All) {
         text.append(row.text.substr(copied, row.matcher.matchBegin() - copied));
         readReplacement(
             replacement, [&](char byte) { text.push_back(byte); },
             [&](int group) { text.append(row.matcher.group(group)); });
         copied = row.matcher.matchEnd();
-        if (copied == row.text.size()) break;
     }
     out.pushString(row.text.substr(copied));
 }
@@ -111,14 +104,14 @@ void extractGroup(const RegexRow& row, size_t group, ColumnBuilder& out) {
 
 ExprPtr bindRegexpExtract(Call& call) {
     if (call.size() == 2) return call.apply("extract", call.arguments());
-    detail::bindParameter(call, 2, TypeId::Int64);
+    bindCount(call, 2);
     return bindRegexRows(call, TypeId::String, [](const RegexRow& row, ColumnBuilder& out) {
-        extractGroup(row, row.checkedGroup(row.integer(2)), out);
+        extractGroup(row, row.checkedGroup(row.arguments.integer(2)), out);
     });
 }
 
 void extractAll(const RegexRow& row, ColumnBuilder& out) {
-    for (row.start(row.mainGroup()); row.matcher.next() && row.matcher.matchBegin() < row.text.size();) {
+    for (row.start(row.mainGroup()); row.matcher.next() && !row.matcher.group(0).empty();) {
         out.child().pushString(row.matcher.group(row.mainGroup()));
     }
     out.endArray();

@@ -2,19 +2,13 @@
 
 #include <utf8proc.h>
 
+#include "columns/ColumnBuilder.h"
 #include "columns/ColumnOperations.h"
 
 namespace millrace {
 
 size_t textLength(std::string_view text, TextUnit unit) {
     return text.size() - (unit == TextUnit::Byte ? 0 : std::ranges::count_if(text, isContinuation));
-}
-
-size_t offsetFromStart(std::string_view text, size_t count, TextUnit unit) {
-    if (unit == TextUnit::Byte || count >= text.size()) return std::min(count, text.size());
-    std::string_view rest = text;
-    for (; count > 0 && !rest.empty(); --count) takeUnit(rest, unit);
-    return text.size() - rest.size();
 }
 
 size_t offsetFromEnd(std::string_view text, size_t count, TextUnit unit) {
@@ -47,7 +41,47 @@ ColumnPtr flatStrings(const ColumnPtr& column) {
     return Column::strings(std::move(offsets), flat->dataBuffer());
 }
 
+std::string_view allBytes(const Column& column) {
+    if (column.layout() == Column::Layout::Fixed) return {column.chars(), column.size() * column.width()};
+    return {column.chars() + column.offsets().front(), column.chars() + column.offsets().back()};
+}
+
+ColumnPtr withBytes(const Column& like, Text&& bytes) {
+    if (like.layout() == Column::Layout::Fixed) return Column::fixed(std::move(bytes), like.width());
+    const UInt64 first = like.offsets().front();
+    if (first == 0) return Column::strings(like.offsetsBuffer(), std::move(bytes));
+    PodVector<UInt64> offsets(like.offsets());
+    for (UInt64& offset : offsets) offset -= first;
+    return Column::strings(std::move(offsets), std::move(bytes));
+}
+
 void requireText(const Call& call, size_t index) { call.require(index, call.type(index).isText(), "a string"); }
+
+void bindCount(Call& call, size_t index, Int64 fallback) {
+    if (index == call.size()) call.append(makeConstant(TypeId::Int64, Value(fallback)));
+    call.require(index, call.type(index).isInteger() || call.type(index).isFloat(), "an integer");
+    call.cast(index, TypeId::Int64);
+}
+
+std::vector<std::string_view> InputRow::texts(size_t index) const {
+    const Column::Cell cell = input[index].cell(row);
+    const ColumnPtr& elements = cell.column.elements();
+    const Column& strings = elements->isNullable() ? *elements->inner() : *elements;
+    std::vector<std::string_view> result;
+    for (size_t i = cell.column.offsets()[cell.row]; i < cell.column.offsets()[cell.row + 1]; ++i) {
+        if (!elements->isNullAt(i)) result.push_back(strings.bytesAt(i));
+    }
+    return result;
+}
+
+Kernel buildingKernel(const DataType& result, std::function<void(const InputRow&, ColumnBuilder&)> write) {
+    return [result, write = std::move(write)](const KernelInput& input) {
+        ColumnBuilder out(result);
+        out.reserve(input.rows);
+        for (size_t row = 0; row < input.rows; ++row) write({.input = input, .row = row}, out);
+        return out.finish();
+    };
+}
 
 void checkTextSize(UInt128 bytes) {
     constexpr size_t kLimit = size_t{1} << 30;

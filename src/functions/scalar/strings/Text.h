@@ -7,15 +7,31 @@
 
 namespace millrace {
 
+class ColumnBuilder;
+
 /// What positions and lengths count.
 enum class TextUnit : UInt8 { Byte, Character };
 
 constexpr bool isContinuation(char byte) { return (static_cast<UInt8>(byte) & 0xC0) == 0x80; }
 
+/// Tokens are runs of ASCII letters and digits, and of all characters past ASCII.
+constexpr bool isTokenByte(char byte) {
+    return static_cast<UInt8>(byte) >= 0x80 || (byte >= '0' && byte <= '9') ||
+           ((byte | 0x20) >= 'a' && (byte | 0x20) <= 'z');
+}
+
 size_t textLength(std::string_view text, TextUnit unit);
 
 /// The byte offset that is `count` units after the start, or before the end. It stops at the edge of the text.
-size_t offsetFromStart(std::string_view text, size_t count, TextUnit unit);
+inline size_t offsetFromStart(std::string_view text, size_t count, TextUnit unit) {
+    if (unit == TextUnit::Byte || count >= text.size()) return std::min(count, text.size());
+    size_t offset = 0;
+    while (count > 0 && offset < text.size()) {
+        ++offset;
+        if (offset < text.size() && !isContinuation(text[offset])) --count;
+    }
+    return offset;
+}
 size_t offsetFromEnd(std::string_view text, size_t count, TextUnit unit);
 
 /// Removes and returns the first unit of a text that is not empty.
@@ -31,26 +47,52 @@ inline std::string_view takeUnit(std::string_view& text, TextUnit unit) {
 Int32 codePointOf(std::string_view character);
 void appendCodePoint(Text& out, Int32 codePoint);
 
-/// Appends bytes of a column, whose padding lets a short copy be a fixed one.
-inline void appendPadded(Text& out, std::string_view text) {
+/// Copies bytes of a column into a PodVector, and returns their end. Padding on both sides lets a short copy be a
+/// fixed one, so what follows the end is overwritten.
+inline char* copyPadded(std::string_view text, char* to) {
     constexpr size_t kShort = 32;
-    char* to = out.extend(text.size());
     if (text.size() <= kShort) {
         std::memcpy(to, text.data(), kShort);
     } else {
         std::memcpy(to, text.data(), text.size());
     }
+    return to + text.size();
+}
+
+inline void appendPadded(Text& out, std::string_view text) {
+    if (!text.empty()) copyPadded(text, out.extend(text.size()));
 }
 
 /// A String or FixedString argument, flat and in the String layout.
 ColumnPtr flatStrings(const ColumnPtr& column);
 
-/// The bytes of all the rows of a String column.
-inline std::string_view allBytes(const Column& strings) {
-    return {strings.chars() + strings.offsets().front(), strings.chars() + strings.offsets().back()};
-}
+/// The bytes of all the rows of a String or Fixed column.
+std::string_view allBytes(const Column& column);
+
+/// A column with the row lengths of `like`, and other bytes.
+ColumnPtr withBytes(const Column& like, Text&& bytes);
 
 void requireText(const Call& call, size_t index);
+
+/// Makes an argument an Int64 position or count, or adds `fallback` if the call ends before it.
+void bindCount(Call& call, size_t index, Int64 fallback = 0);
+
+/// One row of a kernel's input, for functions whose arguments or results are not of a fixed C++ type.
+struct InputRow {
+    const KernelInput& input;
+    size_t row;
+
+    std::string_view text(size_t index) const {
+        const Column::Cell cell = input[index].cell(row);
+        return cell.column.bytesAt(cell.row);
+    }
+    Int64 integer(size_t index) const { return *reinterpret_cast<const Int64*>(text(index).data()); }
+    /// The elements of an array of strings, without any NULLs.
+    std::vector<std::string_view> texts(size_t index) const;
+};
+
+/// A kernel that appends each row's result to a builder.
+Kernel buildingKernel(const DataType& result, std::function<void(const InputRow&, ColumnBuilder&)> write);
 
 /// Refuses a result of more than a gigabyte for one row, before it is built.
 void checkTextSize(UInt128 bytes);

@@ -1,0 +1,228 @@
+#include <numbers>
+
+#include "base/Vectorize.h"
+#include "expression/RowKernel.h"
+#include "functions/scalar/numbers/Operators.h"
+#include "types/Decimal.h"
+
+namespace millrace {
+namespace {
+
+Binding unary(Float64 (*compute)(Float64)) {
+    return [compute](Call& call) {
+        requireNumbers(call);
+        call.castAll(TypeId::Float64);
+        return call.returns(TypeId::Float64, rowKernel([compute](Float64 x) { return compute(x); }), {.cost = 10});
+    };
+}
+
+Binding binary(Float64 (*compute)(Float64, Float64)) {
+    return perRow([compute](Float64 a, Float64 b) { return compute(a, b); });
+}
+
+Binding floatTest(bool (*test)(Float64)) {
+    return perRow([test](Float64 x) { return test(x); });
+}
+
+Binding constant(Float64 value) {
+    return [value](Call& /*call*/) { return makeConstant(TypeId::Float64, Value(value)); };
+}
+
+ExprPtr bindSqrt(Call& call) {
+    requireNumbers(call);
+    call.castAll(TypeId::Float64);
+    return call.returns(TypeId::Float64, [](const KernelInput& input) {
+        const ColumnPtr column = input.flat(0);
+        PodVector<Float64> roots(input.rows);
+        vectorized([in = column->values<Float64>(), out = roots.data()] {
+            for (size_t row = 0; row < in.size(); ++row) out[row] = std::sqrt(in[row]);
+        });
+        return Column::fixed(std::move(roots));
+    });
+}
+
+/// Powers that do not fit are the greatest UInt64.
+Binding integerPower(UInt64 base) {
+    return perRow([base](Float64 exponent) {
+        UInt64 power = exponent < 0 ? 0 : 1;
+        for (int done = 1; done <= exponent; ++done) {
+            if (__builtin_mul_overflow(power, base, &power)) return ~UInt64{0};
+        }
+        return power;
+    });
+}
+
+UInt64 factorial(Int64 n) {
+    if (n > 20) fail(ErrorCode::BAD_ARGUMENTS, "The factorial of {} does not fit 64 bits", n);
+    UInt64 product = 1;
+    for (; n > 1; --n) product *= n;
+    return product;
+}
+
+/// Miller and Rabin's test, with bases that make it exact for 64 bits.
+bool isPrime(UInt64 n) {
+    constexpr std::array<UInt64, 12> kBases{2, 3, 5, 7, 11, 13, 17, 19, 23, 29, 31, 37};
+    if (n < 2) return false;
+    const auto times = [n](UInt64 a, UInt64 b) { return static_cast<UInt64>(UInt128{a} * b % n); };
+    const int twos = std::countr_zero(n - 1);
+    for (UInt64 base : kBases) {
+        if (n % base == 0) return n == base;
+        UInt64 x = 1;
+        for (UInt64 exponent = (n - 1) >> twos; exponent != 0; exponent >>= 1, base = times(base, base)) {
+            if ((exponent & 1) != 0) x = times(x, base);
+        }
+        if (x == 1) continue;
+        for (int i = 1; i < twos && x != n - 1; ++i) x = times(x, x);
+        if (x != n - 1) return false;
+    }
+    return true;
+}
+
+ExprPtr bindWidthBucket(Call& call) {
+    call.require(3, call.type(3).isUnsigned(), "an unsigned integer");
+    const DataType result = DataType::integer(false, nextWidth(call.type(3).width()));
+    const ExprPtr bucket = bindRows(call, [](Float64 x, Float64 low, Float64 high, UInt64 count) -> UInt64 {
+        if (count == 0 || std::isnan(x) || !std::isfinite(low) || !std::isfinite(high)) {
+            fail(ErrorCode::BAD_ARGUMENTS, "widthBucket needs a number, finite bounds and at least one bucket");
+        }
+        if (x < low || low >= high) return 0;
+        if (x >= high) return count + 1;
+        return static_cast<UInt64>((static_cast<Float64>(count) * ((x - low) / (high - low))) + 1);
+    });
+    return convertTo(call, bucket, result);
+}
+
+ExprPtr bindCountDigits(Call& call) {
+    const DataType type = call.type(0);
+    call.require(0, type.isInteger() || type.isDecimal(), "an integer or a decimal");
+    const DataType stored = DataType::integer(hasSign(type), type.width()).nullable(call[0]->type.isNullable());
+    call.replace(0, call.apply("abs", {relabel(call[0], stored)}));
+    return bindRows(call, [](UInt128 x) {
+        UInt8 digits = 1;
+        while (digits < kPowersOfTen.size() && x >= powerOfTen<UInt128>(digits)) ++digits;
+        return digits;
+    });
+}
+
+void defineTrigonometry(FunctionRegistry& registry) {
+    registry.add({"sin*", "x", "The sine of an angle in radians.", "sin(0) => 0", {1}, unary(std::sin)});
+    registry.add({"cos*", "x", "The cosine of an angle in radians.", "cos(0) => 1", {1}, unary(std::cos)});
+    registry.add({"tan*", "x", "The tangent of an angle in radians.", "tan(0) => 0", {1}, unary(std::tan)});
+    registry.add({"asin*", "x", "The arc sine.", "asin(0) => 0", {1}, unary(std::asin)});
+    registry.add({"acos*", "x", "The arc cosine.", "acos(1) => 0", {1}, unary(std::acos)});
+    registry.add({"atan*", "x", "The arc tangent.", "atan(0) => 0", {1}, unary(std::atan)});
+    registry.add({"atan2*", "y, x", "The angle of the point (x, y).", "atan2(0, 1) => 0", {2}, binary(std::atan2)});
+    registry.add({"sinh", "x", "The hyperbolic sine.", "sinh(0) => 0", {1}, unary(std::sinh)});
+    registry.add({"cosh", "x", "The hyperbolic cosine.", "cosh(0) => 1", {1}, unary(std::cosh)});
+    registry.add({"tanh*", "x", "The hyperbolic tangent.", "tanh(0) => 0", {1}, unary(std::tanh)});
+    registry.add({"asinh", "x", "The inverse hyperbolic sine.", "asinh(0) => 0", {1}, unary(std::asinh)});
+    registry.add({"acosh", "x", "The inverse hyperbolic cosine.", "acosh(1) => 0", {1}, unary(std::acosh)});
+    registry.add({"atanh", "x", "The inverse hyperbolic tangent.", "atanh(0) => 0", {1}, unary(std::atanh)});
+    registry.add(
+        {"hypot*", "a, b", "The hypotenuse of a right triangle.", "hypot(3, 4) => 5", {2}, binary(std::hypot)});
+    registry.add(
+        {"degrees*", "x", "An angle in radians, as degrees.", "degrees(pi()) => 180", {1}, unary([](Float64 x) {
+             return x * (180 / std::numbers::pi);
+         })});
+    registry.add(
+        {"radians*", "x", "An angle in degrees, as radians.", "radians(180) = pi() => 1", {1}, unary([](Float64 x) {
+             return x * (std::numbers::pi / 180);
+         })});
+    registry.add({"pi*", "", "The number π.", "pi() => 3.141592653589793", {0}, constant(std::numbers::pi)});
+}
+
+void definePowers(FunctionRegistry& registry) {
+    registry.add(
+        {"e", "", "The base of natural logarithms.", "e() => 2.718281828459045", {0}, constant(std::numbers::e)});
+    registry.add({"exp*", "x", "e to the power `x`.", "exp(0) => 1", {1}, unary(std::exp)});
+    registry.add({"exp2", "x", "2 to the power `x`.", "exp2(10) => 1024", {1}, unary(std::exp2)});
+    registry.add({"exp10", "x", "10 to the power `x`.", "exp10(3) => 1000", {1}, unary([](Float64 x) {
+                      return std::pow(10.0, x);
+                  })});
+    registry.add({"intExp2", "x", "2 to the power `x`, as a UInt64.", "intExp2(10) => 1024", {1}, integerPower(2)});
+    registry.add({"intExp10", "x", "10 to the power `x`, as a UInt64.", "intExp10(3) => 1000", {1}, integerPower(10)});
+    registry.add({"pow* power*", "x, y", "`x` to the power `y`.", "pow(2, 5) => 32", {2}, binary(std::pow)});
+    registry.add({"log* ln*", "x", "The natural logarithm.", "log(1) => 0", {1}, unary(std::log)});
+    registry.add({"log2*", "x", "The logarithm to base 2.", "log2(8) => 3", {1}, unary(std::log2)});
+    registry.add({"log10*", "x", "The logarithm to base 10.", "log10(100) => 2", {1}, unary(std::log10)});
+    registry.add({"log1p", "x", "log(1 + x), accurate for small `x`.", "log1p(0) => 0", {1}, unary(std::log1p)});
+    registry.add({"sqrt*", "x", "The square root.", "sqrt(9) => 3", {1}, bindSqrt});
+    registry.add({"cbrt", "x", "The cube root.", "cbrt(8) => 2", {1}, unary(std::cbrt)});
+    registry.add({"erf", "x", "The error function.", "erf(0) => 0", {1}, unary(std::erf)});
+    registry.add({"erfc", "x", "1 - erf(x), accurate for large `x`.", "erfc(0) => 1", {1}, unary(std::erfc)});
+    registry.add({"tgamma", "x", "The gamma function.", "tgamma(5) => 24", {1}, unary(std::tgamma)});
+    registry.add({"lgamma", "x", "The logarithm of the gamma function.", "lgamma(1) => 0", {1}, unary([](Float64 x) {
+                      int sign = 0;
+                      return lgamma_r(x, &sign);
+                  })});
+    registry.add({"sigmoid", "x", "1 / (1 + exp(-x)).", "sigmoid(0) => 0.5", {1}, unary([](Float64 x) {
+                      return 1 / (1 + std::exp(-x));
+                  })});
+}
+
+void define(FunctionRegistry& registry) {
+    defineTrigonometry(registry);
+    definePowers(registry);
+    registry.add({"sign*", "x", "-1, 0 or 1.", "sign(-7) => -1", {1}, perRow([](Float64 x) -> Int8 {
+                      if (x == 0) return 0;
+                      return x < 0 ? -1 : 1;
+                  })});
+    registry.add(
+        {"min2*", "a, b", "The smaller number, as a Float64.", "min2(1, 2) => 1", {2}, binary([](Float64 a, Float64 b) {
+             return a < b ? a : b;
+         })});
+    registry.add(
+        {"max2*", "a, b", "The larger number, as a Float64.", "max2(1, 2) => 2", {2}, binary([](Float64 a, Float64 b) {
+             return a > b ? a : b;
+         })});
+    registry.add({"isNaN", "x", "Whether `x` is not a number.", "isNaN(0 / 0) => 1", {1}, floatTest(std::isnan)});
+    registry.add({"isInfinite", "x", "Whether `x` is infinite.", "isInfinite(1 / 0) => 1", {1}, floatTest(std::isinf)});
+    registry.add({"isFinite",
+                  "x",
+                  "Whether `x` is neither infinite nor NaN.",
+                  "isFinite(1) => 1",
+                  {1},
+                  floatTest(std::isfinite)});
+    registry.add({"ifNotFinite",
+                  "x, otherwise",
+                  "`x` if it is finite, and else `otherwise`.",
+                  "ifNotFinite(1 / 0, 7) => 7",
+                  {2},
+                  [](Call& call) {
+                      return call.apply("if",
+                                        {call.apply("not", {call.apply("isFinite", {call[0]})}), call[1], call[0]});
+                  }});
+    registry.add({"factorial*",
+                  "n",
+                  "The product of 1 to `n`, which is at most 20.",
+                  "factorial(5) => 120",
+                  {1},
+                  perRow([](Int64 n) { return factorial(n); })});
+    registry.add({"isPrime",
+                  "n",
+                  "Whether an unsigned integer of up to 64 bits is prime.",
+                  "isPrime(97) => 1",
+                  {1},
+                  [](Call& call) {
+                      call.require(0, call.type(0).isUnsigned() && call.type(0).width() <= sizeof(UInt64),
+                                   "at most a UInt64");
+                      return bindRows(call, [](UInt64 n) { return isPrime(n); });
+                  }});
+    registry.add({"widthBucket width_bucket*",
+                  "x, low, high, count",
+                  "Which of `count` equal ranges from `low` to `high` holds `x`: 0 below them, and `count + 1` above.",
+                  "widthBucket(35, 0, 100, 10) => 4",
+                  {4},
+                  bindWidthBucket});
+    registry.add({"countDigits",
+                  "x",
+                  "The digits in an integer, or in a decimal with all its places.",
+                  "countDigits(-120) => 3",
+                  {1},
+                  bindCountDigits});
+}
+
+const FunctionFamily kFamily("Mathematics", define);
+
+}  // namespace
+}  // namespace millrace

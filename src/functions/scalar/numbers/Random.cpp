@@ -1,0 +1,203 @@
+#include <random>
+
+#include "functions/scalar/numbers/Operators.h"
+#include "functions/scalar/strings/Text.h"
+
+namespace millrace {
+namespace {
+
+/// SplitMix64: fast, and not for secrets.
+class Generator {
+public:
+    using result_type = UInt64;
+    static constexpr UInt64 min() { return 0; }
+    static constexpr UInt64 max() { return ~UInt64{0}; }
+
+    UInt64 operator()() {
+        UInt64 bits = state_ += 0x9E3779B97F4A7C15;
+        bits = (bits ^ (bits >> 30)) * 0xBF58476D1CE4E5B9;
+        bits = (bits ^ (bits >> 27)) * 0x94D049BB133111EB;
+        return bits ^ (bits >> 31);
+    }
+
+private:
+    UInt64 state_ = (UInt64{std::random_device()()} << 32) | std::random_device()();
+};
+
+Generator& generator() {
+    thread_local Generator ofThread;
+    return ofThread;
+}
+
+ColumnPtr randomBytes(size_t rows, size_t width) {
+    PodVector<char> bytes(rows * width);
+    Generator& next = generator();
+    for (size_t at = 0; at < bytes.size(); at += sizeof(UInt64)) {
+        const UInt64 bits = next();
+        std::memcpy(&bytes[at], &bits, sizeof(bits));
+    }
+    return Column::fixed(std::move(bytes), width);
+}
+
+ExprPtr bindRandomBits(const Call& call, const DataType& type) {
+    const Kernel kernel = [width = type.width()](const KernelInput& input) { return randomBytes(input.rows, width); };
+    return call.returns(type, kernel, {.propagatesNulls = false, .deterministic = false});
+}
+
+/// Draws with up to two constant parameters.
+struct Distribution {
+    size_t parameters;
+    TypeId result;
+    bool (*accepts)(Float64, Float64);
+    Float64 (*draw)(Float64, Float64);
+};
+
+Binding drawing(Distribution distribution) {
+    return [distribution](Call& call) {
+        std::array<Float64, 2> given{1, 1};
+        for (size_t i = 0; i < distribution.parameters; ++i) {
+            call.require(i, call.type(i).isInteger() || call.type(i).isFloat(), "a constant number");
+            given[i] = call.constant(i).as<Float64>();
+        }
+        if (!std::isfinite(given[0]) || !std::isfinite(given[1]) || !distribution.accepts(given[0], given[1])) {
+            fail(ErrorCode::BAD_ARGUMENTS, "The parameters of function {} are out of range", call.name());
+        }
+        const Kernel kernel = rowKernel([=] { return distribution.draw(given[0], given[1]); });
+        return convertTo(call, call.returns(TypeId::Float64, kernel, {.deterministic = false}), distribution.result);
+    };
+}
+
+template <class Standard, class... Parameters>
+Float64 draw(Parameters... parameters) {
+    return static_cast<Float64>(Standard(parameters...)(generator()));
+}
+
+Float64 canonical() { return std::ldexp(static_cast<Float64>(generator()() >> 11), -53); }
+
+Binding randomText(void (*append)(Text&)) {
+    return [append](Call& call) {
+        bindCount(call, 0);
+        const Kernel kernel = rowKernel([append](Text& out, UInt64 length) {
+            checkTextSize(length);
+            for (; length > 0; --length) append(out);
+        });
+        return call.returns(TypeId::String, kernel, {.deterministic = false});
+    };
+}
+
+void appendRandomCharacter(Text& out) {
+    constexpr UInt64 kFirstSurrogate = 0xD800;
+    constexpr UInt64 kSurrogates = 0x800;
+    constexpr UInt64 kCodePoints = 0x110000;
+    const UInt64 index = generator()() % (kCodePoints - kSurrogates);
+    appendCodePoint(out, static_cast<Int32>(index < kFirstSurrogate ? index : index + kSurrogates));
+}
+
+void defineDistributions(FunctionRegistry& registry) {
+    const auto add = [&](std::string_view name, std::string_view signature, std::string_view summary,
+                         std::string_view example, Distribution distribution) {
+        registry.add({name,
+                      signature,
+                      summary,
+                      example,
+                      {distribution.parameters, distribution.parameters + 1},
+                      drawing(distribution)});
+    };
+    constexpr Float64 kMostTrials = 1e15;
+    const auto positive = [](Float64 a, Float64 b) { return a > 0 && b > 0; };
+    const auto spread = [](Float64, Float64 deviation) { return deviation >= 0; };
+    const auto trials = [](Float64 count, Float64 p) { return count >= 0 && count < kMostTrials && p >= 0 && p <= 1; };
+    const TypeId real = TypeId::Float64;
+    add("randCanonical", "", "A random Float64 from 0 up to 1.", "randCanonical() < 1 => 1",
+        {0, real, positive, [](Float64, Float64) { return canonical(); }});
+    add("randUniform", "low, high", "A random Float64 between the bounds.", "randUniform(5, 6) >= 5 => 1",
+        {2, real, [](Float64 low, Float64 high) { return low <= high; },
+         [](Float64 low, Float64 high) { return std::lerp(low, high, canonical()); }});
+    add("randNormal", "mean, deviation", "A draw from a normal distribution.", "randNormal(3, 0) => 3",
+        {2, real, spread,
+         [](Float64 mean, Float64 deviation) { return mean + (deviation * draw<std::normal_distribution<>>()); }});
+    add("randLogNormal", "mean, deviation", "A draw from a log-normal distribution.", "randLogNormal(0, 0) => 1",
+        {2, real, spread, [](Float64 mean, Float64 deviation) {
+             return std::exp(mean + (deviation * draw<std::normal_distribution<>>()));
+         }});
+    add("randExponential", "rate", "A draw from an exponential distribution.", "randExponential(2) >= 0 => 1",
+        {1, real, positive, [](Float64 rate, Float64) { return -std::log1p(-canonical()) / rate; }});
+    add("randChiSquared", "freedom", "A draw from a chi-squared distribution.", "randChiSquared(3) >= 0 => 1",
+        {1, real, positive, [](Float64 freedom, Float64) { return draw<std::chi_squared_distribution<>>(freedom); }});
+    add("randStudentT", "freedom", "A draw from Student's t-distribution.", "isNaN(randStudentT(3)) => 0",
+        {1, real, positive, [](Float64 freedom, Float64) { return draw<std::student_t_distribution<>>(freedom); }});
+    add("randFisherF", "freedom1, freedom2", "A draw from an F-distribution.", "randFisherF(3, 4) >= 0 => 1",
+        {2, real, positive, draw<std::fisher_f_distribution<>, Float64, Float64>});
+    add("randBernoulli", "p", "1 with probability `p`, and otherwise 0.", "randBernoulli(1) => 1",
+        {1, TypeId::UInt8, [](Float64 p, Float64) { return p >= 0 && p <= 1; },
+         [](Float64 p, Float64) { return canonical() < p ? 1.0 : 0.0; }});
+    add("randBinomial", "trials, p", "The successes in that many trials.", "randBinomial(7, 1) => 7",
+        {2, TypeId::UInt64, trials, [](Float64 count, Float64 p) {
+             return draw<std::binomial_distribution<Int64>>(static_cast<Int64>(count), p);
+         }});
+    add("randNegativeBinomial", "successes, p", "The failures before that many successes.",
+        "randNegativeBinomial(7, 0.5) >= 0 => 1",
+        {2, TypeId::UInt64,
+         [](Float64 count, Float64 p) { return count >= 1 && p > 0 && p < 1 && count / p < kMostTrials; },
+         [](Float64 count, Float64 p) {
+             return draw<std::negative_binomial_distribution<Int64>>(static_cast<Int64>(count), p);
+         }});
+    add("randPoisson", "mean", "A draw from a Poisson distribution.", "randPoisson(3) >= 0 => 1",
+        {1, TypeId::UInt64, [](Float64 mean, Float64) { return mean > 0 && mean < kMostTrials; },
+         [](Float64 mean, Float64) { return draw<std::poisson_distribution<Int64>>(mean); }});
+}
+
+void define(FunctionRegistry& registry) {
+    defineDistributions(registry);
+    registry.add({"rand* rand32",
+                  "[x]",
+                  "A random UInt32. The argument only tells one call from another.",
+                  "toTypeName(rand()) => UInt32",
+                  {0, 1},
+                  [](Call& call) { return bindRandomBits(call, TypeId::UInt32); },
+                  Nulls::Handle});
+    registry.add({"rand64",
+                  "[x]",
+                  "A random UInt64.",
+                  "toTypeName(rand64()) => UInt64",
+                  {0, 1},
+                  [](Call& call) { return bindRandomBits(call, TypeId::UInt64); },
+                  Nulls::Handle});
+    registry.add({"randConstant",
+                  "[x]",
+                  "One random UInt32 for all rows.",
+                  "isConstant(randConstant()) => 1",
+                  {0, 1},
+                  [](Call& /*call*/) { return makeConstant(TypeId::UInt32, randomBytes(1, sizeof(UInt32))); },
+                  Nulls::Handle});
+    registry.add({"randomFixedString",
+                  "length",
+                  "A FixedString of random bytes.",
+                  "length(randomFixedString(4)) => 4",
+                  {1, 2},
+                  [](Call& call) { return bindRandomBits(call, DataType::fixedString(call.constantInteger(0))); }});
+    registry.add({"randomString",
+                  "length",
+                  "A string of random bytes.",
+                  "length(randomString(4)) => 4",
+                  {1, 2},
+                  randomText([](Text& out) { out.push_back(static_cast<char>(generator()())); })});
+    registry.add(
+        {"randomPrintableASCII",
+         "length",
+         "A string of random printable ASCII.",
+         "length(randomPrintableASCII(4)) => 4",
+         {1, 2},
+         randomText([](Text& out) { out.push_back(static_cast<char>(' ' + (generator()() % ('~' - ' ' + 1)))); })});
+    registry.add({"randomStringUTF8",
+                  "length",
+                  "A string of random code points.",
+                  "lengthUTF8(randomStringUTF8(4)) => 4",
+                  {1, 2},
+                  randomText(appendRandomCharacter)});
+}
+
+const FunctionFamily kFamily("Random", define);
+
+}  // namespace
+}  // namespace millrace

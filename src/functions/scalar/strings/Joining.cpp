@@ -1,0 +1,216 @@
+// Functions that put a string together from pieces.
+
+#include "columns/ColumnBuilder.h"
+#include "functions/scalar/Composition.h"
+#include "functions/scalar/strings/Text.h"
+
+namespace millrace {
+namespace {
+
+/// A String column in any encoding, read with little work for each row.
+class Piece {
+public:
+    explicit Piece(const Column& column)
+        : chars_(column.cell(0).column.chars()),
+          offsets_(column.cell(0).column.offsets().data()),
+          codes_(column.isCoded() ? column.codes().data() : nullptr),
+          rowMask_(column.isConstant() ? 0 : ~size_t{0}) {}
+
+    std::string_view operator[](size_t row) const {
+        const UInt64* at = offsets_ + (codes_ != nullptr ? codes_[row] : row & rowMask_);
+        return {chars_ + at[0], at[1] - at[0]};
+    }
+
+private:
+    const char* chars_;
+    const UInt64* offsets_;
+    const UInt32* codes_;
+    size_t rowMask_;
+};
+
+ColumnPtr concatenateRows(const KernelInput& input) {
+    std::vector<Piece> pieces;
+    PodVector<UInt64> offsets(input.rows + 1, 0);
+    for (const ColumnPtr& column : input.columns) {
+        const Piece piece = pieces.emplace_back(*column);
+        std::span<UInt64> lengths(offsets.data() + 1, input.rows);
+        for (size_t row = 0; row < lengths.size(); ++row) lengths[row] += piece[row].size();
+    }
+    std::inclusive_scan(offsets.begin(), offsets.end(), offsets.begin());
+    Text chars(offsets.back());
+    char* out = chars.data();
+    const std::span<const Piece> all = pieces;
+    for (size_t row = 0, rows = input.rows; row < rows; ++row) {
+        for (const Piece& piece : all) out = copyPadded(piece[row], out);
+    }
+    return Column::strings(std::move(offsets), std::move(chars));
+}
+
+/// Any value as a String. Unlike CAST, it keeps the zero bytes that end a FixedString.
+ExprPtr wholeText(const Call& call, const ExprPtr& value) {
+    if (!value->type.is(TypeId::FixedString)) return convertTo(call, value, TypeId::String);
+    return call.apply("substring", {value, unsignedLiteral(1)});
+}
+
+ExprPtr bindConcat(Call& call) {
+    if (call.size() == 0) return stringLiteral("");
+    const DataTypes types = call.types();
+    if (call.size() > 1) {
+        if (std::ranges::all_of(types, &DataType::isArray)) return call.apply("arrayConcat", call.arguments());
+        if (std::ranges::all_of(types, &DataType::isMap)) return call.apply("mapConcat", call.arguments());
+        if (std::ranges::all_of(types, &DataType::isTuple)) return call.apply("tupleConcat", call.arguments());
+    }
+    for (size_t i = 0; i < call.size(); ++i) call.replace(i, wholeText(call, call[i]));
+    return call.returns(TypeId::String, concatenateRows, {.acceptsCodes = true});
+}
+
+ExprPtr bindConcatWithSeparator(Call& call) {
+    requireText(call, 0);
+    Exprs pieces{stringLiteral("")};
+    for (size_t i = 1; i < call.size(); ++i) {
+        if (i > 1) pieces.push_back(call[0]);
+        pieces.push_back(call[i]);
+    }
+    return call.apply("concat", pieces);
+}
+
+ExprPtr bindFormat(Call& call) {
+    const std::string pattern = call.constantString(0);
+    Exprs pieces;
+    std::string literal;
+    size_t next = 0;
+    for (size_t i = 0; i < pattern.size(); ++i) {
+        const bool brace = pattern[i] == '{' || pattern[i] == '}';
+        if (!brace || pattern[i + 1] == pattern[i]) {
+            literal += pattern[brace ? i++ : i];
+            continue;
+        }
+        size_t index = next++;
+        const char* close = std::from_chars(&pattern[i + 1], pattern.data() + pattern.size(), index).ptr;
+        if (pattern[i] != '{' || *close != '}' || index >= call.size() - 1) {
+            fail(ErrorCode::BAD_ARGUMENTS, "Position {} of format '{}' does not name an argument", i + 1, pattern);
+        }
+        pieces.push_back(stringLiteral(std::exchange(literal, {})));
+        pieces.push_back(call[index + 1]);
+        i = close - pattern.data();
+    }
+    pieces.push_back(stringLiteral(literal));
+    return call.apply("concat", pieces);
+}
+
+ExprPtr bindArrayStringConcat(Call& call) {
+    call.require(0, call.type(0).isArray(), "an array");
+    if (const DataType element = call.type(0).element(); !element.isText()) {
+        call.cast(0, DataType::array(DataType(TypeId::String).nullable(element.isNullable())));
+    }
+    if (call.size() == 1) call.append(stringLiteral(""));
+    requireText(call, 1);
+    return call.returns(TypeId::String, buildingKernel(TypeId::String, [](const InputRow& row, ColumnBuilder& out) {
+                            bool first = true;
+                            for (const std::string_view element : row.texts(0)) {
+                                if (!std::exchange(first, false)) appendPadded(out.bytes(), row.text(1));
+                                appendPadded(out.bytes(), element);
+                            }
+                            out.endString();
+                        }));
+}
+
+void repeat(Text& out, std::string_view text, Int64 times) {
+    if (times <= 0 || text.empty()) return;
+    checkTextSize(UInt128{text.size()} * times);
+    for (char* to = out.extend(text.size() * times); times > 0; --times) to = copyPadded(text, to);
+}
+
+Binding padding(bool left, TextUnit unit) {
+    return [=](Call& call) {
+        if (call.size() == 2) call.append(stringLiteral(" "));
+        return bindRows(call, [=](Text& out, std::string_view text, UInt64 length, std::string_view filler) {
+            checkTextSize(length);
+            const size_t present = textLength(text, unit);
+            if (present >= length) return out.append(text.substr(0, offsetFromStart(text, length, unit)));
+            static constexpr std::array<char, kPadding> kSpace{' '};
+            if (textLength(filler, unit) == 0) filler = {kSpace.data(), 1};
+            const size_t step = textLength(filler, unit);
+            if (!left) out.append(text);
+            repeat(out, filler, static_cast<Int64>((length - present) / step));
+            out.append(filler.substr(0, offsetFromStart(filler, (length - present) % step, unit)));
+            if (left) out.append(text);
+        });
+    };
+}
+
+void define(FunctionRegistry& registry) {
+    registry.add({"concat* concatAssumeInjective",
+                  "x, ...",
+                  "Joins the arguments as text, or joins arrays, maps or tuples.",
+                  "concat('a', 1, 'b') => a1b",
+                  {0, kAny},
+                  bindConcat});
+    registry.add({"concatWithSeparator concat_ws* concatWithSeparatorAssumeInjective",
+                  "separator, x, ...",
+                  "Joins the arguments as text, with the separator between.",
+                  "concatWithSeparator('-', 'a', 1) => a-1",
+                  {1, kAny},
+                  bindConcatWithSeparator});
+    registry.add({"format",
+                  "pattern, x, ...",
+                  "Puts the arguments in place of each `{}` or `{N}` of a constant pattern.",
+                  "format('{1} {0}', 'a', 2) => 2 a",
+                  {2, kAny},
+                  bindFormat});
+    registry.add({"arrayStringConcat array_to_string*",
+                  "array[, separator]",
+                  "Joins the elements that are not NULL, as text.",
+                  "arrayStringConcat([1, 2], '+') => 1+2",
+                  {1, 2},
+                  bindArrayStringConcat});
+    registry.add({"repeat*",
+                  "text, times",
+                  "The text, that many times over.",
+                  "repeat('ab', 2) => abab",
+                  {2},
+                  perRow([](Text& out, std::string_view text, Int64 times) { repeat(out, text, times); })});
+    registry.add({"space*", "count", "That many spaces.", "length(space(3)) => 3", {1}, [](Call& call) {
+                      return call.apply("repeat", {stringLiteral(" "), call[0]});
+                  }});
+    constexpr std::string_view kPad = "text, length[, filler]";
+    registry.add({"leftPad lpad*",
+                  kPad,
+                  "Fills the text at its start, or cuts its end, to that many bytes.",
+                  "leftPad('7', 3, '0') => 007",
+                  {2, 3},
+                  padding(true, TextUnit::Byte)});
+    registry.add({"rightPad rpad*",
+                  kPad,
+                  "Fills or cuts the text at its end, to that many bytes.",
+                  "rightPad('7', 3, '0') => 700",
+                  {2, 3},
+                  padding(false, TextUnit::Byte)});
+    registry.add({"leftPadUTF8",
+                  kPad,
+                  "As leftPad, in characters.",
+                  "leftPadUTF8('é', 3, '·') => ··é",
+                  {2, 3},
+                  padding(true, TextUnit::Character)});
+    registry.add({"rightPadUTF8",
+                  kPad,
+                  "As rightPad, in characters.",
+                  "rightPadUTF8('é', 3, '·') => é··",
+                  {2, 3},
+                  padding(false, TextUnit::Character)});
+    registry.add({"appendTrailingCharIfAbsent",
+                  "text, character",
+                  "Adds the character to a text that has another at its end.",
+                  "appendTrailingCharIfAbsent('a', '/') => a/",
+                  {2},
+                  perRow([](Text& out, std::string_view text, std::string_view last) {
+                      if (last.size() != 1) fail(ErrorCode::BAD_ARGUMENTS, "The trailing character must be one byte");
+                      out.append(text);
+                      if (!text.empty() && !text.ends_with(last)) out.append(last);
+                  })});
+}
+
+const FunctionFamily kFamily("Strings", define);
+
+}  // namespace
+}  // namespace millrace

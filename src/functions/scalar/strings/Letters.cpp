@@ -1,0 +1,176 @@
+// Functions that change a string letter by letter: case, order, normal forms and validity.
+
+#include <absl/strings/ascii.h>
+#include <simdutf.h>
+#include <utf8proc.h>
+
+#include "base/Vectorize.h"
+#include "functions/scalar/Composition.h"
+#include "functions/scalar/strings/Text.h"
+
+namespace millrace {
+namespace {
+
+/// Flips the case of the 26 letters from `first` on.
+Binding asciiCase(char first) {
+    return [first](Call& call) {
+        requireText(call, 0);
+        return call.returns(call.type(0), [first](const KernelInput& input) {
+            const ColumnPtr column = input.flat(0);
+            Text bytes(allBytes(*column).size());
+            vectorized([first, in = allBytes(*column), out = bytes.data()] {
+                for (size_t i = 0; i < in.size(); ++i)
+                    out[i] = static_cast<char>(in[i] ^ (static_cast<UInt8>(in[i] - first) < 26 ? 0x20 : 0));
+            });
+            return withBytes(*column, std::move(bytes));
+        });
+    };
+}
+
+bool isLetter(Int32 code) {
+    return utf8proc_category(code) >= UTF8PROC_CATEGORY_LU && utf8proc_category(code) <= UTF8PROC_CATEGORY_LO;
+}
+
+/// Some letters, such as ß, have several for their upper case.
+void appendUpper(Text& out, Int32 code) {
+    std::array<Int32, 4> folded{};
+    const auto count = utf8proc_decompose_char(code, folded.data(), folded.size(), UTF8PROC_CASEFOLD, nullptr);
+    if (count == 1 || utf8proc_isupper(code) != 0) return appendCodePoint(out, utf8proc_toupper(code));
+    for (const Int32 part : std::span(folded).first(count)) appendCodePoint(out, utf8proc_toupper(part));
+}
+
+void appendLower(Text& out, Int32 code, Int32 previous, std::string_view rest) {
+    if (code == U'İ') return out.append(std::string_view("i\u0307"));
+    const bool finalSigma = code == U'Σ' && isLetter(previous) &&
+                            (rest.empty() || !isLetter(codePointOf(takeUnit(rest, TextUnit::Character))));
+    appendCodePoint(out, finalSigma ? U'ς' : utf8proc_tolower(code));
+}
+
+enum class Case : UInt8 { Lower, Upper, Title };
+
+void changeCase(Text& out, std::string_view text, Case wanted, TextUnit unit) {
+    for (Int32 previous = 0; !text.empty();) {
+        const std::string_view character = takeUnit(text, absl::ascii_isascii(text[0]) ? TextUnit::Byte : unit);
+        const Int32 code = absl::ascii_isascii(character[0]) ? character[0] : codePointOf(character);
+        const bool upper = wanted == Case::Upper || (wanted == Case::Title && !isLetter(previous) &&
+                                                     utf8proc_category(previous) != UTF8PROC_CATEGORY_ND);
+        if (absl::ascii_isascii(character[0])) {
+            out.push_back(upper ? absl::ascii_toupper(code) : absl::ascii_tolower(code));
+        } else if (code < 0) {
+            out.append(character);
+        } else if (upper) {
+            appendUpper(out, code);
+        } else {
+            appendLower(out, code, previous, text);
+        }
+        previous = code;
+    }
+}
+
+Binding casing(Case wanted, TextUnit unit) {
+    return perRow([=](Text& out, std::string_view text) { changeCase(out, text, wanted, unit); });
+}
+
+Binding reversing(TextUnit unit) {
+    return [unit](Call& call) {
+        const DataType type = call.type(0);
+        if (type.isArray()) return call.apply("arrayReverse", call.arguments());
+        if (type.isTuple())
+            return call.apply("tuple", tupleElements(call, call[0]) | std::views::reverse | std::ranges::to<Exprs>());
+        const ExprPtr reversed = bindRows(call, [unit](Text& out, std::string_view text) {
+            for (char* start = out.extend(text.size()); !text.empty();) {
+                const std::string_view first = takeUnit(text, unit);
+                std::ranges::copy(first, start + text.size());
+            }
+        });
+        return convertTo(call, reversed, type);
+    };
+}
+
+void appendNormalized(Text& out, std::string_view text, int options) {
+    UInt8* mapped = nullptr;
+    const auto size = utf8proc_map(reinterpret_cast<const UInt8*>(text.data()), std::ssize(text), &mapped,
+                                   static_cast<utf8proc_option_t>(options | UTF8PROC_STABLE));
+    const std::unique_ptr<UInt8, void (*)(void*)> owner(mapped, std::free);
+    if (size < 0) fail(ErrorCode::BAD_ARGUMENTS, "Cannot normalize a string: {}", utf8proc_errmsg(size));
+    out.append(std::string_view(reinterpret_cast<const char*>(mapped), size));
+}
+
+Binding normalizing(int options) {
+    return perRow([options](Text& out, std::string_view text) { appendNormalized(out, text, options); });
+}
+
+/// Each run of invalid bytes becomes one replacement character.
+void appendValid(Text& out, std::string_view text) {
+    for (bool replaced = false; !text.empty();) {
+        const size_t valid = simdutf::validate_utf8_with_errors(text.data(), text.size()).count;
+        out.append(text.substr(0, valid));
+        if (valid == text.size()) return;
+        if (valid > 0 || !replaced) out.append(std::string_view("\uFFFD"));
+        replaced = true;
+        text.remove_prefix(valid + 1);
+    }
+}
+
+void soundex(Text& out, std::string_view text) {
+    constexpr std::string_view kCodes = "01230120022455012623010202";
+    constexpr size_t kLength = 4;
+    if (text.empty()) return;
+    std::string code;
+    char last = 0;
+    for (const char byte : text) {
+        if (!absl::ascii_isalpha(byte) || code.size() == kLength) continue;
+        const char digit = kCodes[absl::ascii_toupper(byte) - 'A'];
+        if (code.empty() || (digit != '0' && digit != last)) code += code.empty() ? absl::ascii_toupper(byte) : digit;
+        last = digit;
+    }
+    code.resize(kLength, '0');
+    out.append(code);
+}
+
+void define(FunctionRegistry& registry) {
+    const auto add = [&](std::string_view names, std::string_view summary, std::string_view example, Binding bind) {
+        registry.add({names, "text", summary, example, {1}, std::move(bind)});
+    };
+    add("lower* lcase*", "Makes ASCII letters lower case.", "lower('AbÄ') => abÄ", asciiCase('A'));
+    add("upper* ucase*", "Makes ASCII letters upper case.", "upper('Abä') => ABä", asciiCase('a'));
+    add("lowerUTF8", "Makes all letters lower case.", "lowerUTF8('AbÄ') => abä",
+        casing(Case::Lower, TextUnit::Character));
+    add("upperUTF8", "Makes all letters upper case.", "upperUTF8('größe') => GRÖSSE",
+        casing(Case::Upper, TextUnit::Character));
+    add("initcap*", "Makes the first ASCII letter of each word upper case, and the others lower.",
+        "initcap('old MILL') => Old Mill", casing(Case::Title, TextUnit::Byte));
+    add("initcapUTF8", "As initcap, for all letters.", "initcapUTF8('élan VITAL') => Élan Vital",
+        casing(Case::Title, TextUnit::Character));
+    add("reverse*", "Reverses the bytes of a string, or the elements of an array or a tuple.", "reverse('abc') => cba",
+        reversing(TextUnit::Byte));
+    add("reverseUTF8", "Reverses the characters.", "reverseUTF8('aöc') => cöa", reversing(TextUnit::Character));
+    add("normalizeUTF8NFC", "Unicode's composed normal form.", R"(normalizeUTF8NFC('e\xCC\x81') => é)",
+        normalizing(UTF8PROC_COMPOSE));
+    add("normalizeUTF8NFD", "Unicode's decomposed normal form.", "length(normalizeUTF8NFD('é')) => 3",
+        normalizing(UTF8PROC_DECOMPOSE));
+    add("normalizeUTF8NFKC", "Unicode's composed compatibility form.", "normalizeUTF8NFKC('①') => 1",
+        normalizing(UTF8PROC_COMPOSE | UTF8PROC_COMPAT));
+    add("normalizeUTF8NFKD", "Unicode's decomposed compatibility form.", "normalizeUTF8NFKD('ﬁ') => fi",
+        normalizing(UTF8PROC_DECOMPOSE | UTF8PROC_COMPAT));
+    add("normalizeUTF8NFKCCasefold", "The composed compatibility form, without case or ignorable characters.",
+        "normalizeUTF8NFKCCasefold('Ⅳ') => iv",
+        normalizing(UTF8PROC_COMPOSE | UTF8PROC_COMPAT | UTF8PROC_CASEFOLD | UTF8PROC_IGNORE));
+    add("caseFoldUTF8", "Folds case, for comparing without it.", "caseFoldUTF8('Größe') => grösse",
+        normalizing(UTF8PROC_COMPOSE | UTF8PROC_CASEFOLD));
+    add("removeDiacriticsUTF8 removeAccentsUTF8", "Removes accents and other marks.",
+        "removeDiacriticsUTF8('café') => cafe", normalizing(UTF8PROC_COMPOSE | UTF8PROC_STRIPMARK));
+    add("isValidUTF8", "Whether the bytes are valid UTF-8.", R"(isValidUTF8('\xFF') => 0)",
+        perRow([](std::string_view text) { return simdutf::validate_utf8(text.data(), text.size()); }));
+    add("isValidASCII isASCII", "Whether all bytes are below 128.", "isValidASCII('é') => 0",
+        perRow([](std::string_view text) { return simdutf::validate_ascii(text.data(), text.size()); }));
+    add("toValidUTF8", "Replaces each run of invalid bytes with U+FFFD.", R"(toValidUTF8('a\xFF\xFFb') => a�b)",
+        perRow([](Text& out, std::string_view text) { appendValid(out, text); }));
+    add("soundex*", "The Soundex code, for how an English name sounds.", "soundex('Robert') => R163",
+        perRow([](Text& out, std::string_view text) { soundex(out, text); }));
+}
+
+const FunctionFamily kFamily("Strings", define);
+
+}  // namespace
+}  // namespace millrace

@@ -1,0 +1,269 @@
+#include <absl/strings/ascii.h>
+
+#include "columns/ColumnBuilder.h"
+#include "functions/scalar/Composition.h"
+#include "functions/scalar/strings/Regex.h"
+
+namespace millrace {
+namespace {
+
+/// Collects the pieces of one text, up to a limit.
+class Pieces {
+public:
+    /// With `keepsRest`, the last piece that the limit allows runs to the end of the text.
+    Pieces(ColumnBuilder& strings, std::string_view text, Int64 limit, bool keepsRest)
+        : strings_(strings), text_(text), room_(limit > 0 ? limit : -1), keepsRest_(keepsRest) {}
+
+    std::string_view text() const { return text_; }
+
+    void add(size_t begin, size_t end) {
+        if (room_ == 0) return;
+        if (--room_ == 0 && keepsRest_) end = text_.size();
+        appendPadded(strings_.bytes(), text_.substr(begin, end - begin));
+        strings_.endString();
+    }
+
+    /// Every run of `length` units.
+    void addGrams(size_t length, TextUnit unit) {
+        if (textLength(text_, unit) < length) return;
+        const auto after = [&](size_t at) { return at + offsetFromStart(text_.substr(at), 1, unit); };
+        for (size_t begin = 0, end = offsetFromStart(text_, length, unit);; begin = after(begin), end = after(end)) {
+            add(begin, end);
+            if (end == text_.size()) return;
+        }
+    }
+
+    void addRuns(bool (*belongs)(char)) {
+        for (size_t at = 0; at < text_.size(); ++at) {
+            const size_t begin = at;
+            while (at < text_.size() && belongs(text_[at])) ++at;
+            if (at > begin) add(begin, at);
+        }
+    }
+
+private:
+    ColumnBuilder& strings_;
+    std::string_view text_;
+    Int64 room_;
+    bool keepsRest_;
+};
+
+DataType stringArray() { return DataType::array(TypeId::String); }
+
+/// The text is argument `index`, and any limit follows it.
+Kernel splitKernel(Call& call, size_t index, std::function<void(Pieces&)> split) {
+    requireText(call, index);
+    bindCount(call, index + 1);
+    const bool keepsRest = call.settings().flag("splitby_max_substrings_includes_remaining_string");
+    return buildingKernel(stringArray(), [=](const InputRow& row, ColumnBuilder& out) {
+        Pieces pieces(out.child(), row.text(index), row.integer(index + 1), keepsRest);
+        split(pieces);
+        out.endArray();
+    });
+}
+
+/// Words are too short for a search to pay, so this looks at every byte, with no branch on it.
+ColumnPtr splitAtByte(const Column& strings, char separator) {
+    const std::string_view bytes = allBytes(strings);
+    const size_t separators = std::ranges::count(bytes, separator);
+    Text chars(bytes.size() - separators);
+    PodVector<UInt64> pieceOffsets(strings.size() + separators + 1);
+    PodVector<UInt64> rowOffsets(strings.size() + 1);
+    char* out = chars.data();
+    UInt64* ends = pieceOffsets.data();
+    size_t size = 0;
+    size_t pieces = 0;
+    ends[0] = rowOffsets[0] = 0;
+    for (size_t row = 0; row < strings.size(); ++row) {
+        for (const char byte : strings.bytesAt(row)) {
+            const size_t separates = byte == separator ? 1 : 0;
+            out[size] = byte;
+            ends[pieces + 1] = size;
+            size += 1 - separates;
+            pieces += separates;
+        }
+        ends[++pieces] = size;
+        rowOffsets[row + 1] = pieces;
+    }
+    return Column::array(std::move(rowOffsets), Column::strings(std::move(pieceOffsets), std::move(chars)));
+}
+
+ExprPtr bindSplitByString(Call& call) {
+    const Needle separator(call.constantString(0));
+    requireText(call, 1);
+    if (separator.size() == 1 && call.size() == 2) {
+        return call.returns(stringArray(), [byte = separator.text()[0]](const KernelInput& input) {
+            return splitAtByte(*input.flat(1), byte);
+        });
+    }
+    const Kernel kernel = splitKernel(call, 1, [separator](Pieces& pieces) {
+        if (separator.size() == 0) return pieces.addGrams(1, TextUnit::Byte);
+        size_t begin = 0;
+        for (size_t end = 0; (end = separator.find(pieces.text(), begin)) != std::string_view::npos;
+             begin = end + separator.size()) {
+            pieces.add(begin, end);
+        }
+        pieces.add(begin, pieces.text().size());
+    });
+    return call.returns(stringArray(), kernel);
+}
+
+ExprPtr bindSplitByChar(Call& call) {
+    if (call.constantString(0).size() != 1)
+        fail(ErrorCode::BAD_ARGUMENTS, "The separator of splitByChar must be one byte");
+    return bindSplitByString(call);
+}
+
+ExprPtr bindSplitByRegexp(Call& call) {
+    if (call.constantString(0).empty()) return bindSplitByString(call);
+    const Kernel kernel =
+        splitKernel(call, 1, [separator = Regex(call.constantString(0), Folding::None)](Pieces& pieces) {
+            RegexMatcher matcher;
+            size_t begin = 0;
+            for (matcher.start(separator, pieces.text()); matcher.next() && !matcher.group(0).empty();
+                 begin = matcher.matchEnd()) {
+                pieces.add(begin, matcher.matchBegin());
+            }
+            pieces.add(begin, pieces.text().size());
+        });
+    return call.returns(stringArray(), kernel);
+}
+
+Binding runsOf(bool (*belongs)(char)) {
+    return [belongs](Call& call) {
+        const Kernel kernel = splitKernel(call, 0, [belongs](Pieces& pieces) { pieces.addRuns(belongs); });
+        return call.returns(stringArray(), kernel);
+    };
+}
+
+ExprPtr bindTokenizer(const Call& call, const std::function<void(Pieces&)>& split) {
+    requireText(call, 0);
+    return call.returns(stringArray(), buildingKernel(stringArray(), [split](const InputRow& row, ColumnBuilder& out) {
+                            Pieces pieces(out.child(), row.text(0), 0, false);
+                            split(pieces);
+                            out.endArray();
+                        }));
+}
+
+ExprPtr bindGrams(const Call& call, Int64 length) {
+    if (length <= 0) fail(ErrorCode::BAD_ARGUMENTS, "An n-gram has at least one character, not {}", length);
+    return bindTokenizer(call, [length](Pieces& pieces) { pieces.addGrams(length, TextUnit::Character); });
+}
+
+void splitAtAny(Pieces& pieces, const Value::List& separators) {
+    const std::string_view text = pieces.text();
+    size_t begin = 0;
+    for (size_t at = 0; at < text.size();) {
+        const auto isHere = [&](const Value& separator) {
+            return !separator.string().empty() && text.substr(at).starts_with(separator.string());
+        };
+        const auto found = std::ranges::find_if(separators, isHere);
+        if (found == separators.end()) {
+            ++at;
+            continue;
+        }
+        if (at > begin) pieces.add(begin, at);
+        begin = at += found->string().size();
+    }
+    if (begin < text.size()) pieces.add(begin, text.size());
+}
+
+ExprPtr bindTokens(Call& call) {
+    const std::string tokenizer = call.size() > 1 ? call.constantString(1) : "splitByNonAlpha";
+    if (tokenizer == "splitByNonAlpha") return bindTokenizer(call, [](Pieces& pieces) { pieces.addRuns(isTokenByte); });
+    if (tokenizer == "ngrams") return bindGrams(call, call.size() > 2 ? call.constantInteger(2) : 3);
+    if (tokenizer != "splitByString" && tokenizer != "array") {
+        fail(ErrorCode::BAD_ARGUMENTS,
+             "Unknown tokenizer '{}': expected splitByNonAlpha, splitByString, ngrams or array", tokenizer);
+    }
+    Value::List separators;
+    if (tokenizer == "splitByString") {
+        call.require(2, call.size() < 3 || call.type(2) == stringArray(), "an array of strings");
+        separators = call.size() < 3 ? Value::List{" "} : call.constant(2).list();
+    }
+    return bindTokenizer(call, [separators](Pieces& pieces) { splitAtAny(pieces, separators); });
+}
+
+/// `test` is hasAny or hasAll.
+Binding tokenTest(std::string_view test) {
+    return [test](Call& call) {
+        const auto tokensOf = [&](size_t i) {
+            if (call.type(i).isArray()) return call[i];
+            return call.apply("tokens", call.size() > 2 ? Exprs{call[i], call[2]} : Exprs{call[i]});
+        };
+        const ExprPtr wanted = tokensOf(1);
+        const ExprPtr found =
+            call.apply("and", {call.apply("notEmpty", {wanted}), call.apply(test, {tokensOf(0), wanted})});
+        return nullWhereNull(call, call[0], found);
+    };
+}
+
+void define(FunctionRegistry& registry) {
+    constexpr std::string_view kSeparated = "separator, text[, limit]";
+    constexpr std::string_view kRuns = "text[, limit]";
+    registry.add({"splitByChar",
+                  kSeparated,
+                  "The pieces between the occurrences of one byte.",
+                  "splitByChar(',', 'a,,b') => ['a','','b']",
+                  {2, 3},
+                  bindSplitByChar});
+    registry.add({"splitByString",
+                  kSeparated,
+                  "The pieces between the occurrences of a string. The empty one splits into bytes.",
+                  "splitByString(', ', 'a, b') => ['a','b']",
+                  {2, 3},
+                  bindSplitByString});
+    registry.add({"splitByRegexp",
+                  kSeparated,
+                  "The pieces between the matches of a regular expression.",
+                  "splitByRegexp('[0-9]+', 'a12b') => ['a','b']",
+                  {2, 3},
+                  bindSplitByRegexp});
+    registry.add({"splitByWhitespace",
+                  kRuns,
+                  "The words between white space.",
+                  "splitByWhitespace(' a  b,c') => ['a','b,c']",
+                  {1, 2},
+                  runsOf([](char byte) { return !absl::ascii_isspace(byte); })});
+    registry.add({"splitByNonAlpha",
+                  kRuns,
+                  "The words between white space and punctuation.",
+                  "splitByNonAlpha('a1, b') => ['a1','b']",
+                  {1, 2},
+                  runsOf([](char byte) { return !absl::ascii_isspace(byte) && !absl::ascii_ispunct(byte); })});
+    registry.add({"alphaTokens splitByAlpha",
+                  kRuns,
+                  "The runs of ASCII letters.",
+                  "alphaTokens('ab1c') => ['ab','c']",
+                  {1, 2},
+                  runsOf([](char byte) { return absl::ascii_isalpha(byte); })});
+    registry.add({"ngrams",
+                  "text, length",
+                  "Every run of that many characters.",
+                  "ngrams('abc', 2) => ['ab','bc']",
+                  {2},
+                  [](Call& call) { return bindGrams(call, call.constantInteger(1)); }});
+    registry.add({"tokens",
+                  "text[, tokenizer[, parameter]]",
+                  "The tokens, by splitByNonAlpha or else splitByString, ngrams or array.",
+                  "tokens('old-mill race') => ['old','mill','race']",
+                  {1, 3},
+                  bindTokens});
+    registry.add({"hasAnyTokens hasAnyToken",
+                  "text, needles[, tokenizer]",
+                  "Whether the text has any of the tokens in an array or another text.",
+                  "hasAnyTokens('old mill', 'new mill') => 1",
+                  {2, 3},
+                  tokenTest("hasAny")});
+    registry.add({"hasAllTokens hasAllToken",
+                  "text, needles[, tokenizer]",
+                  "Whether the text has all of the tokens in an array or another text.",
+                  "hasAllTokens('old mill', 'new mill') => 0",
+                  {2, 3},
+                  tokenTest("hasAll")});
+}
+
+const FunctionFamily kFamily("String splitting", define);
+
+}  // namespace
+}  // namespace millrace
