@@ -1,26 +1,12 @@
 #include "columns/ColumnBuilder.h"
 #include "functions/scalar/Composition.h"
 #include "functions/scalar/strings/Regex.h"
+#include "functions/scalar/strings/Variants.h"
 
 namespace millrace {
 namespace {
 
 constexpr size_t kNotFound = std::string_view::npos;
-
-/// The endings that make a family of search functions.
-struct Variant {
-    std::string_view suffix;
-    std::string_view difference;
-    Folding folding;
-    TextUnit unit;
-};
-
-constexpr std::array<Variant, 4> kVariants{{
-    {"", "", Folding::None, TextUnit::Byte},
-    {"CaseInsensitive", " Ignores the case of ASCII letters.", Folding::Ascii, TextUnit::Byte},
-    {"UTF8", " Works on UTF-8 characters.", Folding::None, TextUnit::Character},
-    {"CaseInsensitiveUTF8", " Works on UTF-8 characters, and ignores case.", Folding::Unicode, TextUnit::Character},
-}};
 
 /// Counts from 1, and is 0 for no match.
 UInt64 positionOf(std::string_view text, size_t offset, TextUnit unit) {
@@ -77,11 +63,9 @@ Binding tokenSearch(Folding folding, bool orNull) {
     };
 }
 
-Binding subsequence(const Variant& variant) {
+Binding subsequence(const TextVariant& variant) {
     return [variant](Call& call) {
-        for (size_t i = 0; i < 2 && variant.folding != Folding::None; ++i) {
-            call.replace(i, call.apply(variant.folding == Folding::Ascii ? "lower" : "lowerUTF8", {call[i]}));
-        }
+        lowerArguments(call, variant.folding);
         return bindRows(call, [unit = variant.unit](std::string_view text, std::string_view wanted) {
             while (!wanted.empty()) {
                 const std::string_view character = takeUnit(wanted, unit);
@@ -120,7 +104,7 @@ void report(Report kind, const std::vector<Compiled>& patterns, std::string_view
 }
 
 template <class Compiled>
-Binding searchingMany(Report kind, const Variant& variant) {
+Binding searchingMany(Report kind, const TextVariant& variant) {
     return [kind, folding = variant.folding, unit = variant.unit](Call& call) {
         bindHaystack(call);
         const DataType type = call.type(1);
@@ -144,17 +128,7 @@ Binding searchingMany(Report kind, const Variant& variant) {
     };
 }
 
-/// `example` leaves the function's name out.
-void addVariant(FunctionRegistry& registry, const Variant& variant, FunctionDefinition definition,
-                std::string_view alias = {}) {
-    const std::string name = fmt::format("{}{}", definition.names, variant.suffix);
-    definition.names = registry.keep(name + std::string(alias));
-    definition.summary = registry.keep(fmt::format("{}{}", definition.summary, variant.difference));
-    definition.example = registry.keep(name + std::string(definition.example));
-    registry.add(std::move(definition));
-}
-
-void defineVariant(FunctionRegistry& registry, const Variant& variant) {
+void defineVariant(FunctionRegistry& registry, const TextVariant& variant) {
     const auto searching = [&](Search search) -> Binding {
         return [search, &variant](Call& call) { return bindSearch(call, search, variant.folding, variant.unit); };
     };
@@ -204,7 +178,7 @@ ExprPtr bindLocate(Call& call) {
 }
 
 void define(FunctionRegistry& registry) {
-    for (const Variant& variant : kVariants) defineVariant(registry, variant);
+    for (const TextVariant& variant : kTextVariants) defineVariant(registry, variant);
     registry.add({"locate*",
                   "needle, haystack[, start]",
                   "As position, with the needle first.",
@@ -242,19 +216,19 @@ void define(FunctionRegistry& registry) {
                   "Whether any of the regular expressions matches.",
                   "multiMatchAny('a1', ['^1', '1$']) => 1",
                   {2},
-                  searchingMany<Regex>(Report::Any, kVariants[0])});
+                  searchingMany<Regex>(Report::Any, kTextVariants[0])});
     registry.add({"multiMatchAnyIndex",
                   kPatterns,
                   "The index of a regular expression that matches, or 0.",
                   "multiMatchAnyIndex('a1', ['^1', '1$']) => 2",
                   {2},
-                  searchingMany<Regex>(Report::FirstIndex, kVariants[0])});
+                  searchingMany<Regex>(Report::FirstIndex, kTextVariants[0])});
     registry.add({"multiMatchAllIndices",
                   kPatterns,
                   "The indices of the regular expressions that match.",
                   "multiMatchAllIndices('a1', ['^1', '1$']) => [2]",
                   {2},
-                  searchingMany<Regex>(Report::AllIndices, kVariants[0])});
+                  searchingMany<Regex>(Report::AllIndices, kTextVariants[0])});
 }
 
 const FunctionFamily kFamily("String search", define);
