@@ -1,0 +1,45 @@
+SELECT a, b, a AND b, a OR b, xor(a, b), NOT a FROM (SELECT arrayJoin([0, 2, NULL]) AS a, arrayJoin([0, 0.5, NULL]) AS b) ORDER BY a, b;
+--> 0	0	0	0	0	1
+--> 0	0.5	0	1	1	1
+--> 0	\N	0	\N	\N	1
+--> 2	0	0	1	1	0
+--> 2	0.5	1	1	0	0
+--> 2	\N	\N	1	\N	0
+--> \N	0	0	\N	\N	\N
+--> \N	0.5	\N	1	\N	\N
+--> \N	\N	\N	\N	\N	\N
+SELECT true AND 1, toTypeName(1 AND 1), 1 AND 2 AND 256, NULL AND 0;
+--> true	UInt8	1	0
+SELECT 'a' AND 1;
+--> error ILLEGAL_TYPE_OF_ARGUMENT
+
+SELECT if(number % 2, number, 1000), if(nullIf(number, 1), 'yes', toString(number)), if(number = 1, NULL, 'x'), if(number, [1], []), if(number, (1, 'a'), (1000, 'b')) FROM numbers(3);
+--> error ILLEGAL_TYPE_OF_ARGUMENT
+SELECT multiIf(number = 0, 'zero', number = 1, 'one', 'many'), CASE number WHEN 1 THEN 10 WHEN 2 THEN 1000 END, if(number = 0, 0, intDiv(6, number)) FROM numbers(4);
+--> zero	\N	0
+--> one	10	6
+--> many	1000	3
+--> many	\N	2
+SELECT sum(if(number % 3 = 0, number, 1)), max(if(number % 1000 = 999, toString(number), '')) FROM numbers(20000);
+--> 66676666	9999
+SELECT transform(number, [1, 2, 1], ['a', 'b', 'c'], '?'), transform(number, [1], [100]), transform(toString(number), ['2'], [7], number), transform(nullIf(number, 0), [NULL, 1], [5, 6], 0) FROM numbers(3);
+--> ?	0	0	5
+--> a	100	1	6
+--> b	2	7	0
+SELECT least(number, 1), greatest(number, 1.5::Decimal(9, 1), nullIf(number * 2, 4)), least('b', toString(number)), least(number, -1), clamp(number, 1, 2) FROM numbers(4);
+--> 0	1.5	0	-1	1
+--> 1	2	1	-1	1
+--> 1	2	2	-1	2
+--> 1	6	3	-1	2
+
+SELECT x IS NULL, x IS NOT NULL, coalesce(x, nullIf(number, 0), 300), ifNull(x, 9), isZeroOrNull(x), firstNonDefault(x, number) FROM (SELECT number, if(number < 2, NULL, number) AS x FROM numbers(3));
+--> 1	0	300	9	1	\N
+--> 1	0	1	9	1	1
+--> 0	1	2	2	0	2
+SELECT toTypeName(coalesce(toNullable(1), 300)), toTypeName(coalesce(NULL, toNullable(1))), toTypeName(nullIf(1, 2)), coalesce(NULL, NULL);
+--> UInt16	Nullable(UInt8)	Nullable(UInt8)	\N
+SELECT throwIf(number = 2, 'two') FROM numbers(3);
+--> error FUNCTION_THROW_IF_VALUE_IS_NON_ZERO
+SELECT rowNumberInAllBlocks(), byteSize('abc', [1, 2]), isConstant(number), ignore(number) FROM numbers(2);
+--> 0	21	0	0
+--> 1	21	0	0
