@@ -1,0 +1,120 @@
+#include "RunDecoder.h"
+
+#include <algorithm>
+#include <cstring>
+
+#include "base/Error.h"
+#include "base/Vectorize.h"
+
+namespace millrace::pq {
+namespace {
+
+UInt64 loadWord(const char* at) {
+    UInt64 word = 0;
+    std::memcpy(&word, at, sizeof(word));
+    return word;
+}
+
+/// May write three values too many. Values of up to 14 bits come four to a load, in the lanes of one vector shift.
+void unpack(const char* packed, size_t bit, unsigned width, UInt32* out, size_t count) {
+    using Words = UInt64 __attribute__((vector_size(32)));
+    using Values = UInt32 __attribute__((vector_size(16)));
+    vectorized([=] {
+        const UInt64 step = width;
+        const UInt64 mask = (UInt64{1} << width) - 1;
+        const auto wordAt = [&](size_t index) {
+            const size_t at = bit + (index * step);
+            return loadWord(packed + (at / 8)) >> (at % 8);
+        };
+        const auto store = [&](size_t index, Words words) {
+            const Values values = __builtin_convertvector(words & mask, Values);
+            std::memcpy(out + index, &values, sizeof(values));
+        };
+        if (width <= 14) {
+            const Words shifts = {0, step, 2 * step, 3 * step};
+            for (size_t i = 0; i < count; i += 4) store(i, (Words{} + wordAt(i)) >> shifts);
+        } else if (width <= 28) {
+            for (size_t i = 0; i < count; i += 2) {
+                const UInt64 word = wordAt(i);
+                out[i] = word & mask;
+                out[i + 1] = (word >> step) & mask;
+            }
+        } else {
+            for (size_t i = 0; i < count; ++i) out[i] = wordAt(i) & mask;
+        }
+    });
+}
+
+}  // namespace
+
+void failDamaged(std::string_view what) { fail(ErrorCode::INCORRECT_DATA, "The Parquet data is damaged: {}", what); }
+
+RunDecoder::RunDecoder(std::string_view bytes, unsigned bitWidth) : bytes_(bytes), width_(bitWidth) {
+    if (bitWidth > 32) failDamaged("codes have more than 32 bits");
+}
+
+void RunDecoder::startRun() {
+    UInt64 header = 0;
+    for (unsigned shift = 0;; shift += 7) {
+        if (bytes_.empty() || shift > 28) failDamaged("a page has too few values");
+        const auto byte = static_cast<UInt8>(bytes_.front());
+        bytes_.remove_prefix(1);
+        header |= UInt64{byte & 0x7FU} << shift;
+        if (byte < 0x80) break;
+    }
+    if (header % 2 == 1) {
+        // Some writers leave out the unused end of the last group.
+        const size_t size = std::min(header / 2 * width_, bytes_.size());
+        leftInRun_ = size < header / 2 * width_ ? size * 8 / width_ : header / 2 * 8;
+        packed_ = bytes_.data();
+        packedBit_ = 0;
+        bytes_.remove_prefix(size);
+        return;
+    }
+    const size_t size = divideRoundingUp(width_, 8);
+    if (size > bytes_.size()) failDamaged("a page has too few values");
+    leftInRun_ = header / 2;
+    repeated_ = loadWord(bytes_.data()) & ((UInt64{1} << (size * 8)) - 1);
+    packed_ = nullptr;
+    bytes_.remove_prefix(size);
+}
+
+void RunDecoder::read(UInt32* out, size_t count) {
+    while (count != 0) {
+        if (leftInRun_ == 0) startRun();
+        const size_t step = std::min(count, leftInRun_);
+        if (packed_ != nullptr) {
+            unpack(packed_, packedBit_, width_, out, step);
+            packedBit_ += step * width_;
+        } else {
+            for (size_t i = 0; i < step; i += 8) std::fill_n(out + i, 8, repeated_);
+        }
+        out += step;
+        count -= step;
+        leftInRun_ -= step;
+    }
+}
+
+void RunDecoder::skip(size_t count) {
+    while (count != 0) {
+        if (leftInRun_ == 0) startRun();
+        const size_t step = std::min(count, leftInRun_);
+        packedBit_ += step * width_;
+        count -= step;
+        leftInRun_ -= step;
+    }
+}
+
+size_t RunDecoder::skipRepeatsOf(UInt32 value, size_t limit) {
+    size_t skipped = 0;
+    while (skipped < limit) {
+        if (leftInRun_ == 0) startRun();
+        if (packed_ != nullptr || repeated_ != value) break;
+        const size_t step = std::min(limit - skipped, leftInRun_);
+        skipped += step;
+        leftInRun_ -= step;
+    }
+    return skipped;
+}
+
+}  // namespace millrace::pq

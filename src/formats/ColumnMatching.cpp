@@ -1,0 +1,45 @@
+#include "formats/ColumnMatching.h"
+
+#include <unordered_map>
+
+#include <absl/strings/ascii.h>
+#include <fmt/ranges.h>
+
+#include "base/Error.h"
+
+namespace millrace {
+
+std::string looseName(std::string_view name) {
+    std::string loose;
+    for (const char letter : name) {
+        if (!std::string_view(" _-").contains(letter)) loose += absl::ascii_tolower(letter);
+    }
+    return loose;
+}
+
+std::vector<std::optional<size_t>> matchColumns(const Header& schema, std::span<const std::string> names,
+                                                std::string_view inputName) {
+    std::vector<std::optional<size_t>> positions(schema.size());
+    std::vector<bool> taken(names.size());
+    for (const bool exact : {true, false}) {
+        const auto keyOf = [&](const std::string& name) { return exact ? name : looseName(name); };
+        std::unordered_map<std::string, size_t> free;
+        for (size_t i = 0; i < names.size(); ++i) {
+            if (!taken[i]) free.emplace(keyOf(names[i]), i);
+        }
+        for (size_t i = 0; i < schema.size(); ++i) {
+            if (positions[i]) continue;
+            if (const auto found = free.extract(keyOf(schema[i].name))) {
+                positions[i] = found.mapped();
+                taken[found.mapped()] = true;
+            }
+        }
+    }
+    if (!names.empty() && !std::ranges::contains(taken, true)) {
+        fail(ErrorCode::THERE_IS_NO_COLUMN, "None of the columns ({}) is in {}, which has: {}", describe(schema),
+             inputName, fmt::join(names, ", "));
+    }
+    return positions;
+}
+
+}  // namespace millrace
