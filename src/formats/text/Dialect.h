@@ -22,6 +22,9 @@ struct Dialect {
     TextStyle style = TextStyle::Csv;
     HeaderLines header = HeaderLines::None;
     char separator = ',';
+    char newline = '\n';
+    /// A carriage return before the newline belongs to no field. That is always so in CSV.
+    bool crlf = false;
     TextOptions options;
 
     static Dialect of(TextStyle style, HeaderLines header, const Settings& settings);

@@ -1,0 +1,276 @@
+#include "formats/text/TypeGuess.h"
+
+#include <charconv>
+#include <chrono>
+
+#include <absl/strings/ascii.h>
+#include <absl/strings/match.h>
+#include <absl/strings/strip.h>
+
+#include "base/Error.h"
+#include "base/JsonText.h"
+#include "base/Quoting.h"
+
+namespace millrace {
+namespace {
+
+constexpr size_t kMaxDepth = 100;
+/// An object with more members than this is a lookup table, not a record.
+constexpr size_t kMaxMembers = 1000;
+
+std::string_view takeDigits(std::string_view& text) {
+    const std::string_view digits(text.begin(), std::ranges::find_if_not(text, absl::ascii_isdigit));
+    text.remove_prefix(digits.size());
+    return digits;
+}
+
+/// In `shape`, a 0 stands for any digit.
+bool startsWithShape(std::string_view text, std::string_view shape) {
+    return std::ranges::equal(text.substr(0, shape.size()), shape, [](char found, char wanted) {
+        return wanted == '0' ? absl::ascii_isdigit(found) : found == wanted;
+    });
+}
+
+unsigned numberAt(std::string_view text, size_t start, size_t digits) {
+    unsigned number = 0;
+    std::from_chars(&text[start], &text[start] + digits, number);
+    return number;
+}
+
+bool isZone(std::string_view text) {
+    if (text.empty() || text == "Z") return true;
+    if (!absl::ConsumePrefix(&text, "+") && !absl::ConsumePrefix(&text, "-")) return false;
+    return text.size() == 5 ? startsWithShape(text, "00:00")
+                            : text.size() % 2 == 0 && !text.empty() && text.size() <= 4 &&
+                                  startsWithShape(text, std::string_view("0000", text.size()));
+}
+
+}  // namespace
+
+InferenceOptions::InferenceOptions(const Settings& settings)
+    : maxRows(std::max<size_t>(settings.number("input_format_max_rows_to_read_for_schema_inference"), 1)),
+      maxBytes(settings.number("input_format_max_bytes_to_read_for_schema_inference")),
+      integers(settings.flag("input_format_try_infer_integers")),
+      dates(settings.flag("input_format_try_infer_dates")),
+      dateTimes(settings.flag("input_format_try_infer_datetimes")) {}
+
+void TypeGuess::addBare(std::string_view text) {
+    if (isText() || addNumber(text, false)) return;
+    if (absl::EqualsIgnoreCase(text, "true") || absl::EqualsIgnoreCase(text, "false")) {
+        kinds_ |= kBool;
+    } else {
+        addQuoted(text);
+    }
+}
+
+void TypeGuess::addQuoted(std::string_view text) {
+    if (!isText() && !addDate(text)) kinds_ |= kText;
+}
+
+bool TypeGuess::addNumber(std::string_view text, bool bareExponents) {
+    const bool negative = absl::ConsumePrefix(&text, "-");
+    if (text == "inf" || text == "nan" || text == "NaN" || text == "Infinity") {
+        kinds_ |= kExponent;
+        return true;
+    }
+    const std::string_view whole = takeDigits(text);
+    const bool point = absl::ConsumePrefix(&text, ".");
+    std::string_view fraction = takeDigits(text);
+    // Zeros in front mark a code, which a number would lose.
+    if ((point ? fraction : whole).empty() || (whole.size() > 1 && whole[0] == '0')) return false;
+    const bool exponent = absl::ConsumePrefix(&text, "e") || absl::ConsumePrefix(&text, "E");
+    if (exponent) {
+        const bool sign = absl::ConsumePrefix(&text, "-") || absl::ConsumePrefix(&text, "+");
+        const std::string_view power = takeDigits(text);
+        // 12e45 is more likely a hexadecimal id.
+        if (power.empty() || power.size() > 3 || numberAt(power, 0, power.size()) > 308) return false;
+        if (!sign && !point && !bareExponents) return false;
+    }
+    if (!text.empty()) return false;
+
+    fraction = fraction.substr(0, fraction.find_last_not_of('0') + 1);
+    negative_ = negative_ || negative;
+    wholeDigits_ = std::max(wholeDigits_, whole.size());
+    fractionDigits_ = std::max(fractionDigits_, fraction.size());
+    if (exponent || point) {
+        const size_t zeros = whole == "0" && !fraction.empty() ? 1 + fraction.find_first_not_of('0') : 0;
+        significantDigits_ = std::max(significantDigits_, exponent ? 0 : whole.size() + fraction.size() - zeros);
+        kinds_ |= exponent ? kExponent : kFraction;
+        return true;
+    }
+    if (whole.size() > DataType::kMaxDecimalDigits) return false;
+    UInt128 magnitude = 0;
+    for (const char digit : whole) magnitude = (magnitude * 10) + (digit - '0');
+    greatestInteger_ = std::max(greatestInteger_, negative && magnitude != 0 ? magnitude - 1 : magnitude);
+    kinds_ |= kInteger;
+    return true;
+}
+
+bool TypeGuess::addDate(std::string_view text) {
+    if (!startsWithShape(text, "0000-00-00")) return false;
+    const auto year = static_cast<int>(numberAt(text, 0, 4));
+    const std::chrono::year_month_day date(std::chrono::year(year), std::chrono::month(numberAt(text, 5, 2)),
+                                           std::chrono::day(numberAt(text, 8, 2)));
+    if (!date.ok()) return false;
+    firstYear_ = std::min(firstYear_, year);
+    lastYear_ = std::max(lastYear_, year);
+    kinds_ |= kDate;
+    text.remove_prefix(10);
+    if (text.empty()) return true;
+
+    if (!startsWithShape(text, " 00:00:00") && !startsWithShape(text, "T00:00:00")) return false;
+    if (numberAt(text, 1, 2) > 23 || numberAt(text, 4, 2) > 59 || numberAt(text, 7, 2) > 59) return false;
+    kinds_ |= kTime;
+    text.remove_prefix(9);
+    if (absl::ConsumePrefix(&text, ".")) {
+        const size_t digits = takeDigits(text).size();
+        if (digits == 0 || digits > 9) return false;
+        kinds_ |= kSubsecond;
+    }
+    return isZone(text);
+}
+
+void TypeGuess::addJson(std::string_view json, size_t depth) {
+    if (isText() || json == "null") return;
+    if (depth > kMaxDepth) fail(ErrorCode::TOO_DEEP_RECURSION, "JSON values nest over {} deep", kMaxDepth);
+    JsonCursor cursor(json);
+    PodVector<char> scratch;
+    if (json.front() == '"') {
+        addQuoted(json.substr(1, json.size() - 2));
+    } else if (json.front() == '[') {
+        kinds_ |= kArray;
+        TypeGuess& element = grownPart(0);
+        cursor.forEach('[', [&] { element.addJson(cursor.value(), depth + 1); });
+    } else if (json.front() == '{') {
+        kinds_ |= kObject;
+        cursor.forEach('{', [&] {
+            TypeGuess& guess = member(cursor.key(scratch));
+            guess.addJson(cursor.value(), depth + 1);
+        });
+        if (depth != 0 && names_.size() > kMaxMembers) kinds_ |= kText;
+    } else if (!addNumber(json, true)) {
+        addBare(json);
+    }
+}
+
+void TypeGuess::addLiteral(std::string_view text) {
+    if (!isText() && !(readLiteral(text, 0) && text.empty())) kinds_ |= kText;
+}
+
+bool TypeGuess::readLiteral(std::string_view& text, size_t depth) {
+    text = absl::StripLeadingAsciiWhitespace(text);
+    if (text.empty() || depth > kMaxDepth) return false;
+    switch (text.front()) {
+        case '[': return readItems(text, kArray, ']', depth);
+        case '(': return readItems(text, kTuple, ')', depth);
+        case '{': return readItems(text, kMap, '}', depth);
+        case '\'': {
+            size_t end = 1;
+            while (end < text.size() && text[end] != '\'') end += text[end] == '\\' ? 2 : 1;
+            if (end >= text.size()) return false;
+            addQuoted(text.substr(1, end - 1));
+            text.remove_prefix(end + 1);
+            return true;
+        }
+        default: break;
+    }
+    const std::string_view word = text.substr(0, text.find_first_of(",:]}) "));
+    text.remove_prefix(word.size());
+    if (word == "true" || word == "false") addBare(word);
+    return word == "true" || word == "false" || absl::EqualsIgnoreCase(word, "NULL") || addNumber(word, true);
+}
+
+bool TypeGuess::readItems(std::string_view& text, Kind kind, char close, size_t depth) {
+    const auto accept = [&](char mark) {
+        text = absl::StripLeadingAsciiWhitespace(text);
+        return absl::ConsumePrefix(&text, {&mark, 1});
+    };
+    const size_t knownParts = parts_.size();
+    kinds_ |= kind;
+    grownPart(kind == kMap ? 1 : 0);
+    text.remove_prefix(1);
+    size_t count = 0;
+    for (; !accept(close); ++count) {
+        if (count != 0 && !accept(',')) return false;
+        if (!grownPart(kind == kTuple ? count : 0).readLiteral(text, depth + 1)) return false;
+        if (kind == kMap && !(accept(':') && parts_[1].readLiteral(text, depth + 1))) return false;
+    }
+    // Unlike JSON, this syntax has no way to read a number as text.
+    if (std::ranges::any_of(parts_, [](const TypeGuess& part) { return part.isText() && part.kinds_ != kText; })) {
+        return false;
+    }
+    // (5) is how accountants write -5.
+    return kind != kTuple || (count > 1 && (knownParts == 0 || knownParts == count));
+}
+
+TypeGuess& TypeGuess::grownPart(size_t index) {
+    if (index >= parts_.size()) parts_.resize(index + 1);
+    return parts_[index];
+}
+
+TypeGuess& TypeGuess::member(std::string_view name) {
+    auto found = positions_.find(name);
+    if (found == positions_.end()) {
+        found = positions_.emplace(name, names_.size()).first;
+        names_.emplace_back(name);
+    }
+    return grownPart(found->second);
+}
+
+DataType TypeGuess::type(const InferenceOptions& options) const {
+    const auto isOnly = [&](unsigned kinds) { return kinds_ != 0 && (kinds_ & ~kinds) == 0; };
+    if (isOnly(kBool)) return DataType(TypeId::Bool).nullable();
+    if (isOnly(kInteger | kFraction | kExponent)) return numberType(options).nullable();
+    if (isOnly(kDate | kTime | kSubsecond)) return dateType(options).nullable();
+    return nestedType(options).nullable();
+}
+
+DataType TypeGuess::numberType(const InferenceOptions& options) const {
+    if (kinds_ == kInteger && options.integers) {
+        if (greatestInteger_ <= std::numeric_limits<Int64>::max()) return TypeId::Int64;
+        return greatestInteger_ <= std::numeric_limits<UInt64>::max() && !negative_ ? TypeId::UInt64 : TypeId::Int128;
+    }
+    if (significantDigits_ <= std::numeric_limits<Float64>::max_digits10 && greatestInteger_ < UInt64{1} << 53) {
+        return TypeId::Float64;
+    }
+    const bool fits = (kinds_ & kExponent) == 0 && wholeDigits_ + fractionDigits_ <= DataType::kMaxDecimalDigits;
+    return fits ? DataType::decimal(DataType::kMaxDecimalDigits, fractionDigits_) : TypeId::String;
+}
+
+DataType TypeGuess::dateType(const InferenceOptions& options) const {
+    const auto within = [&](int first, int last) { return firstYear_ >= first && lastYear_ <= last; };
+    if (!within(1900, 2299) || !(kinds_ == kDate ? options.dates : options.dateTimes)) return TypeId::String;
+    if (kinds_ == kDate) return within(1970, 2148) ? TypeId::Date : TypeId::Date32;
+    if ((kinds_ & kSubsecond) == 0 && within(1970, 2105)) return TypeId::DateTime;
+    return within(1900, 2261) ? DataType::dateTime64(9) : TypeId::String;
+}
+
+DataType TypeGuess::nestedType(const InferenceOptions& options) const {
+    if (!std::has_single_bit(kinds_) || parts_.empty()) return TypeId::String;
+    DataTypes types;
+    for (const TypeGuess& part : parts_) types.push_back(part.type(options));
+    switch (kinds_) {
+        case kArray: return DataType::array(types[0]);
+        case kMap: return DataType::map(types[0].bare(), types[1]);
+        case kTuple: return DataType::tuple(std::move(types));
+        case kObject: break;
+        default: return TypeId::String;
+    }
+    if (positions_.contains("")) return TypeId::String;
+    DataTypes sortedTypes;
+    std::vector<std::string> sortedNames;
+    for (const auto& [name, position] : positions_) {
+        sortedNames.push_back(name);
+        sortedTypes.push_back(types[position]);
+    }
+    return DataType::tuple(std::move(sortedTypes), std::move(sortedNames));
+}
+
+void failBeyondSample(std::string_view text, const DataType& type) {
+    fail(ErrorCode::CANNOT_PARSE_INPUT_ASSERTION_FAILED,
+         "The value {} does not fit {}, the type that the first rows suggest (give the structure, or raise "
+         "input_format_max_rows_to_read_for_schema_inference)",
+         quote(text.substr(0, 80)), type);
+}
+
+}  // namespace millrace
