@@ -59,9 +59,9 @@ void LeafReader::advance(size_t rows, LeafBatch* batch) {
             return;
         }
         const size_t end = findEnd(rows);
-        const size_t values = definitions_.empty() ? end - position_
-                                                   : std::count(&definitions_[position_], &definitions_[end],
-                                                                leaf_.valueLevel);
+        const size_t values = definitions_.empty()
+                                  ? end - position_
+                                  : std::count(&definitions_[position_], &definitions_[end], leaf_.valueLevel);
         if (batch != nullptr) {
             keepLevels(end, entries, *batch);
             readValues(values);

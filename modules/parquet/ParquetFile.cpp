@@ -88,7 +88,8 @@ public:
         : stored_(std::move(stored)), column_(column) {
         parquet::ReaderProperties properties(ArrowMemory::pool());
         properties.set_page_checksum_verification(true);
-        auto bytes = std::make_shared<arrow::io::BufferReader>(std::make_shared<arrow::Buffer>(std::string_view(stored_)));
+        auto bytes =
+            std::make_shared<arrow::io::BufferReader>(std::make_shared<arrow::Buffer>(std::string_view(stored_)));
         reader_ = parquet::PageReader::Open(bytes, chunk.num_values(), chunk.compression(), properties, column);
     }
 

@@ -4,13 +4,11 @@
 #include "expression/FunctionRegistry.h"
 #include "formats/FormatPipes.h"
 #include "pipeline/QueryPipelineBuilder.h"
-#include "sql/Parser.h"
-#include "sql/Statement.h"
 #include "storage/TableRegistry.h"
 #include "storage/Transaction.h"
 #include "storage/file/FileScan.h"
 #include "storage/file/Globs.h"
-#include "types/TypeNames.h"
+#include "storage/generated/Arguments.h"
 
 namespace millrace {
 namespace {
@@ -58,7 +56,8 @@ public:
 
     SinkFactory write(QueryPipelineBuilder& rows, Transaction& transaction, const FunctionContext& context) override {
         if (path_.empty()) refuse("INSERT");
-        if (hasGlobs(path_)) fail(ErrorCode::DATABASE_ACCESS_DENIED, "The path {} has globs, so it is read-only", path_);
+        if (hasGlobs(path_))
+            fail(ErrorCode::DATABASE_ACCESS_DENIED, "The path {} has globs, so it is read-only", path_);
         const FormatDefinition& format = outputFormat(files_.format->name);
         const bool replace = context.settings.flag("engine_file_truncate_on_insert");
         const bool appending = !replace && FileSystem::local().status(path_).value_or(FileStatus{}).size != 0;
@@ -103,10 +102,8 @@ TablePtr makeTable(FileSet files, const std::string& path, FileTableOptions opti
     return std::make_shared<FileTable>(std::move(files), path);
 }
 
-std::vector<std::string> textArguments(const TableFunctionCall& call, size_t least, std::string_view signature) {
-    if (call.arguments.size() < least || call.arguments.size() > 3) {
-        fail(ErrorCode::NUMBER_OF_ARGUMENTS_DOESNT_MATCH, "Table function {} takes ({})", call.name, signature);
-    }
+std::vector<std::string> textArguments(const TableFunctionCall& call, std::string_view signature) {
+    requireArguments(call, {1, 3});
     std::vector<std::string> texts;
     for (const ExprPtr& argument : call.arguments) {
         if (!argument->type.isText() || argument->value().isNull()) {
@@ -117,17 +114,10 @@ std::vector<std::string> textArguments(const TableFunctionCall& call, size_t lea
     return texts;
 }
 
-Header structureOf(const std::string& text) {
-    Header header;
-    if (isAutomatic(text)) return header;
-    for (const auto& column : parseStructure(text)) {
-        header.push_back({.name = column.name, .type = resolveType(*column.type)});
-    }
-    return header;
-}
+Header structureOf(const std::string& text) { return isAutomatic(text) ? Header() : resolveStructure(text); }
 
 TablePtr fileFunction(const TableFunctionCall& call) {
-    std::vector<std::string> arguments = textArguments(call, 1, "path[, format[, structure]]");
+    std::vector<std::string> arguments = textArguments(call, "path[, format[, structure]]");
     arguments.resize(3);
     const std::string& path = arguments[0];
     FileTableOptions options{.format = arguments[1], .structure = structureOf(arguments[2])};
@@ -140,7 +130,7 @@ TablePtr fileFunction(const TableFunctionCall& call) {
 }
 
 TablePtr formatFunction(const TableFunctionCall& call) {
-    const std::vector<std::string> arguments = textArguments(call, 1, "[format, [structure,]] data");
+    const std::vector<std::string> arguments = textArguments(call, "[format, [structure,]] data");
     FileSet files{.settings = call.context.settings, .count = 1};
     files.open = [data = arguments.back()](size_t /*index*/) { return memorySource(data); };
     return makeTable(std::move(files), {},

@@ -32,12 +32,14 @@ RowLayout layoutOf(const Dialect& dialect, const Header& header, const Settings&
 FormatDefinition delimited(TextStyle style, HeaderLines header) {
     return {
         .appendable = true,
-        .inferSchema = [=](const ByteSourcePtr& source, const Settings& settings) {
-            return inferDelimited(source, Dialect::of(style, header, settings), settings);
-        },
-        .read = [=](const ReadRequest& request, const Settings& settings) {
-            return makeDelimitedReader(request, Dialect::of(style, header, settings), settings);
-        },
+        .inferSchema =
+            [=](const ByteSourcePtr& source, const Settings& settings) {
+                return inferDelimited(source, Dialect::of(style, header, settings), settings);
+            },
+        .read =
+            [=](const ReadRequest& request, const Settings& settings) {
+                return makeDelimitedReader(request, Dialect::of(style, header, settings), settings);
+            },
         .write =
             [=](ByteSinkPtr sink, const Header& columns, const Settings& settings, bool appending) {
                 const Dialect dialect = Dialect::of(style, header, settings);

@@ -32,16 +32,19 @@ public:
         const bool isVerbatim = field_.type.isString() && dialect_.style != TextStyle::Escaped;
         const bool csv = dialect_.isCsv();
         const std::string_view nullText = dialect_.options.nullText;
-        return convertFields(segment, fields, field_.name, field_.type, [&](std::string_view field, ColumnBuilder& out) {
-            const auto [text, quoted] = csv ? csvText(field, unquoted) : FieldText{.text = field};
-            if (text.empty() ? !isText || (csv && !quoted) || nullText.empty() : !quoted && text == nullText) {
-                out.appendDefaults();
-            } else if (isVerbatim) {
-                out.pushNotNull().pushString(text);
-            } else {
-                readValue(spelling_ == Spelling::Standard ? text : standardText(text, respelled), out.pushNotNull());
-            }
-        });
+        return convertFields(segment, fields, field_.name, field_.type,
+                             [&](std::string_view field, ColumnBuilder& out) {
+                                 const auto [text, quoted] = csv ? csvText(field, unquoted) : FieldText{.text = field};
+                                 const bool mayBeEmpty = isText && (quoted || (!csv && field.data() != nullptr));
+                                 if ((text.empty() && !mayBeEmpty) || (!quoted && text == nullText)) {
+                                     out.appendDefaults();
+                                 } else if (isVerbatim) {
+                                     out.pushNotNull().pushString(text);
+                                 } else {
+                                     readValue(spelling_ == Spelling::Standard ? text : standardText(text, respelled),
+                                               out.pushNotNull());
+                                 }
+                             });
     }
 
 private:

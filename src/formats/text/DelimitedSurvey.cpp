@@ -85,7 +85,8 @@ public:
         if (guess.isText()) return;
         const FieldText value = read(field);
         if (isMissing(value)) return;
-        const Spelling spelling = position < survey_.spellings.size() ? survey_.spellings[position] : Spelling::Standard;
+        const Spelling spelling =
+            position < survey_.spellings.size() ? survey_.spellings[position] : Spelling::Standard;
         // In CSV a tuple would stand for several fields.
         if (std::string_view(survey_.dialect.isCsv() ? "[{" : "[{(").contains(value.text.front())) {
             guess.addLiteral(value.text);
@@ -112,7 +113,8 @@ public:
 
     Survey run() && {
         findLineEnds();
-        skipLines(settings_.number(isCsv() ? "input_format_csv_skip_first_lines" : "input_format_tsv_skip_first_lines"));
+        skipLines(
+            settings_.number(isCsv() ? "input_format_csv_skip_first_lines" : "input_format_tsv_skip_first_lines"));
         if (isCsv() && !readSeparatorLine() && !settings_.isChanged("format_csv_delimiter")) {
             findSeparator();
         } else {
@@ -209,15 +211,17 @@ private:
     /// Finds each field's spelling in the lines from `first` on, and returns whether any field is not text there.
     bool judgeRows(size_t first, size_t width) {
         const std::span<const Line> rows = std::span(lines_).subspan(std::min(first, lines_.size()));
-        survey_.quotesAll = first != 0 && std::ranges::all_of(rows, [](const Line& line) {
-            return std::ranges::all_of(line.fields, [](auto field) { return field.empty() || field[0] == '"'; });
-        });
+        survey_.quotesAll =
+            first != 0 && std::ranges::all_of(rows, [](const Line& line) {
+                return std::ranges::all_of(line.fields, [](auto field) { return field.empty() || field[0] == '"'; });
+            });
         survey_.spellings.assign(width, Spelling::Standard);
         bool typed = false;
         for (size_t position = 0; position < width; ++position) {
             std::vector<std::string> values;
             for (const Line& line : rows) {
-                const FieldText value = position < line.fields.size() ? judge_.read(line.fields[position]) : FieldText{};
+                const FieldText value =
+                    position < line.fields.size() ? judge_.read(line.fields[position]) : FieldText{};
                 if (!judge_.isMissing(value)) values.emplace_back(value.text);
             }
             survey_.spellings[position] = findSpelling(values);
@@ -269,7 +273,8 @@ private:
 
     void readHeader() {
         const HeaderLines header = survey_.dialect.header;
-        const bool detects = settings_.flag(isCsv() ? "input_format_csv_detect_header" : "input_format_tsv_detect_header");
+        const bool detects =
+            settings_.flag(isCsv() ? "input_format_csv_detect_header" : "input_format_tsv_detect_header");
         const size_t width = lines_.front().fields.size();
         size_t headerLines = 0;
         if (header != HeaderLines::None || (detects && looksLikeHeader(0))) {

@@ -80,7 +80,8 @@ Respelled tryRespell(std::string_view text, Spelling spelling) {
 
 /// Spares ordinary columns the regular expressions.
 bool looksStandard(std::string_view text) {
-    const bool isoDate = (text.size() == 10 || (text.size() >= 19 && text[16] == ':')) && text[4] == '-' && text[7] == '-';
+    const bool isoDate =
+        (text.size() == 10 || (text.size() >= 19 && text[16] == ':')) && text[4] == '-' && text[7] == '-';
     const bool number = text.find_first_not_of("-.0123456789") == std::string_view::npos &&
                         text.find('.') == text.rfind('.') && text.find('-', 1) == std::string_view::npos;
     return isoDate || number;
@@ -115,7 +116,8 @@ Spelling findSpelling(std::span<const std::string> values) {
     if (const auto number = choose(values, Spelling::GroupedPoint, Spelling::DecimalComma, Spelling::AmbiguousNumber)) {
         return *number;
     }
-    return choose(values, Spelling::DayFirst, Spelling::MonthFirst, Spelling::AmbiguousDate).value_or(Spelling::Standard);
+    return choose(values, Spelling::DayFirst, Spelling::MonthFirst, Spelling::AmbiguousDate)
+        .value_or(Spelling::Standard);
 }
 
 std::string_view respell(std::string_view text, Spelling spelling, std::string& scratch) {

@@ -80,8 +80,10 @@ public:
         bytes.append(leftOver_);
         const size_t length = readWholeRows(bytes);
         const std::string_view all(bytes);
-        const Segment segment{
-            .text = all.substr(0, length), .inputName = input_->source->name(), .firstLine = line_, .newline = newline_};
+        const Segment segment{.text = all.substr(0, length),
+                              .inputName = input_->source->name(),
+                              .firstLine = line_,
+                              .newline = newline_};
         leftOver_.clear();
         leftOver_.append(all.substr(length));
         line_ += countBytes(segment.text, newline_);

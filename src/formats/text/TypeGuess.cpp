@@ -134,7 +134,6 @@ void TypeGuess::addJson(std::string_view json, size_t depth) {
     if (isText() || json == "null") return;
     if (depth > kMaxDepth) fail(ErrorCode::TOO_DEEP_RECURSION, "JSON values nest over {} deep", kMaxDepth);
     JsonCursor cursor(json);
-    PodVector<char> scratch;
     if (json.front() == '"') {
         addQuoted(json.substr(1, json.size() - 2));
     } else if (json.front() == '[') {
@@ -142,15 +141,23 @@ void TypeGuess::addJson(std::string_view json, size_t depth) {
         TypeGuess& element = grownPart(0);
         cursor.forEach('[', [&] { element.addJson(cursor.value(), depth + 1); });
     } else if (json.front() == '{') {
-        kinds_ |= kObject;
-        cursor.forEach('{', [&] {
-            TypeGuess& guess = member(cursor.key(scratch));
-            guess.addJson(cursor.value(), depth + 1);
-        });
-        if (depth != 0 && names_.size() > kMaxMembers) kinds_ |= kText;
+        addJsonObject(cursor, depth);
+        if (names_.size() > kMaxMembers) kinds_ |= kText;
     } else if (!addNumber(json, true)) {
         addBare(json);
     }
+}
+
+void TypeGuess::addJsonObject(JsonCursor& cursor, size_t depth) {
+    kinds_ |= kObject;
+    PodVector<char> scratch;
+    size_t next = 0;
+    cursor.forEach('{', [&] {
+        const std::string_view name = cursor.key(scratch);
+        const size_t position = next < names_.size() && names_[next] == name ? next : positionOf(name);
+        next = position + 1;
+        grownPart(position).addJson(cursor.value(), depth + 1);
+    });
 }
 
 void TypeGuess::addLiteral(std::string_view text) {
@@ -208,13 +215,13 @@ TypeGuess& TypeGuess::grownPart(size_t index) {
     return parts_[index];
 }
 
-TypeGuess& TypeGuess::member(std::string_view name) {
+size_t TypeGuess::positionOf(std::string_view name) {
     auto found = positions_.find(name);
     if (found == positions_.end()) {
         found = positions_.emplace(name, names_.size()).first;
         names_.emplace_back(name);
     }
-    return grownPart(found->second);
+    return found->second;
 }
 
 DataType TypeGuess::type(const InferenceOptions& options) const {

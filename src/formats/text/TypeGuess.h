@@ -7,6 +7,8 @@
 
 namespace millrace {
 
+class JsonCursor;
+
 /// How much of an input inference looks at, and which types it may choose.
 struct InferenceOptions {
     explicit InferenceOptions(const Settings& settings);
@@ -28,6 +30,8 @@ public:
     void addQuoted(std::string_view text);
     /// A padded JSON value.
     void addJson(std::string_view json, size_t depth = 0);
+    /// Steps over the object.
+    void addJsonObject(JsonCursor& cursor, size_t depth = 0);
     /// An array, tuple or map as SQL spells it. Anything else is text.
     void addLiteral(std::string_view text);
 
@@ -55,7 +59,7 @@ private:
     bool readLiteral(std::string_view& text, size_t depth);
     bool readItems(std::string_view& text, Kind kind, char close, size_t depth);
     TypeGuess& grownPart(size_t index);
-    TypeGuess& member(std::string_view name);
+    size_t positionOf(std::string_view name);
     DataType numberType(const InferenceOptions& options) const;
     DataType dateType(const InferenceOptions& options) const;
     DataType nestedType(const InferenceOptions& options) const;

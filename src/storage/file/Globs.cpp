@@ -24,7 +24,8 @@ std::vector<std::string> choicesOf(std::string_view list) {
     const std::pair<std::string_view, std::string_view> ends = absl::StrSplit(list, absl::MaxSplits("..", 1));
     UInt32 first = 0;
     UInt32 last = 0;
-    if (!absl::SimpleAtoi(ends.first, &first) || !absl::SimpleAtoi(ends.second, &last)) return absl::StrSplit(list, ',');
+    if (!absl::SimpleAtoi(ends.first, &first) || !absl::SimpleAtoi(ends.second, &last))
+        return absl::StrSplit(list, ',');
     if (first > last) std::swap(first, last);
     checkChoices(last - first);
     const size_t digits = ends.first.starts_with('0') ? ends.first.size() : 1;
@@ -39,7 +40,8 @@ std::vector<std::string> expandBraces(std::string_view pattern) {
         const size_t open = pattern.find('{');
         const size_t close = pattern.find('}', open);
         const bool found = close != std::string_view::npos;
-        const auto choices = found ? choicesOf(pattern.substr(open + 1, close - open - 1)) : std::vector<std::string>(1);
+        const auto choices =
+            found ? choicesOf(pattern.substr(open + 1, close - open - 1)) : std::vector<std::string>(1);
         checkChoices(patterns.size() * choices.size());
         std::vector<std::string> longer;
         for (const std::string& start : patterns) {

@@ -1,0 +1,75 @@
+#include "formats/text/JsonValueReader.h"
+
+#include "base/Error.h"
+#include "base/JsonText.h"
+#include "formats/text/TypeGuess.h"
+
+namespace millrace {
+
+JsonValueReader::JsonValueReader(const DataType& type, const TextOptions& options, bool inferred)
+    : type_(type.bare()), text_(type_, TextStyle::Raw, options), inferred_(inferred) {
+    if (type_.is(TypeId::AggregateFunction)) return;
+    for (const DataType& child : type_.children()) children_.emplace_back(child, options, inferred);
+}
+
+void JsonValueReader::read(std::string_view json, ColumnBuilder& out, PodVector<char>& scratch) const {
+    if (json.empty() || json == "null" || (json == "\"\"" && !type_.isText() && !type_.isEnum())) {
+        out.appendDefaults();
+    } else if (json.front() == '"') {
+        readScalar(jsonStringText(json, scratch), out.pushNotNull());
+    } else if (children_.empty()) {
+        const bool boolAsNumber = (json == "true" || json == "false") && type_.isNumber();
+        readScalar(boolAsNumber ? std::string_view(json == "true" ? "1" : "0") : json, out.pushNotNull());
+    } else if (type_.isTuple()) {
+        readTuple(json, out, scratch);
+    } else if (type_.isMap() && json.front() == '{') {
+        readMap(json, out, scratch);
+    } else {
+        JsonCursor cursor(json);
+        cursor.forEach('[', [&] { children_[0].read(cursor.value(), out.child(), scratch); });
+        out.endArray();
+    }
+}
+
+void JsonValueReader::readScalar(std::string_view text, ColumnBuilder& out) const {
+    if (type_.isString()) {
+        out.pushString(text);
+    } else if (!text_.tryRead(text, out)) {
+        if (inferred_) failBeyondSample(text, type_);
+        text_.refuse(text);
+    }
+}
+
+void JsonValueReader::readMap(std::string_view json, ColumnBuilder& out, PodVector<char>& scratch) const {
+    const std::vector<JsonValueReader>& pair = children_[0].children_;
+    ColumnBuilder& entries = out.child();
+    JsonCursor cursor(json);
+    cursor.forEach('{', [&] {
+        pair[0].read(cursor.value(), entries.child(0), scratch);
+        cursor.expect(':');
+        pair[1].read(cursor.value(), entries.child(1), scratch);
+        entries.endTuple();
+    });
+    out.endArray();
+}
+
+void JsonValueReader::readTuple(std::string_view json, ColumnBuilder& out, PodVector<char>& scratch) const {
+    const std::vector<std::string>& names = type_.elementNames();
+    std::vector<std::string_view> elements;
+    JsonCursor cursor(json);
+    if (json.front() == '{' && !names.empty()) {
+        elements.resize(names.size());
+        cursor.forEach('{', [&] {
+            const size_t index = std::ranges::find(names, cursor.key(scratch)) - names.begin();
+            const std::string_view value = cursor.value();
+            if (index < elements.size()) elements[index] = value;
+        });
+    } else {
+        cursor.forEach('[', [&] { elements.push_back(cursor.value()); });
+        if (elements.size() != children_.size()) text_.refuse(json);
+    }
+    for (size_t i = 0; i < elements.size(); ++i) children_[i].read(elements[i], out.child(i), scratch);
+    out.endTuple();
+}
+
+}  // namespace millrace

@@ -1,0 +1,26 @@
+#pragma once
+
+#include "columns/text/ValueReader.h"
+
+namespace millrace {
+
+/// Reads padded JSON values into one type. `null` gives the default, and a String takes any value's text.
+class JsonValueReader {
+public:
+    /// With `inferred`, errors say that the type came from the first rows.
+    JsonValueReader(const DataType& type, const TextOptions& options, bool inferred);
+
+    void read(std::string_view json, ColumnBuilder& out, PodVector<char>& scratch) const;
+
+private:
+    void readScalar(std::string_view text, ColumnBuilder& out) const;
+    void readMap(std::string_view json, ColumnBuilder& out, PodVector<char>& scratch) const;
+    void readTuple(std::string_view json, ColumnBuilder& out, PodVector<char>& scratch) const;
+
+    DataType type_;
+    ValueReader text_;
+    std::vector<JsonValueReader> children_;
+    bool inferred_;
+};
+
+}  // namespace millrace
