@@ -5,6 +5,7 @@ namespace millrace {
 namespace {
 
 const FormatDefinition& input() { return moduleExport<FormatDefinition>("parquet", "kParquetInput"); }
+const FormatDefinition& output() { return moduleExport<FormatDefinition>("parquet", "kParquetOutput"); }
 
 void define(std::vector<FormatDefinition>& formats) {
     formats.push_back({
@@ -12,6 +13,7 @@ void define(std::vector<FormatDefinition>& formats) {
         .extensions = {"parquet"},
         .inferSchema = [](const auto&... arguments) { return input().inferSchema(arguments...); },
         .read = [](const auto&... arguments) { return input().read(arguments...); },
+        .write = [](const auto&... arguments) { return output().write(arguments...); },
     });
 }
 
