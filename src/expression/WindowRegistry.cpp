@@ -1,0 +1,62 @@
+#include "expression/WindowRegistry.h"
+
+#include <absl/strings/match.h>
+
+namespace millrace {
+namespace {
+
+std::vector<void (*)(std::vector<WindowDefinition>&)>& families() {
+    static std::vector<void (*)(std::vector<WindowDefinition>&)> all;
+    return all;
+}
+
+const WindowDefinition* findDefinition(std::string_view name) {
+    for (const WindowDefinition& definition : windowDefinitions()) {
+        for (const auto word : std::views::split(definition.names, ' ')) {
+            const std::string_view known(word);
+            if (known.ends_with('*') ? absl::EqualsIgnoreCase(known.substr(0, known.size() - 1), name) : known == name) {
+                return &definition;
+            }
+        }
+    }
+    return nullptr;
+}
+
+}  // namespace
+
+WindowFamily::WindowFamily(void (*define)(std::vector<WindowDefinition>&)) noexcept { families().push_back(define); }
+
+const std::vector<WindowDefinition>& windowDefinitions() {
+    static const auto all = [] {
+        std::vector<WindowDefinition> definitions;
+        for (const auto define : families()) define(definitions);
+        return definitions;
+    }();
+    return all;
+}
+
+bool isWindowFunction(std::string_view name) { return findDefinition(name) != nullptr; }
+
+BoundWindow bindWindowFunction(std::string_view name, Exprs parameters, Exprs arguments,
+                               const FunctionContext& context) {
+    const WindowDefinition* definition = findDefinition(name);
+    if (!definition) fail(ErrorCode::UNKNOWN_FUNCTION, "Window function with name `{}` does not exist", name);
+    if (parameters.size() != definition->parameters || arguments.size() < definition->arity.least ||
+        arguments.size() > definition->arity.most) {
+        fail(ErrorCode::NUMBER_OF_ARGUMENTS_DOESNT_MATCH, "Function {0} is called as {0}({1})", definition->name(),
+             definition->signature);
+    }
+    arguments.insert(arguments.begin(), parameters.begin(), parameters.end());
+    const FunctionDefinition asScalar{
+        .arity = {arguments.size()}, .nulls = Nulls::Handle, .name = definition->name()};
+    Call call(asScalar, std::move(arguments), context);
+    return definition->bind(call);
+}
+
+BoundWindow windowReturning(const Call& call, const DataType& type, decltype(WindowFunction::compute) compute) {
+    return {.function = std::make_shared<WindowFunction>(std::string(call.name()), std::move(compute)),
+            .arguments = call.arguments(),
+            .resultType = type};
+}
+
+}  // namespace millrace

@@ -1,0 +1,113 @@
+#include "base/Cancellation.h"
+#include "expression/WindowRegistry.h"
+
+namespace millrace {
+namespace {
+
+enum class Decayed : UInt8 { Sum, Count, Average, Max };
+
+void castToFloats(Call& call, size_t count) {
+    for (size_t i = 0; i < count; ++i) {
+        const DataType type = call.type(i);
+        if (type.isNullable() || !(type.isNumber() || type.isAnyDateTime())) {
+            fail(ErrorCode::BAD_ARGUMENTS, "Argument {} of {} must be a number or a time, not {}", i + 1, call.name(),
+                 type);
+        }
+        call.cast(i, TypeId::Float64);
+    }
+}
+
+/// Weighted values of consecutive rows, as they stand at the time of the last.
+struct DecayedTotals {
+    Float64 time = 0;
+    Float64 sum = 0;
+    Float64 count = 0;
+    Float64 max = std::numeric_limits<Float64>::quiet_NaN();
+
+    void add(Float64 value, Float64 at, Float64 decay) {
+        const Float64 weight = count == 0 ? 0 : std::exp((time - at) / decay);
+        *this = {.time = at,
+                 .sum = (sum * weight) + value,
+                 .count = (count * weight) + 1,
+                 .max = std::fmax(max * weight, value)};
+    }
+};
+
+auto decayed(Decayed kind) {
+    return [kind](Call& call) {
+        castToFloats(call, call.size());
+        const auto decay = call.constant(0).as<Float64>();
+        return windowReturning(call, TypeId::Float64, [kind, decay](const Columns& arguments, WindowRows& rows) {
+            const std::span values = arguments[1]->values<Float64>();
+            const std::span times = arguments.back()->values<Float64>();
+            const Frames& frames = rows.frames();
+            PodVector<Float64> results(rows.size());
+            DecayedTotals totals;
+            size_t next = 0;
+            for (size_t row = 0; row < rows.size(); ++row) {
+                if (row == 0 || frames.begins[row] != frames.begins[row - 1]) {
+                    checkCancelled();
+                    totals = {};
+                    next = frames.begins[row];
+                }
+                for (; next < frames.ends[row]; ++next) totals.add(values[next], times[next], decay);
+                switch (kind) {
+                    case Decayed::Sum: results[row] = totals.sum; break;
+                    case Decayed::Count: results[row] = totals.count; break;
+                    case Decayed::Average: results[row] = totals.sum / totals.count; break;
+                    case Decayed::Max: results[row] = totals.max; break;
+                }
+            }
+            return Column::fixed(std::move(results));
+        });
+    };
+}
+
+Float64 secondsOfInterval(const Call& call, size_t index) {
+    constexpr std::array kUnitSeconds{1e-9, 1e-6, 1e-3, 1.0, 60.0, 3600.0, 86400.0, 604800.0};
+    const DataType type = call.type(index);
+    call.require(index, type.is(TypeId::Interval) && type.intervalUnit() <= IntervalUnit::Week,
+                 "an interval of weeks or of a shorter unit");
+    return call.constant(index).as<Float64>() * kUnitSeconds.at(static_cast<size_t>(type.intervalUnit()));
+}
+
+BoundWindow bindDerivative(Call& call) {
+    const Float64 period = call.size() == 3 ? secondsOfInterval(call, 2) : 1;
+    castToFloats(call, 2);
+    return windowReturning(call, TypeId::Float64, [period](const Columns& arguments, WindowRows& rows) {
+        const std::span values = arguments[0]->values<Float64>();
+        const std::span times = arguments[1]->values<Float64>();
+        PodVector<Float64> rates(rows.size(), 0);
+        for (const auto [begin, end] : std::views::pairwise(rows.partitions())) {
+            for (size_t row = begin + 1; row < end; ++row) {
+                const Float64 elapsed = times[row] - times[row - 1];
+                if (elapsed > 0) rates[row] = std::max(0.0, (values[row] - values[row - 1]) / elapsed * period);
+            }
+        }
+        return Column::fixed(std::move(rates));
+    });
+}
+
+void define(std::vector<WindowDefinition>& all) {
+    all.push_back({"nonNegativeDerivative*", "x, time[, interval]",
+                   "How fast x has risen since the row before, for each second or interval, or 0 if it fell.",
+                   "nonNegativeDerivative(number * number, toDateTime(2 * number)) OVER () => 0 0.5 1.5", {2, 3},
+                   bindDerivative});
+    all.push_back({"exponentialTimeDecayedSum", "decay)(x, time",
+                   "The frame's sum, with each value divided by e for every `decay` of its age.",
+                   "exponentialTimeDecayedSum(1)(number, 0) OVER (ORDER BY number) => 0 1 3", {2},
+                   decayed(Decayed::Sum), 1});
+    all.push_back({"exponentialTimeDecayedCount", "decay)(time", "The frame's rows, counted with decaying weights.",
+                   "exponentialTimeDecayedCount(1)(0) OVER (ORDER BY number) => 1 2 3", {1}, decayed(Decayed::Count), 1});
+    all.push_back({"exponentialTimeDecayedAvg", "decay)(x, time", "The frame's mean, with decaying weights.",
+                   "exponentialTimeDecayedAvg(1)(number, 0) OVER (ORDER BY number) => 0 0.5 1", {2},
+                   decayed(Decayed::Average), 1});
+    all.push_back({"exponentialTimeDecayedMax", "decay)(x, time", "The greatest of the frame's decayed values.",
+                   "exponentialTimeDecayedMax(1)(number, 0) OVER (ORDER BY number) => 0 1 2", {2},
+                   decayed(Decayed::Max), 1});
+}
+
+const WindowFamily kFamily(define);
+
+}  // namespace
+}  // namespace millrace
