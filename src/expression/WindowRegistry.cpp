@@ -14,7 +14,8 @@ const WindowDefinition* findDefinition(std::string_view name) {
     for (const WindowDefinition& definition : windowDefinitions()) {
         for (const auto word : std::views::split(definition.names, ' ')) {
             const std::string_view known(word);
-            if (known.ends_with('*') ? absl::EqualsIgnoreCase(known.substr(0, known.size() - 1), name) : known == name) {
+            if (known.ends_with('*') ? absl::EqualsIgnoreCase(known.substr(0, known.size() - 1), name)
+                                     : known == name) {
                 return &definition;
             }
         }
@@ -47,8 +48,7 @@ BoundWindow bindWindowFunction(std::string_view name, Exprs parameters, Exprs ar
              definition->signature);
     }
     arguments.insert(arguments.begin(), parameters.begin(), parameters.end());
-    const FunctionDefinition asScalar{
-        .arity = {arguments.size()}, .nulls = Nulls::Handle, .name = definition->name()};
+    const FunctionDefinition asScalar{.arity = {arguments.size()}, .nulls = Nulls::Handle, .name = definition->name()};
     Call call(asScalar, std::move(arguments), context);
     return definition->bind(call);
 }

@@ -59,18 +59,35 @@ auto neighbour(Origin origin, Within within) {
 
 void define(std::vector<WindowDefinition>& all) {
     constexpr std::string_view kSignature = "x[, offset[, default]]";
-    all.push_back({"lag*", kSignature, "The value `offset` rows earlier in the partition, by default 1.",
-                   "lag(number, 1, 9) OVER () => 9 0 1", {1, 3}, neighbour(Origin::Backward, Within::Partition)});
-    all.push_back({"lead*", kSignature, "The value `offset` rows later in the partition, by default 1.",
-                   "lead(number) OVER () => 1 2 0", {1, 3}, neighbour(Origin::Forward, Within::Partition)});
-    all.push_back({"lagInFrame", kSignature, "As lag, for a row that is inside the frame.",
-                   "lagInFrame(number, 2, 9) OVER (ROWS 1 PRECEDING) => 9 9 9", {1, 3},
+    all.push_back({"lag*",
+                   kSignature,
+                   "The value `offset` rows earlier in the partition, by default 1.",
+                   "lag(number, 1, 9) OVER () => 9 0 1",
+                   {1, 3},
+                   neighbour(Origin::Backward, Within::Partition)});
+    all.push_back({"lead*",
+                   kSignature,
+                   "The value `offset` rows later in the partition, by default 1.",
+                   "lead(number) OVER () => 1 2 0",
+                   {1, 3},
+                   neighbour(Origin::Forward, Within::Partition)});
+    all.push_back({"lagInFrame",
+                   kSignature,
+                   "As lag, for a row that is inside the frame.",
+                   "lagInFrame(number, 2, 9) OVER (ROWS 1 PRECEDING) => 9 9 9",
+                   {1, 3},
                    neighbour(Origin::Backward, Within::Frame)});
-    all.push_back({"leadInFrame", kSignature, "As lead, for a row that is inside the frame.",
-                   "leadInFrame(number) OVER (ORDER BY number) => 0 0 0", {1, 3},
+    all.push_back({"leadInFrame",
+                   kSignature,
+                   "As lead, for a row that is inside the frame.",
+                   "leadInFrame(number) OVER (ORDER BY number) => 0 0 0",
+                   {1, 3},
                    neighbour(Origin::Forward, Within::Frame)});
-    all.push_back({"nth_value*", "x, n", "The value in the frame's nth row, counting from 1.",
-                   "nth_value(number, 2) OVER (ORDER BY number) => 0 1 1", {2},
+    all.push_back({"nth_value*",
+                   "x, n",
+                   "The value in the frame's nth row, counting from 1.",
+                   "nth_value(number, 2) OVER (ORDER BY number) => 0 1 1",
+                   {2},
                    neighbour(Origin::FrameStart, Within::Frame)});
 }
 

@@ -66,22 +66,43 @@ BoundWindow bindTiles(const Call& call) {
 }
 
 void define(std::vector<WindowDefinition>& all) {
-    all.push_back({"row_number*", "", "The row's number in its partition, from 1.", "row_number() OVER () => 1 2 3",
-                   {0}, bindRowNumber});
-    all.push_back({"rank*", "", "The number of the first row that ties with this one.",
-                   "rank() OVER (ORDER BY number > 1) => 1 1 3", {0},
+    all.push_back({"row_number*",
+                   "",
+                   "The row's number in its partition, from 1.",
+                   "row_number() OVER () => 1 2 3",
+                   {0},
+                   bindRowNumber});
+    all.push_back({"rank*",
+                   "",
+                   "The number of the first row that ties with this one.",
+                   "rank() OVER (ORDER BY number > 1) => 1 1 3",
+                   {0},
                    ranking<UInt64>([](const Place& place) -> UInt64 { return place.rowsBefore + 1; })});
-    all.push_back({"dense_rank* denseRank", "", "The row's rank, with no gaps after ties.",
-                   "dense_rank() OVER (ORDER BY number > 1) => 1 1 2", {0},
+    all.push_back({"dense_rank* denseRank",
+                   "",
+                   "The row's rank, with no gaps after ties.",
+                   "dense_rank() OVER (ORDER BY number > 1) => 1 1 2",
+                   {0},
                    ranking<UInt64>([](const Place& place) -> UInt64 { return place.groupsBefore + 1; })});
-    all.push_back({"percent_rank* percentRank", "", "The row's rank, scaled to run from 0 to 1.",
-                   "percent_rank() OVER (ORDER BY number) => 0 0.5 1", {0},
-                   ranking<Float64>([](const Place& place) { return share(place.rowsBefore, place.partitionRows - 1); })});
-    all.push_back({"cume_dist*", "", "The share of the partition that comes before this row or ties with it.",
-                   "cume_dist() OVER () => 1 1 1", {0},
+    all.push_back(
+        {"percent_rank* percentRank",
+         "",
+         "The row's rank, scaled to run from 0 to 1.",
+         "percent_rank() OVER (ORDER BY number) => 0 0.5 1",
+         {0},
+         ranking<Float64>([](const Place& place) { return share(place.rowsBefore, place.partitionRows - 1); })});
+    all.push_back({"cume_dist*",
+                   "",
+                   "The share of the partition that comes before this row or ties with it.",
+                   "cume_dist() OVER () => 1 1 1",
+                   {0},
                    ranking<Float64>([](const Place& place) { return share(place.rowsThrough, place.partitionRows); })});
-    all.push_back({"ntile*", "tiles", "Cuts the partition into tiles of nearly equal size, and numbers them from 1.",
-                   "ntile(2) OVER (ORDER BY number) => 1 1 2", {1}, bindTiles});
+    all.push_back({"ntile*",
+                   "tiles",
+                   "Cuts the partition into tiles of nearly equal size, and numbers them from 1.",
+                   "ntile(2) OVER (ORDER BY number) => 1 1 2",
+                   {1},
+                   bindTiles});
 }
 
 const WindowFamily kFamily(define);

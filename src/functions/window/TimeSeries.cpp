@@ -89,22 +89,40 @@ BoundWindow bindDerivative(Call& call) {
 }
 
 void define(std::vector<WindowDefinition>& all) {
-    all.push_back({"nonNegativeDerivative*", "x, time[, interval]",
+    all.push_back({"nonNegativeDerivative*",
+                   "x, time[, interval]",
                    "How fast x has risen since the row before, for each second or interval, or 0 if it fell.",
-                   "nonNegativeDerivative(number * number, toDateTime(2 * number)) OVER () => 0 0.5 1.5", {2, 3},
+                   "nonNegativeDerivative(number * number, toDateTime(2 * number)) OVER () => 0 0.5 1.5",
+                   {2, 3},
                    bindDerivative});
-    all.push_back({"exponentialTimeDecayedSum", "decay)(x, time",
+    all.push_back({"exponentialTimeDecayedSum",
+                   "decay)(x, time",
                    "The frame's sum, with each value divided by e for every `decay` of its age.",
-                   "exponentialTimeDecayedSum(1)(number, 0) OVER (ORDER BY number) => 0 1 3", {2},
-                   decayed(Decayed::Sum), 1});
-    all.push_back({"exponentialTimeDecayedCount", "decay)(time", "The frame's rows, counted with decaying weights.",
-                   "exponentialTimeDecayedCount(1)(0) OVER (ORDER BY number) => 1 2 3", {1}, decayed(Decayed::Count), 1});
-    all.push_back({"exponentialTimeDecayedAvg", "decay)(x, time", "The frame's mean, with decaying weights.",
-                   "exponentialTimeDecayedAvg(1)(number, 0) OVER (ORDER BY number) => 0 0.5 1", {2},
-                   decayed(Decayed::Average), 1});
-    all.push_back({"exponentialTimeDecayedMax", "decay)(x, time", "The greatest of the frame's decayed values.",
-                   "exponentialTimeDecayedMax(1)(number, 0) OVER (ORDER BY number) => 0 1 2", {2},
-                   decayed(Decayed::Max), 1});
+                   "exponentialTimeDecayedSum(1)(number, 0) OVER (ORDER BY number) => 0 1 3",
+                   {2},
+                   decayed(Decayed::Sum),
+                   1});
+    all.push_back({"exponentialTimeDecayedCount",
+                   "decay)(time",
+                   "The frame's rows, counted with decaying weights.",
+                   "exponentialTimeDecayedCount(1)(0) OVER (ORDER BY number) => 1 2 3",
+                   {1},
+                   decayed(Decayed::Count),
+                   1});
+    all.push_back({"exponentialTimeDecayedAvg",
+                   "decay)(x, time",
+                   "The frame's mean, with decaying weights.",
+                   "exponentialTimeDecayedAvg(1)(number, 0) OVER (ORDER BY number) => 0 0.5 1",
+                   {2},
+                   decayed(Decayed::Average),
+                   1});
+    all.push_back({"exponentialTimeDecayedMax",
+                   "decay)(x, time",
+                   "The greatest of the frame's decayed values.",
+                   "exponentialTimeDecayedMax(1)(number, 0) OVER (ORDER BY number) => 0 1 2",
+                   {2},
+                   decayed(Decayed::Max),
+                   1});
 }
 
 const WindowFamily kFamily(define);
