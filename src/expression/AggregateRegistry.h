@@ -84,10 +84,13 @@ public:
 
     /// By name or alias, with no suffix; null if there is none.
     const AggregateDefinition* find(std::string_view name) const;
-    /// Whether the name is that of a function, followed by any suffixes.
+    /// The function that a name begins with, if only suffixes follow it; otherwise null.
+    const AggregateDefinition* findStem(std::string_view name) const;
     bool contains(std::string_view name) const;
     /// The combinator that ends such a name; null if it has none.
     const CombinatorDefinition* lastCombinator(std::string_view name) const;
+    /// didYouMean() over the functions' names.
+    std::string suggestionsFor(std::string_view name) const;
 
     std::vector<const AggregateDefinition*> all() const;
     const std::vector<CombinatorDefinition>& combinators() const;

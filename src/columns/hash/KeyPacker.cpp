@@ -63,11 +63,11 @@ KeyLayout::KeyLayout(const DataTypes& types) {
     shape_.words = std::max<size_t>(1, divideRoundingUp(bytes, sizeof(UInt64)) + (2 * shape_.texts));
 }
 
-Columns KeyLayout::unpack(const UInt64* keys, Rows ids) const {
+Columns KeyLayout::unpack(const UInt64* keys, Rows ids, size_t mostColumns) const {
     const auto* bytes = reinterpret_cast<const char*>(keys);
     const size_t stride = shape_.words * sizeof(UInt64);
     Columns columns;
-    for (const Part& part : parts_) {
+    for (const Part& part : std::span(parts_).first(std::min(mostColumns, parts_.size()))) {
         ColumnPtr column = part.width != 0
                                ? Column::fixed(collect(bytes + part.place, stride, part.width, ids), part.width)
                                : unpackTexts(part, keys, ids);

@@ -13,8 +13,8 @@ public:
     explicit KeyLayout(const DataTypes& types);
 
     const KeyShape& shape() const { return shape_; }
-    /// Keys `ids[i]` of an array of packed keys, as flat columns.
-    Columns unpack(const UInt64* keys, Rows ids) const;
+    /// Keys `ids[i]` of an array of packed keys, as flat columns: all of them, or only the first few.
+    Columns unpack(const UInt64* keys, Rows ids, size_t mostColumns = ~size_t{0}) const;
 
 private:
     friend class KeyPacker;

@@ -1,0 +1,140 @@
+#include "processors/aggregation/AggregatingTransforms.h"
+
+#include "columns/ColumnOperations.h"
+#include "columns/hash/KeyTable.h"
+#include "pipeline/BasicTransforms.h"
+#include "processors/ColumnPositions.h"
+#include "processors/aggregation/GroupBy.h"
+
+namespace millrace {
+namespace {
+
+class AggregatingInOrderTransform final : public InflatingTransform {
+public:
+    AggregatingInOrderTransform(const Header& input, const GroupByDescription& description)
+        : InflatingTransform(input, description.outputHeader()),
+          keyPositions_(columnPositions(input, description.keys)),
+          keys_(typesOf(description.keys)) {
+        for (const AggregateCall& call : description.aggregates) {
+            functions_.push_back(call.function);
+            argumentPositions_.push_back(columnPositions(input, call.arguments));
+        }
+        states_ = makeStates(functions_);
+    }
+
+    std::string name() const override { return "AggregatingInOrderTransform"; }
+
+private:
+    void consume(Chunk chunk) override {
+        const Rows groups = keys_.insert(columnsAt(chunk.columns(), keyPositions_), chunk.rows());
+        resizeStates(states_, keys_.size());
+        for (size_t i = 0; i < states_.size(); ++i) {
+            states_[i]->add(aggregateArguments(columnsAt(chunk.columns(), argumentPositions_[i])), 0, groups);
+        }
+        if (keys_.size() < 2) return;
+
+        // The last group may go on in the next chunk.
+        const PodVector<UInt32> last = consecutive(1, keys_.size() - 1);
+        emit(last[0]);
+        const Columns lastKey = keys_.keys(last);
+        keys_.clear();
+        const States ended = std::exchange(states_, makeStates(functions_));
+        resizeStates(states_, 1);
+        mergeStates(states_, ended, last, keys_.insert(lastKey, 1));
+    }
+
+    void finish() override { emit(keys_.size()); }
+    std::optional<Chunk> generate() override { return std::exchange(ready_, std::nullopt); }
+
+    void emit(size_t count) {
+        const PodVector<UInt32> groups = consecutive(count);
+        Columns columns = keys_.keys(groups);
+        for (const AccumulatorPtr& accumulator : states_) columns.push_back(accumulator->results(groups));
+        ready_.emplace(std::move(columns), count);
+    }
+
+    std::vector<size_t> keyPositions_;
+    std::vector<std::vector<size_t>> argumentPositions_;
+    AggregateFunctions functions_;
+    KeyTable keys_;
+    States states_;
+    std::optional<Chunk> ready_;
+};
+
+/// Admits keys until it has enough. Thread-safe.
+class FirstKeys {
+public:
+    FirstKeys(const DataTypes& types, size_t count) : keys_(types), leadingValues_({types.front()}), count_(count) {}
+
+    void filter(Chunk& chunk, const std::vector<size_t>& keyPositions) {
+        if (!isFull_) admit(columnsAt(chunk.columns(), keyPositions), chunk.rows());
+        if (!isFull_) return;
+        // One column is cheaper to look up, and turns away nearly all the rows that the whole key would.
+        if (keyPositions.size() > 1) keepFound(chunk, leadingValues_, {keyPositions.front()});
+        keepFound(chunk, keys_, keyPositions);
+    }
+
+private:
+    void admit(const Columns& keys, size_t rows) {
+        const std::scoped_lock lock(mutex_);
+        for (size_t row = 0; row < rows && !isFull_;) {
+            const size_t some = std::min(rows - row, count_ - keys_.size());
+            const Columns admitted = slice(keys, row, some);
+            keys_.insert(admitted, some);
+            leadingValues_.insert({admitted.front()}, some);
+            row += some;
+            isFull_ = keys_.size() == count_;
+        }
+    }
+
+    static void keepFound(Chunk& chunk, const KeyTable& table, const std::vector<size_t>& positions) {
+        const PodVector<UInt32> ids = table.find(columnsAt(chunk.columns(), positions), chunk.rows());
+        PodVector<UInt8> found(ids.size());
+        std::ranges::transform(ids, found.begin(), [](UInt32 id) { return id != KeyTable::kAbsent; });
+        keepRows(chunk, positionsOf(found));
+    }
+
+    std::mutex mutex_;
+    /// From then on the tables do not change.
+    std::atomic<bool> isFull_ = false;
+    KeyTable keys_;
+    KeyTable leadingValues_;
+    size_t count_;
+};
+
+}  // namespace
+
+void addGroupBy(QueryPipelineBuilder& pipeline, GroupByDescription description, size_t chunkRows) {
+    const Header output = description.outputHeader();
+    const bool withTotals = description.withTotals;
+    const size_t threads = pipeline.maxThreads();
+    const size_t outlets = description.keys.empty() ? 1 : threads;
+    const auto groupBy = std::make_shared<GroupBy>(pipeline.header(), std::move(description), threads, chunkRows);
+    pipeline.hold(groupBy);
+
+    Sources sources;
+    for (size_t i = 0; i < outlets; ++i) {
+        sources.push_back(makeSource("AggregatedGroupsSource", output,
+                                     [outlet = GroupBy::Outlet(*groupBy)] mutable { return outlet.next(); }));
+    }
+    const auto makeIntake = [&](const Header& input) {
+        return makeSink("AggregatingTransform", input,
+                        [intake = GroupBy::Intake(*groupBy)](const Chunk& chunk) mutable { intake.add(chunk); });
+    };
+    pipeline.addBarrier(makeIntake, [groupBy] { groupBy->seal(); }, std::move(sources));
+    if (withTotals) pipeline.setTotals(makeSource("TotalsSource", output, [groupBy] { return groupBy->totals(); }));
+}
+
+ProcessorPtr makeAggregatingInOrder(const Header& input, const GroupByDescription& description) {
+    return std::make_unique<AggregatingInOrderTransform>(input, description);
+}
+
+void keepFirstGroups(QueryPipelineBuilder& pipeline, const Header& keys, size_t count) {
+    const auto first = std::make_shared<FirstKeys>(typesOf(keys), count);
+    pipeline.addSimpleTransform([&](const Header& input) {
+        return makeTransform("FirstGroupsTransform", input, input,
+                             [first, positions = columnPositions(input, keys)](Chunk& chunk) { first->filter(chunk, positions); });
+    });
+}
+
+}  // namespace millrace

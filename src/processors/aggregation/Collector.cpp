@@ -1,0 +1,221 @@
+#include "processors/aggregation/Collector.h"
+
+#include "base/Cancellation.h"
+#include "columns/ColumnOperations.h"
+
+namespace millrace {
+namespace {
+
+constexpr size_t kCachedGroups = size_t{1} << 15;
+constexpr size_t kMostGroups = size_t{1} << 20;
+constexpr size_t kBatchEntries = size_t{1} << 16;
+/// Accumulators do not report their sizes, and a guess is enough to decide when to fold.
+constexpr size_t kGuessedStateBytes = 16;
+
+AggregateFunctions fedFunctions(const AggregateFunctions& functions, const std::vector<Feed>& feeds) {
+    AggregateFunctions fed(functions.size());
+    for (const Feed& feed : feeds) fed[feed.function] = functions[feed.function];
+    return fed;
+}
+
+}  // namespace
+
+Collector::Collector(const KeyLayout& layout, const AggregateFunctions& functions, std::vector<Feed> feeds,
+                     size_t budget)
+    : shape_(layout.shape()),
+      functions_(fedFunctions(functions, feeds)),
+      feeds_(std::move(feeds)),
+      packer_(layout),
+      table_(shape_, functions_),
+      groupLimit_(kCachedGroups),
+      budget_(budget) {
+    for (const Feed& feed : feeds_) {
+        smallStates_ = smallStates_ && functions_[feed.function]->smallStates;
+        for (const size_t column : feed.columns) {
+            if (!std::ranges::contains(readColumns_, column)) readColumns_.push_back(column);
+        }
+    }
+    waitingColumns_.resize(readColumns_.size());
+}
+
+std::vector<std::optional<Columns>> Collector::argumentsOf(const Columns& columns) const {
+    std::vector<std::optional<Columns>> arguments(functions_.size());
+    for (const Feed& feed : feeds_) {
+        Columns& own = arguments[feed.function].emplace();
+        for (const size_t column : feed.columns) own.push_back(columns[column]);
+    }
+    return arguments;
+}
+
+void Collector::add(const Columns& keys, const Columns& columns, size_t rows) {
+    if (rows == 0) return;
+    makeRoom(keys);
+    if (mode_ == Mode::Rows) return holdRows(keys, columns, rows);
+
+    Columns prepared(columns.size());
+    for (const size_t column : readColumns_) prepared[column] = aggregateArguments({columns[column]}).front();
+    const auto arguments = argumentsOf(prepared);
+    assignGroups(keys, rows);
+    for (const Feed& feed : feeds_) {
+        Accumulator& accumulator = *table_.states[feed.function];
+        const Columns& own = *arguments[feed.function];  // NOLINT(bugprone-unchecked-optional-access)
+        if (keys.empty()) {
+            accumulator.addToGroup(own, 0, rows, 0);
+        } else if (smallStates_ && folder_.foundLongRuns()) {
+            const Rows starts = folder_.lookedUpRows();
+            for (size_t run = 0; run < starts.size(); ++run) {
+                const size_t end = run + 1 < starts.size() ? starts[run + 1] : rows;
+                accumulator.addToGroup(own, starts[run], end - starts[run], folder_.lookedUpIds()[run]);
+            }
+        } else {
+            accumulator.add(own, 0, folder_.ids());
+        }
+    }
+}
+
+void Collector::addGroups(const Columns& keys, const States& source, Rows groups) {
+    if (groups.empty()) return;
+    makeRoom(keys);
+    if (mode_ == Mode::Rows) mode_ = Mode::Fold;
+    assignGroups(keys, groups.size());
+    if (keys.empty()) return mergeStates(table_.states, source, groups, PodVector<UInt32>(groups.size(), 0));
+    mergeStates(table_.states, source, groups, folder_.ids());
+}
+
+void Collector::assignGroups(const Columns& keys, size_t rows) {
+    countDown(rows);
+    rowsInTable_ += rows;
+    folder_.assign(keys, keys.empty() ? 1 : rows, [this](const Columns& some, size_t count, UInt32* ids) {
+        const size_t before = table_.size();
+        const UInt64* packed = packer_.pack(some, count);
+        if (mode_ == Mode::LookUp) {
+            table_.index.insert(packed, count, ids);
+        } else {
+            table_.index.append(packed, count, ids);
+        }
+        packer_.keepTexts(table_.index.keysFrom(before), texts_);
+        lookUpsInTable_ += count;
+        resizeStates(table_.states, table_.size());
+    });
+}
+
+void Collector::countDown(size_t rows) {
+    rowsSeen_ += rows;
+    rowsUntilRetry_ -= std::min(rows, rowsUntilRetry_);
+}
+
+void Collector::makeRoom(const Columns& keys) {
+    if (mode_ == Mode::Rows) {
+        if (waitingRows_ < kBatchEntries) return;
+        flushRows();
+        if (rowsUntilRetry_ == 0) mode_ = Mode::LookUp;
+        return;
+    }
+
+    const size_t groups = table_.size();
+    const size_t limit = mode_ == Mode::LookUp ? groupLimit_ : kBatchEntries - (kBatchEntries / 4);
+    // To stop in the middle of a dictionary would be to meet its codes again as new.
+    if (groups < limit || (groups < limit + kBatchEntries && folder_.knowsDictionariesOf(keys))) return;
+
+    if (mode_ == Mode::LookUp) {
+        if (lookUpsInTable_ >= 3 * groups && groupLimit_ < kMostGroups) {
+            groupLimit_ *= 2;
+            return;
+        }
+        if (2 * lookUpsInTable_ < 3 * groups) mode_ = Mode::Fold;
+        rowsUntilRetry_ = 16 * (rowsSeen_ / 4 + rowsInTable_);
+    } else if (rowsUntilRetry_ == 0) {
+        mode_ = Mode::LookUp;
+    }
+    if (mode_ == Mode::Fold && 2 * rowsInTable_ < (smallStates_ ? 3 : 5) * groups) mode_ = Mode::Rows;
+    flushTable();
+}
+
+void Collector::holdRows(const Columns& keys, const Columns& columns, size_t rows) {
+    countDown(rows);
+    waitingKeys_.append({packer_.pack(keys, rows), rows * shape_.words});
+    packer_.keepTexts(std::span(waitingKeys_).last(rows * shape_.words), texts_);
+    for (size_t i = 0; i < readColumns_.size(); ++i) waitingColumns_[i].push_back(columns[readColumns_[i]]);
+    waitingRows_ += rows;
+}
+
+void Collector::flush() {
+    flushTable();
+    flushRows();
+}
+
+void Collector::flushTable() {
+    const size_t groups = table_.size();
+    if (groups == 0) return;
+    PartitionedBatch batch;
+    PodVector<UInt32> order = batch.sortKeys(shape_, table_.index.keys(), groups);
+    batch.states = makeStates(functions_);
+    if (smallStates_) {
+        resizeStates(batch.states, groups);
+        mergeStates(batch.states, table_.states, order, consecutive(groups));
+    } else {
+        batch.states.swap(table_.states);
+        batch.groups = std::move(order);
+    }
+    table_.clear(mode_ == Mode::LookUp ? groupLimit_ : 0);
+    folder_.forget();
+    rowsInTable_ = 0;
+    lookUpsInTable_ = 0;
+    keep(std::move(batch), groups * feeds_.size() * kGuessedStateBytes);
+}
+
+void Collector::flushRows() {
+    if (waitingRows_ == 0) return;
+    PartitionedBatch batch;
+    const PodVector<UInt32> order = batch.sortKeys(shape_, waitingKeys_.data(), waitingRows_);
+    Columns sorted;
+    size_t bytes = 0;
+    for (size_t i = 0; i < readColumns_.size(); ++i) {
+        sorted.resize(std::max(sorted.size(), readColumns_[i] + 1));
+        sorted[readColumns_[i]] = take(concatenate(waitingColumns_[i]), order);
+        bytes += sorted[readColumns_[i]]->byteSize();
+        waitingColumns_[i].clear();
+    }
+    batch.arguments = argumentsOf(sorted);
+    waitingKeys_.clear();
+    waitingRows_ = 0;
+    keep(std::move(batch), bytes);
+}
+
+void Collector::keep(PartitionedBatch batch, size_t otherBytes) {
+    batchBytes_ += batch.keys.sizeInBytes() + otherBytes;
+    batches_.push_back(std::move(batch));
+    if (batchBytes_ + texts_.byteSize() <= budget_) return;
+    foldBatches();
+    budget_ = std::max(budget_, 2 * (batchBytes_ + texts_.byteSize()));
+}
+
+void Collector::foldBatches() {
+    std::vector<const PartitionedBatch*> all;
+    size_t entriesInFirstPartition = 0;
+    for (const PartitionedBatch& batch : batches_) {
+        all.push_back(&batch);
+        entriesInFirstPartition += batch.starts[1];
+    }
+
+    PartitionedBatch folded{.states = makeStates(functions_)};
+    TextStore texts;
+    GroupTable partition(shape_, functions_);
+    for (size_t i = 0; i < kPartitions; ++i) {
+        checkCancelled();
+        partition.gather(all, i);
+        const size_t groups = partition.size();
+        if (i == 0 && 2 * groups > entriesInFirstPartition) return;
+        texts.copy(shape_, partition.index.keysFrom(0));
+        folded.keys.append(partition.index.keysFrom(0));
+        folded.starts[i + 1] = folded.starts[i] + groups;
+        resizeStates(folded.states, folded.starts[i + 1]);
+        mergeStates(folded.states, partition.states, consecutive(groups), consecutive(groups, folded.starts[i]));
+    }
+    batchBytes_ = folded.keys.sizeInBytes() + (folded.starts.back() * feeds_.size() * kGuessedStateBytes);
+    texts_ = std::move(texts);
+    batches_.clear();
+    batches_.push_back(std::move(folded));
+}
+
+}  // namespace millrace
