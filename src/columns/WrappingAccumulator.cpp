@@ -38,7 +38,6 @@ public:
     using FilteringAccumulator::FilteringAccumulator;
 
 private:
-
     PodVector<UInt32> passingRows(const Columns& arguments, size_t firstRow, size_t count) const override {
         PodVector<UInt8> anyNull(count, 0);
         for (const ColumnPtr& argument : arguments) {
@@ -59,7 +58,6 @@ public:
     using FilteringAccumulator::FilteringAccumulator;
 
 private:
-
     PodVector<UInt32> passingRows(const Columns& arguments, size_t firstRow, size_t count) const override {
         return positionsOf(truthFlags(slice(arguments.back(), firstRow, count), TypeId::UInt8).as<UInt8>());
     }

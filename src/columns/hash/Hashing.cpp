@@ -52,8 +52,8 @@ PodVector<UInt64> hashColumn(const ColumnPtr& column) {
             const PodVector<UInt64> elements = hashColumn(column->elements());
             const auto offsets = column->offsets();
             for (size_t row = 0; row < rows; ++row) {
-                hashes[row] = XXH3_64bits(elements.data() + offsets[row],
-                                          (offsets[row + 1] - offsets[row]) * sizeof(UInt64));
+                hashes[row] =
+                    XXH3_64bits(elements.data() + offsets[row], (offsets[row + 1] - offsets[row]) * sizeof(UInt64));
             }
             break;
         }

@@ -4,7 +4,7 @@
 
 #include "base/Vectorize.h"
 #include "columns/ColumnOperations.h"
-#include "types/Dispatch.h"
+#include "columns/hash/IntegerKeys.h"
 
 namespace millrace {
 namespace {
@@ -17,23 +17,8 @@ constexpr size_t kChunksBetweenAttempts = 7;
 constexpr UInt32 kUnknown = ~UInt32{0};
 constexpr UInt32 kChosen = kUnknown - 1;
 
-/// T is the signed integer of 1, 2, 4 or 8 bytes.
-template <class Visit>
-void dispatchSigned(size_t width, Visit&& visit) {
-    switch (width) {
-        case 1: return visit.template operator()<Int8>();
-        case 2: return visit.template operator()<Int16>();
-        case 4: return visit.template operator()<Int32>();
-        default: return visit.template operator()<Int64>();
-    }
-}
-
-bool holdsWords(const Column& column) {
-    return column.layout() == Column::Layout::Fixed && isIntegerWidth(column.width()) && column.width() <= 8;
-}
-
 void markChanges(const char* bytes, size_t width, size_t rows, UInt8* __restrict changes) {
-    dispatchSigned(width, [=]<class T>() {
+    dispatchWord(width, [=]<class T>() {
         vectorized([=, values = reinterpret_cast<const T*>(bytes)] {
             for (size_t row = 1; row < rows; ++row) changes[row] |= values[row] != values[row - 1];
         });
@@ -55,7 +40,7 @@ bool markChanges(const Column& column, UInt8* changes) {
 
 /// Makes each place a number in one more digit, whose value is `values[row] - least`.
 void appendDigit(const char* bytes, size_t width, Int64 least, UInt32 base, std::span<UInt32> places) {
-    dispatchSigned(width, [=]<class T>() {
+    dispatchWord(width, [=]<class T>() {
         vectorized([=, values = reinterpret_cast<const T*>(bytes)] {
             for (size_t row = 0; row < places.size(); ++row) {
                 places[row] = (places[row] * base) + (static_cast<UInt32>(values[row]) - static_cast<UInt32>(least));
@@ -84,21 +69,9 @@ std::optional<KeyFolder::Axis> KeyFolder::axisOf(const Column& column) {
     if (!column.isFlat()) return Axis{.dictionary = column.dictionary(), .size = column.dictionary()->size()};
     const Column& bare = column.isNullable() ? *column.inner() : column;
     if (!holdsWords(bare)) return std::nullopt;
-    std::pair<Int64, Int64> range;
-    dispatchSigned(bare.width(), [&]<class T>() {
-        range = vectorized([values = bare.values<T>()] {
-            T least = values[0];
-            T most = values[0];
-            for (const T value : values) {
-                least = value < least ? value : least;
-                most = value > most ? value : most;
-            }
-            return std::pair<Int64, Int64>(least, most);
-        });
-    });
-    const UInt64 span = static_cast<UInt64>(range.second) - static_cast<UInt64>(range.first);
-    if (span >= kLargestArray) return std::nullopt;
-    return Axis{.least = range.first, .size = span + 1, .nullable = column.isNullable()};
+    const WordRange range = rangeOf(bare);
+    if (range.span >= kLargestArray) return std::nullopt;
+    return Axis{.least = range.least, .size = range.span + 1, .nullable = column.isNullable()};
 }
 
 bool KeyFolder::knowsDictionariesOf(const Columns& keys) const {

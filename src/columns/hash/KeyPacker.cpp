@@ -2,6 +2,7 @@
 
 #include "columns/BinaryForm.h"
 #include "columns/ColumnOperations.h"
+#include "columns/hash/NullKeys.h"
 #include "types/Dispatch.h"
 
 namespace millrace {
@@ -144,20 +145,18 @@ const UInt64* KeyPacker::pack(const Columns& columns, size_t rows) {
     for (size_t i = 0; i < columns.size(); ++i) {
         const KeyLayout::Part& part = layout_.parts_[i];
         const bool isString = part.type.physical() == Physical::String;
-        const ColumnPtr column = isString && columns[i]->isCoded() ? columns[i] : flatten(columns[i]);
-        const ColumnPtr& values = column->isCoded() ? column->dictionary() : column;
-        const ColumnPtr& bare = values->isNullable() ? values->inner() : values;
+        ColumnPtr column = isString && columns[i]->isCoded() ? columns[i] : flatten(columns[i]);
+        PodVector<UInt8> nulls;
+        stripNulls(column, nulls);
         if (part.width != 0) {
-            spread(bare->chars(), part.width, rows, reinterpret_cast<char*>(keys_.data()) + part.place,
+            spread(column->chars(), part.width, rows, reinterpret_cast<char*>(keys_.data()) + part.place,
                    shape.words * sizeof(UInt64));
+        } else if (column->isCoded()) {
+            packTexts(part.place, column->dictionary(), column->codes().data(), rows);
         } else {
-            packTexts(part.place, isString ? bare : serializeRows(*bare),
-                      column->isCoded() ? column->codes().data() : nullptr, rows);
+            packTexts(part.place, isString ? column : serializeRows(*column), nullptr, rows);
         }
-        if (!values->isNullable()) continue;
-        ColumnPtr nulls = Column::fixed(values->dataBuffer(), 1);
-        if (column->isCoded()) nulls = take(nulls, column->codes());
-        packNulls(part, {nulls->values<UInt8>().data(), rows});
+        if (!nulls.empty()) packNulls(part, nulls);
     }
     return keys_.data();
 }

@@ -120,9 +120,9 @@ Bind valueAtExtremum(bool greatest, bool withKey) {
     return [=](AggregateBinding& call) {
         requireOrdered(call, 1);
         const DataTypes types = call.types();
-        return call.returns(
-            {.resultType = withKey ? DataType::tuple(types) : types[0],
-             .makeAccumulator = [=] { return AccumulatorPtr(new ValueAtExtremum(types, greatest, withKey)); }});
+        return call.returns({.resultType = withKey ? DataType::tuple(types) : types[0], .makeAccumulator = [=] {
+                                 return AccumulatorPtr(new ValueAtExtremum(types, greatest, withKey));
+                             }});
     };
 }
 
@@ -139,17 +139,41 @@ void define(AggregateRegistry& registry) {
     using enum AggregateRole;
     registry.add({"min*", "x", "The least value.", "min(number) => 0", {1}, extremum(Min)});
     registry.add({"max*", "x", "The greatest value.", "max(number) => 4", {1}, extremum(Max)});
-    registry.add({"argMin min_by*", "value, key", "The value in the row with the least key.",
-                  "argMin(number, -number) => 4", {2}, valueAtExtremum(false, false)});
-    registry.add({"argMax max_by*", "value, key", "The value in the row with the greatest key.",
-                  "argMax(number, -number) => 0", {2}, valueAtExtremum(true, false)});
-    registry.add({"argAndMin", "value, key", "The value and the key of the row with the least key.",
-                  "argAndMin(number, -number) => (4,-4)", {2}, valueAtExtremum(false, true)});
-    registry.add({"argAndMax", "value, key", "The value and the key of the row with the greatest key.",
-                  "argAndMax(number, -number) => (0,0)", {2}, valueAtExtremum(true, true)});
-    registry.add({"any any_value* first_value*", "x", "The first value that is not NULL.", "any(number) => 0", {1},
+    registry.add({"argMin min_by*",
+                  "value, key",
+                  "The value in the row with the least key.",
+                  "argMin(number, -number) => 4",
+                  {2},
+                  valueAtExtremum(false, false)});
+    registry.add({"argMax max_by*",
+                  "value, key",
+                  "The value in the row with the greatest key.",
+                  "argMax(number, -number) => 0",
+                  {2},
+                  valueAtExtremum(true, false)});
+    registry.add({"argAndMin",
+                  "value, key",
+                  "The value and the key of the row with the least key.",
+                  "argAndMin(number, -number) => (4,-4)",
+                  {2},
+                  valueAtExtremum(false, true)});
+    registry.add({"argAndMax",
+                  "value, key",
+                  "The value and the key of the row with the greatest key.",
+                  "argAndMax(number, -number) => (0,0)",
+                  {2},
+                  valueAtExtremum(true, true)});
+    registry.add({"any any_value* first_value*",
+                  "x",
+                  "The first value that is not NULL.",
+                  "any(number) => 0",
+                  {1},
                   firstOrLast(false, Any)});
-    registry.add({"anyLast last_value*", "x", "The last value that is not NULL.", "anyLast(number) => 4", {1},
+    registry.add({"anyLast last_value*",
+                  "x",
+                  "The last value that is not NULL.",
+                  "anyLast(number) => 4",
+                  {1},
                   firstOrLast(true, Any)});
     registry.add({.names = "any_respect_nulls anyRespectNulls any_value_respect_nulls* anyValueRespectNulls "
                            "first_value_respect_nulls* firstValueRespectNulls",

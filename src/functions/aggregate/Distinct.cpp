@@ -35,11 +35,12 @@ private:
 };
 
 BoundAggregate bindUniqExact(AggregateBinding& call) {
-    return call.returns({.resultType = TypeId::UInt64,
-                         .makeAccumulator = [types = call.types()] { return AccumulatorPtr(new DistinctCounter(types)); },
-                         .role = AggregateRole::CountDistinct,
-                         .dependsOnOrder = false,
-                         .overDistinctRows = bindAggregate("count", {}, {}, call.context()).function});
+    return call.returns(
+        {.resultType = TypeId::UInt64,
+         .makeAccumulator = [types = call.types()] { return AccumulatorPtr(new DistinctCounter(types)); },
+         .role = AggregateRole::CountDistinct,
+         .dependsOnOrder = false,
+         .overDistinctRows = bindAggregate("count", {}, {}, call.context()).function});
 }
 
 BoundAggregate bindDistinct(AggregateBinding& call, std::string_view inner) {

@@ -30,11 +30,12 @@ public:
 
     void addToGroup(const Columns& arguments, size_t firstRow, size_t rows, UInt32 group) override {
         if (rows == 0) return;
-        states_[group].offer(vectorized([order = order_, values = arguments[0]->values<Rank>().subspan(firstRow, rows)] {
-            Rank best = 0;
-            for (const Rank value : values) best = std::max(best, order.rankOf(value));
-            return best;
-        }));
+        states_[group].offer(
+            vectorized([order = order_, values = arguments[0]->values<Rank>().subspan(firstRow, rows)] {
+                Rank best = 0;
+                for (const Rank value : values) best = std::max(best, order.rankOf(value));
+                return best;
+            }));
     }
 
     PodVector<UInt32> challenge(const Column& values, size_t firstRow, Rows groups) override {
@@ -196,7 +197,8 @@ std::unique_ptr<Extremum> Extremum::make(const DataType& type, bool greatest) {
     if (type.is(TypeId::Float32)) return Made(new NumberExtremum<UInt32, true>(type, greatest));
     if (type.is(TypeId::Float64)) return Made(new NumberExtremum<UInt64, true>(type, greatest));
     if (!isInteger(type.physical())) return Made(new ValueExtremum(type, greatest));
-    return dispatchWidth(type.width(), [&]<class Rank>() { return Made(new NumberExtremum<Rank, false>(type, greatest)); });
+    return dispatchWidth(type.width(),
+                         [&]<class Rank>() { return Made(new NumberExtremum<Rank, false>(type, greatest)); });
 }
 
 }  // namespace millrace

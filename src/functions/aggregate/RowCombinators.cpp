@@ -46,10 +46,11 @@ BoundAggregate bindOrFill(AggregateBinding& call, std::string_view inner, std::s
 }
 
 void define(AggregateRegistry& registry) {
-    registry.addCombinator({.suffix = "If",
-                            .summary = "Takes a condition as one more argument, and only the rows for which it is true.",
-                            .example = "sumIf(number, number > 2) => 7",
-                            .bind = bindIf});
+    registry.addCombinator(
+        {.suffix = "If",
+         .summary = "Takes a condition as one more argument, and only the rows for which it is true.",
+         .example = "sumIf(number, number > 2) => 7",
+         .bind = bindIf});
     registry.addCombinator(
         {.suffix = "OrNull",
          .summary = "Gives NULL when there are no rows.",

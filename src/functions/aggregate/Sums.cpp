@@ -68,7 +68,8 @@ Total sumOf(std::span<const T> values) {
             for (; row + lanes.size() <= values.size(); row += lanes.size()) {
                 for (size_t lane = 0; lane < lanes.size(); ++lane) lanes[lane] += values[row + lane];
             }
-            return std::accumulate(values.begin() + row, values.end(), std::accumulate(lanes.begin(), lanes.end(), 0.0));
+            return std::accumulate(values.begin() + row, values.end(),
+                                   std::accumulate(lanes.begin(), lanes.end(), 0.0));
         } else if constexpr (sizeof(T) == 8 && sizeof(Total) == 16) {
             // Offset to be unsigned, the values add up in halves.
             constexpr UInt64 kOffset = std::is_signed_v<T> ? UInt64{1} << 63 : 0;
@@ -164,7 +165,8 @@ public:
             return this->convertStates(groups, [](Total sum) { return static_cast<Float32>(sum); });
         } else {
             ColumnBuilder lowBytes(this->resultType());
-            for (size_t row = 0; row < groups.size(); ++row) lowBytes.bytes().append(sums->bytesAt(row).substr(0, width));
+            for (size_t row = 0; row < groups.size(); ++row)
+                lowBytes.bytes().append(sums->bytesAt(row).substr(0, width));
             return lowBytes.finish();
         }
     }

@@ -1,4 +1,4 @@
-#include "expression/ValueSet.h"
+#include "functions/scalar/In.h"
 #include "planner/binder/Expressions.h"
 #include "planner/binder/Queries.h"
 #include "sql/Building.h"

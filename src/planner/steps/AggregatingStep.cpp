@@ -44,10 +44,11 @@ QueryPipelineBuilder AggregatingStep::updatePipeline(std::vector<QueryPipelineBu
     const bool isPlain = !keys.empty() && groupingSets.empty() && !withTotals;
     if (isPlain && inputIsSorted && pipeline.streamCount() == 1) {
         pipeline.addSimpleTransform([&](const Header& input) { return makeAggregatingInOrder(input, description); });
-        return pipeline;
+    } else if (isPlain && anyGroups) {
+        addGroupByOfAnyGroups(pipeline, std::move(description), context.chunkRows, *anyGroups);
+    } else {
+        addGroupBy(pipeline, std::move(description), context.chunkRows);
     }
-    if (isPlain && anyGroups) keepFirstGroups(pipeline, keys, *anyGroups);
-    addGroupBy(pipeline, std::move(description), context.chunkRows);
     return pipeline;
 }
 

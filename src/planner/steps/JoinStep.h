@@ -1,39 +1,15 @@
 #pragma once
 
-#include "expression/DynamicFilter.h"
 #include "planner/PlanStep.h"
+#include "processors/join/JoinDescription.h"
 
 namespace millrace {
-
-/// A cross join is an Inner one with no condition.
-enum class JoinKind : UInt8 { Inner, Left, Right, Full };
-
-enum class JoinStrictness : UInt8 {
-    All,
-    Any,
-    Semi,
-    Anti,
-    Asof,
-    /// A Left join that gives each left row once, and no right columns, for EXISTS and IN.
-    Mark,
-    /// A Left join in which a second match is an error, for a scalar subquery.
-    Single,
-};
-
-struct JoinKey {
-    Field left;
-    Field right;
-    /// Whether NULL equals NULL.
-    bool nullSafe = false;
-    /// When set, is told which values the right side has, as a predicate on a column that the left one comes from.
-    DynamicFilterPtr filter;
-};
 
 /// Joins two inputs. Its outputs are the left columns, then the right, then any mark; ids on the two sides differ.
 ///
 /// Columns keep their types, and a side with no match takes its defaults. So for NULLs in their place, as
 /// `join_use_nulls` asks, that side's columns are made Nullable beneath the join.
-class JoinStep final : public PlanStep {
+class JoinStep final : public PlanStep, public JoinDescription {
 public:
     JoinStep(PlanPtr left, PlanPtr right);
 
@@ -44,17 +20,6 @@ public:
     QueryPipelineBuilder updatePipeline(std::vector<QueryPipelineBuilder> pipelines,
                                         const BuildContext& context) override;
 
-    JoinKind kind = JoinKind::Inner;
-    JoinStrictness strictness = JoinStrictness::All;
-
-    /// Pairs of input columns, of one type apart from Nullable, that must be equal. The optimizer finds them.
-    std::vector<JoinKey> keys;
-    /// What a pair of rows must satisfy besides; null for nothing. The binder puts the whole of ON here. For an ASOF
-    /// join it holds the inequality.
-    ExprPtr condition;
-
-    /// Of a Mark join: a UInt8 that says whether the left row has a match.
-    std::optional<Field> mark;
     /// When set, other columns are dropped.
     std::optional<ColumnSet> kept;
 };

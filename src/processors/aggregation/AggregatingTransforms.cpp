@@ -61,32 +61,29 @@ private:
     std::optional<Chunk> ready_;
 };
 
-/// Admits keys until it has enough. Thread-safe.
-class FirstKeys {
+/// The keys that a GROUP BY will keep, chosen by the first stream to have seen enough. Thread-safe.
+class ChosenKeys {
 public:
-    FirstKeys(const DataTypes& types, size_t count) : keys_(types), leadingValues_({types.front()}), count_(count) {}
+    explicit ChosenKeys(const DataTypes& types) : keys_(types), leadingValues_({types.front()}) {}
 
-    void filter(Chunk& chunk, const std::vector<size_t>& keyPositions) {
-        if (!isFull_) admit(columnsAt(chunk.columns(), keyPositions), chunk.rows());
-        if (!isFull_) return;
+    bool isChosen() const { return isChosen_; }
+
+    void propose(const Columns& keys, size_t rows) {
+        std::call_once(choosing_, [&] {
+            keys_.insert(keys, rows);
+            leadingValues_.insert({keys.front()}, rows);
+            isChosen_ = true;
+        });
+    }
+
+    void dropOthers(Chunk& chunk, const std::vector<size_t>& keyPositions) const {
+        if (!isChosen_) return;
         // One column is cheaper to look up, and turns away nearly all the rows that the whole key would.
         if (keyPositions.size() > 1) keepFound(chunk, leadingValues_, {keyPositions.front()});
         keepFound(chunk, keys_, keyPositions);
     }
 
 private:
-    void admit(const Columns& keys, size_t rows) {
-        const std::scoped_lock lock(mutex_);
-        for (size_t row = 0; row < rows && !isFull_;) {
-            const size_t some = std::min(rows - row, count_ - keys_.size());
-            const Columns admitted = slice(keys, row, some);
-            keys_.insert(admitted, some);
-            leadingValues_.insert({admitted.front()}, some);
-            row += some;
-            isFull_ = keys_.size() == count_;
-        }
-    }
-
     static void keepFound(Chunk& chunk, const KeyTable& table, const std::vector<size_t>& positions) {
         const PodVector<UInt32> ids = table.find(columnsAt(chunk.columns(), positions), chunk.rows());
         PodVector<UInt8> found(ids.size());
@@ -94,12 +91,10 @@ private:
         keepRows(chunk, positionsOf(found));
     }
 
-    std::mutex mutex_;
-    /// From then on the tables do not change.
-    std::atomic<bool> isFull_ = false;
+    std::once_flag choosing_;
+    std::atomic<bool> isChosen_ = false;
     KeyTable keys_;
     KeyTable leadingValues_;
-    size_t count_;
 };
 
 }  // namespace
@@ -129,12 +124,27 @@ ProcessorPtr makeAggregatingInOrder(const Header& input, const GroupByDescriptio
     return std::make_unique<AggregatingInOrderTransform>(input, description);
 }
 
-void keepFirstGroups(QueryPipelineBuilder& pipeline, const Header& keys, size_t count) {
-    const auto first = std::make_shared<FirstKeys>(typesOf(keys), count);
-    pipeline.addSimpleTransform([&](const Header& input) {
-        return makeTransform("FirstGroupsTransform", input, input,
-                             [first, positions = columnPositions(input, keys)](Chunk& chunk) { first->filter(chunk, positions); });
-    });
+void addGroupByOfAnyGroups(QueryPipelineBuilder& pipeline, GroupByDescription description, size_t chunkRows,
+                           size_t count) {
+    const Header keys = description.keys;
+    const auto chosen = std::make_shared<ChosenKeys>(typesOf(keys));
+    const auto addFilter = [&](bool proposes) {
+        pipeline.addSimpleTransform([&](const Header& input) {
+            auto filter = [=, seen = KeyTable(typesOf(keys)),
+                           positions = columnPositions(input, keys)](Chunk& chunk) mutable {
+                if (proposes && !chosen->isChosen()) {
+                    seen.insert(columnsAt(chunk.columns(), positions), chunk.rows());
+                    if (seen.size() >= count) chosen->propose(seen.keys(consecutive(count)), count);
+                }
+                chosen->dropOthers(chunk, positions);
+            };
+            return makeTransform("ChosenGroupsTransform", input, input, std::move(filter));
+        });
+    };
+    addFilter(true);
+    addGroupBy(pipeline, std::move(description), chunkRows);
+    // Other groups have only the rows that came before the choice.
+    addFilter(false);
 }
 
 }  // namespace millrace

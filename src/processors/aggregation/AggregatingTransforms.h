@@ -11,7 +11,9 @@ void addGroupBy(QueryPipelineBuilder& pipeline, GroupByDescription description, 
 /// A GROUP BY with keys, and no grouping sets or totals, for one stream in which equal keys are adjacent.
 ProcessorPtr makeAggregatingInOrder(const Header& input, const GroupByDescription& description);
 
-/// Keeps only the rows of the first `count` keys that any stream meets.
-void keepFirstGroups(QueryPipelineBuilder& pipeline, const Header& keys, size_t count);
+/// addGroupBy() where any `count` groups will do, so the rows of all others are dropped. It has keys, and no grouping
+/// sets or totals.
+void addGroupByOfAnyGroups(QueryPipelineBuilder& pipeline, GroupByDescription description, size_t chunkRows,
+                           size_t count);
 
 }  // namespace millrace

@@ -66,8 +66,9 @@ void GroupBy::feedThroughDistinctRows(const Header& input, size_t function, cons
     if (found == distinctRows_.end()) {
         DataTypes types = typesOf(description_.keys);
         for (const size_t position : arguments) types.push_back(input[position].type);
-        found = distinctRows_.insert(found, {.arguments = arguments,
-                                             .aggregation = std::make_unique<Aggregation>(types, AggregateFunctions(), threads_, false)});
+        found = distinctRows_.insert(
+            found, {.arguments = arguments,
+                    .aggregation = std::make_unique<Aggregation>(types, AggregateFunctions(), threads_, false)});
     }
     // It takes all the arguments or, if it only counts rows, as many of the last as it has.
     const size_t count = functions_[function]->argumentTypes.size();

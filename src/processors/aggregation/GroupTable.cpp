@@ -65,7 +65,8 @@ void GroupTable::clear(size_t expectedGroups) {
 
 void GroupTable::gather(std::span<const PartitionedBatch* const> batches, size_t partition) {
     const auto entriesOf = [partition](const PartitionedBatch* batch) {
-        return std::pair<size_t, size_t>(batch->starts[partition], batch->starts[partition + 1] - batch->starts[partition]);
+        return std::pair<size_t, size_t>(batch->starts[partition],
+                                         batch->starts[partition + 1] - batch->starts[partition]);
     };
     size_t entries = 0;
     for (const PartitionedBatch* batch : batches) entries += entriesOf(batch).second;

@@ -1,4 +1,4 @@
-#include "expression/ValueSet.h"
+#include "functions/scalar/In.h"
 #include "functions/scalar/containers/Arrays.h"
 
 namespace millrace {

@@ -1,0 +1,23 @@
+#include "planner/steps/IntersectOrExceptStep.h"
+
+#include "pipeline/QueryPipelineBuilder.h"
+#include "processors/aggregation/SetOperation.h"
+
+namespace millrace {
+
+std::string IntersectOrExceptStep::details() const {
+    return fmt::format("{} {}", except ? "EXCEPT" : "INTERSECT", distinct ? "DISTINCT" : "ALL");
+}
+
+Header IntersectOrExceptStep::header() const { return left; }
+
+ColumnSet IntersectOrExceptStep::keepOnly(const ColumnSet& /*wanted*/) { return including(idsOf(left), right); }
+
+QueryPipelineBuilder IntersectOrExceptStep::updatePipeline(std::vector<QueryPipelineBuilder> pipelines,
+                                                           const BuildContext& context) {
+    return addSetOperation(std::move(pipelines[0]), std::move(pipelines[1]),
+                           {.left = left, .right = right, .except = except, .distinct = distinct}, context.functions,
+                           context.chunkRows);
+}
+
+}  // namespace millrace

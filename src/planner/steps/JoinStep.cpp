@@ -1,0 +1,44 @@
+#include "planner/steps/JoinStep.h"
+
+#include "pipeline/QueryPipelineBuilder.h"
+#include "processors/join/Join.h"
+
+namespace millrace {
+
+JoinStep::JoinStep(PlanPtr left, PlanPtr right) : PlanStep(std::move(left)) { inputs.push_back(std::move(right)); }
+
+std::string JoinStep::details() const {
+    constexpr std::array kKinds{"INNER", "LEFT", "RIGHT", "FULL"};
+    constexpr std::array kStrictnesses{"ALL", "ANY", "SEMI", "ANTI", "ASOF", "MARK", "SINGLE"};
+    std::vector<std::string> parts;
+    for (const JoinKey& key : keys) {
+        parts.push_back(fmt::format("{} {} {}", key.left.name, key.nullSafe ? "<=>" : "=", key.right.name));
+    }
+    if (condition) parts.push_back(describe(*condition));
+    return fmt::format("{} {}{}{}", kKinds[std::to_underlying(kind)], kStrictnesses[std::to_underlying(strictness)],
+                       parts.empty() ? "" : " on ", fmt::join(parts, ", "));
+}
+
+Header JoinStep::header() const {
+    Header fields = inputs[0]->header();
+    if (strictness != JoinStrictness::Mark) fields.append_range(inputs[1]->header());
+    if (kept) std::erase_if(fields, [&](const Field& field) { return !kept->contains(field.id); });
+    if (mark) fields.push_back(*mark);
+    return fields;
+}
+
+ColumnSet JoinStep::keepOnly(const ColumnSet& wanted) {
+    kept = wanted;
+    ColumnSet needed = wanted;
+    for (const JoinKey& key : keys) needed.insert({key.left.id, key.right.id});
+    if (condition) collectColumns(condition, needed);
+    return needed;
+}
+
+QueryPipelineBuilder JoinStep::updatePipeline(std::vector<QueryPipelineBuilder> pipelines,
+                                              const BuildContext& context) {
+    addJoin(pipelines[0], std::move(pipelines[1]), *this, header(), context.functions, context.chunkRows);
+    return std::move(pipelines[0]);
+}
+
+}  // namespace millrace

@@ -1,0 +1,25 @@
+#include "processors/ColumnPositions.h"
+
+#include "columns/ColumnOperations.h"
+
+namespace millrace {
+
+std::vector<size_t> columnPositions(const Header& header, const Header& wanted) {
+    std::vector<size_t> positions;
+    positions.reserve(wanted.size());
+    for (const Field& field : wanted) positions.push_back(positionOf(header, field.id));
+    return positions;
+}
+
+Columns columnsAt(const Columns& columns, std::span<const size_t> positions) {
+    Columns chosen;
+    chosen.reserve(positions.size());
+    for (const size_t position : positions) chosen.push_back(columns[position]);
+    return chosen;
+}
+
+void keepRows(Chunk& chunk, Rows rows) {
+    if (rows.size() != chunk.rows()) chunk.setColumns(select(chunk.takeColumns(), rows), rows.size());
+}
+
+}  // namespace millrace

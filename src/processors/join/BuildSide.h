@@ -1,0 +1,72 @@
+#pragma once
+
+#include <mutex>
+
+#include "columns/Chunk.h"
+#include "expression/FunctionRegistry.h"
+#include "processors/join/JoinDescription.h"
+#include "processors/join/JoinIndex.h"
+
+namespace millrace {
+
+/// The inequality of an ASOF join, as `left (<, <=, > or >=) right`.
+struct AsofCondition {
+    AsofCondition(const ExprPtr& condition, const Header& leftInput, const Header& rightInput);
+
+    ExprPtr left;
+    ExprPtr right;
+    /// Whether the match is the greatest right value below the left one, rather than the least above it.
+    bool looksBack = false;
+    bool allowsEqual = false;
+};
+
+/// A join's right input, held whole and indexed, which the threads that read the left one share.
+class BuildSide {
+public:
+    BuildSide(JoinDescription description, const Header& left, Header right, FunctionContext context);
+
+    const JoinDescription& description() const { return description_; }
+    const Header& header() const { return header_; }
+    const std::optional<AsofCondition>& asof() const { return asof_; }
+
+    /// Thread-safe.
+    void add(Chunk chunk);
+    /// Indexes the rows, and tells the left input's scans which keys there are.
+    void finish(size_t threads);
+
+    size_t rows() const { return rows_; }
+    /// Flat.
+    const Columns& columns() const { return columns_; }
+    const JoinIndex& index() const { return index_; }
+    /// For ASOF: the right side of the inequality at each position of the index, through orderedWords().
+    const UInt64* asofValues() const { return asofValues_.data(); }
+
+    /// For the joins that care which right rows have had a match. use() returns whether it is the first. Thread-safe.
+    bool use(UInt32 row) {
+        return !isUsed(row) && std::atomic_ref(used_[row]).exchange(1, std::memory_order_relaxed) == 0;
+    }
+    bool isUsed(UInt32 row) { return std::atomic_ref(used_[row]).load(std::memory_order_relaxed) != 0; }
+    /// The unused ones among the next `count` rows that nobody has asked about; nothing after the last. Thread-safe.
+    std::optional<PodVector<UInt32>> takeUnusedRows(size_t count);
+
+private:
+    void concatenateChunks(size_t threads);
+    ColumnPtr dropRowsWithNoAsofValue();
+
+    JoinDescription description_;
+    Header header_;
+    FunctionContext context_;
+    std::optional<AsofCondition> asof_;
+
+    std::mutex mutex_;
+    /// For each column.
+    std::vector<Columns> pieces_;
+    size_t rows_ = 0;
+    Columns columns_;
+    JoinIndex index_;
+    PodVector<UInt64> asofValues_;
+    PodVector<UInt8> used_;
+    std::atomic<size_t> nextUnused_ = 0;
+};
+
+}  // namespace millrace

@@ -1,0 +1,46 @@
+#pragma once
+
+#include "expression/DynamicFilter.h"
+
+namespace millrace {
+
+/// A cross join is an Inner one with no condition.
+enum class JoinKind : UInt8 { Inner, Left, Right, Full };
+
+enum class JoinStrictness : UInt8 {
+    All,
+    Any,
+    Semi,
+    Anti,
+    Asof,
+    /// A Left join that gives each left row once, and no right columns, for EXISTS and IN.
+    Mark,
+    /// A Left join in which a second match is an error, for a scalar subquery.
+    Single,
+};
+
+struct JoinKey {
+    Field left;
+    Field right;
+    /// Whether NULL equals NULL.
+    bool nullSafe = false;
+    /// When set, is told which values the right side has, as a predicate on a column that the left one comes from.
+    DynamicFilterPtr filter;
+};
+
+/// What a join computes.
+struct JoinDescription {
+    JoinKind kind = JoinKind::Inner;
+    JoinStrictness strictness = JoinStrictness::All;
+
+    /// Pairs of input columns, of one type apart from Nullable, that must be equal. The optimizer finds them.
+    std::vector<JoinKey> keys;
+    /// What a pair of rows must satisfy besides; null for nothing. The binder puts the whole of ON here. For an ASOF
+    /// join it holds the inequality.
+    ExprPtr condition;
+
+    /// Of a Mark join: a UInt8 that says whether the left row has a match.
+    std::optional<Field> mark;
+};
+
+}  // namespace millrace

@@ -1,0 +1,254 @@
+#include "processors/join/Matcher.h"
+
+#include <numeric>
+
+#include "columns/ColumnOperations.h"
+#include "processors/ColumnPositions.h"
+
+namespace millrace {
+namespace {
+
+bool stopsAtFirstMatch(const JoinDescription& join) {
+    return join.kind != JoinKind::Right && join.strictness != JoinStrictness::All &&
+           join.strictness != JoinStrictness::Single;
+}
+
+bool keepsUnmatchedLeft(const JoinDescription& join) {
+    return (join.kind == JoinKind::Left || join.kind == JoinKind::Full) && join.strictness != JoinStrictness::Semi;
+}
+
+/// The first of the ascending values that is not below `wanted` or, with `passEqual`, that is above it.
+size_t partitionPoint(const UInt64* values, size_t begin, size_t end, UInt64 wanted, bool passEqual) {
+    for (size_t count = end - begin; count != 0;) {
+        const size_t half = count / 2;
+        const UInt64 value = values[begin + half];
+        const bool isBefore = passEqual ? value <= wanted : value < wanted;
+        begin += __builtin_unpredictable(isBefore) ? count - half : 0;
+        count = half;
+    }
+    return begin;
+}
+
+}  // namespace
+
+Matcher::Matcher(BuildSide& build, const Header& left, size_t mostPairs)
+    : build_(build),
+      mostPairs_(mostPairs),
+      firstMatchOnly_(stopsAtFirstMatch(build.description())),
+      usesRightOnce_(build.description().kind == JoinKind::Right &&
+                     build.description().strictness != JoinStrictness::All),
+      givesUnmatchedLeft_(keepsUnmatchedLeft(build.description())),
+      finder_(build.index()) {
+    const JoinDescription& join = build.description();
+    for (const JoinKey& key : join.keys) keyPositions_.push_back(positionOf(left, key.left.id));
+    if (const auto& asof = build.asof()) {
+        asofValue_.emplace(left, Exprs{asof->left});
+    } else if (join.condition) {
+        const ColumnSet read = columnsOf(join.condition);
+        Header both;
+        for (const auto& [side, positions] : {std::pair(&left, &conditionLeft_), {&build.header(), &conditionRight_}}) {
+            for (size_t i = 0; i < side->size(); ++i) {
+                if (!read.contains((*side)[i].id)) continue;
+                positions->push_back(i);
+                both.push_back((*side)[i]);
+            }
+        }
+        condition_.emplace(both, Exprs{join.condition});
+    }
+}
+
+void Matcher::start(const Chunk& chunk) {
+    columns_ = chunk.columns();
+    finder_.find(columnsAt(columns_, keyPositions_), chunk.rows(), groups_);
+    nextRow_ = 0;
+    triedInGroup_ = 0;
+    lastMatched_ = kNoRow;
+}
+
+const RowPairs& Matcher::next() {
+    const size_t firstRow = nextRow_;
+    const UInt32 matchedBefore = lastMatched_;
+    pairs_.hasGaps = false;
+    if (asofValue_) {
+        pairNearest();
+    } else if (build_.index().isUnique()) {
+        pairUnique();
+    } else {
+        pairGroups();
+    }
+    if (const UInt32* rows = build_.index().rows()) {
+        for (UInt32& position : pairs_.right) position = rows[position];
+    }
+    if (condition_ && pairs_.size() != 0) applyCondition();
+    applyStrictness();
+    if (givesUnmatchedLeft_) addUnmatched(firstRow == matchedBefore ? firstRow + 1 : firstRow);
+    return pairs_;
+}
+
+void Matcher::keepPairs(auto keeps) {
+    UInt32* left = pairs_.left.data();
+    UInt32* right = pairs_.right.data();
+    size_t kept = 0;
+    for (size_t i = 0, count = pairs_.size(); i < count; ++i) {
+        const bool isKept = keeps(left[i], right[i]);
+        left[kept] = left[i];
+        right[kept] = right[i];
+        kept += isKept ? 1 : 0;
+    }
+    pairs_.left.resize(kept);
+    pairs_.right.resize(kept);
+}
+
+void Matcher::pairUnique() {
+    pairs_.left.resize(groups_.size());
+    std::ranges::iota(pairs_.left, 0);
+    pairs_.right.clear();
+    pairs_.right.append(groups_);
+    const UInt32 none = build_.index().noGroup();
+    if (std::ranges::max(groups_) == none) keepPairs([none](UInt32 /*left*/, UInt32 group) { return group != none; });
+    nextRow_ = groups_.size();
+}
+
+void Matcher::pairGroups() {
+    constexpr size_t kLookAhead = 16;
+    constexpr UInt32 kWrittenAtOnce = 4;
+    const JoinIndex& index = build_.index();
+    const UInt32* starts = index.starts();
+    const UInt32* groups = groups_.data();
+    const size_t rows = groups_.size();
+    const size_t mostPairs = mostPairs_;
+    const UInt32 mostPerRow = firstMatchOnly_ && !condition_ ? 1 : kNoRow;
+    const bool skipsUsedGroups = usesRightOnce_ && !condition_;
+    pairs_.left.resize(mostPairs);
+    pairs_.right.resize(mostPairs);
+    UInt32* left = pairs_.left.data();
+    UInt32* right = pairs_.right.data();
+
+    size_t row = nextRow_;
+    size_t tried = triedInGroup_;
+    if (firstMatchOnly_ && row == lastMatched_) {
+        ++row;
+        tried = 0;
+    }
+    size_t count = 0;
+    for (; row < rows && count < mostPairs; ++row, tried = 0) {
+        if (row + kLookAhead < rows) __builtin_prefetch(starts + groups[row + kLookAhead]);
+        const UInt32 begin = starts[groups[row]] + tried;
+        const size_t untried = std::min(starts[groups[row] + 1] - begin, mostPerRow);
+        // Whoever has used a group's first row goes on to use the rest.
+        if (skipsUsedGroups && tried == 0 && untried != 0 &&
+            build_.isUsed(index.rows() ? index.rows()[begin] : begin)) {
+            continue;
+        }
+        const size_t taken = std::min(untried, mostPairs - count);
+        // Writing a few too many, into the padding if need be, saves guessing the size of each small group.
+        size_t written = 0;
+#pragma clang loop vectorize(disable) unroll(disable)
+        do {
+            for (UInt32 i = 0; i < kWrittenAtOnce; ++i) left[count + written + i] = row;
+            for (UInt32 i = 0; i < kWrittenAtOnce; ++i) right[count + written + i] = begin + written + i;
+            written += kWrittenAtOnce;
+        } while (written < taken);
+        count += taken;
+        if (taken < untried) {
+            tried += taken;
+            break;
+        }
+    }
+    nextRow_ = row;
+    triedInGroup_ = tried;
+    pairs_.left.resize(count);
+    pairs_.right.resize(count);
+}
+
+void Matcher::pairNearest() {
+    constexpr size_t kLookAhead = 8;
+    const AsofCondition& asof = build_.asof().value();
+    const size_t rows = groups_.size();
+    const ColumnPtr column = flatten(asofValue_.value().evaluate(columns_, rows).front());
+    const PodVector<UInt64> wanted = orderedWords(*removeNullable(column), asof.left->type);
+    const UInt32* starts = build_.index().starts();
+    const UInt64* values = build_.asofValues();
+    pairs_.left.resize(rows);
+    pairs_.right.resize(rows);
+    size_t count = 0;
+    for (size_t row = 0; row < rows; ++row) {
+        if (row + (2 * kLookAhead) < rows) {
+            __builtin_prefetch(starts + groups_[row + (2 * kLookAhead)]);
+            const UInt32* later = starts + groups_[row + kLookAhead];
+            for (const size_t at : {later[0], std::midpoint(later[0], later[1]), later[1]})
+                __builtin_prefetch(values + at);
+        }
+        const size_t begin = starts[groups_[row]];
+        const size_t end = starts[groups_[row] + 1];
+        const size_t point = partitionPoint(values, begin, end, wanted[row], asof.looksBack == asof.allowsEqual);
+        pairs_.left[count] = row;
+        pairs_.right[count] = asof.looksBack ? point - 1 : point;
+        count += point != (asof.looksBack ? begin : end) && !column->isNullAt(row) ? 1 : 0;
+    }
+    pairs_.left.resize(count);
+    pairs_.right.resize(count);
+    nextRow_ = rows;
+}
+
+void Matcher::applyCondition() {
+    Columns operands = select(columnsAt(columns_, conditionLeft_), pairs_.left);
+    operands.append_range(select(columnsAt(build_.columns(), conditionRight_), pairs_.right));
+    const Buffer holds =
+        truthFlags(condition_.value().evaluate(operands, pairs_.size()).front(), build_.description().condition->type);
+    keepPairs([flag = holds.data()](UInt32 /*left*/, UInt32 /*right*/) mutable { return *flag++ != 0; });
+}
+
+void Matcher::applyStrictness() {
+    const JoinDescription& join = build_.description();
+    if (pairs_.size() == 0) return;
+    const UInt32 lastLeft = pairs_.left.back();
+    const size_t matches = pairs_.size();
+    const bool isSingle = join.strictness == JoinStrictness::Single;
+    if (isSingle || (firstMatchOnly_ && condition_)) {
+        keepPairs([previous = lastMatched_](UInt32 left, UInt32 /*right*/) mutable {
+            return std::exchange(previous, left) != left;
+        });
+    }
+    if (isSingle && pairs_.size() != matches) {
+        fail(ErrorCode::INCORRECT_RESULT_OF_SCALAR_SUBQUERY, "A scalar subquery gave more than one row");
+    }
+    lastMatched_ = lastLeft;
+
+    if (usesRightOnce_ || (join.kind == JoinKind::Inner && join.strictness == JoinStrictness::Any)) {
+        keepPairs([this, gives = join.strictness != JoinStrictness::Anti](UInt32 /*left*/, UInt32 right) {
+            return build_.use(right) && gives;
+        });
+    } else if (join.kind >= JoinKind::Right) {
+        for (const UInt32 right : pairs_.right) build_.use(right);
+    }
+}
+
+/// For the rows from `firstRow` that this batch has finished with.
+void Matcher::addUnmatched(size_t firstRow) {
+    const bool dropsMatched = build_.description().strictness == JoinStrictness::Anti;
+    PodVector<UInt8> matched(groups_.size() + 1, 0);
+    for (const UInt32 left : pairs_.left) matched[left] = 1;
+    PodVector<UInt32> unmatched =
+        positionsOf(Flags(matched).subspan(firstRow, std::max(nextRow_, firstRow) - firstRow), false);
+    if (unmatched.empty() && !dropsMatched) return;
+    for (UInt32& row : unmatched) row += firstRow;
+
+    const size_t count = dropsMatched ? 0 : pairs_.size();
+    RowPairs all{.left = PodVector<UInt32>(count + unmatched.size()), .hasGaps = true};
+    all.right.resize(all.size());
+    pairs_.left.resize(count);
+    pairs_.left.push_back(kNoRow);
+    pairs_.right.push_back(kNoRow);
+    unmatched.push_back(kNoRow);
+    for (size_t out = 0, pair = 0; out < all.size(); ++out) {
+        const UInt32 alone = unmatched[out - pair];
+        const bool takesPair = pairs_.left[pair] < alone;
+        all.left[out] = std::min(pairs_.left[pair], alone);
+        all.right[out] = pairs_.right[pair] | (takesPair ? 0 : kNoRow);
+        pair += takesPair ? 1 : 0;
+    }
+    pairs_ = std::move(all);
+}
+
+}  // namespace millrace
