@@ -1,5 +1,7 @@
 #include "sql/Parser.h"
 
+#include <array>
+
 #include "sql/Grammar.h"
 
 namespace millrace {
@@ -10,9 +12,18 @@ using sql::TokenStream;
 
 /// The semicolon that ends the statement in which `offset` lies, or the end of the text.
 Token findTerminator(std::string_view text, size_t offset) {
-    Token token = sql::scanToken(text, offset);
-    while (!token.is(Token::Kind::End) && !token.spells(";")) token = sql::scanToken(text, token.end);
-    return token;
+    // The data of an INSERT can be long, so only what may open a quote or a comment is scanned as a token.
+    static constexpr auto kMatters = [] {
+        std::array<bool, 256> table{};
+        for (const char c : std::string_view(";'\"`$-/#\xE2")) table.at(static_cast<UInt8>(c)) = true;
+        return table;
+    }();
+    while (true) {
+        while (offset < text.size() && !kMatters.at(static_cast<UInt8>(text[offset]))) ++offset;
+        const Token token = sql::scanToken(text, offset);
+        if (token.is(Token::Kind::End) || token.spells(";")) return token;
+        offset = token.end;
+    }
 }
 
 /// Takes the data that starts at `offset`, and returns where the next statement may start.

@@ -52,7 +52,7 @@ std::optional<std::string> operatorToSql(const Expression& call) {
     if (isOperator(call, "not")) return "NOT " + operandToSql(*arguments[0]);
     if (isOperator(call, "negate")) return "-" + closedOperandToSql(*arguments[0], false);
     if (isOperator(call, "array")) return "[" + toSql(arguments) + "]";
-    if (isOperator(call, "tuple") && arguments.size() > 1) return "(" + toSql(arguments) + ")";
+    if (isOperator(call, "tuple")) return "(" + toSql(arguments) + (arguments.size() == 1 ? ",)" : ")");
     if (isOperator(call, "arrayElement")) {
         return fmt::format("{}[{}]", operandToSql(*arguments[0]), toSql(*arguments[1]));
     }

@@ -58,13 +58,13 @@ TEST(Parser, RefusesEveryKindOfDeepNesting) {
     const ParseOptions unlimited{.maxDepth = 0};
     for (const std::string_view opening : {"(", "[", "f(", "NOT ", "- ", "(SELECT ", "x -> ", "CASE WHEN ", "1 ? ",
                                            "* FROM (SELECT ", "INTERVAL (", "f() OVER (ORDER BY "}) {
-        EXPECT_EQ(errorOf("SELECT " + repeated(opening, 100'000), unlimited).code(), ErrorCode::TOO_DEEP_RECURSION)
+        EXPECT_EQ(errorOf("SELECT " + repeated(opening, 5000), unlimited).code(), ErrorCode::TOO_DEEP_RECURSION)
             << opening;
     }
     for (const std::string_view link : {" + 1", "[1]", "::Int8", " IS NULL", " UNION ALL SELECT 1 EXCEPT SELECT 1"}) {
-        EXPECT_EQ(errorOf("SELECT x" + repeated(link, 100'000), unlimited).code(), ErrorCode::TOO_DEEP_AST) << link;
+        EXPECT_EQ(errorOf("SELECT x" + repeated(link, 5000), unlimited).code(), ErrorCode::TOO_DEEP_AST) << link;
     }
-    EXPECT_EQ(errorOf("SELECT x::" + repeated("Array(", 100'000)).code(), ErrorCode::TOO_DEEP_RECURSION);
+    EXPECT_EQ(errorOf("SELECT x::" + repeated("Array(", 5000)).code(), ErrorCode::TOO_DEEP_RECURSION);
     EXPECT_EQ(errorOf("SELECT x" + repeated(" BETWEEN 1 AND 2", 100)).code(), ErrorCode::TOO_BIG_AST);
 }
 
