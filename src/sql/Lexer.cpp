@@ -104,7 +104,7 @@ private:
     /// Tells the dot of `t.1` from that of `.1`.
     bool followsOperand() const {
         const char last = previous();
-        return isAsciiWordCharacter(last) || !isAscii(last) || std::string_view(")]`\"").contains(last);
+        return isAsciiWordCharacter(last) || !isAscii(last) || std::string_view(")]}`\"'").contains(last);
     }
 
     bool atWordCharacter() const {
