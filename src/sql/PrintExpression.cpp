@@ -54,7 +54,7 @@ std::optional<std::string> operatorToSql(const Expression& call) {
     if (isOperator(call, "array")) return "[" + toSql(arguments) + "]";
     if (isOperator(call, "tuple")) return "(" + toSql(arguments) + (arguments.size() == 1 ? ",)" : ")");
     if (isOperator(call, "arrayElement")) {
-        return fmt::format("{}[{}]", operandToSql(*arguments[0]), toSql(*arguments[1]));
+        return fmt::format("{}[{}]", closedOperandToSql(*arguments[0], false), toSql(*arguments[1]));
     }
     if (isOperator(call, "tupleElement")) {
         const bool byName = arguments[1]->is(Kind::String);
