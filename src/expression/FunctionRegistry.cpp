@@ -1,11 +1,8 @@
 #include "expression/FunctionRegistry.h"
 
 #include <deque>
-#include <ranges>
 
-#include <absl/strings/ascii.h>
-
-#include "base/Suggestions.h"
+#include "expression/NameIndex.h"
 
 namespace millrace {
 namespace {
@@ -21,9 +18,7 @@ Families& families() {
 
 struct FunctionRegistry::Contents {
     std::deque<FunctionDefinition> definitions;
-    std::deque<std::string> texts;
-    std::unordered_map<std::string_view, const FunctionDefinition*> byName;
-    std::unordered_map<std::string_view, const FunctionDefinition*> byLowercaseName;
+    NameIndex names;
     std::string_view family;
 };
 
@@ -32,7 +27,6 @@ FunctionFamily::FunctionFamily(std::string_view title, void (*define)(FunctionRe
 }
 
 FunctionRegistry::FunctionRegistry() : contents_(std::make_unique<Contents>()) {
-    contents_->byName.reserve(2048);
     for (const auto& [title, define] : families()) {
         contents_->family = title;
         define(*this);
@@ -47,34 +41,22 @@ const FunctionRegistry& FunctionRegistry::instance() {
 }
 
 void FunctionRegistry::add(FunctionDefinition definition) {
-    FunctionDefinition& kept = contents_->definitions.emplace_back(std::move(definition));
-    kept.family = contents_->family;
-    for (const auto word : std::views::split(kept.names, ' ')) {
-        std::string_view name(word);
-        if (name.ends_with('*')) {
-            name.remove_suffix(1);
-            contents_->byLowercaseName.emplace(keep(absl::AsciiStrToLower(name)), &kept);
-        }
-        if (kept.name.empty()) kept.name = name;
-        if (!contents_->byName.emplace(name, &kept).second) {
-            fail(ErrorCode::LOGICAL_ERROR, "Function {} is defined twice", name);
-        }
-    }
+    definition.name = contents_->names.add(definition.names, contents_->definitions.size());
+    definition.family = contents_->family;
+    contents_->definitions.push_back(std::move(definition));
 }
 
-std::string_view FunctionRegistry::keep(std::string text) { return contents_->texts.emplace_back(std::move(text)); }
+std::string_view FunctionRegistry::keep(std::string text) { return contents_->names.keep(std::move(text)); }
 
 const FunctionDefinition* FunctionRegistry::find(std::string_view name) const {
-    if (const auto found = contents_->byName.find(name); found != contents_->byName.end()) return found->second;
-    const auto found = contents_->byLowercaseName.find(absl::AsciiStrToLower(name));
-    return found == contents_->byLowercaseName.end() ? nullptr : found->second;
+    const std::optional<size_t> found = contents_->names.find(name);
+    return found ? &contents_->definitions[*found] : nullptr;
 }
 
 const FunctionDefinition& FunctionRegistry::get(std::string_view name) const {
     if (const FunctionDefinition* definition = find(name)) return *definition;
-    auto names = std::ranges::to<std::vector>(std::views::keys(contents_->byName));
-    std::ranges::sort(names);
-    fail(ErrorCode::UNKNOWN_FUNCTION, "Function with name `{}` does not exist{}", name, didYouMean(name, names));
+    fail(ErrorCode::UNKNOWN_FUNCTION, "Function with name `{}` does not exist{}", name,
+         contents_->names.suggestionsFor(name));
 }
 
 std::vector<const FunctionDefinition*> FunctionRegistry::all() const {

@@ -28,6 +28,8 @@ void answerFromMetadata(PlanPtr& plan, const FunctionContext& context);
 void useOrder(PlanPtr& plan, const FunctionContext& context);
 /// Tells the sort, aggregation or scan beneath a LIMIT how few rows it needs, and computes columns for those alone.
 void pushDownLimits(PlanPtr& plan, const FunctionContext& context);
+/// Reads the columns that a top-N only carries after it, for the rows that remain.
+void fetchLate(PlanPtr& plan, const FunctionContext& context);
 /// Drops every column that nothing reads.
 void pruneColumns(PlanPtr& plan, const FunctionContext& context);
 /// Connects top-N bounds, join keys and HAVING to the steps that can use them to do less.
