@@ -122,9 +122,7 @@ Relation readTable(const ResolvedTable& resolved, const ast::TableSource& source
 }
 
 ResolvedTable callTableFunction(const ast::Expression& call, Scope& scope) {
-    FunctionContext context = scope.block.context();
-    Exprs arguments = bindTableArguments(call, context, scope);
-    ResolvedTable table = scope.block.binding.environment.tableFunction(call.text, std::move(arguments), context);
+    ResolvedTable table = scope.block.binding.environment.tableFunction(call, scope.block.context());
     table.database.clear();
     table.name.clear();
     return table;
