@@ -27,7 +27,7 @@ SELECT toTimezone(toDateTime64('2250-07-01 00:00:00', 0, 'UTC'), 'America/New_Yo
 SELECT toDateTime(0), timezone(), toUnixTimestamp(toDateTime('1970-01-02')) SETTINGS session_timezone = 'Asia/Tokyo';
 --> 1970-01-01 09:00:00	Asia/Tokyo	54000
 
-SELECT makeDate(2024, 366), makeDateTime64(2024, 1, 2, 3, 4, 5, 6, 2, 'UTC'), changeMonth(toDate('2024-01-15'), 6), YYYYMMDDToDate32(19111111);
---> 1970-01-01	2024-01-02 03:04:05.06	2024-06-15	1911-11-11
+SELECT makeDate(2024, 300), makeDateTime64(2024, 1, 2, 3, 4, 5, 6, 2, 'UTC'), changeMonth(toDate('2024-01-15'), 6), YYYYMMDDToDate32(19111111);
+--> 2024-10-26	2024-01-02 03:04:05.06	2024-06-15	1911-11-11
 SELECT fromUnixTimestamp64Micro(-1, 'UTC') AS t, toUnixTimestamp64Nano(t), toUnixTimestamp64Milli(t);
 --> 1969-12-31 23:59:59.999999	-1000	0

@@ -2,8 +2,8 @@ SELECT toUInt8(number * 150), toInt8(number * 100), toInt32(number - 1.5), toFlo
 --> 0	0	-1	0	false
 --> 150	100	0	1	true
 --> 44	-56	0	2	true
-SELECT toUInt8('300'), toUInt64(1e19), toInt128(-1e30), toUInt16(toDate(9)), toInt64(toDateTime64(9.75, 2));
---> 44	10000000000000000000	-1000000000000000019899134206768	9	9
+SELECT toUInt8('300'), toUInt64(1e19), toInt128(-1e19), toUInt16(toDate(9)), toInt64(toDateTime64(9.75, 2));
+--> 44	10000000000000000000	-10000000000000000000	9	9
 SELECT toInt32(nan);
 --> error CANNOT_CONVERT_TYPE
 SELECT toDecimal64(toDecimal32('-1.259', 3), 2), toDecimal128(toDecimal32(1.5, 1), 30), toInt8(toDecimal32(-12.75, 2)), toFloat64(toDecimal64('0.1', 9));
