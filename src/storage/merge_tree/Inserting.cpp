@@ -7,6 +7,7 @@
 #include "expression/FunctionRegistry.h"
 #include "pipeline/QueryPipelineBuilder.h"
 #include "processors/sort/SortPermutation.h"
+#include "storage/merge_tree/FoldingRule.h"
 #include "storage/merge_tree/Merging.h"
 
 namespace millrace {
@@ -33,50 +34,70 @@ struct Batch {
     }
 };
 
+struct InsertOptions {
+    size_t threads = 1;
+    /// In one batch. 0 for no limit.
+    size_t mostPartitions = 0;
+    /// Whether the table's rule, if it has one, is applied to each batch.
+    bool folds = true;
+};
+
 /// Sorts one batch and writes its parts, a column at a time.
 class BatchWriter {
 public:
-    BatchWriter(const PartSet& set, Batch batch, size_t threads)
-        : set_(set), layout_(*set.layout()), batch_(std::move(batch)), threads_(threads) {}
+    BatchWriter(const PartSet& set, Batch batch, const InsertOptions& options)
+        : set_(set), layout_(*set.layout()), batch_(std::move(batch)), options_(options), rows_(batch_.rows) {}
 
-    /// `mostPartitions` is 0 for no limit.
-    std::vector<std::unique_ptr<PartWriter>> write(size_t mostPartitions) {
-        sort();
-        for (size_t begin = 0; begin < batch_.rows; begin += parts_.back()->rows()) {
-            if (mostPartitions != 0 && parts_.size() == mostPartitions) {
+    std::vector<std::unique_ptr<PartWriter>> write() {
+        arrange();
+        for (size_t begin = 0; begin < rows_; begin += parts_.back()->rows()) {
+            if (options_.mostPartitions != 0 && parts_.size() == options_.mostPartitions) {
                 fail(ErrorCode::TOO_MANY_PARTS,
                      "The rows being inserted span more than {} partitions. Use a coarser partition key, or raise "
                      "max_partitions_per_insert_block",
-                     mostPartitions);
+                     options_.mostPartitions);
             }
             startPart(begin);
         }
         sortKey_.clear();
-        parallelFor(layout_.columns.size(), batch_.rows > kChunkRows ? threads_ : 1,
+        parallelFor(layout_.columns.size(), rows_ > kChunkRows ? options_.threads : 1,
                     [&](size_t column) { writeColumn(column); });
         for (const auto& part : parts_) part->finish();
         return std::move(parts_);
     }
 
 private:
-    void sort() {
+    /// Decides which rows are written, and in what order.
+    void arrange() {
         Header header;
-        Columns columns;
+        Columns keys;
         SortDescription order;
         for (const TableLayout::Key* key : {&layout_.partitionKey, &layout_.sortKey}) {
             for (const SortKey& part : key->order) {
-                columns.push_back(batch_.takeColumn(layout_.columns.size() + header.size()));
+                keys.push_back(batch_.takeColumn(layout_.columns.size() + header.size()));
                 header.push_back(part.column);
                 order.push_back(part);
-                (key == &layout_.sortKey ? sortKey_ : partitionKey_).push_back(columns.back());
+                (key == &layout_.sortKey ? sortKey_ : partitionKey_).push_back(keys.back());
             }
         }
-        if (order.empty()) return;
-        permutation_ = sortPermutation(header, columns, batch_.rows, order, threads_);
+        if (!order.empty()) permutation_ = sortPermutation(header, keys, rows_, order, options_.threads);
         if (std::ranges::is_sorted(permutation_)) permutation_ = {};
+        if (layout_.rule && options_.folds) fold(order, keys);
     }
 
-    /// Some rows of the batch, counted in sorted order.
+    void fold(const SortDescription& order, const Columns& keys) {
+        for (const size_t column : layout_.rule->columns()) folded_.push_back(batch_.takeColumn(column));
+        folded_ = sorted(std::move(folded_), 0, rows_);
+        PodVector<UInt32> kept =
+            layout_.rule->fold(order, sorted(keys, 0, rows_), rows_, folded_, FoldingRule::Scope::SomeRows);
+        for (UInt32& position : kept) position = rowAt(position);
+        permutation_ = std::move(kept);
+        rows_ = permutation_.size();
+    }
+
+    size_t rowAt(size_t position) const { return permutation_.empty() ? position : permutation_[position]; }
+
+    /// Some rows of the batch, counted in the order of writing.
     Columns sorted(Columns columns, size_t begin, size_t count) const {
         if (permutation_.empty()) return slice(std::move(columns), begin, count);
         return select(std::move(columns), Rows(permutation_).subspan(begin, count));
@@ -85,14 +106,14 @@ private:
     void startPart(size_t begin) {
         const Columns key = flatten(sorted(partitionKey_, begin, 1));
         const auto hasKey = [&](size_t position) {
-            const size_t row = permutation_.empty() ? position : permutation_[position];
+            const size_t row = rowAt(position);
             for (size_t i = 0; i < key.size(); ++i) {
                 if (compareCells(*key[i], 0, *partitionKey_[i], row, layout_.partitionKey.fields[i].type) != 0)
                     return false;
             }
             return true;
         };
-        const auto rest = std::views::iota(begin, batch_.rows);
+        const auto rest = std::views::iota(begin, rows_);
         const size_t count = std::ranges::partition_point(rest, hasKey) - rest.begin();
         parts_.push_back(
             std::make_unique<PartWriter>(set_.layout(), set_.directory(), key, batch_.flatBytes / batch_.rows));
@@ -100,13 +121,15 @@ private:
     }
 
     void writeColumn(size_t column) {
-        const ColumnPtr values = batch_.takeColumn(column);
+        const std::optional<size_t> inRule = folded_.empty() ? std::nullopt : layout_.rule->indexOf(column);
+        const ColumnPtr values = inRule ? folded_[*inRule] : batch_.takeColumn(column);
         size_t begin = 0;
         for (const auto& part : parts_) {
             for (size_t done = 0; done < part->rows(); done += part->blockRows()) {
                 checkCancelled();
                 const size_t count = std::min(part->blockRows(), part->rows() - done);
-                part->addBlock(column, sorted({values}, begin + done, count).front());
+                part->addBlock(column, inRule ? slice(values, begin + done, count)
+                                              : sorted({values}, begin + done, count).front());
             }
             begin += part->rows();
         }
@@ -115,9 +138,12 @@ private:
     const PartSet& set_;
     const TableLayout& layout_;
     Batch batch_;
-    size_t threads_;
+    InsertOptions options_;
+    size_t rows_;
     Columns partitionKey_;
     Columns sortKey_;
+    /// The rule's columns, already in the order of writing.
+    Columns folded_;
     /// Empty if the rows came in order.
     PodVector<UInt32> permutation_;
     std::vector<std::unique_ptr<PartWriter>> parts_;
@@ -126,8 +152,7 @@ private:
 /// All streams add to one batch, and the one that fills it writes it while the others start the next.
 class Insert final : public PartChange {
 public:
-    Insert(PartSetPtr set, size_t threads, size_t mostPartitions)
-        : PartChange(std::move(set), Kind::Insert), threads_(threads), mostPartitions_(mostPartitions) {
+    Insert(PartSetPtr set, const InsertOptions& options) : PartChange(std::move(set), Kind::Insert), options_(options) {
         // A query's memory limit must leave room for several batches.
         if (const size_t limit = MemoryAccount::current()->limit(); limit != 0) {
             mostBytes_ = std::min(mostBytes_, limit / (4 * kMostStreams));
@@ -151,15 +176,14 @@ public:
         PartChange::prepare();
     }
 
-    void tidy() override { limitPartCount(sharedSet(), threads_); }
+    void tidy() override { limitPartCount(sharedSet(), options_.threads); }
 
 private:
     void write(Batch batch) {
-        for (auto& part : BatchWriter(set(), std::move(batch), threads_).write(mostPartitions_)) add(std::move(part));
+        for (auto& part : BatchWriter(set(), std::move(batch), options_).write()) add(std::move(part));
     }
 
-    size_t threads_;
-    size_t mostPartitions_;
+    InsertOptions options_;
     size_t mostBytes_ = kMostBatchBytes;
     std::mutex batchMutex_;
     Batch batch_;
@@ -215,8 +239,10 @@ private:
 SinkFactory insertParts(const PartSetPtr& set, QueryPipelineBuilder& rows, Transaction& transaction,
                         const FunctionContext& context) {
     rows.resize(std::min(rows.streamCount(), kMostStreams));
-    const auto insert =
-        std::make_shared<Insert>(set, rows.maxThreads(), context.settings.number("max_partitions_per_insert_block"));
+    const InsertOptions options{.threads = rows.maxThreads(),
+                                .mostPartitions = context.settings.number("max_partitions_per_insert_block"),
+                                .folds = context.settings.flag("optimize_on_insert")};
+    const auto insert = std::make_shared<Insert>(set, options);
     transaction.add(insert);
     return [=](const Header& header) { return std::make_unique<InsertSink>(header, *set->layout(), insert); };
 }

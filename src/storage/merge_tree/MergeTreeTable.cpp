@@ -5,6 +5,7 @@
 #include "pipeline/Pipe.h"
 #include "sql/Statement.h"
 #include "storage/merge_tree/Inserting.h"
+#include "storage/merge_tree/MergedScan.h"
 #include "storage/merge_tree/Merging.h"
 #include "storage/merge_tree/PartScan.h"
 #include "storage/merge_tree/RowFetching.h"
@@ -68,7 +69,11 @@ public:
     std::string_view engine() const override { return engine_; }
     Header virtualColumns() const override { return partVirtualColumns(); }
 
-    Pipe read(const ScanRequest& request) override { return scanParts(layout_, *set_->snapshot(), request); }
+    Pipe read(const ScanRequest& request) override {
+        const auto parts = set_->snapshot();
+        return request.final ? scanFinal(layout_, *parts, request) : scanParts(layout_, *parts, request);
+    }
+    bool supportsFinal() const override { return layout_->rule != nullptr; }
     bool appliesFilters() const override { return true; }
     std::shared_ptr<AddressableTable> addressable() override {
         return std::make_shared<MergeTreeSnapshot>(*this, *set_);
@@ -136,13 +141,40 @@ private:
     PartSetPtr set_;
 };
 
-const TableEngine kMergeTree("MergeTree", [](EngineArguments arguments) -> TablePtr {
-    if (!arguments.definition.storage.engineArguments.empty()) {
-        fail(ErrorCode::BAD_ARGUMENTS, "MergeTree takes no arguments: give its keys with ORDER BY and PARTITION BY");
+using RuleFactory = std::unique_ptr<FoldingRule> (*)(const EngineArguments&, TableLayout&);
+
+template <RuleFactory kMakeRule>
+TablePtr makeTable(EngineArguments arguments) {
+    const auto layout = std::make_shared<TableLayout>(arguments);
+    layout->rule = kMakeRule(arguments, *layout);
+    return std::make_shared<MergeTreeTable>(layout, std::move(arguments));
+}
+
+std::unique_ptr<FoldingRule> noRule(const EngineArguments& arguments, TableLayout& /*layout*/) {
+    engineArguments(arguments, 0, 0);
+    return nullptr;
+}
+
+/// A log is a MergeTree with no keys, so its rows stay in the order of their inserts.
+TablePtr makeLog(EngineArguments arguments) {
+    const ast::Storage& storage = arguments.definition.storage;
+    if (storage.orderBy || storage.primaryKey || storage.partitionBy || storage.sampleBy) {
+        fail(ErrorCode::BAD_ARGUMENTS, "The engine {} has no keys. Use MergeTree for a table that has", storage.engine);
     }
-    auto layout = std::make_shared<const TableLayout>(arguments);
-    return std::make_shared<MergeTreeTable>(std::move(layout), std::move(arguments));
-});
+    return makeTable<noRule>(std::move(arguments));
+}
+
+const std::array kEngines{
+    TableEngine("MergeTree", makeTable<noRule>),
+    TableEngine("ReplacingMergeTree", makeTable<makeReplacingRule>),
+    TableEngine("SummingMergeTree", makeTable<makeSummingRule>),
+    TableEngine("AggregatingMergeTree", makeTable<makeAggregatingRule>),
+    TableEngine("CollapsingMergeTree", makeTable<makeCollapsingRule>),
+    TableEngine("VersionedCollapsingMergeTree", makeTable<makeVersionedCollapsingRule>),
+    TableEngine("Log", makeLog),
+    TableEngine("TinyLog", makeLog),
+    TableEngine("StripeLog", makeLog),
+};
 
 }  // namespace
 }  // namespace millrace

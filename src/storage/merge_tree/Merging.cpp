@@ -2,82 +2,81 @@
 
 #include "base/Cancellation.h"
 #include "base/ThreadPool.h"
+#include "columns/ColumnBuilder.h"
 #include "columns/ColumnOperations.h"
 #include "pipeline/Executors.h"
 #include "pipeline/QueryPipelineBuilder.h"
-#include "processors/ExpressionTransform.h"
-#include "processors/sort/MergingSortedTransform.h"
 #include "storage/merge_tree/MergePolicy.h"
-#include "storage/merge_tree/PartScan.h"
+#include "storage/merge_tree/MergedScan.h"
 #include "storage/merge_tree/RowFetching.h"
 
-/// Only keys and row addresses go through a merge's pipeline. The other columns follow one at a time, in parallel, so
-/// the memory that a merge needs does not grow with the width of the table.
+/// Only keys, the columns that fold and row addresses go through a merge's pipeline. The other columns follow one at a
+/// time, in parallel, so the memory that a merge needs does not grow with the width of the table.
 namespace millrace {
 namespace {
 
-/// Addresses that gather before the columns are copied. A source's block that spans two rounds is read twice.
-constexpr size_t kRoundRows = size_t{4} << 20;
+/// What gathers before the columns are copied. A source's block that spans two rounds is read twice.
+constexpr size_t kRoundBytes = size_t{32} << 20;
 
-/// A part's sort key, and then its rows' addresses.
-Pipe readKeys(const TableLayoutPtr& layout, const Parts& sources, size_t position, const Header& header) {
-    ColumnSet needed;
-    for (const ExprPtr& part : layout->sortKey.parts) collectColumns(part, needed);
-    ScanRequest request;
-    for (const ColumnId id : needed) request.columns.push_back(layout->columns[positionOf(layout->columns, id)]);
-    request.columns.push_back(header.back());
-    Exprs outputs = layout->sortKey.parts;
-    outputs.push_back(makeColumn(header.back()));
-
-    Pipe pipe = scanParts(layout, {&sources[position], 1}, request, position);
-    pipe.addSimpleTransform(
-        [&](const Header& input) { return std::make_unique<ExpressionTransform>(input, header, outputs); });
-    return pipe;
-}
-
-/// Takes keys and addresses in their final order, and writes those rows.
+/// Takes the keys, the rule's columns and the addresses of rows in their final order, and writes those rows.
 class MergedPartSink final : public Sink {
 public:
-    MergedPartSink(const Header& header, const Parts& sources, size_t columns, PartWriter& part, size_t threads)
-        : Sink(header), sources_(sources), columns_(columns), part_(part), threads_(threads) {}
+    MergedPartSink(const Header& header, const TableLayout& layout, const Parts& sources, PartWriter& part,
+                   size_t threads)
+        : Sink(header), layout_(layout), sources_(sources), part_(part), threads_(threads) {
+        for (const Field& field : std::span(header).subspan(layout.sortKey.parts.size()))
+            pending_.emplace_back(field.type);
+    }
 
     std::string name() const override { return "MergedPartSink"; }
 
 private:
     void consume(Chunk chunk) override {
         part_.addRows(chunk.columns(), chunk.rows());
-        addresses_.append(flatten(chunk.columns().back())->values<UInt64>());
-        if (addresses_.size() >= kRoundRows) copyRows(addresses_.size() / part_.blockRows() * part_.blockRows());
+        size_t bytes = 0;
+        for (size_t i = 0; i < pending_.size(); ++i) {
+            pending_[i].append(*chunk[layout_.sortKey.parts.size() + i]);
+            bytes += pending_[i].byteSize();
+        }
+        const size_t blocks = pending_.back().size() / part_.blockRows();
+        if (bytes >= kRoundBytes && blocks != 0) writeRows(blocks * part_.blockRows());
     }
 
     void finish() override {
-        copyRows(addresses_.size());
+        writeRows(pending_.back().size());
         part_.finish();
     }
 
-    void copyRows(size_t count) {
+    void writeRows(size_t count) {
+        Columns carried;
+        for (ColumnBuilder& builder : pending_) {
+            carried.push_back(builder.finish());
+            builder.append(*carried.back(), count, carried.back()->size() - count);
+        }
         const size_t blockRows = part_.blockRows();
+        const auto blockOf = [&](const ColumnPtr& column, size_t block) {
+            return slice(column, block * blockRows, std::min(blockRows, count - (block * blockRows)));
+        };
         const size_t threads = count > kChunkRows ? threads_ : 1;
         std::vector<std::optional<FetchPlan>> plans(divideRoundingUp(count, blockRows));
         parallelFor(plans.size(), threads, [&](size_t block) {
-            const size_t begin = block * blockRows;
-            plans[block].emplace(sources_, std::span(addresses_).subspan(begin, std::min(blockRows, count - begin)));
+            plans[block].emplace(sources_, blockOf(carried.back(), block)->values<UInt64>());
         });
-        parallelFor(columns_, threads, [&](size_t column) {
+        parallelFor(layout_.columns.size(), threads, [&](size_t column) {
+            const std::optional<size_t> inRule = layout_.rule ? layout_.rule->indexOf(column) : std::nullopt;
             ColumnFetcher fetcher(sources_, column, false);
-            for (const auto& plan : plans) {
+            for (size_t block = 0; block < plans.size(); ++block) {
                 checkCancelled();
-                part_.addBlock(column, fetcher.fetch(*plan));
+                part_.addBlock(column, inRule ? blockOf(carried[*inRule], block) : fetcher.fetch(*plans[block]));
             }
         });
-        addresses_ = PodVector<UInt64>(std::span(addresses_).subspan(count));
     }
 
+    const TableLayout& layout_;
     const Parts& sources_;
-    size_t columns_;
     PartWriter& part_;
     size_t threads_;
-    PodVector<UInt64> addresses_;
+    std::vector<ColumnBuilder> pending_;
 };
 
 size_t averageRowBytes(const Parts& parts) {
@@ -93,26 +92,17 @@ size_t averageRowBytes(const Parts& parts) {
 /// Replaces neighbours in one partition with one part, and commits.
 void merge(const PartSetPtr& set, const Parts& sources, size_t threads) {
     const TableLayoutPtr& layout = set->layout();
-    Header header = layout->sortKey.fields;
-    header.push_back({.name = std::string(AddressableTable::kAddress), .type = TypeId::UInt64});
-    std::vector<Pipe> pipes;
-    for (size_t i = 0; i < sources.size(); ++i) pipes.push_back(readKeys(layout, sources, i, header));
-    Pipe pipe = unitePipes(std::move(pipes));
-    if (layout->sortKey.parts.empty()) {
-        pipe.concatenate();
-    } else {
-        pipe.addTransform(makeMergingSortedTransform(header, sources.size(), layout->sortKey.order));
-    }
-
+    const Field address{.name = std::string(AddressableTable::kAddress), .type = TypeId::UInt64};
+    Pipe pipe = scanMerged(layout, sources, {.columns = {address}}, FoldingRule::Scope::SomeRows);
     auto part = std::make_unique<PartWriter>(layout, set->directory(), sources.front()->partitionKey(),
                                              averageRowBytes(sources));
     QueryPipeline pipeline = QueryPipelineBuilder(std::move(pipe), threads).finish([&](const Header& input) {
-        return std::make_unique<MergedPartSink>(input, sources, layout->columns.size(), *part, threads);
+        return std::make_unique<MergedPartSink>(input, *layout, sources, *part, threads);
     });
     CompletedExecutor(pipeline).execute();
 
     const auto change = std::make_shared<PartChange>(set, PartChange::Kind::Merge, sources);
-    change->add(std::move(part));
+    if (part->rows() != 0) change->add(std::move(part));
     Transaction transaction;
     transaction.add(change);
     transaction.commit();
@@ -143,7 +133,7 @@ void mergePartitions(const PartSetPtr& set, const std::optional<std::string>& pa
             std::erase_if(parts, [&](const PartPtr& part) { return part->record().firstInsert > lastInsert; });
             again |= parts.size() > kMostMergedParts;
             for (const auto group : parts | std::views::chunk(kMostMergedParts)) {
-                if (group.size() > 1) merge(set, Parts(group.begin(), group.end()), threads);
+                if (group.size() > 1 || set->layout()->rule) merge(set, Parts(group.begin(), group.end()), threads);
             }
         }
     }

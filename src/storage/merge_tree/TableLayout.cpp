@@ -13,11 +13,6 @@
 namespace millrace {
 namespace {
 
-ast::Expressions partsOf(const ast::ExpressionPtr& key) {
-    if (!key) return {};
-    return key->isCall("tuple") ? key->arguments : ast::Expressions{key};
-}
-
 bool contains(const DataType& type, bool (*matches)(const DataType&)) {
     return matches(type) ||
            std::ranges::any_of(type.children(), [=](const DataType& child) { return contains(child, matches); });
@@ -41,12 +36,10 @@ void checkKeyPart(const Expr& part, std::string_view text, const ast::Storage& s
 
 TableLayout::Key bindKey(const ast::ExpressionPtr& written, const Header& columns, const EngineArguments& arguments) {
     TableLayout::Key key;
-    for (const ast::ExpressionPtr& part : partsOf(written)) {
+    for (const ast::ExpressionPtr& part : tupleParts(written)) {
         const bool descending = part->isCall(ast::kDescendingKey);
         const ast::ExpressionPtr& expression = descending ? part->arguments.front() : part;
-        key.parts.push_back(arguments.bind(expression, columns));
-        key.fields.push_back({.name = ast::toSql(*expression), .type = key.parts.back()->type});
-        key.order.push_back({.column = key.fields.back(), .descending = descending});
+        key.add(arguments.bind(expression, columns), ast::toSql(*expression), descending);
         checkKeyPart(*key.parts.back(), key.fields.back().name, arguments.definition.storage);
     }
     return key;
@@ -60,6 +53,17 @@ Compression compressionOf(const ast::ColumnDefinition& column) {
 }
 
 }  // namespace
+
+ast::Expressions tupleParts(const ast::ExpressionPtr& expression) {
+    if (!expression) return {};
+    return expression->isCall("tuple") ? expression->arguments : ast::Expressions{expression};
+}
+
+void TableLayout::Key::add(ExprPtr part, std::string name, bool descending) {
+    fields.push_back({.name = std::move(name), .type = part->type});
+    order.push_back({.column = fields.back(), .descending = descending});
+    parts.push_back(std::move(part));
+}
 
 TableLayout::TableLayout(const EngineArguments& arguments) : columns(arguments.schema.storedColumns()) {
     for (size_t i = 0; i < arguments.schema.columns.size(); ++i) {

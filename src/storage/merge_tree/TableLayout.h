@@ -6,12 +6,19 @@
 
 namespace millrace {
 
+class FoldingRule;
+
+/// The elements of a written tuple; or else the expression itself, if there is one.
+ast::Expressions tupleParts(const ast::ExpressionPtr& expression);
+
 /// How a MergeTree table arranges its rows. Its expressions read `columns`.
 struct TableLayout {
     /// Checks the definition's keys.
     explicit TableLayout(const EngineArguments& arguments);
 
     struct Key {
+        void add(ExprPtr part, std::string name, bool descending);
+
         Exprs parts;
         /// A field for the value of each part, and the order of rows by them.
         Header fields;
@@ -31,6 +38,8 @@ struct TableLayout {
     Key sortKey;
     /// How many leading parts of the sort key are in the sparse index.
     size_t indexedParts = 0;
+    /// Null if rows with one key are all kept.
+    std::shared_ptr<const FoldingRule> rule;
 };
 
 using TableLayoutPtr = std::shared_ptr<const TableLayout>;

@@ -29,3 +29,14 @@ CREATE TABLE void (n UInt8) ENGINE = Null;
 INSERT INTO void VALUES (1);
 SELECT count(), sum(n) FROM void;
 --> 0	0
+
+CREATE TABLE journal (n UInt8, s String) ENGINE = TinyLog;
+INSERT INTO journal VALUES (3, 'c'), (1, 'a');
+INSERT INTO journal VALUES (2, 'b');
+-- restart
+SELECT * FROM journal;
+--> 3	c
+--> 1	a
+--> 2	b
+CREATE TABLE keyed (n UInt8) ENGINE = Log ORDER BY n;
+--> error BAD_ARGUMENTS

@@ -8,7 +8,7 @@
 #include "columns/ColumnOperations.h"
 #include "expression/Evaluator.h"
 #include "expression/FunctionRegistry.h"
-#include "expression/ValueSet.h"
+#include "functions/scalar/In.h"
 #include "pipeline/Executors.h"
 #include "pipeline/QueryPipelineBuilder.h"
 #include "sql/Parser.h"
