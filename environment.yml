@@ -40,6 +40,7 @@ dependencies:
   - libparquet=25.0.0
   - croaring=4.7.0
   - libutf8proc=2.11.3
+  - libpsl=0.23.1
   - icu=78.3
   - tzdata=2026c
   - sqlite=3.53.4

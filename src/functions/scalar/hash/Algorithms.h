@@ -1,0 +1,44 @@
+#pragma once
+
+#include <cstring>
+#include <string_view>
+
+#include "base/Integers.h"
+
+// Hash functions whose values people store, so they can never change. A 128-bit result has its first word low.
+
+namespace millrace {
+
+/// CityHash 1.0.2. Later versions give other values.
+UInt64 cityHash64(std::string_view bytes);
+UInt64 cityHashPair(UInt64 low, UInt64 high);
+UInt64 farmFingerprint64(std::string_view bytes);
+UInt64 farmFingerprintPair(UInt64 low, UInt64 high);
+
+/// SipHash-2-4 has two 128-bit endings: ClickHouse's own, and the later one of its authors.
+enum class SipOutput : UInt8 { Bits64, Folded128, Reference128 };
+UInt128 sipHash(std::string_view bytes, UInt128 key, SipOutput output);
+
+UInt32 murmurHash2x32(std::string_view bytes, UInt32 seed);
+UInt64 murmurHash2x64(std::string_view bytes, UInt64 seed);
+UInt32 murmurHash3x32(std::string_view bytes);
+UInt128 murmurHash3x128(std::string_view bytes);
+
+UInt32 intHash32(UInt64 number);
+UInt64 intHash64(UInt64 number);
+
+/// Up to eight bytes as a little-endian number.
+inline UInt64 wordOf(std::string_view bytes) {
+    UInt64 word = 0;
+    bytes.copy(reinterpret_cast<char*>(&word), sizeof(word));
+    return word;
+}
+
+template <class Word = UInt64>
+Word wordAt(const char* at) {
+    Word word;
+    std::memcpy(&word, at, sizeof(word));
+    return word;
+}
+
+}  // namespace millrace

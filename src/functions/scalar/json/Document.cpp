@@ -1,0 +1,145 @@
+#include "functions/scalar/json/Document.h"
+
+#include <cmath>
+
+#include "columns/text/Escaping.h"
+#include "columns/text/ScalarText.h"
+
+namespace millrace::json {
+
+static_assert(kPadding >= simdjson::SIMDJSON_PADDING);
+
+std::optional<Element> parse(std::string_view text) {
+    thread_local simdjson::dom::parser parser;
+    Element root;
+    if (parser.parse(text.data(), text.size(), false).get(root) != simdjson::SUCCESS) return std::nullopt;
+    return root;
+}
+
+void writeRaw(Element element, PodVector<char>& out) {
+    const auto close = [&](char mark) {
+        if (out.back() == ',') out.pop_back();
+        out.push_back(mark);
+    };
+    switch (element.type()) {
+        case Kind::INT64: writeInteger(Int64{element}, out); break;
+        case Kind::UINT64: writeInteger(UInt64{element}, out); break;
+        case Kind::DOUBLE: writeFloat(Float64{element}, out); break;
+        case Kind::STRING: writeJsonString(std::string_view(element), out, false); break;
+        case Kind::BOOL: out.append(std::string_view(bool{element} ? "true" : "false")); break;
+        case Kind::ARRAY:
+            out.push_back('[');
+            for (const Element item : simdjson::dom::array(element)) {
+                writeRaw(item, out);
+                out.push_back(',');
+            }
+            close(']');
+            break;
+        case Kind::OBJECT:
+            out.push_back('{');
+            for (const auto [key, value] : simdjson::dom::object(element)) {
+                writeJsonString(key, out, false);
+                out.push_back(':');
+                writeRaw(value, out);
+                out.push_back(',');
+            }
+            close('}');
+            break;
+        default: out.append(std::string_view("null"));
+    }
+}
+
+Extractor::Extractor(const DataType& type, const TextOptions& options)
+    : type_(type.bare()), text_(type_, TextStyle::Raw, options) {
+    for (const DataType& child : type_.children()) children_.emplace_back(child, options);
+}
+
+bool Extractor::append(Element element, ColumnBuilder& out) const {
+    const bool converted = tryAppend(element, out);
+    if (!converted) out.appendDefaults();
+    return converted;
+}
+
+bool Extractor::tryAppend(Element element, ColumnBuilder& out) const {
+    if (element.is_null()) {
+        if (out.type().isNullable()) out.pushNull();
+        return out.type().isNullable();
+    }
+    if (out.layout() < Column::Layout::Array) return appendScalar(element, out);
+    const size_t rows = out.size();
+    bool converted = false;
+    switch (type_.id()) {
+        case TypeId::Array: converted = appendArray(element, out); break;
+        case TypeId::Map: converted = appendMap(element, out); break;
+        case TypeId::Tuple: converted = appendTuple(element, out); break;
+        default: converted = appendScalar(element, out.pushNotNull());
+    }
+    if (!converted) out.truncate(rows);
+    return converted;
+}
+
+bool Extractor::appendScalar(Element element, ColumnBuilder& out) const {
+    if (type_.is(TypeId::Int64) && element.type() == Kind::INT64) {
+        out.push(Int64{element});
+        return true;
+    }
+    std::optional<Float64> number;
+    if (element.is_string()) {
+        if (text_.tryRead(std::string_view(element), out)) return true;
+        number = parseFloat(std::string_view(element));
+    } else if (element.is_bool() && type_.isNumber()) {
+        number = bool{element} ? 1 : 0;
+    } else {
+        PodVector<char> text;
+        writeRaw(element, text);
+        if (text_.tryRead(std::string_view(text), out)) return true;
+        if (element.is_number()) number = Float64{element};
+    }
+    return number && type_.isNumber() && text_.tryRead(fmt::format("{:.0f}", std::trunc(*number) + 0.0), out);
+}
+
+bool Extractor::appendArray(Element element, ColumnBuilder& out) const {
+    if (!element.is_array()) return false;
+    bool any = false;
+    for (const Element item : simdjson::dom::array(element)) any = children_[0].append(item, out.child()) || any;
+    out.endArray();
+    return any;
+}
+
+bool Extractor::appendMap(Element element, ColumnBuilder& out) const {
+    if (!element.is_object()) return false;
+    const std::vector<Extractor>& pair = children_[0].children_;
+    ColumnBuilder& entries = out.child();
+    for (const auto [key, value] : simdjson::dom::object(element)) {
+        if (!pair[0].text_.tryRead(key, entries.child(0))) return false;
+        pair[1].append(value, entries.child(1));
+        entries.endTuple();
+    }
+    out.endArray();
+    return true;
+}
+
+bool Extractor::appendTuple(Element element, ColumnBuilder& out) const {
+    const std::vector<std::string>& names = type_.elementNames();
+    const size_t rows = out.size();
+    size_t position = 0;
+    bool any = false;
+    const auto take = [&](size_t index, Element value) {
+        if (index >= children_.size() || out.child(index).size() != rows) return;
+        any = children_[index].append(value, out.child(index)) || any;
+    };
+    if (element.is_array()) {
+        for (const Element item : simdjson::dom::array(element)) take(position++, item);
+    } else if (element.is_object()) {
+        for (const auto [key, value] : simdjson::dom::object(element)) {
+            take(names.empty() ? position++ : std::ranges::find(names, key) - names.begin(), value);
+        }
+    }
+    for (size_t i = 0; i < children_.size(); ++i) {
+        if (out.child(i).size() == rows) out.child(i).appendDefaults();
+    }
+    out.endTuple();
+    return any;
+}
+
+}  // namespace millrace::json

@@ -1,0 +1,167 @@
+#include <charconv>
+
+#include "base/Quoting.h"
+#include "columns/text/ScalarText.h"
+#include "expression/RowKernel.h"
+#include "functions/scalar/Composition.h"
+
+// An IPv6 address is handled as its column stores it, and as a number only for arithmetic.
+
+namespace millrace {
+namespace {
+
+using View = std::string_view;
+
+constexpr UInt128 kMappedPrefix = UInt128{0xFFFF} << 32;
+
+UInt128 mappedToIPv6(UInt32 address) { return std::byteswap(kMappedPrefix | address); }
+
+/// The first `bits` bits of a number.
+template <class Number>
+Number prefixMask(size_t bits) {
+    return bits >= sizeof(Number) * 8 ? ~Number{0} : ~(~Number{0} >> bits);
+}
+
+void requireIPv4(Call& call) {
+    const DataType type = call.type(0);
+    call.require(0, type.is(TypeId::IPv4) || (type.isUnsigned() && type.width() <= 4), "an IPv4 or a UInt32");
+    if (type.isUnsigned()) call.cast(0, TypeId::UInt32);
+}
+
+void requireIPv6(const Call& call) {
+    const DataType type = call.type(0);
+    call.require(0, type.is(TypeId::IPv6) || type == DataType::fixedString(16), "an IPv6 or a FixedString(16)");
+}
+
+void requireByte(Call& call, size_t index) {
+    call.require(index, call.type(index).isInteger(), "an integer");
+    call.cast(index, TypeId::UInt8);
+}
+
+Binding writingIPv4(bool hidesHost) {
+    return [hidesHost](Call& call) {
+        requireIPv4(call);
+        return call.returns(TypeId::String, rowKernel([hidesHost](Text& out, UInt32 address) {
+                                writeIPv4(hidesHost ? address | 0xFF : address, out);
+                                if (hidesHost) std::fill_n(out.end() - 3, 3, 'x');
+                            }));
+    };
+}
+
+ExprPtr bindIPv6Text(Call& call) {
+    requireIPv6(call);
+    return call.returns(TypeId::String, rowKernel([](Text& out, UInt128 address) { writeIPv6(address, out); }));
+}
+
+/// The bytes of what a conversion such as toIPv4OrNull gives.
+Binding parsing(View conversion, const DataType& result) {
+    return [=](Call& call) {
+        call.require(0, call.type(0).isText(), "a string");
+        const ExprPtr address = call.apply(conversion, {call[0]});
+        return relabel(address, result.nullable(address->type.isNullable()));
+    };
+}
+
+ExprPtr bindIPv4ToIPv6(Call& call) {
+    const DataType result = call.type(0).is(TypeId::IPv4) ? TypeId::IPv6 : DataType::fixedString(16);
+    requireIPv4(call);
+    return call.returns(result, rowKernel([](UInt32 address) { return mappedToIPv6(address); }));
+}
+
+ExprPtr bindCutIPv6(Call& call) {
+    requireIPv6(call);
+    requireByte(call, 1);
+    requireByte(call, 2);
+    return call.returns(TypeId::String, rowKernel([](Text& out, UInt128 address, UInt8 cut, UInt8 cutIfMapped) {
+                            if (std::max(cut, cutIfMapped) > 16) {
+                                fail(ErrorCode::ARGUMENT_OUT_OF_BOUND, "cutIPv6 can cut at most 16 bytes");
+                            }
+                            const UInt128 number = std::byteswap(address);
+                            const size_t kept = 16 - (number >> 32 == kMappedPrefix >> 32 ? cutIfMapped : cut);
+                            writeIPv6(std::byteswap(number & prefixMask<UInt128>(kept * 8)), out);
+                        }));
+}
+
+template <class Address>
+ExprPtr bindRange(Call& call) {
+    constexpr bool kIsIPv4 = sizeof(Address) == 4;
+    kIsIPv4 ? requireIPv4(call) : requireIPv6(call);
+    requireByte(call, 1);
+    const auto bound = [](bool upper) {
+        return rowKernel([upper](Address address, UInt8 bits) {
+            const Address mask = kIsIPv4 ? prefixMask<Address>(bits) : std::byteswap(prefixMask<Address>(bits));
+            return upper ? address | ~mask : address & mask;
+        });
+    };
+    const DataType element = kIsIPv4 ? TypeId::IPv4 : TypeId::IPv6;
+    return call.returns(DataType::tuple({element, element}),
+                        [lower = bound(false), upper = bound(true)](const KernelInput& input) {
+                            return Column::tuple({lower(input), upper(input)}, input.rows);
+                        });
+}
+
+bool isInRange(View address, View range) {
+    const size_t slash = range.find('/');
+    const View length = range.substr(slash + 1);
+    const std::optional<UInt128> candidate = parseIPv6(address);
+    const std::optional<UInt128> network = parseIPv6(range.substr(0, slash));
+    const bool isIPv6 = range.contains(':');
+    size_t bits = 0;
+    const auto [end, error] = std::from_chars(length.begin(), length.end(), bits);
+    if (!candidate) fail(ErrorCode::CANNOT_PARSE_TEXT, "{} is not an IP address", quote(address));
+    if (!network || error != std::errc() || end != length.end() || bits > (isIPv6 ? 128 : 32)) {
+        fail(ErrorCode::CANNOT_PARSE_TEXT, "{} is not a range such as 10.0.0.0/8", quote(range));
+    }
+    return address.contains(':') == isIPv6 &&
+           (std::byteswap(*candidate ^ *network) & prefixMask<UInt128>(isIPv6 ? bits : bits + 96)) == 0;
+}
+
+ExprPtr bindInRange(Call& call) {
+    if (call.type(0).is(TypeId::IPv4) || call.type(0).is(TypeId::IPv6)) call.cast(0, TypeId::String);
+    return bindRows(call, [](View address, View range) { return isInRange(address, range); });
+}
+
+void define(FunctionRegistry& registry) {
+    const DataType bytes16 = DataType::fixedString(16);
+    const auto add = [&](View names, View signature, View summary, View example, Binding bind) {
+        const size_t arity = 1 + std::ranges::count(signature, ',');
+        registry.add({names, signature, summary, example, {arity}, std::move(bind)});
+    };
+    add("IPv4NumToString INET_NTOA*", "n", "The text of an IPv4 address.", "IPv4NumToString(167772161) => 10.0.0.1",
+        writingIPv4(false));
+    add("IPv4NumToStringClassC", "n", "The text of an IPv4 address, with `xxx` for its last byte.",
+        "IPv4NumToStringClassC(167772161) => 10.0.0.xxx", writingIPv4(true));
+    add("IPv4StringToNum INET_ATON*", "text", "An IPv4 address as a UInt32.",
+        "IPv4StringToNum('10.0.0.1') => 167772161", parsing("toIPv4", TypeId::UInt32));
+    add("IPv4StringToNumOrDefault", "text", "IPv4StringToNum, or 0 for other text.",
+        "IPv4StringToNumOrDefault('x') => 0", parsing("toIPv4OrZero", TypeId::UInt32));
+    add("IPv4StringToNumOrNull", "text", "IPv4StringToNum, or NULL for other text.",
+        "IPv4StringToNumOrNull('x') => \\N", parsing("toIPv4OrNull", TypeId::UInt32));
+    add("IPv6NumToString INET6_NTOA*", "bytes", "The text of an IPv6 address.",
+        "IPv6NumToString(toIPv6('1:0::2')) => 1::2", bindIPv6Text);
+    add("IPv6StringToNum INET6_ATON*", "text", "An IPv6 address as a FixedString(16).",
+        "hex(IPv6StringToNum('1::2')) => 00010000000000000000000000000002", parsing("toIPv6", bytes16));
+    add("IPv6StringToNumOrDefault", "text", "IPv6StringToNum, or zeros for other text.",
+        "IPv6NumToString(IPv6StringToNumOrDefault('x')) => ::", parsing("toIPv6OrZero", bytes16));
+    add("IPv6StringToNumOrNull", "text", "IPv6StringToNum, or NULL for other text.",
+        "IPv6StringToNumOrNull('x') => \\N", parsing("toIPv6OrNull", bytes16));
+    add("IPv4ToIPv6", "address", "The IPv6 address that stands for an IPv4 one.",
+        "IPv6NumToString(IPv4ToIPv6(167772161)) => ::ffff:10.0.0.1", bindIPv4ToIPv6);
+    add("cutIPv6", "address, bytes, bytesOfIPv4", "The text of an address with its last bytes zeroed.",
+        "cutIPv6(toIPv6('1:2::3'), 2, 1) => 1:2::", bindCutIPv6);
+    add("IPv4CIDRToRange", "address, bits", "The first and last addresses of a subnet.",
+        "IPv4CIDRToRange(toIPv4('10.1.2.3'), 16) => ('10.1.0.0','10.1.255.255')", bindRange<UInt32>);
+    add("IPv6CIDRToRange", "address, bits", "The first and last addresses of a subnet.",
+        "IPv6CIDRToRange(toIPv6('1::2'), 120) => ('1::','1::ff')", bindRange<UInt128>);
+    add("isIPAddressInRange", "address, range", "Whether an address lies in a subnet.",
+        "isIPAddressInRange('10.1.2.3', '10.0.0.0/8') => 1", bindInRange);
+    add("isIPv4String", "text", "Whether text is an IPv4 address.", "isIPv4String('10.0.0.256') => 0",
+        perRow([](View text) { return parseIPv4(text).has_value(); }));
+    add("isIPv6String", "text", "Whether text is an IPv6 address.", "isIPv6String('::1') => 1",
+        perRow([](View text) { return text.contains(':') && parseIPv6(text); }));
+}
+
+const FunctionFamily kFamily("IP addresses", define);
+
+}  // namespace
+}  // namespace millrace

@@ -1,0 +1,194 @@
+#include <chrono>
+#include <mutex>
+
+#include <sys/random.h>
+
+#include "columns/text/ScalarText.h"
+#include "expression/RowKernel.h"
+#include "functions/scalar/Composition.h"
+
+// A UUID's column holds its halves swapped: rotating by 64 bits gives the number that its text spells.
+
+namespace millrace {
+namespace {
+
+using View = std::string_view;
+
+constexpr unsigned kUuidTimeShift = 80;
+constexpr unsigned kSnowflakeTimeShift = 22;
+
+UInt128 swapHalves(UInt128 bits) { return std::rotl(bits, 64); }
+
+UInt128 withVersion(UInt128 number, UInt128 version) {
+    const UInt128 marks = (UInt128{0xF} << 76) | (UInt128{3} << 62);
+    return swapHalves((number & ~marks) | (version << 76) | (UInt128{2} << 62));
+}
+
+PodVector<UInt128> randomNumbers(size_t count) {
+    PodVector<UInt128> numbers(count);
+    for (size_t filled = 0; filled < numbers.sizeInBytes();) {
+        const Int64 got =
+            getrandom(reinterpret_cast<char*>(numbers.data()) + filled, numbers.sizeInBytes() - filled, 0);
+        if (got < 0 && errno != EINTR) fail(ErrorCode::STD_EXCEPTION, "The system gives no random bytes");
+        filled += std::max<Int64>(got, 0);
+    }
+    return numbers;
+}
+
+ColumnPtr randomUuids(const KernelInput& input) {
+    PodVector<UInt128> uuids = randomNumbers(input.rows);
+    for (UInt128& uuid : uuids) uuid = withVersion(uuid, 4);
+    return Column::fixed(std::move(uuids));
+}
+
+/// After its milliseconds, each has a 42-bit counter around the version and variant, so they rise within a process.
+ColumnPtr timedUuids(const KernelInput& input) {
+    constexpr unsigned kCounterBits = 42;
+    constexpr unsigned kLowCounterBits = 30;
+    static std::mutex mutex;
+    static UInt128 last = 0;
+    PodVector<UInt128> uuids = randomNumbers(input.rows);
+    const UInt128 now = std::chrono::system_clock::now().time_since_epoch() / std::chrono::milliseconds(1);
+    const std::scoped_lock lock(mutex);
+    last = std::max(last, (now << kCounterBits) | (uuids[0] >> (129 - kCounterBits)));
+    for (UInt128& uuid : uuids) {
+        ++last;
+        const UInt128 counter = last % (UInt128{1} << kCounterBits);
+        uuid = withVersion((last >> kCounterBits << kUuidTimeShift) | (counter >> kLowCounterBits << 64) |
+                               (counter % (1U << kLowCounterBits) << 32) | static_cast<UInt32>(uuid),
+                           7);
+    }
+    return Column::fixed(std::move(uuids));
+}
+
+Binding generating(ColumnPtr (*generate)(const KernelInput&)) {
+    return [generate](Call& call) {
+        return call.returns(TypeId::UUID, generate, {.propagatesNulls = false, .deterministic = false});
+    };
+}
+
+/// Microsoft's variant stores the first three groups with their low bytes first.
+UInt128 reorderGroups(UInt128 bytes, bool microsoft) {
+    char* first = reinterpret_cast<char*>(&bytes);
+    if (microsoft) {
+        std::reverse(first, first + 4);
+        std::reverse(first + 4, first + 6);
+        std::reverse(first + 6, first + 8);
+    }
+    return bytes;
+}
+
+bool isMicrosoft(const Call& call) {
+    const Int64 variant = call.size() > 1 ? call.constantInteger(1) : 1;
+    if (variant != 1 && variant != 2)
+        fail(ErrorCode::ARGUMENT_OUT_OF_BOUND, "A UUID's variant is 1 or 2, not {}", variant);
+    return variant == 2;
+}
+
+ExprPtr bindUuidToBytes(Call& call) {
+    call.require(0, call.type(0).isText() || call.type(0).is(TypeId::UUID), "a UUID");
+    call.cast(0, TypeId::UUID);
+    return call.returns(DataType::fixedString(16), rowKernel([microsoft = isMicrosoft(call)](UInt128 uuid) {
+                            return reorderGroups(std::byteswap(swapHalves(uuid)), microsoft);
+                        }));
+}
+
+ExprPtr bindBytesToText(Call& call) {
+    call.require(0, call.type(0) == DataType::fixedString(16), "a FixedString(16)");
+    return call.returns(TypeId::String, rowKernel([microsoft = isMicrosoft(call)](Text& out, UInt128 bytes) {
+                            writeUuid(swapHalves(std::byteswap(reorderGroups(bytes, microsoft))), out);
+                        }));
+}
+
+DataType millisecondsIn(const Call& call, size_t zoneIndex) {
+    return DataType::dateTime64(3, call.size() > zoneIndex ? call.constantString(zoneIndex) : "");
+}
+
+ExprPtr bindUuidTime(Call& call) {
+    call.require(0, call.type(0).is(TypeId::UUID), "a UUID");
+    return call.returns(millisecondsIn(call, 1), rowKernel([](UInt128 uuid) {
+                            const UInt128 number = swapHalves(uuid);
+                            return static_cast<Int64>((number >> 76) % 16 == 7 ? number >> kUuidTimeShift : 0);
+                        }));
+}
+
+Int64 epochOf(const Call& call) { return call.size() > 1 ? call.constantInteger(1) : 0; }
+
+ExprPtr bindSnowflakeTime(Call& call) {
+    call.require(0, call.type(0).isUnsigned(), "a UInt64");
+    call.cast(0, TypeId::UInt64);
+    return call.returns(millisecondsIn(call, 2), rowKernel([epoch = epochOf(call)](UInt64 id) {
+                            return static_cast<Int64>(id >> kSnowflakeTimeShift) + epoch;
+                        }));
+}
+
+ExprPtr bindSnowflakeSeconds(Call& call) {
+    const ExprPtr time = bindSnowflakeTime(call);
+    return convertTo(call, time, DataType::dateTime(time->type.zoneName()));
+}
+
+ExprPtr bindTimeToSnowflake(Call& call) {
+    call.require(0, call.type(0).isAnyDateTime(), "a DateTime or a DateTime64");
+    call.cast(0, DataType::dateTime64(3));
+    return call.returns(TypeId::UInt64, rowKernel([epoch = epochOf(call)](Int64 milliseconds) {
+                            return static_cast<UInt64>(milliseconds - epoch) << kSnowflakeTimeShift;
+                        }));
+}
+
+void define(FunctionRegistry& registry) {
+    registry.add({"generateUUIDv4",
+                  "[tag]",
+                  "A random UUID. Calls with different tags give different values.",
+                  "substring(toString(generateUUIDv4()), 15, 1) => 4",
+                  {0, 1},
+                  generating(randomUuids),
+                  Nulls::Handle});
+    registry.add({"generateUUIDv7",
+                  "[tag]",
+                  "A random UUID that begins with the time, so that later ones are greater.",
+                  "substring(toString(generateUUIDv7()), 15, 1) => 7",
+                  {0, 1},
+                  generating(timedUuids),
+                  Nulls::Handle});
+    registry.add({"UUIDToNum UUIDStringToNum",
+                  "uuid[, variant]",
+                  "The 16 bytes of a UUID or its text. Variant 2 is Microsoft's order.",
+                  "hex(UUIDStringToNum('00112233-4455-6677-8899-aabbccddeeff', 2)) => 33221100554477668899AABBCCDDEEFF",
+                  {1, 2},
+                  bindUuidToBytes});
+    registry.add({"UUIDNumToString",
+                  "bytes[, variant]",
+                  "The text of a UUID's 16 bytes.",
+                  "UUIDNumToString(toFixedString('0123456789abcdef', 16)) => 30313233-3435-3637-3839-616263646566",
+                  {1, 2},
+                  bindBytesToText});
+    registry.add({"UUIDv7ToDateTime",
+                  "uuid[, zone]",
+                  "The time in a version 7 UUID.",
+                  "UUIDv7ToDateTime(toUUID('01900000-0000-7000-8000-000000000000'), 'UTC') => 2024-06-10 02:35:18.400",
+                  {1, 2},
+                  bindUuidTime});
+    registry.add({"snowflakeIDToDateTime",
+                  "id[, epoch[, zone]]",
+                  "The second in a Snowflake ID, whose epoch is in milliseconds.",
+                  "snowflakeIDToDateTime(7200000000000000000, 0, 'UTC') => 2024-05-25 05:09:29",
+                  {1, 3},
+                  bindSnowflakeSeconds});
+    registry.add({"snowflakeIDToDateTime64",
+                  "id[, epoch[, zone]]",
+                  "The millisecond in a Snowflake ID.",
+                  "snowflakeIDToDateTime64(7200000000000000000, 0, 'UTC') => 2024-05-25 05:09:29.531",
+                  {1, 3},
+                  bindSnowflakeTime});
+    registry.add({"dateTimeToSnowflakeID dateTime64ToSnowflakeID",
+                  "time[, epoch]",
+                  "The first Snowflake ID of a time.",
+                  "dateTimeToSnowflakeID(toDateTime(1)) => 4194304000",
+                  {1, 2},
+                  bindTimeToSnowflake});
+}
+
+const FunctionFamily kFamily("UUIDs", define);
+
+}  // namespace
+}  // namespace millrace

@@ -1,0 +1,97 @@
+#include "functions/scalar/web/Url.h"
+
+#include <algorithm>
+#include <array>
+
+#include <absl/strings/ascii.h>
+
+#include "base/ByteScan.h"
+
+namespace millrace::url {
+namespace {
+
+constexpr auto kNotFound = std::string_view::npos;
+
+enum class InHost : UInt8 { Allowed, Ends, EndsUser, Forbidden };
+
+constexpr auto kInHost = [] {
+    std::array<InHost, 256> roles{};
+    for (const char letter : std::string_view(" \t<>%{}|\\^~[];=&")) roles[letter] = InHost::Forbidden;
+    for (const char letter : std::string_view(":/?#")) roles[letter] = InHost::Ends;
+    roles['@'] = InHost::EndsUser;
+    return roles;
+}();
+
+InHost roleOf(char letter) { return kInHost[static_cast<UInt8>(letter)]; }
+
+bool isInScheme(char letter) { return absl::ascii_isalnum(letter) || letter == '+' || letter == '-' || letter == '.'; }
+
+std::string_view afterScheme(std::string_view url) {
+    constexpr size_t kLongestStart = 16;
+    if (url.starts_with("//")) return url.substr(2);
+    const std::string_view start = url.substr(0, kLongestStart);
+    const char* colon = std::find_if_not(start.begin() + (start.empty() ? 0 : 1), start.end(), isInScheme);
+    return std::string_view(colon, start.end()).starts_with("://") ? std::string_view(colon + 3, url.end()) : url;
+}
+
+}  // namespace
+
+std::string_view scheme(std::string_view url) {
+    if (url.empty() || !absl::ascii_isalpha(url.front())) return {};
+    const char* end = std::ranges::find_if_not(url, isInScheme);
+    return url.end() - end >= 4 && *end == ':' ? std::string_view(url.begin(), end) : std::string_view();
+}
+
+std::string_view host(std::string_view url, bool rfc) {
+    std::string_view rest = afterScheme(url);
+    if (rfc) {
+        const std::string_view authority(rest.begin(), findByte(rest.begin(), rest.end(), '/', '?', '#'));
+        rest.remove_prefix(authority.rfind('@') + 1);
+        if (rest.starts_with('[')) {
+            const size_t end = rest.find_first_not_of("0123456789abcdefABCDEF:.", 1);
+            return end != kNotFound && rest[end] == ']' ? rest.substr(1, end - 1) : std::string_view();
+        }
+    }
+    const char* start = rest.begin();
+    const char* end = start;
+    for (; end != rest.end(); ++end) {
+        const InHost role = roleOf(*end);
+        if (role == InHost::Allowed) continue;
+        if (role == InHost::Ends) break;
+        if (role == InHost::Forbidden) return {};
+        start = end + 1;
+    }
+    const bool hasDot = findByte(rest.begin(), end, '.') != end;
+    return hasDot && end[-1] != '.' ? std::string_view(start, end) : std::string_view();
+}
+
+std::string_view fullPath(std::string_view url) {
+    const char* slash = findByte(url.begin(), url.end(), '/');
+    if (url.end() - slash > 1 && slash[1] == '/') slash = findByte(slash + 2, url.end(), '/');
+    return {slash, url.end()};
+}
+
+std::string_view query(std::string_view url) {
+    const char* start = findByte(url.begin(), url.end(), '?');
+    return {start, findByte(start, url.end(), '#')};
+}
+
+std::string_view fragment(std::string_view url) { return {findByte(url.begin(), url.end(), '#'), url.end()}; }
+
+std::string_view queryAndFragment(std::string_view url) {
+    const std::string_view found = query(url);
+    return found.empty() ? fragment(url) : std::string_view(found.begin(), url.end());
+}
+
+std::string_view parameter(std::string_view url, std::string_view name) {
+    const char* end = url.end();
+    for (const char* at = findByte(url.begin(), end, '?', '#'); at != end; at = findByte(at, end, '?', '#', '&')) {
+        const std::string_view rest(++at, end);
+        if (rest.size() > name.size() && rest[name.size()] == '=' && rest.starts_with(name)) {
+            return {at, findByte(at + name.size(), end, '&', '#')};
+        }
+    }
+    return {};
+}
+
+}  // namespace millrace::url
