@@ -21,7 +21,7 @@ public:
             inner.add(*column.inner(), type.nullable(false));
             addEach([&](size_t row) { return column.nulls()[row] != 0 ? narrowed(kHashOfNull) : inner.hashes_[row]; });
         } else if (type.isTuple()) {
-            if (type.children().empty()) addEach([&](size_t /*row*/) { return narrowed(kHashOfNothing); });
+            if (type.children().empty() && !started_) addEach([&](size_t /*row*/) { return narrowed(kHashOfNothing); });
             for (size_t i = 0; i < type.children().size(); ++i) add(*column.children()[i], type.children()[i]);
         } else if (type.physical() == Physical::Array) {
             addArrays(column, type.element());
