@@ -4,10 +4,18 @@ CREATE TABLE big ENGINE = MergeTree ORDER BY n AS SELECT number AS n, n * 100000
 CREATE TABLE some ENGINE = Memory AS SELECT (number * 7919) % 300000 AS n, n * 1000000007 AS sparse, n % 100000 AS repeated, concat('the key number ', toString(n)) AS text FROM numbers(80000);
 
 SELECT count(), sum(big.n), sum(some.repeated) FROM big JOIN some ON big.n = some.n;
+--> 53340	5333801108	2666901108
 SELECT count(), sum(big.n), sum(some.repeated) FROM big JOIN some ON big.sparse = some.sparse;
+--> 53340	5333801108	2666901108
 SELECT count(), sum(big.n), sum(some.repeated) FROM big JOIN some ON big.text = some.text;
+--> 53340	5333801108	2666901108
 SELECT count(), sum(big.n), sum(some.repeated) FROM big JOIN some ON big.text = some.text AND big.n = some.n;
+--> 53340	5333801108	2666901108
 SELECT count(), sum(big.n), sum(some.repeated) FROM big JOIN some ON [big.n] = [some.n];
+--> 53340	5333801108	2666901108
 SELECT count(), sum(big.n), sum(some.n) FROM big FULL JOIN some ON big.repeated = some.repeated;
+--> 279197	19999900000	28058147557
 SELECT count(), sum(some.n) FROM some SEMI LEFT JOIN big ON big.repeated = some.repeated AND big.n > some.n;
+--> 535	26967336
 SELECT count(), sum(some.n) FROM some ANTI LEFT JOIN big ON big.repeated = some.repeated;
+--> 79197	11917938957

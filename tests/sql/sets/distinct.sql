@@ -17,7 +17,7 @@ SELECT DISTINCT intDiv(number, 20000) FROM system.numbers LIMIT 3;
 --> 0
 --> 1
 --> 2
-SELECT DISTINCT number % 3 AS r FROM numbers(10) ORDER BY number DESC;
+SELECT DISTINCT number % 3 AS r FROM numbers(10) ORDER BY r DESC;
 --> 2
 --> 1
 --> 0
