@@ -1,0 +1,155 @@
+#include "functions/aggregate/ListAccumulator.h"
+
+#include "base/Arena.h"
+#include "base/Error.h"
+#include "columns/BinaryForm.h"
+#include "types/Dispatch.h"
+
+namespace millrace {
+namespace {
+
+/// Sixteen bytes, so that many short lists stay cheap.
+struct List {
+    char* data = nullptr;
+    UInt64 size : 56 = 0;
+    /// The capacity is 2 to this power, or 0 for a power of 0.
+    UInt64 power : 8 = 0;
+
+    size_t capacity() const { return (size_t{1} << power) & ~size_t{1}; }
+    std::span<char> bytes() const { return {data, size}; }
+};
+
+/// Memory in powers of two. Small blocks come from an arena and are reused, so a list costs no allocation of its own.
+class BlockPool {
+public:
+    static constexpr unsigned kLeastPower = 5;
+    static constexpr unsigned kLargePower = 13;
+
+    char* take(unsigned power) {
+        if (power >= kLargePower) return static_cast<char*>(allocate(size_t{1} << power));
+        char* block = free_[power];
+        if (block == nullptr) return arena_.allocate(size_t{1} << power, 16);
+        free_[power] = *reinterpret_cast<char**>(block);
+        return block;
+    }
+
+    void give(char* block, unsigned power) {
+        if (power >= kLargePower) return deallocate(block);
+        if (block != nullptr) *reinterpret_cast<char**>(block) = std::exchange(free_[power], block);
+    }
+
+private:
+    Arena arena_;
+    std::array<char*, kLargePower> free_{};
+};
+
+class ListAccumulator final : public Accumulator {
+public:
+    explicit ListAccumulator(DataType resultType, ListLogic logic) : resultType_(std::move(resultType)), logic_(std::move(logic)) {}
+    ~ListAccumulator() override { reset(); }
+
+    void resize(size_t groups) override { lists_.resize(std::max(groups, lists_.size()), {}); }
+
+    void reset() override {
+        for (const List& list : lists_) {
+            if (list.power >= BlockPool::kLargePower) pool_.give(list.data, list.power);
+        }
+        lists_.clear();
+        pool_ = {};
+    }
+
+    void add(const Columns& arguments, size_t firstRow, Rows groups) override {
+        const Column& values = *arguments[0];
+        if (isIntegerWidth(logic_.width)) {
+            return dispatchWidth(logic_.width, [&]<class T>() { addFixed(values.values<T>().data() + firstRow, groups); });
+        }
+        for (size_t i = 0; i < groups.size(); ++i) {
+            encoded_.clear();
+            ByteWriter(encoded_).writeValue(values, firstRow + i);
+            append(groups[i], encoded_);
+        }
+    }
+
+    void addToGroup(const Columns& arguments, size_t firstRow, size_t rows, UInt32 group) override {
+        if (logic_.width == 0) return Accumulator::addToGroup(arguments, firstRow, rows, group);
+        append(group, {arguments[0]->chars() + (firstRow * logic_.width), rows * logic_.width});
+    }
+
+    void merge(const Accumulator& source, Rows from, Rows into) override {
+        const auto& others = static_cast<const ListAccumulator&>(source).lists_;
+        for (size_t i = 0; i < from.size(); ++i) append(into[i], others[from[i]].bytes());
+    }
+
+    ColumnPtr results(Rows groups) override {
+        ColumnBuilder out(resultType_);
+        for (const UInt32 group : groups) logic_.finish(lists_[group].bytes(), out);
+        return out.finish();
+    }
+
+    void serialize(UInt32 group, ByteWriter& out) const override {
+        std::span<char> bytes = lists_[group].bytes();
+        PodVector<char> copy;
+        if (logic_.compact && !bytes.empty()) {
+            copy.append(bytes);
+            bytes = {copy.data(), logic_.compact(copy)};
+        }
+        out.writeString({bytes.data(), bytes.size()});
+    }
+
+    void mergeSerialized(UInt32 group, ByteReader& in) override {
+        const std::string_view bytes = in.readString();
+        if (logic_.width != 0 && bytes.size() % logic_.width != 0) {
+            fail(ErrorCode::INCORRECT_DATA, "The state of an aggregate function ends in the middle of a value");
+        }
+        append(group, bytes);
+    }
+
+private:
+    template <class T>
+    void addFixed(const T* values, Rows groups) {
+        for (size_t i = 0; i < groups.size(); ++i) std::memcpy(extend(lists_[groups[i]], sizeof(T)), values + i, sizeof(T));
+    }
+
+    void append(UInt32 group, std::span<const char> bytes) {
+        if (!bytes.empty()) std::memcpy(extend(lists_[group], bytes.size()), bytes.data(), bytes.size());
+    }
+
+    char* extend(List& list, size_t bytes) {
+        if (list.size + bytes > list.capacity()) [[unlikely]] {
+            makeRoom(list, bytes);
+        }
+        list.size += bytes;
+        return list.data + (list.size - bytes);
+    }
+
+    [[gnu::noinline]] void makeRoom(List& list, size_t bytes) {
+        size_t wanted = list.size + bytes;
+        if (logic_.compact && list.power >= BlockPool::kLargePower) {
+            list.size = logic_.compact(list.bytes());
+            // Leaving half of the room free keeps the cost of compacting constant for each row.
+            wanted = (2 * list.size) + bytes;
+            if (wanted <= list.capacity()) return;
+        }
+        const unsigned power = std::max<unsigned>(BlockPool::kLeastPower, std::bit_width(wanted - 1));
+        char* block = pool_.take(power);
+        std::ranges::copy(list.bytes(), block);
+        pool_.give(std::exchange(list.data, block), list.power);
+        list.power = power;
+    }
+
+    DataType resultType_;
+    ListLogic logic_;
+    PodVector<List> lists_;
+    BlockPool pool_;
+    PodVector<char> encoded_;
+};
+
+}  // namespace
+
+AggregateFunction listAggregate(const DataType& resultType, ListLogic logic) {
+    return {.resultType = resultType, .makeAccumulator = [resultType, logic = std::move(logic)] {
+                return AccumulatorPtr(new ListAccumulator(resultType, logic));
+            }};
+}
+
+}  // namespace millrace

@@ -1,0 +1,174 @@
+// Functions of values along an axis, such as time: changes, trends and intervals.
+
+#include "columns/StateAccumulator.h"
+#include "functions/aggregate/DerivedArguments.h"
+#include "functions/aggregate/ListAccumulator.h"
+
+namespace millrace {
+namespace {
+
+/// Binds `bindAs<T>(arguments)` for the T that holds the numbers that store the call's arguments exactly.
+template <class Bind>
+BoundAggregate withStoredNumbers(const AggregateBinding& call, Bind bindAs) {
+    const DataTypes types = call.types();
+    for (size_t index = 0; index < call.size(); ++index) {
+        call.require(index, types[index].isInteger() || types[index].isFloat() || types[index].isTemporal(), "a number, a date or a time");
+    }
+    const bool floats = std::ranges::any_of(types, &DataType::isFloat);
+    Exprs numbers;
+    for (const ExprPtr& argument : call.arguments()) numbers.push_back(storedNumber(argument, floats ? TypeId::Float64 : TypeId::Int128, call.context()));
+    return floats ? bindAs.template operator()<Float64>(numbers) : bindAs.template operator()<Int128>(numbers);
+}
+
+template <class T>
+struct Rises {
+    struct State {
+        T sum = 0;
+        T first = 0;
+        T last = 0;
+        /// As wide as the rest, so that the state has no padding to store.
+        T seen = 0;
+    };
+
+    static void add(State& state, T value) { merge(state, {.first = value, .last = value, .seen = 1}); }
+    static void merge(State& state, const State& later) {
+        if (later.seen == 0) return;
+        if (state.seen == 0) state = {.first = later.first, .last = later.first, .seen = 1};
+        state.sum += later.sum + (later.first > state.last ? later.first - state.last : 0);
+        state.last = later.last;
+    }
+    static void result(State& state, ColumnBuilder& out) { out.appendValue(state.sum); }
+};
+
+BoundAggregate bindDeltaSum(AggregateBinding& call) {
+    return withStoredNumbers(call, [&]<class T>(const Exprs& numbers) { return call.returns(aggregateOf<Rises<T>>(call.type(0)), numbers); });
+}
+
+template <class T>
+struct Pair {
+    T first;
+    T second;
+};
+
+/// Sorts by the first number, and then the second. NaN goes to an end.
+template <class T>
+void sortPairs(std::span<Pair<T>> pairs) {
+    std::sort(pairs.begin(), pairs.end(), [](const Pair<T>& left, const Pair<T>& right) {
+        const std::weak_ordering order = std::weak_order(left.first, right.first);
+        return (order != 0 ? order : std::weak_order(left.second, right.second)) < 0;
+    });
+}
+
+BoundAggregate bindDeltaSumByTime(AggregateBinding& call) {
+    return withStoredNumbers(call, [&]<class T>(const Exprs& numbers) {
+        const auto finish = [](std::span<Pair<T>> readings, ColumnBuilder& out) {
+            sortPairs(readings);
+            typename Rises<T>::State state;
+            for (const auto& [time, value] : readings) Rises<T>::add(state, value);
+            Rises<T>::result(state, out);
+        };
+        return call.returns(recordAggregate<Pair<T>>(call.type(0), finish), {packed({numbers[1], numbers[0]})});
+    });
+}
+
+BoundAggregate bindLengthOfUnion(AggregateBinding& call) {
+    return withStoredNumbers(call, [&]<class T>(const Exprs& numbers) {
+        const auto finish = [](std::span<Pair<T>> intervals, ColumnBuilder& out) {
+            for (auto& [start, end] : intervals) {
+                if (end < start) std::swap(start, end);
+            }
+            sortPairs(intervals);
+            T length = 0;
+            T reached = intervals.empty() ? 0 : intervals[0].first;
+            for (const auto& [start, end] : intervals) {
+                if (end > reached) length += end - std::max(start, std::exchange(reached, end));
+            }
+            out.appendValue(length);
+        };
+        return call.returns(recordAggregate<Pair<T>>(std::is_same_v<T, Float64> ? TypeId::Float64 : TypeId::UInt64, finish), {packed(numbers)});
+    });
+}
+
+BoundAggregate bindIntersections(const AggregateBinding& call, bool givesPosition) {
+    return withStoredNumbers(call, [&]<class T>(const Exprs& numbers) {
+        const auto finish = [givesPosition](std::span<Pair<T>> intervals, ColumnBuilder& out) {
+            PodVector<Pair<T>> steps;
+            for (const auto& [start, end] : intervals) {
+                steps.push_back({start, 1});
+                steps.push_back({end, -1});
+            }
+            sortPairs<T>(steps);
+            T open = 0;
+            Pair<T> peak{};
+            for (const auto& [position, change] : steps) {
+                if ((open += change) > peak.second) peak = {position, open};
+            }
+            out.appendValue(givesPosition ? peak.first : peak.second);
+        };
+        return call.returns(recordAggregate<Pair<T>>(givesPosition ? call.type(0) : TypeId::UInt64, finish), {packed(numbers)});
+    });
+}
+
+struct Slope {
+    struct State {
+        Pair<Float64> leftmost{INFINITY, 0};
+        Pair<Float64> rightmost{-INFINITY, 0};
+    };
+
+    static void add(State& state, Float64 x, Float64 y) { merge(state, {.leftmost = {x, y}, .rightmost = {x, y}}); }
+    static void merge(State& state, const State& later) {
+        if (later.leftmost.first < state.leftmost.first) state.leftmost = later.leftmost;
+        if (later.rightmost.first > state.rightmost.first) state.rightmost = later.rightmost;
+    }
+    static void result(State& state, ColumnBuilder& out) {
+        const Float64 run = state.rightmost.first - state.leftmost.first;
+        out.push<Float64>(run < 0 ? NAN : (state.rightmost.second - state.leftmost.second) / run);
+    }
+};
+
+/// A sum in which each value counts half as much for each half-life of its age.
+struct DecayingAverage {
+    struct State {
+        Float64 sum = 0;
+        Float64 time = -INFINITY;
+    };
+
+    Float64 halfLife;
+
+    void add(State& state, Float64 value, Float64 time) const { merge(state, {.sum = value, .time = time}); }
+    void merge(State& state, const State& later) const {
+        const Float64 now = std::max(state.time, later.time);
+        const auto decayed = [&](const State& part) { return part.time == now ? part.sum : part.sum * std::exp2((part.time - now) / halfLife); };
+        state = {.sum = decayed(state) + decayed(later), .time = now};
+    }
+    void result(State& state, ColumnBuilder& out) const { out.push(state.sum * (1 - std::exp2(-1 / halfLife))); }
+};
+
+template <class Logic>
+BoundAggregate bindPoints(AggregateBinding& call, Logic logic) {
+    for (size_t index = 0; index < call.size(); ++index) {
+        call.require(index, call.type(index).isNumber() || call.type(index).isTemporal(), "a number, a date or a time");
+    }
+    call.castAll(TypeId::Float64);
+    return call.returns(aggregateOf(TypeId::Float64, logic));
+}
+
+void define(AggregateRegistry& registry) {
+    registry.add({"deltaSum", "x", "The sum of the rises from each row to the next.", "deltaSum(number % 3) => 3", {1}, bindDeltaSum});
+    registry.add({"deltaSumTimestamp", "x, time", "As deltaSum, in the order of the times.", "deltaSumTimestamp(number % 3, -number) => 2", {2}, bindDeltaSumByTime});
+    registry.add({"intervalLengthSum", "start, end", "The length of the union of intervals.", "intervalLengthSum(number, number + 2) => 6", {2}, bindLengthOfUnion});
+    registry.add({"maxIntersections", "start, end", "The most intervals that share a point.", "maxIntersections(number, number + 2) => 2", {2},
+                  [](AggregateBinding& call) { return bindIntersections(call, false); }});
+    registry.add({"maxIntersectionsPosition", "start, end", "The first point that the most intervals share.", "maxIntersectionsPosition(number, number + 2) => 1", {2},
+                  [](AggregateBinding& call) { return bindIntersections(call, true); }});
+    registry.add({"boundingRatio", "x, y", "The slope from the leftmost point to the rightmost.", "boundingRatio(number, number * number) => 4", {2},
+                  [](AggregateBinding& call) { return bindPoints(call, Slope()); }});
+    registry.add({"exponentialMovingAverage", "halfLife)(x, time", "The average of one value for each unit of time, in which older ones count less.",
+                  "exponentialMovingAverage(1)(1, number) => 0.96875", {2},
+                  [](AggregateBinding& call) { return bindPoints(call, DecayingAverage{call.numberParameter(0)}); }, {1}});
+}
+
+const AggregateFamily kFamily("Series and intervals", define);
+
+}  // namespace
+}  // namespace millrace

@@ -1,0 +1,251 @@
+// Variance, correlation and the other functions of a few running sums.
+
+#include "columns/StateAccumulator.h"
+#include "functions/aggregate/DerivedArguments.h"
+#include "functions/aggregate/ListAccumulator.h"
+
+namespace millrace {
+namespace {
+
+constexpr Float64 kNan = std::numeric_limits<Float64>::quiet_NaN();
+
+/// A state of running sums. `Terms` has a function `of(arguments...)` that gives what a row adds to each.
+template <class Terms, class... Arguments>
+struct Sums {
+    using State = decltype(Terms::of(Arguments{}...));
+
+    std::function<Value(const State&)> compute;
+
+    static void add(State& state, Arguments... arguments) { merge(state, Terms::of(arguments...)); }
+    static void merge(State& state, const State& later) {
+        [&]<size_t... Index>(std::index_sequence<Index...>) { ((state[Index] += later[Index]), ...); }(std::make_index_sequence<std::tuple_size_v<State>>());
+    }
+    void result(State& state, ColumnBuilder& out) const { out.appendValue(compute(state)); }
+};
+
+struct Squares {
+    static std::array<Float64, 3> of(Float64 x) { return {1, x, x * x}; }
+};
+struct Powers {
+    static std::array<Float64, 5> of(Float64 x) { return {1, x, x * x, x * x * x, x * x * x * x}; }
+};
+struct Products {
+    static std::array<Float64, 6> of(Float64 x, Float64 y) { return {1, x, y, x * y, x * x, y * y}; }
+};
+struct Weights {
+    static std::array<Float64, 2> of(Float64 x, Float64 weight) { return {x * weight, weight}; }
+};
+
+using SquareSums = Sums<Squares, Float64>;
+using PowerSums = Sums<Powers, Float64>;
+using ProductSums = Sums<Products, Float64, Float64>;
+
+/// The sums of the products of deviations from the means, from which variance, covariance and correlation follow.
+struct Deviations {
+    Float64 count = 0;
+    Float64 xx = 0;
+    Float64 yy = 0;
+    Float64 xy = 0;
+};
+
+Deviations deviationsOf(const SquareSums::State& sums) {
+    const auto [count, x, xx] = sums;
+    const Float64 deviation = xx - (x * x / count);
+    const Float64 squared = deviation < 0 ? 0 : deviation;
+    return {.count = count, .xx = squared, .yy = squared, .xy = squared};
+}
+
+Deviations deviationsOf(const ProductSums::State& sums) {
+    const auto [count, x, y, xy, xx, yy] = sums;
+    return {.count = count, .xx = xx - (x * x / count), .yy = yy - (y * y / count), .xy = xy - (x * y / count)};
+}
+
+using Measure = Float64 (*)(const Deviations&);
+
+Float64 ofPopulation(const Deviations& sums) { return sums.count > 0 ? sums.xy / sums.count : kNan; }
+Float64 ofSample(const Deviations& sums) { return sums.count > 1 ? sums.xy / (sums.count - 1) : kNan; }
+Float64 spreadOfPopulation(const Deviations& sums) { return std::sqrt(ofPopulation(sums)); }
+Float64 spreadOfSample(const Deviations& sums) { return std::sqrt(ofSample(sums)); }
+Float64 correlation(const Deviations& sums) { return sums.xy / std::sqrt(sums.xx * sums.yy); }
+
+/// Keeps the deviations themselves, by Chan's updates, so that a large mean costs no precision.
+struct StableDeviations {
+    struct State {
+        Deviations sums;
+        Float64 meanX = 0;
+        Float64 meanY = 0;
+    };
+
+    Measure measure;
+
+    static void add(State& state, Float64 x, Float64 y) { merge(state, {.sums = {.count = 1}, .meanX = x, .meanY = y}); }
+
+    static void merge(State& state, const State& later) {
+        if (later.sums.count == 0) return;
+        const Float64 share = later.sums.count / (state.sums.count + later.sums.count);
+        const Float64 weight = state.sums.count * share;
+        const Float64 x = later.meanX - state.meanX;
+        const Float64 y = later.meanY - state.meanY;
+        state.sums.count += later.sums.count;
+        state.sums.xx += later.sums.xx + (x * x * weight);
+        state.sums.yy += later.sums.yy + (y * y * weight);
+        state.sums.xy += later.sums.xy + (x * y * weight);
+        state.meanX += x * share;
+        state.meanY += y * share;
+    }
+
+    void result(State& state, ColumnBuilder& out) const {
+        const Float64 value = measure(state.sums);
+        out.push(std::isnan(value) && state.sums.count < 2 ? Float64{INFINITY} : value);
+    }
+};
+
+template <class Logic>
+BoundAggregate bindFloats(AggregateBinding& call, const DataType& result, Logic logic) {
+    castNumbersToFloat(call);
+    AggregateFunction function = aggregateOf(result, std::move(logic));
+    function.dependsOnOrder = false;
+    return call.returns(std::move(function));
+}
+
+/// Float32 if every argument is.
+DataType floatResult(const AggregateBinding& call) {
+    return std::ranges::all_of(call.types(), [](const DataType& type) { return type.is(TypeId::Float32); }) ? TypeId::Float32 : TypeId::Float64;
+}
+
+BoundAggregate bindMeasure(AggregateBinding& call, Measure measure) {
+    const auto compute = [measure](const auto& sums) { return measure(deviationsOf(sums)); };
+    if (call.size() == 1) return bindFloats(call, floatResult(call), SquareSums{compute});
+    return bindFloats(call, floatResult(call), ProductSums{compute});
+}
+
+BoundAggregate bindStable(AggregateBinding& call, Measure measure) {
+    if (call.size() == 1) call.append(call[0]);
+    return bindFloats(call, TypeId::Float64, StableDeviations{measure});
+}
+
+/// The third or fourth central moment, in standard deviations.
+auto shape(int power, Measure variance) {
+    const auto compute = [=](const PowerSums::State& sums) {
+        const auto [count, x, x2, x3, x4] = sums;
+        const Float64 spread = variance(deviationsOf(SquareSums::State{count, x, x2}));
+        const Float64 moment = power == 3 ? x3 - (((3 * x2) - (2 * x * x / count)) * x / count)
+                                          : x4 - (((4 * x3) - (((6 * x2) - (3 * x * x / count)) * x / count)) * x / count);
+        return spread > 0 ? moment / count / std::pow(spread, power / 2.0) : kNan;
+    };
+    return [compute](AggregateBinding& call) { return bindFloats(call, floatResult(call), PowerSums{compute}); };
+}
+
+BoundAggregate bindRegression(AggregateBinding& call) {
+    const auto compute = [](const ProductSums::State& sums) {
+        const auto [count, x, y, xy, xx, yy] = sums;
+        const Float64 divisor = (xx * count) - (x * x);
+        const Float64 slope = divisor == 0 ? kNan : ((xy * count) - (x * y)) / divisor;
+        return Value::List{slope, (y - (slope * x)) / count};
+    };
+    return bindFloats(call, DataType::tuple({TypeId::Float64, TypeId::Float64}, {"k", "b"}), ProductSums{compute});
+}
+
+BoundAggregate bindWeightedAverage(AggregateBinding& call) {
+    return bindFloats(call, TypeId::Float64, Sums<Weights, Float64, Float64>{[](const auto& sums) { return sums[0] / sums[1]; }});
+}
+
+/// Kahan's sum, in Neumaier's form.
+struct CompensatedSum {
+    struct State {
+        Float64 sum = 0;
+        Float64 lost = 0;
+    };
+
+    static void add(State& state, Float64 x) {
+        const Float64 sum = state.sum + x;
+        state.lost += std::abs(state.sum) >= std::abs(x) ? (state.sum - sum) + x : (x - sum) + state.sum;
+        state.sum = sum;
+    }
+    static void merge(State& state, const State& later) {
+        add(state, later.sum);
+        state.lost += later.lost;
+    }
+    static void result(State& state, ColumnBuilder& out) { out.push(std::isfinite(state.sum) ? state.sum + state.lost : state.sum); }
+};
+
+BoundAggregate bindKahan(AggregateBinding& call) {
+    if (call.type(0).isFloat()) return bindFloats(call, TypeId::Float64, CompensatedSum());
+    return call.returns(*bindAggregateToTypes("sum", {}, call.types(), call.context()));
+}
+
+template <class T>
+struct Tally {
+    static std::array<T, 2> of(T x) { return {x, 1}; }
+};
+
+BoundAggregate bindSumCount(AggregateBinding& call) {
+    const DataType sum = bindAggregateToTypes("sum", {}, call.types(), call.context())->resultType;
+    const DataType result = DataType::tuple({sum, TypeId::UInt64});
+    const auto both = [](const auto& sums) { return Value::List{sums[0], sums[1]}; };
+    if (sum.isFloat()) return bindFloats(call, result, Sums<Tally<Float64>, Float64>{both});
+    return call.returns(aggregateOf(result, Sums<Tally<Int128>, Int128>{both}), {storedNumber(call[0], TypeId::Int128, call.context())});
+}
+
+struct Point {
+    Float64 x;
+    Float64 y;
+};
+
+/// Replaces one coordinate of each point with its rank. Equal values share the mean of their ranks.
+void rankBy(std::span<Point> points, Float64 Point::* coordinate) {
+    std::ranges::sort(points, [&](const Point& left, const Point& right) { return std::weak_order(left.*coordinate, right.*coordinate) < 0; });
+    for (size_t begin = 0, end = 1; begin < points.size(); begin = end++) {
+        while (end < points.size() && points[end].*coordinate == points[begin].*coordinate) ++end;
+        for (size_t at = begin; at < end; ++at) points[at].*coordinate = static_cast<Float64>(begin + end + 1) / 2;
+    }
+}
+
+BoundAggregate bindRankCorrelation(AggregateBinding& call) {
+    castNumbersToFloat(call);
+    const auto finish = [](std::span<const Point> points, ColumnBuilder& out) {
+        PodVector<Point> ranks(points);
+        rankBy(ranks, &Point::x);
+        rankBy(ranks, &Point::y);
+        Float64 squares = 0;
+        for (const auto [x, y] : ranks) squares += (x - y) * (x - y);
+        const auto count = static_cast<Float64>(ranks.size());
+        out.push(1 - (6 * squares / (count * ((count * count) - 1))));
+    };
+    return call.returns(recordAggregate<Point>(TypeId::Float64, finish), {packed(call.arguments())});
+}
+
+void defineMeasure(AggregateRegistry& registry, std::string_view names, size_t arguments, std::string_view summary, Measure measure, std::string_view result) {
+    const std::string_view name = names.substr(0, names.find(' '));
+    const std::string_view signature = arguments == 1 ? "x" : "x, y";
+    const auto example = [&](std::string_view suffix) {
+        return registry.keep(fmt::format("round({}{}(number{}), 3) => {}", name, suffix, arguments == 1 ? "" : ", -number", result));
+    };
+    registry.add({names, signature, summary, example(""), {arguments}, [measure](AggregateBinding& call) { return bindMeasure(call, measure); }});
+    registry.add({registry.keep(fmt::format("{}Stable", name)), signature, registry.keep(fmt::format("As {}, slower, and precise however large the mean.", name)),
+                  example("Stable"), {arguments}, [measure](AggregateBinding& call) { return bindStable(call, measure); }});
+}
+
+void define(AggregateRegistry& registry) {
+    defineMeasure(registry, "varPop VAR_POP*", 1, "The variance of a population.", ofPopulation, "2");
+    defineMeasure(registry, "varSamp VAR_SAMP*", 1, "The variance of a sample.", ofSample, "2.5");
+    defineMeasure(registry, "stddevPop STDDEV_POP* STD*", 1, "The standard deviation of a population.", spreadOfPopulation, "1.414");
+    defineMeasure(registry, "stddevSamp STDDEV_SAMP* STDDEV*", 1, "The standard deviation of a sample.", spreadOfSample, "1.581");
+    defineMeasure(registry, "covarPop COVAR_POP*", 2, "The covariance of a population.", ofPopulation, "-2");
+    defineMeasure(registry, "covarSamp COVAR_SAMP*", 2, "The covariance of a sample.", ofSample, "-2.5");
+    defineMeasure(registry, "corr CORR*", 2, "Pearson's correlation.", correlation, "-1");
+    registry.add({"skewPop", "x", "The skewness of a population.", "skewPop(number) => 0", {1}, shape(3, ofPopulation)});
+    registry.add({"skewSamp", "x", "The skewness of a sample.", "skewSamp(number) => 0", {1}, shape(3, ofSample)});
+    registry.add({"kurtPop", "x", "The kurtosis of a population.", "kurtPop(number) => 1.7", {1}, shape(4, ofPopulation)});
+    registry.add({"kurtSamp", "x", "The kurtosis of a sample.", "round(kurtSamp(number), 3) => 1.088", {1}, shape(4, ofSample)});
+    registry.add({"rankCorr", "x, y", "Spearman's correlation of ranks.", "rankCorr(number, number * number) => 1", {2}, bindRankCorrelation});
+    registry.add({"simpleLinearRegression", "x, y", "The slope and the intercept of the line of least squares.", "simpleLinearRegression(number, 2 * number + 1) => (2,1)", {2}, bindRegression});
+    registry.add({"avgWeighted", "x, weight", "The weighted mean.", "avgWeighted(number, number) => 3", {2}, bindWeightedAverage});
+    registry.add({"sumKahan", "x", "The sum, with the rounding errors of floats made up for.", "sumKahan(0.1) => 0.5", {1}, bindKahan});
+    registry.add({"sumCount", "x", "The sum and the count.", "sumCount(number) => (10,5)", {1}, bindSumCount});
+}
+
+const AggregateFamily kFamily("Statistics", define);
+
+}  // namespace
+}  // namespace millrace

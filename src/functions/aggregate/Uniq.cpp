@@ -1,0 +1,175 @@
+// Approximate distinct counts: a set of hashes while it is small, and then a HyperLogLog sketch.
+
+#include <numbers>
+
+#include "columns/StateAccumulator.h"
+#include "functions/aggregate/DerivedArguments.h"
+
+namespace millrace {
+namespace {
+
+/// The estimator of Ertl's "New cardinality estimation algorithms for HyperLogLog sketches", which needs no
+/// correction for bias. Its term for full registers is left out: 64-bit hashes never fill them.
+Float64 estimate(std::span<const UInt8> registers) {
+    std::array<UInt32, 256> counts{};
+    for (const UInt8 rank : registers) ++counts[rank];
+    const auto size = static_cast<Float64>(registers.size());
+    if (counts[0] == registers.size()) return 0;
+    Float64 sum = 0;
+    for (size_t rank = counts.size() - 1; rank != 0; --rank) sum = (sum + counts[rank]) / 2;
+
+    Float64 power = counts[0] / size;
+    Float64 sigma = power;
+    for (Float64 weight = 1, before = -1; sigma != before; weight *= 2) {
+        power *= power;
+        before = std::exchange(sigma, sigma + (power * weight));
+    }
+    return size * size / (2 * std::numbers::ln2 * (sum + (size * sigma)));
+}
+
+struct DistinctHashes {
+    static constexpr UInt32 kSketched = ~UInt32{0};
+    static constexpr size_t kInline = 3;
+
+    /// The first hashes are in `few`, and more in `words`, an open table in which 0 is free. Past the limit, `words`
+    /// holds the sketch's registers.
+    struct State {
+        UInt32 count = 0;
+        std::array<UInt64, kInline> few{};
+        PodVector<UInt64> words;
+
+        std::span<const UInt64> slots() const { return words.empty() ? std::span<const UInt64>(few) : words; }
+        std::span<UInt8> registers() const { return {const_cast<UInt8*>(reinterpret_cast<const UInt8*>(words.data())), words.sizeInBytes()}; }
+    };
+
+    /// Counts up to this one are exact.
+    size_t limit;
+    /// The sketch has 2 to this power of registers. With 0 there is none, and the count stops just past the limit.
+    unsigned precision;
+
+    void add(State& state, UInt64 hash) const {
+        if (state.count == kSketched) {
+            addToSketch(state, hash);
+        } else {
+            addToSet(state, hash | 1);
+        }
+    }
+
+    void merge(State& state, const State& later) const {
+        if (later.count != kSketched) {
+            for (const UInt64 hash : later.slots()) {
+                if (hash != 0) add(state, hash);
+            }
+            return;
+        }
+        if (state.count != kSketched) becomeSketch(state);
+        const std::span<UInt8> registers = state.registers();
+        std::ranges::transform(registers, later.registers(), registers.begin(), [](UInt8 own, UInt8 other) { return std::max(own, other); });
+    }
+
+    void result(State& state, ColumnBuilder& out) const {
+        if (state.count != kSketched) return out.push<UInt64>(state.count);
+        const Float64 estimated = precision == 0 ? 0 : std::min(estimate(state.registers()), 0x1p62);
+        out.push(std::max<UInt64>(limit + 1, std::llround(estimated)));
+    }
+
+    void save(const State& state, ByteWriter& out) const {
+        out.writeVarint(state.count);
+        for (const UInt64 word : state.slots()) {
+            if (state.count == kSketched || word != 0) out.write(word);
+        }
+    }
+
+    void load(State& state, ByteReader& in) const {
+        const UInt64 count = in.readVarint();
+        if (count == kSketched) {
+            becomeSketch(state);
+            for (UInt64& word : state.words) word = in.read<UInt64>();
+        } else {
+            for (UInt64 left = count; left != 0; --left) add(state, in.read<UInt64>());
+        }
+    }
+
+private:
+    void addToSketch(State& state, UInt64 hash) const {
+        UInt8& rank = state.registers()[(hash >> 1) >> (63 - precision)];
+        rank = std::max<UInt8>(rank, std::countl_zero((hash | 1) << precision) + 1);
+    }
+
+    /// The slot that holds the hash, or else the free one where it belongs.
+    static UInt64& slotFor(std::span<UInt64> table, UInt64 hash) {
+        const size_t mask = table.size() - 1;
+        size_t at = (hash >> 1) & mask;
+        while (table[at] != hash && table[at] != 0) at = (at + 1) & mask;
+        return table[at];
+    }
+
+    void addToSet(State& state, UInt64 hash) const {
+        if (state.words.empty() ? std::ranges::contains(state.few, hash) : slotFor(state.words, hash) == hash) return;
+        addNew(state, hash);
+    }
+
+    [[gnu::noinline]] void addNew(State& state, UInt64 hash) const {
+        if (state.count == limit) {
+            becomeSketch(state);
+            return addToSketch(state, hash);
+        }
+        if (state.count < kInline) {
+            state.few[state.count++] = hash;
+            return;
+        }
+        if (2 * size_t{state.count} >= state.words.size()) {
+            PodVector<UInt64> larger(std::max<size_t>(32, 4 * state.words.size()), 0);
+            for (const UInt64 kept : state.slots()) {
+                if (kept != 0) slotFor(larger, kept) = kept;
+            }
+            state.words = std::move(larger);
+        }
+        slotFor(state.words, hash) = hash;
+        ++state.count;
+    }
+
+    void becomeSketch(State& state) const {
+        State sketch{.count = kSketched, .words = PodVector<UInt64>(divideRoundingUp(size_t{1} << precision, sizeof(UInt64)), 0)};
+        for (const UInt64 hash : state.slots()) {
+            if (hash != 0) addToSketch(sketch, hash);
+        }
+        state = std::move(sketch);
+    }
+};
+
+BoundAggregate bindDistinct(const AggregateBinding& call, DistinctHashes logic) {
+    AggregateFunction function = aggregateOf(TypeId::UInt64, logic);
+    function.dependsOnOrder = false;
+    return call.returns(std::move(function), {hashed(call.arguments())});
+}
+
+UInt64 parameterWithin(const AggregateBinding& call, UInt64 least, UInt64 most, UInt64 otherwise) {
+    const UInt64 value = call.parameters().empty() ? otherwise : call.unsignedParameter(0);
+    if (value < least || value > most) {
+        fail(ErrorCode::ARGUMENT_OUT_OF_BOUND, "The parameter of aggregate function {} must be from {} to {}", call.name(), least, most);
+    }
+    return value;
+}
+
+BoundAggregate bindCombined(AggregateBinding& call) {
+    const unsigned precision = parameterWithin(call, 12, 20, 17);
+    return bindDistinct(call, {.limit = size_t{1} << (precision - 4), .precision = precision});
+}
+
+void define(AggregateRegistry& registry) {
+    constexpr auto kKeep = AggregateNulls::SkipAndKeepType;
+    registry.add({"uniq", "x, ...", "The number of distinct values: exact up to 65536, and then within about 0.4%.", "uniq(number % 3) => 3", {1, kAny},
+                  [](AggregateBinding& call) { return bindDistinct(call, {.limit = 65536, .precision = 16}); }, {0}, kKeep});
+    registry.add({"uniqCombined", "[precision])(x, ...", "As uniq, with a sketch of 2 to the power of `precision` bytes, by default 17.", "uniqCombined(12)(number) => 5", {1, kAny}, bindCombined, {0, 1}, kKeep});
+    registry.add({"uniqCombined64", "[precision])(x, ...", "The same as uniqCombined.", "uniqCombined64(number) => 5", {1, kAny}, bindCombined, {0, 1}, kKeep});
+    registry.add({"uniqHLL12", "x, ...", "As uniq, with a sketch of 4 KiB that is within about 1.6%.", "uniqHLL12(number) => 5", {1, kAny},
+                  [](AggregateBinding& call) { return bindDistinct(call, {.limit = 256, .precision = 12}); }, {0}, kKeep});
+    registry.add({"uniqUpTo", "[limit])(x, ...", "The number of distinct values, or `limit` + 1 if there are more.", "uniqUpTo(3)(number) => 4", {1, kAny},
+                  [](AggregateBinding& call) { return bindDistinct(call, {.limit = parameterWithin(call, 0, 100, 5), .precision = 0}); }, {0, 1}, kKeep});
+}
+
+const AggregateFamily kFamily("Distinct counts", define);
+
+}  // namespace
+}  // namespace millrace
