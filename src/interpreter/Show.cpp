@@ -4,6 +4,7 @@
 #include "interpreter/Interpreters.h"
 #include "interpreter/SystemTables.h"
 #include "planner/PlanStep.h"
+#include "sql/Building.h"
 #include "sql/Printer.h"
 
 namespace millrace {
@@ -25,14 +26,6 @@ std::string multilineName(const DataType& type, size_t depth = 0) {
                                              multilineName(element, depth + 1)));
     }
     return fmt::format("Tuple({})", fmt::join(elements, names.empty() ? ", " : ","));
-}
-
-/// The result's columns of `SELECT * FROM source`.
-Header selectedColumns(const ast::TableSource& source, StatementContext& context) {
-    ast::Query query;
-    query.select.columns = {parseExpression("*")};
-    query.select.from = source;
-    return bindQuery(query, context)->header();
 }
 
 const CatalogEntry& requireTemporary(const ast::TableName& name, const StatementContext& context) {
@@ -73,8 +66,8 @@ std::string createStatement(const ast::ShowCreate& show, StatementContext& conte
 QueryPipeline interpret(const ast::Describe& describe, StatementContext& context) {
     const ast::TableSource& source = describe.source;
     const auto definition = source.query || source.function ? nullptr : context.open(source.name).definition;
-    const TableSchema schema =
-        definition ? TableSchema::of(*definition) : TableSchema::of(selectedColumns(source, context));
+    const TableSchema schema = definition ? TableSchema::of(*definition)
+                                          : TableSchema::of(bindQuery(*ast::selectAllFrom(source), context)->header());
 
     std::vector<Value::List> rows;
     for (const TableColumn& column : schema.columns) {

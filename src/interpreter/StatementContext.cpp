@@ -56,18 +56,10 @@ CatalogEntry StatementContext::openForWriting(const ast::TableName& name) {
     return entry;
 }
 
-TablePtr StatementContext::callTableFunction(const ast::Expression& call, const FunctionContext& context,
+TablePtr StatementContext::callTableFunction(const ast::Expression& call, FunctionContext context,
                                              Header insertedColumns) {
-    const TableFunction::Factory make = TableFunction::get(call.text);
-    Exprs arguments;
-    for (const ast::ExpressionPtr& argument : call.arguments) {
-        arguments.push_back(argument->isSimpleName() ? makeConstant(TypeId::String, Value(argument->names[0]))
-                                                     : bindConstant(argument, *this));
-    }
-    return make({.name = call.text,
-                 .arguments = std::move(arguments),
-                 .context = context,
-                 .insertedColumns = std::move(insertedColumns)});
+    Exprs arguments = bindTableArguments(call, context, *this);
+    return TableFunction::get(call.text)({call.text, std::move(arguments), context, std::move(insertedColumns)});
 }
 
 QueryPipelineBuilder StatementContext::build(PlanPtr plan) const { return optimizeAndBuild(std::move(plan), context_); }
@@ -90,8 +82,8 @@ ResolvedTable StatementContext::table(const ast::TableName& name, const Function
     return resolved;
 }
 
-ResolvedTable StatementContext::tableFunction(const ast::Expression& call, const FunctionContext& context) {
-    return {.name = call.text, .table = callTableFunction(call, context)};
+ResolvedTable StatementContext::tableFunction(std::string_view name, Exprs arguments, const FunctionContext& context) {
+    return {.name = std::string(name), .table = TableFunction::get(name)({name, std::move(arguments), context})};
 }
 
 Columns StatementContext::run(PlanPtr plan, size_t maxRows, const FunctionContext& context) {

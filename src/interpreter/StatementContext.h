@@ -25,8 +25,7 @@ public:
     CatalogEntry open(const ast::TableName& name);
     /// As open, for a statement that changes the table's rows: `table` is not null.
     CatalogEntry openForWriting(const ast::TableName& name);
-    TablePtr callTableFunction(const ast::Expression& call, const FunctionContext& context,
-                               Header insertedColumns = {});
+    TablePtr callTableFunction(const ast::Expression& call, FunctionContext context, Header insertedColumns = {});
 
     /// Optimizes a plan, and builds its processors.
     QueryPipelineBuilder build(std::unique_ptr<PlanStep> plan) const;
@@ -34,7 +33,7 @@ public:
     const FunctionContext& context() const override { return context_; }
     std::optional<std::string> parameter(std::string_view name) const override;
     ResolvedTable table(const ast::TableName& name, const FunctionContext& context) override;
-    ResolvedTable tableFunction(const ast::Expression& call, const FunctionContext& context) override;
+    ResolvedTable tableFunction(std::string_view name, Exprs arguments, const FunctionContext& context) override;
     ast::ExpressionPtr userFunction(std::string_view name) override { return catalog().function(name); }
     Columns run(std::unique_ptr<PlanStep> plan, size_t maxRows, const FunctionContext& context) override;
 

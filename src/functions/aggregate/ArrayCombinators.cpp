@@ -34,7 +34,8 @@ private:
         Columns elements;
         for (const ColumnPtr& array : arrays) {
             const auto offsets = array->offsets().subspan(firstRow, rows + 1);
-            if (!std::ranges::equal(offsets, model, [&](UInt64 own, UInt64 other) { return own - offsets[0] == other - model[0]; })) {
+            if (!std::ranges::equal(offsets, model,
+                                    [&](UInt64 own, UInt64 other) { return own - offsets[0] == other - model[0]; })) {
                 fail(ErrorCode::SIZES_OF_ARRAYS_DONT_MATCH, "The arrays given to an aggregate function differ in size");
             }
             elements.push_back(slice(array->elements(), offsets.front(), offsets.back() - offsets.front()));
@@ -48,7 +49,8 @@ private:
 /// Each group is `buckets` groups of the inner function. The last argument is the bucket, or kNoRow for none.
 class BucketsAccumulator final : public Accumulator {
 public:
-    BucketsAccumulator(const AggregateFunction& inner, size_t buckets) : inner_(inner.makeAccumulator()), buckets_(buckets) {}
+    BucketsAccumulator(const AggregateFunction& inner, size_t buckets)
+        : inner_(inner.makeAccumulator()), buckets_(buckets) {}
 
     void resize(size_t groups) override {
         if (groups * buckets_ >= kNoRow) fail(ErrorCode::TOO_MANY_ROWS, "The groups have too many intervals in all");
@@ -97,7 +99,8 @@ private:
 };
 
 BoundAggregate bindArray(AggregateBinding& call, std::string_view inner) {
-    return call.returns(overElements(*bindAggregateToTypes(inner, call.parameters(), elementTypes(call), call.context())));
+    return call.returns(
+        overElements(*bindAggregateToTypes(inner, call.parameters(), elementTypes(call), call.context())));
 }
 
 /// For each element of an array, its position there.
@@ -124,7 +127,8 @@ BoundAggregate bindForEach(AggregateBinding& call, std::string_view inner) {
 }
 
 BoundAggregate bindMap(AggregateBinding& call, std::string_view inner) {
-    if (call.size() != 1) fail(ErrorCode::NUMBER_OF_ARGUMENTS_DOESNT_MATCH, "Aggregate function {} takes one Map", call.name());
+    if (call.size() != 1)
+        fail(ErrorCode::NUMBER_OF_ARGUMENTS_DOESNT_MATCH, "Aggregate function {} takes one Map", call.name());
     const DataType type = call.type(0);
     call.require(0, type.isMap(), "a Map");
     const auto function = bindAggregateToTypes(inner, call.parameters(), {type.mapValue()}, call.context());
@@ -140,14 +144,17 @@ BoundAggregate bindResample(AggregateBinding& call, std::string_view inner) {
     constexpr Int128 kMostBuckets = 1 << 20;
     const Exprs& parameters = call.parameters();
     if (call.size() == 0 || parameters.size() < 3) {
-        fail(ErrorCode::NUMBER_OF_ARGUMENTS_DOESNT_MATCH, "Aggregate function {} takes the parameters start, end and step, and a key as its last argument", call.name());
+        fail(ErrorCode::NUMBER_OF_ARGUMENTS_DOESNT_MATCH,
+             "Aggregate function {} takes the parameters start, end and step, and a key as its last argument",
+             call.name());
     }
     const size_t key = call.size() - 1;
     call.require(key, call.type(key).isInteger() || call.type(key).isTemporal(), "an integer");
     const auto bound = [&](size_t fromLast) -> Int128 {
         const ExprPtr& parameter = parameters[parameters.size() - 1 - fromLast];
         if (!parameter->type.isInteger() || parameter->type.width() > sizeof(Int64) || parameter->type.isNullable()) {
-            fail(ErrorCode::BAD_ARGUMENTS, "The start, end and step of aggregate function {} must be integers", call.name());
+            fail(ErrorCode::BAD_ARGUMENTS, "The start, end and step of aggregate function {} must be integers",
+                 call.name());
         }
         return parameter->value().as<Int128>();
     };
@@ -155,7 +162,8 @@ BoundAggregate bindResample(AggregateBinding& call, std::string_view inner) {
     const Int128 end = bound(1);
     const Int128 step = bound(0);
     if (step <= 0 || (end - start) / step > kMostBuckets) {
-        fail(ErrorCode::ARGUMENT_OUT_OF_BOUND, "Aggregate function {} needs a positive step, and at most {} intervals", call.name(), kMostBuckets);
+        fail(ErrorCode::ARGUMENT_OUT_OF_BOUND, "Aggregate function {} needs a positive step, and at most {} intervals",
+             call.name(), kMostBuckets);
     }
     const size_t buckets = end > start ? (end - start + step - 1) / step : 0;
 
@@ -171,14 +179,18 @@ BoundAggregate bindResample(AggregateBinding& call, std::string_view inner) {
     const ExprPtr bucket = derive(fmt::format("bucket[{}, {}, {}]", start, end, step), TypeId::UInt32, findBuckets,
                                   {storedNumber(call[key], TypeId::Int128, call.context())});
     each.arguments.push_back(call.apply("ifNull", {bucket, makeConstant(TypeId::UInt32, Value(kNoRow))}));
-    const auto make = [function = each.function, buckets] { return AccumulatorPtr(new BucketsAccumulator(*function, buckets)); };
-    return call.returns({.resultType = DataType::array(each.function->resultType), .makeAccumulator = make}, each.arguments);
+    const auto make = [function = each.function, buckets] {
+        return AccumulatorPtr(new BucketsAccumulator(*function, buckets));
+    };
+    return call.returns({.resultType = DataType::array(each.function->resultType), .makeAccumulator = make},
+                        each.arguments);
 }
 
 /// The keys that sumMapFiltered keeps.
 std::shared_ptr<const KeyTable> wantedKeys(const AggregateBinding& call, const DataType& keyType) {
     const Expr& list = *call.parameters()[0];
-    if (!list.type.isArray()) fail(ErrorCode::ILLEGAL_TYPE_OF_ARGUMENT, "The parameter of {} is an array of keys", call.name());
+    if (!list.type.isArray())
+        fail(ErrorCode::ILLEGAL_TYPE_OF_ARGUMENT, "The parameter of {} is an array of keys", call.name());
     const ColumnPtr keys = convertThoseThatFit(list.constant->elements(), list.type.element(), keyType, call.context());
     auto table = std::make_shared<KeyTable>(DataTypes{keyType});
     table->insert({keys}, keys->size());
@@ -191,9 +203,11 @@ BoundAggregate bindMappedArrays(AggregateBinding& outer, std::string_view inner)
     AggregateBinding call = outer;
     if (outer.size() == 1) {
         const DataType tuple = outer.type(0);
-        outer.require(0, tuple.isTuple() && tuple.children().size() > 1, "arrays of keys and values, or a tuple of them");
+        outer.require(0, tuple.isTuple() && tuple.children().size() > 1,
+                      "arrays of keys and values, or a tuple of them");
         for (size_t index = 0; index < tuple.children().size(); ++index) {
-            const ExprPtr element = outer.apply("tupleElement", {outer[0], makeConstant(TypeId::UInt64, Value(index + 1))});
+            const ExprPtr element =
+                outer.apply("tupleElement", {outer[0], makeConstant(TypeId::UInt64, Value(index + 1))});
             index == 0 ? call.replace(0, element) : call.append(element);
         }
     }
@@ -208,10 +222,14 @@ BoundAggregate bindMappedArrays(AggregateBinding& outer, std::string_view inner)
     const auto wanted = call.parameters().empty() ? nullptr : wantedKeys(call, logic.keyType);
     logic.finish = [wanted, dropsZeros = inner.starts_with("sum")](KeyedEntries entries) {
         for (ColumnPtr& values : entries.values) values = removeNullable(values);
-        const PodVector<UInt32> found = wanted ? wanted->find({entries.keys}, entries.keys->size()) : PodVector<UInt32>();
+        const PodVector<UInt32> found =
+            wanted ? wanted->find({entries.keys}, entries.keys->size()) : PodVector<UInt32>();
         entries = entries.filtered([&](size_t /*first*/, size_t entry) {
-            const auto isZero = [&](const ColumnPtr& values) { return values->bytesAt(entry).find_first_not_of('\0') == std::string_view::npos; };
-            return (!wanted || found[entry] != KeyTable::kAbsent) && !(dropsZeros && std::ranges::all_of(entries.values, isZero));
+            const auto isZero = [&](const ColumnPtr& values) {
+                return values->bytesAt(entry).find_first_not_of('\0') == std::string_view::npos;
+            };
+            return (!wanted || found[entry] != KeyTable::kAbsent) &&
+                   !(dropsZeros && std::ranges::all_of(entries.values, isZero));
         });
         Columns arrays{Column::array(entries.offsets, entries.keys)};
         for (const ColumnPtr& values : entries.values) arrays.push_back(Column::array(entries.offsets, values));
@@ -221,25 +239,58 @@ BoundAggregate bindMappedArrays(AggregateBinding& outer, std::string_view inner)
 }
 
 void define(AggregateRegistry& registry) {
-    registry.addCombinator({"Array", "Takes arrays, and aggregates all of their elements.", "sumArray([number, 1]) => 15", bindArray});
-    registry.addCombinator({"ForEach", "Takes arrays, and aggregates the elements at each position.", "sumForEach([number, 1]) => [10,5]", bindForEach});
-    registry.addCombinator({"Map", "Takes a Map, and aggregates the values of each key.", "avgMap(map(number % 2, number)) => {0:2,1:2}", bindMap});
-    registry.addCombinator({"Resample", "Takes the parameters start, end and step and a last argument, the key, and aggregates each interval of keys.",
-                            "sumResample(0, 4, 2)(number, number) => [1,5]", bindResample});
+    registry.addCombinator(
+        {"Array", "Takes arrays, and aggregates all of their elements.", "sumArray([number, 1]) => 15", bindArray});
+    registry.addCombinator({"ForEach", "Takes arrays, and aggregates the elements at each position.",
+                            "sumForEach([number, 1]) => [10,5]", bindForEach});
+    registry.addCombinator({"Map", "Takes a Map, and aggregates the values of each key.",
+                            "avgMap(map(number % 2, number)) => {0:2,1:2}", bindMap});
+    registry.addCombinator(
+        {"Resample",
+         "Takes the parameters start, end and step and a last argument, the key, and aggregates each interval of keys.",
+         "sumResample(0, 4, 2)(number, number) => [1,5]", bindResample});
 
-    const auto with = [](std::string_view inner) { return [inner](AggregateBinding& call) { return bindMappedArrays(call, inner); }; };
-    registry.add({"sumMap sumMappedArrays", "keys, values, ...", "The sorted keys and their sums, without those whose sums are all zero.",
-                  "sumMap([number % 2], [number]) => ([0,1],[6,4])", {1, kAny}, with("sum")});
-    registry.add({"minMap minMappedArrays", "keys, values, ...", "The sorted keys and their least values.",
-                  "minMap([number % 2], [number]) => ([0,1],[0,1])", {1, kAny}, with("min")});
-    registry.add({"maxMap maxMappedArrays", "keys, values, ...", "The sorted keys and their greatest values.",
-                  "maxMap([number % 2], [number]) => ([0,1],[4,3])", {1, kAny}, with("max")});
-    registry.add({"sumMapWithOverflow", "keys, values, ...", "As sumMap, but each sum wraps in the type of its values.",
-                  "sumMapWithOverflow([1], [100]) => ([1],[244])", {1, kAny}, with("sumWithOverflow")});
-    registry.add({"sumMapFiltered", "wanted)(keys, values, ...", "As sumMap, for the keys in an array.",
-                  "sumMapFiltered([1])([number % 2], [number]) => ([1],[4])", {1, kAny}, with("sum"), {1}});
-    registry.add({"sumMapFilteredWithOverflow", "wanted)(keys, values, ...", "As sumMapWithOverflow, for the keys in an array.",
-                  "sumMapFilteredWithOverflow([1])([1, 2], [100, 1]) => ([1],[244])", {1, kAny}, with("sumWithOverflow"), {1}});
+    const auto with = [](std::string_view inner) {
+        return [inner](AggregateBinding& call) { return bindMappedArrays(call, inner); };
+    };
+    registry.add({"sumMap sumMappedArrays",
+                  "keys, values, ...",
+                  "The sorted keys and their sums, without those whose sums are all zero.",
+                  "sumMap([number % 2], [number]) => ([0,1],[6,4])",
+                  {1, kAny},
+                  with("sum")});
+    registry.add({"minMap minMappedArrays",
+                  "keys, values, ...",
+                  "The sorted keys and their least values.",
+                  "minMap([number % 2], [number]) => ([0,1],[0,1])",
+                  {1, kAny},
+                  with("min")});
+    registry.add({"maxMap maxMappedArrays",
+                  "keys, values, ...",
+                  "The sorted keys and their greatest values.",
+                  "maxMap([number % 2], [number]) => ([0,1],[4,3])",
+                  {1, kAny},
+                  with("max")});
+    registry.add({"sumMapWithOverflow",
+                  "keys, values, ...",
+                  "As sumMap, but each sum wraps in the type of its values.",
+                  "sumMapWithOverflow([1], [100]) => ([1],[244])",
+                  {1, kAny},
+                  with("sumWithOverflow")});
+    registry.add({"sumMapFiltered",
+                  "wanted)(keys, values, ...",
+                  "As sumMap, for the keys in an array.",
+                  "sumMapFiltered([1])([number % 2], [number]) => ([1],[4])",
+                  {1, kAny},
+                  with("sum"),
+                  {1}});
+    registry.add({"sumMapFilteredWithOverflow",
+                  "wanted)(keys, values, ...",
+                  "As sumMapWithOverflow, for the keys in an array.",
+                  "sumMapFilteredWithOverflow([1])([1, 2], [100, 1]) => ([1],[244])",
+                  {1, kAny},
+                  with("sumWithOverflow"),
+                  {1}});
 }
 
 const AggregateFamily kFamily("Aggregating by key", define);
@@ -254,7 +305,8 @@ AggregateFunction overElements(const AggregateFunction& inner) {
 }
 
 DataTypes elementTypes(const Call& call, size_t firstArgument) {
-    if (call.size() <= firstArgument) fail(ErrorCode::NUMBER_OF_ARGUMENTS_DOESNT_MATCH, "Function {} needs an array", call.name());
+    if (call.size() <= firstArgument)
+        fail(ErrorCode::NUMBER_OF_ARGUMENTS_DOESNT_MATCH, "Function {} needs an array", call.name());
     DataTypes types;
     for (size_t index = firstArgument; index < call.size(); ++index) {
         call.require(index, call.type(index).isArray(), "an array");

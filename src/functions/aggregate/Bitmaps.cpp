@@ -33,7 +33,8 @@ public:
     static Bitmap ofValue(std::string_view value) {
         if (value.empty()) return {};
         ByteReader in(value);
-        if (in.read<UInt8>() != kStateVersion) fail(ErrorCode::UNKNOWN_FORMAT_VERSION, "A bitmap is of an unknown version");
+        if (in.read<UInt8>() != kStateVersion)
+            fail(ErrorCode::UNKNOWN_FORMAT_VERSION, "A bitmap is of an unknown version");
         return in.read<UInt8>() != 0 ? read(in) : Bitmap();
     }
 
@@ -86,7 +87,9 @@ struct CombinedBitmaps {
 };
 
 struct CollectedIntegers : CombinedBitmaps {
-    static void add(State& state, UInt64 value) { roaring64_bitmap_add((state ? *state : state.emplace()).get(), value); }
+    static void add(State& state, UInt64 value) {
+        roaring64_bitmap_add((state ? *state : state.emplace()).get(), value);
+    }
 };
 
 bool fitsBitmap(const DataType& type) { return type.isInteger() && type.width() <= sizeof(UInt64); }
@@ -95,12 +98,17 @@ bool fitsBitmap(const DataType& type) { return type.isInteger() && type.width() 
 ExprPtr bitsOf(const Call& call, size_t index) {
     const DataType type = call.type(index);
     call.require(index, fitsBitmap(type), "an integer of at most 64 bits");
-    return storedNumber(relabel(call[index], DataType::integer(false, type.width()).nullable(call[index]->type.isNullable())), TypeId::UInt64, call.context());
+    return storedNumber(
+        relabel(call[index], DataType::integer(false, type.width()).nullable(call[index]->type.isNullable())),
+        TypeId::UInt64, call.context());
 }
 
 /// The type of the integers in a bitmap argument.
 DataType memberType(const Call& call, size_t index) {
-    const auto isBitmap = [](const DataType& type) { return type.is(TypeId::AggregateFunction) && type.aggregateName().starts_with("groupBitmap") && !type.children().empty(); };
+    const auto isBitmap = [](const DataType& type) {
+        return type.is(TypeId::AggregateFunction) && type.aggregateName().starts_with("groupBitmap") &&
+               !type.children().empty();
+    };
     DataType type = call.type(index);
     call.require(index, isBitmap(type), "a bitmap");
     while (isBitmap(type)) type = DataType(type.children()[0]);
@@ -126,18 +134,56 @@ struct Bitwise {
     static void merge(State& state, const State& later) { add(state, later.bits); }
     static void result(State& state, ColumnBuilder& out) { out.appendValue(state.bits); }
 
-    static BoundAggregate bind(AggregateBinding& call) { return call.returns(aggregateOf<Bitwise>(call.type(0)), {bitsOf(call, 0)}); }
+    static BoundAggregate bind(AggregateBinding& call) {
+        return call.returns(aggregateOf<Bitwise>(call.type(0)), {bitsOf(call, 0)});
+    }
 };
 
 void defineAggregates(AggregateRegistry& registry) {
-    registry.add({"groupBitAnd BIT_AND*", "x", "The bitwise AND of the integers.", "groupBitAnd(number + 8) => 8", {1}, Bitwise<std::bit_and<>, ~UInt64{0}>::bind});
-    registry.add({"groupBitOr BIT_OR*", "x", "The bitwise OR of the integers.", "groupBitOr(number) => 7", {1}, Bitwise<std::bit_or<>, 0>::bind});
-    registry.add({"groupBitXor BIT_XOR*", "x", "The bitwise XOR of the integers.", "groupBitXor(number) => 4", {1}, Bitwise<std::bit_xor<>, 0>::bind});
-    registry.add({"groupBitmap", "x", "The number of distinct integers. Its state is their bitmap.", "bitmapToArray(groupBitmapState(number % 3)) => [0,1,2]", {1},
-                  [](AggregateBinding& call) { return call.returns(aggregateOf<CollectedIntegers>(TypeId::UInt64), {bitsOf(call, 0)}); }});
-    registry.add({"groupBitmapAnd", "bitmap", "The size of the intersection of bitmaps. Its state is that bitmap.", "groupBitmapAnd(bitmapBuild([number, 9])) => 1", {1}, combining(roaring64_bitmap_and_inplace)});
-    registry.add({"groupBitmapOr", "bitmap", "The size of the union of bitmaps. Its state is that bitmap.", "groupBitmapOr(bitmapBuild([number, 9])) => 6", {1}, combining(roaring64_bitmap_or_inplace)});
-    registry.add({"groupBitmapXor", "bitmap", "How many integers are in an odd number of the bitmaps. Its state is their bitmap.", "groupBitmapXor(bitmapBuild([number % 2])) => 1", {1}, combining(roaring64_bitmap_xor_inplace)});
+    registry.add({"groupBitAnd BIT_AND*",
+                  "x",
+                  "The bitwise AND of the integers.",
+                  "groupBitAnd(number + 8) => 8",
+                  {1},
+                  Bitwise<std::bit_and<>, ~UInt64{0}>::bind});
+    registry.add({"groupBitOr BIT_OR*",
+                  "x",
+                  "The bitwise OR of the integers.",
+                  "groupBitOr(number) => 7",
+                  {1},
+                  Bitwise<std::bit_or<>, 0>::bind});
+    registry.add({"groupBitXor BIT_XOR*",
+                  "x",
+                  "The bitwise XOR of the integers.",
+                  "groupBitXor(number) => 4",
+                  {1},
+                  Bitwise<std::bit_xor<>, 0>::bind});
+    registry.add({"groupBitmap",
+                  "x",
+                  "The number of distinct integers. Its state is their bitmap.",
+                  "bitmapToArray(groupBitmapState(number % 3)) => [0,1,2]",
+                  {1},
+                  [](AggregateBinding& call) {
+                      return call.returns(aggregateOf<CollectedIntegers>(TypeId::UInt64), {bitsOf(call, 0)});
+                  }});
+    registry.add({"groupBitmapAnd",
+                  "bitmap",
+                  "The size of the intersection of bitmaps. Its state is that bitmap.",
+                  "groupBitmapAnd(bitmapBuild([number, 9])) => 1",
+                  {1},
+                  combining(roaring64_bitmap_and_inplace)});
+    registry.add({"groupBitmapOr",
+                  "bitmap",
+                  "The size of the union of bitmaps. Its state is that bitmap.",
+                  "groupBitmapOr(bitmapBuild([number, 9])) => 6",
+                  {1},
+                  combining(roaring64_bitmap_or_inplace)});
+    registry.add({"groupBitmapXor",
+                  "bitmap",
+                  "How many integers are in an odd number of the bitmaps. Its state is their bitmap.",
+                  "groupBitmapXor(bitmapBuild([number % 2])) => 1",
+                  {1},
+                  combining(roaring64_bitmap_xor_inplace)});
 }
 
 /// One row of a scalar function's arguments. A constant bitmap is read once for all rows.
@@ -147,7 +193,8 @@ public:
 
     const Bitmap& bitmap(size_t index) {
         const Column::Cell cell = input_[index].cell(row);
-        if (!bitmaps_[index] || !input_[index].isConstant()) bitmaps_[index] = Bitmap::ofValue(cell.column.bytesAt(cell.row));
+        if (!bitmaps_[index] || !input_[index].isConstant())
+            bitmaps_[index] = Bitmap::ofValue(cell.column.bytesAt(cell.row));
         return *bitmaps_[index];
     }
     UInt64 number(size_t index) const {
@@ -180,7 +227,8 @@ ExprPtr eachRow(const Call& call, const DataType& result, const Compute& compute
 /// Converts an array of integers to the bits that they have as `member`s.
 void castToMembers(Call& call, size_t index, const DataType& member) {
     const DataType type = call.type(index);
-    call.require(index, type.isArray() && (fitsBitmap(type.element()) || type.element().isNothing()), "an array of integers");
+    call.require(index, type.isArray() && (fitsBitmap(type.element()) || type.element().isNothing()),
+                 "an array of integers");
     call.cast(index, DataType::array(DataType::integer(false, member.width())));
     call.cast(index, DataType::array(TypeId::UInt64));
 }
@@ -195,7 +243,8 @@ ExprPtr build(Call& call) {
     call.require(0, call.type(0).isArray() && fitsBitmap(call.type(0).element()), "an array of integers");
     const DataType member = call.type(0).element().bare();
     castToMembers(call, 0, member);
-    return eachRow(call, bitmapOf(member), [](Arguments& arguments, ColumnBuilder& out) { appendBitmap(arguments.numbers(0), out); });
+    return eachRow(call, bitmapOf(member),
+                   [](Arguments& arguments, ColumnBuilder& out) { appendBitmap(arguments.numbers(0), out); });
 }
 
 ExprPtr toArray(Call& call) {
@@ -212,11 +261,13 @@ ExprPtr transform(Call& call) {
     return eachRow(call, bitmapOf(member), [](Arguments& arguments, ColumnBuilder& out) {
         const auto from = arguments.numbers(1);
         const auto to = arguments.numbers(2);
-        if (from.size() != to.size()) fail(ErrorCode::ILLEGAL_TYPE_OF_ARGUMENT, "The two arrays of bitmapTransform differ in size");
+        if (from.size() != to.size())
+            fail(ErrorCode::ILLEGAL_TYPE_OF_ARGUMENT, "The two arrays of bitmapTransform differ in size");
         Bitmap result;
         roaring64_bitmap_or_inplace(result.get(), arguments.bitmap(0).get());
         for (size_t index = 0; index < from.size(); ++index) {
-            if (roaring64_bitmap_remove_checked(result.get(), from[index])) roaring64_bitmap_add(result.get(), to[index]);
+            if (roaring64_bitmap_remove_checked(result.get(), from[index]))
+                roaring64_bitmap_add(result.get(), to[index]);
         }
         result.appendTo(out);
     });
@@ -261,7 +312,9 @@ ExprPtr minimum(Call& call) {
 auto ofOne(UInt64 (*measure)(const roaring64_bitmap_t*)) {
     return [measure](Call& call) {
         memberType(call, 0);
-        return eachRow(call, TypeId::UInt64, [measure](Arguments& arguments, ColumnBuilder& out) { out.push(measure(arguments.bitmap(0).get())); });
+        return eachRow(call, TypeId::UInt64, [measure](Arguments& arguments, ColumnBuilder& out) {
+            out.push(measure(arguments.bitmap(0).get()));
+        });
     };
 }
 
@@ -275,9 +328,10 @@ template <class Result>
 auto ofTwo(Result (*measure)(const roaring64_bitmap_t*, const roaring64_bitmap_t*)) {
     return [measure](Call& call) {
         sharedMemberType(call);
-        return eachRow(call, DataType::integer(false, sizeof(Result)), [measure](Arguments& arguments, ColumnBuilder& out) {
-            out.push(measure(arguments.bitmap(0).get(), arguments.bitmap(1).get()));
-        });
+        return eachRow(call, DataType::integer(false, sizeof(Result)),
+                       [measure](Arguments& arguments, ColumnBuilder& out) {
+                           out.push(measure(arguments.bitmap(0).get(), arguments.bitmap(1).get()));
+                       });
     };
 }
 
@@ -292,21 +346,79 @@ auto combination(Combine combine) {
     };
 }
 
-bool hasAll(const roaring64_bitmap_t* whole, const roaring64_bitmap_t* part) { return roaring64_bitmap_is_subset(part, whole); }
+bool hasAll(const roaring64_bitmap_t* whole, const roaring64_bitmap_t* part) {
+    return roaring64_bitmap_is_subset(part, whole);
+}
 
 void defineFunctions(FunctionRegistry& registry) {
-    registry.add({"bitmapBuild", "array", "The bitmap of an array's integers.", "bitmapCardinality(bitmapBuild([1, 5, 1])) => 2", {1}, build});
-    registry.add({"bitmapToArray", "bitmap", "A bitmap's integers.", "bitmapToArray(bitmapBuild([5, 1])) => [1,5]", {1}, toArray});
-    registry.add({"bitmapCardinality", "bitmap", "How many integers a bitmap has.", "bitmapCardinality(bitmapBuild([1, 5])) => 2", {1}, ofOne(roaring64_bitmap_get_cardinality)});
-    registry.add({"bitmapMin", "bitmap", "The least integer of a bitmap.", "bitmapMin(bitmapBuild([1, 5])) => 1", {1}, minimum});
-    registry.add({"bitmapMax", "bitmap", "The greatest integer of a bitmap.", "bitmapMax(bitmapBuild([1, 5])) => 5", {1}, ofOne(roaring64_bitmap_maximum)});
-    registry.add({"bitmapContains", "bitmap, x", "Whether a bitmap has an integer.", "bitmapContains(bitmapBuild([1, 5]), 5) => 1", {2}, contains});
-    registry.add({"bitmapHasAny", "bitmap, other", "Whether two bitmaps share an integer.", "bitmapHasAny(bitmapBuild([1, 2]), bitmapBuild([2, 3])) => 1", {2}, ofTwo(roaring64_bitmap_intersect)});
-    registry.add({"bitmapHasAll", "bitmap, other", "Whether a bitmap has all the integers of another.", "bitmapHasAll(bitmapBuild([1, 2]), bitmapBuild([2, 3])) => 0", {2}, ofTwo(hasAll)});
-    registry.add({"bitmapSubsetInRange", "bitmap, least, end", "The integers from `least`, and below `end`.", "bitmapToArray(bitmapSubsetInRange(bitmapBuild([1, 5, 9]), 2, 9)) => [5]", {3}, subset(inRange)});
-    registry.add({"bitmapSubsetLimit", "bitmap, least, count", "The first integers from `least`.", "bitmapToArray(bitmapSubsetLimit(bitmapBuild([1, 5, 9]), 2, 1)) => [5]", {3}, subset(fromValue)});
-    registry.add({"subBitmap", "bitmap, offset, count", "The integers that follow the first `offset`.", "bitmapToArray(subBitmap(bitmapBuild([1, 5, 9]), 1, 2)) => [5,9]", {3}, subset(atOffset)});
-    registry.add({"bitmapTransform", "bitmap, from, to", "Replaces each integer of one array with that of another.", "bitmapToArray(bitmapTransform(bitmapBuild([1, 5]), [1], [7])) => [5,7]", {3}, transform});
+    registry.add({"bitmapBuild",
+                  "array",
+                  "The bitmap of an array's integers.",
+                  "bitmapCardinality(bitmapBuild([1, 5, 1])) => 2",
+                  {1},
+                  build});
+    registry.add({"bitmapToArray",
+                  "bitmap",
+                  "A bitmap's integers.",
+                  "bitmapToArray(bitmapBuild([5, 1])) => [1,5]",
+                  {1},
+                  toArray});
+    registry.add({"bitmapCardinality",
+                  "bitmap",
+                  "How many integers a bitmap has.",
+                  "bitmapCardinality(bitmapBuild([1, 5])) => 2",
+                  {1},
+                  ofOne(roaring64_bitmap_get_cardinality)});
+    registry.add(
+        {"bitmapMin", "bitmap", "The least integer of a bitmap.", "bitmapMin(bitmapBuild([1, 5])) => 1", {1}, minimum});
+    registry.add({"bitmapMax",
+                  "bitmap",
+                  "The greatest integer of a bitmap.",
+                  "bitmapMax(bitmapBuild([1, 5])) => 5",
+                  {1},
+                  ofOne(roaring64_bitmap_maximum)});
+    registry.add({"bitmapContains",
+                  "bitmap, x",
+                  "Whether a bitmap has an integer.",
+                  "bitmapContains(bitmapBuild([1, 5]), 5) => 1",
+                  {2},
+                  contains});
+    registry.add({"bitmapHasAny",
+                  "bitmap, other",
+                  "Whether two bitmaps share an integer.",
+                  "bitmapHasAny(bitmapBuild([1, 2]), bitmapBuild([2, 3])) => 1",
+                  {2},
+                  ofTwo(roaring64_bitmap_intersect)});
+    registry.add({"bitmapHasAll",
+                  "bitmap, other",
+                  "Whether a bitmap has all the integers of another.",
+                  "bitmapHasAll(bitmapBuild([1, 2]), bitmapBuild([2, 3])) => 0",
+                  {2},
+                  ofTwo(hasAll)});
+    registry.add({"bitmapSubsetInRange",
+                  "bitmap, least, end",
+                  "The integers from `least`, and below `end`.",
+                  "bitmapToArray(bitmapSubsetInRange(bitmapBuild([1, 5, 9]), 2, 9)) => [5]",
+                  {3},
+                  subset(inRange)});
+    registry.add({"bitmapSubsetLimit",
+                  "bitmap, least, count",
+                  "The first integers from `least`.",
+                  "bitmapToArray(bitmapSubsetLimit(bitmapBuild([1, 5, 9]), 2, 1)) => [5]",
+                  {3},
+                  subset(fromValue)});
+    registry.add({"subBitmap",
+                  "bitmap, offset, count",
+                  "The integers that follow the first `offset`.",
+                  "bitmapToArray(subBitmap(bitmapBuild([1, 5, 9]), 1, 2)) => [5,9]",
+                  {3},
+                  subset(atOffset)});
+    registry.add({"bitmapTransform",
+                  "bitmap, from, to",
+                  "Replaces each integer of one array with that of another.",
+                  "bitmapToArray(bitmapTransform(bitmapBuild([1, 5]), [1], [7])) => [5,7]",
+                  {3},
+                  transform});
 
     struct Operation {
         std::string_view name;
@@ -318,14 +430,26 @@ void defineFunctions(FunctionRegistry& registry) {
     for (const Operation& operation : {
              Operation{"And", "both bitmaps", roaring64_bitmap_and_inplace, roaring64_bitmap_and_cardinality, "[2]"},
              Operation{"Or", "either bitmap", roaring64_bitmap_or_inplace, roaring64_bitmap_or_cardinality, "[1,2,3]"},
-             Operation{"Xor", "just one of the bitmaps", roaring64_bitmap_xor_inplace, roaring64_bitmap_xor_cardinality, "[1,3]"},
-             Operation{"Andnot", "the first bitmap alone", roaring64_bitmap_andnot_inplace, roaring64_bitmap_andnot_cardinality, "[1]"},
+             Operation{"Xor", "just one of the bitmaps", roaring64_bitmap_xor_inplace, roaring64_bitmap_xor_cardinality,
+                       "[1,3]"},
+             Operation{"Andnot", "the first bitmap alone", roaring64_bitmap_andnot_inplace,
+                       roaring64_bitmap_andnot_cardinality, "[1]"},
          }) {
         constexpr std::string_view kOperands = "(bitmapBuild([1, 2]), bitmapBuild([2, 3]))";
-        registry.add({registry.keep(fmt::format("bitmap{}", operation.name)), "bitmap, other", registry.keep(fmt::format("The integers in {}.", operation.members)),
-                      registry.keep(fmt::format("bitmapToArray(bitmap{}{}) => {}", operation.name, kOperands, operation.example)), {2}, combination(operation.combine)});
-        registry.add({registry.keep(fmt::format("bitmap{}Cardinality", operation.name)), "bitmap, other", registry.keep(fmt::format("How many integers are in {}.", operation.members)),
-                      registry.keep(fmt::format("bitmap{}Cardinality{} => {}", operation.name, kOperands, operation.example.size() / 2)), {2}, ofTwo(operation.count)});
+        registry.add({registry.keep(fmt::format("bitmap{}", operation.name)),
+                      "bitmap, other",
+                      registry.keep(fmt::format("The integers in {}.", operation.members)),
+                      registry.keep(
+                          fmt::format("bitmapToArray(bitmap{}{}) => {}", operation.name, kOperands, operation.example)),
+                      {2},
+                      combination(operation.combine)});
+        registry.add({registry.keep(fmt::format("bitmap{}Cardinality", operation.name)),
+                      "bitmap, other",
+                      registry.keep(fmt::format("How many integers are in {}.", operation.members)),
+                      registry.keep(fmt::format("bitmap{}Cardinality{} => {}", operation.name, kOperands,
+                                                operation.example.size() / 2)),
+                      {2},
+                      ofTwo(operation.count)});
     }
 }
 

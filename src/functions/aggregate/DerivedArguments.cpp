@@ -7,7 +7,8 @@
 namespace millrace {
 
 ExprPtr derive(std::string name, const DataType& type, Kernel kernel, Exprs arguments) {
-    const bool nullable = std::ranges::any_of(arguments, [](const ExprPtr& argument) { return argument->type.isNullable(); });
+    const bool nullable =
+        std::ranges::any_of(arguments, [](const ExprPtr& argument) { return argument->type.isNullable(); });
     auto function = std::make_shared<const Function>(Function{.name = std::move(name), .kernel = std::move(kernel)});
     return makeCall(std::move(function), type.nullable(nullable), std::move(arguments));
 }
@@ -26,7 +27,8 @@ ExprPtr packed(Exprs fields) {
         for (const ColumnPtr& field : flatten(input.columns)) {
             dispatchWidth(field->width(), [&]<class T>() {
                 char* out = first;
-                for (const T& value : field->values<T>()) std::memcpy(std::exchange(out, out + width), &value, sizeof(T));
+                for (const T& value : field->values<T>())
+                    std::memcpy(std::exchange(out, out + width), &value, sizeof(T));
             });
             first += field->width();
         }

@@ -16,12 +16,14 @@ constexpr size_t kMostConditions = 32;
 
 /// A UInt32 with a bit for each of the call's conditions, the first being the lowest.
 ExprPtr conditionBits(const AggregateBinding& call, size_t first) {
-    for (size_t index = first; index < call.size(); ++index) call.require(index, call.type(index).physical() == Physical::UInt8, "a condition");
+    for (size_t index = first; index < call.size(); ++index)
+        call.require(index, call.type(index).physical() == Physical::UInt8, "a condition");
     const auto kernel = [](const KernelInput& input) {
         PodVector<UInt32> bits(input.rows, 0);
         for (size_t index = 0; index < input.size(); ++index) {
             const ColumnPtr column = input.flat(index);
-            std::ranges::transform(bits, column->values<UInt8>(), bits.begin(), [index](UInt32 word, UInt8 holds) { return word | (UInt32{holds != 0} << index); });
+            std::ranges::transform(bits, column->values<UInt8>(), bits.begin(),
+                                   [index](UInt32 word, UInt8 holds) { return word | (UInt32{holds != 0} << index); });
         }
         return Column::fixed(std::move(bits));
     };
@@ -38,15 +40,19 @@ struct [[gnu::packed]] Event {
 template <class Finish>
 BoundAggregate bindEvents(const AggregateBinding& call, const DataType& result, const Finish& finish) {
     const DataType type = call.type(0);
-    call.require(0, type.isUnsigned() || type.is(TypeId::Date) || type.is(TypeId::DateTime), "a Date, a DateTime or an unsigned integer");
+    call.require(0, type.isUnsigned() || type.is(TypeId::Date) || type.is(TypeId::DateTime),
+                 "a Date, a DateTime or an unsigned integer");
     const auto bindAs = [&]<class Time>() {
         const auto sortAndFinish = [finish](std::span<Event<Time>> events, ColumnBuilder& out) {
-            const auto earlier = [](const Event<Time>& left, const Event<Time>& right) { return left.time < right.time; };
+            const auto earlier = [](const Event<Time>& left, const Event<Time>& right) {
+                return left.time < right.time;
+            };
             if (!std::ranges::is_sorted(events, earlier)) std::ranges::stable_sort(events, earlier);
             finish(std::span<const Event<Time>>(events), out);
         };
         const ExprPtr time = storedNumber(call[0], numberType<Time>(), call.context());
-        return call.returns(recordAggregate<Event<Time>>(result, sortAndFinish), {packed({time, conditionBits(call, 1)})});
+        return call.returns(recordAggregate<Event<Time>>(result, sortAndFinish),
+                            {packed({time, conditionBits(call, 1)})});
     };
     return type.width() <= sizeof(UInt32) ? bindAs.template operator()<UInt32>() : bindAs.template operator()<UInt64>();
 }
@@ -94,7 +100,8 @@ private:
             return false;
         } else if (step > reached_) {
             return !rules_.strictOrder || reached_ == 0;
-        } else if (const Chain before = chains_[step - 1]; time - before.start <= rules_.window && (!rules_.strictIncrease || before.last < time)) {
+        } else if (const Chain before = chains_[step - 1];
+                   time - before.start <= rules_.window && (!rules_.strictIncrease || before.last < time)) {
             chains_[step] = {.start = before.start, .last = time};
         } else {
             return true;
@@ -126,10 +133,13 @@ BoundAggregate bindFunnel(AggregateBinding& call) {
         } else if (mode == "strict_increase") {
             rules.strictIncrease = true;
         } else {
-            fail(ErrorCode::BAD_ARGUMENTS, "The modes of windowFunnel are strict_deduplication, strict_order and strict_increase, not {}", quote(mode));
+            fail(ErrorCode::BAD_ARGUMENTS,
+                 "The modes of windowFunnel are strict_deduplication, strict_order and strict_increase, not {}",
+                 quote(mode));
         }
     }
-    return bindEvents(call, TypeId::UInt8, [rules](auto events, ColumnBuilder& out) { out.push(Funnel(rules).run(events)); });
+    return bindEvents(call, TypeId::UInt8,
+                      [rules](auto events, ColumnBuilder& out) { out.push(Funnel(rules).run(events)); });
 }
 
 /// A pattern such as `(?1).*(?t>60)(?2)`, matched by backtracking over the events at which some condition held.
@@ -152,7 +162,8 @@ public:
             } else if (*number >= 1 && *number <= conditions) {
                 items_.push_back({.kind = Kind::Event, .bits = UInt32{1} << (*number - 1)});
             } else {
-                fail(ErrorCode::BAD_ARGUMENTS, "The sequence pattern names condition {}, and there are {}", *number, conditions);
+                fail(ErrorCode::BAD_ARGUMENTS, "The sequence pattern names condition {}, and there are {}", *number,
+                     conditions);
             }
         }
     }
@@ -228,7 +239,8 @@ private:
 auto sequences(TypeId result, UInt64 most) {
     return [=](AggregateBinding& call) {
         const SequencePattern pattern(call.stringParameter(0), call.size() - 1);
-        return bindEvents(call, result, [=](auto events, ColumnBuilder& out) { out.appendValue(pattern.count(events, most)); });
+        return bindEvents(call, result,
+                          [=](auto events, ColumnBuilder& out) { out.appendValue(pattern.count(events, most)); });
     };
 }
 
@@ -242,7 +254,8 @@ struct Retention {
     static void add(State& state, UInt32 bits) { state.bits |= bits; }
     static void merge(State& state, const State& later) { state.bits |= later.bits; }
     void result(State& state, ColumnBuilder& out) const {
-        for (size_t index = 0; index < conditions; ++index) out.child().push<UInt8>(state.bits & (state.bits >> index) & 1);
+        for (size_t index = 0; index < conditions; ++index)
+            out.child().push<UInt8>(state.bits & (state.bits >> index) & 1);
         out.endArray();
     }
 };
@@ -252,14 +265,33 @@ BoundAggregate bindRetention(AggregateBinding& call) {
 }
 
 void define(AggregateRegistry& registry) {
-    registry.add({"windowFunnel", "window[, mode, ...])(time, condition, ...", "The most conditions that held one after another, within a window of time from the first.",
-                  "windowFunnel(2)(number, number = 0, number = 2, number = 3) => 2", {2, kMostConditions + 1}, bindFunnel, {1, kAny}});
-    registry.add({"sequenceMatch", "pattern)(time, condition, ...", "Whether the events match a pattern of `(?N)`, `.`, `.*` and `(?t>N)`.",
-                  "sequenceMatch('(?1)(?t>2)(?2)')(number, number = 0, number = 3) => 1", {2, kMostConditions + 1}, sequences(TypeId::UInt8, 1), {1}});
-    registry.add({"sequenceCount", "pattern)(time, condition, ...", "How many times the events match a pattern, without overlap.",
-                  "sequenceCount('(?1)(?2)')(number, number % 2 = 0, number % 2 = 1) => 2", {2, kMostConditions + 1}, sequences(TypeId::UInt64, ~UInt64{0}), {1}});
-    registry.add({"retention", "condition, ...", "For each condition, whether it held in some row, and the first one did too.",
-                  "retention(number = 0, number = 3, number = 9) => [1,1,0]", {2, kMostConditions}, bindRetention});
+    registry.add({"windowFunnel",
+                  "window[, mode, ...])(time, condition, ...",
+                  "The most conditions that held one after another, within a window of time from the first.",
+                  "windowFunnel(2)(number, number = 0, number = 2, number = 3) => 2",
+                  {2, kMostConditions + 1},
+                  bindFunnel,
+                  {1, kAny}});
+    registry.add({"sequenceMatch",
+                  "pattern)(time, condition, ...",
+                  "Whether the events match a pattern of `(?N)`, `.`, `.*` and `(?t>N)`.",
+                  "sequenceMatch('(?1)(?t>2)(?2)')(number, number = 0, number = 3) => 1",
+                  {2, kMostConditions + 1},
+                  sequences(TypeId::UInt8, 1),
+                  {1}});
+    registry.add({"sequenceCount",
+                  "pattern)(time, condition, ...",
+                  "How many times the events match a pattern, without overlap.",
+                  "sequenceCount('(?1)(?2)')(number, number % 2 = 0, number % 2 = 1) => 2",
+                  {2, kMostConditions + 1},
+                  sequences(TypeId::UInt64, ~UInt64{0}),
+                  {1}});
+    registry.add({"retention",
+                  "condition, ...",
+                  "For each condition, whether it held in some row, and the first one did too.",
+                  "retention(number = 0, number = 3, number = 9) => [1,1,0]",
+                  {2, kMostConditions},
+                  bindRetention});
 }
 
 const AggregateFamily kFamily("Events", define);

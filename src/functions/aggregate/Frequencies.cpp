@@ -30,7 +30,9 @@ struct FrequentValues {
         PodVector<UInt32> index;
         UInt64 floor = 0;
 
-        std::string_view valueOf(const Counter& counter) const { return {bytes.data() + counter.offset, counter.length}; }
+        std::string_view valueOf(const Counter& counter) const {
+            return {bytes.data() + counter.offset, counter.length};
+        }
     };
 
     size_t wanted;
@@ -61,7 +63,8 @@ struct FrequentValues {
                 counter->count += other.count - later.floor;
                 counter->error += other.error - later.floor;
             } else {
-                enter(state, {other.hash, other.count + state.floor, other.error + state.floor, state.bytes.size(), other.length});
+                enter(state, {other.hash, other.count + state.floor, other.error + state.floor, state.bytes.size(),
+                              other.length});
                 state.bytes.append(later.valueOf(other));
             }
         }
@@ -71,7 +74,8 @@ struct FrequentValues {
 
     void result(State& state, ColumnBuilder& out) const {
         const PodVector<Counter> ranked = mostFrequent(state, wanted);
-        if (output == Output::First) return ranked.empty() ? out.appendDefaults() : ByteReader(state.valueOf(ranked[0])).readValue(out);
+        if (output == Output::First)
+            return ranked.empty() ? out.appendDefaults() : ByteReader(state.valueOf(ranked[0])).readValue(out);
         for (const Counter& counter : ranked) {
             ColumnBuilder& item = out.child();
             ByteReader(state.valueOf(counter)).readValue(output == Output::Counts ? item.child(0) : item);
@@ -97,7 +101,10 @@ struct FrequentValues {
     static void load(State& state, ByteReader& in) {
         state.floor = in.readVarint();
         for (size_t left = in.readCount(sizeof(UInt64)); left != 0; --left) {
-            Counter counter{.hash = in.read<UInt64>(), .count = in.readVarint(), .error = in.readVarint(), .offset = state.bytes.size()};
+            Counter counter{.hash = in.read<UInt64>(),
+                            .count = in.readVarint(),
+                            .error = in.readVarint(),
+                            .offset = state.bytes.size()};
             state.bytes.append(in.readString());
             counter.length = state.bytes.size() - counter.offset;
             state.counters.push_back(counter);
@@ -154,16 +161,19 @@ BoundAggregate bindFrequent(AggregateBinding& call, size_t wanted, size_t capaci
     constexpr size_t kLeastCapacity = 512;
     constexpr size_t kMostCapacity = 0xFFFFFF;
     if (wanted == 0 || std::max(wanted, capacity) > kMostCapacity) {
-        fail(ErrorCode::ARGUMENT_OUT_OF_BOUND, "Aggregate function {} keeps from 1 to {} values", call.name(), kMostCapacity);
+        fail(ErrorCode::ARGUMENT_OUT_OF_BOUND, "Aggregate function {} keeps from 1 to {} values", call.name(),
+             kMostCapacity);
     }
     if (call.size() == 1) call.append(makeConstant(TypeId::UInt64, Value(1)));
     call.require(1, call.type(1).isInteger(), "an integer weight");
     call.cast(1, TypeId::UInt64);
 
     DataType result = call.type(0);
-    if (output == FrequentValues::Output::Counts) result = DataType::tuple({result, TypeId::UInt64, TypeId::UInt64}, {"item", "count", "error"});
+    if (output == FrequentValues::Output::Counts)
+        result = DataType::tuple({result, TypeId::UInt64, TypeId::UInt64}, {"item", "count", "error"});
     if (output != FrequentValues::Output::First) result = DataType::array(result);
-    const FrequentValues logic{.wanted = wanted, .capacity = std::max({wanted, capacity, kLeastCapacity}), .output = output};
+    const FrequentValues logic{
+        .wanted = wanted, .capacity = std::max({wanted, capacity, kLeastCapacity}), .output = output};
     return call.returns(aggregateOf(result, logic), {call[0], hashed({call[0]}), call[1]});
 }
 
@@ -173,9 +183,11 @@ UInt64 parameterOr(const AggregateBinding& call, size_t index, UInt64 otherwise)
 
 BoundAggregate bindTopK(AggregateBinding& call) {
     const bool counts = call.parameters().size() == 3;
-    if (counts && call.stringParameter(2) != "counts") fail(ErrorCode::BAD_ARGUMENTS, "The third parameter of {} can only be 'counts'", call.name());
+    if (counts && call.stringParameter(2) != "counts")
+        fail(ErrorCode::BAD_ARGUMENTS, "The third parameter of {} can only be 'counts'", call.name());
     const UInt64 wanted = parameterOr(call, 0, 10);
-    return bindFrequent(call, wanted, wanted * parameterOr(call, 1, 3), counts ? FrequentValues::Output::Counts : FrequentValues::Output::Values);
+    return bindFrequent(call, wanted, wanted * parameterOr(call, 1, 3),
+                        counts ? FrequentValues::Output::Counts : FrequentValues::Output::Values);
 }
 
 BoundAggregate bindTopCounts(AggregateBinding& call) {
@@ -184,18 +196,22 @@ BoundAggregate bindTopCounts(AggregateBinding& call) {
 }
 
 /// An aggregate over how many times each key came: `compute` is given a group's keys and their counts.
-BoundAggregate bindCounted(const AggregateBinding& call, const ExprPtr& key,
-                           const std::function<Float64(const ColumnPtr& keys, std::span<const UInt64> counts)>& compute) {
+BoundAggregate bindCounted(
+    const AggregateBinding& call, const ExprPtr& key,
+    const std::function<Float64(const ColumnPtr& keys, std::span<const UInt64> counts)>& compute) {
     const auto finish = [compute](const KeyedEntries& entries) {
         const auto offsets = entries.offsets.as<UInt64>();
         PodVector<Float64> results;
         for (size_t group = 0; group < entries.groups(); ++group) {
             const size_t count = offsets[group + 1] - offsets[group];
-            results.push_back(compute(slice(entries.keys, offsets[group], count), entries.values[0]->values<UInt64>().subspan(offsets[group], count)));
+            results.push_back(compute(slice(entries.keys, offsets[group], count),
+                                      entries.values[0]->values<UInt64>().subspan(offsets[group], count)));
         }
         return Column::fixed(std::move(results));
     };
-    const KeyedLogic logic{.keyType = key->type.bare(), .values = {bindAggregateToTypes("count", {}, {}, call.context())}, .finish = finish};
+    const KeyedLogic logic{.keyType = key->type.bare(),
+                           .values = {bindAggregateToTypes("count", {}, {}, call.context())},
+                           .finish = finish};
     return call.returns(keyedAggregate(TypeId::Float64, logic), {key});
 }
 
@@ -210,7 +226,8 @@ Float64 entropyOf(std::span<const UInt64> counts) {
 }
 
 BoundAggregate bindEntropy(AggregateBinding& call) {
-    return bindCounted(call, hashed(call.arguments()), [](const ColumnPtr& /*keys*/, std::span<const UInt64> counts) { return entropyOf(counts); });
+    return bindCounted(call, hashed(call.arguments()),
+                       [](const ColumnPtr& /*keys*/, std::span<const UInt64> counts) { return entropyOf(counts); });
 }
 
 /// The counts of the pairs of two columns' values, and those of each column alone.
@@ -229,7 +246,8 @@ struct CrossTable {
         for (size_t pair = 0; pair < counts.size(); ++pair) {
             const auto count = static_cast<Float64>(counts[pair]);
             total += count;
-            phiSquared += count / static_cast<Float64>(margins[0][ids[0][pair]]) * count / static_cast<Float64>(margins[1][ids[1][pair]]);
+            phiSquared += count / static_cast<Float64>(margins[0][ids[0][pair]]) * count /
+                          static_cast<Float64>(margins[1][ids[1][pair]]);
         }
         phiSquared = std::max(0.0, phiSquared - 1);
     }
@@ -249,7 +267,8 @@ Float64 correctedCramersV(const CrossTable& table) {
     const auto first = static_cast<Float64>(table.margins[0].size() - 1);
     const auto second = static_cast<Float64>(table.margins[1].size() - 1);
     const auto corrected = [&](Float64 freedom) { return freedom - (freedom * freedom / (table.total - 1)); };
-    return std::sqrt(std::max(0.0, table.phiSquared - (first * second / (table.total - 1))) / std::min(corrected(first), corrected(second)));
+    return std::sqrt(std::max(0.0, table.phiSquared - (first * second / (table.total - 1))) /
+                     std::min(corrected(first), corrected(second)));
 }
 
 Float64 theilsU(const CrossTable& table) {
@@ -259,25 +278,84 @@ Float64 theilsU(const CrossTable& table) {
 
 auto association(Float64 (*measure)(const CrossTable&)) {
     return [measure](AggregateBinding& call) {
-        return bindCounted(call, packed({hashed({call[0]}), hashed({call[1]})}), [measure](const ColumnPtr& pairs, std::span<const UInt64> counts) {
-            return std::reduce(counts.begin(), counts.end()) < 2 ? NAN : measure(CrossTable(pairs, counts));
-        });
+        return bindCounted(
+            call, packed({hashed({call[0]}), hashed({call[1]})}),
+            [measure](const ColumnPtr& pairs, std::span<const UInt64> counts) {
+                return std::reduce(counts.begin(), counts.end()) < 2 ? NAN : measure(CrossTable(pairs, counts));
+            });
     };
 }
 
 void define(AggregateRegistry& registry) {
     constexpr auto kKeep = AggregateNulls::SkipAndKeepType;
-    registry.add({"topK", "[count[, loadFactor[, 'counts']]])(x", "About the most frequent values, by default 10.", "topK(1)(number > 1) => [1]", {1}, bindTopK, {0, 3}, kKeep});
-    registry.add({"topKWeighted", "[count[, loadFactor[, 'counts']]])(x, weight", "As topK, where each value counts `weight` times.", "topKWeighted(2)(number, number) => [4,3]", {2}, bindTopK, {0, 3}, kKeep});
-    registry.add({"approx_top_k* approx_top_count*", "[count[, reserved]])(x", "About the most frequent values, each with its count and the most by which that is too high.", "approx_top_k(1)(number > 1) => [(1,3,0)]", {1}, bindTopCounts, {0, 2}, kKeep});
-    registry.add({"approx_top_sum*", "[count[, reserved]])(x, weight", "As approx_top_k, where each value counts `weight` times.", "approx_top_sum(1)(number % 2, number) => [(0,6,0)]", {2}, bindTopCounts, {0, 2}, kKeep});
-    registry.add({"anyHeavy", "x", "A frequent value: the one that more than half of the rows have, if there is one.", "anyHeavy(number > 1) => 1", {1},
+    registry.add({"topK",
+                  "[count[, loadFactor[, 'counts']]])(x",
+                  "About the most frequent values, by default 10.",
+                  "topK(1)(number > 1) => [1]",
+                  {1},
+                  bindTopK,
+                  {0, 3},
+                  kKeep});
+    registry.add({"topKWeighted",
+                  "[count[, loadFactor[, 'counts']]])(x, weight",
+                  "As topK, where each value counts `weight` times.",
+                  "topKWeighted(2)(number, number) => [4,3]",
+                  {2},
+                  bindTopK,
+                  {0, 3},
+                  kKeep});
+    registry.add({"approx_top_k* approx_top_count*",
+                  "[count[, reserved]])(x",
+                  "About the most frequent values, each with its count and the most by which that is too high.",
+                  "approx_top_k(1)(number > 1) => [(1,3,0)]",
+                  {1},
+                  bindTopCounts,
+                  {0, 2},
+                  kKeep});
+    registry.add({"approx_top_sum*",
+                  "[count[, reserved]])(x, weight",
+                  "As approx_top_k, where each value counts `weight` times.",
+                  "approx_top_sum(1)(number % 2, number) => [(0,6,0)]",
+                  {2},
+                  bindTopCounts,
+                  {0, 2},
+                  kKeep});
+    registry.add({"anyHeavy",
+                  "x",
+                  "A frequent value: the one that more than half of the rows have, if there is one.",
+                  "anyHeavy(number > 1) => 1",
+                  {1},
                   [](AggregateBinding& call) { return bindFrequent(call, 1, 1, FrequentValues::Output::First); }});
-    registry.add({"entropy", "x, ...", "The Shannon entropy of the values, in bits.", "round(entropy(number), 3) => 2.322", {1, kAny}, bindEntropy});
-    registry.add({"cramersV", "x, y", "Cramér's V, the association of two columns from 0 to 1.", "round(cramersV(number % 2, number > 2), 3) => 0.167", {2}, association(cramersV)});
-    registry.add({"cramersVBiasCorrected", "x, y", "Cramér's V, corrected for a small sample.", "cramersVBiasCorrected(number % 2, number > 2) => 0", {2}, association(correctedCramersV)});
-    registry.add({"contingency", "x, y", "Pearson's contingency coefficient.", "round(contingency(number % 2, number > 2), 3) => 0.164", {2}, association(contingency)});
-    registry.add({"theilsU", "x, y", "Theil's U: the share of the entropy of x that y explains.", "round(theilsU(number % 2, number > 2), 3) => 0.021", {2}, association(theilsU)});
+    registry.add({"entropy",
+                  "x, ...",
+                  "The Shannon entropy of the values, in bits.",
+                  "round(entropy(number), 3) => 2.322",
+                  {1, kAny},
+                  bindEntropy});
+    registry.add({"cramersV",
+                  "x, y",
+                  "Cramér's V, the association of two columns from 0 to 1.",
+                  "round(cramersV(number % 2, number > 2), 3) => 0.167",
+                  {2},
+                  association(cramersV)});
+    registry.add({"cramersVBiasCorrected",
+                  "x, y",
+                  "Cramér's V, corrected for a small sample.",
+                  "cramersVBiasCorrected(number % 2, number > 2) => 0",
+                  {2},
+                  association(correctedCramersV)});
+    registry.add({"contingency",
+                  "x, y",
+                  "Pearson's contingency coefficient.",
+                  "round(contingency(number % 2, number > 2), 3) => 0.164",
+                  {2},
+                  association(contingency)});
+    registry.add({"theilsU",
+                  "x, y",
+                  "Theil's U: the share of the entropy of x that y explains.",
+                  "round(theilsU(number % 2, number > 2), 3) => 0.021",
+                  {2},
+                  association(theilsU)});
 }
 
 const AggregateFamily kFamily("Frequencies", define);

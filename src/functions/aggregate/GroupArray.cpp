@@ -31,7 +31,8 @@ ColumnPtr decode(std::span<const char> list, const DataType& type) {
 }
 
 /// A list aggregate that works on columns. `finish` is given values that have been reduced.
-AggregateFunction columnAggregate(const DataType& type, const DataType& resultType, const Reduce& reduce, const Finish& finish) {
+AggregateFunction columnAggregate(const DataType& type, const DataType& resultType, const Reduce& reduce,
+                                  const Finish& finish) {
     ListLogic logic{.width = type.width(), .finish = [=](std::span<char> list, ColumnBuilder& out) {
                         const ColumnPtr values = decode(list, type);
                         finish(reduce ? reduce(values) : values, out);
@@ -61,7 +62,9 @@ BoundAggregate arrayOf(const AggregateBinding& call, const Reduce& reduce) {
 size_t sizeParameter(const AggregateBinding& call, size_t index) {
     if (index >= call.parameters().size()) return kAny;
     const UInt64 size = call.unsignedParameter(index);
-    if (size == 0) fail(ErrorCode::BAD_ARGUMENTS, "Parameter {} of aggregate function {} must be positive", index + 1, call.name());
+    if (size == 0)
+        fail(ErrorCode::BAD_ARGUMENTS, "Parameter {} of aggregate function {} must be positive", index + 1,
+             call.name());
     return size;
 }
 
@@ -76,11 +79,13 @@ BoundAggregate bindGroupArray(AggregateBinding& call) {
         appendList(list, out.child());
         out.endArray();
     };
-    return call.returns(listAggregate(DataType::array(call.type(0)), {.width = call.type(0).width(), .finish = finish}));
+    return call.returns(
+        listAggregate(DataType::array(call.type(0)), {.width = call.type(0).width(), .finish = finish}));
 }
 
 BoundAggregate bindConcatenatedArrays(AggregateBinding& call) {
-    return call.returns(overElements(*bindAggregateToTypes("groupArray", call.parameters(), elementTypes(call), call.context())));
+    return call.returns(
+        overElements(*bindAggregateToTypes("groupArray", call.parameters(), elementTypes(call), call.context())));
 }
 
 BoundAggregate bindLast(AggregateBinding& call) {
@@ -94,8 +99,9 @@ BoundAggregate bindSorted(AggregateBinding& call) {
     return arrayOf(call, [limit = sizeParameter(call, 0), type = call.type(0)](const ColumnPtr& values) {
         PodVector<UInt32> order = consecutive(values->size());
         const size_t count = std::min(limit, order.size());
-        std::partial_sort(order.begin(), order.begin() + count, order.end(),
-                          [&](UInt32 left, UInt32 right) { return compareCells(*values, left, *values, right, type) < 0; });
+        std::partial_sort(order.begin(), order.begin() + count, order.end(), [&](UInt32 left, UInt32 right) {
+            return compareCells(*values, left, *values, right, type) < 0;
+        });
         return take(values, Rows(order).first(count));
     });
 }
@@ -133,7 +139,9 @@ BoundAggregate bindIntersect(AggregateBinding& call) {
         bounds[1] = common.size();
         return Column::array(std::move(bounds), take(elements, common));
     };
-    const auto finish = [](const ColumnPtr& arrays, ColumnBuilder& out) { arrays->size() == 0 ? out.appendDefaults() : out.append(*arrays); };
+    const auto finish = [](const ColumnPtr& arrays, ColumnBuilder& out) {
+        arrays->size() == 0 ? out.appendDefaults() : out.append(*arrays);
+    };
     return call.returns(columnAggregate(call.type(0), call.type(0), intersect, finish));
 }
 
@@ -147,7 +155,9 @@ BoundAggregate bindSingleValue(AggregateBinding& call) {
         }
         return take(values, kept);
     };
-    const auto finish = [](const ColumnPtr& values, ColumnBuilder& out) { values->size() == 1 ? out.append(*values) : out.pushNull(); };
+    const auto finish = [](const ColumnPtr& values, ColumnBuilder& out) {
+        values->size() == 1 ? out.append(*values) : out.pushNull();
+    };
     return call.returns(columnAggregate(type, type.nullable(), firstTwoDistinct, finish));
 }
 
@@ -162,12 +172,14 @@ BoundAggregate bindConcat(AggregateBinding& call) {
         }
         out.endString();
     };
-    return call.returns(columnAggregate(TypeId::String, TypeId::String, keepFirst(sizeParameter(call, 1)), finish), {call[0]});
+    return call.returns(columnAggregate(TypeId::String, TypeId::String, keepFirst(sizeParameter(call, 1)), finish),
+                        {call[0]});
 }
 
 BoundAggregate bindUnique(AggregateBinding& call) {
     const auto finish = [limit = sizeParameter(call, 0)](KeyedEntries entries) {
-        if (limit != kAny) entries = entries.filtered([&](size_t first, size_t entry) { return entry - first < limit; });
+        if (limit != kAny)
+            entries = entries.filtered([&](size_t first, size_t entry) { return entry - first < limit; });
         return Column::array(entries.offsets, entries.keys);
     };
     return call.returns(keyedAggregate(DataType::array(call.type(0)), {.keyType = call.type(0), .finish = finish}));
@@ -178,7 +190,9 @@ BoundAggregate bindInsertAt(AggregateBinding& call) {
     const DataType type = call.type(0);
     call.require(1, call.type(1).isUnsigned(), "an unsigned position");
     call.cast(1, TypeId::UInt64);
-    const Value filler = call.parameters().empty() ? defaultValue(type) : valueAt(*evaluateConstant(castTo(call.parameters()[0], type, call.context())), 0, type);
+    const Value filler = call.parameters().empty()
+                             ? defaultValue(type)
+                             : valueAt(*evaluateConstant(castTo(call.parameters()[0], type, call.context())), 0, type);
     const size_t fixedLength = sizeParameter(call, 1);
 
     const auto finish = [=](const KeyedEntries& entries) {
@@ -190,7 +204,8 @@ BoundAggregate bindInsertAt(AggregateBinding& call) {
             const size_t end = offsets[group + 1];
             const UInt64 needed = entry == end ? 0 : std::min(positions[end - 1], kLongest) + 1;
             const UInt64 length = fixedLength == kAny ? needed : fixedLength;
-            if (length > kLongest) fail(ErrorCode::TOO_LARGE_ARRAY_SIZE, "groupArrayInsertAt makes no array longer than {}", kLongest);
+            if (length > kLongest)
+                fail(ErrorCode::TOO_LARGE_ARRAY_SIZE, "groupArrayInsertAt makes no array longer than {}", kLongest);
             for (UInt64 position = 0; position < length; ++position) {
                 const bool given = entry < end && positions[entry] == position;
                 given ? out.child().appendRow(*entries.values[0], entry++) : out.child().appendValue(filler);
@@ -199,7 +214,10 @@ BoundAggregate bindInsertAt(AggregateBinding& call) {
         }
         return out.finish();
     };
-    const KeyedLogic logic{.keyType = TypeId::UInt64, .values = {bindAggregateToTypes("any", {}, {type}, call.context())}, .sorted = true, .finish = finish};
+    const KeyedLogic logic{.keyType = TypeId::UInt64,
+                           .values = {bindAggregateToTypes("any", {}, {type}, call.context())},
+                           .sorted = true,
+                           .finish = finish};
     return call.returns(keyedAggregate(DataType::array(type), logic), {call[1], call[0]});
 }
 
@@ -215,34 +233,115 @@ BoundAggregate bindMovingAs(const AggregateBinding& call, const DataType& result
         }
         out.endArray();
     };
-    return call.returns(recordAggregate<Sum>(DataType::array(result), finish), {storedNumber(call[0], numberType<Sum>(), call.context())});
+    return call.returns(recordAggregate<Sum>(DataType::array(result), finish),
+                        {storedNumber(call[0], numberType<Sum>(), call.context())});
 }
 
 BoundAggregate bindMoving(const AggregateBinding& call, bool averages) {
     const DataType type = call.type(0);
     call.require(0, type.isNumber(), "a number");
-    if (type.isDecimal()) return bindMovingAs<Int128>(call, DataType::decimal(DataType::kMaxDecimalDigits, type.scale()), averages);
+    if (type.isDecimal())
+        return bindMovingAs<Int128>(call, DataType::decimal(DataType::kMaxDecimalDigits, type.scale()), averages);
     if (type.isFloat() || averages) return bindMovingAs<Float64>(call, TypeId::Float64, averages);
-    return bindMovingAs<Int128>(call, DataType::integer(type.isSignedInteger(), std::max(type.width(), sizeof(Int64))), false);
+    return bindMovingAs<Int128>(call, DataType::integer(type.isSignedInteger(), std::max(type.width(), sizeof(Int64))),
+                                false);
 }
 
 void define(AggregateRegistry& registry) {
     constexpr auto kKeep = AggregateNulls::SkipAndKeepType;
-    registry.add({"groupArray array_agg*", "[limit])(x", "The values, or the first of them, as an array.", "groupArray(3)(number) => [0,1,2]", {1}, bindGroupArray, {0, 1}, kKeep});
-    registry.add({"array_concat_agg*", "array", "The elements of all the arrays.", "array_concat_agg(range(number % 2)) => [0,0]", {1}, bindConcatenatedArrays, {0, 1}, kKeep});
-    registry.add({"groupArrayLast", "limit)(x", "The last values.", "groupArrayLast(2)(number) => [3,4]", {1}, bindLast, {1}, kKeep});
-    registry.add({"groupArraySorted", "limit)(x", "The least values, in order.", "groupArraySorted(2)(-number) => [-4,-3]", {1}, bindSorted, {1}, kKeep});
-    registry.add({"groupArraySample", "size[, seed])(x", "A random sample of the values.", "length(groupArraySample(3)(number)) => 3", {1}, bindSample, {1, 2}, kKeep});
-    registry.add({"groupArrayIntersect", "array", "The elements that all the arrays have.", "groupArrayIntersect([number, 9]) => [9]", {1}, bindIntersect, {0}, kKeep});
-    registry.add({"groupUniqArray", "[limit])(x", "The distinct values.", "groupUniqArray(number % 2) => [0,1]", {1}, bindUnique, {0, 1}, kKeep});
-    registry.add({"groupArrayInsertAt", "[filler[, length]])(x, position", "An array with each value at its position, counted from 0.",
-                  "groupArrayInsertAt(9, 4)(number, number * 2) => [0,9,1,9]", {2}, bindInsertAt, {0, 2}, kKeep});
-    registry.add({"groupArrayMovingSum", "[window])(x", "For each value, the sum of the window that ends with it.", "groupArrayMovingSum(2)(number) => [0,1,3,5,7]", {1},
-                  [](AggregateBinding& call) { return bindMoving(call, false); }, {0, 1}, kKeep});
-    registry.add({"groupArrayMovingAvg", "[window])(x", "For each value, the sum of the window that ends with it, over the window's size.", "groupArrayMovingAvg(2)(number) => [0,0.5,1.5,2.5,3.5]", {1},
-                  [](AggregateBinding& call) { return bindMoving(call, true); }, {0, 1}, kKeep});
-    registry.add({"groupConcat group_concat* string_agg*", "[separator[, limit]])(x[, separator]", "The values as one string.", "groupConcat('-')(number) => 0-1-2-3-4", {1, 2}, bindConcat, {0, 2}});
-    registry.add({"singleValueOrNull", "x", "The value that all rows have, or NULL if they differ.", "singleValueOrNull(number) => \\N", {1}, bindSingleValue});
+    registry.add({"groupArray array_agg*",
+                  "[limit])(x",
+                  "The values, or the first of them, as an array.",
+                  "groupArray(3)(number) => [0,1,2]",
+                  {1},
+                  bindGroupArray,
+                  {0, 1},
+                  kKeep});
+    registry.add({"array_concat_agg*",
+                  "array",
+                  "The elements of all the arrays.",
+                  "array_concat_agg(range(number % 2)) => [0,0]",
+                  {1},
+                  bindConcatenatedArrays,
+                  {0, 1},
+                  kKeep});
+    registry.add({"groupArrayLast",
+                  "limit)(x",
+                  "The last values.",
+                  "groupArrayLast(2)(number) => [3,4]",
+                  {1},
+                  bindLast,
+                  {1},
+                  kKeep});
+    registry.add({"groupArraySorted",
+                  "limit)(x",
+                  "The least values, in order.",
+                  "groupArraySorted(2)(-number) => [-4,-3]",
+                  {1},
+                  bindSorted,
+                  {1},
+                  kKeep});
+    registry.add({"groupArraySample",
+                  "size[, seed])(x",
+                  "A random sample of the values.",
+                  "length(groupArraySample(3)(number)) => 3",
+                  {1},
+                  bindSample,
+                  {1, 2},
+                  kKeep});
+    registry.add({"groupArrayIntersect",
+                  "array",
+                  "The elements that all the arrays have.",
+                  "groupArrayIntersect([number, 9]) => [9]",
+                  {1},
+                  bindIntersect,
+                  {0},
+                  kKeep});
+    registry.add({"groupUniqArray",
+                  "[limit])(x",
+                  "The distinct values.",
+                  "groupUniqArray(number % 2) => [0,1]",
+                  {1},
+                  bindUnique,
+                  {0, 1},
+                  kKeep});
+    registry.add({"groupArrayInsertAt",
+                  "[filler[, length]])(x, position",
+                  "An array with each value at its position, counted from 0.",
+                  "groupArrayInsertAt(9, 4)(number, number * 2) => [0,9,1,9]",
+                  {2},
+                  bindInsertAt,
+                  {0, 2},
+                  kKeep});
+    registry.add({"groupArrayMovingSum",
+                  "[window])(x",
+                  "For each value, the sum of the window that ends with it.",
+                  "groupArrayMovingSum(2)(number) => [0,1,3,5,7]",
+                  {1},
+                  [](AggregateBinding& call) { return bindMoving(call, false); },
+                  {0, 1},
+                  kKeep});
+    registry.add({"groupArrayMovingAvg",
+                  "[window])(x",
+                  "For each value, the sum of the window that ends with it, over the window's size.",
+                  "groupArrayMovingAvg(2)(number) => [0,0.5,1.5,2.5,3.5]",
+                  {1},
+                  [](AggregateBinding& call) { return bindMoving(call, true); },
+                  {0, 1},
+                  kKeep});
+    registry.add({"groupConcat group_concat* string_agg*",
+                  "[separator[, limit]])(x[, separator]",
+                  "The values as one string.",
+                  "groupConcat('-')(number) => 0-1-2-3-4",
+                  {1, 2},
+                  bindConcat,
+                  {0, 2}});
+    registry.add({"singleValueOrNull",
+                  "x",
+                  "The value that all rows have, or NULL if they differ.",
+                  "singleValueOrNull(number) => \\N",
+                  {1},
+                  bindSingleValue});
 }
 
 const AggregateFamily kFamily("Collecting values", define);

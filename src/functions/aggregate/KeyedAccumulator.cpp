@@ -43,7 +43,8 @@ public:
             groups.resize(theirs.size(), into[i]);
         }
         const Rows ours = insert(groups, other.keysOf(theirs));
-        for (size_t index = 0; index < values_.size(); ++index) values_[index]->merge(*other.values_[index], theirs, ours);
+        for (size_t index = 0; index < values_.size(); ++index)
+            values_[index]->merge(*other.values_[index], theirs, ours);
     }
 
     ColumnPtr results(Rows groups) override {
@@ -93,7 +94,8 @@ private:
     Rows insert(Rows groups, const ColumnPtr& keys) {
         if (groups.empty()) return {};
         const Rows entries = entries_.insert({Column::fixed(PodVector<UInt32>(groups)), keys}, groups.size());
-        for (const UInt32 row : entries_.newRows()) previous_.push_back(std::exchange(newest_[groups[row]], entries[row]));
+        for (const UInt32 row : entries_.newRows())
+            previous_.push_back(std::exchange(newest_[groups[row]], entries[row]));
         for (const AccumulatorPtr& value : values_) value->resize(entries_.size());
         return entries;
     }
@@ -113,8 +115,9 @@ private:
         const ColumnPtr keys = keysOf(entries);
         PodVector<UInt32> order = consecutive(entries.size());
         for (size_t group = 0; group + 1 < offsets.size(); ++group) {
-            std::sort(order.begin() + offsets[group], order.begin() + offsets[group + 1],
-                      [&](UInt32 left, UInt32 right) { return compareCells(*keys, left, *keys, right, logic_.keyType) < 0; });
+            std::sort(
+                order.begin() + offsets[group], order.begin() + offsets[group + 1],
+                [&](UInt32 left, UInt32 right) { return compareCells(*keys, left, *keys, right, logic_.keyType) < 0; });
         }
         for (UInt32& row : order) row = entries[row];
         return order;

@@ -45,7 +45,8 @@ private:
 
 class ListAccumulator final : public Accumulator {
 public:
-    explicit ListAccumulator(DataType resultType, ListLogic logic) : resultType_(std::move(resultType)), logic_(std::move(logic)) {}
+    explicit ListAccumulator(DataType resultType, ListLogic logic)
+        : resultType_(std::move(resultType)), logic_(std::move(logic)) {}
     ~ListAccumulator() override { reset(); }
 
     void resize(size_t groups) override { lists_.resize(std::max(groups, lists_.size()), {}); }
@@ -61,7 +62,8 @@ public:
     void add(const Columns& arguments, size_t firstRow, Rows groups) override {
         const Column& values = *arguments[0];
         if (isIntegerWidth(logic_.width)) {
-            return dispatchWidth(logic_.width, [&]<class T>() { addFixed(values.values<T>().data() + firstRow, groups); });
+            return dispatchWidth(logic_.width,
+                                 [&]<class T>() { addFixed(values.values<T>().data() + firstRow, groups); });
         }
         for (size_t i = 0; i < groups.size(); ++i) {
             encoded_.clear();
@@ -107,7 +109,8 @@ public:
 private:
     template <class T>
     void addFixed(const T* values, Rows groups) {
-        for (size_t i = 0; i < groups.size(); ++i) std::memcpy(extend(lists_[groups[i]], sizeof(T)), values + i, sizeof(T));
+        for (size_t i = 0; i < groups.size(); ++i)
+            std::memcpy(extend(lists_[groups[i]], sizeof(T)), values + i, sizeof(T));
     }
 
     void append(UInt32 group, std::span<const char> bytes) {

@@ -17,7 +17,8 @@ public:
         visit([&]<class T>(std::span<T> values) {
             size_ = values.size();
             if constexpr (std::is_floating_point_v<T>) {
-                size_ = std::partition(values.begin(), values.end(), [](T value) { return !std::isnan(value); }) - values.begin();
+                size_ = std::partition(values.begin(), values.end(), [](T value) { return !std::isnan(value); }) -
+                        values.begin();
             }
         });
     }
@@ -67,7 +68,9 @@ Value atLevel(RankedValues& values, Float64 level) {
     return values[std::min(static_cast<size_t>(level * static_cast<Float64>(values.size())), values.size() - 1)];
 }
 
-Value lowMedian(RankedValues& values, Float64 level) { return level == 0.5 ? values[(values.size() - 1) / 2] : atLevel(values, level); }
+Value lowMedian(RankedValues& values, Float64 level) {
+    return level == 0.5 ? values[(values.size() - 1) / 2] : atLevel(values, level);
+}
 
 /// `position` counts from 1.
 Value interpolateAt(RankedValues& values, Float64 position) {
@@ -77,8 +80,12 @@ Value interpolateAt(RankedValues& values, Float64 position) {
     return low + ((position - static_cast<Float64>(below)) * (values[below].as<Float64>() - low));
 }
 
-Value inclusive(RankedValues& values, Float64 level) { return interpolateAt(values, (level * static_cast<Float64>(values.size() - 1)) + 1); }
-Value exclusive(RankedValues& values, Float64 level) { return interpolateAt(values, level * static_cast<Float64>(values.size() + 1)); }
+Value inclusive(RankedValues& values, Float64 level) {
+    return interpolateAt(values, (level * static_cast<Float64>(values.size() - 1)) + 1);
+}
+Value exclusive(RankedValues& values, Float64 level) {
+    return interpolateAt(values, level * static_cast<Float64>(values.size() + 1));
+}
 
 BoundAggregate bindRanked(const AggregateBinding& call, const QuantileLevels& levels, RankRule rule) {
     const DataType type = call.type(0);
@@ -90,7 +97,8 @@ BoundAggregate bindRanked(const AggregateBinding& call, const QuantileLevels& le
     const ExprPtr argument = type.width() == 1 ? storedNumber(call[0], TypeId::Int16, call.context()) : call[0];
     const auto finish = [=, stored = argument->type](std::span<char> list, ColumnBuilder& out) {
         RankedValues values(list, stored);
-        if (values.size() == 0 && levels.many && !interpolates) return levels.append(out, [](Float64 /*level*/) { return Value(); });
+        if (values.size() == 0 && levels.many && !interpolates)
+            return levels.append(out, [](Float64 /*level*/) { return Value(); });
         if (values.size() == 0) return levels.appendNone(out);
         levels.append(out, [&](Float64 level) { return rule(values, level); });
     };
@@ -110,14 +118,18 @@ struct [[gnu::packed]] Weighted {
 /// left with no weight, so the whole list still means the same.
 template <class T>
 std::span<Weighted<T>> fold(std::span<Weighted<T>> records) {
-    const auto isNumber = [](const Weighted<T>& record) { return record.weight != 0 && !std::isnan(static_cast<Float64>(record.value)); };
+    const auto isNumber = [](const Weighted<T>& record) {
+        return record.weight != 0 && !std::isnan(static_cast<Float64>(record.value));
+    };
     const auto end = std::partition(records.begin(), records.end(), isNumber);
-    std::sort(records.begin(), end, [](const Weighted<T>& left, const Weighted<T>& right) { return left.value < right.value; });
+    std::sort(records.begin(), end,
+              [](const Weighted<T>& left, const Weighted<T>& right) { return left.value < right.value; });
     size_t count = 0;
     for (Weighted<T>& record : std::span(records.begin(), end)) {
         const Weighted<T> taken = record;
         record.weight = 0;
-        if (count == 0 || records[count - 1].value != taken.value) records[count++] = {.value = taken.value, .weight = 0};
+        if (count == 0 || records[count - 1].value != taken.value)
+            records[count++] = {.value = taken.value, .weight = 0};
         records[count - 1].weight += taken.weight;
     }
     return records.first(count);
@@ -140,7 +152,9 @@ struct Distribution {
 
 using WeightRule = Value (*)(const Distribution& values, Float64 level);
 
-Value byWeight(const Distribution& values, Float64 level) { return values.atWeight(std::ceil(values.cumulative.back() * level)); }
+Value byWeight(const Distribution& values, Float64 level) {
+    return values.atWeight(std::ceil(values.cumulative.back() * level));
+}
 
 Value betweenRanks(const Distribution& values, Float64 level) {
     const Float64 position = (values.cumulative.back() - 1) * level;
@@ -155,10 +169,12 @@ Value betweenRanks(const Distribution& values, Float64 level) {
 Value betweenMidpoints(const Distribution& values, Float64 level) {
     const size_t size = values.cumulative.size();
     const auto indices = std::views::iota(size_t{0}, size);
-    const size_t above = *std::ranges::partition_point(indices, [&](size_t index) { return values.midpoint(index) <= level; });
+    const size_t above =
+        *std::ranges::partition_point(indices, [&](size_t index) { return values.midpoint(index) <= level; });
     if (above == 0 || above == size) return values.valueAt(above == 0 ? 0 : size - 1);
     const auto low = values.valueAt(above - 1).as<Float64>();
-    const Float64 slope = (values.valueAt(above).as<Float64>() - low) / (values.midpoint(above) - values.midpoint(above - 1));
+    const Float64 slope =
+        (values.valueAt(above).as<Float64>() - low) / (values.midpoint(above) - values.midpoint(above - 1));
     return low + (slope * (level - values.midpoint(above - 1)));
 }
 
@@ -169,19 +185,23 @@ AggregateFunction weightedAggregate(const DataType& result, const QuantileLevels
         if (records.empty()) return levels.appendNone(out);
         Distribution values{.valueAt = [records](size_t index) { return Value(T{records[index].value}); }};
         Float64 total = 0;
-        for (const Weighted<T>& record : records) values.cumulative.push_back(total += static_cast<Float64>(record.weight));
+        for (const Weighted<T>& record : records)
+            values.cumulative.push_back(total += static_cast<Float64>(record.weight));
         levels.append(out, [&](Float64 level) { return rule(values, level); });
     };
     const auto compact = [](std::span<char> list) { return fold(recordsOf<Weighted<T>>(list)).size_bytes(); };
-    return listAggregate(levels.resultType(result), {.width = sizeof(Weighted<T>), .finish = finish, .compact = compact});
+    return listAggregate(levels.resultType(result),
+                         {.width = sizeof(Weighted<T>), .finish = finish, .compact = compact});
 }
 
-BoundAggregate bindWeighted(const AggregateBinding& call, const QuantileLevels& levels, const DataType& result, WeightRule rule) {
+BoundAggregate bindWeighted(const AggregateBinding& call, const QuantileLevels& levels, const DataType& result,
+                            WeightRule rule) {
     call.require(0, !call.type(0).is(TypeId::UInt128), "a number of at most 64 bits, or a signed one");
     const bool isFloat = call.type(0).isFloat();
     const ExprPtr value = storedNumber(call[0], isFloat ? TypeId::Float64 : TypeId::Int128, call.context());
     const ExprPtr weight = call.size() > 1 ? call[1] : makeConstant(TypeId::UInt64, Value(1));
-    return call.returns((isFloat ? weightedAggregate<Float64> : weightedAggregate<Int128>)(result, levels, rule), {packed({value, weight})});
+    return call.returns((isFloat ? weightedAggregate<Float64> : weightedAggregate<Int128>)(result, levels, rule),
+                        {packed({value, weight})});
 }
 
 BoundAggregate bindBFloat16(AggregateBinding& call, const QuantileLevels& levels) {
@@ -191,12 +211,15 @@ BoundAggregate bindBFloat16(AggregateBinding& call, const QuantileLevels& levels
         for (UInt32& word : words) word &= 0xFFFF0000;
         return Column::fixed(std::move(words));
     };
-    call.replace(0, derive("toBFloat16", TypeId::Float32, keepTopBits, {storedNumber(call[0], TypeId::Float32, call.context())}));
+    call.replace(0, derive("toBFloat16", TypeId::Float32, keepTopBits,
+                           {storedNumber(call[0], TypeId::Float32, call.context())}));
     return bindWeighted(call, levels, result, byWeight);
 }
 
 void define(AggregateRegistry& registry) {
-    const auto ranked = [](RankRule rule) { return [rule](AggregateBinding& call, const QuantileLevels& levels) { return bindRanked(call, levels, rule); }; };
+    const auto ranked = [](RankRule rule) {
+        return [rule](AggregateBinding& call, const QuantileLevels& levels) { return bindRanked(call, levels, rule); };
+    };
     const auto weighted = [](WeightRule rule, bool keepsType) {
         return [=](AggregateBinding& call, const QuantileLevels& levels) {
             return bindWeighted(call, levels, keepsType ? call.type(0) : interpolatedType(call.type(0)), rule);
@@ -204,17 +227,27 @@ void define(AggregateRegistry& registry) {
     };
     for (const QuantileMethod& method : std::initializer_list<QuantileMethod>{
              {"Exact", "x", "The value at a level of the sorted values.", "1", ranked(atLevel)},
-             {"ExactLow", "x", "As quantileExact, but the median of an even count is the lower of the middle two.", "1", ranked(lowMedian)},
-             {"ExactHigh", "x", "As quantileExact: the median of an even count is the higher of the middle two.", "1", ranked(atLevel)},
-             {"ExactInclusive", "x", "Interpolates between values, as a spreadsheet's PERCENTILE.INC does.", "1.2000000000000002", ranked(inclusive)},
-             {"ExactExclusive", "x", "Interpolates between values, as a spreadsheet's PERCENTILE.EXC does.", "0.7999999999999998", ranked(exclusive)},
-             {"ExactWeighted", "x, weight", "The value at a level, where each counts `weight` times.", "1", weighted(byWeight, true)},
-             {"ExactWeightedInterpolated", "x, weight", "Interpolates between values, where each counts `weight` times.", "1.2", weighted(betweenRanks, false)},
-             {"InterpolatedWeighted", "x, weight", "Interpolates between the middles of the values' weights.", "1", weighted(betweenMidpoints, true)},
+             {"ExactLow", "x", "As quantileExact, but the median of an even count is the lower of the middle two.", "1",
+              ranked(lowMedian)},
+             {"ExactHigh", "x", "As quantileExact: the median of an even count is the higher of the middle two.", "1",
+              ranked(atLevel)},
+             {"ExactInclusive", "x", "Interpolates between values, as a spreadsheet's PERCENTILE.INC does.",
+              "1.2000000000000002", ranked(inclusive)},
+             {"ExactExclusive", "x", "Interpolates between values, as a spreadsheet's PERCENTILE.EXC does.",
+              "0.7999999999999998", ranked(exclusive)},
+             {"ExactWeighted", "x, weight", "The value at a level, where each counts `weight` times.", "1",
+              weighted(byWeight, true)},
+             {"ExactWeightedInterpolated", "x, weight",
+              "Interpolates between values, where each counts `weight` times.", "1.2", weighted(betweenRanks, false)},
+             {"InterpolatedWeighted", "x, weight", "Interpolates between the middles of the values' weights.", "1",
+              weighted(betweenMidpoints, true)},
              {"BFloat16", "x", "The quantile of the values cut to 8 significant bits.", "1", bindBFloat16},
-             {"BFloat16Weighted", "x, weight", "As quantileBFloat16, where each value counts `weight` times.", "1", bindBFloat16},
-             {"GK", "x", "The value at a level. It is exact, whatever the accuracy.", "1", weighted(byWeight, true), "100"},
-             {"DD", "x", "The value at a level, as a float. It is exact, whatever the accuracy.", "1", weighted(byWeight, false), "0.01"},
+             {"BFloat16Weighted", "x, weight", "As quantileBFloat16, where each value counts `weight` times.", "1",
+              bindBFloat16},
+             {"GK", "x", "The value at a level. It is exact, whatever the accuracy.", "1", weighted(byWeight, true),
+              "100"},
+             {"DD", "x", "The value at a level, as a float. It is exact, whatever the accuracy.", "1",
+              weighted(byWeight, false), "0.01"},
          }) {
         defineQuantiles(registry, method);
     }

@@ -103,7 +103,8 @@ struct TDigest {
     }
 
     [[gnu::noinline]] static void compress(State& state) {
-        if (!std::ranges::is_sorted(state.centroids, {}, &Centroid::mean)) std::ranges::sort(state.centroids, {}, &Centroid::mean);
+        if (!std::ranges::is_sorted(state.centroids, {}, &Centroid::mean))
+            std::ranges::sort(state.centroids, {}, &Centroid::mean);
         hwy::VQSort(state.pending.data(), state.pending.size(), hwy::SortAscending());
         auto total = static_cast<Float64>(state.pending.size());
         for (const Centroid& centroid : state.centroids) total += centroid.weight;
@@ -221,7 +222,8 @@ struct Timings {
         if (!(milliseconds >= 0)) return;
         const auto value = static_cast<UInt16>(std::min<Float64>(milliseconds, kLongest));
         if (state.histogram.empty()) {
-            if (weight <= mostValues - state.values.size()) return state.values.resize(state.values.size() + weight, value);
+            if (weight <= mostValues - state.values.size())
+                return state.values.resize(state.values.size() + weight, value);
             startHistogram(state);
         }
         state.histogram[bucketOf(value)] += weight;
@@ -235,14 +237,16 @@ struct Timings {
     }
 
     void result(State& state, ColumnBuilder& out) const {
-        const auto total = static_cast<Float64>(std::reduce(state.histogram.begin(), state.histogram.end(), UInt64{state.values.size()}));
+        const auto total = static_cast<Float64>(
+            std::reduce(state.histogram.begin(), state.histogram.end(), UInt64{state.values.size()}));
         if (total == 0) return levels.appendNone(out);
         if (!state.values.empty()) hwy::VQSort(state.values.data(), state.values.size(), hwy::SortAscending());
         levels.append(out, [&](Float64 level) -> Value {
             if (state.histogram.empty()) return state.values[static_cast<size_t>(std::min(level * total, total - 1))];
             const Float64 rank = std::max(1.0, std::ceil(level * total));
             size_t bucket = 0;
-            for (UInt64 seen = state.histogram[0]; static_cast<Float64>(seen) < rank && bucket + 1 < kBuckets;) seen += state.histogram[++bucket];
+            for (UInt64 seen = state.histogram[0]; static_cast<Float64>(seen) < rank && bucket + 1 < kBuckets;)
+                seen += state.histogram[++bucket];
             return middleOf(bucket);
         });
     }
@@ -280,12 +284,18 @@ BoundAggregate bindTimings(AggregateBinding& call, const QuantileLevels& levels)
 
 void define(AggregateRegistry& registry) {
     for (const QuantileMethod& method : std::initializer_list<QuantileMethod>{
-             {"", "x", "Interpolates in a random sample of 8192 values. The level is 0.5 by default.", "1.2", bindSketch<Reservoir, TypeId::Float64>},
-             {"Deterministic", "x, determinator", "As quantile, with a sample that the determinators choose.", "1.2", bindSketch<DeterministicReservoir, TypeId::Float64>},
-             {"TDigest", "x", "The quantile of a t-digest, within about 1% of the rank.", "1", bindSketch<TDigest, TypeId::Float32>},
-             {"TDigestWeighted", "x, weight", "As quantileTDigest, where each value counts `weight` times.", "1", bindSketch<WeightedTDigest, TypeId::Float32>},
-             {"Timing", "x", "The quantile of milliseconds up to 30000: exact below 1024, and above that within 16.", "1", bindTimings},
-             {"TimingWeighted", "x, weight", "As quantileTiming, where each value counts `weight` times.", "1", bindTimings},
+             {"", "x", "Interpolates in a random sample of 8192 values. The level is 0.5 by default.", "1.2",
+              bindSketch<Reservoir, TypeId::Float64>},
+             {"Deterministic", "x, determinator", "As quantile, with a sample that the determinators choose.", "1.2",
+              bindSketch<DeterministicReservoir, TypeId::Float64>},
+             {"TDigest", "x", "The quantile of a t-digest, within about 1% of the rank.", "1",
+              bindSketch<TDigest, TypeId::Float32>},
+             {"TDigestWeighted", "x, weight", "As quantileTDigest, where each value counts `weight` times.", "1",
+              bindSketch<WeightedTDigest, TypeId::Float32>},
+             {"Timing", "x", "The quantile of milliseconds up to 30000: exact below 1024, and above that within 16.",
+              "1", bindTimings},
+             {"TimingWeighted", "x, weight", "As quantileTiming, where each value counts `weight` times.", "1",
+              bindTimings},
          }) {
         defineQuantiles(registry, method);
     }

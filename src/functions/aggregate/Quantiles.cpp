@@ -14,11 +14,13 @@ BoundAggregate bindQuantiles(AggregateBinding& call, const QuantileMethod& metho
     for (size_t index = 0; index < call.parameters().size(); ++index) {
         const Float64 number = call.numberParameter(index);
         if (index == 0 && !method.accuracy.empty()) {
-            if (!(number > 0)) fail(ErrorCode::BAD_ARGUMENTS, "The accuracy of aggregate function {} must be positive", call.name());
+            if (!(number > 0))
+                fail(ErrorCode::BAD_ARGUMENTS, "The accuracy of aggregate function {} must be positive", call.name());
         } else if (number >= 0 && number <= 1) {
             levels.levels.push_back(number);
         } else {
-            fail(ErrorCode::PARAMETER_OUT_OF_BOUND, "A level of aggregate function {} must be from 0 to 1, not {}", call.name(), number);
+            fail(ErrorCode::PARAMETER_OUT_OF_BOUND, "A level of aggregate function {} must be from 0 to 1, not {}",
+                 call.name(), number);
         }
     }
     if (levels.levels.empty()) levels.levels = {0.5};
@@ -42,7 +44,8 @@ void defineQuantiles(AggregateRegistry& registry, const QuantileMethod& method) 
     const size_t before = hasAccuracy ? 1 : 0;
     const size_t arguments = method.arguments.contains(',') ? 2 : 1;
     const std::string_view lead = hasAccuracy ? "accuracy, " : "";
-    const std::string call = fmt::format("{}({}{}0.3)(number{})", method.suffix, method.accuracy, hasAccuracy ? ", " : "", arguments == 2 ? ", 1" : "");
+    const std::string call = fmt::format("{}({}{}0.3)(number{})", method.suffix, method.accuracy,
+                                         hasAccuracy ? ", " : "", arguments == 2 ? ", 1" : "");
     registry.add({.names = registry.keep(fmt::format("quantile{0} median{0}", method.suffix)),
                   .signature = registry.keep(fmt::format("{}[level])({}", lead, method.arguments)),
                   .summary = method.summary,

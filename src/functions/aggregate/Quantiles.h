@@ -35,7 +35,8 @@ struct QuantileMethod {
 
 void defineQuantiles(AggregateRegistry& registry, const QuantileMethod& method);
 
-/// The type of a quantile that lies between values: `forNumbers` for integers and floats, and otherwise the values' own.
+/// The type of a quantile that lies between values: `forNumbers` for integers and floats, and otherwise the values'
+/// own.
 DataType interpolatedType(const DataType& values, TypeId forNumbers = TypeId::Float64);
 
 }  // namespace millrace

@@ -12,11 +12,13 @@ template <class Bind>
 BoundAggregate withStoredNumbers(const AggregateBinding& call, Bind bindAs) {
     const DataTypes types = call.types();
     for (size_t index = 0; index < call.size(); ++index) {
-        call.require(index, types[index].isInteger() || types[index].isFloat() || types[index].isTemporal(), "a number, a date or a time");
+        call.require(index, types[index].isInteger() || types[index].isFloat() || types[index].isTemporal(),
+                     "a number, a date or a time");
     }
     const bool floats = std::ranges::any_of(types, &DataType::isFloat);
     Exprs numbers;
-    for (const ExprPtr& argument : call.arguments()) numbers.push_back(storedNumber(argument, floats ? TypeId::Float64 : TypeId::Int128, call.context()));
+    for (const ExprPtr& argument : call.arguments())
+        numbers.push_back(storedNumber(argument, floats ? TypeId::Float64 : TypeId::Int128, call.context()));
     return floats ? bindAs.template operator()<Float64>(numbers) : bindAs.template operator()<Int128>(numbers);
 }
 
@@ -41,7 +43,9 @@ struct Rises {
 };
 
 BoundAggregate bindDeltaSum(AggregateBinding& call) {
-    return withStoredNumbers(call, [&]<class T>(const Exprs& numbers) { return call.returns(aggregateOf<Rises<T>>(call.type(0)), numbers); });
+    return withStoredNumbers(call, [&]<class T>(const Exprs& numbers) {
+        return call.returns(aggregateOf<Rises<T>>(call.type(0)), numbers);
+    });
 }
 
 template <class T>
@@ -85,7 +89,9 @@ BoundAggregate bindLengthOfUnion(AggregateBinding& call) {
             }
             out.appendValue(length);
         };
-        return call.returns(recordAggregate<Pair<T>>(std::is_same_v<T, Float64> ? TypeId::Float64 : TypeId::UInt64, finish), {packed(numbers)});
+        return call.returns(
+            recordAggregate<Pair<T>>(std::is_same_v<T, Float64> ? TypeId::Float64 : TypeId::UInt64, finish),
+            {packed(numbers)});
     });
 }
 
@@ -105,7 +111,8 @@ BoundAggregate bindIntersections(const AggregateBinding& call, bool givesPositio
             }
             out.appendValue(givesPosition ? peak.first : peak.second);
         };
-        return call.returns(recordAggregate<Pair<T>>(givesPosition ? call.type(0) : TypeId::UInt64, finish), {packed(numbers)});
+        return call.returns(recordAggregate<Pair<T>>(givesPosition ? call.type(0) : TypeId::UInt64, finish),
+                            {packed(numbers)});
     });
 }
 
@@ -138,7 +145,9 @@ struct DecayingAverage {
     void add(State& state, Float64 value, Float64 time) const { merge(state, {.sum = value, .time = time}); }
     void merge(State& state, const State& later) const {
         const Float64 now = std::max(state.time, later.time);
-        const auto decayed = [&](const State& part) { return part.time == now ? part.sum : part.sum * std::exp2((part.time - now) / halfLife); };
+        const auto decayed = [&](const State& part) {
+            return part.time == now ? part.sum : part.sum * std::exp2((part.time - now) / halfLife);
+        };
         state = {.sum = decayed(state) + decayed(later), .time = now};
     }
     void result(State& state, ColumnBuilder& out) const { out.push(state.sum * (1 - std::exp2(-1 / halfLife))); }
@@ -154,18 +163,49 @@ BoundAggregate bindPoints(AggregateBinding& call, Logic logic) {
 }
 
 void define(AggregateRegistry& registry) {
-    registry.add({"deltaSum", "x", "The sum of the rises from each row to the next.", "deltaSum(number % 3) => 3", {1}, bindDeltaSum});
-    registry.add({"deltaSumTimestamp", "x, time", "As deltaSum, in the order of the times.", "deltaSumTimestamp(number % 3, -number) => 2", {2}, bindDeltaSumByTime});
-    registry.add({"intervalLengthSum", "start, end", "The length of the union of intervals.", "intervalLengthSum(number, number + 2) => 6", {2}, bindLengthOfUnion});
-    registry.add({"maxIntersections", "start, end", "The most intervals that share a point.", "maxIntersections(number, number + 2) => 2", {2},
+    registry.add({"deltaSum",
+                  "x",
+                  "The sum of the rises from each row to the next.",
+                  "deltaSum(number % 3) => 3",
+                  {1},
+                  bindDeltaSum});
+    registry.add({"deltaSumTimestamp",
+                  "x, time",
+                  "As deltaSum, in the order of the times.",
+                  "deltaSumTimestamp(number % 3, -number) => 2",
+                  {2},
+                  bindDeltaSumByTime});
+    registry.add({"intervalLengthSum",
+                  "start, end",
+                  "The length of the union of intervals.",
+                  "intervalLengthSum(number, number + 2) => 6",
+                  {2},
+                  bindLengthOfUnion});
+    registry.add({"maxIntersections",
+                  "start, end",
+                  "The most intervals that share a point.",
+                  "maxIntersections(number, number + 2) => 2",
+                  {2},
                   [](AggregateBinding& call) { return bindIntersections(call, false); }});
-    registry.add({"maxIntersectionsPosition", "start, end", "The first point that the most intervals share.", "maxIntersectionsPosition(number, number + 2) => 1", {2},
+    registry.add({"maxIntersectionsPosition",
+                  "start, end",
+                  "The first point that the most intervals share.",
+                  "maxIntersectionsPosition(number, number + 2) => 1",
+                  {2},
                   [](AggregateBinding& call) { return bindIntersections(call, true); }});
-    registry.add({"boundingRatio", "x, y", "The slope from the leftmost point to the rightmost.", "boundingRatio(number, number * number) => 4", {2},
+    registry.add({"boundingRatio",
+                  "x, y",
+                  "The slope from the leftmost point to the rightmost.",
+                  "boundingRatio(number, number * number) => 4",
+                  {2},
                   [](AggregateBinding& call) { return bindPoints(call, Slope()); }});
-    registry.add({"exponentialMovingAverage", "halfLife)(x, time", "The average of one value for each unit of time, in which older ones count less.",
-                  "exponentialMovingAverage(1)(1, number) => 0.96875", {2},
-                  [](AggregateBinding& call) { return bindPoints(call, DecayingAverage{call.numberParameter(0)}); }, {1}});
+    registry.add({"exponentialMovingAverage",
+                  "halfLife)(x, time",
+                  "The average of one value for each unit of time, in which older ones count less.",
+                  "exponentialMovingAverage(1)(1, number) => 0.96875",
+                  {2},
+                  [](AggregateBinding& call) { return bindPoints(call, DecayingAverage{call.numberParameter(0)}); },
+                  {1}});
 }
 
 const AggregateFamily kFamily("Series and intervals", define);

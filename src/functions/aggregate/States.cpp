@@ -40,7 +40,8 @@ SpelledAggregate parseAggregate(std::string_view text, const FunctionContext& co
     SpelledAggregate spelled{.name = std::string(text.substr(0, open))};
     if (open == text.size()) return spelled;
     const ast::ExpressionPtr list = parseExpression(fmt::format("tuple{}", text.substr(open)));
-    for (const ast::ExpressionPtr& parameter : list->arguments) spelled.parameters.push_back(parameterValue(*parameter, context));
+    for (const ast::ExpressionPtr& parameter : list->arguments)
+        spelled.parameters.push_back(parameterValue(*parameter, context));
     return spelled;
 }
 
@@ -107,7 +108,8 @@ std::string stateKind(std::string_view name) {
 }
 
 BoundAggregate bindMerge(AggregateBinding& call, std::string_view inner) {
-    if (call.size() != 1) fail(ErrorCode::NUMBER_OF_ARGUMENTS_DOESNT_MATCH, "Aggregate function {} takes one state", call.name());
+    if (call.size() != 1)
+        fail(ErrorCode::NUMBER_OF_ARGUMENTS_DOESNT_MATCH, "Aggregate function {} takes one state", call.name());
     const DataType type = call.type(0);
     call.require(0, type.is(TypeId::AggregateFunction), "the state of an aggregate function");
     SpelledAggregate state = parseAggregate(type.aggregateName(), call.context());
@@ -121,10 +123,13 @@ BoundAggregate bindMerge(AggregateBinding& call, std::string_view inner) {
     // Levels are not part of a quantile's state. Any other parameter is.
     const bool choosesLevels = stateKind(inner).starts_with("quantile");
     if (!choosesLevels && !call.parameters().empty()) {
-        call.require(0, spell(inner, call.parameters()) == spell(inner, state.parameters), "a state with the same parameters");
+        call.require(0, spell(inner, call.parameters()) == spell(inner, state.parameters),
+                     "a state with the same parameters");
     }
-    const bool ownParameters = !call.parameters().empty() || (choosesLevels && canonicalName(inner) == stateKind(inner));
-    const auto function = bindAggregateToTypes(inner, ownParameters ? call.parameters() : state.parameters, types, call.context());
+    const bool ownParameters =
+        !call.parameters().empty() || (choosesLevels && canonicalName(inner) == stateKind(inner));
+    const auto function =
+        bindAggregateToTypes(inner, ownParameters ? call.parameters() : state.parameters, types, call.context());
     return call.returns(wrap<StateMerger>(function, function->resultType));
 }
 
@@ -195,20 +200,41 @@ ExprPtr reduceInRanges(Call& call) {
 }
 
 void defineCombinators(AggregateRegistry& registry) {
-    registry.addCombinator({"State", "Gives the function's state, to be stored and merged later.", "finalizeAggregation(avgState(number)) => 2", bindState});
-    registry.addCombinator({"Merge", "Takes states, and gives the result for all of their rows.", "sumMerge(initializeAggregation('sumState', number)) => 10", bindMerge});
-    registry.addCombinator({"SimpleState", "Gives the result as a SimpleAggregateFunction.", "toTypeName(maxSimpleState(number)) => SimpleAggregateFunction(max, UInt64)", bindSimpleState});
+    registry.addCombinator({"State", "Gives the function's state, to be stored and merged later.",
+                            "finalizeAggregation(avgState(number)) => 2", bindState});
+    registry.addCombinator({"Merge", "Takes states, and gives the result for all of their rows.",
+                            "sumMerge(initializeAggregation('sumState', number)) => 10", bindMerge});
+    registry.addCombinator({"SimpleState", "Gives the result as a SimpleAggregateFunction.",
+                            "toTypeName(maxSimpleState(number)) => SimpleAggregateFunction(max, UInt64)",
+                            bindSimpleState});
 }
 
 void defineFunctions(FunctionRegistry& registry) {
-    registry.add({"finalizeAggregation", "state", "The result of an aggregate function, from its state.",
-                  "finalizeAggregation(arrayReduce('maxState', [1, 2])) => 2", {1}, finalize});
-    registry.add({"initializeAggregation", "function, x, ...", "An aggregate function over one row.",
-                  "initializeAggregation('groupArray', 7) => [7]", {2, kAny}, initialize, Nulls::Handle});
-    registry.add({"arrayReduce", "function, array, ...", "An aggregate function over the elements of arrays.",
-                  "arrayReduce('quantileExact(0.5)', [1, 9, 4]) => 4", {2, kAny}, reduce});
-    registry.add({"arrayReduceInRanges", "function, ranges, array, ...", "An aggregate function over each (start, length) range of arrays.",
-                  "arrayReduceInRanges('sum', [(1, 2), (2, 2)], [1, 2, 3]) => [3,5]", {3, kAny}, reduceInRanges});
+    registry.add({"finalizeAggregation",
+                  "state",
+                  "The result of an aggregate function, from its state.",
+                  "finalizeAggregation(arrayReduce('maxState', [1, 2])) => 2",
+                  {1},
+                  finalize});
+    registry.add({"initializeAggregation",
+                  "function, x, ...",
+                  "An aggregate function over one row.",
+                  "initializeAggregation('groupArray', 7) => [7]",
+                  {2, kAny},
+                  initialize,
+                  Nulls::Handle});
+    registry.add({"arrayReduce",
+                  "function, array, ...",
+                  "An aggregate function over the elements of arrays.",
+                  "arrayReduce('quantileExact(0.5)', [1, 9, 4]) => 4",
+                  {2, kAny},
+                  reduce});
+    registry.add({"arrayReduceInRanges",
+                  "function, ranges, array, ...",
+                  "An aggregate function over each (start, length) range of arrays.",
+                  "arrayReduceInRanges('sum', [(1, 2), (2, 2)], [1, 2, 3]) => [3,5]",
+                  {3, kAny},
+                  reduceInRanges});
 }
 
 const AggregateFamily kCombinators("States", defineCombinators);

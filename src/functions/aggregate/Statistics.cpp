@@ -18,7 +18,9 @@ struct Sums {
 
     static void add(State& state, Arguments... arguments) { merge(state, Terms::of(arguments...)); }
     static void merge(State& state, const State& later) {
-        [&]<size_t... Index>(std::index_sequence<Index...>) { ((state[Index] += later[Index]), ...); }(std::make_index_sequence<std::tuple_size_v<State>>());
+        [&]<size_t... Index>(std::index_sequence<Index...>) {
+            ((state[Index] += later[Index]), ...);
+        }(std::make_index_sequence<std::tuple_size_v<State>>());
     }
     void result(State& state, ColumnBuilder& out) const { out.appendValue(compute(state)); }
 };
@@ -78,7 +80,9 @@ struct StableDeviations {
 
     Measure measure;
 
-    static void add(State& state, Float64 x, Float64 y) { merge(state, {.sums = {.count = 1}, .meanX = x, .meanY = y}); }
+    static void add(State& state, Float64 x, Float64 y) {
+        merge(state, {.sums = {.count = 1}, .meanX = x, .meanY = y});
+    }
 
     static void merge(State& state, const State& later) {
         if (later.sums.count == 0) return;
@@ -110,7 +114,9 @@ BoundAggregate bindFloats(AggregateBinding& call, const DataType& result, Logic 
 
 /// Float32 if every argument is.
 DataType floatResult(const AggregateBinding& call) {
-    return std::ranges::all_of(call.types(), [](const DataType& type) { return type.is(TypeId::Float32); }) ? TypeId::Float32 : TypeId::Float64;
+    return std::ranges::all_of(call.types(), [](const DataType& type) { return type.is(TypeId::Float32); })
+               ? TypeId::Float32
+               : TypeId::Float64;
 }
 
 BoundAggregate bindMeasure(AggregateBinding& call, Measure measure) {
@@ -129,8 +135,9 @@ auto shape(int power, Measure variance) {
     const auto compute = [=](const PowerSums::State& sums) {
         const auto [count, x, x2, x3, x4] = sums;
         const Float64 spread = variance(deviationsOf(SquareSums::State{count, x, x2}));
-        const Float64 moment = power == 3 ? x3 - (((3 * x2) - (2 * x * x / count)) * x / count)
-                                          : x4 - (((4 * x3) - (((6 * x2) - (3 * x * x / count)) * x / count)) * x / count);
+        const Float64 moment = power == 3
+                                   ? x3 - (((3 * x2) - (2 * x * x / count)) * x / count)
+                                   : x4 - (((4 * x3) - (((6 * x2) - (3 * x * x / count)) * x / count)) * x / count);
         return spread > 0 ? moment / count / std::pow(spread, power / 2.0) : kNan;
     };
     return [compute](AggregateBinding& call) { return bindFloats(call, floatResult(call), PowerSums{compute}); };
@@ -147,7 +154,8 @@ BoundAggregate bindRegression(AggregateBinding& call) {
 }
 
 BoundAggregate bindWeightedAverage(AggregateBinding& call) {
-    return bindFloats(call, TypeId::Float64, Sums<Weights, Float64, Float64>{[](const auto& sums) { return sums[0] / sums[1]; }});
+    return bindFloats(call, TypeId::Float64,
+                      Sums<Weights, Float64, Float64>{[](const auto& sums) { return sums[0] / sums[1]; }});
 }
 
 /// Kahan's sum, in Neumaier's form.
@@ -166,7 +174,9 @@ struct CompensatedSum {
         add(state, later.sum);
         state.lost += later.lost;
     }
-    static void result(State& state, ColumnBuilder& out) { out.push(std::isfinite(state.sum) ? state.sum + state.lost : state.sum); }
+    static void result(State& state, ColumnBuilder& out) {
+        out.push(std::isfinite(state.sum) ? state.sum + state.lost : state.sum);
+    }
 };
 
 BoundAggregate bindKahan(AggregateBinding& call) {
@@ -184,7 +194,8 @@ BoundAggregate bindSumCount(AggregateBinding& call) {
     const DataType result = DataType::tuple({sum, TypeId::UInt64});
     const auto both = [](const auto& sums) { return Value::List{sums[0], sums[1]}; };
     if (sum.isFloat()) return bindFloats(call, result, Sums<Tally<Float64>, Float64>{both});
-    return call.returns(aggregateOf(result, Sums<Tally<Int128>, Int128>{both}), {storedNumber(call[0], TypeId::Int128, call.context())});
+    return call.returns(aggregateOf(result, Sums<Tally<Int128>, Int128>{both}),
+                        {storedNumber(call[0], TypeId::Int128, call.context())});
 }
 
 struct Point {
@@ -194,7 +205,9 @@ struct Point {
 
 /// Replaces one coordinate of each point with its rank. Equal values share the mean of their ranks.
 void rankBy(std::span<Point> points, Float64 Point::* coordinate) {
-    std::ranges::sort(points, [&](const Point& left, const Point& right) { return std::weak_order(left.*coordinate, right.*coordinate) < 0; });
+    std::ranges::sort(points, [&](const Point& left, const Point& right) {
+        return std::weak_order(left.*coordinate, right.*coordinate) < 0;
+    });
     for (size_t begin = 0, end = 1; begin < points.size(); begin = end++) {
         while (end < points.size() && points[end].*coordinate == points[begin].*coordinate) ++end;
         for (size_t at = begin; at < end; ++at) points[at].*coordinate = static_cast<Float64>(begin + end + 1) / 2;
@@ -215,33 +228,66 @@ BoundAggregate bindRankCorrelation(AggregateBinding& call) {
     return call.returns(recordAggregate<Point>(TypeId::Float64, finish), {packed(call.arguments())});
 }
 
-void defineMeasure(AggregateRegistry& registry, std::string_view names, size_t arguments, std::string_view summary, Measure measure, std::string_view result) {
+void defineMeasure(AggregateRegistry& registry, std::string_view names, size_t arguments, std::string_view summary,
+                   Measure measure, std::string_view result) {
     const std::string_view name = names.substr(0, names.find(' '));
     const std::string_view signature = arguments == 1 ? "x" : "x, y";
     const auto example = [&](std::string_view suffix) {
-        return registry.keep(fmt::format("round({}{}(number{}), 3) => {}", name, suffix, arguments == 1 ? "" : ", -number", result));
+        return registry.keep(
+            fmt::format("round({}{}(number{}), 3) => {}", name, suffix, arguments == 1 ? "" : ", -number", result));
     };
-    registry.add({names, signature, summary, example(""), {arguments}, [measure](AggregateBinding& call) { return bindMeasure(call, measure); }});
-    registry.add({registry.keep(fmt::format("{}Stable", name)), signature, registry.keep(fmt::format("As {}, slower, and precise however large the mean.", name)),
-                  example("Stable"), {arguments}, [measure](AggregateBinding& call) { return bindStable(call, measure); }});
+    registry.add({names, signature, summary, example(""), {arguments}, [measure](AggregateBinding& call) {
+                      return bindMeasure(call, measure);
+                  }});
+    registry.add({registry.keep(fmt::format("{}Stable", name)),
+                  signature,
+                  registry.keep(fmt::format("As {}, slower, and precise however large the mean.", name)),
+                  example("Stable"),
+                  {arguments},
+                  [measure](AggregateBinding& call) { return bindStable(call, measure); }});
 }
 
 void define(AggregateRegistry& registry) {
     defineMeasure(registry, "varPop VAR_POP*", 1, "The variance of a population.", ofPopulation, "2");
     defineMeasure(registry, "varSamp VAR_SAMP*", 1, "The variance of a sample.", ofSample, "2.5");
-    defineMeasure(registry, "stddevPop STDDEV_POP* STD*", 1, "The standard deviation of a population.", spreadOfPopulation, "1.414");
-    defineMeasure(registry, "stddevSamp STDDEV_SAMP* STDDEV*", 1, "The standard deviation of a sample.", spreadOfSample, "1.581");
+    defineMeasure(registry, "stddevPop STDDEV_POP* STD*", 1, "The standard deviation of a population.",
+                  spreadOfPopulation, "1.414");
+    defineMeasure(registry, "stddevSamp STDDEV_SAMP* STDDEV*", 1, "The standard deviation of a sample.", spreadOfSample,
+                  "1.581");
     defineMeasure(registry, "covarPop COVAR_POP*", 2, "The covariance of a population.", ofPopulation, "-2");
     defineMeasure(registry, "covarSamp COVAR_SAMP*", 2, "The covariance of a sample.", ofSample, "-2.5");
     defineMeasure(registry, "corr CORR*", 2, "Pearson's correlation.", correlation, "-1");
-    registry.add({"skewPop", "x", "The skewness of a population.", "skewPop(number) => 0", {1}, shape(3, ofPopulation)});
+    registry.add(
+        {"skewPop", "x", "The skewness of a population.", "skewPop(number) => 0", {1}, shape(3, ofPopulation)});
     registry.add({"skewSamp", "x", "The skewness of a sample.", "skewSamp(number) => 0", {1}, shape(3, ofSample)});
-    registry.add({"kurtPop", "x", "The kurtosis of a population.", "kurtPop(number) => 1.7", {1}, shape(4, ofPopulation)});
-    registry.add({"kurtSamp", "x", "The kurtosis of a sample.", "round(kurtSamp(number), 3) => 1.088", {1}, shape(4, ofSample)});
-    registry.add({"rankCorr", "x, y", "Spearman's correlation of ranks.", "rankCorr(number, number * number) => 1", {2}, bindRankCorrelation});
-    registry.add({"simpleLinearRegression", "x, y", "The slope and the intercept of the line of least squares.", "simpleLinearRegression(number, 2 * number + 1) => (2,1)", {2}, bindRegression});
-    registry.add({"avgWeighted", "x, weight", "The weighted mean.", "avgWeighted(number, number) => 3", {2}, bindWeightedAverage});
-    registry.add({"sumKahan", "x", "The sum, with the rounding errors of floats made up for.", "sumKahan(0.1) => 0.5", {1}, bindKahan});
+    registry.add(
+        {"kurtPop", "x", "The kurtosis of a population.", "kurtPop(number) => 1.7", {1}, shape(4, ofPopulation)});
+    registry.add(
+        {"kurtSamp", "x", "The kurtosis of a sample.", "round(kurtSamp(number), 3) => 1.088", {1}, shape(4, ofSample)});
+    registry.add({"rankCorr",
+                  "x, y",
+                  "Spearman's correlation of ranks.",
+                  "rankCorr(number, number * number) => 1",
+                  {2},
+                  bindRankCorrelation});
+    registry.add({"simpleLinearRegression",
+                  "x, y",
+                  "The slope and the intercept of the line of least squares.",
+                  "simpleLinearRegression(number, 2 * number + 1) => (2,1)",
+                  {2},
+                  bindRegression});
+    registry.add({"avgWeighted",
+                  "x, weight",
+                  "The weighted mean.",
+                  "avgWeighted(number, number) => 3",
+                  {2},
+                  bindWeightedAverage});
+    registry.add({"sumKahan",
+                  "x",
+                  "The sum, with the rounding errors of floats made up for.",
+                  "sumKahan(0.1) => 0.5",
+                  {1},
+                  bindKahan});
     registry.add({"sumCount", "x", "The sum and the count.", "sumCount(number) => (10,5)", {1}, bindSumCount});
 }
 

@@ -39,7 +39,9 @@ struct DistinctHashes {
         PodVector<UInt64> words;
 
         std::span<const UInt64> slots() const { return words.empty() ? std::span<const UInt64>(few) : words; }
-        std::span<UInt8> registers() const { return {const_cast<UInt8*>(reinterpret_cast<const UInt8*>(words.data())), words.sizeInBytes()}; }
+        std::span<UInt8> registers() const {
+            return {const_cast<UInt8*>(reinterpret_cast<const UInt8*>(words.data())), words.sizeInBytes()};
+        }
     };
 
     /// Counts up to this one are exact.
@@ -64,7 +66,8 @@ struct DistinctHashes {
         }
         if (state.count != kSketched) becomeSketch(state);
         const std::span<UInt8> registers = state.registers();
-        std::ranges::transform(registers, later.registers(), registers.begin(), [](UInt8 own, UInt8 other) { return std::max(own, other); });
+        std::ranges::transform(registers, later.registers(), registers.begin(),
+                               [](UInt8 own, UInt8 other) { return std::max(own, other); });
     }
 
     void result(State& state, ColumnBuilder& out) const {
@@ -130,7 +133,8 @@ private:
     }
 
     void becomeSketch(State& state) const {
-        State sketch{.count = kSketched, .words = PodVector<UInt64>(divideRoundingUp(size_t{1} << precision, sizeof(UInt64)), 0)};
+        State sketch{.count = kSketched,
+                     .words = PodVector<UInt64>(divideRoundingUp(size_t{1} << precision, sizeof(UInt64)), 0)};
         for (const UInt64 hash : state.slots()) {
             if (hash != 0) addToSketch(sketch, hash);
         }
@@ -147,7 +151,8 @@ BoundAggregate bindDistinct(const AggregateBinding& call, DistinctHashes logic) 
 UInt64 parameterWithin(const AggregateBinding& call, UInt64 least, UInt64 most, UInt64 otherwise) {
     const UInt64 value = call.parameters().empty() ? otherwise : call.unsignedParameter(0);
     if (value < least || value > most) {
-        fail(ErrorCode::ARGUMENT_OUT_OF_BOUND, "The parameter of aggregate function {} must be from {} to {}", call.name(), least, most);
+        fail(ErrorCode::ARGUMENT_OUT_OF_BOUND, "The parameter of aggregate function {} must be from {} to {}",
+             call.name(), least, most);
     }
     return value;
 }
@@ -159,14 +164,48 @@ BoundAggregate bindCombined(AggregateBinding& call) {
 
 void define(AggregateRegistry& registry) {
     constexpr auto kKeep = AggregateNulls::SkipAndKeepType;
-    registry.add({"uniq", "x, ...", "The number of distinct values: exact up to 65536, and then within about 0.4%.", "uniq(number % 3) => 3", {1, kAny},
-                  [](AggregateBinding& call) { return bindDistinct(call, {.limit = 65536, .precision = 16}); }, {0}, kKeep});
-    registry.add({"uniqCombined", "[precision])(x, ...", "As uniq, with a sketch of 2 to the power of `precision` bytes, by default 17.", "uniqCombined(12)(number) => 5", {1, kAny}, bindCombined, {0, 1}, kKeep});
-    registry.add({"uniqCombined64", "[precision])(x, ...", "The same as uniqCombined.", "uniqCombined64(number) => 5", {1, kAny}, bindCombined, {0, 1}, kKeep});
-    registry.add({"uniqHLL12", "x, ...", "As uniq, with a sketch of 4 KiB that is within about 1.6%.", "uniqHLL12(number) => 5", {1, kAny},
-                  [](AggregateBinding& call) { return bindDistinct(call, {.limit = 256, .precision = 12}); }, {0}, kKeep});
-    registry.add({"uniqUpTo", "[limit])(x, ...", "The number of distinct values, or `limit` + 1 if there are more.", "uniqUpTo(3)(number) => 4", {1, kAny},
-                  [](AggregateBinding& call) { return bindDistinct(call, {.limit = parameterWithin(call, 0, 100, 5), .precision = 0}); }, {0, 1}, kKeep});
+    registry.add({"uniq",
+                  "x, ...",
+                  "The number of distinct values: exact up to 65536, and then within about 0.4%.",
+                  "uniq(number % 3) => 3",
+                  {1, kAny},
+                  [](AggregateBinding& call) { return bindDistinct(call, {.limit = 65536, .precision = 16}); },
+                  {0},
+                  kKeep});
+    registry.add({"uniqCombined",
+                  "[precision])(x, ...",
+                  "As uniq, with a sketch of 2 to the power of `precision` bytes, by default 17.",
+                  "uniqCombined(12)(number) => 5",
+                  {1, kAny},
+                  bindCombined,
+                  {0, 1},
+                  kKeep});
+    registry.add({"uniqCombined64",
+                  "[precision])(x, ...",
+                  "The same as uniqCombined.",
+                  "uniqCombined64(number) => 5",
+                  {1, kAny},
+                  bindCombined,
+                  {0, 1},
+                  kKeep});
+    registry.add({"uniqHLL12",
+                  "x, ...",
+                  "As uniq, with a sketch of 4 KiB that is within about 1.6%.",
+                  "uniqHLL12(number) => 5",
+                  {1, kAny},
+                  [](AggregateBinding& call) { return bindDistinct(call, {.limit = 256, .precision = 12}); },
+                  {0},
+                  kKeep});
+    registry.add({"uniqUpTo",
+                  "[limit])(x, ...",
+                  "The number of distinct values, or `limit` + 1 if there are more.",
+                  "uniqUpTo(3)(number) => 4",
+                  {1, kAny},
+                  [](AggregateBinding& call) {
+                      return bindDistinct(call, {.limit = parameterWithin(call, 0, 100, 5), .precision = 0});
+                  },
+                  {0, 1},
+                  kKeep});
 }
 
 const AggregateFamily kFamily("Distinct counts", define);

@@ -122,7 +122,9 @@ Relation readTable(const ResolvedTable& resolved, const ast::TableSource& source
 }
 
 ResolvedTable callTableFunction(const ast::Expression& call, Scope& scope) {
-    ResolvedTable table = scope.block.binding.environment.tableFunction(call, scope.block.context());
+    FunctionContext context = scope.block.context();
+    Exprs arguments = bindTableArguments(call, context, scope);
+    ResolvedTable table = scope.block.binding.environment.tableFunction(call.text, std::move(arguments), context);
     table.database.clear();
     table.name.clear();
     return table;

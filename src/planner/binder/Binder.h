@@ -36,8 +36,8 @@ public:
 
     /// Fails if there is no such table.
     virtual ResolvedTable table(const ast::TableName& name, const FunctionContext& context) = 0;
-    /// The binder does view() itself.
-    virtual ResolvedTable tableFunction(const ast::Expression& call, const FunctionContext& context) = 0;
+    /// `arguments` are as bindTableArguments() gives them. The binder does view() itself.
+    virtual ResolvedTable tableFunction(std::string_view name, Exprs arguments, const FunctionContext& context) = 0;
     /// The Lambda of a function made by CREATE FUNCTION, or null.
     virtual ast::ExpressionPtr userFunction(std::string_view name) = 0;
 
