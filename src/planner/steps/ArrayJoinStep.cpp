@@ -25,6 +25,10 @@ Header ArrayJoinStep::header() const {
 
 ColumnSet ArrayJoinStep::keepOnly(const ColumnSet& wanted) {
     kept = wanted;
+    // One array must stay, to say how many rows there are.
+    const Unnested first = arrays.front();
+    std::erase_if(arrays, [&](const Unnested& unnested) { return !wanted.contains(unnested.element.id); });
+    if (arrays.empty()) arrays.push_back(first);
     return including(wanted, arraysOf(*this));
 }
 

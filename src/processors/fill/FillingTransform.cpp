@@ -20,6 +20,7 @@ public:
         for (const Field& field : header) {
             builders_.emplace_back(field.type);
             origins_.push_back(originOf(field.id));
+            if (!filling_.interpolations.empty()) previous_.push_back(defaultColumn(field.type, 1));
         }
     }
     std::string name() const override { return "FillingTransform"; }
@@ -101,7 +102,7 @@ private:
                     builder.appendValue(grid_.point()[index]);
                 } else if (kind == Origin::Kind::Prefix) {
                     builder.append(*runKeys_[index]);
-                } else if (kind == Origin::Kind::Interpolation && !interpolated.empty()) {
+                } else if (kind == Origin::Kind::Interpolation) {
                     builder.append(*interpolated[index]);
                 } else {
                     builder.appendDefaults();
@@ -129,7 +130,7 @@ private:
     Columns runKeys_;
     std::optional<SortColumns> run_;
     bool isFillingTail_ = false;
-    /// The last row given, once there has been one from the input, if anything is interpolated.
+    /// If anything is interpolated, the last row given, or defaults before the first.
     Columns previous_;
 };
 

@@ -18,8 +18,5 @@ SELECT count() FROM baskets LEFT ARRAY JOIN items;
 SELECT entry FROM (SELECT map('a', 1, 'b', 2) AS m) ARRAY JOIN m AS entry;
 --> ('a',1)
 --> ('b',2)
-SELECT id FROM baskets ARRAY JOIN items, [1, 2] AS pair;
---> 1
---> 1
---> 1
---> 3
+SELECT items, pair FROM baskets ARRAY JOIN items, [1, 2] AS pair;
+--> error SIZES_OF_ARRAYS_DONT_MATCH

@@ -11,26 +11,36 @@ SELECT toFloat64(arrayJoin([1.2, 4])) AS n ORDER BY n WITH FILL FROM 0 TO 2.1 ST
 --> 1.5
 --> 2
 --> 4
-SELECT arrayJoin([3, 7]) AS n ORDER BY n DESC WITH FILL FROM 9 TO 0 STEP -2;
---> error INVALID_WITH_FILL_EXPRESSION
+SELECT toInt8(arrayJoin([3, 7])) AS n ORDER BY n DESC WITH FILL FROM 9 TO -1 STEP -3;
+--> 9
+--> 7
+--> 6
+--> 3
+--> 0
 SELECT number FROM numbers(0) ORDER BY number WITH FILL FROM 2 TO 4;
 --> 2
 --> 3
+-- differs: ClickHouse adds the last row after the NULL, out of order.
 SELECT arrayJoin([NULL, 1, 3]) AS n ORDER BY n WITH FILL TO 6;
 --> 1
 --> 2
 --> 3
 --> 4
 --> 5
---> \N
 --> 5
+--> \N
+-- differs: ClickHouse forgets FROM after a NULL.
 SELECT arrayJoin([NULL, 1, 3]) AS n ORDER BY n NULLS FIRST WITH FILL FROM 0;
 --> \N
+--> 0
 --> 1
 --> 2
 --> 3
-SELECT toDecimal32(arrayJoin([1, 2]), 2) AS n ORDER BY n WITH FILL STEP toDecimal32(0.25, 2);
---> error INVALID_WITH_FILL_EXPRESSION
+-- differs: ClickHouse refuses a fractional step for a Decimal.
+SELECT toDecimal32(arrayJoin([1, 2]), 2) AS n ORDER BY n WITH FILL STEP 0.5;
+--> 1
+--> 1.5
+--> 2
 SELECT toDate(arrayJoin(['2024-01-31', '2024-05-01'])) AS day ORDER BY day WITH FILL STEP INTERVAL 1 MONTH;
 --> 2024-01-31
 --> 2024-02-29

@@ -7,7 +7,9 @@ SELECT number FROM system.numbers LIMIT 0;
 SELECT number FROM numbers(5) OFFSET 3;
 --> 3
 --> 4
+-- differs: in ClickHouse the sum of the two wraps.
 SELECT number FROM numbers(3) LIMIT 18446744073709551615 OFFSET 2;
+--> 2
 
 -- Ties that run over several chunks.
 SET max_block_size = 2;
@@ -35,13 +37,13 @@ SELECT number % 7 AS k, count() FROM numbers(100) GROUP BY k WITH TOTALS ORDER B
 --> 0	15
 -->
 --> 0	100
-SELECT number + 3, toString(9 - number), if(number = 0, nan, 1 / number), (number, -number), nullIf(number, 0) FROM numbers(3) SETTINGS extremes = 1;
---> 3	9	nan	(0,0)	\N
---> 4	8	1	(1,-1)	1
---> 5	7	0.5	(2,-2)	2
+SELECT number + 3, toString(9 - number), if(number = 0, nan, 1 / number), (number, toInt8(5 - number)), nullIf(number, 0) FROM numbers(3) SETTINGS extremes = 1;
+--> 3	9	nan	(0,5)	\N
+--> 4	8	1	(1,4)	1
+--> 5	7	0.5	(2,3)	2
 -->
---> 3	7	0.5	(0,-1)	1
---> 5	9	1	(2,-2)	2
+--> 3	7	0.5	(0,4)	1
+--> 5	9	1	(2,3)	2
 SELECT * FROM (SELECT 1 AS a, 'x' AS b UNION ALL SELECT -1, NULL UNION ALL SELECT toInt8(number), 'n' FROM numbers(2, 2)) ORDER BY a;
 --> -1	\N
 --> 1	x

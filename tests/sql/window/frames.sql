@@ -24,12 +24,13 @@ SELECT points, sum(points) OVER (ORDER BY assumeNotNull(day) RANGE BETWEEN 1 PRE
 --> 8	8	8
 --> 32	96	96
 --> 64	97	65
+-- differs: the frame of a NULL is its peers, where ClickHouse adds the row before.
 SELECT points, sum(points) OVER (ORDER BY day RANGE BETWEEN 1 PRECEDING AND CURRENT ROW) FROM scores ORDER BY points;
 --> 1	1
 --> 2	7
 --> 4	7
 --> 8	8
---> 16	24
+--> 16	16
 --> 32	32
 --> 64	96
 -- differs: ClickHouse has no GROUPS frames.
