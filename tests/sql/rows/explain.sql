@@ -1,7 +1,55 @@
 SET max_threads = 4;
 -- differs: the processors are Millrace's own.
 EXPLAIN PIPELINE SELECT number FROM numbers_mt(10000000) ORDER BY -number LIMIT 3;
+--> (Limit)
+--> Limit
+-->   (Expression)
+-->   ExpressionTransform
+-->     (Sorting)
+-->     TopNSource
+-->       Barrier 4 → 1
+-->         TopNTransform × 4
+-->           CountingTransform × 4
+-->             (Expression)
+-->             ExpressionTransform × 4
+-->               (ReadFromSystemNumbers)
+-->               Numbers × 4 0 → 1
 -- differs: the processors are Millrace's own.
 EXPLAIN PIPELINE header = 1 SELECT number FROM numbers_mt(10000000) ORDER BY number DESC;
+--> (Sorting)
+--> OrderedMerge 4 → 1
+--> Header: number UInt64
+-->   SortedRangeSource × 4
+-->   Header: number UInt64
+-->     Barrier 4 → 4
+-->     Header:
+-->       SortingTransform × 4
+-->       Header: number UInt64
+-->         (ReadFromSystemNumbers)
+-->         Numbers × 4 0 → 1
+-->         Header: number UInt64
 -- differs: the processors are Millrace's own.
 EXPLAIN PIPELINE graph = 1 SELECT number FROM numbers_mt(10000000) LIMIT 5000000;
+--> digraph
+--> {
+-->   rankdir="LR";
+-->   { node [shape = rect]
+-->     subgraph cluster_0 {
+-->       label ="Limit";
+-->       style=filled;
+-->       color=lightgrey;
+-->       node [style=filled,color=white];
+-->       n0 [label="Limit"];
+-->       n1 [label="Resize"];
+-->     }
+-->     subgraph cluster_1 {
+-->       label ="ReadFromSystemNumbers";
+-->       style=filled;
+-->       color=lightgrey;
+-->       node [style=filled,color=white];
+-->       n2 [label="Numbers × 4"];
+-->     }
+-->   }
+-->   n1 -> n0 [label=""];
+-->   n2 -> n1 [label="× 4"];
+--> }

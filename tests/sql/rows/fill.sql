@@ -27,7 +27,6 @@ SELECT arrayJoin([NULL, 1, 3]) AS n ORDER BY n WITH FILL TO 6;
 --> 3
 --> 4
 --> 5
---> 5
 --> \N
 -- differs: ClickHouse forgets FROM after a NULL.
 SELECT arrayJoin([NULL, 1, 3]) AS n ORDER BY n NULLS FIRST WITH FILL FROM 0;

@@ -37,13 +37,13 @@ SELECT number % 7 AS k, count() FROM numbers(100) GROUP BY k WITH TOTALS ORDER B
 --> 0	15
 -->
 --> 0	100
-SELECT number + 3, toString(9 - number), if(number = 0, nan, 1 / number), (number, toInt8(5 - number)), nullIf(number, 0) FROM numbers(3) SETTINGS extremes = 1;
+SELECT number + 3, toString(9 - number), if(number = 0, nan, 1 / number), (number, toInt8(5 - number)), nullIf(number, 0) FROM numbers(3) SETTINGS extremes = 1, max_block_size = 10;
 --> 3	9	nan	(0,5)	\N
 --> 4	8	1	(1,4)	1
 --> 5	7	0.5	(2,3)	2
 -->
---> 3	7	0.5	(0,4)	1
---> 5	9	1	(2,3)	2
+--> 3	7	0.5	(0,3)	1
+--> 5	9	1	(2,5)	2
 SELECT * FROM (SELECT 1 AS a, 'x' AS b UNION ALL SELECT -1, NULL UNION ALL SELECT toInt8(number), 'n' FROM numbers(2, 2)) ORDER BY a;
 --> -1	\N
 --> 1	x
