@@ -140,7 +140,7 @@ private:
                 result = {.field = {.name = result.field.name, .type = result.field.type},
                           .expr = makeColumn(result.field)};
             } else {
-                if (!result.expr->isConstant()) result.expr = makeColumn(columns[index]);
+                result.expr = makeColumn(columns[index]);
                 previous[result.field.id] = result.expr;
             }
         }
@@ -208,7 +208,7 @@ private:
             Field field = select_.results[index].field;
             if (expr->isColumn() && passed.insert(expr->column).second) field.id = expr->column;
             const ExprPtr value = expr->isColumn() ? substitute(expr, block_.constants) : expr;
-            if (value->isConstant() && select_.fills.empty()) query.constants[field.id] = value;
+            if (value->isConstant()) query.constants[field.id] = value;
             query.columns.push_back(field);
             outputs.push_back({.field = field, .expr = expr});
         }

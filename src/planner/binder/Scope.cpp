@@ -51,19 +51,17 @@ void Binding::checkSize(const Expr& expr) const {
 Binding::Expansion::Expansion(Binding& binding, const void* definition)
     : binding_(binding),
       definition_(definition),
-      level_(binding.expansionLevels_.size()),
-      hiddenBefore_(std::exchange(binding.outermostHidden_, ~size_t{0})),
-      isFirst_(binding.expansionLevels_.try_emplace(definition, level_).second) {}
+      cyclesBefore_(binding.cycles_),
+      isFirst_(binding.expansionLevels_.try_emplace(definition, binding.expansionLevels_.size()).second) {}
 
 Binding::Expansion::~Expansion() {
     if (isFirst_) binding_.expansionLevels_.erase(definition_);
-    binding_.outermostHidden_ = isSelfContained() ? hiddenBefore_ : std::min(hiddenBefore_, binding_.outermostHidden_);
 }
 
 bool Binding::hides(const void* definition) {
     const auto found = expansionLevels_.find(definition);
     if (found == expansionLevels_.end()) return false;
-    outermostHidden_ = std::min(outermostHidden_, found->second);
+    if (found->second + 1 < expansionLevels_.size()) ++cycles_;
     return true;
 }
 

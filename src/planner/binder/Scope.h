@@ -74,14 +74,13 @@ public:
         Expansion& operator=(const Expansion&) = delete;
         ~Expansion();
 
-        /// Whether the result would be the same from anywhere: no expansion around this one hid a name from it.
-        bool isSelfContained() const { return binding_.outermostHidden_ >= level_; }
+        /// Whether the result would be the same from anywhere: it met no definitions that refer to each other.
+        bool isSelfContained() const { return binding_.cycles_ == cyclesBefore_; }
 
     private:
         Binding& binding_;
         const void* definition_;
-        size_t level_;
-        size_t hiddenBefore_;
+        size_t cyclesBefore_;
         bool isFirst_;
     };
     /// Whether the definition is being expanded, and so must be passed over.
@@ -94,7 +93,7 @@ public:
 private:
     std::unordered_map<std::string, Identity> identities_;
     std::unordered_map<const void*, size_t> expansionLevels_;
-    size_t outermostHidden_ = ~size_t{0};
+    size_t cycles_ = 0;
     size_t depth_ = 0;
     size_t visits_ = 0;
     size_t maxSize_;
