@@ -68,6 +68,10 @@ ast::TypeName readNamedType(TokenStream& in);
 
 /// Whether a query that is not in parentheses begins at the token `ahead`.
 bool startsQuery(TokenStream& in, size_t ahead = 0);
+/// A WITH clause, if one comes next.
+void readWith(TokenStream& in, ast::Select& select);
+/// The rest of one SELECT.
+void readSelect(TokenStream& in, ast::Select& select);
 /// `first` is its first operand, if that has been read already.
 ast::QueryPtr readQuery(TokenStream& in, ast::QueryPtr first = nullptr);
 ast::OrderItem readOrderItem(TokenStream& in);

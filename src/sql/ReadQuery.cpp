@@ -23,22 +23,6 @@ bool atCommonTable(TokenStream& in) {
     return in.atAny({"AS (", "AS MATERIALIZED (", "AS NOT MATERIALIZED ("}, ahead);
 }
 
-void readWith(TokenStream& in, Select& select) {
-    select.recursive = in.peek(1).isName() && !in.at("AS", 1) && in.accept("RECURSIVE");
-    while (true) {
-        if (atCommonTable(in)) {
-            ast::CommonTable table{.name = in.name(), .columnAliases = readColumnAliases(in)};
-            while (!in.accept("(")) in.next();
-            table.query = readQuery(in);
-            in.expect(")");
-            select.commonTables.push_back(std::move(table));
-        } else {
-            select.with.push_back(readAliased(in));
-        }
-        if (!in.accept(",") || in.at("SELECT")) return;
-    }
-}
-
 void readSelectList(TokenStream& in, Select& select) {
     if (in.accept("DISTINCT ON (")) {
         select.limitBy = readArguments(in);
@@ -140,24 +124,6 @@ void readLimits(TokenStream& in, Select& select) {
     if (!select.withTies) in.expect("ONLY");
 }
 
-void readSelect(TokenStream& in, Select& select) {
-    if (in.accept("WITH")) readWith(in, select);
-    if (in.accept("FROM")) readTables(in, select);
-    in.expect("SELECT");
-    readSelectList(in, select);
-    if (!select.from && in.accept("FROM")) readTables(in, select);
-    if (in.accept("PREWHERE")) select.prewhere = readAliased(in);
-    if (in.accept("WHERE")) select.where = readAliased(in);
-    if (in.accept("GROUP BY")) readGroupBy(in, select);
-    readGroupingModifiers(in, select);
-    if (in.accept("HAVING")) select.having = readAliased(in);
-    if (in.accept("WINDOW")) select.windows = readList(in, readNamedWindow);
-    if (in.accept("QUALIFY")) select.qualify = readAliased(in);
-    if (in.accept("ORDER BY")) readOrderBy(in, select);
-    readLimits(in, select);
-    if (in.accept("SETTINGS")) readSettings(in, select.settings);
-}
-
 QueryPtr readSetOperand(TokenStream& in) {
     if (in.accept("(")) {
         QueryPtr query = readQuery(in);
@@ -165,6 +131,7 @@ QueryPtr readSetOperand(TokenStream& in) {
         return query;
     }
     const auto query = std::make_shared<Query>();
+    readWith(in, query->select);
     readSelect(in, query->select);
     return query;
 }
@@ -227,6 +194,40 @@ std::string readSettingValue(TokenStream& in) {
 bool startsQuery(TokenStream& in, size_t ahead) {
     if (!in.atAny({"SELECT", "WITH", "FROM"}, ahead)) return false;
     return !in.at("FROM", ahead) ? startsExpression(in, ahead + 1) : !startsExpression(in, ahead);
+}
+
+void readWith(TokenStream& in, Select& select) {
+    if (!in.accept("WITH")) return;
+    select.recursive = in.peek(1).isName() && !in.at("AS", 1) && in.accept("RECURSIVE");
+    while (true) {
+        if (atCommonTable(in)) {
+            ast::CommonTable table{.name = in.name(), .columnAliases = readColumnAliases(in)};
+            while (!in.accept("(")) in.next();
+            table.query = readQuery(in);
+            in.expect(")");
+            select.commonTables.push_back(std::move(table));
+        } else {
+            select.with.push_back(readAliased(in));
+        }
+        if (!in.accept(",") || in.at("SELECT")) return;
+    }
+}
+
+void readSelect(TokenStream& in, Select& select) {
+    if (in.accept("FROM")) readTables(in, select);
+    in.expect("SELECT");
+    readSelectList(in, select);
+    if (!select.from && in.accept("FROM")) readTables(in, select);
+    if (in.accept("PREWHERE")) select.prewhere = readAliased(in);
+    if (in.accept("WHERE")) select.where = readAliased(in);
+    if (in.accept("GROUP BY")) readGroupBy(in, select);
+    readGroupingModifiers(in, select);
+    if (in.accept("HAVING")) select.having = readAliased(in);
+    if (in.accept("WINDOW")) select.windows = readList(in, readNamedWindow);
+    if (in.accept("QUALIFY")) select.qualify = readAliased(in);
+    if (in.accept("ORDER BY")) readOrderBy(in, select);
+    readLimits(in, select);
+    if (in.accept("SETTINGS")) readSettings(in, select.settings);
 }
 
 QueryPtr readQuery(TokenStream& in, QueryPtr first) {

@@ -1,3 +1,4 @@
+#include "sql/Building.h"
 #include "sql/Grammar.h"
 
 namespace millrace::sql {
@@ -162,12 +163,30 @@ void readExplain(TokenStream& in, Statement& statement) {
     explain.statement = inner;
 }
 
+/// Either may start with a WITH clause.
+void readQueryOrInsert(TokenStream& in, Statement& statement) {
+    const auto first = std::make_shared<ast::Query>();
+    const bool hasWith = in.at("WITH");
+    readWith(in, first->select);
+    if (!in.accept("INSERT INTO")) {
+        if (hasWith) readSelect(in, first->select);
+        const ast::QueryPtr query = readQuery(in, hasWith ? first : nullptr);
+        statement.body = ast::SelectStatement{query};
+        return adoptSettings(query.get(), statement);
+    }
+    readInsert(in, statement);
+    ast::QueryPtr& query = std::get<ast::Insert>(statement.body).query;
+    adoptSettings(query.get(), statement);
+    if (!hasWith) return;
+    if (!query) in.expected("SELECT in an INSERT that follows WITH");
+    first->select.columns = {ast::makeAsterisk()};
+    first->select.from = {.query = query};
+    query = first;
+}
+
 void readBody(TokenStream& in, Statement& statement) {
-    if (in.atAny({"SELECT", "WITH", "FROM", "("})) {
-        adoptSettings(statement.body.emplace<ast::SelectStatement>(readQuery(in)).query.get(), statement);
-    } else if (in.accept("INSERT INTO")) {
-        readInsert(in, statement);
-        adoptSettings(std::get<ast::Insert>(statement.body).query.get(), statement);
+    if (in.atAny({"SELECT", "WITH", "FROM", "(", "INSERT INTO"})) {
+        readQueryOrInsert(in, statement);
     } else if (in.atAny({"CREATE", "REPLACE"})) {
         readCreate(in, statement);
     } else if (in.accept("EXPLAIN")) {

@@ -149,6 +149,17 @@ Bound bindIf(const ast::Expression& call, Scope& scope) {
                          scope);
 }
 
+/// A literal such as 5000000000 is a UInt64, and yet may stand beside a signed number. False if there is none.
+bool signLargeConstants(Exprs& exprs) {
+    bool changed = false;
+    for (ExprPtr& expr : exprs) {
+        if (!expr->isConstant() || expr->type != TypeId::UInt64 || expr->value().as<Int64>() < 0) continue;
+        expr = relabel(expr, TypeId::Int64);
+        changed = true;
+    }
+    return changed;
+}
+
 /// The calls that are not functions of their arguments' values.
 std::optional<Bound> tryBindSpecial(const ast::Expression& call, Scope& scope) {
     if (call.text == "arrayJoin") return bindArrayJoin(call, scope);
@@ -172,7 +183,12 @@ Bound applyFunction(std::string_view function, const Bounds& arguments, Scope& s
             const auto constant = block.constants.find(expr->column);
             if (expr->isColumn() && constant != block.constants.end()) expr = constant->second;
         }
-        return callFunction(function, std::move(exprs), block.context());
+        try {
+            return callFunction(function, exprs, block.context());
+        } catch (const Error& error) {
+            if (error.code() != ErrorCode::NO_COMMON_TYPE || !signLargeConstants(exprs)) throw;
+            return callFunction(function, exprs, block.context());
+        }
     });
 }
 

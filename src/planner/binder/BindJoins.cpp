@@ -1,6 +1,5 @@
 #include "planner/binder/Expressions.h"
 #include "planner/binder/Queries.h"
-#include "planner/steps/ArrayJoinStep.h"
 #include "planner/steps/JoinStep.h"
 #include "sql/Printer.h"
 #include "types/CommonType.h"
@@ -67,7 +66,7 @@ public:
           strictness_(strictnessOf(join, block.settings())) {}
 
     Relation bind() {
-        if (join_.kind == Join::Kind::Paste) fail(ErrorCode::NOT_IMPLEMENTED, "PASTE JOIN is not supported");
+        if (join_.kind == Join::Kind::Paste) pairByPosition();
         if (join_.on) bindOn();
         for (const ast::ExpressionPtr& column : join_.natural ? sharedColumns() : join_.usingColumns)
             bindUsing(*column);
@@ -125,10 +124,32 @@ private:
             // In an inner join, ON means the same as WHERE, which can do more.
             if (isPlain) {
                 conditions_.push_back(condition);
+                noteEquated(*condition);
             } else {
                 (block_.outerColumns.empty() ? laterConditions_ : left_.conditions).push_back(condition);
             }
         }
+    }
+
+    void noteEquated(const Expr& condition) {
+        if (condition.role() != Role::Equals || kind_ != JoinKind::Inner) return;
+        const Exprs& sides = condition.arguments;
+        if (!sides[0]->isColumn() || !sides[1]->isColumn() || sides[0]->columnName != sides[1]->columnName) return;
+        for (const ExprPtr& side : sides) {
+            const std::optional<size_t> position = right_.sources.positionOf(side->column);
+            if (position) right_.sources.editColumns()[*position].isEquated = true;
+        }
+    }
+
+    /// PASTE JOIN pairs rows by their position.
+    void pairByPosition() {
+        Exprs positions;
+        for (Relation* side : {&left_, &right_}) {
+            PlanBuilder builder(std::move(side->plan), block_);
+            positions.push_back(builder.addWindowOverAll("row_number"));
+            side->plan = builder.release();
+        }
+        conditions_.push_back(call("equals", std::move(positions)));
     }
 
     ast::Expressions sharedColumns() const {
@@ -193,7 +214,7 @@ private:
                  "A column of an outer query is not supported on this side of an outer join");
         }
         side.constants.clear();
-        if (strictness_ != JoinStrictness::Semi && block_.settings().flag("join_use_nulls")) makeNullable(side, block_);
+        if (block_.settings().flag("join_use_nulls")) makeNullable(side, block_);
     }
 
     /// The one column that each pair of USING becomes: that of a side which has the row.
@@ -231,72 +252,6 @@ private:
     /// Positions among the columns of each side.
     std::vector<std::pair<size_t, size_t>> usingColumns_;
 };
-
-/// One array of an ARRAY JOIN.
-struct Unnesting {
-    ExprPtr array;
-    /// The column whose name then finds the element, or else the element's own name.
-    std::optional<size_t> replaces;
-    std::string name;
-};
-
-void collectUnnestings(const ast::ExpressionPtr& node, Block& block, std::vector<Unnesting>& unnestings) {
-    const std::vector<SourceColumn>& columns = block.sources.columns();
-    if (const auto matched = block.matched.find(node); matched != block.matched.end()) {
-        const auto column = std::ranges::find(columns, matched->second.id, [](const auto& c) { return c.field.id; });
-        unnestings.push_back({.array = makeColumn(column->field), .replaces = column - columns.begin()});
-        return;
-    }
-    const bool isColumn = node->is(ast::Expression::Kind::Identifier) && !findAlias(joinPath(node->names), block.scope);
-    const auto matches = isColumn ? block.sources.find(node->names, true) : std::vector<Sources::Match>();
-    if (matches.empty() || matches[0].length < node->names.size()) {
-        unnestings.push_back({.array = bindNode(node, block.scope).expr, .name = ast::columnName(*node)});
-        return;
-    }
-    for (const size_t position : matches[0].columns) {
-        const Field& field = columns[position].field;
-        const std::string member = matches[0].isNested ? field.name.substr(field.name.find('.')) : "";
-        unnestings.push_back({.array = makeColumn(field),
-                              .replaces = node->alias.empty() ? std::optional(position) : std::nullopt,
-                              .name = node->alias + member});
-    }
-}
-
-void bindArrayJoin(const Join& join, Relation& relation, Block& block) {
-    block.setSources(relation.sources);
-    std::vector<Unnesting> unnestings;
-    for (const ast::ExpressionPtr& node : expandMatchers(join.arrays, block.scope)) {
-        collectUnnestings(node, block, unnestings);
-    }
-    if (unnestings.empty()) fail(ErrorCode::NUMBER_OF_ARGUMENTS_DOESNT_MATCH, "ARRAY JOIN is given no arrays");
-    Exprs arrays;
-    for (const Unnesting& unnesting : unnestings) {
-        arrays.push_back(unnesting.array);
-        if (arrays.back()->type.isArray() || arrays.back()->type.isMap()) continue;
-        fail(ErrorCode::TYPE_MISMATCH, "ARRAY JOIN needs an array or a map, and {} is of type {}",
-             describe(*arrays.back()), arrays.back()->type);
-    }
-    PlanBuilder builder(std::move(relation.plan), block);
-    const Header inputs = builder.compute(arrays);
-    auto& step = builder.add<ArrayJoinStep>();
-    step.left = join.kind == Join::Kind::LeftArray;
-
-    std::vector<SourceColumn>& columns = relation.sources.editColumns();
-    std::vector<SourceColumn> added;
-    for (size_t index = 0; index < unnestings.size(); ++index) {
-        const std::optional<size_t> replaces = unnestings[index].replaces;
-        const Field element{.name = replaces ? columns[*replaces].field.name : unnestings[index].name,
-                            .type = inputs[index].type.element()};
-        step.arrays.push_back({.array = inputs[index], .element = element});
-        if (replaces) {
-            columns[*replaces].field = element;
-        } else {
-            added.push_back({.field = element, .kind = SourceColumn::Kind::Element});
-        }
-    }
-    columns.insert_range(columns.begin(), added);
-    relation.plan = builder.release();
-}
 
 }  // namespace
 

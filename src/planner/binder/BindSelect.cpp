@@ -1,4 +1,5 @@
 #include <charconv>
+#include <cmath>
 
 #include "planner/binder/BoundSelect.h"
 #include "planner/binder/Expressions.h"
@@ -11,6 +12,12 @@ namespace {
 using ast::Select;
 using Kind = ast::Expression::Kind;
 
+bool holdsGrouping(const ast::Expression& node) {
+    return node.is(Kind::Call) &&
+           (sql::toUpperAscii(node.text) == "GROUPING" ||
+            std::ranges::any_of(node.arguments, [](const auto& argument) { return holdsGrouping(*argument); }));
+}
+
 /// Binds the clauses of one SELECT, in the order in which they apply.
 class SelectBinder {
 public:
@@ -18,8 +25,12 @@ public:
 
     BoundSelect bind() {
         bound_.from = bindFrom(select_, block_);
+        // In the rows that these add, a key takes its default whatever its value was.
+        if (select_.withTotals || select_.grouping != Select::Grouping::Plain) block_.constants.clear();
+        showReplacements(true);
         bindCondition(select_.prewhere, bound_.where);
         bindCondition(select_.where, bound_.where);
+        showReplacements(false);
         {
             const PhaseChange afterGrouping(block_, true);
             columns_ = expandMatchers(select_.columns, scope_);
@@ -29,6 +40,7 @@ public:
 
         const PhaseChange afterGrouping(block_, true);
         bindResults();
+        showReplacements(true);
         bindCondition(select_.having, bound_.having);
         bindCondition(select_.qualify, bound_.qualify);
         bindOrderBy();
@@ -44,6 +56,21 @@ public:
     }
 
 private:
+    /// To the clauses that filter and order, what `* REPLACE (expression AS name)` gives is an alias.
+    void showReplacements(bool show) {
+        for (const ast::ExpressionPtr& column : select_.columns) {
+            if (!column->matcher) continue;
+            for (const ast::ColumnTransformer& transformer : column->matcher->transformers) {
+                if (transformer.kind != ast::ColumnTransformer::Kind::Replace) continue;
+                for (const ast::ExpressionPtr& operand : transformer.operands) {
+                    const auto entry = scope_.aliases.try_emplace(operand->alias, 1, operand).first;
+                    if (!show && entry->second[0] == operand) scope_.aliases.erase(entry);
+                }
+                scope_.boundAliases = {};
+            }
+        }
+    }
+
     void bindCondition(const ast::ExpressionPtr& node, Exprs& conjuncts) {
         if (node) conjuncts.append_range(conjunctsOf(bindNode(node, scope_).expr));
     }
@@ -81,7 +108,7 @@ private:
 
     /// For GROUP BY ALL: the largest parts of an expression that hold no aggregate.
     void collectKeys(const ast::ExpressionPtr& node, Bounds& keys) {
-        if (node->is(Kind::Lambda)) return;
+        if (node->is(Kind::Lambda) || holdsGrouping(*node)) return;
         const Bound bound = bindNode(node, scope_);
         if (!readsAggregate(bound.expr)) {
             if (!bound.expr->isConstant()) keys.push_back(bound);
@@ -102,9 +129,8 @@ private:
             if (expr->isColumn() && std::ranges::none_of(block_.outerColumns, isOuter)) field.id = expr->column;
             bound_.keys.push_back({.field = field, .expr = expr});
         }
-        // A constant stays one after the aggregation, unless a grouping set can leave it out.
-        if (!key.expr->isConstant() || nullable)
-            keysByIdentity_.emplace(key.identity, bound_.keys[entry->second].field);
+        // A constant stays one after the aggregation.
+        if (!key.expr->isConstant()) keysByIdentity_.emplace(key.identity, bound_.keys[entry->second].field);
         return entry->second;
     }
 
@@ -162,9 +188,6 @@ private:
             for (const size_t position : set) ids.push_back(bound_.keys[position].field.id);
         }
         if (!bound_.groupingSets.empty()) block_.groupingSetIndex = {.name = "__grouping_set", .type = TypeId::UInt64};
-        if (!bound_.groupingSets.empty() || select_.withTotals) {
-            for (const Projection& key : bound_.keys) block_.constants.erase(key.field.id);
-        }
     }
 
     /// `GROUP BY (a, b)` groups by `a` and `b`.
@@ -242,22 +265,34 @@ private:
         }
     }
 
-    size_t bindCount(const ast::ExpressionPtr& node) {
+    /// NULL if there is none.
+    Value bindCount(const ast::ExpressionPtr& node) {
+        if (!node) return {};
         const ExprPtr count = bindConstant(node, scope_, "LIMIT or OFFSET");
         const Value value = count->value();
-        if (!(count->type.isInteger() || count->type.isFloat()) || value.isNull() || value > Value(~UInt64{0})) {
-            fail(ErrorCode::INVALID_LIMIT_EXPRESSION, "LIMIT and OFFSET take a number of rows, not {}",
+        const bool isNumber = (count->type.isInteger() || count->type.isFloat()) && !value.isNull();
+        const Float64 number = isNumber ? value.as<Float64>() : 0;
+        if (!isNumber || value > Value(~UInt64{0}) || (std::trunc(number) != number && (number < 0 || number > 1))) {
+            fail(ErrorCode::INVALID_LIMIT_EXPRESSION, "LIMIT and OFFSET take a number or a share of rows, not {}",
                  describe(*count));
         }
-        if (value.isNegative() || Value(value.as<UInt64>()) != value) {
-            fail(ErrorCode::NOT_IMPLEMENTED, "A negative or fractional LIMIT or OFFSET is not supported");
-        }
-        return value.as<UInt64>();
+        return value;
     }
 
-    BoundLimit bindLimit(const ast::Limit& limit) {
-        return {.count = limit.count ? std::optional(bindCount(limit.count)) : std::nullopt,
-                .offset = limit.offset ? bindCount(limit.offset) : 0};
+    static bool isRelative(const Value& count) {
+        return !count.isNull() && (count.isNegative() || (count > Value(0) && count < Value(1)));
+    }
+
+    std::optional<BoundSelect::RelativeLimit> bindLimit(const ast::Limit& limit, BoundLimit& absolute) {
+        const Value count = bindCount(limit.count);
+        const Value offset = limit.offset ? bindCount(limit.offset) : Value(0);
+        if (isRelative(count) || isRelative(offset)) {
+            return {{.count = count.isNull() ? std::nullopt : std::optional(count.as<Float64>()),
+                     .offset = offset.as<Float64>()}};
+        }
+        if (!count.isNull()) absolute.count = count.as<UInt64>();
+        absolute.offset = offset.as<UInt64>();
+        return std::nullopt;
     }
 
     void bindLimits() {
@@ -265,8 +300,10 @@ private:
         for (const Bound& key : byAll ? bindAll(columns_, scope_) : bindKeys(select_.limitBy)) {
             if (!byAll || !readsAggregate(key.expr)) bound_.limitBy.push_back(key.expr);
         }
-        bound_.limitPerGroup = bindLimit(select_.limitPerGroup);
-        bound_.limit = bindLimit(select_.limit);
+        if (bindLimit(select_.limitPerGroup, bound_.limitPerGroup)) {
+            fail(ErrorCode::NOT_IMPLEMENTED, "A negative or fractional LIMIT BY is not supported");
+        }
+        bound_.relativeLimit = bindLimit(select_.limit, bound_.limit);
         bound_.withTies = select_.withTies;
         if (select_.withTies && select_.orderBy.empty()) {
             fail(ErrorCode::WITH_TIES_WITHOUT_ORDER_BY, "WITH TIES needs ORDER BY");

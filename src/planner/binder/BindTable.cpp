@@ -157,7 +157,7 @@ Exprs bindTableArguments(const ast::Expression& call, FunctionContext& context, 
     Block block(scope, Nesting::Table);
     block.scope.declareAliases(call.arguments);
     Exprs arguments;
-    for (const ast::ExpressionPtr& argument : call.arguments) {
+    for (const ast::ExpressionPtr& argument : expandMatchers(call.arguments, block.scope)) {
         if (argument->isCall("SETTINGS")) {
             for (size_t index = 0; index + 1 < argument->arguments.size(); index += 2) {
                 context.settings.set(argument->arguments[index]->text, argument->arguments[index + 1]->text);

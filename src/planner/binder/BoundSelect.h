@@ -37,6 +37,13 @@ struct BoundSelect {
     Exprs limitBy;
     BoundLimit limitPerGroup;
     BoundLimit limit;
+    /// In place of `limit`, if either is below zero, to count from the end, or between 0 and 1, for a share of the
+    /// rows.
+    struct RelativeLimit {
+        std::optional<Float64> count;
+        Float64 offset = 0;
+    };
+    std::optional<RelativeLimit> relativeLimit;
     bool withTies = false;
 };
 

@@ -61,8 +61,8 @@ private:
     }
 
     bool worksAcrossRows() const {
-        return select_.isAggregation || select_.distinct || select_.limit.isSet() || select_.limitPerGroup.isSet() ||
-               !block_.postponed.windows.empty();
+        return select_.isAggregation || select_.distinct || select_.limit.isSet() || select_.relativeLimit ||
+               select_.limitPerGroup.isSet() || !block_.postponed.windows.empty();
     }
 
     /// For `inner = outer`, the position of the inner side.
@@ -108,17 +108,15 @@ private:
         Block copy(*owner.scope.parent, owner.nesting);
         declareSelect(*owner.select, copy);
         Relation rows = bindFrom(*owner.select, copy);
-        const std::vector<SourceColumn>& originals = owner.sources.columns();
-        if (!copy.outerColumns.empty() || copy.sources.columns().size() != originals.size()) refuse();
+        if (!copy.outerColumns.empty() || copy.sources.columns().size() != owner.sources.columns().size()) refuse();
 
         Header values;
         Substitutions standIns;
         for (const auto& [field, columnOwner] : block_.outerColumns) {
             if (columnOwner != &owner) continue;
-            const auto original =
-                std::ranges::find(originals, field.id, [](const auto& column) { return column.field.id; });
-            if (original == originals.end()) refuse();
-            values.push_back(copy.sources.columns()[static_cast<size_t>(original - originals.begin())].field);
+            const std::optional<size_t> position = owner.sources.positionOf(field.id);
+            if (!position) refuse();
+            values.push_back(copy.sources.columns()[*position].field);
             const ExprPtr standIn = standIns[field.id] = makeColumn(values.back());
             const std::string_view equals = field.type.isNullable() ? "isNotDistinctFrom" : "equals";
             correlation.conditions.push_back(callFunction(equals, {makeColumn(field), standIn}, block_.context()));

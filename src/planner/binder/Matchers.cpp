@@ -51,6 +51,7 @@ Items sourceItems(const ast::Matcher& matcher, std::optional<size_t> table, Bloc
 /// The names of the elements of a tuple, or of the tuples in an array.
 std::vector<std::string> elementNames(DataType type, const ast::Expression& written) {
     while (type.isArray()) type = DataType(type.element());
+    if (type.isMap()) return {"keys", "values"};
     if (!type.isTuple()) {
         fail(ErrorCode::ILLEGAL_TYPE_OF_ARGUMENT, "{} needs a tuple, and is given {}", ast::toSql(written), type);
     }

@@ -1,5 +1,7 @@
 #include "planner/binder/PlanBuilder.h"
 
+#include "expression/AggregateRegistry.h"
+#include "expression/WindowRegistry.h"
 #include "planner/steps/ArrayJoinStep.h"
 #include "planner/steps/FilterStep.h"
 #include "planner/steps/JoinStep.h"
@@ -223,6 +225,21 @@ void PlanBuilder::addWindow(UInt32 window, const ColumnSet& wanted) {
     step.orderBy = std::move(orderBy);
     step.calls = std::move(calls);
     allowsWindows_ = true;
+}
+
+ExprPtr PlanBuilder::addWindowOverAll(std::string_view function, SortDescription order) {
+    WindowCall call{.frame = {.end = {.edge = WindowFrame::Edge::UnboundedFollowing}},
+                    .result = {.name = std::string(function), .type = TypeId::UInt64}};
+    if (isWindowFunction(function)) {
+        call.function = bindWindowFunction(function, {}, {}, block_.context()).function;
+    } else {
+        call.aggregate = bindAggregate(function, {}, {}, block_.context()).function;
+    }
+    auto& step = add<WindowStep>();
+    step.partitionBy = partition;
+    step.orderBy = std::move(order);
+    step.calls = {call};
+    return makeColumn(call.result);
 }
 
 void PlanBuilder::addSubquery(PostponedSubquery& subquery, std::optional<bool> keep) {

@@ -33,6 +33,9 @@ public:
     void filter(const Exprs& conditions);
     SortDescription computeKeys(const std::vector<OrderKey>& keys);
 
+    /// A window function or an aggregate of no arguments, over all rows: in the order given, or as they come.
+    ExprPtr addWindowOverAll(std::string_view function, SortDescription order = {});
+
     /// Adds the steps of the arrayJoin() calls of one phase, read or not, since they change the number of rows.
     void unnestArrays(bool afterGrouping);
     /// Window functions may be read from here on.

@@ -41,6 +41,7 @@ public:
         if (!select_.fills.empty()) fill();
         if (select_.limitPerGroup.isSet()) limitBy(builder_.compute(select_.limitBy), select_.limitPerGroup);
         if (select_.limit.isSet()) limit();
+        if (select_.relativeLimit) limitRelative(*select_.relativeLimit);
         return finish();
     }
 
@@ -135,6 +136,9 @@ private:
         std::vector<Projection> copies;
         for (size_t index = 0; index < columns.size(); ++index) {
             Projection& result = select_.results[index];
+            for (OrderKey& key : select_.orderBy) {
+                if (sameExpr(*key.expr, *result.expr)) key.expr = makeColumn(columns[index]);
+            }
             if (interpolated.contains(result.field.id)) {
                 copies.push_back({.field = result.field, .expr = makeColumn(columns[index])});
                 result = {.field = {.name = result.field.name, .type = result.field.type},
@@ -196,6 +200,33 @@ private:
         step.offset = select_.limit.offset;
         if (!select_.withTies) return;
         for (const SortKey& key : order_) step.ties.push_back(key.column);
+    }
+
+    /// These limits depend on how many rows there are, so the rows are counted and numbered, and then filtered.
+    void limitRelative(const BoundSelect::RelativeLimit& limit) {
+        if (select_.withTies && limit.count < 0) {
+            fail(ErrorCode::NOT_IMPLEMENTED, "WITH TIES is not supported with a negative LIMIT");
+        }
+        const ExprPtr total = builder_.addWindowOverAll("count");
+        const ExprPtr rank = select_.withTies ? builder_.addWindowOverAll("rank", order_) : nullptr;
+        const ExprPtr position = builder_.addWindowOverAll("row_number", order_);
+        const auto call = [&](std::string_view function, Exprs arguments) {
+            return callFunction(function, std::move(arguments), block_.context());
+        };
+        const auto rows = [&](Float64 amount) {
+            const ExprPtr constant = makeConstant(TypeId::Float64, amount);
+            return amount > 0 && amount < 1 ? call("ceil", {call("multiply", {total, constant})}) : constant;
+        };
+        // The offset leaves the positions after `first` and up to `last`.
+        const ExprPtr first = rows(std::max(limit.offset, 0.0));
+        const ExprPtr last = call("plus", {total, rows(std::min(limit.offset, 0.0))});
+        Exprs conditions = {call("greater", {position, first}), call("lessOrEquals", {position, last})};
+        if (limit.count) {
+            const ExprPtr edge = call("plus", {*limit.count < 0 ? last : first, rows(*limit.count)});
+            conditions.push_back(call(*limit.count < 0 ? "greater" : "lessOrEquals", {rank ? rank : position, edge}));
+        }
+        builder_.filter(conditions);
+        if (!order_.empty()) builder_.add<SortingStep>().keys = order_;
     }
 
     BoundQuery finish() {

@@ -75,6 +75,10 @@ Exprs bindTableArguments(const ast::Expression& call, FunctionContext& context, 
 /// Binds a FROM clause with its joins, and leaves its columns in the block's sources.
 Relation bindFrom(const ast::Select& select, Block& block);
 
+// BindArrayJoin.cpp
+
+void bindArrayJoin(const ast::Join& join, Relation& relation, Block& block);
+
 // RecursiveTable.cpp
 
 /// Reads a table of WITH RECURSIVE, which is computed on first use. `scope` is where it is defined.

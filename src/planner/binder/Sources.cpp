@@ -60,8 +60,12 @@ std::optional<size_t> Sources::findColumn(const std::string& name, std::optional
         const SourceColumn& column = columns_[position];
         if (!isReachable(position, table) || column.field.name != name) continue;
         if (!column.table) return position;
-        ambiguous = ambiguous || (found && columns_[*found].table != column.table);
-        if (!found) found = position;
+        // Within one table the last of a name wins, so that `SELECT *, f(x) AS x` replaces a column.
+        if (!found || columns_[*found].table == column.table) {
+            found = position;
+        } else if (!column.isEquated) {
+            ambiguous = true;
+        }
     }
     if (ambiguous && !(preferLeft && tables_.size() == 2)) {
         fail(ErrorCode::AMBIGUOUS_IDENTIFIER, "Several tables have a column {}: name the table too", quote(name, '`'));
@@ -112,6 +116,13 @@ std::optional<size_t> Sources::findTable(Path path) const {
         if (matches && (!found || (table.alias.empty() && !tables_[*found].alias.empty()))) found = position;
     }
     return found;
+}
+
+std::optional<size_t> Sources::positionOf(ColumnId id) const {
+    for (size_t position = 0; position < columns_.size(); ++position) {
+        if (columns_[position].field.id == id) return position;
+    }
+    return std::nullopt;
 }
 
 std::string Sources::displayName(size_t column) const {

@@ -37,6 +37,8 @@ struct SourceColumn {
     std::optional<size_t> table;
     /// USING merged it into another column, so it is reached only through its table.
     bool merged = false;
+    /// ON equates it with a column of the same name on the left, so that name is not ambiguous.
+    bool isEquated = false;
 };
 
 /// The columns that a FROM clause offers, and how a name finds one.
@@ -63,6 +65,7 @@ public:
     std::vector<Match> find(Path path, bool preferLeft) const;
     /// The table that a whole path names.
     std::optional<size_t> findTable(Path path) const;
+    std::optional<size_t> positionOf(ColumnId id) const;
     /// What the column is called in a result: qualified if its name alone would not find it.
     std::string displayName(size_t column) const;
 

@@ -38,3 +38,17 @@ SELECT arrayJoin([count(), 9]), toTypeName(arrayJoin([[]])) FROM trip;
 --> 9	Array(Nothing)
 SELECT id FROM trip ARRAY JOIN id;
 --> error TYPE_MISMATCH
+SELECT * REPLACE (-number AS number) FROM numbers(4) WHERE number < -1 ORDER BY number;
+--> -3
+--> -2
+SELECT * REPLACE (b AS a, a AS b) FROM (SELECT 1 AS a, 2 AS b);
+--> 2	1
+SELECT id FROM (SELECT *, 'new' AS id FROM trip);
+--> new
+--> new
+SELECT stop.town AS town FROM trip ARRAY JOIN town;
+--> Ely
+--> Rye
+SELECT a, b FROM system.one ARRAY JOIN [1, 2] AS a, ['x'] AS b SETTINGS enable_unaligned_array_join = 1;
+--> 1	x
+--> 2	

@@ -50,3 +50,6 @@ SELECT sum(max(amount)) FROM sale;
 --> error ILLEGAL_AGGREGATION
 SELECT shop FROM sale GROUP BY 2;
 --> error BAD_ARGUMENTS
+SELECT toNullable(c) AS k, count(), grouping(k) FROM (SELECT 5 AS c) GROUP BY ALL WITH ROLLUP ORDER BY 3;
+--> 5	1	0
+--> \N	1	1

@@ -38,3 +38,11 @@ SELECT name FROM pet AS a, toy AS b, pet AS c;
 --> error AMBIGUOUS_IDENTIFIER
 SELECT * FROM pet JOIN toy USING (age);
 --> error UNKNOWN_IDENTIFIER
+SELECT id FROM pet AS a JOIN toy AS b ON a.id = b.id::UInt8 AND a.name != b.name, numbers(1) AS c;
+--> error AMBIGUOUS_IDENTIFIER
+SELECT id FROM pet AS a JOIN pet AS b ON a.id = b.id JOIN numbers(2) AS c ON number = id;
+--> 1
+SELECT * FROM (SELECT number AS up FROM numbers(3)) AS a PASTE JOIN (SELECT number AS down FROM numbers(3) ORDER BY down DESC) AS b;
+--> 0	2
+--> 1	1
+--> 2	0

@@ -42,3 +42,18 @@ SELECT number FROM numbers(3) LIMIT 'a';
 --> error INVALID_LIMIT_EXPRESSION
 SELECT number FROM numbers(3) LIMIT 1 WITH TIES;
 --> error WITH_TIES_WITHOUT_ORDER_BY
+SELECT number FROM numbers(10) ORDER BY number DESC LIMIT -2 OFFSET -1;
+--> 2
+--> 1
+SELECT number FROM numbers(10) LIMIT 0.25 OFFSET 0.15;
+--> 2
+--> 3
+--> 4
+SELECT intDiv(number, 3) AS k FROM numbers(10) ORDER BY k LIMIT 0.1 WITH TIES;
+--> 0
+--> 0
+--> 0
+SELECT 3 AS n ORDER BY n WITH FILL FROM 1;
+--> 1
+--> 2
+--> 3

@@ -31,3 +31,7 @@ WITH RECURSIVE up AS (SELECT 1 AS n UNION ALL SELECT n + 1 FROM up) SELECT sum(n
 CREATE VIEW squares AS SELECT number AS n, n * n AS square FROM numbers(4);
 WITH 100 AS number SELECT square FROM squares WHERE squares.n = 3;
 --> 9
+CREATE TABLE copy (n UInt8) ENGINE = Memory;
+WITH source AS (SELECT 7) INSERT INTO copy SELECT * FROM source;
+SELECT * FROM copy;
+--> 7
