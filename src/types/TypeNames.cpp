@@ -77,7 +77,9 @@ DataType interval(const TypeName& name) {
 
 DataType decimal(const TypeName& name) {
     requireArguments(name, 0, 2);
-    const unsigned precision = name.arguments.empty() ? 10 : numberArgument(name, 0, 1, DataType::kMaxDecimalDigits);
+    const unsigned precision = name.arguments.empty() ? 10 : numberArgument(name, 0, 1, 76);
+    if (precision > DataType::kMaxDecimalDigits)
+        refuse(name, "a Decimal has at most 38 digits", ErrorCode::NOT_IMPLEMENTED);
     return DataType::decimal(precision, name.arguments.size() < 2 ? 0 : numberArgument(name, 1, 0, precision));
 }
 

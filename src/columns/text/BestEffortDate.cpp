@@ -118,7 +118,7 @@ private:
             return true;
         }
         if (in_.skip("T")) return readTime();
-        if (!hasTime_ && in_.skip(":-")) return readTime();
+        if (!hasTime_ && in_.skip(":-+")) return readTime();
         clock_.offset = in_.offset();
         return clock_.offset.has_value();
     }

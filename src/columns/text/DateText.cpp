@@ -24,6 +24,23 @@ bool readDate(TextCursor& in, CivilDate& date) {
     return true;
 }
 
+/// Reads `2020-01-31 23:59:59`, by far the commonest form, with no branch for each character.
+bool readUsualForm(std::string_view text, ClockReading& clock) {
+    constexpr std::string_view kLeast = "0000-00-00 00:00:00";
+    constexpr std::string_view kMost = "9999-19-39 29:59:59";
+    if (text.size() != kLeast.size()) return false;
+    UInt8 misfit = 0;
+    for (size_t i = 0; i < kLeast.size(); ++i)
+        misfit |= static_cast<UInt8>(static_cast<UInt8>(text[i] - kLeast[i]) > kMost[i] - kLeast[i]);
+    const auto pair = [&](size_t at) { return ((text[at] - '0') * 10) + (text[at + 1] - '0'); };
+    if (misfit != 0 || pair(5) == 0) return false;
+    clock = {.date = {.year = (pair(0) * 100) + pair(2), .month = pair(5), .day = pair(8)},
+             .hour = pair(11),
+             .minute = pair(14),
+             .second = pair(17)};
+    return true;
+}
+
 /// Reads all that may follow a date.
 bool readTime(TextCursor& in, ClockReading& clock) {
     if (in.atEnd()) return true;
@@ -131,6 +148,7 @@ std::optional<Int32> parseDate(std::string_view text) {
 std::optional<Instant> parseIsoDateTime(std::string_view text, const TimeZone& zone) {
     TextCursor in(text);
     ClockReading clock;
+    if (readUsualForm(text, clock)) return clock.toInstant(zone);
     // Eight digits alone are a timestamp.
     if (in.digitsAhead() != 4 || !readDate(in, clock.date) || !readTime(in, clock)) return std::nullopt;
     if (text.starts_with("0000-00-00")) return Instant{};

@@ -51,7 +51,7 @@ public:
 
     /// One of the characters.
     bool skip(std::string_view choices) {
-        if (rest_.empty() || std::ranges::find(choices, rest_.front()) == choices.end()) return false;
+        if (rest_.empty() || std::ranges::count(choices, rest_.front()) == 0) return false;
         advance(1);
         return true;
     }

@@ -40,3 +40,14 @@ SELECT parseDateTimeBestEffortOrNull(arrayJoin(['2021', '202103', '20210304', '2
 --> \N
 SELECT parseDateTimeBestEffortUS('4/3/2021'), parseDateTime64BestEffort('1614834367123456', 6, 'UTC');
 --> 2021-04-03 00:00:00	2021-03-04 05:06:07.123456
+SELECT parseDateTime('  5 Mar 2021', '%e %b %G'), parseDateTimeBestEffort('20210304+050607');
+--> 2021-03-05 00:00:00	2021-03-04 05:06:07
+
+-- A zone for each row.
+SELECT toString(toDateTime(0), zone), formatDateTime(toDateTime(n), '%T', zone)
+FROM values('n UInt8, zone Nullable(String)', (1, 'Asia/Tokyo'), (2, 'UTC'), (3, 'Asia/Tokyo'));
+--> 1970-01-01 09:00:00	09:00:01
+--> 1970-01-01 00:00:00	00:00:02
+--> 1970-01-01 09:00:00	09:00:03
+SELECT toString(toDateTime(0), arrayJoin(['UTC', 'Nowhere']));
+--> error BAD_ARGUMENTS

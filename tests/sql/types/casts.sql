@@ -64,3 +64,9 @@ SELECT accurateCastOrNull(9007199254740993, 'Float64'), accurateCastOrNull('abc'
 
 SELECT reinterpretAsUInt16('abc'), reinterpretAsString(6513249), reinterpret(1::Float32, 'UInt32'), reinterpret('abcd', 'Array(UInt16)');
 --> 25185	abc	1065353216	[25185,25699]
+SELECT toInt8(x), toDate(x) FROM values('x Nullable(String)', '1', '2020-01-02', NULL);
+--> 1	\N
+--> \N	2020-01-02
+--> \N	\N
+SELECT toDateTime(toFloat32(1700000128), 'UTC'), toUnixTimestamp(toDate(1), 'Asia/Tokyo');
+--> 2023-11-14 22:15:28	86400

@@ -1,5 +1,7 @@
 #include "columns/ColumnOperations.h"
+#include "functions/scalar/Composition.h"
 #include "functions/scalar/cast/BindCast.h"
+#include "functions/scalar/date/PerZone.h"
 #include "functions/scalar/date/Temporal.h"
 #include "types/TypeNames.h"
 
@@ -132,8 +134,7 @@ ExprPtr bindTo(Call& call, const DataType& family) {
     }
     const DataType type = target.type.nullable(call[0]->type.isNullable());
     CastRules rules(Strictness::Wrapping, call.settings());
-    // Unlike CAST, this fails for text that does not parse even where the result is Nullable.
-    if (source.isText() && type.isNullable()) rules.strictness = Strictness::Checked;
+
     if (target.zoneName.empty() || !type.isAnyDate()) return bindConversion("CAST", call[0], type, rules);
     rules.text.zone = &TimeZone::named(target.zoneName);
     return bindConversion(fmt::format("{}[{}]", call.name(), target.zoneName), call[0], type, rules);
@@ -241,10 +242,11 @@ ExprPtr bindFixedString(Call& call) {
 
 ExprPtr bindUnixTimestamp(Call& call) {
     if (!call.type(0).isInteger()) {
-        const std::string zone = zoneNameArgument(call, 1);
+        // ClickHouse counts a date from midnight in UTC, whatever the zone.
+        const std::string zone = call.type(0).isAnyDate() ? "UTC" : zoneNameArgument(call, 1);
         if (!call.type(0).is(TypeId::DateTime)) call.cast(0, DataType::dateTime(zone));
     }
-    return castTo(call[0], DataType(TypeId::UInt32).nullable(call[0]->type.isNullable()), call.context());
+    return convertTo(call, call[0], TypeId::UInt32);
 }
 
 void define(FunctionRegistry& registry) {
@@ -252,7 +254,7 @@ void define(FunctionRegistry& registry) {
     defineTypes(registry);
     registry.add(
         {"toString", "x[, zone]", "The text of any value.", "toString([1, 2]) => [1,2]", {1, 2}, [](Call& call) {
-             return bindTo(call, TypeId::String);
+             return zoneVaries(call, 1) ? bindPerZone(call) : bindTo(call, TypeId::String);
          }});
     registry.add({"toBool",
                   "x",

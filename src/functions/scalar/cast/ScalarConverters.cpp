@@ -202,7 +202,10 @@ Converter valueConverter(const DataType& from, const DataType& to, const CastRul
     if (to.isAnyDate()) return numberToDate(from, to, rules.text.zoneFor(to));
     if (to.isDecimal() || to.isAnyDateTime()) {
         const IntegerRange range = storedRange(to, rules.strictness);
-        return from.isFloat() ? floatToScaled(from, to, range) : rescaled(from, to, range);
+        if (!from.isFloat()) return rescaled(from, to, range);
+        if (to.isDecimal()) return floatToScaled(from, to, range);
+        // The digits that a Float32 prints are too few for a timestamp.
+        return chain(cast(from.physical(), Physical::Float64, {}), floatToScaled(TypeId::Float64, to, range));
     }
     if (to.is(TypeId::Bool)) {
         return [from](const ColumnPtr& column) { return unchanged(Column::fixed(truthFlags(column, from), 1)); };

@@ -4,8 +4,8 @@
 #include "columns/text/DateText.h"
 #include "columns/text/ScalarText.h"
 #include "functions/scalar/date/DatePattern.h"
+#include "functions/scalar/date/PerZone.h"
 #include "functions/scalar/date/Temporal.h"
-#include "types/Decimal.h"
 
 namespace millrace {
 namespace {
@@ -49,7 +49,7 @@ Int32 numberOf(DateField field, const Moment& moment) {
 void writePiece(const DatePiece& piece, const Moment& moment, const TimeZone& zone, PodVector<char>& out) {
     const size_t nameLength = piece.width == 3 ? 3 : std::string_view::npos;
     switch (piece.field) {
-        case Literal: return out.append(piece.literal);
+        case Literal: return piece.literal.size() == 1 ? out.push_back(piece.literal[0]) : out.append(piece.literal);
         case MonthName: return out.append(kMonthNames[moment.date.month - 1].substr(0, nameLength));
         case WeekdayName: return out.append(kWeekdayNames[dayOfWeek(moment.day) - 1].substr(0, nameLength));
         case Meridiem: return out.append(moment.hour() < 12 ? "AM"sv : "PM"sv);
@@ -66,9 +66,11 @@ void writePiece(const DatePiece& piece, const Moment& moment, const TimeZone& zo
             return out.resize(end, '0');
         }
         default: {
-            const size_t start = out.size();
-            writePadded(std::max(0, numberOf(piece.field, moment)), piece.width, out);
-            if (out[start] == '0') out[start] = piece.padding;
+            const UInt32 number = std::max(0, numberOf(piece.field, moment));
+            if (piece.width != 2 || number > 99) return writePadded(number, piece.width, out);
+            char* digits = out.extend(2);
+            digits[0] = number < 10 ? piece.padding : static_cast<char>('0' + (number / 10));
+            digits[1] = static_cast<char>('0' + (number % 10));
         }
     }
 }
@@ -94,6 +96,7 @@ ExprPtr bindPattern(const Call& call, size_t index, const Temporal& source, Date
 }
 
 ExprPtr bindFormat(Call& call, DateSyntax syntax) {
+    if (zoneVaries(call, 2)) return bindPerZone(call);
     if (call.type(0).isInteger()) call.cast(0, call.size() == 1 ? TypeId::DateTime : DataType::dateTime64(0));
     const Temporal source = Temporal::ofArgument(call, 0, 2);
     if (call.size() == 1) return call[0];

@@ -40,7 +40,7 @@ private:
                 return digits > 0;
             }
             default: {
-                if (piece.field == Day) in_.skip(" ");
+                while (piece.field == Day && in_.peek() == ' ') in_.advance(1);
                 const bool isYear = piece.field == Year || piece.field == IsoYear;
                 const size_t usual = isYear ? 4 : 2 + (piece.field == DayOfYear ? 1 : 0);
                 const size_t most =
@@ -72,7 +72,10 @@ private:
         const bool hasDate = value(Month) || value(Day) || value(DayOfYear);
         const Int32 century =
             value(Century).transform([](Int32 number) { return number * 100; }).value_or(hasDate ? 2000 : 1970);
-        const Int32 year = value(Year).value_or(value(ShortYear).transform(fullYear).value_or(century));
+        const auto yearOf = [&](DateField whole, DateField cut, Int32 otherwise) {
+            return value(whole).value_or(value(cut).transform(fullYear).value_or(otherwise));
+        };
+        const Int32 year = yearOf(Year, ShortYear, yearOf(IsoYear, ShortIsoYear, century));
         clock_.date = {.year = year, .month = value(Month).value_or(1), .day = value(Day).value_or(1)};
         const Int32 weekday =
             value(WeekdayFromSunday) == 0 ? 7 : value(Weekday).value_or(value(WeekdayFromSunday).value_or(1));
@@ -83,7 +86,7 @@ private:
             return clock_.date.year == year;
         }
         if (!hasDate && (value(IsoWeek) || value(IsoYear) || value(ShortIsoYear))) {
-            const Int32 weekYear = value(IsoYear).value_or(value(ShortIsoYear).transform(fullYear).value_or(year));
+            const Int32 weekYear = yearOf(IsoYear, ShortIsoYear, year);
             const Int32 week = value(IsoWeek).value_or(1);
             if (weekYear > 9999 || week < 1 || week > 53) return false;
             clock_.date = civilFromDays(kIsoWeeks.startOfFirstWeek(weekYear) + (7 * (week - 1)) + weekday - 1);

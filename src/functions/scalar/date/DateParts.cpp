@@ -1,5 +1,6 @@
 // Functions that take a number out of a date or time.
 
+#include "functions/scalar/Composition.h"
 #include "functions/scalar/date/Temporal.h"
 #include "functions/scalar/date/Weeks.h"
 #include "types/Dispatch.h"
@@ -7,7 +8,6 @@
 namespace millrace {
 namespace {
 
-using Bind = std::function<ExprPtr(Call&)>;
 constexpr bool kIncreasing = true;
 constexpr Int32 kDaysBeforeEpoch = -kFirstDay;
 
@@ -21,7 +21,7 @@ ExprPtr bindDayPart(Call& call, size_t zoneIndex, Part part, bool increasing = f
 }
 
 template <class Out, class Part>
-Bind ofDay(Part part, bool increasing = false) {
+Binding ofDay(Part part, bool increasing = false) {
     return [=](Call& call) { return bindDayPart<Out>(call, 1, part, increasing); };
 }
 
@@ -85,7 +85,7 @@ ExprPtr bindZoneOffset(Call& call) {
 }
 
 void defineDayParts(FunctionRegistry& registry) {
-    const auto add = [&](std::string_view names, std::string_view summary, std::string_view result, Bind bind) {
+    const auto add = [&](std::string_view names, std::string_view summary, std::string_view result, Binding bind) {
         const std::string_view name = names.substr(0, names.find(' '));
         registry.add({names,
                       "date[, zone]",

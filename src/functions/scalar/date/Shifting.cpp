@@ -1,5 +1,6 @@
 // Functions that move a date or time.
 
+#include "functions/scalar/Composition.h"
 #include "functions/scalar/date/Temporal.h"
 #include "types/Decimal.h"
 
@@ -80,12 +81,7 @@ Exprs intervalsIn(const Call& call, size_t index) {
     const auto isInterval = [](const DataType& element) { return element.is(TypeId::Interval); };
     call.require(index, type.isTuple() ? std::ranges::all_of(type.children(), isInterval) : isInterval(type),
                  "an interval or a tuple of them");
-    if (!type.isTuple()) return {call[index]};
-    Exprs intervals;
-    for (size_t i = 1; i <= type.children().size(); ++i) {
-        intervals.push_back(call.apply("tupleElement", {call[index], makeConstant(TypeId::UInt64, i)}));
-    }
-    return intervals;
+    return type.isTuple() ? tupleElements(call, call[index]) : Exprs{call[index]};
 }
 
 ExprPtr bindApplyIntervals(Call& call, std::string_view verb) {

@@ -126,8 +126,9 @@ TemporalRange rangeOf(const DataType& type) {
 
 void failOutOfRange(const DataType& type) {
     const TemporalRange range = rangeOf(type);
-    fail(ErrorCode::VALUE_IS_OUT_OF_RANGE_OF_DATA_TYPE, "A result is outside the range of {}, which is {} to {}", type,
-         valueText(range.first, type), valueText(range.last, type));
+    fail(ErrorCode::VALUE_IS_OUT_OF_RANGE_OF_DATA_TYPE, "A result is outside the range of {}, which is {} to {}{}",
+         type, valueText(range.first, type), valueText(range.last, type),
+         type.is(TypeId::DateTime64) ? "" : ". Convert the argument to a wider type, such as DateTime64");
 }
 
 ColumnPtr packDays(PodVector<Int32> days, const DataType& type) {

@@ -1,5 +1,6 @@
 // Functions that round a date or time down to the start of a period.
 
+#include "functions/scalar/Composition.h"
 #include "functions/scalar/date/Temporal.h"
 #include "functions/scalar/date/Weeks.h"
 #include "types/Decimal.h"
@@ -7,7 +8,6 @@
 namespace millrace {
 namespace {
 
-using Bind = std::function<ExprPtr(Call&)>;
 using MapDays = std::function<PodVector<Int32>(const PodVector<Int32>&)>;
 
 struct Period {
@@ -115,7 +115,7 @@ ExprPtr bindStart(const Call& call, size_t index, const Temporal& source, Period
                         {.increasing = true});
 }
 
-Bind startOf(IntervalUnit unit, Int64 count = 1) {
+Binding startOf(IntervalUnit unit, Int64 count = 1) {
     return [=](Call& call) {
         const Temporal source = Temporal::ofArgument(call, 0, 1);
         DataType result = unit > IntervalUnit::Day ? dateResult(source) : timeResult(call, source);
@@ -130,7 +130,7 @@ ExprPtr bindDateFunction(Call& call, size_t zoneIndex, const MapDays& map) {
     return bindDays(call, source, dateResult(source), map);
 }
 
-Bind dayOfTheWeek(Int32 position) {
+Binding dayOfTheWeek(Int32 position) {
     return [=](Call& call) {
         return bindDateFunction(call, 2, eachDay([=, mode = weekModeArgument(call, 1)](Int32 day) {
                                     return mode.startOfWeek(day) + position;
@@ -155,16 +155,15 @@ ExprPtr bindStartFromOrigin(Call& call, Period period) {
     call.require(2, call.type(2).id() == call.type(0).id(), "the type of the first argument");
     const std::string_view unit = intervalUnitName(period.unit);
     const ExprPtr count = makeConstant(TypeId::Int64, period.count);
-    Exprs ageArguments{makeConstant(TypeId::String, unit), call[2], call[0]};
+    Exprs ageArguments{stringLiteral(unit), call[2], call[0]};
     ExprPtr origin = call[2];
     if (call.size() > 3) {
         ageArguments.push_back(call[3]);
         if (call.type(2).isAnyDateTime()) origin = call.apply("toTimezone", {origin, call[3]});
     }
     const ExprPtr elapsed = call.apply("age", std::move(ageArguments));
-    const ExprPtr partial = call.apply("less", {call[0], call[2]});
-    const ExprPtr refusal =
-        call.apply("throwIf", {partial, makeConstant(TypeId::String, "The origin must not come after the time")});
+    const ExprPtr early = call.apply("less", {call[0], call[2]});
+    const ExprPtr refusal = call.apply("throwIf", {early, stringLiteral("The origin must not come after the time")});
     const ExprPtr whole = call.apply("minus", {elapsed, call.apply("modulo", {elapsed, count})});
     return call.apply(fmt::format("add{}s", unit), {origin, call.apply("plus", {whole, refusal})});
 }
@@ -187,7 +186,7 @@ ExprPtr bindStartOfInterval(Call& call) {
 }
 
 void define(FunctionRegistry& registry) {
-    const auto add = [&](std::string_view names, std::string_view summary, std::string_view result, Bind bind,
+    const auto add = [&](std::string_view names, std::string_view summary, std::string_view result, Binding bind,
                          bool takesMode = false) {
         const std::string_view name = names.substr(0, names.find(' '));
         registry.add(
