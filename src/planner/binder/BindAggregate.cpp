@@ -160,6 +160,7 @@ Bound bindWindowCall(const ast::Expression& call, Scope& scope) {
             use.call.aggregate = std::move(bound.function);
             use.arguments = std::move(bound.arguments);
         }
+        block.postponed.windowOrders.insert(use.window);
         return makeColumn(block.postponed.windows.emplace_back(std::move(use)).call.result);
     });
 }

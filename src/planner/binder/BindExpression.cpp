@@ -94,15 +94,14 @@ Bound bindAliased(const ast::ExpressionPtr& node, Scope& scope) {
     if (const auto found = cache.find(node); found != cache.end()) return found->second;
 
     // Every expression that has this alias is hidden at once, under the first of them.
-    const auto declared = scope.aliases.find(node->alias);
-    const bool isDeclared = declared != scope.aliases.end() && std::ranges::contains(declared->second, node);
-    const Binding::Expansion expansion(scope.block.binding, isDeclared ? declared->second[0].get() : node.get());
-    const Bound bound = bindUnaliased(node, scope);
-    if (isDeclared && node != declared->second[0] && !node->is(Kind::Lambda)) {
-        const Bound first = bindUnaliased(declared->second[0], scope);
-        if (first.identity != bound.identity && !sameExpr(*first.expr, *bound.expr)) {
+    const ast::ExpressionPtr first = scope.repeatedAliases.contains(node.get()) ? scope.aliases.at(node->alias) : node;
+    const Binding::Expansion expansion(scope.block.binding, first.get());
+    Bound bound = bindUnaliased(node, scope);
+    if (node != first && !first->is(Kind::Lambda)) {
+        const Bound earlier = bindUnaliased(first, scope);
+        if (earlier.identity != bound.identity && !sameExpr(*earlier.expr, *bound.expr)) {
             fail(ErrorCode::MULTIPLE_EXPRESSIONS_FOR_ALIAS, "Two different expressions have one alias: {} and {}",
-                 ast::toSql(*declared->second[0]), ast::toSql(*node));
+                 ast::toSql(*first), ast::toSql(*node));
         }
     }
     if (expansion.isSelfContained()) cache.emplace(node, bound);
@@ -174,7 +173,7 @@ Bound bindOnce(std::string_view head, const Bounds& parts, Scope& scope, const s
         bound.expr = before->second;
     } else {
         bound.expr = make();
-        block.binding.checkSize(*bound.expr);
+        block.checkStepCount();
         if (!bound.isLocal) known.emplace(bound.identity, bound.expr);
     }
     return bound;

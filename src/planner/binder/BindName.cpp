@@ -86,8 +86,8 @@ Bound reachOut(const Bound& bound, Block& owner, Scope& scope) {
 
 ast::ExpressionPtr findOwnAlias(const std::string& name, Scope& scope) {
     const auto found = scope.aliases.find(name);
-    if (found == scope.aliases.end() || scope.block.binding.hides(found->second[0].get())) return nullptr;
-    return found->second[0];
+    if (found == scope.aliases.end() || scope.block.binding.hides(found->second.get())) return nullptr;
+    return found->second;
 }
 
 /// An alias that `definer` has, as seen from `scope`.
@@ -178,8 +178,8 @@ void failUnknownName(Path path, const Scope& scope) {
     for (const SourceColumn& column : scope.block.sources.columns()) candidates.push_back(column.field.name);
     for (const Scope* current = &scope; current != nullptr; current = current->parent) {
         for (const auto& [name, bound] : current->parameters) candidates.push_back(name);
-        for (const auto& [name, nodes] : current->aliases) {
-            if (!scope.block.binding.hides(nodes[0].get())) candidates.push_back(name);
+        for (const auto& [name, node] : current->aliases) {
+            if (!scope.block.binding.hides(node.get())) candidates.push_back(name);
         }
     }
     fail(ErrorCode::UNKNOWN_IDENTIFIER, "Unknown identifier `{}`{}", joinPath(path),

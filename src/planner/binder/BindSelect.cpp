@@ -63,8 +63,8 @@ private:
             for (const ast::ColumnTransformer& transformer : column->matcher->transformers) {
                 if (transformer.kind != ast::ColumnTransformer::Kind::Replace) continue;
                 for (const ast::ExpressionPtr& operand : transformer.operands) {
-                    const auto entry = scope_.aliases.try_emplace(operand->alias, 1, operand).first;
-                    if (!show && entry->second[0] == operand) scope_.aliases.erase(entry);
+                    const auto entry = scope_.aliases.try_emplace(operand->alias, operand).first;
+                    if (!show && entry->second == operand) scope_.aliases.erase(entry);
                 }
                 scope_.boundAliases = {};
             }
@@ -324,6 +324,7 @@ private:
 
 void declareSelect(const Select& select, Block& block) {
     block.select = &select;
+    block.checkStepCount();
     block.applySettings(select.settings);
     block.declareWith(select);
     block.namedWindows = select.windows;

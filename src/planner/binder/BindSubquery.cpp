@@ -168,6 +168,13 @@ ast::QueryPtr asQuery(ast::ExpressionPtr right, Scope& scope) {
     return ast::selectAllFrom(std::move(source));
 }
 
+/// Whether the right side of IN is plainly a list of values, and not one tuple.
+bool isListFor(const DataType& left, const ast::Expression& right) {
+    if (!right.isCall("tuple") || right.arguments.size() < 2) return false;
+    if (!left.isTuple()) return true;
+    return right.arguments[0]->isCall("tuple") && !left.children().empty() && !left.children()[0].isTuple();
+}
+
 std::optional<InOptions> inOptions(std::string_view function, const Settings& settings) {
     static constexpr std::array<std::string_view, 8> kNames = {
         "in", "notIn", "globalIn", "globalNotIn", "nullIn", "notNullIn", "globalNullIn", "globalNotNullIn"};
@@ -211,7 +218,7 @@ std::optional<Bound> tryBindIn(const ast::Expression& call, Scope& scope) {
         return bindOnce(signatureOf(call.text, *query, scope), {left}, scope,
                         [&] { return inSubquery(left.expr, *query, *options, scope); });
     }
-    const bool isList = right->isCall("tuple") && right->arguments.size() > 1 && !left.expr->type.isTuple();
+    const bool isList = isListFor(left.expr->type, *right);
     Bounds parts = isList ? bindAll(right->arguments, scope) : Bounds{bindNode(right, scope)};
     Exprs elements = exprsOf(parts);
     for (ExprPtr& element : elements) {

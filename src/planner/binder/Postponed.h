@@ -57,6 +57,8 @@ struct PostponedSubquery {
 struct Postponed {
     std::vector<PostponedAggregate> aggregates;
     std::vector<PostponedWindow> windows;
+    /// Each PostponedWindow::window.
+    std::unordered_set<UInt32> windowOrders;
     std::vector<PostponedArrayJoin> arrayJoins;
     std::vector<PostponedSubquery> subqueries;
     /// Calls such as rand() that are used more than once, and must give each row the same value every time.

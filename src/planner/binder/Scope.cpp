@@ -5,6 +5,7 @@ namespace {
 
 /// Keeps the binder's recursion inside a thread's stack.
 constexpr size_t kDeepestVisit = 2500;
+constexpr size_t kMostSteps = 256;
 
 }  // namespace
 
@@ -21,13 +22,25 @@ Binding::Binding(BindingEnvironment& session)
 }
 
 Identity Binding::identify(std::string signature) {
-    return identities_.try_emplace(std::move(signature), static_cast<Identity>(identities_.size())).first->second;
+    const auto [entry, isNew] = identities_.try_emplace(std::move(signature), static_cast<Identity>(sizes_.size()));
+    if (isNew) sizes_.push_back(1);
+    return entry->second;
 }
 
 Identity Binding::identify(std::string_view head, const Bounds& parts) {
     std::string signature = fmt::format("({}:{}", head.size(), head);
-    for (const Bound& part : parts) signature.append(std::bit_cast<std::array<char, 4>>(part.identity).data(), 4);
-    return identify(std::move(signature));
+    size_t size = 1;
+    for (const Bound& part : parts) {
+        signature.append_range(std::bit_cast<std::array<char, sizeof(Identity)>>(part.identity));
+        size += sizes_[part.identity];
+    }
+    if (size > maxSize_) {
+        fail(ErrorCode::TOO_BIG_AST, "Expanded, an expression has more than {} elements (max_expanded_ast_elements)",
+             maxSize_);
+    }
+    const Identity identity = identify(std::move(signature));
+    sizes_[identity] = size;
+    return identity;
 }
 
 Binding::Visit::Visit(Binding& binding, size_t weight) : binding_(binding) {
@@ -40,12 +53,6 @@ Binding::Visit::Visit(Binding& binding, size_t weight) : binding_(binding) {
         fail(ErrorCode::TOO_DEEP_AST, "Expanded, the query is more than {} levels deep", kDeepestVisit);
     }
     ++binding.depth_;
-}
-
-void Binding::checkSize(const Expr& expr) const {
-    if (expr.treeSize <= maxSize_) return;
-    fail(ErrorCode::TOO_BIG_AST, "Expanded, an expression has more than {} elements (max_expanded_ast_elements)",
-         maxSize_);
 }
 
 Binding::Expansion::Expansion(Binding& binding, const void* definition)
@@ -67,7 +74,9 @@ bool Binding::hides(const void* definition) {
 
 void Scope::declareAliases(const ast::ExpressionPtr& expression) {
     if (!expression) return;
-    if (!expression->alias.empty()) aliases[expression->alias].push_back(expression);
+    if (!expression->alias.empty() && aliases.try_emplace(expression->alias, expression).first->second != expression) {
+        repeatedAliases.insert(expression.get());
+    }
     if (!expression->is(ast::Expression::Kind::Call)) return;
     declareAliases(expression->parameters);
     declareAliases(expression->arguments);
@@ -115,6 +124,16 @@ void Block::declareWith(const ast::Select& query) {
         if (!commonTables.try_emplace(table.name, &table, query.recursive).second) {
             fail(ErrorCode::MULTIPLE_EXPRESSIONS_FOR_ALIAS, "WITH defines the table `{}` twice", table.name);
         }
+    }
+}
+
+void Block::checkStepCount() const {
+    const size_t joins = select != nullptr ? select->joins.size() : 0;
+    if (joins + postponed.windowOrders.size() + postponed.arrayJoins.size() + postponed.subqueries.size() >
+        kMostSteps) {
+        fail(ErrorCode::TOO_BIG_AST,
+             "One SELECT may have at most {} joins, windows, arrayJoin calls and correlated subqueries in all",
+             kMostSteps);
     }
 }
 

@@ -37,6 +37,7 @@ public:
 
     /// The same number for the same signature.
     Identity identify(std::string signature);
+    /// Refuses an expression that would be too large if each part that it shares were written out.
     Identity identify(std::string_view head, const Bounds& parts);
     Identity newIdentity() { return identify(fmt::format("#{}", identities_.size())); }
 
@@ -51,7 +52,6 @@ public:
     private:
         Binding& binding_;
     };
-    void checkSize(const Expr& expr) const;
 
     /// Held while a query is bound over again, which does not make the statement larger.
     class Repetition {
@@ -92,6 +92,8 @@ public:
 
 private:
     std::unordered_map<std::string, Identity> identities_;
+    /// The elements that each identity stands for.
+    std::vector<size_t> sizes_;
     std::unordered_map<const void*, size_t> expansionLevels_;
     size_t cycles_ = 0;
     size_t depth_ = 0;
@@ -122,8 +124,9 @@ struct Scope {
     Scope* parent = nullptr;
 
     std::unordered_map<std::string, Bound> parameters;
-    /// A name may be given more than once, if all its expressions agree.
-    std::unordered_map<std::string, ast::Expressions> aliases;
+    std::unordered_map<std::string, ast::ExpressionPtr> aliases;
+    /// Expressions whose alias an earlier one has. They must agree with it.
+    std::unordered_set<const ast::Expression*> repeatedAliases;
     /// The aliased expressions bound so far from this scope, for each Block::version().
     std::array<std::unordered_map<ast::ExpressionPtr, Bound>, 2> boundAliases;
     /// Lambdas around this scope, within its block.
@@ -161,6 +164,10 @@ struct Block {
 
     /// Replaces the columns that names find.
     void setSources(Sources replacement);
+
+    /// Refuses a SELECT with so many joins, windows, arrayJoin() calls and correlated subqueries that it is slow to
+    /// plan.
+    void checkStepCount() const;
 
     /// One expression binds in two ways only after a GROUP BY: 1 where keys stand for their expressions, and else 0.
     size_t version() const { return afterGrouping && !keys.empty() ? 1 : 0; }

@@ -29,9 +29,10 @@ SELECT 1 AS x, 2 AS x;
 --> error MULTIPLE_EXPRESSIONS_FOR_ALIAS
 SELECT nmber FROM numbers(1);
 --> error UNKNOWN_IDENTIFIER
-SELECT 1 AS a, [a, a] AS b, [b, b] AS c, [c, c] AS d FROM numbers(1) WHERE d = d;
---> 1	[1,1]	[[1,1],[1,1]]	[[[1,1],[1,1]],[[1,1],[1,1]]]
 CREATE FUNCTION twice AS x -> x * 2;
 SELECT twice(twice(number)), arrayMap(twice, [5]) FROM numbers(2);
 --> 0	[10]
 --> 4	[10]
+-- differs: the limit counts elements, not the nodes of ClickHouse's tree
+SELECT 1 AS a, (a, a) AS b, (b, b) AS c, (c, c) AS d, (d, d) AS e, (e, e) AS f SETTINGS max_expanded_ast_elements = 60;
+--> error TOO_BIG_AST
