@@ -3,6 +3,7 @@
 #include <bit>
 #include <numeric>
 
+#include "Bytes.h"
 #include "PlainValues.h"
 #include "base/Vectorize.h"
 #include "columns/ColumnOperations.h"

@@ -11,8 +11,10 @@
 #include <parquet/metadata.h>
 
 #include "ArrowMemory.h"
+#include "Bytes.h"
 #include "PlainValues.h"
 #include "RunDecoder.h"
+#include "Snappy.h"
 #include "base/Error.h"
 #include "columns/ColumnOperations.h"
 
@@ -66,31 +68,24 @@ std::string readFooter(ByteSource& source, size_t size) {
     return bytes;
 }
 
-std::string_view takePart(std::string_view& bytes, Int64 count) {
-    if (count < 0 || std::cmp_greater(count, bytes.size())) failDamaged("levels overrun their page");
-    const std::string_view taken = bytes.substr(0, count);
-    bytes.remove_prefix(count);
-    return taken;
-}
-
 /// Runs that follow their length.
 std::string_view takeRuns(std::string_view& bytes, Encoding::type encoding = Encoding::RLE) {
     if (encoding != Encoding::RLE) fail(ErrorCode::NOT_IMPLEMENTED, "Levels in the BIT_PACKED encoding cannot be read");
-    UInt32 length = 0;
-    takePart(bytes, sizeof(length)).copy(reinterpret_cast<char*>(&length), sizeof(length));
-    return takePart(bytes, length);
+    return takeLengthPrefixed(bytes);
 }
 
 class ChunkPages final : public PageStream {
 public:
     ChunkPages(PodVector<char> stored, const parquet::ColumnChunkMetaData& chunk,
                const parquet::ColumnDescriptor& column)
-        : stored_(std::move(stored)), column_(column) {
+        : stored_(std::move(stored)), column_(column), snappy_(chunk.compression() == arrow::Compression::SNAPPY) {
         parquet::ReaderProperties properties(ArrowMemory::pool());
         properties.set_page_checksum_verification(true);
         auto bytes =
             std::make_shared<arrow::io::BufferReader>(std::make_shared<arrow::Buffer>(std::string_view(stored_)));
-        reader_ = parquet::PageReader::Open(bytes, chunk.num_values(), chunk.compression(), properties, column);
+        reader_ = parquet::PageReader::Open(bytes, chunk.num_values(),
+                                            snappy_ ? arrow::Compression::UNCOMPRESSED : chunk.compression(),
+                                            properties, column);
     }
 
     std::optional<Page> next(size_t& unwanted) override {
@@ -105,6 +100,7 @@ public:
         if (const auto* dictionary = dynamic_cast<const parquet::DictionaryPage*>(current_.get())) {
             page.kind = Page::Kind::Dictionary;
             page.count = dictionary->num_values();
+            decompress(page.values);
             return page;
         }
         const auto& data = dynamic_cast<const parquet::DataPage&>(*current_);
@@ -119,12 +115,22 @@ public:
     }
 
 private:
-    void splitLevels(const parquet::DataPage& data, Page& page) const {
+    /// libparquet has already seen to any other codec.
+    void decompress(std::string_view& bytes) {
+        if (!snappy_ || bytes.empty()) return;
+        decompressed_.clear();
+        decompressSnappy(bytes, decompressed_);
+        bytes = std::string_view(decompressed_);
+    }
+
+    void splitLevels(const parquet::DataPage& data, Page& page) {
         if (const auto* second = dynamic_cast<const parquet::DataPageV2*>(&data)) {
-            page.repetitions = takePart(page.values, second->repetition_levels_byte_length());
-            page.definitions = takePart(page.values, second->definition_levels_byte_length());
+            page.repetitions = takeBytes(page.values, second->repetition_levels_byte_length());
+            page.definitions = takeBytes(page.values, second->definition_levels_byte_length());
+            if (second->is_compressed()) decompress(page.values);
             return;
         }
+        decompress(page.values);
         const auto& first = dynamic_cast<const parquet::DataPageV1&>(data);
         if (column_.max_repetition_level() > 0) {
             page.repetitions = takeRuns(page.values, first.repetition_level_encoding());
@@ -188,8 +194,10 @@ private:
 
     PodVector<char> stored_;
     const parquet::ColumnDescriptor& column_;
+    bool snappy_;
     std::unique_ptr<parquet::PageReader> reader_;
     std::shared_ptr<parquet::Page> current_;
+    PodVector<char> decompressed_;
     PodVector<char> plain_;
 };
 

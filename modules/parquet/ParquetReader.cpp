@@ -1,5 +1,6 @@
 #include <atomic>
 
+#include "Bytes.h"
 #include "LeafReader.h"
 #include "columns/ColumnOperations.h"
 #include "formats/ColumnMatching.h"

@@ -3,30 +3,16 @@
 #include <bit>
 #include <cmath>
 
-#include "RunDecoder.h"
-#include "base/Error.h"
+#include "Bytes.h"
+#include "functions/scalar/strings/Text.h"
 
 namespace millrace::pq {
 namespace {
 
 using Coding = Leaf::Coding;
 
-template <class T>
-T load(const char* at) {
-    T value;
-    std::memcpy(&value, at, sizeof(T));
-    return value;
-}
-
-std::string_view takeBytes(std::string_view& bytes, size_t count) {
-    if (count > bytes.size()) failDamaged("a page has too few values");
-    const std::string_view taken(bytes.data(), count);
-    bytes.remove_prefix(count);
-    return taken;
-}
-
 std::string_view takeValue(const Leaf& leaf, std::string_view& bytes) {
-    return takeBytes(bytes, leaf.width != 0 ? leaf.width : load<UInt32>(takeBytes(bytes, sizeof(UInt32)).data()));
+    return leaf.width != 0 ? takeBytes(bytes, leaf.width) : takeLengthPrefixed(bytes);
 }
 
 template <class From, class To>
@@ -90,7 +76,10 @@ void readStoredValue(const Leaf& leaf, std::string_view value, ColumnBuilder& ou
 void readPlain(const Leaf& leaf, std::string_view& bytes, size_t count, ColumnBuilder& out) {
     if (leaf.type.isString()) {
         std::string_view rest = bytes;
-        for (size_t i = 0; i < count; ++i) out.pushString(takeValue(leaf, rest));
+        for (size_t i = 0; i < count; ++i) {
+            appendPadded(out.bytes(), takeLengthPrefixed(rest));
+            out.endString();
+        }
         bytes = rest;
     } else if (leaf.coding == Coding::Verbatim || leaf.coding == Coding::ResizedInteger) {
         readStoredValue(leaf, takeBytes(bytes, count * leaf.width), out);

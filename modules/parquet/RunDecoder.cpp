@@ -3,17 +3,11 @@
 #include <algorithm>
 #include <cstring>
 
-#include "base/Error.h"
+#include "Bytes.h"
 #include "base/Vectorize.h"
 
 namespace millrace::pq {
 namespace {
-
-UInt64 loadWord(const char* at) {
-    UInt64 word = 0;
-    std::memcpy(&word, at, sizeof(word));
-    return word;
-}
 
 /// May write three values too many. Values of up to 14 bits come four to a load, in the lanes of one vector shift.
 void unpack(const char* packed, size_t bit, unsigned width, UInt32* out, size_t count) {
@@ -24,7 +18,7 @@ void unpack(const char* packed, size_t bit, unsigned width, UInt32* out, size_t 
         const UInt64 mask = (UInt64{1} << width) - 1;
         const auto wordAt = [&](size_t index) {
             const size_t at = bit + (index * step);
-            return loadWord(packed + (at / 8)) >> (at % 8);
+            return load(packed + (at / 8)) >> (at % 8);
         };
         const auto store = [&](size_t index, Words words) {
             const Values values = __builtin_convertvector(words & mask, Values);
@@ -47,21 +41,12 @@ void unpack(const char* packed, size_t bit, unsigned width, UInt32* out, size_t 
 
 }  // namespace
 
-void failDamaged(std::string_view what) { fail(ErrorCode::INCORRECT_DATA, "The Parquet data is damaged: {}", what); }
-
 RunDecoder::RunDecoder(std::string_view bytes, unsigned bitWidth) : bytes_(bytes), width_(bitWidth) {
     if (bitWidth > 32) failDamaged("codes have more than 32 bits");
 }
 
 void RunDecoder::startRun() {
-    UInt64 header = 0;
-    for (unsigned shift = 0;; shift += 7) {
-        if (bytes_.empty() || shift > 28) failDamaged("a page has too few values");
-        const auto byte = static_cast<UInt8>(bytes_.front());
-        bytes_.remove_prefix(1);
-        header |= UInt64{byte & 0x7FU} << shift;
-        if (byte < 0x80) break;
-    }
+    const UInt64 header = static_cast<UInt32>(takeVarint(bytes_));
     if (header % 2 == 1) {
         // Some writers leave out the unused end of the last group.
         const size_t size = std::min(header / 2 * width_, bytes_.size());
@@ -74,7 +59,7 @@ void RunDecoder::startRun() {
     const size_t size = divideRoundingUp(width_, 8);
     if (size > bytes_.size()) failDamaged("a page has too few values");
     leftInRun_ = header / 2;
-    repeated_ = loadWord(bytes_.data()) & ((UInt64{1} << (size * 8)) - 1);
+    repeated_ = load(bytes_.data()) & ((UInt64{1} << (size * 8)) - 1);
     packed_ = nullptr;
     bytes_.remove_prefix(size);
 }

@@ -6,8 +6,6 @@
 
 namespace millrace::pq {
 
-[[noreturn]] void failDamaged(std::string_view what);
-
 /// Decodes Parquet's mix of repeated values and bit-packed runs, which holds levels and dictionary codes.
 class RunDecoder {
 public:

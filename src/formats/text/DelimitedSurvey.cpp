@@ -68,6 +68,8 @@ std::pair<size_t, size_t> commonWidth(std::span<const Line> lines) {
     return best;
 }
 
+bool isCode(std::string_view text) { return text.find_first_not_of("0123456789+-/. ") == std::string_view::npos; }
+
 /// Shows the fields of a column to a TypeGuess.
 class FieldJudge {
 public:
@@ -194,8 +196,9 @@ private:
     bool isAllText(const Line& line) {
         return std::ranges::all_of(line.fields, [&](std::string_view field) {
             TypeGuess guess;
-            guess.addBare(judge_.read(field).text);
-            return guess.isText() && field != survey_.dialect.options.nullText;
+            const std::string_view text = judge_.read(field).text;
+            guess.addBare(text);
+            return guess.isText() && (text.empty() || !isCode(text)) && field != survey_.dialect.options.nullText;
         });
     }
 
@@ -225,6 +228,8 @@ private:
                 if (!judge_.isMissing(value)) values.emplace_back(value.text);
             }
             survey_.spellings[position] = findSpelling(values);
+            // Codes such as 00420 stay text, and yet show that a word above them is a name.
+            typed = typed || (!values.empty() && std::ranges::all_of(values, isCode));
             TypeGuess guess;
             for (const Line& line : rows) {
                 if (!typed && position < line.fields.size()) judge_.add(line.fields[position], position, guess);

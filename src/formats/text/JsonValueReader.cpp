@@ -8,6 +8,9 @@ namespace millrace {
 
 JsonValueReader::JsonValueReader(const DataType& type, const TextOptions& options, bool inferred)
     : type_(type.bare()), text_(type_, TextStyle::Raw, options), inferred_(inferred) {
+    if (type_.isAnyDate() || type_.is(TypeId::DateTime)) {
+        count_.emplace(DataType::integer(type_.is(TypeId::Date32), type_.width()), TextStyle::Raw);
+    }
     if (type_.is(TypeId::AggregateFunction)) return;
     for (const DataType& child : type_.children()) children_.emplace_back(child, options, inferred);
 }
@@ -17,6 +20,8 @@ void JsonValueReader::read(std::string_view json, ColumnBuilder& out, PodVector<
         out.appendDefaults();
     } else if (json.front() == '"') {
         readScalar(jsonStringText(json, scratch), out.pushNotNull());
+    } else if (count_ && json.find_first_not_of("-0123456789") == std::string_view::npos) {
+        count_->read(json, out.pushNotNull());
     } else if (children_.empty()) {
         const bool boolAsNumber = (json == "true" || json == "false") && type_.isNumber();
         readScalar(boolAsNumber ? std::string_view(json == "true" ? "1" : "0") : json, out.pushNotNull());

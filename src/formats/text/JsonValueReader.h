@@ -19,6 +19,8 @@ private:
 
     DataType type_;
     ValueReader text_;
+    /// For a date or a time that is given as its days or seconds.
+    std::optional<ValueReader> count_;
     std::vector<JsonValueReader> children_;
     bool inferred_;
 };

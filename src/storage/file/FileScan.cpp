@@ -43,18 +43,15 @@ public:
 
     void selectByEntry(size_t column, Flags flags, const RowSelection& rows, PodVector<UInt32>& selected) override {
         const ColumnPtr batch = piece_->column(*places_[column]);
-        const Rows codes = batch->codes();
-        UInt32* out = selected.extend(rows.count);
-        const auto test = [&](UInt32 row) {
-            *out = row;
-            out += flags[codes[row]];
-        };
+        const UInt32* codes = batch->codes().data();
+        PodVector<UInt8> passes(rows.count);
+        UInt8* out = passes.data();
         if (rows.isRange()) {
-            for (size_t row = rows.begin, end = rows.end(); row < end; ++row) test(row);
+            for (const UInt32 code : std::span(codes + rows.begin, rows.count)) *out++ = flags[code];
         } else {
-            std::ranges::for_each(rows.listed(), test);
+            for (const UInt32 row : rows.listed()) *out++ = flags[codes[row]];
         }
-        selected.resize(out - selected.data());
+        appendFlagged(passes, rows, selected);
     }
 
 private:
