@@ -34,6 +34,49 @@ void countLess(std::span<const UInt64> sorted, std::span<const UInt64> words, UI
     }
 }
 
+/// The last key of each range but the last.
+class Splitters {
+public:
+    explicit Splitters(SortColumns keys)
+        : keys_(std::move(keys)), first_(keys_.prefixes()), second_(keys_.prefixes(64)) {
+        for (size_t i = 0; i < keys_.rows(); ++i) {
+            tiesEnd_.push_back(std::ranges::upper_bound(first_, first_[i]) - first_.begin());
+        }
+        tiesEnd_.push_back(keys_.rows());
+        first_.resize(std::bit_ceil(first_.size() + 1), ~UInt64{0});
+    }
+
+    size_t rangeCount() const { return keys_.rows() + 1; }
+
+    /// For each row, how many splitters come before it. Whole keys are compared only if 128 bits do not decide.
+    PodVector<UInt32> rangesOf(const SortColumns& rows) const {
+        const PodVector<UInt64> first = rows.prefixes();
+        PodVector<UInt64> second;
+        PodVector<UInt32> ranges(rows.rows());
+        countLess(first_, first, ranges.data());
+        for (size_t row = 0; row < first.size(); ++row) {
+            UInt32& range = ranges[row];
+            if (first_[range] != first[row]) continue;
+            if (second.empty()) second = rows.prefixes(64);
+            for (size_t count = tiesEnd_[range] - range; count != 0; count /= 2) {
+                const size_t middle = range + (count / 2);
+                bool isBefore = second_[middle] < second[row];
+                if (second_[middle] == second[row]) [[unlikely]]
+                    isBefore = keys_.compare(middle, rows, row) < 0;
+                range += __builtin_unpredictable(isBefore) ? count - (count / 2) : 0;
+            }
+        }
+        return ranges;
+    }
+
+private:
+    SortColumns keys_;
+    PodVector<UInt64> first_;
+    PodVector<UInt64> second_;
+    /// Where the splitters that share each one's first prefix end.
+    PodVector<UInt32> tiesEnd_;
+};
+
 }  // namespace
 
 void KeyRanges::Stream::add(Chunk chunk) {
@@ -71,11 +114,13 @@ void KeyRanges::split(size_t threads) {
         return;
     }
 
-    const SortColumns splitters = chooseSplitters(rows, std::min(rows / kRangeRows, kMaxRanges));
-    PodVector<UInt64> prefixes = splitters.prefixes();
-    prefixes.resize(std::bit_ceil(prefixes.size() + 1), ~UInt64{0});
-    parallelFor(blocks_.size(), threads, [&](size_t block) { deal(blocks_[block], splitters, prefixes); });
-    firstRows_.resize(splitters.rows() + 2);
+    const Splitters splitters(chooseSplitters(rows, std::min(rows / kRangeRows, kMaxRanges)));
+    parallelFor(blocks_.size(), threads, [&](size_t index) {
+        Block& block = blocks_[index];
+        const SortColumns keys(keys_, keysOf(header_, block.rows.columns(), keys_), block.rows.rows());
+        deal(block, splitters.rangesOf(keys), splitters.rangeCount());
+    });
+    firstRows_.resize(splitters.rangeCount() + 1);
     for (const Block& block : blocks_) {
         std::ranges::transform(firstRows_, block.starts, firstRows_.begin(), std::plus());
     }
@@ -110,25 +155,10 @@ SortColumns KeyRanges::chooseSplitters(size_t rows, size_t ranges) const {
     return {keys_, take(columns, chosen), chosen.size()};
 }
 
-void KeyRanges::deal(Block& block, const SortColumns& splitters, std::span<const UInt64> prefixes) const {
-    const size_t rows = block.rows.rows();
-    const SortColumns keys(keys_, keysOf(header_, block.rows.columns(), keys_), rows);
-    const PodVector<UInt64> words = keys.prefixes();
-    PodVector<UInt32> ranges(rows);
-    countLess(prefixes, words, ranges.data());
-
-    PodVector<UInt32> starts(splitters.rows() + 2, 0);
-    for (size_t row = 0; row < rows; ++row) {
-        size_t range = ranges[row];
-        if (prefixes[range] == words[row]) [[unlikely]] {
-            const auto candidates = std::views::iota(range, splitters.rows());
-            const auto above = std::ranges::partition_point(candidates, [&](size_t splitter) {
-                return prefixes[splitter] == words[row] && splitters.compare(splitter, keys, row) < 0;
-            });
-            ranges[row] = range += above - candidates.begin();
-        }
-        ++starts[range + 1];
-    }
+void KeyRanges::deal(Block& block, Rows ranges, size_t rangeCount) {
+    const size_t rows = ranges.size();
+    PodVector<UInt32> starts(rangeCount + 1, 0);
+    for (const UInt32 range : ranges) ++starts[range + 1];
     std::partial_sum(starts.begin(), starts.end(), starts.begin());
 
     if (!std::ranges::is_sorted(ranges)) {

@@ -3,12 +3,10 @@
 #include <atomic>
 #include <deque>
 
-#include "columns/SortDescription.h"
 #include "pipeline/Sink.h"
+#include "processors/sort/SortColumns.h"
 
 namespace millrace {
-
-class SortColumns;
 
 /// Collects the rows of several streams, and then deals them into consecutive ranges of some keys, each small enough
 /// to be sorted in cache by one thread. So a parallel sort needs no merge, and rows with equal keys stay together.
@@ -48,7 +46,7 @@ private:
     };
 
     SortColumns chooseSplitters(size_t rows, size_t ranges) const;
-    void deal(Block& block, const SortColumns& splitters, std::span<const UInt64> prefixes) const;
+    static void deal(Block& block, Rows ranges, size_t rangeCount);
 
     Header header_;
     SortDescription keys_;

@@ -138,19 +138,22 @@ void SortColumns::appendBytes(size_t row, PodVector<char>& out) const {
     }
 }
 
-PodVector<UInt64> SortColumns::prefixes() const {
+PodVector<UInt64> SortColumns::prefixes(unsigned skipped) const {
     PodVector<UInt64> prefixes(rows_, 0);
     UInt64* out = prefixes.data();
     unsigned used = 0;
     for (const Part& part : parts_) {
         if (part.text) {
-            for (size_t row = 0; row < rows_; ++row) out[row] |= part.textWord(part.textAt(row), 0) >> used;
+            for (size_t row = 0; row < rows_; ++row) out[row] |= part.textWord(part.textAt(row), skipped / 8) >> used;
             break;
         }
-        vectorized([=, rows = rows_, words = part.words.data(), spare = 64 - part.bits] {
-            for (size_t row = 0; row < rows; ++row) out[row] |= (words[row] << spare) >> used;
+        const unsigned bits = part.bits - std::min(part.bits, skipped);
+        skipped -= part.bits - bits;
+        if (bits == 0) continue;
+        vectorized([=, rows = rows_, words = part.words.data()] {
+            for (size_t row = 0; row < rows; ++row) out[row] |= (words[row] << (64 - bits)) >> used;
         });
-        used += part.bits;
+        used += bits;
         if (used >= 64) break;
     }
     return prefixes;

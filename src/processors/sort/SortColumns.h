@@ -55,8 +55,9 @@ public:
         return 0;
     }
 
-    /// The first 64 bits of each row's key. Rows whose prefixes differ are ordered as those are.
-    PodVector<UInt64> prefixes() const;
+    /// 64 bits of each row's key, after the first `skipped`. Of two rows that agree in those, the one with the lower
+    /// prefix comes first.
+    PodVector<UInt64> prefixes(unsigned skipped = 0) const;
 
     /// Sets the flag of each row that does not tie with the one before it, and leaves the other flags alone.
     void markChanges(std::span<UInt8> flags) const;
