@@ -6,6 +6,7 @@
 #include "base/SettingsTable.h"
 #include "base/Suggestions.h"
 #include "expression/AggregateRegistry.h"
+#include "expression/WindowRegistry.h"
 #include "formats/FormatRegistry.h"
 #include "sql/Printer.h"
 #include "sql/Statement.h"
@@ -144,29 +145,35 @@ TablePtr mergeTreeSettings(const Subject& /*subject*/) { return settingsIn(Setti
 
 /// A row for the function, and one for each of its aliases.
 template <class Definition>
-void listFunction(const Definition& function, bool isAggregate, Listing& rows) {
+void listFunction(const Definition& function, std::string_view kind, std::string_view family, Listing& rows) {
+    const std::string_view mainName = function.names.substr(0, function.names.find_first_of("* "));
     for (std::string_view name : absl::StrSplit(function.names, ' ')) {
         const bool anyCase = name.ends_with('*');
         if (anyCase) name.remove_suffix(1);
-        rows.push_back({name, isAggregate, anyCase, name == function.name ? "" : function.name, "", "System",
-                        function.summary, fmt::format("{}({})", name, function.signature), function.example,
-                        function.family});
+        rows.push_back({name, kind != "Scalar", anyCase, name == mainName ? "" : mainName, "", "System",
+                        function.summary, fmt::format("{}({})", name, function.signature), function.example, family,
+                        kind});
     }
 }
 
 TablePtr functions(const Subject& subject) {
     Listing rows;
-    for (const FunctionDefinition* function : FunctionRegistry::instance().all()) listFunction(*function, false, rows);
-    for (const AggregateDefinition* function : AggregateRegistry::instance().all()) listFunction(*function, true, rows);
+    for (const FunctionDefinition* function : FunctionRegistry::instance().all()) {
+        listFunction(*function, "Scalar", function->family, rows);
+    }
+    for (const AggregateDefinition* function : AggregateRegistry::instance().all()) {
+        listFunction(*function, "Aggregate", function->family, rows);
+    }
+    for (const WindowDefinition& function : windowDefinitions()) listFunction(function, "Window", "Windows", rows);
     for (const std::string& name : subject.catalog().functions()) {
         const ast::ExpressionPtr lambda = subject.catalog().function(name);
         if (!lambda) continue;
         const auto statement = fmt::format("CREATE FUNCTION {} AS {}", quoteIfNeeded(name), ast::toSql(*lambda));
-        rows.push_back({name, false, false, "", statement, "SQLUserDefined", "", "", "", ""});
+        rows.push_back({name, false, false, "", statement, "SQLUserDefined", "", "", "", "", "Scalar"});
     }
     return tableOf(
         "name String, is_aggregate UInt8, case_insensitive UInt8, alias_to String, create_query String, origin String,"
-        "description String, syntax String, examples String, categories String",
+        "description String, syntax String, examples String, categories String, kind String",
         std::move(rows));
 }
 

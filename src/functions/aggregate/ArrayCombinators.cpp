@@ -221,18 +221,19 @@ BoundAggregate bindMappedArrays(AggregateBinding& outer, std::string_view inner)
 
     const auto wanted = call.parameters().empty() ? nullptr : wantedKeys(call, logic.keyType);
     logic.finish = [wanted, dropsZeros = inner.starts_with("sum")](KeyedEntries entries) {
-        for (ColumnPtr& values : entries.values) values = removeNullable(values);
         const PodVector<UInt32> found =
             wanted ? wanted->find({entries.keys}, entries.keys->size()) : PodVector<UInt32>();
         entries = entries.filtered([&](size_t /*first*/, size_t entry) {
-            const auto isZero = [&](const ColumnPtr& values) {
+            const auto isDefault = [&](const ColumnPtr& values) {
+                if (values->isNullable()) return values->isNullAt(entry);
                 return values->bytesAt(entry).find_first_not_of('\0') == std::string_view::npos;
             };
             return (!wanted || found[entry] != KeyTable::kAbsent) &&
-                   !(dropsZeros && std::ranges::all_of(entries.values, isZero));
+                   !(dropsZeros && std::ranges::all_of(entries.values, isDefault));
         });
         Columns arrays{Column::array(entries.offsets, entries.keys)};
-        for (const ColumnPtr& values : entries.values) arrays.push_back(Column::array(entries.offsets, values));
+        for (const ColumnPtr& values : entries.values)
+            arrays.push_back(Column::array(entries.offsets, removeNullable(values)));
         return Column::tuple(std::move(arrays), entries.groups());
     };
     return call.returns(overElements(keyedAggregate(DataType::tuple(results), std::move(logic))));

@@ -92,11 +92,9 @@ public:
 private:
     /// Returns false once the result is known.
     bool take(unsigned step, UInt64 time) {
-        const unsigned previous = std::exchange(previousStep_, step);
         if (step == 0) {
             chains_[0] = {.start = time, .last = time};
         } else if (step < reached_ && rules_.strictDeduplication) {
-            reached_ = previous + 1;
             return false;
         } else if (step > reached_) {
             return !rules_.strictOrder || reached_ == 0;
@@ -119,7 +117,6 @@ private:
     /// For each step reached, the latest chain that ends with it.
     std::array<Chain, kMostConditions> chains_;
     unsigned reached_ = 0;
-    unsigned previousStep_ = 0;
 };
 
 BoundAggregate bindFunnel(AggregateBinding& call) {

@@ -112,13 +112,8 @@ BoundAggregate bindMerge(AggregateBinding& call, std::string_view inner) {
         fail(ErrorCode::NUMBER_OF_ARGUMENTS_DOESNT_MATCH, "Aggregate function {} takes one state", call.name());
     const DataType type = call.type(0);
     call.require(0, type.is(TypeId::AggregateFunction), "the state of an aggregate function");
-    SpelledAggregate state = parseAggregate(type.aggregateName(), call.context());
-    DataTypes types = type.children();
-    if (stateKind(state.name) == stateKind(inner) + "If" && !types.empty()) {
-        types.pop_back();
-    } else {
-        call.require(0, stateKind(state.name) == stateKind(inner), fmt::format("a state of {}", inner));
-    }
+    const SpelledAggregate state = parseAggregate(type.aggregateName(), call.context());
+    call.require(0, stateKind(state.name) == stateKind(inner), fmt::format("a state of {}", inner));
 
     // Levels are not part of a quantile's state. Any other parameter is.
     const bool choosesLevels = stateKind(inner).starts_with("quantile");
@@ -128,8 +123,8 @@ BoundAggregate bindMerge(AggregateBinding& call, std::string_view inner) {
     }
     const bool ownParameters =
         !call.parameters().empty() || (choosesLevels && canonicalName(inner) == stateKind(inner));
-    const auto function =
-        bindAggregateToTypes(inner, ownParameters ? call.parameters() : state.parameters, types, call.context());
+    const auto function = bindAggregateToTypes(inner, ownParameters ? call.parameters() : state.parameters,
+                                               type.children(), call.context());
     return call.returns(wrap<StateMerger>(function, function->resultType));
 }
 
