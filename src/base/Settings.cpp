@@ -36,7 +36,7 @@ Float64 Settings::real(std::string_view name) const { return parseNumber<Float64
 
 std::string Settings::text(std::string_view name) const {
     if (const auto changed = changed_.find(name); changed != changed_.end()) return changed->second;
-    return std::string(SettingsTable::forQueries().get(name).defaultValue);
+    return SettingsTable::forQueries().get(name).defaultValue;
 }
 
 }  // namespace millrace

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <limits>
 
+#include <absl/strings/escaping.h>
 #include <absl/strings/match.h>
 
 #include "base/Error.h"
@@ -54,7 +55,9 @@ SettingDefinition parseLine(std::string_view line) {
     if (word == "honoured") support = Honoured;
     if (word == "refused") support = Refused;
     if (word == "alias") support = Alias;
-    return {.name = name, .support = support, .type = type, .defaultValue = line};
+    SettingDefinition setting{.name = name, .support = support, .type = type};
+    absl::CUnescape(line, &setting.defaultValue);
+    return setting;
 }
 
 std::optional<std::string> spellReal(std::string_view text) {

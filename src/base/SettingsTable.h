@@ -20,14 +20,14 @@ struct SettingDefinition {
     std::string_view name;
     Support support;
     std::string_view type;
-    std::string_view defaultValue;
+    std::string defaultValue;
 
     /// The one spelling of a value: `1` for `true`, `1000` for `1k`. Fails if this setting cannot take it.
     std::string accept(std::string_view value) const;
 };
 
 /// The known settings. A table is a TSV file that is compiled into the program and searched where it lies, so it costs
-/// nothing at start-up. Its lines hold the fields of SettingDefinition, and are sorted by name.
+/// nothing at start-up. Its lines hold the fields of SettingDefinition, with C's escapes, and are sorted by name.
 class SettingsTable {
 public:
     static SettingsTable forQueries();

@@ -131,8 +131,8 @@ TablePtr settingsIn(const SettingsTable& table, const Settings& current) {
     for (const SettingDefinition& listed : table.all()) {
         const SettingDefinition setting = table.get(listed.name);
         const bool changed = current.isChanged(setting.name);
-        rows.push_back({listed.name, changed ? Value(current.text(setting.name)) : setting.defaultValue, changed,
-                        setting.type, setting.defaultValue, listed.name == setting.name ? "" : setting.name,
+        rows.push_back({listed.name, changed ? current.text(setting.name) : setting.defaultValue, changed, setting.type,
+                        setting.defaultValue, listed.name == setting.name ? "" : setting.name,
                         kSupportNames.at(std::to_underlying(setting.support))});
     }
     return tableOf(

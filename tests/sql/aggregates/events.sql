@@ -18,7 +18,7 @@ SELECT windowFunnel(1)(time, step = 1), sequenceMatch('')(time, step = 1, step =
 --> 0	1	0
 SELECT windowFunnel(1, 'lax')(time, step = 1, step = 2) FROM log;
 --> error BAD_ARGUMENTS
-SELECT sequenceMatch('(?1)x')(time, step = 1) FROM log;
---> error TOO_FEW_ARGUMENTS_FOR_FUNCTION
+SELECT sequenceMatch('(?1)x')(time, step = 1, step = 2) FROM log;
+--> error SYNTAX_ERROR
 SELECT sequenceMatch('(?3)')(time, step = 1, step = 2) FROM log;
 --> error BAD_ARGUMENTS

@@ -10,7 +10,7 @@ namespace millrace {
 /// A session on an instance of its own.
 class SessionFixture : public testing::Test {
 protected:
-    SessionFixture() { session.settings.set("session_timezone", "UTC"); }
+    SessionFixture() { setenv("TZ", "UTC", 1); }
 
     /// What the statements print.
     std::string run(std::string_view sql) {
