@@ -3,6 +3,7 @@
 #include <chrono>
 
 #include "base/Error.h"
+#include "base/Vectorize.h"
 #include "columns/ColumnOperations.h"
 #include "expression/Evaluator.h"
 
@@ -18,28 +19,46 @@ constexpr UInt64 kBlocksBetweenTrials = 16;
 constexpr double kFixedLoadCost = 0.5;
 constexpr double kVariableLoadCost = 10;
 
-Flags flagsIn(const Buffer& buffer, size_t count) { return buffer.as<UInt8>().first(count); }
+/// Whether a predicate compares a column with a constant, and so is cheap and cannot fail.
+bool isSimpleComparison(const Expr& predicate) {
+    return predicate.role() >= Role::Equals && predicate.role() <= Role::GreaterOrEquals &&
+           predicate.arguments[0]->isColumn() && predicate.arguments[1]->isConstant();
+}
+
+/// Puts the simple comparisons of one column together, so that the two ends of a range load it once.
+std::vector<Exprs> grouped(const Exprs& filters) {
+    std::vector<Exprs> groups;
+    std::unordered_map<ColumnId, size_t> groupOfColumn;
+    for (const ExprPtr& filter : filters) {
+        size_t group = groups.size();
+        if (isSimpleComparison(*filter))
+            group = groupOfColumn.try_emplace(filter->arguments[0]->column, group).first->second;
+        if (group == groups.size()) groups.emplace_back();
+        groups[group].push_back(filter);
+    }
+    return groups;
+}
 
 }  // namespace
 
 void appendFlagged(Flags flags, const RowSelection& rows, PodVector<UInt32>& selected) {
     const PodVector<UInt32> flagged = positionsOf(flags.first(rows.count));
-    UInt32* out = selected.extend(flagged.size());
-    if (rows.isRange()) {
-        std::ranges::transform(flagged, out,
-                               [first = static_cast<UInt32>(rows.begin)](UInt32 at) { return first + at; });
-    } else {
-        std::ranges::transform(flagged, out, [positions = rows.positions](UInt32 at) { return positions[at]; });
-    }
+    vectorized([rows, at = Rows(flagged), out = selected.extend(flagged.size())] {
+        if (rows.isRange()) {
+            for (size_t i = 0; i < at.size(); ++i) out[i] = rows.begin + at[i];
+        } else {
+            for (size_t i = 0; i < at.size(); ++i) out[i] = rows.positions[at[i]];
+        }
+    });
 }
 
-/// One filter, and what has been learnt about it.
+/// One filter, or several on the same column, and what has been learnt about it.
 class ScanFilter::Condition {
 public:
-    Condition(const Header& input, const ExprPtr& predicate) { prepare(input, predicate); }
+    Condition(const Header& input, Exprs conjuncts) { prepare(input, std::move(conjuncts)); }
     explicit Condition(DynamicFilterPtr dynamic) : dynamic_(std::move(dynamic)) {}
 
-    bool isDeterministic() const { return !predicate_ || predicate_->deterministic; }
+    bool isDeterministic() const { return conjuncts_.empty() || conjuncts_.front()->deterministic; }
     bool isUseless() const { return dynamic_ && passShare() > kUselessShare; }
     /// The cost of rejecting a row.
     double rank() const { return (nanoseconds_ / tested_) / std::max(1 - passShare(), 1e-3); }
@@ -55,9 +74,9 @@ public:
     bool refresh(const Header& input) {
         if (dynamic_ && dynamic_->version() != version_) {
             version_ = dynamic_->version();
-            prepare(input, dynamic_->predicate());
+            prepare(input, {dynamic_->predicate()});
         }
-        return predicate_ != nullptr;
+        return !conjuncts_.empty();
     }
 
     void select(LazyBlock& block, const RowSelection& rows, PodVector<UInt32>& selected) {
@@ -66,7 +85,7 @@ public:
         if (!selectByEntry(block, rows, selected)) {
             Columns loaded;
             for (const size_t column : columns_) loaded.push_back(block.load(column, rows));
-            appendFlagged(flagsIn(evaluate(loaded, rows.count), rows.count), rows, selected);
+            appendFlagged(evaluate(loaded, rows.count).as<UInt8>(), rows, selected);
         }
         if (!std::exchange(measured_, true)) tested_ = passed_ = nanoseconds_ = 0;
         tested_ += static_cast<double>(rows.count);
@@ -85,8 +104,9 @@ public:
 private:
     double passShare() const { return passed_ / tested_; }
 
-    void prepare(const Header& input, const ExprPtr& predicate) {
-        predicate_ = predicate;
+    void prepare(const Header& input, Exprs conjuncts) {
+        conjuncts_ = std::move(conjuncts);
+        const ExprPtr& predicate = conjuncts_.front();
         entryFlags_.reset();
         columns_.clear();
         Header read;
@@ -96,14 +116,24 @@ private:
             read.push_back(input[columns_.back()]);
             cost += read.back().type.width() != 0 ? kFixedLoadCost : kVariableLoadCost;
         }
-        evaluator_.emplace(read, Exprs{predicate});
-        analysis_.emplace(Exprs{predicate}, makeColumns(read));
+        evaluator_.emplace(read, conjuncts_);
+        analysis_.emplace(conjuncts_, makeColumns(read));
         mayTestEntries_ = read.size() == 1 && predicate->deterministic;
         if (!measured_) nanoseconds_ = cost;
     }
 
     Buffer evaluate(const Columns& columns, size_t rows) {
-        return truthFlags(evaluator_->evaluate(columns, rows).front(), predicate_->type);
+        const Columns results = evaluator_->evaluate(columns, rows);
+        Buffer flags = truthFlags(results.front(), conjuncts_.front()->type);
+        for (size_t i = 1; i < results.size(); ++i) {
+            const Buffer further = truthFlags(results[i], conjuncts_[i]->type);
+            PodVector<char> both(rows);
+            vectorized([rows, left = flags.data(), right = further.data(), out = both.data()] {
+                std::transform(left, left + rows, right, out, std::bit_and<char>());
+            });
+            flags = std::move(both);
+        }
+        return flags;
     }
 
     /// Tests each of the column's entries once for the whole block. False if that cannot be done.
@@ -112,7 +142,7 @@ private:
             const ColumnPtr entries = mayTestEntries_ ? block.entries(columns_.front(), rows) : nullptr;
             if (!entries) return false;
             try {
-                entryFlags_ = evaluate({entries}, entries->size()).slice(0, entries->size());
+                entryFlags_ = evaluate({entries}, entries->size());
             } catch (const Error&) {
                 // The entry at fault may belong to none of these rows.
                 mayTestEntries_ = false;
@@ -126,7 +156,7 @@ private:
 
     DynamicFilterPtr dynamic_;
     UInt64 version_ = 0;
-    ExprPtr predicate_;
+    Exprs conjuncts_;
     /// Positions in the scan's input.
     std::vector<size_t> columns_;
     std::optional<Evaluator> evaluator_;
@@ -146,7 +176,7 @@ private:
 
 ScanFilter::ScanFilter(Header input, const Exprs& filters, const std::vector<DynamicFilterPtr>& dynamicFilters)
     : input_(std::move(input)) {
-    for (const ExprPtr& filter : filters) conditions_.push_back(std::make_unique<Condition>(input_, filter));
+    for (const Exprs& group : grouped(filters)) conditions_.push_back(std::make_unique<Condition>(input_, group));
     for (const DynamicFilterPtr& filter : dynamicFilters) conditions_.push_back(std::make_unique<Condition>(filter));
     mayReorder_ = std::ranges::all_of(conditions_, &Condition::isDeterministic);
 }

@@ -12,6 +12,8 @@ namespace {
 constexpr size_t kTileRows = 4096;
 /// With fewer than one row in this many wanted, finding each is quicker than decoding them all.
 constexpr size_t kPickingGap = 12;
+/// With more wanted rows than this for each unwanted one, they are copied in stretches.
+constexpr size_t kRowsPerGap = 24;
 
 /// Scratch space on the stack. Each encoding that a tile passes through may widen it by a group at either end.
 struct TileBuffer {
@@ -32,6 +34,24 @@ void gather(size_t width, const char* values, Rows positions, size_t first, char
 #pragma unroll 4
         for (size_t i = 0; i < positions.size(); ++i) {
             reinterpret_cast<T*>(out)[i] = reinterpret_cast<const T*>(values)[positions[i] - first];
+        }
+    });
+}
+
+/// gather() for ascending positions with few gaps, which copies whole stretches.
+void gatherNearlyAll(size_t width, const char* values, Rows positions, size_t first, char* out) {
+    constexpr size_t kStretch = 8;
+    dispatchWord(width, [=]<class T>() {
+        // Each step copies a stretch as if it had no gap, and keeps it up to the first gap that it does have.
+        for (size_t done = 0; done < positions.size();) {
+            const size_t from = positions[done];
+            std::memcpy(out + (done * sizeof(T)), values + ((from - first) * sizeof(T)), kStretch * sizeof(T));
+            if (done + kStretch <= positions.size() && positions[done + kStretch - 1] == from + kStretch - 1) {
+                done += kStretch;
+                continue;
+            }
+            const size_t start = done++;
+            while (done < positions.size() && positions[done] == from + (done - start)) ++done;
         }
     });
 }
@@ -60,8 +80,10 @@ Buffer collectTiles(const RowSelection& rows, size_t width, const TileWriter& wr
         const Rows rest = rows.listed().subspan(done);
         const size_t begin = groupStart(rest.front());
         const Rows inTile = rest.first(std::ranges::lower_bound(rest, begin + kTileRows) - rest.begin());
-        writeTile(begin, inTile.back() + 1 - begin, tile.data());
-        gather(width, tile.data(), inTile, begin, out.data() + (done * width));
+        const size_t count = inTile.back() + 1 - begin;
+        writeTile(begin, count, tile.data());
+        const bool hasFewGaps = (inTile.back() + 1 - inTile.front() - inTile.size()) * kRowsPerGap < inTile.size();
+        (hasFewGaps ? gatherNearlyAll : gather)(width, tile.data(), inTile, begin, out.data() + (done * width));
         done += inTile.size();
     }
     return out;
