@@ -10,6 +10,9 @@ namespace {
 /// Joins of fewer rows keep their written order: it costs little, and people expect their rows in it.
 constexpr double kRowsWorthReordering = 20000;
 
+/// The search for an order takes time in the fourth power of the number of tables.
+constexpr size_t kMostTablesReordered = 40;
+
 struct Relation {
     PlanPtr plan;
     Estimate estimate;
@@ -54,7 +57,7 @@ public:
 
     /// Greedy: each time, joins the two relations that give the fewest rows, connected ones first.
     Relation joinAll() && {
-        const bool reorders = costAsWritten() >= kRowsWorthReordering;
+        const bool reorders = relations_.size() <= kMostTablesReordered && costAsWritten() >= kRowsWorthReordering;
         while (relations_.size() > 1) {
             auto [left, right] = reorders ? cheapestPair() : std::pair<size_t, size_t>{0, 1};
             Relation& first = relations_[left];

@@ -64,6 +64,29 @@ void dropRejectedOuterRows(JoinStep& join, const Exprs& conjuncts) {
     }
 }
 
+/// With `a = b` among the conjuncts, a test of a against constants holds for b as well, where it may prune a scan.
+void extendAcrossEqualities(Exprs& conjuncts) {
+    const auto testsAgainstConstants = [](const Expr& test, const Expr& column) {
+        const bool compares =
+            test.role() == Role::In || (test.role() >= Role::Equals && test.role() <= Role::GreaterOrEquals);
+        return compares && test.deterministic && sameExpr(*test.arguments.front(), column) &&
+               std::all_of(test.arguments.begin() + 1, test.arguments.end(), std::mem_fn(&Expr::isConstant));
+    };
+    for (const ExprPtr& equality : Exprs(conjuncts)) {
+        const Exprs& pair = equality->arguments;
+        if (equality->role() != Role::Equals || !std::ranges::all_of(pair, &Expr::isColumn)) continue;
+        if (pair[0]->type != pair[1]->type || pair[0]->type.isFloat()) continue;
+        for (const ExprPtr& test : Exprs(conjuncts)) {
+            for (const size_t from : {0, 1}) {
+                if (!testsAgainstConstants(*test, *pair[from])) continue;
+                const ExprPtr copy = substitute(test, {{pair[from]->column, pair[1 - from]}});
+                const auto isCopy = [&](const ExprPtr& known) { return sameExpr(*known, *copy); };
+                if (std::ranges::none_of(conjuncts, isCopy)) conjuncts.push_back(copy);
+            }
+        }
+    }
+}
+
 class FilterPusher {
 public:
     explicit FilterPusher(const FunctionContext& context) : context_(context) {}
@@ -128,7 +151,10 @@ private:
         dropRejectedOuterRows(join, above);
         const bool isPlainInner = join.kind == JoinKind::Inner && join.strictness == JoinStrictness::All;
         Exprs condition = splitPredicate(join.condition, context_);
-        if (isPlainInner) condition.append_range(std::exchange(above, {}));
+        if (isPlainInner) {
+            condition.append_range(std::exchange(above, {}));
+            extendAcrossEqualities(condition);
+        }
 
         const Preserved preserved = preservedBy(join);
         std::vector<Exprs> pushed(2);

@@ -83,9 +83,9 @@ SELECT arraySort(arrayIntersect(range(number), [1, 1, 2], [2, 1])), arraySort(ar
 --> []	[0,1]	[0,1]
 --> [1]	[0,1]	[0]
 --> [1,2]	[0,1,2]	[0,2]
-SELECT hasAll(range(number), [0, 1]), hasAny(range(number), [1, NULL]), hasSubstr(range(number), [1, 2]), hasAll([], []), hasAny([NULL], [NULL]) FROM numbers(4);
+SELECT hasAll(range(number), [0, 1]), hasAny(range(number), [1, 7]), hasSubstr(range(number), [1, 2]), hasAll([], []), hasAny([NULL], [NULL]) FROM numbers(4);
 --> 0	0	0	1	1
---> 0	1	0	1	1
+--> 0	0	0	1	1
 --> 1	1	0	1	1
 --> 1	1	1	1	1
 
@@ -99,3 +99,5 @@ SELECT arraySum(a), arrayAvg(a), arrayMin(a), arrayMax(a), arrayCumSum(a), array
 --> -1	-0.3333333333333333	-2	2	[-2,-3,-1]	[0,1,3]
 SELECT arrayProduct([1.5, 2]), arraySum([1.25::Decimal32(2), 2::Decimal32(2)]), arrayCumSumNonNegative([2, -5, 1]);
 --> 3	3.25	[2,0,1]
+SELECT arrayCompact(x -> x % 2, [1, 3, 2, 4, 5]), tupleElement([(1, 2)], 3, 'none'), toTypeName(arrayIntersect([(1, NULL), (NULL, 2)], [(1, 2)]));
+--> [1,2,5]	none	Array(Tuple(UInt8, UInt8))

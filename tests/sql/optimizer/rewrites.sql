@@ -29,10 +29,11 @@ SELECT * FROM (SELECT id FROM visits ORDER BY id DESC LIMIT 3) WHERE id % 2 = 0;
 --> 99998
 SELECT * FROM (SELECT id, row_number() OVER (ORDER BY id) AS place FROM visits) WHERE id = 70000;
 --> 70000	70001
+-- differs: ClickHouse lets the outer filter change the subquery's totals
 SELECT * FROM (SELECT note, count() FROM visits GROUP BY note WITH TOTALS) WHERE note = '1';
 --> 1	14286
 -->
---> 	14286
+--> 	100000
 SELECT count() FROM visits LEFT JOIN shops ON visits.shop = shops.shop WHERE name = '';
 --> 20000
 SELECT count() FROM visits LEFT JOIN shops ON visits.shop = shops.shop AND amount > 100 WHERE name != '';
@@ -47,3 +48,7 @@ SELECT count() FROM shops AS a, shops AS b, visits WHERE a.shop = visits.shop AN
 -- differs: the setting is Millrace's own
 SELECT 1 SETTINGS disabled_optimizer_passes = 'push_down_filter';
 --> error BAD_ARGUMENTS
+
+-- A test of one side of an equality holds for the other
+SELECT count() FROM visits, shops WHERE visits.shop = shops.shop AND shops.shop IN (3, 44) AND visits.shop < 40;
+--> 2000

@@ -51,6 +51,7 @@ ColumnPtr ranges(const KernelInput& input, size_t width) {
 
 ExprPtr bindRange(Call& call) {
     for (size_t i = 0; i < call.size(); ++i) {
+        if (call.type(i).is(TypeId::IPv4)) call.cast(i, TypeId::UInt32);
         call.require(i, call.type(i).isInteger() && call.type(i).width() <= sizeof(Int64),
                      "an integer of at most 64 bits");
     }

@@ -38,6 +38,7 @@ ExprPtr bindElement(Call& call, bool orNull) {
         return call.apply("if", {call.apply("isNull", {call[1]}), makeConstant(DataType::null(), Value()), value});
     }
     DataType element = requireArray(call, 0);
+    call.require(0, !orNull || !element.isTuple(), "elements that can be NULL, which tuples cannot");
     if (orNull) element = element.nullable();
     castToPosition(call, 1);
     const auto kernel = [element](const KernelInput& input) {

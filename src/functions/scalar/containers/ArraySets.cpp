@@ -1,7 +1,7 @@
 // Functions that ask which elements are equal. A KeyTable numbers a chunk's elements, and the rest works on numbers.
 
 #include "columns/hash/KeyTable.h"
-#include "functions/scalar/containers/Arrays.h"
+#include "functions/scalar/containers/HigherOrder.h"
 #include "types/CommonType.h"
 
 namespace millrace {
@@ -76,10 +76,11 @@ ExprPtr bindEnumerate(Call& call, bool dense) {
 }
 
 ExprPtr bindCompact(Call& call) {
-    const DataType element = requireArray(call, 0);
-    return call.returns(call.type(0), [element](const KernelInput& input) {
-        const ElementIds ids(ArrayView(input[0]).elements(), element);
-        return pickElements(input[0], element, [&](ElementPicker& out, size_t /*row*/, Extent own) {
+    applyLambda(call);
+    const DataType key = requireArray(call, 0);
+    return call.returns(call.type(1), [key, element = requireArray(call, 1)](const KernelInput& input) {
+        const ElementIds ids(input.flat(0)->elements(), key);
+        return pickElements(*input.flat(1), element, [&](ElementPicker& out, size_t /*row*/, Extent own) {
             for (UInt32 i = own.begin; i < own.end; ++i) {
                 if (i == own.begin || ids.id(i) != ids.id(i - 1)) out.add(i);
             }
@@ -116,14 +117,26 @@ ExprPtr bindByMembership(Call& call, bool (*keeps)(size_t having, size_t arrays)
     });
 }
 
+/// The common type of `types`, without the NULLs that only some of them can hold.
+DataType nullableWhereAllAre(const DataType& common, const DataTypes& types) {
+    if (!common.isArray() && !common.isTuple())
+        return common.nullable(std::ranges::all_of(types, &DataType::isNullable));
+    DataTypes children = common.children();
+    for (size_t i = 0; i < children.size(); ++i) {
+        DataTypes given;
+        for (const DataType& type : types) given.push_back(type.id() == common.id() ? type.children()[i] : type);
+        children[i] = nullableWhereAllAre(children[i], given);
+    }
+    return common.isArray() ? DataType::array(children[0]) : DataType::tuple(children, common.elementNames());
+}
+
 ExprPtr bindIntersect(Call& call) {
     DataTypes types;
     for (size_t i = 0; i < call.size(); ++i) types.push_back(requireArray(call, i));
     const auto isNothing = [](const DataType& type) { return type == DataType(); };
     if (std::ranges::any_of(types, isNothing)) return call.apply("array", {});
     const ExprPtr shared = bindByMembership(call, [](size_t having, size_t arrays) { return having == arrays; });
-    const bool mayHoldNull = std::ranges::all_of(types, &DataType::isNullable);
-    return castTo(shared, DataType::array(shared->type.element().nullable(mayHoldNull)), call.context());
+    return castTo(shared, DataType::array(nullableWhereAllAre(shared->type.element(), types)), call.context());
 }
 
 ExprPtr bindExcept(Call& call) {
@@ -189,12 +202,8 @@ void define(FunctionRegistry& registry) {
                   "arrayEnumerateDense([5, 6, 5]) => [1,2,1]",
                   {1, kAny},
                   [](Call& call) { return bindEnumerate(call, true); }});
-    registry.add({"arrayCompact",
-                  "array",
-                  "Drops each element that repeats the one before it.",
-                  "arrayCompact([1, 1, 2, 1]) => [1,2,1]",
-                  {1},
-                  bindCompact});
+    registry.add(higherOrder("arrayCompact", "Drops each element that repeats the one before it.",
+                             "arrayCompact([1, 1, 2, 1]) => [1,2,1]", bindCompact));
     registry.add({"arrayIntersect",
                   "array...",
                   "The distinct elements that all the arrays have.",

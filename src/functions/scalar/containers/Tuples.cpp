@@ -25,11 +25,13 @@ ExprPtr bindTuple(Call& call) {
 ExprPtr bindElement(Call& call) {
     if (call[0]->type.isNull()) return call[0];
     if (call.type(0).isArray()) {
-        return mapElements(call, {call[0]}, [&](const Exprs& element) {
-            Exprs arguments = call.arguments();
-            arguments.front() = element.front();
-            return call.apply("tupleElement", std::move(arguments));
-        });
+        if (call.size() == 3) {
+            DataType tuple = call.type(0);
+            while (tuple.isArray()) tuple = DataType(tuple.element());
+            if (call.apply("tupleElement", {makeColumn({.type = tuple}), call[1], call[2]}) == call[2]) return call[2];
+        }
+        return mapElements(call, {call[0]},
+                           [&](const Exprs& element) { return call.apply("tupleElement", {element[0], call[1]}); });
     }
     const Exprs elements = requireTuple(call, 0);
     const Int64 size = std::ssize(elements);
