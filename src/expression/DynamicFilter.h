@@ -32,6 +32,10 @@ public:
     /// Changes with each publish(), and is cheap to poll.
     UInt64 version() const { return version_; }
 
+    /// Which values a top-N wants. A scan that visits those first gets a tight bound early. Set while planning.
+    enum class Prefers : UInt8 { Nothing, Low, High };
+    Prefers prefers = Prefers::Nothing;
+
 private:
     Field column_;
     mutable std::mutex mutex_;

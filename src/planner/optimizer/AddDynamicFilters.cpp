@@ -74,6 +74,8 @@ void filterByKeys(JoinStep& join, PlanPtr& /*place*/) {
 void filterByBound(SortingStep& sorting, PlanPtr& /*place*/) {
     if (!sorting.limit || sorting.keys.empty() || !sorting.keys.front().collation.empty()) return;
     sorting.bound = attachFilter(*sorting.inputs.front(), sorting.keys.front().column, Known::WhileReading);
+    using enum DynamicFilter::Prefers;
+    if (sorting.bound) sorting.bound->prefers = sorting.keys.front().descending ? High : Low;
 }
 
 /// The first part of HAVING, which nothing guards, can drop groups before their keys are written out.
