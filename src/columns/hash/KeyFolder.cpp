@@ -1,9 +1,10 @@
 #include "columns/hash/KeyFolder.h"
 
 #include <numeric>
+#include <ranges>
 
 #include "base/Vectorize.h"
-#include "columns/ColumnOperations.h"
+#include "columns/Positions.h"
 #include "columns/hash/IntegerKeys.h"
 
 namespace millrace {
@@ -15,7 +16,6 @@ constexpr size_t kLargestArray = size_t{1} << 18;
 constexpr size_t kCreditPerRow = 8;
 constexpr size_t kChunksBetweenAttempts = 7;
 constexpr UInt32 kUnknown = ~UInt32{0};
-constexpr UInt32 kChosen = kUnknown - 1;
 
 void markChanges(const char* bytes, size_t width, size_t rows, UInt8* __restrict changes) {
     dispatchWord(width, [=]<class T>() {
@@ -135,23 +135,14 @@ void KeyFolder::assignByArray(const Columns& keys, const LookUp& lookUp) {
     const UInt32* places = placesInArray(keys);
     UInt32* known = known_.data();
     UInt32* ids = ids_.data();
-    PodVector<UInt32> unknown(rows_);
-    UInt32* unknownEnd = unknown.data();
-    for (UInt32 row = 0, rows = rows_; row < rows; ++row) {
-        const UInt32 id = known[places[row]];
-        ids[row] = id;
-        *unknownEnd = row;
-        unknownEnd += id == kUnknown ? 1 : 0;
-    }
-    const Rows unknownRows(unknown.data(), unknownEnd);
+    for (size_t row = 0, rows = rows_; row < rows; ++row) ids[row] = known[places[row]];
+    const PodVector<UInt32> unknownRows = positionsWhere(rows_, [ids](size_t row) { return ids[row] == kUnknown; });
 
-    chosen_.resize(unknownRows.size());
-    UInt32* chosenEnd = chosen_.data();
-    for (const UInt32 row : unknownRows) {
-        *chosenEnd = row;
-        chosenEnd += std::exchange(known[places[row]], kChosen) == kUnknown ? 1 : 0;
-    }
-    chosen_.resize(chosenEnd - chosen_.data());
+    // Each place is lent to its first row, which then finds itself there.
+    for (const UInt32 row : std::views::reverse(unknownRows)) known[places[row]] = row;
+    chosen_ = positionsWhere(unknownRows.size(),
+                             [=, rows = unknownRows.data()](size_t i) { return known[places[rows[i]]] == rows[i]; });
+    for (UInt32& position : chosen_) position = unknownRows[position];
     if (chosen_.empty()) return;
 
     lookUpChosen(keys, lookUp);
@@ -179,8 +170,14 @@ void KeyFolder::assign(const Columns& keys, size_t rows, const LookUp& lookUp) {
             std::ranges::all_of(keys, [&](const ColumnPtr& key) { return markChanges(*key, startsRun_.data()); });
         const size_t runs = marked ? countSet(startsRun_) : rows;
         foundLongRuns_ = runs * kLongRun <= rows;
-        if (!foundLongRuns_ && marked && fitArray(keys)) return assignByArray(keys, lookUp);
-        if (runs <= rows - (rows / 4)) {
+        const bool hasRuns = runs <= rows - (rows / 4);
+        if (!foundLongRuns_ && marked && fitArray(keys)) {
+            assignByArray(keys, lookUp);
+            // Keys that ascend never come back.
+            if (hasRuns && chosen_.size() + 1 >= runs) chunksWithoutArray_ = 4 * kChunksBetweenAttempts;
+            return;
+        }
+        if (hasRuns) {
             chosen_ = positionsOf(startsRun_);
             pending_ = Pending::IdsOfRuns;
             return lookUpChosen(keys, lookUp);

@@ -26,6 +26,22 @@ bool sameWords(const UInt64* left, const UInt64* right, auto words) {
     return difference == 0;
 }
 
+/// Kept out of the probing loops, which need their registers.
+[[gnu::noinline]] bool sameTexts(KeyShape shape, const UInt64* left, const UInt64* right) {
+    if (!sameWords(left, right, shape.hashedWords())) return false;
+    for (size_t text = 0; text < shape.texts; ++text) {
+        const UInt64 summary = left[shape.summaryAt(text)];
+        const UInt64& leftBody = left[shape.bodyAt(text)];
+        const UInt64& rightBody = right[shape.bodyAt(text)];
+        if (leftBody != rightBody &&
+            std::memcmp(PackedText::bytesOf(summary, leftBody), PackedText::bytesOf(summary, rightBody),
+                        PackedText::sizeOf(summary)) != 0) {
+            return false;
+        }
+    }
+    return true;
+}
+
 /// The fields of an index, as values that a loop can keep in registers.
 template <class Words>
 struct Probe {
@@ -36,10 +52,10 @@ struct Probe {
 
     UInt32 idOf(UInt32 slot) const { return (slot & mask) - 1; }
     /// Of a slot that is not free.
-    bool holds(UInt32 slot, UInt32 hash, const UInt64* key) const {
+    [[gnu::always_inline]] bool holds(UInt32 slot, UInt32 hash, const UInt64* key) const {
         if ((slot ^ hash) > mask) return false;
         const UInt64* stored = keys + (size_t{idOf(slot)} * words);
-        return sameWords(stored, key, words) || (shape.texts != 0 && shape.equal(stored, key));
+        return sameWords(stored, key, words) || (shape.texts != 0 && sameTexts(shape, stored, key));
     }
 };
 
@@ -130,21 +146,16 @@ void KeyIndex::insert(const UInt64* keys, size_t count, UInt32* ids) {
             UInt32* out = ids + first;
             size_t next = before;
             for (size_t i = 0, end = batch; i < end; ++i, key += words) {
-                // Whether a key is new is as hard to predict as a coin. So every key is written at the end, and a free
-                // slot is claimed without a branch. Only a collision goes round again.
                 const auto hash = static_cast<UInt32>(hashes[i]);
-                copyKey(stored + (next * words), key, words);
-                const UInt32 claim = (hash & ~probe.mask) | static_cast<UInt32>(next + 1);
-                for (UInt32 at = hash & probe.mask;; at = (at + 1) & probe.mask) {
-                    const bool isFree = slots[at] == 0;
-                    const UInt32 slot = __builtin_unpredictable(isFree) ? claim : slots[at];
-                    slots[at] = slot;
-                    next += isFree;
-                    if (probe.holds(slot, hash, key)) [[likely]] {
-                        out[i] = probe.idOf(slot);
-                        break;
-                    }
+                UInt32 at = hash & probe.mask;
+                while (slots[at] != 0 && !probe.holds(slots[at], hash, key)) at = (at + 1) & probe.mask;
+                if (slots[at] != 0) {
+                    out[i] = probe.idOf(slots[at]);
+                    continue;
                 }
+                copyKey(stored + (next * words), key, words);
+                out[i] = next++;
+                slots[at] = (hash & ~probe.mask) | next;
             }
             keys_.resize(next * words);
         });

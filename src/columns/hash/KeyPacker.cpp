@@ -1,7 +1,7 @@
 #include "columns/hash/KeyPacker.h"
 
 #include "columns/BinaryForm.h"
-#include "columns/ColumnOperations.h"
+#include "columns/Positions.h"
 #include "columns/hash/NullKeys.h"
 #include "types/Dispatch.h"
 
@@ -201,15 +201,12 @@ void KeyPacker::packTexts(size_t text, const ColumnPtr& strings, const UInt32* c
     };
     if (source.isPacked.empty()) return forEachCode({codes, rows}, put);
 
-    PodVector<UInt32> unseen(rows);
-    UInt32* end = unseen.data();
-    UInt8* isPacked = source.isPacked.data();
-    for (size_t row = 0; row < rows; ++row) {
-        *end = codes[row];
-        end += 1 - std::exchange(isPacked[codes[row]], 1);
-    }
+    PodVector<UInt32> unseen = positionsWhere(rows, [=, isPacked = source.isPacked.data()](size_t row) {
+        return std::exchange(isPacked[codes[row]], 1) == 0;
+    });
+    for (UInt32& row : unseen) row = codes[row];
     PackedText* cache = source.packed.data();
-    forEachCode({unseen.data(), end}, [&](size_t i, PackedText value) { cache[unseen[i]] = value; });
+    forEachCode(unseen, [&](size_t i, PackedText value) { cache[unseen[i]] = value; });
     for (size_t row = 0; row < rows; ++row) put(row, cache[codes[row]]);
 }
 

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <bit>
-#include <cstring>
 #include <string_view>
 
 #include "base/Integers.h"
@@ -41,25 +40,6 @@ struct KeyShape {
 
     /// Slots are chosen by the low half of a hash, which leaves the high half for partitions.
     void hash(const UInt64* keys, size_t count, UInt64* hashes) const;
-
-    /// Whether two keys are equal, though their strings may lie at different addresses.
-    bool equal(const UInt64* left, const UInt64* right) const {
-        for (size_t word = 0; word < hashedWords(); ++word) {
-            if (left[word] != right[word]) return false;
-        }
-        for (size_t text = 0; text < texts; ++text) {
-            const UInt64 summary = left[summaryAt(text)];
-            const UInt64 leftBody = left[bodyAt(text)];
-            const UInt64 rightBody = right[bodyAt(text)];
-            if (leftBody == rightBody) continue;
-            if (PackedText::isInline(summary) ||
-                std::memcmp(std::bit_cast<const char*>(leftBody), std::bit_cast<const char*>(rightBody),
-                            PackedText::sizeOf(summary)) != 0) {
-                return false;
-            }
-        }
-        return true;
-    }
 };
 
 /// Calls `visit` with a number of words, as a compile-time constant if it is small.

@@ -1,7 +1,6 @@
 #include "functions/aggregate/Extremum.h"
 
-#include "base/Vectorize.h"
-#include "columns/ColumnOperations.h"
+#include "columns/Positions.h"
 #include "functions/aggregate/KeptValues.h"
 #include "types/Dispatch.h"
 
@@ -95,7 +94,7 @@ private:
         bool isSet = false;
 
         bool offer(Rank challenger) {
-            const bool wins = !isSet || challenger > rank;
+            const bool wins = int{isSet} <= int{challenger > rank};
             rank = std::max(rank, challenger);
             isSet = true;
             return wins;
@@ -103,16 +102,10 @@ private:
     };
 
     PodVector<UInt32> offerAll(Rows groups, auto challengerAt) {
-        PodVector<UInt32> winners(groups.size());
-        UInt32* end = winners.data();
-        State* states = states_.data();
-        for (UInt32 i = 0; i < groups.size(); ++i) {
+        return positionsWhere(groups.size(), [=, states = states_.data()](size_t i) {
             const State challenger = challengerAt(i);
-            *end = i;
-            if (challenger.isSet) end += states[groups[i]].offer(challenger.rank);
-        }
-        winners.resize(end - winners.data());
-        return winners;
+            return challenger.isSet && states[groups[i]].offer(challenger.rank);
+        });
     }
 
     Order order_;
@@ -162,16 +155,10 @@ private:
         if (!values.isCoded() || groups.size() < kRemembered / 4) return consecutive(groups.size());
         std::array<UInt64, kRemembered> offered;  // NOLINT(cppcoreguidelines-pro-type-member-init)
         offered.fill(~UInt64{0});
-        PodVector<UInt32> positions(groups.size());
-        UInt32* end = positions.data();
-        const UInt32* codes = values.codes().data() + firstRow;
-        for (UInt32 i = 0; i < groups.size(); ++i) {
+        return positionsWhere(groups.size(), [=, last = offered.data(), codes = &values.codes()[firstRow]](size_t i) {
             const UInt64 pair = (UInt64{groups[i]} << 32) | codes[i];
-            *end = i;
-            end += std::exchange(offered[codes[i] % kRemembered], pair) != pair ? 1 : 0;
-        }
-        positions.resize(end - positions.data());
-        return positions;
+            return std::exchange(last[codes[i] % kRemembered], pair) != pair;
+        });
     }
 
     bool offer(UInt32 group, Column::Cell value) {

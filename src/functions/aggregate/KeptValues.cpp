@@ -38,6 +38,11 @@ void KeptValues::copyIntoPiece(Rows groups) {
 ColumnPtr KeptValues::values(Rows groups) const {
     ColumnBuilder out(type_);
     out.reserve(groups.size());
+    if (out.layout() == Column::Layout::String) {
+        size_t bytes = 0;
+        for (const UInt32 group : groups) bytes += has(group) ? at(group).column.bytesAt(at(group).row).size() : 0;
+        out.bytes().reserve(bytes);
+    }
     PodVector<UInt32> rows;
     for (size_t i = 0; i < groups.size();) {
         const Column* source = places_[groups[i]].column;

@@ -1,6 +1,6 @@
 #include "processors/aggregation/AggregatingTransforms.h"
 
-#include "columns/ColumnOperations.h"
+#include "columns/Positions.h"
 #include "columns/hash/KeyTable.h"
 #include "pipeline/BasicTransforms.h"
 #include "processors/ColumnPositions.h"
@@ -86,9 +86,8 @@ public:
 private:
     static void keepFound(Chunk& chunk, const KeyTable& table, const std::vector<size_t>& positions) {
         const PodVector<UInt32> ids = table.find(columnsAt(chunk.columns(), positions), chunk.rows());
-        PodVector<UInt8> found(ids.size());
-        std::ranges::transform(ids, found.begin(), [](UInt32 id) { return id != KeyTable::kAbsent; });
-        keepRows(chunk, positionsOf(found));
+        keepRows(chunk,
+                 positionsWhere(ids.size(), [id = ids.data()](size_t row) { return id[row] != KeyTable::kAbsent; }));
     }
 
     std::once_flag choosing_;

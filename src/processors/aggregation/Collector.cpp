@@ -1,11 +1,14 @@
 #include "processors/aggregation/Collector.h"
 
 #include "base/Cancellation.h"
-#include "columns/ColumnOperations.h"
+#include "columns/Positions.h"
+#include "processors/ColumnPositions.h"
 
 namespace millrace {
 namespace {
 
+/// With so few groups, rows wait in turn for the same states. For several functions it pays to sort the rows first.
+constexpr size_t kFewGroups = 12;
 constexpr size_t kCachedGroups = size_t{1} << 15;
 constexpr size_t kMostGroups = size_t{1} << 20;
 constexpr size_t kBatchEntries = size_t{1} << 16;
@@ -38,15 +41,6 @@ Collector::Collector(const KeyLayout& layout, const AggregateFunctions& function
     waitingColumns_.resize(readColumns_.size());
 }
 
-std::vector<std::optional<Columns>> Collector::argumentsOf(const Columns& columns) const {
-    std::vector<std::optional<Columns>> arguments(functions_.size());
-    for (const Feed& feed : feeds_) {
-        Columns& own = arguments[feed.function].emplace();
-        for (const size_t column : feed.columns) own.push_back(columns[column]);
-    }
-    return arguments;
-}
-
 void Collector::add(const Columns& keys, const Columns& columns, size_t rows) {
     if (rows == 0) return;
     makeRoom(keys);
@@ -54,23 +48,39 @@ void Collector::add(const Columns& keys, const Columns& columns, size_t rows) {
 
     Columns prepared(columns.size());
     for (const size_t column : readColumns_) prepared[column] = aggregateArguments({columns[column]}).front();
-    const auto arguments = argumentsOf(prepared);
     assignGroups(keys, rows);
+    if (keys.empty()) return addRuns(prepared, consecutive(1), consecutive(1), rows);
+    if (smallStates_ && folder_.foundLongRuns()) {
+        return addRuns(prepared, folder_.lookedUpRows(), folder_.lookedUpIds(), rows);
+    }
+    if (smallStates_ && table_.size() <= std::min(kFewGroups, 2 * feeds_.size()) && feeds_.size() > 2) {
+        return addSortedByGroup(std::move(prepared), folder_.ids());
+    }
+    for (const Feed& feed : feeds_) {
+        table_.states[feed.function]->add(columnsAt(prepared, feed.columns), 0, folder_.ids());
+    }
+}
+
+void Collector::addRuns(const Columns& columns, Rows starts, Rows groups, size_t rows) {
     for (const Feed& feed : feeds_) {
         Accumulator& accumulator = *table_.states[feed.function];
-        const Columns& own = *arguments[feed.function];  // NOLINT(bugprone-unchecked-optional-access)
-        if (keys.empty()) {
-            accumulator.addToGroup(own, 0, rows, 0);
-        } else if (smallStates_ && folder_.foundLongRuns()) {
-            const Rows starts = folder_.lookedUpRows();
-            for (size_t run = 0; run < starts.size(); ++run) {
-                const size_t end = run + 1 < starts.size() ? starts[run + 1] : rows;
-                accumulator.addToGroup(own, starts[run], end - starts[run], folder_.lookedUpIds()[run]);
-            }
-        } else {
-            accumulator.add(own, 0, folder_.ids());
+        const Columns arguments = columnsAt(columns, feed.columns);
+        for (size_t run = 0; run < starts.size(); ++run) {
+            const size_t end = run + 1 < starts.size() ? starts[run + 1] : rows;
+            accumulator.addToGroup(arguments, starts[run], end - starts[run], groups[run]);
         }
     }
+}
+
+void Collector::addSortedByGroup(Columns columns, Rows groups) {
+    PodVector<UInt32> order;
+    PodVector<UInt32> starts;
+    for (UInt32 group = 0; group < table_.size(); ++group) {
+        starts.push_back(order.size());
+        order.append(positionsWhere(groups.size(), [=](size_t row) { return groups[row] == group; }));
+    }
+    for (const size_t column : readColumns_) columns[column] = take(columns[column], order);
+    addRuns(columns, starts, consecutive(starts.size()), groups.size());
 }
 
 void Collector::addGroups(const Columns& keys, const States& source, Rows groups) {
@@ -176,7 +186,8 @@ void Collector::flushRows() {
         bytes += sorted[readColumns_[i]]->byteSize();
         waitingColumns_[i].clear();
     }
-    batch.arguments = argumentsOf(sorted);
+    batch.arguments.resize(functions_.size());
+    for (const Feed& feed : feeds_) batch.arguments[feed.function] = columnsAt(sorted, feed.columns);
     waitingKeys_.clear();
     waitingRows_ = 0;
     keep(std::move(batch), bytes);

@@ -45,7 +45,8 @@ private:
 
     void assignGroups(const Columns& keys, size_t rows);
     void makeRoom(const Columns& keys);
-    std::vector<std::optional<Columns>> argumentsOf(const Columns& columns) const;
+    void addRuns(const Columns& columns, Rows starts, Rows groups, size_t rows);
+    void addSortedByGroup(Columns columns, Rows groups);
     void holdRows(const Columns& keys, const Columns& columns, size_t rows);
     void flushTable();
     void flushRows();

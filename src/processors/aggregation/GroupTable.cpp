@@ -3,6 +3,16 @@
 #include <numeric>
 
 namespace millrace {
+namespace {
+
+/// A partition's share of a batch is over before the processor would have begun to read ahead.
+void prefetchStart(std::span<const UInt64> words) {
+    constexpr size_t kWordsPerLine = 8;
+    constexpr size_t kMostWords = 1024;
+    for (size_t i = 0; i < std::min(words.size(), kMostWords); i += kWordsPerLine) __builtin_prefetch(&words[i], 0, 2);
+}
+
+}  // namespace
 
 States makeStates(const AggregateFunctions& functions) {
     States states;
@@ -75,9 +85,14 @@ void GroupTable::gather(std::span<const PartitionedBatch* const> batches, size_t
 
     PodVector<UInt32> ids(entries);
     UInt32* out = ids.data();
-    for (const PartitionedBatch* batch : batches) {
+    const auto keysOf = [&](const PartitionedBatch* batch) {
         const auto [first, count] = entriesOf(batch);
-        index.insert(batch->keys.data() + (first * shape.words), count, out);
+        return std::span(batch->keys).subspan(first * shape.words, count * shape.words);
+    };
+    for (size_t i = 0; i < batches.size(); ++i) {
+        if (i + 1 < batches.size()) prefetchStart(keysOf(batches[i + 1]));
+        const size_t count = entriesOf(batches[i]).second;
+        index.insert(keysOf(batches[i]).data(), count, out);
         out += count;
     }
     resizeStates(states, size());

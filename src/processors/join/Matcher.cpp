@@ -2,7 +2,7 @@
 
 #include <numeric>
 
-#include "columns/ColumnOperations.h"
+#include "columns/Positions.h"
 #include "processors/ColumnPositions.h"
 
 namespace millrace {
@@ -100,12 +100,11 @@ void Matcher::keepPairs(auto keeps) {
 }
 
 void Matcher::pairUnique() {
-    pairs_.left.resize(groups_.size());
-    std::ranges::iota(pairs_.left, 0);
-    pairs_.right.clear();
-    pairs_.right.append(groups_);
-    const UInt32 none = build_.index().noGroup();
-    if (std::ranges::max(groups_) == none) keepPairs([none](UInt32 /*left*/, UInt32 group) { return group != none; });
+    const UInt32* groups = groups_.data();
+    pairs_.left = positionsWhere(groups_.size(),
+                                 [groups, none = build_.index().noGroup()](size_t row) { return groups[row] != none; });
+    pairs_.right.resize(pairs_.size());
+    std::ranges::transform(pairs_.left, pairs_.right.begin(), [groups](UInt32 row) { return groups[row]; });
     nextRow_ = groups_.size();
 }
 
