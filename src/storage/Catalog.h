@@ -1,5 +1,6 @@
 #pragma once
 
+#include "storage/Alteration.h"
 #include "storage/TableRegistry.h"
 
 namespace millrace {
@@ -40,6 +41,29 @@ public:
     CatalogEntry create(ast::CreateTable definition, Transaction& transaction);
     /// Fails as get() does.
     void drop(const std::string& database, const std::string& name, Transaction& transaction);
+
+    /// Does the work now, and has the transaction show all of it or none. A view takes only Redefine. Inserts that
+    /// overlap a Redefine fail.
+    void alter(const std::string& database, const std::string& name, std::vector<Alteration> steps,
+               Transaction& transaction, const FunctionContext& context);
+
+    struct Renaming {
+        std::string fromDatabase;
+        std::string from;
+        std::string toDatabase;
+        std::string to;
+        /// The two tables swap names.
+        bool exchanges = false;
+    };
+    /// One after another, as one change.
+    void rename(std::vector<Renaming> renamings, Transaction& transaction);
+    void renameDatabase(const std::string& from, const std::string& to, Transaction& transaction);
+
+    /// Hides a table, and keeps its name and its data. Unless `permanently`, it is back at the next start.
+    void detach(const std::string& database, const std::string& name, bool permanently, Transaction& transaction);
+    /// Fails with TABLE_ALREADY_EXISTS or UNKNOWN_TABLE unless the table is detached.
+    void attach(const std::string& database, const std::string& name, Transaction& transaction);
+    std::vector<std::string> detachedTables(std::string_view database) const;
 
     /// The Lambda of a function made by CREATE FUNCTION, or null.
     ast::ExpressionPtr function(std::string_view name) const;

@@ -1,6 +1,7 @@
 #include "storage/Table.h"
 
 #include "base/Error.h"
+#include "storage/Alteration.h"
 
 namespace millrace {
 
@@ -18,6 +19,19 @@ SinkFactory Table::write(QueryPipelineBuilder& /*rows*/, Transaction& /*transact
 void Table::truncate(Transaction& /*transaction*/) { refuse("TRUNCATE"); }
 
 void Table::optimize(const OptimizeRequest& /*request*/, const FunctionContext& /*context*/) { refuse("OPTIMIZE"); }
+
+std::vector<PartInfo> Table::parts() const { return {}; }
+
+std::vector<PartCheck> Table::check() const { refuse("CHECK TABLE"); }
+
+void Table::copyParts(const Table& /*source*/, const PartSelector& /*selected*/, Transaction& /*transaction*/) {
+    refuse("partitions");
+}
+
+void Table::alter(const std::vector<Alteration>& /*steps*/, Transaction& /*transaction*/,
+                  const FunctionContext& /*context*/) {
+    refuse("ALTER");
+}
 
 void Table::refuse(std::string_view operation) const {
     fail(ErrorCode::NOT_IMPLEMENTED, "A table with the engine {} does not support {}", engine(), operation);

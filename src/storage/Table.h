@@ -11,7 +11,11 @@ class AddressableTable;
 class Pipe;
 class QueryPipelineBuilder;
 class Transaction;
+struct Alteration;
 struct FunctionContext;
+struct PartCheck;
+struct PartInfo;
+struct PartSelector;
 
 struct TableStatistics {
     std::optional<UInt64> rows;
@@ -33,6 +37,8 @@ struct OptimizeRequest {
     /// Only the partition with this id, or with this value of the partition key: a Constant.
     std::optional<std::string> partitionId;
     ExprPtr partition;
+    /// DEDUPLICATE: of the rows that agree in these stored columns and in the sort key, one is kept.
+    std::vector<std::string> distinctBy;
 };
 
 /// Anything that a query can read or write by name. Thread-safe, and always held by a shared pointer: whatever a
@@ -71,6 +77,20 @@ public:
     virtual void optimize(const OptimizeRequest& request, const FunctionContext& context);
     /// SYSTEM STOP MERGES and START MERGES. Nothing to an engine that never merges.
     virtual void allowMerges(bool /*allowed*/) {}
+
+    /// None for an engine that has no parts.
+    virtual std::vector<PartInfo> parts() const;
+    /// Reads all that is stored.
+    virtual std::vector<PartCheck> check() const;
+    /// Adds the rows that some parts of `source` have now, by copying files. The two tables have the same columns and
+    /// keys, and may be in different catalogs. It serves ATTACH PARTITION FROM, BACKUP and RESTORE.
+    virtual void copyParts(const Table& source, const PartSelector& selected, Transaction& transaction);
+    virtual bool canCopyParts() const { return false; }
+
+    /// For Catalog, which has made the successors.
+    virtual void alter(const std::vector<Alteration>& steps, Transaction& transaction, const FunctionContext& context);
+    /// For Catalog: an engine that keeps nothing on disk loses its rows.
+    virtual void detach(Transaction& /*transaction*/) {}
     /// For Catalog: the table's stored data goes when the transaction commits. Scans that have begun still finish.
     virtual void drop(Transaction& /*transaction*/) {}
 

@@ -1,0 +1,82 @@
+#pragma once
+
+#include "storage/Table.h"
+
+namespace millrace {
+
+/// Some of a table's parts. With no field set, all of them.
+struct PartSelector {
+    std::optional<std::string> partitionId;
+    /// A value of the partition key: a Constant.
+    ExprPtr partition;
+    /// One part, which must exist.
+    std::optional<std::string> partName;
+};
+
+/// One command of an ALTER, or a DELETE or an UPDATE. Each sees the table as those before it have left it.
+struct Alteration {
+    enum class Kind : UInt8 {
+        /// Takes `definition`. Every stored column that is new, or whose values need converting, has an assignment.
+        Redefine,
+        Update,
+        Delete,
+        /// Applies the table's TTL rules now.
+        Expire,
+        DropParts,
+        DetachParts,
+        AttachParts,
+        DropDetachedParts,
+    };
+
+    struct Assignment {
+        /// A stored column, by its name afterwards.
+        std::string column;
+        /// Of exactly the column's type. All assignments read the values from before any of them.
+        ExprPtr value;
+    };
+
+    Kind kind = Kind::Update;
+    /// Redefine: complete, as for Catalog::create, with the same engine, partition key and primary key.
+    std::shared_ptr<const ast::CreateTable> definition;
+    /// Redefine: the old name of each column that has a new one, by the new one.
+    std::map<std::string, std::string, std::less<>> formerNames;
+
+    /// The stored and virtual columns that the expressions may read, by their names beforehand.
+    Header inputs;
+    /// Update and Delete: the rows to change; null for all. An assignment raises no error for another row.
+    ExprPtr where;
+    std::vector<Assignment> assignments;
+    /// For all kinds but Redefine.
+    PartSelector parts;
+
+    /// Set by the catalog for Redefine: an empty table of the new definition, to which the engine gives the rows.
+    TablePtr successor;
+};
+
+/// A row of system.parts.
+struct PartInfo {
+    std::string name;
+    std::string partitionId;
+    /// The partition key's value, as system.parts spells it.
+    std::string partition;
+    /// With those that are marked as deleted.
+    UInt64 rows = 0;
+    UInt64 deletedRows = 0;
+    UInt64 bytes = 0;
+    UInt64 uncompressedBytes = 0;
+    UInt64 firstInsert = 0;
+    UInt64 lastInsert = 0;
+    UInt64 level = 0;
+    bool detached = false;
+    /// A merge is reading it now.
+    bool merging = false;
+};
+
+/// A row of CHECK TABLE.
+struct PartCheck {
+    std::string name;
+    /// Empty if every byte of it matches its checksum.
+    std::string damage;
+};
+
+}  // namespace millrace
