@@ -123,7 +123,7 @@ struct Catalog::State {
     CatalogEntry open(TableSlot& table) const {
         const auto definition = parse(table);
         const std::scoped_lock lock(table.opening);
-        if (!table.entry.table && !definition->isView && !definition->asFunction) {
+        if (!table.entry.table && !definition->storage.engine.empty() && !definition->asFunction) {
             table.entry.table = TableEngine::get(definition->storage.engine)({
                 .definition = *definition,
                 .schema = TableSchema::of(*definition),
@@ -154,14 +154,15 @@ struct Catalog::State {
     }
 };
 
-Catalog::Catalog(const std::string& path, DefinitionBinder bind) : state_(std::make_unique<State>()) {
+Catalog::Catalog(const std::string& path, DefinitionBinder bind, FileSystem& files, bool /*mergesInBackground*/)
+    : state_(std::make_unique<State>()) {
     state_->bind = std::move(bind);
     if (path.empty()) {
         state_->directory = std::make_shared<DataDirectory>(FileSystem::local());
         state_->databases[kDefaultDatabase];
         return;
     }
-    state_->directory = std::make_shared<DataDirectory>(FileSystem::local(), path);
+    state_->directory = std::make_shared<DataDirectory>(files, path);
     for (ObjectRecord& object : state_->directory->store()->objects()) {
         switch (object.kind) {
             case Kind::Database: state_->databases[object.name]; break;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/FileSystem.h"
 #include "storage/Alteration.h"
 #include "storage/TableRegistry.h"
 
@@ -7,7 +8,7 @@ namespace millrace {
 
 struct CatalogEntry {
     std::shared_ptr<const ast::CreateTable> definition;
-    /// Null for a view, and for a table defined AS a table function.
+    /// Null for a view that has no engine, and for a table defined AS a table function.
     TablePtr table;
 };
 
@@ -17,7 +18,9 @@ class Catalog {
 public:
     /// Opens the directory, which is made if it is missing, and locks it against other processes. With an empty path
     /// nothing outlives the catalog, nothing is synced, and the disk is not touched until a table needs it.
-    Catalog(const std::string& path, DefinitionBinder bind);
+    /// Unless `mergesInBackground`, the insert that leaves too many parts merges some before it returns.
+    Catalog(const std::string& path, DefinitionBinder bind, FileSystem& files = FileSystem::local(),
+            bool mergesInBackground = true);
     ~Catalog();
 
     /// Sorted, as all the lists are.

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "columns/Chunk.h"
+#include "columns/SortDescription.h"
 #include "expression/DynamicFilter.h"
 
 namespace millrace {
@@ -18,6 +19,10 @@ struct ScanRequest {
     /// The query will use no more than this many of the rows that pass. A hint.
     std::optional<size_t> limit;
     bool final = false;
+    /// Of `columns`. A hint to read first the rows that come first in it, unless `requiresOrder`.
+    SortDescription order;
+    /// One stream in that order. Only for a prefix of Table::sortColumns(), all in one direction, and without FINAL.
+    bool requiresOrder = false;
     /// The most streams to return, and the most rows in a chunk.
     size_t streams = 1;
     size_t chunkRows = kChunkRows;

@@ -30,7 +30,7 @@ DataDirectory::DataDirectory(FileSystem& files, std::string path) : files_(files
         files_.syncDirectory(path_);
         files_.syncDirectory(path_ + "/..");
     }
-    store_ = openSqliteStore(path_ + "/catalog.db");
+    store_ = openSqliteStore(files_, path_ + "/catalog.db");
     initialParts_ = store_->parts();
     recover();
     // A first commit tells a catalog that has no parts yet from one that has been lost.

@@ -9,6 +9,8 @@
 
 namespace millrace {
 
+class FileSystem;
+
 /// Of the catalog and of parts. A directory with a later one is refused.
 inline constexpr UInt32 kFormatVersion = 1;
 
@@ -60,6 +62,6 @@ public:
 };
 
 /// Opens the SQLite database at this path, or starts one.
-std::unique_ptr<MetadataStore> openSqliteStore(const std::string& path);
+std::unique_ptr<MetadataStore> openSqliteStore(FileSystem& files, const std::string& path);
 
 }  // namespace millrace

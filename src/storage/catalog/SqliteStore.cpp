@@ -154,6 +154,8 @@ private:
 
 }  // namespace
 
-std::unique_ptr<MetadataStore> openSqliteStore(const std::string& path) { return std::make_unique<SqliteStore>(path); }
+std::unique_ptr<MetadataStore> openSqliteStore(FileSystem& /*files*/, const std::string& path) {
+    return std::make_unique<SqliteStore>(path);
+}
 
 }  // namespace millrace
