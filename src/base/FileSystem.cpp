@@ -82,6 +82,10 @@ public:
         }
     }
 
+    void truncate(UInt64 size) override {
+        writing([&] { return ::ftruncate(descriptor_, static_cast<off_t>(size)); });
+    }
+
     void startSync(UInt64 offset, UInt64 bytes) override {
         // Only a hint: sync() reports any failure.
         ::sync_file_range(descriptor_, static_cast<off_t>(offset), static_cast<off_t>(bytes), SYNC_FILE_RANGE_WRITE);
@@ -118,6 +122,7 @@ int flagsOf(OpenMode mode) {
         case OpenMode::Create: return O_RDWR | O_CREAT | O_EXCL;
         case OpenMode::Truncate: return O_WRONLY | O_CREAT | O_TRUNC;
         case OpenMode::Append: return O_WRONLY | O_CREAT | O_APPEND;
+        case OpenMode::Update: return O_RDWR | O_CREAT;
     }
     std::unreachable();
 }

@@ -30,6 +30,8 @@ public:
     virtual void writeAt(UInt64 offset, std::string_view bytes) = 0;
     /// All of the bytes, unbuffered.
     virtual void write(std::string_view bytes) = 0;
+    /// Cuts it to `size` bytes, or extends it with zeros.
+    virtual void truncate(UInt64 size) = 0;
     /// Starts a range on its way to the disk, so that a later sync() has less to wait for.
     virtual void startSync(UInt64 offset, UInt64 bytes) = 0;
     /// Returns once all that was written would survive a power cut.
@@ -46,6 +48,7 @@ enum class OpenMode : UInt8 {
     Create,    ///< For reading and writing. The file must not exist.
     Truncate,  ///< For writing. Made if it is missing.
     Append,    ///< Likewise.
+    Update,    ///< For reading and writing in place. Made if it is missing.
 };
 
 struct FileStatus {

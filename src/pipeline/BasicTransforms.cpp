@@ -37,8 +37,9 @@ private:
         if (limits_.truncates) {
             stopReading();
         } else if (amount > limit) {
-            fail(ErrorCode::TOO_MANY_ROWS_OR_BYTES, "The result has at least {0} {1}, and max_result_{1} is {2}",
-                 amount, unit, limit);
+            fail(ErrorCode::TOO_MANY_ROWS_OR_BYTES,
+                 "The query's settings allow {2} {1} in a result or a sort, and there are at least {0}", amount, unit,
+                 limit);
         }
     }
 

@@ -55,7 +55,8 @@ private:
     /// A number, in the key's units.
     Value distance(const ExprPtr& constant) const {
         const bool isWhole = !type_.isFloat() && !type_.isDecimal() && !type_.is(TypeId::DateTime64);
-        if (!constant->type.isNumber() || constant->value().isNull() || (isWhole && !constant->type.isInteger())) {
+        const bool isAmount = constant->type.isNumber() || constant->type.is(TypeId::DateTime64);
+        if (!isAmount || constant->value().isNull() || (isWhole && !constant->type.isInteger())) {
             refuse(fmt::format("a value of type {} does not suit {}", constant->type, type_));
         }
         if (isWhole) return constant->value();

@@ -62,6 +62,14 @@ ColumnSet SortingStep::keepOnly(const ColumnSet& wanted) { return includingKeys(
 QueryPipelineBuilder SortingStep::updatePipeline(std::vector<QueryPipelineBuilder> pipelines,
                                                  const BuildContext& context) {
     QueryPipelineBuilder pipeline = std::move(pipelines.front());
+    const Settings& settings = context.functions.settings;
+    const ResultLimits most{.maxRows = settings.number("max_rows_to_sort"),
+                            .maxBytes = settings.number("max_bytes_to_sort"),
+                            .truncates = settings.text("sort_overflow_mode") == "break"};
+    if (most.maxRows != 0 || most.maxBytes != 0) {
+        pipeline.resize(1);
+        pipeline.addTransform(makeLimitsCheckingTransform(pipeline.header(), most));
+    }
     SortOptions options{.skipped = skipped, .chunkRows = context.chunkRows};
     if (limit) {
         options.limit = *limit;

@@ -61,8 +61,9 @@ bool FillGrid::advanceToEnd() {
         bounds_.clear();
         for (const FillAxis& axis : axes_) bounds_.push_back(axis.to);
         restart(0, nullptr);
-        isPending_ = !bounds_.front().isNull();
     }
+    // FROM alone adds nothing after the last row.
+    isPending_ = isPending_ && !bounds_.front().isNull();
     if (advance(nullptr)) return true;
     point_.clear();
     return false;

@@ -109,3 +109,7 @@ SELECT number FROM numbers(2) ORDER BY number WITH FILL FROM 5 TO 1;
 --> error INVALID_WITH_FILL_EXPRESSION
 SELECT toString(number) AS s FROM numbers(2) ORDER BY s WITH FILL;
 --> error INVALID_WITH_FILL_EXPRESSION
+
+-- FROM alone adds nothing after the last row.
+SELECT number FROM numbers(1) ORDER BY number WITH FILL FROM 6;
+--> 0

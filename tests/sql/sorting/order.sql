@@ -74,3 +74,10 @@ SELECT arrayJoin(['z', 'Ä', NULL, 'a', 'å']) AS s ORDER BY s DESC COLLATE 'sv'
 --> z
 SELECT arrayJoin(['b', 'a']) AS s ORDER BY s COLLATE 'nowhere';
 --> error UNSUPPORTED_COLLATION_LOCALE
+
+-- Limits on a sort's input.
+SELECT number FROM system.numbers ORDER BY number SETTINGS max_rows_to_sort = 100;
+--> error TOO_MANY_ROWS_OR_BYTES
+SELECT number FROM system.numbers ORDER BY number DESC SETTINGS max_rows_to_sort = 2, max_block_size = 2, sort_overflow_mode = 'break';
+--> 1
+--> 0
