@@ -33,7 +33,7 @@ std::string sourceOf(std::string_view name) {
 
 std::string systemZoneName() {
     constexpr std::string_view kFolder = "zoneinfo/";
-    const char* variable = std::getenv("TZ");  // NOLINT(concurrency-mt-unsafe): nothing sets the environment.
+    const char* variable = std::getenv("TZ");
     std::error_code absent;
     std::string name =
         variable != nullptr ? variable : std::filesystem::read_symlink("/etc/localtime", absent).string();
@@ -94,6 +94,7 @@ const TimeZone& TimeZone::session(const Settings& settings) {
 }
 
 const TimeZone& TimeZone::of(const DataType& type, const TimeZone& otherwise) {
+    // NOLINTNEXTLINE(bugprone-return-const-ref-from-parameter): no zone is a temporary.
     return type.zoneName().empty() ? otherwise : named(type.zoneName());
 }
 

@@ -196,7 +196,6 @@ struct Family {
 
 constexpr bool kAnyCase = true;
 
-// NOLINTBEGIN(modernize-use-designated-initializers)
 constexpr auto kFamilies = std::to_array<Family>({
     {"Nothing", simple<TypeId::Nothing>},
     {"Bool", simple<TypeId::Bool>, kAnyCase, "boolean"},
@@ -253,7 +252,6 @@ constexpr auto kFamilies = std::to_array<Family>({
     {"AggregateFunction", aggregateFunction},
     {"SimpleAggregateFunction", simpleAggregateFunction},
 });
-// NOLINTEND(modernize-use-designated-initializers)
 
 constexpr auto kOnlyInClickHouse = std::to_array<std::string_view>(
     {"BFloat16", "Decimal256", "Dynamic", "Geometry", "Int256", "JSON", "LineString", "MultiLineString", "MultiPolygon",

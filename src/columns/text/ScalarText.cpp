@@ -74,7 +74,7 @@ void writeFloat(Float32 number, PodVector<char>& out) { writeShortest(number, ou
 void writeDecimal(Int128 unscaled, unsigned scale, bool trailingZeros, PodVector<char>& out) {
     if (unscaled < 0) out.push_back('-');
     const UInt128 magnitude = unscaled < 0 ? -static_cast<UInt128>(unscaled) : unscaled;
-    std::array<char, 40> buffer;  // NOLINT(cppcoreguidelines-pro-type-member-init)
+    std::array<char, 40> buffer;
     const char* end = magnitude <= UINT64_MAX
                           ? std::to_chars(buffer.begin(), buffer.end(), static_cast<UInt64>(magnitude)).ptr
                           : std::to_chars(buffer.begin(), buffer.end(), magnitude).ptr;
@@ -132,7 +132,10 @@ std::optional<UInt32> parseIPv4(std::string_view text) {
     const char* at = text.begin();
     UInt32 address = 0;
     for (int part = 0; part < 4; ++part) {
-        if (part > 0 && (at == text.end() || *at++ != '.')) return std::nullopt;
+        if (part > 0) {
+            if (at == text.end() || *at != '.') return std::nullopt;
+            ++at;
+        }
         UInt8 octet = 0;
         const auto [stop, error] = std::from_chars(at, text.end(), octet);
         if (error != std::errc()) return std::nullopt;

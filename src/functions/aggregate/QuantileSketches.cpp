@@ -277,7 +277,7 @@ BoundAggregate bindTimings(AggregateBinding& call, const QuantileLevels& levels)
     // These are where ClickHouse turns to its histogram, whose ranks round another way.
     const Timings logic{.levels = levels, .mostValues = call.size() > 1 ? 31U : 5670U};
     call.require(0, !call.type(0).isDecimal(), "a number of milliseconds");
-    const DataType result = levels.resultType(interpolatedType(call.type(0), TypeId::Float32));
+    const DataType result = levels.resultType(TypeId::Float32);
     const ExprPtr weight = call.size() > 1 ? call[1] : makeConstant(TypeId::UInt64, Value(1));
     return call.returns(aggregateOf(result, logic), {storedNumber(call[0], TypeId::Float64, call.context()), weight});
 }

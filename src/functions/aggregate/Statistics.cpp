@@ -217,6 +217,9 @@ void rankBy(std::span<Point> points, Float64 Point::* coordinate) {
 BoundAggregate bindRankCorrelation(AggregateBinding& call) {
     castNumbersToFloat(call);
     const auto finish = [](std::span<const Point> points, ColumnBuilder& out) {
+        if (std::ranges::any_of(points, [](Point point) { return std::isunordered(point.x, point.y); })) {
+            return out.push(std::numeric_limits<Float64>::quiet_NaN());
+        }
         PodVector<Point> ranks(points);
         rankBy(ranks, &Point::x);
         rankBy(ranks, &Point::y);

@@ -29,3 +29,5 @@ SELECT quantilesExact(0.5, 0.999)(number), quantileExactWeighted(0.25)(number % 
 --> [500000,999000]	249	899
 SELECT abs(quantile(0.9)(number) - 900000) < 20000, abs(quantileTDigest(0.9)(number * 7919 % 1000000) - 900000) < 5000, abs(quantileTiming(number % 20000) - 10000) <= 16 FROM numbers_mt(1000000);
 --> 1	1	1
+SELECT quantileTiming(toDate(number)) AS timing, toTypeName(timing) FROM numbers(9);
+--> 4	Float32

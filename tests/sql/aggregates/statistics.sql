@@ -18,3 +18,5 @@ SELECT deltaSum(v), deltaSumTimestamp(v, time), boundingRatio(time, v), exponent
 --> 6	6	-0.25	2.96875
 SELECT intervalLengthSum(a, b), maxIntersections(a, b), maxIntersectionsPosition(a, b) FROM values('a Int32, b Int32', (1, 4), (2, 6), (3, 5), (10, 11));
 --> 6	3	3
+SELECT rankCorr(number, nan) FROM numbers(4);
+--> nan

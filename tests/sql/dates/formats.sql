@@ -51,3 +51,12 @@ FROM values('n UInt8, zone Nullable(String)', (1, 'Asia/Tokyo'), (2, 'UTC'), (3,
 --> 1970-01-01 09:00:00	09:00:03
 SELECT toString(toDateTime(0), arrayJoin(['UTC', 'Nowhere']));
 --> error BAD_ARGUMENTS
+
+-- Rows that share their text, and rows whose hours collide in the table that finds them.
+SELECT formatDateTime(toDateTime(arrayJoin([0, 3599, 3600, 3686400, 1, 43200]), 'UTC') AS t, '%j %H'), formatDateTime(t, '%p'), formatDateTime(t, '%i');
+--> 001 00	AM	00
+--> 001 00	AM	59
+--> 001 01	AM	00
+--> 043 16	PM	00
+--> 001 00	AM	00
+--> 001 12	PM	00

@@ -30,7 +30,7 @@ Value randomValue(const DataType& type, std::mt19937_64& random) {
 
 /// Calls `check` with a type and a column that holds one random value of it.
 void forRandomValues(const std::function<void(const DataType&, const Column&)>& check) {
-    std::mt19937_64 random(1);
+    std::mt19937_64 random(1);  // NOLINT(bugprone-random-generator-seed): a failure must repeat.
     for (const char* name :
          {"Int32", "UInt128", "Float64", "Decimal(12, 5)", "Date", "Date32", "DateTime('Asia/Tokyo')", "DateTime64(4)",
           "UUID", "IPv4", "IPv6", "String", "FixedString(3)", "Nullable(Int64)", "Array(Nullable(String))",

@@ -20,7 +20,7 @@ TEST(Calendar, AgreesWithAbseilOnEveryDay) {
 }
 
 TEST(TimeZone, LocalTimesLeadBackToTheirFirstInstant) {
-    std::mt19937_64 random(1);
+    std::mt19937_64 random(1);  // NOLINT(bugprone-random-generator-seed): a failure must repeat.
     std::uniform_int_distribution<Int64> instants(Int64{startOfYear(1850)} * kSecondsPerDay,
                                                   Int64{startOfYear(2400)} * kSecondsPerDay);
     for (const char* name : {"UTC", "Europe/London", "America/Sao_Paulo", "Australia/Lord_Howe", "Pacific/Apia"}) {

@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "base/Vectorize.h"
 #include "types/Decimal.h"
 #include "types/Dispatch.h"
 
@@ -25,10 +26,15 @@ To castNumber(From number) {
 
 template <class To, class From>
 void castAll(const void* source, void* target, size_t rows) {
-    const From* __restrict in = static_cast<const From*>(source);
-    To* __restrict out = static_cast<To*>(target);
-#pragma clang loop unroll(disable)
-    for (size_t i = 0; i < rows; ++i) out[i] = castNumber<To>(in[i]);
+    const auto loop = [in = static_cast<const From*>(source), out = static_cast<To*>(target), rows] {
+#pragma clang loop unroll(disable) interleave(disable)
+        for (size_t i = 0; i < rows; ++i) out[i] = castNumber<To>(in[i]);
+    };
+    if constexpr (std::max(sizeof(From), sizeof(To)) <= 8 && (std::is_integral_v<From> || !std::is_integral_v<To>)) {
+        vectorized(loop);
+    } else {
+        loop();
+    }
 }
 
 size_t widthOf(Physical number) {

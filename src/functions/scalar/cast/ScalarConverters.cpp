@@ -25,7 +25,7 @@ Converter chain(Converter first, Converter second) {
 
 /// Maps each value to an optional one.
 template <class From, class To, class Map>
-Converter eachValue(Map map) {
+Converter eachValue(const Map& map) {
     return [map](const ColumnPtr& column) {
         PodVector<To> values(column->size());
         PodVector<UInt8> failed(column->size());

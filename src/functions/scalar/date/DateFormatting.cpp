@@ -1,6 +1,7 @@
 #include <absl/strings/ascii.h>
 
 #include "columns/ColumnBuilder.h"
+#include "columns/ColumnOperations.h"
 #include "columns/text/DateText.h"
 #include "columns/text/ScalarText.h"
 #include "functions/scalar/date/DatePattern.h"
@@ -75,23 +76,64 @@ void writePiece(const DatePiece& piece, const Moment& moment, const TimeZone& zo
     }
 }
 
+/// How many seconds of local time give the same text, or 0 if the text depends on more than that.
+Int32 secondsPerText(const DatePattern& pattern) {
+    Int32 seconds = kSecondsPerDay;
+    for (const DatePiece& piece : pattern) {
+        if (piece.field == Second || piece.field == Fraction || piece.field == Offset) return 0;
+        if (piece.field == Minute) seconds = 60;
+        if ((piece.field >= Hour && piece.field < Minute) || piece.field == Meridiem) seconds = std::min(seconds, 3600);
+    }
+    return seconds;
+}
+
+/// Gives rows in the same stretch of `seconds` one code, as far as a small table remembers them.
+/// Returns the first row with each code.
+PodVector<UInt32> shareCodes(const Temporal::Local& local, UInt32 seconds, PodVector<UInt32>& codes) {
+    struct Slot {
+        Int64 stretch = INT64_MIN;
+        UInt32 code = 0;
+    };
+    std::array<Slot, 1024> slots;
+    PodVector<UInt32> firstRows;
+    const UInt32 perDay = kSecondsPerDay / seconds;
+    for (UInt32 row = 0; row < codes.size(); ++row) {
+        const Int64 stretch = (Int64{local.days[row]} * perDay) + (local.secondsOfDay[row] / seconds);
+        Slot& slot = slots[static_cast<UInt64>(stretch) % slots.size()];
+        if (slot.stretch != stretch) {
+            slot = {.stretch = stretch, .code = static_cast<UInt32>(firstRows.size())};
+            firstRows.push_back(row);
+        }
+        codes[row] = slot.code;
+    }
+    return firstRows;
+}
+
+ColumnPtr formatAll(const Temporal& source, const ColumnPtr& times, const DatePattern& pattern) {
+    const Temporal::Local local = source.local(*times);
+    const PodVector<Int64> instants = source.seconds(*times);
+    const PodVector<UInt32> nanoseconds = source.nanoseconds(*times);
+    ColumnBuilder out(TypeId::String);
+    for (size_t row = 0; row < times->size(); ++row) {
+        const Moment moment{.day = local.days[row],
+                            .date = civilFromDays(std::clamp(local.days[row], kFirstDay, kLastDay)),
+                            .secondOfDay = static_cast<Int32>(local.secondsOfDay[row]),
+                            .nanoseconds = nanoseconds[row],
+                            .instant = instants[row]};
+        for (const DatePiece& piece : pattern) writePiece(piece, moment, source.zone(), out.bytes());
+        out.endString();
+    }
+    return out.finish();
+}
+
 ExprPtr bindPattern(const Call& call, size_t index, const Temporal& source, DatePattern pattern) {
     return call.returns(TypeId::String, [=, pattern = std::move(pattern)](const KernelInput& input) {
         const ColumnPtr times = input.flat(index);
-        const Temporal::Local local = source.local(*times);
-        const PodVector<Int64> instants = source.seconds(*times);
-        const PodVector<UInt32> nanoseconds = source.nanoseconds(*times);
-        ColumnBuilder out(TypeId::String);
-        for (size_t row = 0; row < input.rows; ++row) {
-            const Moment moment{.day = local.days[row],
-                                .date = civilFromDays(std::clamp(local.days[row], kFirstDay, kLastDay)),
-                                .secondOfDay = static_cast<Int32>(local.secondsOfDay[row]),
-                                .nanoseconds = nanoseconds[row],
-                                .instant = instants[row]};
-            for (const DatePiece& piece : pattern) writePiece(piece, moment, source.zone(), out.bytes());
-            out.endString();
-        }
-        return out.finish();
+        const Int32 seconds = secondsPerText(pattern);
+        if (seconds == 0) return formatAll(source, times, pattern);
+        PodVector<UInt32> codes(input.rows);
+        const PodVector<UInt32> firstRows = shareCodes(source.local(*times), seconds, codes);
+        return Column::coded(std::move(codes), formatAll(source, take(times, firstRows), pattern));
     });
 }
 

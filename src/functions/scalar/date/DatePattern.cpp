@@ -16,7 +16,6 @@ struct Letter {
     UInt32 width = 0;
 };
 
-// NOLINTBEGIN(modernize-use-designated-initializers)
 constexpr auto kMySqlLetters = std::to_array<Letter>({
     {'a', WeekdayName, 3},
     {'b', MonthName, 3},
@@ -62,7 +61,6 @@ constexpr auto kJodaLetters = std::to_array<Letter>({
     {'S', Fraction},    {'z', ZoneName},
     {'Z', Offset},
 });
-// NOLINTEND(modernize-use-designated-initializers)
 
 DatePiece pieceFor(std::span<const Letter> letters, char letter, std::string_view text) {
     const auto found = std::ranges::find(letters, letter, &Letter::letter);
