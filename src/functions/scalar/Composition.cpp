@@ -1,12 +1,19 @@
 #include "functions/scalar/Composition.h"
 
 #include "columns/ColumnOperations.h"
+#include "types/Decimal.h"
 
 namespace millrace {
 
 ExprPtr convertTo(const Call& call, const ExprPtr& expr, const DataType& type) {
     if (expr->type.bare() == type) return expr;
-    return castTo(expr, type.nullable(type.isNullable() || expr->type.isNullable()), call.context());
+    const DataType target = type.nullable(type.isNullable() || expr->type.isNullable());
+    if (expr->type.is(TypeId::FixedString) && type.isString()) {
+        return castTo(call.apply("substring", {expr, unsignedLiteral(1)}), target, call.context());
+    }
+    if (!type.isDecimal()) return castTo(expr, target, call.context());
+    const DataType widest = DataType::decimal(decimalDigitsOfWidth(type.width()), type.scale());
+    return relabel(castTo(expr, widest.nullable(target.isNullable()), call.context()), target);
 }
 
 ExprPtr unsignedLiteral(UInt64 number) {

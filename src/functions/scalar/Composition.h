@@ -8,7 +8,8 @@ namespace millrace {
 
 using Binding = std::function<ExprPtr(Call&)>;
 
-/// Converts as CAST would. A Nullable expression stays Nullable.
+/// Converts as CAST would, except that a Nullable expression stays Nullable, a FixedString keeps the zero bytes at its
+/// end, and a Decimal may use all the digits of its width.
 ExprPtr convertTo(const Call& call, const ExprPtr& expr, const DataType& type);
 
 /// A constant of the narrowest unsigned type, like a literal.

@@ -1,7 +1,7 @@
 #include <chrono>
 #include <thread>
 
-#include <unistd.h>
+#include <sys/utsname.h>
 
 #include "base/Cancellation.h"
 #include "columns/ColumnOperations.h"
@@ -87,10 +87,10 @@ ColumnPtr byteSizes(const KernelInput& input) {
 
 ExprPtr defaultOf(const DataType& type) { return makeConstant(type, defaultValue(type)); }
 
-ExprPtr bindHostName(Call& /*call*/) {
-    std::array<char, 256> name{};
-    gethostname(name.data(), name.size() - 1);
-    return stringLiteral(name.data());
+utsname systemNames() {
+    utsname names{};
+    uname(&names);
+    return names;
 }
 
 void define(FunctionRegistry& registry) {
@@ -188,7 +188,23 @@ void define(FunctionRegistry& registry) {
          "version() LIKE '26.%' => 1",
          {0},
          [](Call& /*call*/) { return stringLiteral(kMatchedVersion); }});
-    add({"hostName hostname", "", "The name of the machine.", "notEmpty(hostName()) => 1", {0}, bindHostName});
+    add({"hostName hostname", "", "The name of the machine.", "notEmpty(hostName()) => 1", {0}, [](Call& /*call*/) {
+             return stringLiteral(systemNames().nodename);
+         }});
+    add({"getOSKernelVersion",
+         "",
+         "The name and release of the kernel.",
+         "notEmpty(getOSKernelVersion()) => 1",
+         {0},
+         [](Call& /*call*/) {
+             return stringLiteral(fmt::format("{} {}", systemNames().sysname, systemNames().release));
+         }});
+    add({"currentSchemas* current_schemas*",
+         "implicit",
+         "The current database in an array, as PostgreSQL's clients expect.",
+         "currentSchemas(true) => ['default']",
+         {1},
+         [](Call& call) { return call.apply("array", {call.apply("currentDatabase", {})}); }});
 }
 
 const FunctionFamily kFamily("Utilities", define);

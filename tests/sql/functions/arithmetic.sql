@@ -31,8 +31,8 @@ SELECT positiveModulo(-7, 3), positiveModulo(-7.5, 2), intDiv(7.5, 2), gcd(-12, 
 --> 2	0.5	3	6	12	3
 
 -- Decimals
-SELECT a + b, a - b, a * b, b / a, a % 1, intDiv(a, 1), 1 - a, -a, toTypeName(a * b), toTypeName(a + 1) FROM (SELECT materialize(1.25::Decimal(15, 2)) AS a, 0.125::Decimal(9, 3) AS b);
---> 1.375	1.125	0.15625	0.1	0	1	-0.25	-1.25	Decimal(18, 5)	Decimal(15, 2)
+SELECT a + b, a - b, a * b, b / a, a % 0.5::Decimal(15, 2), intDiv(a, 1), 1 - a, -a, toTypeName(a * b), toTypeName(a + 1) FROM (SELECT materialize(1.25::Decimal(15, 2)) AS a, 0.125::Decimal(9, 3) AS b);
+--> 1.375	1.125	0.15625	0.1	0.25	1	-0.25	-1.25	Decimal(18, 5)	Decimal(15, 2)
 SELECT materialize(50000000::Decimal(18, 2)) * 3.5::Decimal(18, 2), 1.5::Decimal(38, 10) * 2::Decimal(9, 2), 1.5::Decimal(9, 2) * 0.5;
 --> 175000000	3	0.75
 SELECT materialize(5000000000::Decimal(18, 2)) * 5000000000::Decimal(18, 2);
@@ -55,3 +55,7 @@ SELECT [1, 2] + [1];
 --> error SIZES_OF_ARRAYS_DONT_MATCH
 SELECT 'a' + 1;
 --> error ILLEGAL_TYPE_OF_ARGUMENT
+SELECT finalizeAggregation(s + s), finalizeAggregation(s * 3) FROM (SELECT sumState(number) AS s FROM numbers(4));
+--> 12	18
+SELECT toString(divideDecimal(2::Decimal(9, 2), 3::Decimal(9, 1), 5)), toString(multiplyDecimal(1.55::Decimal(9, 2), 1.555::Decimal(9, 3))), round(materialize(999.99::Decimal(5, 2)));
+--> 0.66666	2.41	1000

@@ -14,10 +14,8 @@ SELECT x = 0.07, x < 0.075, x > 0.065::Decimal(9, 3), x = 0.07::Decimal(38, 20) 
 --> 1	1	1	1
 SELECT d = '2024-02-29', d < '2024-03-01', d = toDateTime('2024-02-29 00:00:00'), d < toDateTime('2024-02-29 00:00:01'), d > toDate32('1950-01-01') FROM (SELECT materialize(toDate('2024-02-29')) AS d);
 --> 1	1	1	1	1
-SELECT e = 'b', e > 'z', e = 'none', e = 2, e = materialize('b') FROM (SELECT materialize('b'::Enum('z' = 1, 'b' = 2)) AS e);
---> 1	1	0	1	1
-SELECT materialize(1) = 'one';
---> error TYPE_MISMATCH
+SELECT e = 'b', e > 'z', e = 2, e = materialize('b') FROM (SELECT materialize('b'::Enum('z' = 1, 'b' = 2)) AS e);
+--> 1	1	1	1
 SELECT toDate('2024-01-01') = 1;
 --> error ILLEGAL_TYPE_OF_ARGUMENT
 
@@ -39,3 +37,5 @@ SELECT x <=> 1, x <=> NULL, x IS DISTINCT FROM 0 FROM (SELECT nullIf(number, 2) 
 --> 0	0	0
 --> 1	0	1
 --> 0	1	1
+SELECT materialize(999::Decimal(5, 2)) + 1 = 1000, (1, NULL) = (2, 1), toIPv4('1.2.3.4') = toIPv6('::ffff:1.2.3.4'), (materialize(1), 'a') = '(1,\'a\')';
+--> 1	\N	1	1

@@ -13,8 +13,10 @@ SELECT true AND 1, toTypeName(1 AND 1), 1 AND 2 AND 256, NULL AND 0;
 SELECT 'a' AND 1;
 --> error ILLEGAL_TYPE_OF_ARGUMENT
 
-SELECT if(number % 2, number, 1000), if(nullIf(number, 1), 'yes', toString(number)), if(number = 1, NULL, 'x'), if(number, [1], []), if(number, (1, 'a'), (1000, 'b')) FROM numbers(3);
---> error ILLEGAL_TYPE_OF_ARGUMENT
+SELECT if(number % 2, number, 1000), if(nullIf(toUInt8(number), 1), 'yes', toString(number)), if(number = 1, NULL, 'x'), if(number > 0, [1], []), if(number > 0, (1, 'a'), (1000, 'b')) FROM numbers(3);
+--> 1000	0	x	[]	(1000,'b')
+--> 1	1	\N	[1]	(1,'a')
+--> 1000	yes	x	[1]	(1,'a')
 SELECT multiIf(number = 0, 'zero', number = 1, 'one', 'many'), CASE number WHEN 1 THEN 10 WHEN 2 THEN 1000 END, if(number = 0, 0, intDiv(6, number)) FROM numbers(4);
 --> zero	\N	0
 --> one	10	6
@@ -43,3 +45,8 @@ SELECT throwIf(number = 2, 'two') FROM numbers(3);
 SELECT rowNumberInAllBlocks(), byteSize('abc', [1, 2]), isConstant(number), ignore(number) FROM numbers(2);
 --> 0	21	0	0
 --> 1	21	0	0
+SELECT if(number = 0, toFixedString('a', 2), 'b'), if(number = 0, 5000000000, -1), transform((number, 1), [(1, 1)], ['hit'], 'miss'), greatest(toUInt8(number), nan, 0.5) FROM numbers(2);
+--> a\0	5000000000	miss	0.5
+--> b	-1	hit	1
+SELECT least(1, NULL) SETTINGS least_greatest_legacy_null_behavior = 1;
+--> \N

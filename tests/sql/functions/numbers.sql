@@ -44,3 +44,5 @@ SELECT formatReadableSize(x), formatReadableQuantity(x), formatReadableTimeDelta
 --> -94.19 MiB	-98.77 million	-3 years, 1 month, 17 days, 14 hours, 50 minutes and 32 seconds	
 SELECT formatReadableTimeDelta(61.25, 'seconds', 'milliseconds'), parseTimeDelta('2 days, 1.5h'), parseReadableSize('2.5kb'), printf('%05d|%-3s|%x', -42, 'a', 255), conv('-1', 10, 16);
 --> 61 seconds and 250 milliseconds	178200	2500	-0042|a  |ff	FFFFFFFFFFFFFFFF
+SELECT exp10(23), hex(bitSlice('abc', 2, -3)), hex(bitSlice('abc', -5)), toDecimalString(-1.255::Decimal(9, 3), 2), toDecimalString(12, 2), formatReadableTimeDelta(1e30);
+--> 1e23	C2C4C0	18	-1.26	12.00	3.170979198376459e22 years

@@ -31,15 +31,15 @@ SELECT position(s, 'l'), position(s, 'l', 4), position(s, ''), positionUTF8(s, '
 --> 0	0	1	0	0	0	0	0
 --> 0	0	1	10	16	0	0	0
 --> 0	0	1	0	0	0	0	0
-SELECT multiSearchAny(s, ['%', 'll']), multiSearchFirstPosition(s, ['ll', 'i']), multiSearchAllPositionsCaseInsensitive(s, ['M', s]), multiMatchAny(s, ['^m', 'e$']), hasSubsequence(s, 'ml'), startsWith(s, 'mi'), endsWith(s, 'll') FROM texts;
+SELECT multiSearchAny(s, ['%', 'll']), multiSearchFirstPosition(s, ['ll', 'i']), multiSearchAllPositionsCaseInsensitive(s, ['M', concat(s, 'l')]), multiMatchAny(s, ['^m', 'e$']), hasSubsequence(s, 'ml'), startsWith(s, 'mi'), endsWith(s, 'll') FROM texts;
 --> 0	0	[0,0]	0	0	0	0
---> 0	2	[1,1]	1	0	1	0
---> 1	1	[0,1]	0	0	0	1
---> 1	2	[1,1]	1	1	1	1
---> 1	6	[5,1]	1	0	0	0
---> 1	0	[0,1]	0	0	0	0
---> 0	0	[0,1]	0	0	0	0
---> 0	0	[0,1]	0	0	0	0
+--> 0	2	[1,0]	1	0	1	0
+--> 1	1	[0,0]	0	0	0	1
+--> 1	2	[1,0]	1	1	1	1
+--> 1	6	[5,0]	1	0	0	0
+--> 1	0	[0,0]	0	0	0	0
+--> 0	0	[0,0]	0	0	0	0
+--> 0	0	[0,0]	0	0	0	0
 
 SELECT match(s, 'l{2}'), match(s, '^(mi|l)+$'), match(s, '(?i)mill'), match(s, 'a.b'), match('mill', s), extract(s, '(\\w+) '), extractAll(s, '[a-z]+'), countMatches(s, 'l*') FROM texts;
 --> 0	0	0	0	1		[]	0
@@ -68,3 +68,5 @@ SELECT match('a', '(');
 --> error CANNOT_COMPILE_REGEXP
 SELECT replaceRegexpAll('a', 'a', '\\1');
 --> error BAD_ARGUMENTS
+SELECT positionCaseInsensitiveUTF8(materialize('die STRAẞE'), 'straße'), materialize('STRAẞE') ILIKE '%aße', startsWithUTF8('é', '\xC3'), regexpPosition('a1b2', '[0-9]', 3, 1, 1);
+--> 5	1	0	5

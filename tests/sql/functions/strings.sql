@@ -11,11 +11,11 @@ SELECT concat('<', s, '|', length(s), toFixedString('>', 2)), concatWithSeparato
 --> <Größe|7>\0	Größe-1	Größe { Größe }	GrößeGröße
 --> <  a,b,,c |9>\0	  a,b,,c -1	  a,b,,c  {   a,b,,c  }	  a,b,,c   a,b,,c 
 --> <a text of more than thirty-two bytes, in all|44>\0	a text of more than thirty-two bytes, in all-1	a text of more than thirty-two bytes, in all { a text of more than thirty-two bytes, in all }	a text of more than thirty-two bytes, in alla text of more than thirty-two bytes, in all
-SELECT substring('abcde', p), substring('abcde', p, 3), substring('abcde', p, -1), substringUTF8('äbcdé', p, 2), left('abcde', p), rightUTF8('äbcdé', p), overlay('abcde', 'XY', p) FROM (SELECT arrayJoin([-7, -2, 0, 2, 7]) AS p);
---> abcde	a	abcd	äb			XYcde
+SELECT substring('abcde', p), substring('abcde', p, 3), substring('abcde', p, -1), substringUTF8('äbcdé', p), left('abcde', p), rightUTF8('äbcdé', p), overlay('abcde', 'XY', p) FROM (SELECT arrayJoin([-7, -2, 0, 2, 7]) AS p);
+--> abcde	a	abcd	äbcdé			XYcde
 --> de	de	d	dé	abc	cdé	abcXY
 --> 						abcdeXY
---> bcde	bcd	bcd	bc	ab	dé	aXYde
+--> bcde	bcd	bcd	bcdé	ab	dé	aXYde
 --> 				abcde	äbcdé	abcdeXY
 SELECT leftPadUTF8(s, 7, 'xé'), rightPad(s, 2), repeat(s, 2), replaceAll(s, ',', '--'), replaceOne(s, 'a', ''), translateUTF8(s, 'ö,', 'o'), substringIndex(s, ',', -2) FROM texts;
 --> xéxéxéx	  					
@@ -40,3 +40,7 @@ SELECT editDistance(s, 'Grosse'), editDistanceUTF8(s, 'Grosse'), round(jaroWinkl
 --> 4	3	0.625	0	0
 --> 9	9	0	0.6	0
 --> 41	41	0.4111	0.1	1
+SELECT decodeHTMLComponent('&euro;&nvlt;&#x41;&none;&'), extractTextFromHTML(' <p>a  <b>b</b></p><!-- > --><script>1<2</script>c'), extractKeyValuePairs('a:1, b:"x y";c:, d e:f:g');
+--> €<⃒A&none;&	a b c	{'a':'1','b':'x y','c':'','e':'f:g'}
+SELECT sum(length(words)), sum(length(arrayStringConcat(words))) FROM (SELECT splitByChar('1', toString(number)) AS words FROM numbers(20000));
+--> 38000	70890

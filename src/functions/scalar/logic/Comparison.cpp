@@ -9,7 +9,8 @@ namespace {
 
 /// Whether values of the type compare with numbers, as the numbers that they are stored as.
 bool countsAsNumber(const DataType& type) {
-    return type.isNumber() || type.isAnyDateTime() || type.isEnum() || type.is(TypeId::IPv4);
+    return type.isNumber() || type.isAnyDateTime() || type.isEnum() || type.is(TypeId::IPv4) ||
+           type.is(TypeId::Interval);
 }
 
 ExprPtr compareAsTheyAre(const Call& call, Role role) {
@@ -34,9 +35,10 @@ ExprPtr compareWithConstant(Call& call, size_t index, Role role) {
     }
     if (const std::optional<Value> equal = convertExactly(value, from, to, call.context())) {
         call.replace(index, makeConstant(to.nullable(call[index]->type.isNullable()), *equal));
-        return compareAsTheyAre(call, role);
+        return to.isTuple() ? call.apply(call.name(), call.arguments()) : compareAsTheyAre(call, role);
     }
-    if (to.isDecimal() && from.isFloat()) return nullptr;
+    // Arithmetic can take a decimal past its precision.
+    if (to.isDecimal() && !parsed) return nullptr;
     if (role == Role::Equals || role == Role::NotEquals || to.isEnum()) {
         return call.returns(TypeId::UInt8, constantKernel(TypeId::UInt8, role == Role::NotEquals ? 1 : 0));
     }
@@ -96,6 +98,9 @@ ExprPtr compareTuples(const Call& call, Role role) {
     const Exprs right = tupleElements(call, call[1]);
     call.require(1, left.size() == right.size(), "a tuple of the same size");
     if (left.empty()) return compareAsTheyAre(call, role);
+    for (size_t i = 0; i < left.size(); ++i) {
+        if (left[i]->type.isNull() || right[i]->type.isNull()) return makeConstant(DataType::null(), Value());
+    }
     if (role != Role::Equals && role != Role::NotEquals) {
         return orderElements(call, left, right, call.name(),
                              role == Role::Less || role == Role::LessOrEquals ? "less" : "greater");
@@ -123,7 +128,9 @@ ExprPtr bindComparison(Call& call, Role role) {
     if (left.is(TypeId::DateTime) && right.is(TypeId::DateTime)) return compareAsTheyAre(call, role);
     const bool numeric = left.isNumber() || right.isNumber() || (left.isEnum() && right.isEnum());
     if (numeric && countsAsNumber(left) && countsAsNumber(right)) return compareNumbers(call, role);
-    const std::optional<DataType> common = tryCommonType(left, right);
+    const auto isAddress = [](const DataType& type) { return type.is(TypeId::IPv4) || type.is(TypeId::IPv6); };
+    const std::optional<DataType> common =
+        isAddress(left) && isAddress(right) ? TypeId::IPv6 : tryCommonType(left, right);
     if (!common) {
         const bool text = left.isText() || right.isText();
         fail(text ? ErrorCode::NO_COMMON_TYPE : ErrorCode::ILLEGAL_TYPE_OF_ARGUMENT,
@@ -138,23 +145,17 @@ Binding comparison(Role role) {
 }
 
 ExprPtr notDistinct(const Call& call, const ExprPtr& left, const ExprPtr& right) {
-    ExprPtr equal;
     const size_t size = left->type.isTuple() ? left->type.children().size() : 0;
     if (size > 0 && right->type.isTuple() && right->type.children().size() == size) {
         Exprs pairs = tupleElements(call, left);
         const Exprs others = tupleElements(call, right);
         for (size_t i = 0; i < size; ++i) pairs[i] = notDistinct(call, pairs[i], others[i]);
-        equal = combineAll(call, "and", pairs);
-        if (left->type.isNullable() || right->type.isNullable()) {
-            equal = call.apply(
-                "and", {equal, call.apply("equals", {call.apply("isNull", {left}), call.apply("isNull", {right})})});
-        }
-        return equal;
+        return combineAll(call, "and", pairs);
     }
-    equal = call.apply("equals", {left, right});
+    ExprPtr equal = call.apply("equals", {left, right});
     if (!equal->type.isNullable()) return equal;
-    return call.apply("ifNull",
-                      {equal, call.apply("and", {call.apply("isNull", {left}), call.apply("isNull", {right})})});
+    const ExprPtr bothNull = call.apply("and", {call.apply("isNull", {left}), call.apply("isNull", {right})});
+    return call.apply("ifNull", {equal, bothNull});
 }
 
 void define(FunctionRegistry& registry) {

@@ -3,6 +3,7 @@
 #include "expression/Evaluator.h"
 #include "functions/scalar/Composition.h"
 #include "functions/scalar/Pairwise.h"
+#include "functions/scalar/cast/Unification.h"
 #include "types/CommonType.h"
 #include "types/Dispatch.h"
 
@@ -102,15 +103,15 @@ ExprPtr bindConditional(Call& call) {
              "Function {} takes conditions and values in pairs, and a last value", call.name());
     }
     const auto isValue = [&](size_t i) { return i % 2 == 1 || i + 1 == call.size(); };
-    DataTypes valueTypes;
+    Exprs values;
     for (size_t i = 0; i < call.size(); ++i) {
         const DataType type = call.type(i);
-        if (isValue(i)) valueTypes.push_back(type);
+        if (isValue(i)) values.push_back(call[i]);
         call.require(i, isValue(i) || type.isInteger() || type.isFloat() || type.isNothing(), "a condition");
     }
-    const DataType result = commonType(valueTypes);
+    const DataType result = commonTypeOf(values, call.context()).plain();
     for (size_t i = 0; i < call.size(); ++i) {
-        if (isValue(i)) call.replace(i, castTo(call[i], result, call.context()));
+        if (isValue(i)) call.replace(i, castTo(convertTo(call, call[i], result), result, call.context()));
     }
     for (size_t i = 0; isValue(i) || call.isConstant(i); i += 2) {
         if (isValue(i)) return call[i];
@@ -130,12 +131,13 @@ ExprPtr bindCase(Call& call) {
     return call.apply("multiIf", arguments);
 }
 
-/// The positions of constant keys, which are numbers or text.
+/// The positions of constant keys.
 class KeyPositions {
 public:
-    explicit KeyPositions(ColumnPtr keys) : keys_(std::move(keys)), missing_(keys_->size()), ofNull_(missing_) {
+    KeyPositions(ColumnPtr keys, DataType type)
+        : keys_(std::move(keys)), type_(std::move(type)), missing_(keys_->size()), ofNull_(missing_) {
         const ColumnPtr values = removeNullable(keys_);
-        for (UInt32 row = missing_; row-- > 0;) {
+        for (UInt32 row = missing_; row-- > 0 && !isNested();) {
             (keys_->isNullAt(row) ? ofNull_ : positions_[values->bytesAt(row)]) = row;
         }
     }
@@ -146,14 +148,26 @@ public:
         PodVector<UInt32> result(column->size(), ofNull_);
         for (size_t row = 0; row < column->size(); ++row) {
             if (column->isNullAt(row)) continue;
-            const auto found = positions_.find(values->bytesAt(row));
-            result[row] = found == positions_.end() ? missing_ : found->second;
+            result[row] = find(*values, row);
         }
         return result;
     }
 
 private:
+    bool isNested() const { return type_.width() == 0 && !type_.isString(); }
+
+    UInt32 find(const Column& values, size_t row) const {
+        if (!isNested()) {
+            const auto found = positions_.find(values.bytesAt(row));
+            return found == positions_.end() ? missing_ : found->second;
+        }
+        UInt32 position = 0;
+        while (position < missing_ && compareCells(values, row, *keys_, position, type_) != 0) ++position;
+        return position;
+    }
+
     ColumnPtr keys_;
+    DataType type_;
     UInt32 missing_;
     UInt32 ofNull_;
     std::unordered_map<std::string_view, UInt32> positions_;
@@ -169,11 +183,10 @@ ExprPtr bindTransform(Call& call) {
     const DataType key =
         tryCommonType(call.type(0), call.type(1).element())
             .value_or(call.type(0).nullable(call.type(0).isNullable() || call.type(1).element().isNullable()));
-    call.require(0, key.width() != 0 || key.isString(), "a number, a date or a string");
     const DataTypes types{key, DataType::array(key), DataType::array(result), result};
     for (size_t i = 0; i < types.size(); ++i) call.replace(i, castTo(call[i], types[i], call.context()));
 
-    const auto keys = std::make_shared<const KeyPositions>(evaluateConstant(call[1])->elements());
+    const auto keys = std::make_shared<const KeyPositions>(evaluateConstant(call[1])->elements(), key);
     const Columns pieces{evaluateConstant(call[2])->elements(),
                          call.isConstant(3) ? call[3]->constant : defaultColumn(result, 1)};
     return call.returns(result, [keys, result, dictionary = concatenate(pieces),
@@ -188,7 +201,7 @@ ExprPtr bindTransform(Call& call) {
     });
 }
 
-/// The first of the arguments that no other beats. NULLs are passed over.
+/// The first of the arguments that no other beats. NULLs are passed over, and then NaNs.
 Binding extreme(std::string_view beats) {
     return [beats](Call& call) {
         DataTypes types = call.types();
@@ -203,8 +216,12 @@ Binding extreme(std::string_view beats) {
         const ExprPtr second = call.apply(call.name(), Exprs(middle, call.arguments().end()));
         ExprPtr wins = call.apply(beats, {second, first});
         if (first->type.isNullable()) wins = call.apply("or", {call.apply("isNull", {first}), wins});
-        if (first->type.isFloat() && beats == "less") wins = call.apply("or", {call.apply("isNaN", {first}), wins});
-        return call.apply("if", {wins, second, first});
+        if (first->type.isFloat())
+            wins = call.apply(
+                "or", {call.apply("and", {call.apply("isNaN", {first}), call.apply("isNotNull", {second})}), wins});
+        const ExprPtr winner = call.apply("if", {wins, second, first});
+        if (!call.settings().flag("least_greatest_legacy_null_behavior")) return winner;
+        return nullWhereNull(call, first, nullWhereNull(call, second, winner));
     };
 }
 

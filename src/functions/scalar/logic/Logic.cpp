@@ -5,13 +5,13 @@
 namespace millrace {
 namespace {
 
-/// Bool if any argument is, and otherwise UInt8.
+/// Bool if any argument is exactly that, and otherwise UInt8.
 DataType logicalType(const Call& call) {
     DataType result = TypeId::UInt8;
     for (size_t i = 0; i < call.size(); ++i) {
         const DataType type = call.type(i);
         call.require(i, type.isInteger() || type.isFloat() || type.isNothing(), "a number");
-        if (type.is(TypeId::Bool)) result = TypeId::Bool;
+        if (type == TypeId::Bool) result = TypeId::Bool;
     }
     return result;
 }

@@ -10,6 +10,7 @@ namespace {
 DataType bindBitOperands(Call& call) {
     for (size_t i = 0; i < 2; ++i) {
         if (call.type(i).is(TypeId::IPv4)) call.cast(i, TypeId::UInt32);
+        if (call.type(i).is(TypeId::IPv6)) call.cast(i, TypeId::UInt128);
         call.require(i, call.type(i).isInteger(), "an integer");
     }
     const DataType left = call.type(0);
@@ -75,6 +76,17 @@ ExprPtr bindTextShift(Call& call, bool left) {
             appendBits(out, bytes, (left ? count : -count) - (8 * added), bytes.size() + added);
         });
     return convertTo(call, shifted, type);
+}
+
+/// Positions count from 1, or back from -1. A negative length leaves that many bits off the end.
+void bitSlice(Text& out, std::string_view bytes, Int64 position, Int64 length) {
+    const Int64 size = 8 * std::ssize(bytes);
+    const Int128 start = position > 0 ? position - 1 : size + position;
+    const auto begin = static_cast<Int64>(std::clamp<Int128>(start, 0, size));
+    const auto end = static_cast<Int64>(std::clamp<Int128>(length < 0 ? size + length : start + length, begin, size));
+    if (position == 0 || begin == end) return;
+    appendBits(out, bytes, begin, divideRoundingUp(end - begin, 8));
+    out.back() = static_cast<char>(out.back() & (0xFF << ((begin - end) & 7)));
 }
 
 enum class Shift : UInt8 { Left, Right, RotateLeft, RotateRight };
@@ -220,6 +232,17 @@ void define(FunctionRegistry& registry) {
                   {2},
                   bindHammingDistance});
     registry.add({"byteSwap*", "x", "Reverses the bytes of an integer.", "byteSwap(258) => 513", {1}, bindByteSwap});
+    registry.add({"bitSlice",
+                  "text, position[, length]",
+                  "As substring, in bits. The last byte is filled with zeros.",
+                  "hex(bitSlice('abc', 5, 8)) => 16",
+                  {2, 3},
+                  [](Call& call) {
+                      bindCount(call, 2, std::numeric_limits<Int64>::max());
+                      return bindRows(call, [](Text& out, std::string_view bytes, Int64 position, Int64 length) {
+                          bitSlice(out, bytes, position, length);
+                      });
+                  }});
 }
 
 const FunctionFamily kFamily("Bits", define);

@@ -94,11 +94,27 @@ ExprPtr mapTuples(const Call& call, Operator operation) {
     return call.apply("tuple", results);
 }
 
+/// A sum of aggregate states merges them, and a multiple merges a state with itself.
+ExprPtr mergeStates(const Call& call, Operator operation) {
+    const size_t state = call.type(0).is(TypeId::AggregateFunction) ? 0 : 1;
+    const DataType other = call.type(1 - state);
+    const bool fits =
+        operation == Operator::Plus ? other == call.type(state) : operation == Operator::Multiply && other.isUnsigned();
+    call.require(1 - state, fits, "a sum of states of one type, or a state times an unsigned integer");
+    std::string function = call.type(state).aggregateName();
+    function.insert(std::min(function.find('('), function.size()), "MergeState");
+    const ExprPtr states = operation == Operator::Plus
+                               ? call.apply("array", call.arguments())
+                               : call.apply("arrayWithConstant", {call[1 - state], call[state]});
+    return call.apply("arrayReduce", {stringLiteral(function), states});
+}
+
 }  // namespace
 
 ExprPtr bindElementwise(Call& call, Operator operation) {
     const DataType left = call.type(0);
     const DataType right = call.type(1);
+    if (left.is(TypeId::AggregateFunction) || right.is(TypeId::AggregateFunction)) return mergeStates(call, operation);
     const bool additive = operation == Operator::Plus || operation == Operator::Minus;
     const bool scaled = !additive && (right.isNumber() || (left.isNumber() && operation == Operator::Multiply));
     if (left.isArray() || right.isArray()) {

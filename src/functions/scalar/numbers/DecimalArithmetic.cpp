@@ -119,6 +119,36 @@ DataType resultType(const DataType& left, const DataType& right, Operator operat
     return widestDecimal(width, operation == Operator::Divide ? left.scale() : std::max(left.scale(), right.scale()));
 }
 
+/// The result has the widest Decimal type, and by default the larger scale of the two.
+Binding withScale(Operator operation) {
+    return [operation](Call& call) {
+        for (size_t i = 0; i < 2; ++i) call.require(i, call.type(i).isDecimal(), "a decimal");
+        const Int64 scale =
+            call.size() > 2 ? call.constantInteger(2) : std::max(call.type(0).scale(), call.type(1).scale());
+        const DataType result = widestDecimal(sizeof(Int128), std::min<UInt64>(scale, ~0U));
+        if (operation == Operator::Divide) return bindQuotient(call, result.scale());
+        castOperand(call, 0, sizeof(Int128), call.type(0).scale());
+        return convertTo(call, call.apply("multiply", {call[0], call[1]}), result);
+    };
+}
+
+void define(FunctionRegistry& registry) {
+    registry.add({"multiplyDecimal",
+                  "a, b[, scale]",
+                  "The product of two decimals, cut to that many places.",
+                  "multiplyDecimal(1.5::Decimal(9, 1), 1.5::Decimal(9, 1), 1) => 2.2",
+                  {2, 3},
+                  withScale(Operator::Multiply)});
+    registry.add({"divideDecimal",
+                  "a, b[, scale]",
+                  "The quotient of two decimals, cut to that many places.",
+                  "divideDecimal(2::Decimal(9, 0), 3::Decimal(9, 0), 3) => 0.666",
+                  {2, 3},
+                  withScale(Operator::Divide)});
+}
+
+const FunctionFamily kFamily("Arithmetic", define);
+
 }  // namespace
 
 ExprPtr bindDecimal(Call& call, Operator operation) {

@@ -26,6 +26,11 @@ public:
         return (high + ((dividend - high) >> 1)) >> shift_;
     }
 
+    /// For a dividend that fits a T, in a word twice as wide.
+    Wide divide(Wide dividend) const {
+        return (((Wide{factor_} * static_cast<T>(dividend)) >> kBits) + dividend) >> (shift_ + 1);
+    }
+
 private:
     unsigned shift_;
     T factor_;
@@ -41,9 +46,9 @@ Unsigned<T> divideByReciprocal(const T* in, T* out, size_t rows, T divisor) {
         for (size_t row = 0; row < rows; ++row) {
             const T dividend = in[row];
             seen |= magnitude(dividend);
-            const auto word = static_cast<Word>(magnitude(dividend));
-            const Word quotient = reciprocal.divide(word);
-            const auto result = static_cast<T>(Remainder ? word - (quotient * size) : quotient);
+            const Unsigned<T> quotient = reciprocal.divide(magnitude(dividend));
+            const auto result = static_cast<T>(
+                Remainder ? magnitude(dividend) - (Unsigned<T>{static_cast<Word>(quotient)} * size) : quotient);
             out[row] = (dividend < 0) != (!Remainder && divisor < 0) ? -result : result;
         }
         return seen;

@@ -41,6 +41,16 @@ ExprPtr bindSqrt(Call& call) {
     });
 }
 
+/// A whole power is the float nearest to it, which std::pow does not promise.
+Float64 tenToThe(Float64 exponent) {
+    Float64 power = std::pow(10.0, exponent);
+    if (exponent == std::trunc(exponent) && std::isnormal(power)) {
+        const std::string text = fmt::format("1e{}", exponent);
+        std::from_chars(text.data(), text.data() + text.size(), power);
+    }
+    return power;
+}
+
 /// Powers that do not fit are the greatest UInt64.
 Binding integerPower(UInt64 base) {
     return perRow([base](Float64 exponent) {
@@ -136,9 +146,7 @@ void definePowers(FunctionRegistry& registry) {
         {"e", "", "The base of natural logarithms.", "e() => 2.718281828459045", {0}, constant(std::numbers::e)});
     registry.add({"exp*", "x", "e to the power `x`.", "exp(0) => 1", {1}, unary(std::exp)});
     registry.add({"exp2", "x", "2 to the power `x`.", "exp2(10) => 1024", {1}, unary(std::exp2)});
-    registry.add({"exp10", "x", "10 to the power `x`.", "exp10(3) => 1000", {1}, unary([](Float64 x) {
-                      return std::pow(10.0, x);
-                  })});
+    registry.add({"exp10", "x", "10 to the power `x`.", "exp10(3) => 1000", {1}, unary(tenToThe)});
     registry.add({"intExp2", "x", "2 to the power `x`, as a UInt64.", "intExp2(10) => 1024", {1}, integerPower(2)});
     registry.add({"intExp10", "x", "10 to the power `x`, as a UInt64.", "intExp10(3) => 1000", {1}, integerPower(10)});
     registry.add({"pow* power*", "x, y", "`x` to the power `y`.", "pow(2, 5) => 32", {2}, binary(std::pow)});
@@ -188,10 +196,8 @@ void define(FunctionRegistry& registry) {
                   "`x` if it is finite, and else `otherwise`.",
                   "ifNotFinite(1 / 0, 7) => 7",
                   {2},
-                  [](Call& call) {
-                      return call.apply("if",
-                                        {call.apply("not", {call.apply("isFinite", {call[0]})}), call[1], call[0]});
-                  }});
+                  [](Call& call) { return call.apply("if", {call.apply("isFinite", {call[0]}), call[0], call[1]}); },
+                  Nulls::Handle});
     registry.add({"factorial*",
                   "n",
                   "The product of 1 to `n`, which is at most 20.",

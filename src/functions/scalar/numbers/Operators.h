@@ -27,7 +27,7 @@ void requireNumbers(const Call& call);
 /// The type of the sum or product of two integers.
 DataType widenedInteger(const DataType& left, const DataType& right);
 
-/// An operator with a tuple or an array for an operand, applied to the elements. Null if there is none.
+/// An operator on the elements of a tuple or an array, or on aggregate states. Null if no operand is one of those.
 ExprPtr bindElementwise(Call& call, Operator operation);
 
 /// Plus or minus with a date, a time or an interval for an operand. Null if there is none.

@@ -46,12 +46,6 @@ ColumnPtr concatenateRows(const KernelInput& input) {
     return Column::strings(std::move(offsets), std::move(chars));
 }
 
-/// Any value as a String. Unlike CAST, it keeps the zero bytes that end a FixedString.
-ExprPtr wholeText(const Call& call, const ExprPtr& value) {
-    if (!value->type.is(TypeId::FixedString)) return convertTo(call, value, TypeId::String);
-    return call.apply("substring", {value, unsignedLiteral(1)});
-}
-
 ExprPtr bindConcat(Call& call) {
     if (call.size() == 0) return stringLiteral("");
     const DataTypes types = call.types();
@@ -60,7 +54,7 @@ ExprPtr bindConcat(Call& call) {
         if (std::ranges::all_of(types, &DataType::isMap)) return call.apply("mapConcat", call.arguments());
         if (std::ranges::all_of(types, &DataType::isTuple)) return call.apply("tupleConcat", call.arguments());
     }
-    for (size_t i = 0; i < call.size(); ++i) call.replace(i, wholeText(call, call[i]));
+    for (size_t i = 0; i < call.size(); ++i) call.replace(i, convertTo(call, call[i], TypeId::String));
     return call.returns(TypeId::String, concatenateRows, {.acceptsCodes = true});
 }
 

@@ -31,11 +31,14 @@ bool isLetter(Int32 code) {
     return utf8proc_category(code) >= UTF8PROC_CATEGORY_LU && utf8proc_category(code) <= UTF8PROC_CATEGORY_LO;
 }
 
+enum class Case : UInt8 { Lower, Upper, Title };
+
 /// Some letters, such as ß, have several for their upper case.
-void appendUpper(Text& out, Int32 code) {
+void appendUpper(Text& out, Int32 code, Case wanted) {
     std::array<Int32, 4> folded{};
     const auto count = utf8proc_decompose_char(code, folded.data(), folded.size(), UTF8PROC_CASEFOLD, nullptr);
     if (count == 1 || utf8proc_isupper(code) != 0) return appendCodePoint(out, utf8proc_toupper(code));
+    if (wanted == Case::Title) return appendCodePoint(out, code);
     for (const Int32 part : std::span(folded).first(count)) appendCodePoint(out, utf8proc_toupper(part));
 }
 
@@ -45,8 +48,6 @@ void appendLower(Text& out, Int32 code, Int32 previous, std::string_view rest) {
                             (rest.empty() || !isLetter(codePointOf(takeUnit(rest, TextUnit::Character))));
     appendCodePoint(out, finalSigma ? U'ς' : utf8proc_tolower(code));
 }
-
-enum class Case : UInt8 { Lower, Upper, Title };
 
 void changeCase(Text& out, std::string_view text, Case wanted, TextUnit unit) {
     for (Int32 previous = 0; !text.empty();) {
@@ -59,7 +60,7 @@ void changeCase(Text& out, std::string_view text, Case wanted, TextUnit unit) {
         } else if (code < 0) {
             out.append(character);
         } else if (upper) {
-            appendUpper(out, code);
+            appendUpper(out, code, wanted);
         } else {
             appendLower(out, code, previous, text);
         }
@@ -71,12 +72,20 @@ Binding casing(Case wanted, TextUnit unit) {
     return perRow([=](Text& out, std::string_view text) { changeCase(out, text, wanted, unit); });
 }
 
+ExprPtr reverseTuple(const Call& call) {
+    Exprs elements = tupleElements(call, call[0]);
+    std::vector<std::string> names = call.type(0).elementNames();
+    std::ranges::reverse(elements);
+    std::ranges::reverse(names);
+    const ExprPtr tuple = call.apply("tuple", elements);
+    return relabel(tuple, DataType::tuple(tuple->type.children(), names));
+}
+
 Binding reversing(TextUnit unit) {
     return [unit](Call& call) {
         const DataType type = call.type(0);
         if (type.isArray()) return call.apply("arrayReverse", call.arguments());
-        if (type.isTuple())
-            return call.apply("tuple", tupleElements(call, call[0]) | std::views::reverse | std::ranges::to<Exprs>());
+        if (type.isTuple()) return reverseTuple(call);
         const ExprPtr reversed = bindRows(call, [unit](Text& out, std::string_view text) {
             for (char* start = out.extend(text.size()); !text.empty();) {
                 const std::string_view first = takeUnit(text, unit);

@@ -123,6 +123,7 @@ private:
 Binding like(Folding folding, bool negated) {
     return [=](Call& call) {
         bindHaystack(call);
+        if (folding == Folding::Unicode) foldUnevenLetters(call);
         const std::string escape = call.size() > 2 ? call.constantString(2) : "\\";
         if (escape.size() != 1) fail(ErrorCode::BAD_ARGUMENTS, "The escape of LIKE must be one ASCII character");
         const PatternArgument<LikePattern, LikePattern::Syntax> pattern(call, 1, {folding, escape[0]});

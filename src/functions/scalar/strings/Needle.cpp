@@ -66,16 +66,25 @@ Needle::Needle(std::string_view text, Folding folding) : text_(text) {
     if (text.empty()) return;
     if (folding != Folding::None) otherCase_ = swapCase(text, folding);
     if (otherCase_ == text_) otherCase_.clear();
+    const auto ignoredAt = [&](size_t i) {
+        return static_cast<UInt8>(otherCase_.empty() ? 0 : text[i] ^ otherCase_[i]);
+    };
+    for (size_t i = 0; i < std::min(size(), sizeof(head_)); ++i)
+        headMask_ |= UInt64{static_cast<UInt8>(~ignoredAt(i))} << (8 * i);
+    std::memcpy(&head_, text.data(), std::min(size(), sizeof(head_)));
+    head_ &= headMask_;
+    isWhollyHead_ = size() <= sizeof(head_) && otherCase_.empty();
     for (size_t i = 0; i < probes_.size(); ++i) {
         // The letters of one script share their first bytes, so probe the last.
         size_t offset = i * (size() - 1) / (probes_.size() - 1);
         while (offset + 1 < size() && isContinuation(text[offset + 1])) ++offset;
-        const auto ignored = static_cast<UInt8>(otherCase_.empty() ? 0 : text[offset] ^ otherCase_[offset]);
+        const UInt8 ignored = ignoredAt(offset);
         probes_[i] = {.offset = offset, .ignored = ignored, .value = static_cast<UInt8>(text[offset] | ignored)};
     }
 }
 
-bool Needle::matchesFolded(const char* at) const {
+bool Needle::matchesFully(const char* at) const {
+    if (otherCase_.empty()) return std::memcmp(at, text_.data(), size()) == 0;
     bool same = true;
     bool swapped = true;
     for (size_t i = 0; i < size(); ++i) {

@@ -29,14 +29,12 @@ public:
     const std::string& text() const { return text_; }
     const Probes& probes() const { return probes_; }
 
-    /// `at` has size() bytes or more.
+    /// `at` has size() bytes or more, and padding.
     bool matchesAt(const char* at) const {
-        if (!otherCase_.empty()) return matchesFolded(at);
-        // Most needles are short and most tries fail early, so a call to memcmp would cost more than this.
-        for (const char byte : text_) {
-            if (*at++ != byte) return false;
-        }
-        return true;
+        UInt64 head = 0;
+        std::memcpy(&head, at, sizeof(head));
+        if ((head & headMask_) != head_) return false;
+        return isWhollyHead_ || matchesFully(at);
     }
     bool starts(std::string_view haystack) const { return haystack.size() >= size() && matchesAt(haystack.data()); }
 
@@ -47,12 +45,16 @@ public:
     PodVector<UInt32> rowsContaining(const Column& strings) const;
 
 private:
-    bool matchesFolded(const char* at) const;
+    bool matchesFully(const char* at) const;
 
     std::string text_;
     /// `text_` with each letter in its other case, or empty if that is the same.
     std::string otherCase_;
     Probes probes_;
+    /// The bits that every match has in its first eight bytes. They decide most tries without a loop.
+    UInt64 head_ = 0;
+    UInt64 headMask_ = 0;
+    bool isWhollyHead_ = true;
 };
 
 }  // namespace millrace

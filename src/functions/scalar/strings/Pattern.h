@@ -53,10 +53,11 @@ private:
 using NeedleArgument = PatternArgument<Needle, Folding>;
 
 /// The first argument of a search, as text.
-inline void bindHaystack(Call& call) {
-    if (call.type(0).isEnum()) call.cast(0, TypeId::String);
-    requireText(call, 0);
-}
+void bindHaystack(Call& call);
+
+/// Readies a search that ignores case for letters such as ß, whose other case has another length. If the constant
+/// second argument has any, they are put in lower case there and in the haystack.
+void foldUnevenLetters(Call& call);
 
 /// Flags the rows of a flat String column that have the needle and that `matches`, or with `negated` all the others.
 template <class Matches>

@@ -107,18 +107,26 @@ void writeTimeDelta(Text& out, Float64 seconds, std::string_view largestName, st
     const TimeUnit& smallest = timeUnitNamed(smallestName);
     if (smallest.nanoseconds > largest)
         fail(ErrorCode::BAD_ARGUMENTS, "The smallest unit of time is above the largest");
-    const std::optional<Int128> total = decimalFromFloat(std::abs(seconds), 9);
-    if (!total) return writeFloat(seconds, out);
+    if (!std::isfinite(seconds)) return writeFloat(seconds, out);
+    // Past what a float holds to the second, only the largest unit means anything.
+    const bool huge = std::abs(seconds) >= 0x1p53;
+    const std::string_view unitOfZero =
+        smallest.nanoseconds < kSecond && largest >= kSecond ? "seconds" : smallest.plural;
     std::vector<std::string> parts;
-    for (Int128 rest = *total; const TimeUnit& unit : kTimeUnits) {
+    for (Int128 rest = huge ? 0 : decimalFromFloat(std::abs(seconds), 9).value_or(0);
+         const TimeUnit& unit : kTimeUnits) {
         if (unit.nanoseconds > largest || unit.nanoseconds < smallest.nanoseconds || unit.plural == "weeks") continue;
-        const Int128 count = rest / unit.nanoseconds;
+        const Float64 count = huge ? std::floor(std::abs(seconds) / (static_cast<Float64>(unit.nanoseconds) / kSecond))
+                                   : static_cast<Float64>(rest / unit.nanoseconds);
         rest %= unit.nanoseconds;
-        if (count > 0 || (parts.empty() && &unit == &smallest)) {
-            parts.push_back(
-                fmt::format("{} {}", count, unit.plural.substr(0, unit.plural.size() - (count == 1 ? 1 : 0))));
-        }
+        if (count == 0) continue;
+        Text digits;
+        writeFloat(count, digits);
+        parts.push_back(fmt::format("{} {}", std::string_view(digits),
+                                    unit.plural.substr(0, unit.plural.size() - (count == 1 ? 1 : 0))));
+        if (huge) break;
     }
+    if (parts.empty()) parts.push_back(fmt::format("0 {}", unitOfZero));
     if (seconds < 0) out.push_back('-');
     for (size_t i = 0; i < parts.size(); ++i) {
         if (i > 0) out.append(std::string_view(i + 1 == parts.size() ? " and " : ", "));
@@ -197,6 +205,27 @@ ExprPtr bindPrintf(Call& call) {
             }
             out.endString();
         }));
+}
+
+ExprPtr bindDecimalString(Call& call) {
+    static constexpr UInt8 kMostPlaces = 77;
+    requireNumbers(call);
+    const auto checked = [](UInt64 places) {
+        if (places > kMostPlaces)
+            fail(ErrorCode::ARGUMENT_OUT_OF_BOUND, "Cannot print more than {} decimal places", kMostPlaces);
+        return places;
+    };
+    if (call.type(0).isFloat())
+        return bindRows(call,
+                        [checked](Float64 x, UInt64 places) { return fmt::format("{:.{}f}", x, checked(places)); });
+    call.replace(0, call.apply("toString", {call.apply("round", call.arguments())}));
+    return bindRows(call, [checked](std::string_view digits, UInt64 places) {
+        std::string text(digits);
+        if (checked(places) == 0) return text;
+        if (!text.contains('.')) text += '.';
+        text.resize(text.find('.') + 1 + places, '0');
+        return text;
+    });
 }
 
 ExprPtr bindConv(Call& call) {
@@ -299,6 +328,12 @@ void define(FunctionRegistry& registry) {
                   "conv('ff', 16, 2) => 11111111",
                   {3},
                   bindConv});
+    registry.add({"toDecimalString",
+                  "x, places",
+                  "A number with exactly that many decimal places.",
+                  "toDecimalString(2.5, 3) => 2.500",
+                  {2},
+                  bindDecimalString});
 }
 
 const FunctionFamily kFamily("Formatting", define);

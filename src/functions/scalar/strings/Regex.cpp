@@ -34,7 +34,8 @@ Regex::Regex(std::string_view pattern, Folding folding) {
     }
     groups_ = general_->NumberOfCapturingGroups();
     if (utf8 && folding == Folding::None) simple_ = SimpleRegex::compile(pattern);
-    if (simple_ && !simple_->isAnchored()) prefilter_ = simple_->required();
+    isAnchored_ = simple_ && simple_->isAnchored();
+    if (simple_ && !isAnchored_) prefilter_ = simple_->required();
 }
 
 void RegexMatcher::start(const Regex& regex, std::string_view text, size_t groups) {
@@ -66,7 +67,7 @@ bool RegexMatcher::find() {
 }
 
 bool RegexMatcher::next() {
-    if (from_ > text_.size() || !find()) return false;
+    if (from_ > (regex_->isAnchored_ ? 0 : text_.size()) || !find()) return false;
     from_ = matchEnd();
     if (from_ == matchBegin())
         from_ += std::max<size_t>(offsetFromStart(text_.substr(from_), 1, TextUnit::Character), 1);

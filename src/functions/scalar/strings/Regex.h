@@ -27,6 +27,7 @@ private:
     std::shared_ptr<const re2::RE2> general_;
     std::optional<SimpleRegex> simple_;
     size_t groups_;
+    bool isAnchored_;
     Needle prefilter_;
 };
 

@@ -81,13 +81,14 @@ void replaceMatches(const RegexRow& row, ColumnBuilder& out) {
     Text& text = out.bytes();
     size_t copied = 0;
     for (bool more = !row.arguments.text(1).empty(); more && row.matcher.next(); more = All) {
-        text.append(row.text.substr(copied, row.matcher.matchBegin() - copied));
+        appendPadded(text, row.text.substr(copied, row.matcher.matchBegin() - copied));
         readReplacement(
             replacement, [&](char byte) { text.push_back(byte); },
-            [&](int group) { text.append(row.matcher.group(group)); });
+            [&](int group) { appendPadded(text, row.matcher.group(group)); });
         copied = row.matcher.matchEnd();
     }
-    out.pushString(row.text.substr(copied));
+    appendPadded(text, row.text.substr(copied));
+    out.endString();
 }
 
 Binding replacing(RegexWriter write) {
@@ -154,6 +155,21 @@ void countMatches(const RegexRow& row, ColumnBuilder& out) {
     UInt64 count = 0;
     for (row.start(0); row.matcher.next();) count += row.matcher.group(0).empty() ? 0 : 1;
     out.push(count);
+}
+
+ExprPtr bindRegexpPosition(Call& call) {
+    bindCount(call, 2, 1);
+    bindCount(call, 3, 1);
+    bindCount(call, 4, 0);
+    return bindRegexRows(call, TypeId::UInt64, [](const RegexRow& row, ColumnBuilder& out) {
+        const Int64 start = row.arguments.integer(2);
+        Int64 occurrence = row.arguments.integer(3);
+        if (start < 1 || occurrence < 1) fail(ErrorCode::BAD_ARGUMENTS, "Positions and occurrences count from 1");
+        row.matcher.start(row.regex, row.text.substr(offsetFromStart(row.text, start - 1, TextUnit::Byte)));
+        while (occurrence > 0 && start - 1 <= std::ssize(row.text) && row.matcher.next()) --occurrence;
+        if (occurrence > 0) return out.push<UInt64>(0);
+        out.push<UInt64>(start + (row.arguments.integer(4) == 0 ? row.matcher.matchBegin() : row.matcher.matchEnd()));
+    });
 }
 
 void quoteMeta(Text& out, std::string_view text) {
@@ -240,6 +256,12 @@ void define(FunctionRegistry& registry) {
                   R"(regexpQuoteMeta('a.b') => a\\.b)",
                   {1},
                   perRow([](Text& out, std::string_view text) { quoteMeta(out, text); })});
+    registry.add({"regexpPosition regexpInstr* regexp_instr*",
+                  "haystack, pattern[, start[, occurrence[, after]]]",
+                  "Where a match starts, or with `after` set where the text after it does, or 0.",
+                  "regexpPosition('a1b2', '[0-9]', 1, 2) => 4",
+                  {2, 5},
+                  bindRegexpPosition});
 }
 
 const FunctionFamily kFamily("Regular expressions", define);

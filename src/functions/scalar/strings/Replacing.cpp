@@ -1,4 +1,4 @@
-#include <absl/strings/str_replace.h>
+
 
 #include "functions/scalar/Composition.h"
 #include "functions/scalar/strings/Pattern.h"
@@ -59,36 +59,6 @@ Binding translating(TextUnit unit) {
     };
 }
 
-constexpr std::array<std::pair<std::string_view, std::string_view>, 5> kXmlEntities{
-    {{"&", "&amp;"}, {"<", "&lt;"}, {">", "&gt;"}, {"\"", "&quot;"}, {"'", "&apos;"}}};
-
-/// Appends what the entity at the start of `text` stands for, and returns its length, or 0 if there is none.
-size_t appendEntity(Text& out, std::string_view text) {
-    for (const auto& [character, entity] : kXmlEntities) {
-        if (!text.starts_with(entity)) continue;
-        out.append(character);
-        return entity.size();
-    }
-    if (!text.starts_with("&#")) return 0;
-    const bool hex = text.starts_with("&#x") || text.starts_with("&#X");
-    Int32 code = 0;
-    const auto [end, error] =
-        std::from_chars(text.data() + (hex ? 3 : 2), text.data() + text.size(), code, hex ? 16 : 10);
-    const size_t length = end - text.data();
-    constexpr Int32 kLastCodePoint = 0x10FFFF;
-    if (error != std::errc() || code < 0 || code > kLastCodePoint || !text.substr(length).starts_with(';')) return 0;
-    appendCodePoint(out, code);
-    return length + 1;
-}
-
-void decodeXml(Text& out, std::string_view text) {
-    while (!text.empty()) {
-        const size_t length = text[0] == '&' ? appendEntity(out, text) : 0;
-        if (length == 0) out.push_back(text[0]);
-        text.remove_prefix(std::max<size_t>(length, 1));
-    }
-}
-
 void define(FunctionRegistry& registry) {
     registry.add({"replaceAll replace*",
                   "haystack, needle, replacement",
@@ -114,18 +84,6 @@ void define(FunctionRegistry& registry) {
                   "translateUTF8('größe', 'öß', 'os') => grose",
                   {3},
                   translating(TextUnit::Character)});
-    registry.add({"encodeXMLComponent",
-                  "text",
-                  "Writes the five special characters of XML as entities.",
-                  "encodeXMLComponent('a<b') => a&lt;b",
-                  {1},
-                  perRow([](std::string_view text) { return absl::StrReplaceAll(text, kXmlEntities); })});
-    registry.add({"decodeXMLComponent",
-                  "text",
-                  "Replaces XML's entities and numeric references with their characters.",
-                  "decodeXMLComponent('a&lt;&#66;') => a<B",
-                  {1},
-                  perRow([](Text& out, std::string_view text) { decodeXml(out, text); })});
 }
 
 const FunctionFamily kFamily("String replacement", define);

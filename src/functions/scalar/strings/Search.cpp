@@ -18,6 +18,7 @@ using Search = UInt64 (*)(std::string_view text, const Needle& needle, size_t fr
 
 ExprPtr bindSearch(Call& call, Search search, Folding folding, TextUnit unit) {
     bindHaystack(call);
+    if (folding == Folding::Unicode) foldUnevenLetters(call);
     bindCount(call, 2, 1);
     return call.returns(TypeId::UInt64, [=, needle = NeedleArgument(call, 1, folding)](const KernelInput& input) {
         const ColumnPtr strings = flatStrings(input.columns[0]);

@@ -175,13 +175,19 @@ public:
                     if (!step->literal.starts({at, end_})) return false;
                     at += step->literal.size();
                     break;
-                case Kind::Repeat: return matchesRepeat(step, at);
+                case Kind::Repeat:
+                    if (!step->possessive) return matchesRepeat(step, at);
+                    if (!passLeast(*step, at)) return false;
+                    at = passMost(*step, at);
+                    break;
                 case Kind::Fork:
                     if (mayMatch(step + 1, at) && matches(step + 1, at)) return true;
                     [[fallthrough]];
                 case Kind::Jump: step += step->target - 1; break;
                 case Kind::Save:
                     bounds_[step->target] = at;
+                    // If this try fails, any later one sets the bound again.
+                    if (step->certain) break;
                     if (matches(step + 1, at)) return true;
                     bounds_[step->target] = nullptr;
                     return false;
@@ -224,12 +230,25 @@ private:
         return at;
     }
 
-    bool matchesRepeat(const Instruction* step, const char* at) {
-        size_t count = 0;
-        for (; count < step->least; ++count) {
-            if (!advance(step->set, at)) return false;
+    bool passLeast(const Instruction& repeat, const char*& at) const {
+        for (size_t count = 0; count < repeat.least; ++count) {
+            if (!advance(repeat.set, at)) return false;
         }
+        return true;
+    }
+
+    const char* passMost(const Instruction& repeat, const char* from) {
+        const char* at = repeat.most == kUnbounded ? endOfRun(repeat.set, from) : from;
+        for (size_t count = repeat.least; repeat.most != kUnbounded && count < repeat.most && advance(repeat.set, at);)
+            ++count;
+        budget_ -= at - from;
+        return at;
+    }
+
+    bool matchesRepeat(const Instruction* step, const char* at) {
+        if (!passLeast(*step, at)) return false;
         if (!step->greedy) {
+            size_t count = step->least;
             while (!(mayMatch(step + 1, at) && matches(step + 1, at))) {
                 if (count++ == step->most || !advance(step->set, at)) return false;
                 --budget_;
@@ -237,13 +256,7 @@ private:
             return true;
         }
         const char* shortest = at;
-        if (step->most == kUnbounded) {
-            at = endOfRun(step->set, at);
-        } else {
-            while (count < step->most && advance(step->set, at)) ++count;
-        }
-        budget_ -= at - shortest;
-        for (;; --at) {
+        for (at = passMost(*step, at);; --at) {
             if (mayMatch(step + 1, at) && isBoundary(at) && matches(step + 1, at)) return true;
             if (at == shortest) return false;
         }
@@ -255,11 +268,24 @@ private:
     Int64& budget_;
 };
 
+bool SimpleRegex::isPossessive(const Instruction* repeat) {
+    using Kind = Instruction::Kind;
+    const Instruction* next = repeat + 1;
+    while (next->kind == Kind::Save) ++next;
+    const auto& has = repeat->set.has;
+    if (next->kind == Kind::Literal) return !has[static_cast<UInt8>(next->literal.text()[0])];
+    if (next->kind == Kind::Repeat)
+        return next->least > 0 && std::ranges::equal(has, next->set.has, std::not_fn(std::logical_and<>()));
+    return next->kind == Kind::End || next->kind == Kind::Accept;
+}
+
 std::optional<SimpleRegex> SimpleRegex::compile(std::string_view pattern) {
     SimpleRegex regex;
     if (pattern.size() > kLongestPattern || !Compiler(pattern, regex.program_).alternatives()) return std::nullopt;
     regex.program_.push_back({.kind = Instruction::Kind::Accept});
-    for (const Instruction& instruction : regex.program_) {
+    for (Instruction& instruction : regex.program_) {
+        instruction.possessive =
+            instruction.kind == Instruction::Kind::Repeat && instruction.greedy && isPossessive(&instruction);
         if (instruction.certain && instruction.literal.size() > regex.required_.size())
             regex.required_ = instruction.literal;
     }

@@ -47,6 +47,8 @@ private:
         };
         Kind kind;
         bool greedy = true;
+        /// What follows cannot start with a character of the set, so a Repeat need never give one back.
+        bool possessive = false;
         /// Every match passes through it.
         bool certain = true;
         size_t target = 0;
@@ -55,6 +57,8 @@ private:
         Needle literal{};
         CharacterSet set{};
     };
+
+    static bool isPossessive(const Instruction* repeat);
 
     class Compiler;
     class Search;

@@ -3,6 +3,7 @@
 #include "functions/scalar/Composition.h"
 #include "functions/scalar/numbers/Operators.h"
 #include "functions/scalar/strings/Pattern.h"
+#include "functions/scalar/strings/Variants.h"
 
 namespace millrace {
 namespace {
@@ -71,22 +72,26 @@ ExprPtr bindArrayEdge(const Call& call, bool start) {
     return call.apply("equals", {call.apply("arraySlice", {call[0], position, length}), call[1]});
 }
 
-Binding edgeTest(bool start, Folding folding) {
+Binding edgeTest(bool start, const TextVariant& variant) {
     return [=](Call& call) {
         if (call.type(0).isArray() && call.type(1).isArray()) return bindArrayEdge(call, start);
         bindHaystack(call);
-        return call.returns(TypeId::UInt8,
-                            [start, needle = NeedleArgument(call, 1, folding)](const KernelInput& input) {
-                                auto needles = needle.read(input);
-                                PodVector<UInt8> flags(input.rows);
-                                for (size_t row = 0; row < input.rows; ++row) {
-                                    const std::string_view text = InputRow(input, row).text(0);
-                                    const Needle& wanted = needles.at(row);
-                                    const size_t at = start ? 0 : offsetFromEnd(text, wanted.size(), TextUnit::Byte);
-                                    flags[row] = static_cast<UInt8>(wanted.starts(text.substr(at)));
-                                }
-                                return Column::fixed(std::move(flags));
-                            });
+        return call.returns(
+            TypeId::UInt8,
+            [start, unit = variant.unit, needle = NeedleArgument(call, 1, variant.folding)](const KernelInput& input) {
+                auto needles = needle.read(input);
+                PodVector<UInt8> flags(input.rows);
+                for (size_t row = 0; row < input.rows; ++row) {
+                    const std::string_view text = InputRow(input, row).text(0);
+                    const Needle& wanted = needles.at(row);
+                    const size_t at = start ? 0 : offsetFromEnd(text, wanted.size(), TextUnit::Byte);
+                    const size_t cut = start ? wanted.size() : at;
+                    const bool splits =
+                        unit == TextUnit::Character && cut > 0 && cut < text.size() && isContinuation(text[cut]);
+                    flags[row] = static_cast<UInt8>(!splits && wanted.starts(text.substr(at)));
+                }
+                return Column::fixed(std::move(flags));
+            });
     };
 }
 
@@ -111,47 +116,23 @@ Int8 compareSubstrings(std::string_view a, std::string_view b, UInt64 aOffset, U
     return static_cast<Int8>(std::clamp(order, -1, 1));
 }
 
-void defineEdgeTests(FunctionRegistry& registry) {
-    registry.add({"startsWith startsWithUTF8",
-                  "x, prefix",
-                  "Whether a string or an array starts with another.",
-                  "startsWith('millrace', 'mill') => 1",
-                  {2},
-                  edgeTest(true, Folding::None)});
-    registry.add({"endsWith endsWithUTF8",
-                  "x, suffix",
-                  "Whether a string or an array ends with another.",
-                  "endsWith('millrace', 'race') => 1",
-                  {2},
-                  edgeTest(false, Folding::None)});
-    registry.add({"startsWithCaseInsensitive",
-                  "text, prefix",
-                  "As startsWith, ignoring the case of ASCII letters.",
-                  "startsWithCaseInsensitive('Mill', 'mI') => 1",
-                  {2},
-                  edgeTest(true, Folding::Ascii)});
-    registry.add({"endsWithCaseInsensitive",
-                  "text, suffix",
-                  "As endsWith, ignoring the case of ASCII letters.",
-                  "endsWithCaseInsensitive('Mill', 'LL') => 1",
-                  {2},
-                  edgeTest(false, Folding::Ascii)});
-    registry.add({"startsWithCaseInsensitiveUTF8",
-                  "text, prefix",
-                  "As startsWith, ignoring case.",
-                  "startsWithCaseInsensitiveUTF8('Über', 'ü') => 1",
-                  {2},
-                  edgeTest(true, Folding::Unicode)});
-    registry.add({"endsWithCaseInsensitiveUTF8",
-                  "text, suffix",
-                  "As endsWith, ignoring case.",
-                  "endsWithCaseInsensitiveUTF8('café', 'É') => 1",
-                  {2},
-                  edgeTest(false, Folding::Unicode)});
-}
-
 void define(FunctionRegistry& registry) {
-    defineEdgeTests(registry);
+    for (const TextVariant& variant : kTextVariants) {
+        addVariant(registry, variant,
+                   {"startsWith",
+                    "x, prefix",
+                    "Whether a string or an array starts with another.",
+                    "('millrace', 'mill') => 1",
+                    {2},
+                    edgeTest(true, variant)});
+        addVariant(registry, variant,
+                   {"endsWith",
+                    "x, suffix",
+                    "Whether a string or an array ends with another.",
+                    "('millrace', 'race') => 1",
+                    {2},
+                    edgeTest(false, variant)});
+    }
     registry.add({"substring* substr* mid* byteSlice*",
                   "text, position[, length]",
                   "The bytes from a position, which counts from 1 or back from -1. A negative length leaves that much "

@@ -1,6 +1,8 @@
 #include <absl/strings/ascii.h>
 
+#include "base/Vectorize.h"
 #include "columns/ColumnBuilder.h"
+#include "columns/ColumnOperations.h"
 #include "functions/scalar/Composition.h"
 #include "functions/scalar/strings/Regex.h"
 
@@ -62,40 +64,40 @@ Kernel splitKernel(Call& call, size_t index, std::function<void(Pieces&)> split)
     });
 }
 
-/// Words are too short for a search to pay, so this looks at every byte, with no branch on it.
+/// Words are too short for a search to pay, so this first lists the separators of all rows, whose bytes number under
+/// 2^32.
 ColumnPtr splitAtByte(const Column& strings, char separator) {
     const std::string_view bytes = allBytes(strings);
-    const size_t separators = std::ranges::count(bytes, separator);
-    Text chars(bytes.size() - separators);
-    PodVector<UInt64> pieceOffsets(strings.size() + separators + 1);
+    PodVector<UInt8> flags(bytes.size());
+    vectorized([bytes, separator, out = flags.data()] {
+        for (size_t i = 0; i < bytes.size(); ++i) out[i] = static_cast<UInt8>(bytes[i] == separator);
+    });
+    PodVector<UInt32> separators = positionsOf(flags);
+    Text chars(bytes.size() - separators.size());
+    PodVector<UInt64> pieceOffsets(strings.size() + separators.size() + 1);
     PodVector<UInt64> rowOffsets(strings.size() + 1);
-    char* out = chars.data();
-    UInt64* ends = pieceOffsets.data();
-    size_t size = 0;
-    size_t pieces = 0;
-    ends[0] = rowOffsets[0] = 0;
-    for (size_t row = 0; row < strings.size(); ++row) {
-        for (const char byte : strings.bytesAt(row)) {
-            const size_t separates = byte == separator ? 1 : 0;
-            out[size] = byte;
-            ends[pieces + 1] = size;
-            size += 1 - separates;
-            pieces += separates;
-        }
-        ends[++pieces] = size;
-        rowOffsets[row + 1] = pieces;
+    separators.push_back(bytes.size());
+    const std::span<const UInt64> offsets = strings.offsets();
+    const UInt32* next = separators.data();
+    UInt64* pieceEnd = pieceOffsets.data();
+    char* const out = chars.data();
+    size_t size = *pieceEnd = rowOffsets[0] = 0;
+    const auto addPiece = [&](size_t begin, size_t end) {
+        copyPadded({bytes.data() + begin, end - begin}, out + size);
+        *++pieceEnd = size += end - begin;
+    };
+    for (size_t row = 1, begin = 0; row < offsets.size(); ++row) {
+        const size_t end = offsets[row] - offsets[0];
+        for (; *next < end; begin = *next++ + 1) addPiece(begin, *next);
+        addPiece(std::exchange(begin, end), end);
+        rowOffsets[row] = pieceEnd - pieceOffsets.data();
     }
     return Column::array(std::move(rowOffsets), Column::strings(std::move(pieceOffsets), std::move(chars)));
 }
 
 ExprPtr bindSplitByString(Call& call) {
     const Needle separator(call.constantString(0));
-    requireText(call, 1);
-    if (separator.size() == 1 && call.size() == 2) {
-        return call.returns(stringArray(), [byte = separator.text()[0]](const KernelInput& input) {
-            return splitAtByte(*input.flat(1), byte);
-        });
-    }
+    const bool atEveryByte = separator.size() == 1 && call.size() == 2;
     const Kernel kernel = splitKernel(call, 1, [separator](Pieces& pieces) {
         if (separator.size() == 0) return pieces.addGrams(1, TextUnit::Byte);
         size_t begin = 0;
@@ -105,7 +107,10 @@ ExprPtr bindSplitByString(Call& call) {
         }
         pieces.add(begin, pieces.text().size());
     });
-    return call.returns(stringArray(), kernel);
+    return call.returns(stringArray(), [=](const KernelInput& input) {
+        const bool fast = atEveryByte && input[1].isFlat() && std::in_range<UInt32>(allBytes(input[1]).size());
+        return fast ? splitAtByte(*flatStrings(input.columns[1]), separator.text()[0]) : kernel(input);
+    });
 }
 
 ExprPtr bindSplitByChar(Call& call) {

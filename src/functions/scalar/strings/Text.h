@@ -51,11 +51,8 @@ void appendCodePoint(Text& out, Int32 codePoint);
 /// fixed one, so what follows the end is overwritten.
 inline char* copyPadded(std::string_view text, char* to) {
     constexpr size_t kShort = 32;
-    if (text.size() <= kShort) {
-        std::memcpy(to, text.data(), kShort);
-    } else {
-        std::memcpy(to, text.data(), text.size());
-    }
+    std::memcpy(to, text.data(), kShort);
+    if (text.size() > kShort) std::memcpy(to + kShort, text.data() + kShort, text.size() - kShort);
     return to + text.size();
 }
 
