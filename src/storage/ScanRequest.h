@@ -19,10 +19,9 @@ struct ScanRequest {
     /// The query will use no more than this many of the rows that pass. A hint.
     std::optional<size_t> limit;
     bool final = false;
-    /// Of `columns`. A hint to read first the rows that come first in it, unless `requiresOrder`.
+    /// If there is one, the rows come as one stream in this order: a prefix of Table::sortColumns(), or its exact
+    /// reverse. Its keys need not be among `columns`. Not for FINAL.
     SortDescription order;
-    /// One stream in that order. Only for a prefix of Table::sortColumns(), all in one direction, and without FINAL.
-    bool requiresOrder = false;
     /// The most streams to return, and the most rows in a chunk.
     size_t streams = 1;
     size_t chunkRows = kChunkRows;

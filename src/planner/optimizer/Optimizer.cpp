@@ -29,6 +29,7 @@ constexpr auto kPasses = std::to_array<Pass>({
     {"merge_expressions", mergeExpressions},
     {"push_down_limits", pushDownLimits},
     {"use_order", useOrder},
+    {"read_in_order", readInOrder},
     {"fetch_late", fetchLate},
     {"prune_columns", pruneColumns},
     {"merge_expressions", mergeExpressions},

@@ -26,6 +26,8 @@ void factorSums(PlanPtr& plan, const FunctionContext& context);
 void answerFromMetadata(PlanPtr& plan, const FunctionContext& context);
 /// Drops a sort whose order nothing sees, and has GROUP BY and DISTINCT stream over an order that is there.
 void useOrder(PlanPtr& plan, const FunctionContext& context);
+/// Has a scan give its rows in the order of the table's key, in place of a sort.
+void readInOrder(PlanPtr& plan, const FunctionContext& context);
 /// Tells the sort, aggregation or scan beneath a LIMIT how few rows it needs, and computes columns for those alone.
 void pushDownLimits(PlanPtr& plan, const FunctionContext& context);
 /// Reads the columns that a top-N only carries after it, for the rows that remain.

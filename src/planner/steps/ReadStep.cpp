@@ -1,6 +1,7 @@
 #include "planner/steps/ReadStep.h"
 
 #include "pipeline/QueryPipelineBuilder.h"
+#include "planner/steps/SortingStep.h"
 #include "storage/Table.h"
 
 namespace millrace {
@@ -19,6 +20,7 @@ std::string ReadStep::details() const {
     };
     for (const ExprPtr& filter : request.filters) add("filter", describe(*filter));
     for (const DynamicFilterPtr& filter : request.dynamicFilters) add("dynamic filter on", filter->column().name);
+    if (!request.order.empty()) add("in the order", describeOrder(request.order));
     if (request.limit) add("limit", std::to_string(*request.limit));
     return text;
 }

@@ -2,6 +2,7 @@
 
 #include "base/Error.h"
 #include "storage/catalog/MetadataStore.h"
+#include "storage/catalog/SqliteVfs.h"
 
 namespace millrace {
 namespace {
@@ -62,8 +63,9 @@ private:
 
 class SqliteStore final : public MetadataStore {
 public:
-    explicit SqliteStore(const std::string& path) {
-        const int status = sqlite3_open(path.c_str(), std::out_ptr(database_));
+    SqliteStore(FileSystem& files, const std::string& path) : vfs_(files) {
+        const int status = sqlite3_open_v2(path.c_str(), std::out_ptr(database_),
+                                           SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE, vfs_.name());
         check(database_.get(), status);
         execute(kSetUp);
         Statement version(database_.get(), "PRAGMA user_version");
@@ -148,14 +150,15 @@ private:
         Statement(database_.get(), sql, parameters...).step();
     }
 
+    SqliteVfs vfs_;
     std::unique_ptr<sqlite3, Close> database_;
     bool isNew_ = false;
 };
 
 }  // namespace
 
-std::unique_ptr<MetadataStore> openSqliteStore(FileSystem& /*files*/, const std::string& path) {
-    return std::make_unique<SqliteStore>(path);
+std::unique_ptr<MetadataStore> openSqliteStore(FileSystem& files, const std::string& path) {
+    return std::make_unique<SqliteStore>(files, path);
 }
 
 }  // namespace millrace

@@ -7,6 +7,7 @@
 #include "storage/merge_tree/Inserting.h"
 #include "storage/merge_tree/MergedScan.h"
 #include "storage/merge_tree/Merging.h"
+#include "storage/merge_tree/OrderedScan.h"
 #include "storage/merge_tree/PartScan.h"
 #include "storage/merge_tree/RowFetching.h"
 
@@ -71,6 +72,7 @@ public:
 
     Pipe read(const ScanRequest& request) override {
         const auto parts = set_->snapshot();
+        if (!request.order.empty()) return scanInOrder(layout_, *parts, request);
         return request.final ? scanFinal(layout_, *parts, request) : scanParts(layout_, *parts, request);
     }
     bool supportsFinal() const override { return layout_->rule != nullptr; }

@@ -4,6 +4,7 @@
 
 #include "columns/ColumnOperations.h"
 #include "pipeline/Pipe.h"
+#include "pipeline/Routing.h"
 #include "storage/merge_tree/PartPruner.h"
 
 namespace millrace {
@@ -118,7 +119,9 @@ public:
     std::string name() const override { return "MergeTreeSelect"; }
 
 private:
-    std::optional<Chunk> generate() override {
+    std::optional<Chunk> generate() override { return scan_->request.order.empty() ? nextChunk() : nextInOrder(); }
+
+    std::optional<Chunk> nextChunk() {
         if (unread_.begin == unread_.end && selected_.empty() && !enterNextBlock()) return std::nullopt;
         const size_t most = scan_->request.chunkRows;
         if (!needsFilter_) return decode(takeUnread(most));
@@ -136,20 +139,57 @@ private:
         return chunk;
     }
 
-    /// Moves on to a block that its ranges and the index do not rule out.
+    /// Each task is a batch, which is read from its end if the order descends.
+    std::optional<Chunk> nextInOrder() {
+        if (selected_.empty()) {
+            batch_ = scan_->nextTask++;
+            if (batch_ >= scan_->tasks.size()) return std::nullopt;
+            if (enterBlock(scan_->tasks[batch_])) selectAll();
+            given_ = 0;
+        }
+        const bool descends = scan_->request.order.front().descending;
+        const size_t count = std::min(scan_->request.chunkRows, selected_.size() - given_);
+        const Rows rows = Rows(selected_).subspan(descends ? selected_.size() - given_ - count : given_, count);
+        Chunk chunk = rows.empty() ? Chunk() : decode(RowSelection::of(rows));
+        if (descends) {
+            PodVector<UInt32> backwards(count);
+            std::iota(std::reverse_iterator(backwards.end()), std::reverse_iterator(backwards.begin()), 0);
+            chunk = Chunk(select(chunk.takeColumns(), backwards), count);
+        }
+        given_ += count;
+        if (given_ == selected_.size()) selected_.clear();
+        chunk.info = std::make_shared<ChunkOrder>(batch_, selected_.empty());
+        return chunk;
+    }
+
+    void selectAll() {
+        while (unread_.begin != unread_.end) {
+            const RowSelection rows = takeUnread(kChunkRows);
+            if (needsFilter_) {
+                filter_.select(*block_, rows.begin, rows.count, selected_);
+            } else {
+                std::ranges::iota(std::span(selected_.extend(rows.count), rows.count), rows.begin);
+            }
+        }
+    }
+
     bool enterNextBlock() {
         for (size_t index = scan_->nextTask++; index < scan_->tasks.size(); index = scan_->nextTask++) {
-            const Scan::Task task = scan_->tasks[index];
-            const Part& part = *scan_->parts[task.part];
-            const Verdict verdict = filter_.enter(block_.emplace(*scan_, task));
-            if (verdict == Verdict::None) continue;
-            needsFilter_ = verdict == Verdict::Some;
-            unread_ = needsFilter_ ? scan_->pruner.rowsOf(part, task.block)
-                                   : IndexRange{.end = part.summary().rowsInBlock(task.block)};
-            if (unread_.begin != unread_.end) return true;
+            if (enterBlock(scan_->tasks[index])) return true;
         }
         block_.reset();
         return false;
+    }
+
+    /// Returns false if the block's ranges or the index rule it out.
+    bool enterBlock(Scan::Task task) {
+        const Part& part = *scan_->parts[task.part];
+        const Verdict verdict = filter_.enter(block_.emplace(*scan_, task));
+        if (verdict == Verdict::None) return false;
+        needsFilter_ = verdict == Verdict::Some;
+        unread_ = needsFilter_ ? scan_->pruner.rowsOf(part, task.block)
+                               : IndexRange{.end = part.summary().rowsInBlock(task.block)};
+        return unread_.begin != unread_.end;
     }
 
     RowSelection takeUnread(size_t most) {
@@ -170,7 +210,23 @@ private:
     IndexRange unread_;
     /// Rows of the block that have passed, and have yet to be given.
     PodVector<UInt32> selected_;
+    /// For an ordered scan, which keeps all of `selected_` until it has given the last.
+    size_t batch_ = 0;
+    size_t given_ = 0;
 };
+
+/// Puts first the blocks that may hold what a top-N prefers, so that its bound rules the others out.
+void putPromisingFirst(Scan& scan, const DynamicFilter& filter) {
+    const bool prefersLow = filter.prefers == DynamicFilter::Prefers::Low;
+    const size_t column = positionOf(scan.inputs, filter.column().id);
+    std::multimap<Value, Scan::Task> byBest;
+    for (const Scan::Task task : scan.tasks) {
+        const ValueRange range = ScannedBlock(scan, task).range(column);
+        byBest.emplace((prefersLow ? range.low : range.high).value_or(Value()), task);
+    }
+    std::ranges::copy(std::views::values(byBest), scan.tasks.begin());
+    if (!prefersLow) std::ranges::reverse(scan.tasks);
+}
 
 }  // namespace
 
@@ -194,6 +250,13 @@ Pipe scanParts(const TableLayoutPtr& layout, std::span<const PartPtr> parts, con
             scan->tasks.push_back({.part = part, .block = block});
             rows += parts[part]->summary().rowsInBlock(block);
         }
+    }
+    if (request.order.empty()) {
+        for (const DynamicFilterPtr& filter : request.dynamicFilters) {
+            if (filter->prefers != DynamicFilter::Prefers::Nothing) putPromisingFirst(*scan, *filter);
+        }
+    } else if (request.order.front().descending) {
+        std::ranges::reverse(scan->tasks);
     }
     if (request.limit && request.filters.empty()) rows = std::min(rows, *request.limit);
 

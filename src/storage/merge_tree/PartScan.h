@@ -11,6 +11,7 @@ inline constexpr unsigned kAddressRowBits = 40;
 Header partVirtualColumns();
 
 /// Reads the rows of some parts that pass the request's filters. One stream gives them in order.
+/// If the request has an order, which takes one part, chunks carry their ChunkOrder.
 /// In addresses, the parts count from `firstPosition`.
 Pipe scanParts(const TableLayoutPtr& layout, std::span<const PartPtr> parts, const ScanRequest& request,
                size_t firstPosition = 0);
