@@ -25,8 +25,9 @@ SELECT sum(length(note) * place) FROM (SELECT note, row_number() OVER () AS plac
 --> 154476101
 
 -- differs: the plan's steps are Millrace's own.
-SELECT countIf(explain LIKE '%Sorting%'), countIf(explain LIKE '%in the order%') FROM (EXPLAIN SELECT note FROM readings ORDER BY site, tick LIMIT 3);
---> 0	1
+EXPLAIN SELECT note FROM readings ORDER BY site, tick LIMIT 3;
+--> Limit (3)
+-->   ReadFromMergeTree (note; in the order site ASC, tick ASC; limit 3)
 
 SYSTEM START MERGES readings;
 OPTIMIZE TABLE readings FINAL;
