@@ -255,8 +255,7 @@ void define(AggregateRegistry& registry) {
                   "groupArray(3)(number) => [0,1,2]",
                   {1},
                   bindGroupArray,
-                  {0, 1},
-                  kKeep});
+                  {0, 1}});
     registry.add({"array_concat_agg*",
                   "array",
                   "The elements of all the arrays.",

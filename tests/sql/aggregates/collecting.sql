@@ -20,3 +20,7 @@ SELECT arraySort(groupArrayLast(3)(number)) FROM numbers(100000);
 --> [99997,99998,99999]
 SELECT sum(arraySum(a)), max(length(a)) FROM (SELECT groupArray(number) AS a FROM numbers_mt(300000) GROUP BY number % 70001);
 --> 44999850000	5
+SELECT groupArray(NULL), groupArray(nullIf(number, 1)) FROM numbers(3);
+--> \N	[0,2]
+SELECT groupArray(number) FROM numbers(0) SETTINGS aggregate_functions_null_for_empty = 1;
+--> []

@@ -37,12 +37,17 @@ Temporal::Local Temporal::local(const Column& column) const {
     Local result{.days = PodVector<Int32>(rows), .secondsOfDay = PodVector<UInt32>(rows)};
     Int32* outDays = result.days.data();
     UInt32* outSeconds = result.secondsOfDay.data();
-    if (type_.is(TypeId::DateTime) && zone_->isFixed()) {
-        // A day is added to the offset, so that all of this is unsigned and within 32 bits.
-        const auto shift = static_cast<UInt32>(zone_->offsetAt(0) + kSecondsPerDay);
-        vectorized([=, in = column.values<UInt32>().data()] {
+    if (type_.is(TypeId::DateTime)) {
+        const auto in = column.values<UInt32>();
+        if (zone_->isFixed()) {
+            std::fill_n(outDays, rows, zone_->offsetAt(0));
+        } else {
+            std::ranges::transform(in, outDays, [zone = zone_](UInt32 instant) { return zone->offsetAt(instant); });
+        }
+        // The days replace the offsets. With a day added to those, all of this is unsigned and within 32 bits.
+        vectorized([=] {
             for (size_t i = 0; i < rows; ++i) {
-                const UInt32 shifted = (in[i] % kSecondsPerDay) + shift;
+                const UInt32 shifted = (in[i] % kSecondsPerDay) + outDays[i] + kSecondsPerDay;
                 const UInt32 carry = (shifted >= kSecondsPerDay ? 1 : 0) + (shifted >= 2 * kSecondsPerDay ? 1 : 0);
                 const UInt32 day = (in[i] / kSecondsPerDay) + carry - 1;
                 outDays[i] = static_cast<Int32>(day);
