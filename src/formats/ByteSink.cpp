@@ -8,6 +8,7 @@
 #include "base/Error.h"
 #include "base/FileSystem.h"
 #include "base/PodVector.h"
+#include "formats/Compression.h"
 
 namespace millrace {
 namespace {
@@ -98,7 +99,9 @@ ByteSinkPtr fileSink(const std::string& path, IfFileExists ifExists) {
     if (std::filesystem::is_other(path) || std::filesystem::is_directory(path)) {
         return std::make_shared<DirectSink>(FileSystem::local().open(path, OpenMode::Append));
     }
-    return std::make_shared<StagedSink>(std::filesystem::weakly_canonical(std::filesystem::absolute(path)), ifExists);
+    const Compression compression = compressionOfPath(path);
+    const std::filesystem::path target = std::filesystem::weakly_canonical(std::filesystem::absolute(path));
+    return compressed(std::make_shared<StagedSink>(target, ifExists), compression);
 }
 
 ByteSinkPtr stringSink(std::string& text) { return std::make_shared<StringSink>(text); }

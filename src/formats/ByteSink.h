@@ -20,7 +20,7 @@ using ByteSinkPtr = std::shared_ptr<ByteSink>;
 
 enum class IfFileExists : unsigned char { Refuse, Replace, Append };
 
-/// The file is as it was, or absent, until finish() succeeds.
+/// The file is as it was, or absent, until finish() succeeds. It is compressed if its extension says so.
 ByteSinkPtr fileSink(const std::string& path, IfFileExists ifExists);
 /// Appends to `text`, which must outlive the sink.
 ByteSinkPtr stringSink(std::string& text);

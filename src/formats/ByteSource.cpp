@@ -2,6 +2,7 @@
 
 #include "base/Error.h"
 #include "base/FileSystem.h"
+#include "formats/Compression.h"
 
 namespace millrace {
 namespace {
@@ -29,49 +30,62 @@ private:
     std::optional<size_t> size_;
 };
 
-class MemorySource final : public ByteSource {
+class BufferSource final : public ByteSource {
 public:
-    MemorySource(std::string name, std::string bytes) : ByteSource(std::move(name)), bytes_(std::move(bytes)) {}
+    BufferSource(std::string name, PodVector<char> bytes)
+        : ByteSource(std::move(name), std::move(bytes)), size_(peekAtLeast(0).size()) {}
 
-    std::optional<size_t> expectedSize() const override { return bytes_.size(); }
+    std::optional<size_t> expectedSize() const override { return size_; }
+
+private:
+    size_t readSome(std::span<char> /*out*/) override { return 0; }
+
+    size_t size_;
+};
+
+class LookAhead final : public ByteSource {
+public:
+    explicit LookAhead(ByteSourcePtr source) : ByteSource(source->name()), source_(std::move(source)) {}
 
 private:
     size_t readSome(std::span<char> out) override {
-        const size_t count = bytes_.copy(out.data(), out.size(), position_);
+        const size_t count = source_->peekAtLeast(position_ + 1).copy(out.data(), out.size(), position_);
         position_ += count;
         return count;
     }
 
-    std::string bytes_;
+    ByteSourcePtr source_;
     size_t position_ = 0;
 };
 
 }  // namespace
 
-size_t ByteSource::fill(std::span<char> out) {
-    size_t filled = 0;
-    while (filled < out.size() && !ended_) {
-        const size_t count = readSome(out.subspan(filled));
-        ended_ = count == 0;
-        filled += count;
+void ByteSource::fetch(size_t count) {
+    constexpr size_t kLeastStep = 64 << 10;
+    constexpr size_t kGreatestStep = 4 << 20;
+    if (ended_) return;
+    if (peekedStart_ != 0) {
+        std::shift_left(peeked_.begin(), peeked_.end(), static_cast<Int64>(peekedStart_));
+        peeked_.resize(peeked_.size() - std::exchange(peekedStart_, 0));
     }
-    return filled;
-}
-
-std::string_view ByteSource::peek(size_t count) {
-    constexpr size_t kStep = size_t{1} << 20;
-    while (peeked_.size() - peekedStart_ < count && !ended_) {
-        const size_t held = peeked_.size();
-        const size_t step = std::min(count - (held - peekedStart_), kStep);
-        peeked_.resize(held + fill({peeked_.extend(step), step}));
+    while (peeked_.size() < count && !ended_) {
+        const size_t step = std::clamp(count - peeked_.size(), kLeastStep, kGreatestStep);
+        peeked_.reserve(peeked_.size() + step);
+        const size_t added = readSome({peeked_.end(), step});
+        peeked_.extend(added);
+        ended_ = added == 0;
     }
-    return std::string_view(peeked_).substr(peekedStart_, count);
 }
 
 size_t ByteSource::read(std::span<char> out) {
-    const size_t copied = std::string_view(peeked_).copy(out.data(), out.size(), peekedStart_);
-    peekedStart_ += copied;
-    return copied + fill(out.subspan(copied));
+    size_t filled = peekAtLeast(0).copy(out.data(), out.size());
+    skip(filled);
+    while (filled < out.size() && !ended_) {
+        const size_t added = readSome(out.subspan(filled));
+        filled += added;
+        ended_ = added == 0;
+    }
+    return filled;
 }
 
 size_t ByteSource::size() { return peek(std::string_view::npos).size(); }
@@ -81,12 +95,19 @@ void ByteSource::readAt(size_t offset, std::span<char> out) {
 }
 
 ByteSourcePtr fileSource(const std::string& path) {
-    return std::make_shared<FileSource>(path, FileSystem::local().open(path, OpenMode::Read));
+    return decompressed(std::make_shared<FileSource>(path, FileSystem::local().open(path, OpenMode::Read)),
+                        compressionOfPath(path));
 }
 
-ByteSourcePtr memorySource(std::string bytes, std::string name) {
-    return std::make_shared<MemorySource>(std::move(name), std::move(bytes));
+ByteSourcePtr bufferSource(PodVector<char> bytes, std::string name) {
+    return std::make_shared<BufferSource>(std::move(name), std::move(bytes));
 }
+
+ByteSourcePtr memorySource(std::string_view bytes, std::string name) {
+    return bufferSource(PodVector<char>(bytes), std::move(name));
+}
+
+ByteSourcePtr lookAhead(ByteSourcePtr source) { return std::make_shared<LookAhead>(std::move(source)); }
 
 ByteSourcePtr standardInputSource() {
     static const ByteSourcePtr kSource = std::make_shared<FileSource>("standard input", standardInput());

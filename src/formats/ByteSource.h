@@ -12,17 +12,25 @@ namespace millrace {
 /// Bytes for a format to read: either from start to end, or at any position, but not both.
 class ByteSource {
 public:
-    explicit ByteSource(std::string name) : name_(std::move(name)) {}
+    /// The input begins with `first`.
+    explicit ByteSource(std::string name, PodVector<char> first = {})
+        : name_(std::move(name)), peeked_(std::move(first)) {}
     virtual ~ByteSource() = default;
 
     /// For errors: a path, or a description.
     const std::string& name() const { return name_; }
 
-    /// Of the whole input, if that is known without reading it.
+    /// Roughly, of the whole input. Nothing for a stream, which cannot be opened a second time.
     virtual std::optional<size_t> expectedSize() const { return std::nullopt; }
 
-    /// The next `count` bytes, or all that are left if fewer, without consuming them. Valid until the next call.
-    std::string_view peek(size_t count);
+    /// The bytes at hand, which are `count` or more unless the input ends first. They are padded, are not consumed, and
+    /// last until the next call.
+    std::string_view peekAtLeast(size_t count) {
+        if (peeked_.size() - peekedStart_ < count) fetch(count);
+        return {peeked_.begin() + peekedStart_, peeked_.end()};
+    }
+    /// Likewise, but no more than `count`.
+    std::string_view peek(size_t count) { return peekAtLeast(count).substr(0, count); }
     /// Consumes bytes that peek() has shown.
     void skip(size_t count) { peekedStart_ += count; }
     /// Fills `out`, unless the input ends first. Returns the number of bytes.
@@ -38,7 +46,7 @@ protected:
     virtual size_t readSome(std::span<char> out) = 0;
 
 private:
-    size_t fill(std::span<char> out);
+    void fetch(size_t count);
 
     std::string name_;
     PodVector<char> peeked_;
@@ -48,8 +56,12 @@ private:
 
 using ByteSourcePtr = std::shared_ptr<ByteSource>;
 
+/// Decompresses the file if its extension calls for that.
 ByteSourcePtr fileSource(const std::string& path);
-ByteSourcePtr memorySource(std::string bytes, std::string name = "the inline data");
+ByteSourcePtr bufferSource(PodVector<char> bytes, std::string name);
+ByteSourcePtr memorySource(std::string_view bytes, std::string name = "the inline data");
+/// Gives the bytes of `source`, and leaves them there.
+ByteSourcePtr lookAhead(ByteSourcePtr source);
 /// The process has one, so that what a schema's inference has peeked at is still there for the read.
 ByteSourcePtr standardInputSource();
 

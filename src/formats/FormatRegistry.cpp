@@ -5,6 +5,7 @@
 
 #include "base/Error.h"
 #include "base/Suggestions.h"
+#include "formats/Compression.h"
 
 namespace millrace {
 namespace {
@@ -21,6 +22,12 @@ bool hasName(const std::vector<std::string>& names, std::string_view name) {
 }
 
 }  // namespace
+
+SchemaInference oneStringColumn(const char* name) {
+    return [name](const ByteSourcePtr& /*source*/, const Settings& /*settings*/) {
+        return Header{{.name = name, .type = TypeId::String}};
+    };
+}
 
 FormatFamily::FormatFamily(Define define) noexcept { families().push_back(define); }
 
@@ -55,6 +62,7 @@ const FormatDefinition& outputFormat(std::string_view name) {
 }
 
 const FormatDefinition* formatOfPath(std::string_view path) {
+    path = withoutCompressionExtension(path);
     const size_t dot = path.rfind('.');
     if (dot == std::string_view::npos) return nullptr;
     const std::string_view extension = path.substr(dot + 1);

@@ -22,6 +22,13 @@ struct ReadRequest {
     bool inferred = false;
 };
 
+/// Consumes nothing of the source.
+using SchemaInference = std::function<Header(const ByteSourcePtr&, const Settings&)>;
+using WriterFactory =
+    std::function<std::unique_ptr<FormatWriter>(ByteSinkPtr, const Header&, const Settings&, bool appending)>;
+
+SchemaInference oneStringColumn(const char* name);
+
 struct FormatDefinition {
     std::string name;
     std::vector<std::string> aliases;
@@ -31,11 +38,9 @@ struct FormatDefinition {
     bool appendable = false;
 
     // Each of these is empty if the format cannot do it.
-
-    /// Consumes nothing of the source.
-    std::function<Header(const ByteSourcePtr&, const Settings&)> inferSchema;
+    SchemaInference inferSchema;
     std::function<std::unique_ptr<FormatReader>(const ReadRequest&, const Settings&)> read;
-    std::function<std::unique_ptr<FormatWriter>(ByteSinkPtr, const Header&, const Settings&, bool appending)> write;
+    WriterFactory write;
 };
 
 /// A constant of this type in a format's file registers it: `const FormatFamily kFamily(define);`

@@ -80,6 +80,33 @@ private:
 
 bool isAutomatic(const std::string& choice) { return choice.empty() || choice == "auto"; }
 
+DataType withNullability(const DataType& type, bool nullable) {
+    if (type.isArray()) return DataType::array(withNullability(type.element(), nullable));
+    if (type.isMap()) return DataType::map(type.mapKey(), withNullability(type.mapValue(), nullable));
+    if (!type.isTuple()) return type.nullable(nullable);
+    DataTypes elements;
+    for (const DataType& element : type.children()) elements.push_back(withNullability(element, nullable));
+    return DataType::tuple(std::move(elements), type.elementNames());
+}
+
+Header inferStructure(const FormatDefinition& format, const ByteSourcePtr& source, const Settings& settings) {
+    Header header = format.inferSchema ? format.inferSchema(source, settings) : Header();
+    if (header.empty()) {
+        fail(ErrorCode::CANNOT_EXTRACT_TABLE_STRUCTURE, "Cannot infer the columns of {}, which {}: give the structure",
+             source->name(), format.inferSchema ? "has no data" : "does not describe itself");
+    }
+    const std::string nullable = settings.text("schema_inference_make_columns_nullable");
+    if (nullable == "auto" || nullable == "2")
+        fail(ErrorCode::NOT_IMPLEMENTED, "schema_inference_make_columns_nullable can be 0, 1 or 3");
+    const std::string hinted = settings.text("schema_inference_hints");
+    const Header hints = hinted.empty() ? Header() : resolveStructure(hinted);
+    for (Field& field : header) {
+        if (nullable != "3") field.type = withNullability(field.type, nullable != "0");
+        if (const std::optional<size_t> hint = findColumnNamed(hints, field.name)) field.type = hints[*hint].type;
+    }
+    return header;
+}
+
 /// Settles the format and the schema, looking at the first input if they are not given.
 TablePtr makeTable(FileSet files, const std::string& path, FileTableOptions options) {
     files.format = isAutomatic(options.format) ? formatOfPath(path) : &findFormat(options.format);
@@ -90,11 +117,7 @@ TablePtr makeTable(FileSet files, const std::string& path, FileTableOptions opti
     if (files.count == 0) fail(ErrorCode::CANNOT_EXTRACT_TABLE_STRUCTURE, "No file matches {}", path);
     const ByteSourcePtr first = files.open(0);
     if (files.format == nullptr) files.format = &detectFormat(*first);
-    if (files.inferred) files.schema = inputFormat(files.format->name).inferSchema(first, files.settings);
-    if (files.schema.empty()) {
-        fail(ErrorCode::CANNOT_EXTRACT_TABLE_STRUCTURE, "Cannot infer the columns of {}, which has no data",
-             first->name());
-    }
+    if (files.inferred) files.schema = inferStructure(inputFormat(files.format->name), first, files.settings);
     // What was peeked at in a pipe cannot be read from it again.
     if (!first->expectedSize()) {
         files.open = [first, open = std::move(files.open)](size_t index) { return index == 0 ? first : open(index); };

@@ -12,20 +12,16 @@ RowLayout layoutOf(const Dialect& dialect, const Header& header, const Settings&
     const bool splitTuples =
         dialect.isCsv() && settings.flag("output_format_csv_serialize_tuple_into_separate_columns");
     RowLayout layout{.row = {.end = crlf ? "\r\n" : "\n"}, .showsTotals = true, .showsExtremes = true};
-    std::string names;
-    std::string types;
+    const std::string separator(1, dialect.separator);
+    Header fields;
     for (DelimitedField& field : fieldsOf(header, splitTuples)) {
-        const std::string before(layout.row.cells.empty() ? 0 : 1, dialect.separator);
-        names += before + spell(field.name, dialect.style);
-        types += before + spell(field.type.name(), dialect.style);
-        layout.row.cells.push_back({.before = before,
+        layout.row.cells.push_back({.before = fields.empty() ? "" : separator,
                                     .writer = ValueWriter(field.type, dialect.style, dialect.options),
                                     .column = field.column,
                                     .path = std::move(field.path)});
+        fields.push_back({.name = field.name, .type = field.type});
     }
-    if (appending) return layout;
-    if (dialect.header != HeaderLines::None) layout.prefix = names + layout.row.end;
-    if (dialect.header == HeaderLines::NamesAndTypes) layout.prefix += types + layout.row.end;
+    if (!appending) layout.prefix = headerText(fields, dialect.header, dialect.style, "", separator, layout.row.end);
     return layout;
 }
 

@@ -84,10 +84,7 @@ class DelimitedSyntax final : public RowSyntax {
 public:
     DelimitedSyntax(const ReadRequest& request, const std::vector<DelimitedField>& fields, const Header& expected,
                     Survey survey, const Settings& settings)
-        : survey_(std::move(survey)),
-          slotOf_(survey_.width, kUnwanted),
-          raggedRows_(settings.flag(survey_.dialect.isCsv() ? "input_format_csv_allow_variable_number_of_columns"
-                                                            : "input_format_tsv_allow_variable_number_of_columns")) {
+        : survey_(std::move(survey)), slotOf_(survey_.width, kUnwanted) {
         const bool byName = !survey_.names.empty() && settings.flag("input_format_with_names_use_header");
         std::vector<std::optional<size_t>> positions(fields.size());
         if (byName) positions = matchColumns(expected, survey_.names, request.source->name());
@@ -146,7 +143,8 @@ private:
             if (const size_t slot = slotOf_[count++]; slot != kUnwanted) fields.next(slot) = field;
             if (scanner.rowEnded()) break;
         }
-        if (count < width && count == 1 && absl::StripAsciiWhitespace(field).empty()) return;
+        if (count < width && count == 1 && !survey_.dialect.raggedRows && absl::StripAsciiWhitespace(field).empty())
+            return;
         if (count < width || !scanner.rowEnded()) mendRow(scanner, fields, count);
         fields.endRow();
     }
@@ -158,7 +156,7 @@ private:
             if (slot != kUnwanted) fields.next(slot) = {};
         }
         for (; !scanner.rowEnded(); ++count) wrong = !scanner.next().empty() || wrong;
-        if (wrong && !raggedRows_) {
+        if (wrong && !survey_.dialect.raggedRows) {
             fail(ErrorCode::INCORRECT_NUMBER_OF_COLUMNS, "Expected {} fields separated by {}, but found {}",
                  slotOf_.size(), quote({&survey_.dialect.separator, 1}), count);
         }
@@ -182,7 +180,6 @@ private:
     std::vector<size_t> slotOf_;
     std::vector<FieldConverter> converters_;
     std::vector<Target> targets_;
-    bool raggedRows_;
 };
 
 }  // namespace
@@ -195,8 +192,12 @@ std::unique_ptr<FormatReader> makeDelimitedReader(const ReadRequest& request, co
     for (const DelimitedField& field : fields) expected.push_back({.name = field.name, .type = field.type});
     const Survey survey = surveyDelimited(*source, dialect, expected, request.inferred, settings);
     source->skip(survey.start);
-    return makeTextReader(source, std::make_unique<DelimitedSyntax>(request, fields, expected, survey, settings),
-                          survey.firstLine, survey.dialect.newline);
+    return makeTextReader({.source = source,
+                           .syntax = std::make_unique<DelimitedSyntax>(request, fields, expected, survey, settings),
+                           .columns = request.wanted.size(),
+                           .firstLine = survey.firstLine,
+                           .newline = survey.dialect.newline},
+                          settings);
 }
 
 }  // namespace millrace

@@ -138,7 +138,8 @@ private:
         const size_t newline = head.find('\n');
         survey_.start = byteOrderMarkSize(head);
         survey_.dialect.crlf = newline != std::string_view::npos && head.substr(0, newline).ends_with('\r');
-        if (isCsv() && newline == std::string_view::npos && head.contains('\r')) survey_.dialect.newline = '\r';
+        if ((isCsv() || inferred_) && newline == std::string_view::npos && head.contains('\r'))
+            survey_.dialect.newline = '\r';
     }
 
     void skipLines(size_t count) {
@@ -197,7 +198,7 @@ private:
         return std::ranges::all_of(line.fields, [&](std::string_view field) {
             TypeGuess guess;
             const std::string_view text = judge_.read(field).text;
-            guess.addBare(text);
+            text.starts_with('[') ? guess.addLiteral(text) : guess.addBare(text);
             return guess.isText() && (text.empty() || !isCode(text)) && field != survey_.dialect.options.nullText;
         });
     }
@@ -220,8 +221,9 @@ private:
             });
         survey_.spellings.assign(width, Spelling::Standard);
         bool typed = false;
+        std::vector<std::vector<std::string>> columns(width);
         for (size_t position = 0; position < width; ++position) {
-            std::vector<std::string> values;
+            std::vector<std::string>& values = columns[position];
             for (const Line& line : rows) {
                 const FieldText value =
                     position < line.fields.size() ? judge_.read(line.fields[position]) : FieldText{};
@@ -236,6 +238,8 @@ private:
             }
             typed = typed || survey_.spellings[position] != Spelling::Standard || !guess.type(options_).isString();
         }
+        shareDecimalComma(columns, survey_.spellings);
+        survey_.quotesAll = survey_.quotesAll || settings_.flag("input_format_csv_try_infer_numbers_from_strings");
         return typed;
     }
 
@@ -291,9 +295,22 @@ private:
             }
             headerLines = survey_.types.empty() ? 1 : 2;
         }
-        if (headerLines != 0 || expected_.empty()) survey_.width = width;
+        if (headerLines != 0 || expected_.empty())
+            survey_.width = headerLines == 0 && survey_.dialect.raggedRows ? greatestWidth() : width;
+        if (headerLines != 0 && survey_.types.empty() && endsInEmptyColumn()) survey_.names.resize(--survey_.width);
         judgeRows(headerLines, survey_.width);
         lines_.erase(lines_.begin(), lines_.begin() + static_cast<Int64>(headerLines));
+    }
+
+    size_t greatestWidth() const {
+        return std::ranges::max(lines_ | std::views::transform([](const Line& line) { return line.fields.size(); }));
+    }
+
+    /// As when every line ends with a separator.
+    bool endsInEmptyColumn() const {
+        return survey_.width > 1 && std::ranges::all_of(lines_, [&](const Line& line) {
+                   return line.fields.size() < survey_.width || line.fields[survey_.width - 1].empty();
+               });
     }
 
     void readNames() {
@@ -321,29 +338,17 @@ private:
 };
 
 std::vector<TypeGuess> guessTypes(ByteSource& source, const Survey& survey, const InferenceOptions& options) {
-    constexpr size_t kStepBytes = 1 << 20;
     std::vector<TypeGuess> guesses(survey.width);
     FieldJudge judge(survey);
-    size_t rows = 0;
-    for (size_t start = survey.start; rows < options.maxRows && start - survey.start <= options.maxBytes;) {
-        const std::string_view text = peekRows(source, survey.dialect, start, kStepBytes);
-        if (text.empty()) break;
+    const auto wholeRows = [&](std::string_view text) { return FieldScanner::wholeRows(text, survey.dialect); };
+    sampleRows(source, survey.start, options, wholeRows, [&](std::string_view& text) {
         FieldScanner scanner(text, survey.dialect);
-        try {
-            for (size_t position = 0; rows < options.maxRows && !scanner.atEnd();) {
-                const std::string_view field = scanner.next();
-                if (position < survey.width) judge.add(field, position, guesses[position]);
-                position = scanner.rowEnded() ? 0 : position + 1;
-                rows += scanner.rowEnded() ? 1 : 0;
-            }
-        } catch (const Error&) {
-            const Segment all{.text = {text.begin() - start, text.end()},
-                              .inputName = source.name(),
-                              .newline = survey.dialect.newline};
-            all.rethrowAt(scanner.rest().data());
+        for (size_t position = 0; position == 0 || !scanner.rowEnded(); ++position) {
+            const std::string_view field = scanner.next();
+            if (position < survey.width) judge.add(field, position, guesses[position]);
         }
-        start += text.size();
-    }
+        text = scanner.rest();
+    });
     return guesses;
 }
 
@@ -351,7 +356,12 @@ std::vector<TypeGuess> guessTypes(ByteSource& source, const Survey& survey, cons
 
 Survey surveyDelimited(ByteSource& source, const Dialect& dialect, const Header& expected, bool inferred,
                        const Settings& settings) {
-    return Surveyor(source, dialect, expected, inferred, settings).run();
+    Survey survey = Surveyor(source, dialect, expected, inferred, settings).run();
+    if (dialect.style != TextStyle::Escaped || !inferred || !survey.names.empty()) return survey;
+    // A file that is called TSV may have quotes or another separator. A header that only CSV's rules find shows that.
+    Survey asCsv =
+        Surveyor(source, Dialect::of(TextStyle::Csv, dialect.header, settings), expected, inferred, settings).run();
+    return asCsv.names.size() > 1 && asCsv.width >= survey.width ? asCsv : survey;
 }
 
 Header inferDelimited(const ByteSourcePtr& input, const Dialect& dialect, const Settings& settings) {

@@ -25,6 +25,8 @@ Dialect Dialect::of(TextStyle style, HeaderLines header, const Settings& setting
     dialect.separator = dialect.isCsv() ? settings.text("format_csv_delimiter")[0] : '\t';
     dialect.options.nullText =
         settings.text(dialect.isCsv() ? "format_csv_null_representation" : "format_tsv_null_representation");
+    dialect.raggedRows = settings.flag(dialect.isCsv() ? "input_format_csv_allow_variable_number_of_columns"
+                                                       : "input_format_tsv_allow_variable_number_of_columns");
     return dialect;
 }
 

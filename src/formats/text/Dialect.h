@@ -25,6 +25,8 @@ struct Dialect {
     char newline = '\n';
     /// A carriage return before the newline belongs to no field. That is always so in CSV.
     bool crlf = false;
+    /// Rows may have any number of fields.
+    bool raggedRows = false;
     TextOptions options;
 
     static Dialect of(TextStyle style, HeaderLines header, const Settings& settings);

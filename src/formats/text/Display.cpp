@@ -4,28 +4,23 @@
 
 #include <utf8proc.h>
 
+#include "base/Quoting.h"
 #include "columns/text/ScalarText.h"
+#include "functions/scalar/strings/Text.h"
 
 namespace millrace {
-namespace {
-
-TextOptions displayOptions(const Settings& settings) {
-    TextOptions options = TextOptions::fromSettings(settings);
-    options.nullText = "ᴺᵁᴸᴸ";
-    return options;
-}
-
-}  // namespace
 
 size_t displayWidth(std::string_view text) {
     constexpr size_t kTabStop = 8;
     size_t width = 0;
     while (!text.empty()) {
-        Int32 point = 0;
-        const Int64 size = utf8proc_iterate(reinterpret_cast<const UInt8*>(text.data()), std::ssize(text), &point);
+        if (text.starts_with("\033[") && text.contains('m')) {
+            text.remove_prefix(text.find('m') + 1);
+            continue;
+        }
+        const Int32 point = codePointOf(takeUnit(text, TextUnit::Character));
         if (point == '\t') width += kTabStop - (width % kTabStop);
-        width += size > 0 ? utf8proc_charwidth(point) : 1;
-        text.remove_prefix(std::max<Int64>(size, 1));
+        width += point >= 0 ? utf8proc_charwidth(point) : 1;
     }
     return width;
 }
@@ -36,32 +31,82 @@ std::string repeated(std::string_view text, size_t count) {
     return result;
 }
 
-DisplayedColumn::DisplayedColumn(const Field& field, const Settings& settings)
-    : name_(field.name),
-      writer_(field.type, TextStyle::Raw, displayOptions(settings)),
-      alignsRight_((field.type.isNumber() && !field.type.is(TypeId::Bool)) || field.type.isTemporal()),
-      tipThreshold_(field.type.isNumber() ? settings.number("output_format_pretty_single_large_number_tip_threshold")
-                                          : 0) {}
+bool alignsRight(const DataType& type) { return (type.isNumber() && !type.is(TypeId::Bool)) || type.isTemporal(); }
 
-std::string DisplayedColumn::text(const Column& column, size_t row) const {
-    PodVector<char> out;
-    writer_.write(column, row, out);
-    return {out.begin(), out.end()};
+Display::Display(const Header& header, const Settings& settings, const ByteSink& sink, bool escapes)
+    : header_(header),
+      marksDigits_(settings.flag("output_format_pretty_highlight_digit_groups")),
+      marksSpaces_(settings.flag("output_format_pretty_highlight_trailing_spaces")),
+      tipThreshold_(settings.number("output_format_pretty_single_large_number_tip_threshold")),
+      nameWidth_(settings.number("output_format_pretty_max_column_name_width_cut_to")),
+      leastCut_(settings.number("output_format_pretty_max_column_name_width_min_chars_to_cut")) {
+    const std::string color = settings.text("output_format_pretty_color");
+    color_ = escapes && (color == "auto" ? sink.isTerminal() : color != "0");
+    TextOptions options = TextOptions::fromSettings(settings);
+    options.nullText = kDisplayedNull;
+    for (const Field& field : header) writers_.emplace_back(field.type, TextStyle::Raw, options);
 }
 
-std::string DisplayedColumn::tip(std::string_view text) const {
+Cells Display::cells(const Chunk& chunk, size_t row) const {
+    Cells cells;
+    PodVector<char> text;
+    for (size_t i = 0; i < writers_.size(); ++i) {
+        text.clear();
+        writers_[i].write(*chunk[i], row, text);
+        cells.emplace_back(text.begin(), text.end());
+    }
+    return cells;
+}
+
+std::string Display::name(size_t column, size_t room) const {
+    const std::string& name = header_[column].name;
+    const size_t width = std::max(nameWidth_, room);
+    if (nameWidth_ == 0 || textLength(name, TextUnit::Character) <= width + leastCut_ || quoteIfNeeded(name) == name)
+        return name;
+    return name.substr(0, offsetFromStart(name, width / 2, TextUnit::Character)) + "⋯" +
+           name.substr(offsetFromEnd(name, (width - 1) / 2, TextUnit::Character));
+}
+
+std::string Display::tip(size_t column, std::string_view text) const {
     constexpr std::array kUnits{"", " thousand", " million", " billion", " trillion", " quadrillion"};
-    Float64 number = tipThreshold_ == 0 ? 0 : parseFloat(text).value_or(0);
-    if (!std::isfinite(number) || std::abs(number) <= static_cast<Float64>(tipThreshold_)) return {};
+    // Beyond this, a number is more likely a hash than an amount.
+    constexpr Float64 kGreatest = 1e18;
+    Float64 number = tipThreshold_ != 0 && header_[column].type.isNumber() ? parseFloat(text).value_or(0) : 0;
+    if (!(std::abs(number) > static_cast<Float64>(tipThreshold_) && std::abs(number) < kGreatest)) return {};
     size_t unit = 0;
-    for (; unit + 1 < kUnits.size() && std::abs(number) >= 1000; ++unit) number /= 1000;
-    return fmt::format(" -- {:.2f}{}", number, kUnits[unit]);
+    for (; std::abs(number) >= 1000; ++unit) number /= 1000;
+    return faint(fmt::format(" -- {:.2f}{}", number, kUnits[unit]));
 }
 
-std::vector<DisplayedColumn> displayedColumns(const Header& header, const Settings& settings) {
-    std::vector<DisplayedColumn> columns;
-    for (const Field& field : header) columns.emplace_back(field, settings);
-    return columns;
+std::string Display::record(std::string_view title, const Cells& cells) const {
+    Cells names;
+    size_t width = 0;
+    for (size_t i = 0; i < cells.size(); ++i) width = std::max(width, displayWidth(names.emplace_back(name(i, 0))));
+    std::string text = fmt::format("{}\n{}\n", title, repeated("─", title.size()));
+    for (size_t i = 0; i < cells.size(); ++i) {
+        text += fmt::format("{} {:{}}{}{}\n", bold(names[i] + ":"), "", width - displayWidth(names[i]),
+                            highlighted(i, cells[i]), tip(i, cells[i]));
+    }
+    return text;
+}
+
+std::string Display::highlighted(size_t column, std::string_view text) const {
+    const size_t end = marksSpaces_ ? text.find_last_not_of(' ') + 1 : text.size();
+    if (color_ && end < text.size())
+        return fmt::format("{}\033[31m{}", text.substr(0, end), styled("4", text.substr(end)));
+    const size_t sign = text.starts_with('-') ? 1 : 0;
+    const size_t point = std::min(text.find_first_not_of("0123456789", sign), text.size());
+    if (!color_ || !marksDigits_ || !header_[column].type.isNumber() || point - sign <= 4) return std::string(text);
+    std::string marked;
+    for (size_t i = 0; i < text.size(); ++i) {
+        const bool endsGroup = i >= sign && i + 1 < point && (point - i) % 3 == 1;
+        marked += endsGroup ? styled("4", text.substr(i, 1)) : std::string(1, text[i]);
+    }
+    return marked;
+}
+
+std::string Display::styled(std::string_view style, std::string_view text) const {
+    return color_ ? fmt::format("\033[{}m{}\033[0m", style, text) : std::string(text);
 }
 
 }  // namespace millrace

@@ -1,37 +1,60 @@
 #pragma once
 
 #include "base/Settings.h"
+#include "columns/Chunk.h"
 #include "columns/Header.h"
 #include "columns/text/ValueWriter.h"
+#include "formats/ByteSink.h"
 
 // What the formats for people to read have in common.
 
 namespace millrace {
 
-/// The cells of a terminal that one line of UTF-8 takes up.
+inline constexpr std::string_view kDisplayedNull = "ᴺᵁᴸᴸ";
+
+/// The cells of a terminal that one line of UTF-8 takes up. Colour codes take none.
 size_t displayWidth(std::string_view text);
-
 std::string repeated(std::string_view text, size_t count);
+bool alignsRight(const DataType& type);
 
-/// Spells the values of one column.
-class DisplayedColumn {
+/// The text of a row's values.
+using Cells = std::vector<std::string>;
+
+/// Spells and decorates the values of one result.
+class Display {
 public:
-    DisplayedColumn(const Field& field, const Settings& settings);
+    /// `escapes` says whether the format may use colour at all.
+    Display(const Header& header, const Settings& settings, const ByteSink& sink, bool escapes);
 
-    const std::string& name() const { return name_; }
-    bool alignsRight() const { return alignsRight_; }
-    std::string text(const Column& column, size_t row) const;
+    const Header& header() const { return header_; }
+    Cells cells(const Chunk& chunk, size_t row) const;
+
+    /// A long expression loses its middle, unless its values are `room` cells wide anyway.
+    std::string name(size_t column, size_t room) const;
     /// ` -- 12.35 million` for a large number, and otherwise nothing.
-    std::string tip(std::string_view text) const;
+    std::string tip(size_t column, std::string_view text) const;
+    /// Each value on a line after its name, under a title.
+    std::string record(std::string_view title, const Cells& cells) const;
+
+    // These change nothing unless there is colour.
+    std::string bold(std::string_view text) const { return styled("1", text); }
+    std::string faint(std::string_view text) const { return styled("90", text); }
+    /// Marks the thousands of a number, and the spaces at the end of a text.
+    std::string highlighted(size_t column, std::string_view text) const;
 
 private:
-    std::string name_;
-    ValueWriter writer_;
-    bool alignsRight_;
+    std::string styled(std::string_view style, std::string_view text) const;
+
+    Header header_;
+    std::vector<ValueWriter> writers_;
+    bool color_;
+    bool marksDigits_;
+    bool marksSpaces_;
     /// 0 for no tips.
     UInt64 tipThreshold_;
+    /// 0 for no limit.
+    size_t nameWidth_;
+    size_t leastCut_;
 };
-
-std::vector<DisplayedColumn> displayedColumns(const Header& header, const Settings& settings);
 
 }  // namespace millrace

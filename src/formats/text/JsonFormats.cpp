@@ -1,12 +1,14 @@
 #include <fmt/ranges.h>
 
-#include "formats/FormatRegistry.h"
-#include "formats/text/Dialect.h"
+#include "formats/text/Display.h"
+#include "formats/text/GrammarReader.h"
 #include "formats/text/JsonReader.h"
 #include "formats/text/RowWriter.h"
 
 namespace millrace {
 namespace {
+
+using Frame = JsonShape::Frame;
 
 struct Punctuation {
     std::string open;
@@ -16,27 +18,43 @@ struct Punctuation {
     std::string close;
 };
 
-RowSpelling spellingOf(const Header& header, const Punctuation& marks, const Settings& settings) {
-    const TextOptions options = TextOptions::fromSettings(settings);
-    RowSpelling row{.end = marks.close};
+Punctuation oneLine(bool compact, const std::string& before, const std::string& after) {
+    if (compact) return {.open = before + "[", .separator = ", ", .close = "]" + after};
+    return {.open = before + "{", .separator = ",", .colon = ":", .close = "}" + after};
+}
+
+RowSpelling spellingOf(const Header& header, const Punctuation& marks, bool strings, const Settings& settings) {
+    TextOptions options = TextOptions::fromSettings(settings);
+    options.nullText = kDisplayedNull;
+    RowSpelling row{.end = marks.close, .inJsonStrings = strings};
     for (const Field& field : header) {
         const std::string name = marks.colon.empty() ? "" : spell(field.name, TextStyle::Json) + marks.colon;
         row.cells.push_back({.before = (row.cells.empty() ? marks.open : marks.separator) + name,
-                             .writer = ValueWriter(field.type, TextStyle::Json, options),
+                             .writer = ValueWriter(field.type, strings ? TextStyle::Raw : TextStyle::Json, options),
                              .column = row.cells.size()});
     }
     return row;
 }
 
-/// The JSON and JSONCompact formats: one object, with the columns, the rows and what else is known.
+/// A document up to the value of its "data".
+std::string documentStart(const Header& header) {
+    std::vector<std::string> columns;
+    for (const Field& field : header) {
+        columns.push_back(fmt::format("\t\t{{\n\t\t\t\"name\": {},\n\t\t\t\"type\": {}\n\t\t}}",
+                                      spell(field.name, TextStyle::Json), spell(field.type.name(), TextStyle::Json)));
+    }
+    return fmt::format("{{\n\t\"meta\":\n\t[\n{}\n\t],\n\n\t\"data\":\n", fmt::join(columns, ",\n"));
+}
+
+/// One object, with the columns, the rows and what else is known.
 class DocumentWriter final : public RowWriter {
 public:
-    DocumentWriter(ByteSinkPtr sink, const Header& header, const Settings& settings, bool compact)
-        : RowWriter(std::move(sink), {.prefix = prefixOf(header),
-                                      .row = spellingOf(header, marks(compact, "\t\t", "\t\t"), settings),
+    DocumentWriter(ByteSinkPtr sink, const Header& header, const Settings& settings, const JsonShape& shape)
+        : RowWriter(std::move(sink), {.prefix = documentStart(header) + "\t[\n",
+                                      .row = indented(header, shape, "\t\t", "\t\t", settings),
                                       .betweenRows = ",\n"}),
-          totals_(spellingOf(header, marks(compact, compact ? " " : "\n\t", "\t"), settings)),
-          extreme_(spellingOf(header, marks(compact, compact ? " " : "\n\t\t", "\t\t"), settings)) {}
+          totals_(indented(header, shape, shape.compact ? " " : "\n\t", "\t", settings)),
+          extreme_(indented(header, shape, shape.compact ? " " : "\n\t\t", "\t\t", settings)) {}
 
     void writeTotals(const Chunk& totals) override { after_ += ",\n\n\t\"totals\":" + totals_.text(totals, 0); }
 
@@ -55,20 +73,12 @@ public:
     }
 
 private:
-    static Punctuation marks(bool compact, const std::string& lead, const std::string& indent) {
-        if (compact) return {.open = lead + "[", .separator = ", ", .close = "]"};
+    static RowSpelling indented(const Header& header, const JsonShape& shape, const std::string& lead,
+                                const std::string& indent, const Settings& settings) {
         const std::string line = "\n" + indent;
-        return {.open = lead + "{" + line + "\t", .separator = "," + line + "\t", .colon = ": ", .close = line + "}"};
-    }
-
-    static std::string prefixOf(const Header& header) {
-        std::vector<std::string> columns;
-        for (const Field& field : header) {
-            columns.push_back(fmt::format("\t\t{{\n\t\t\t\"name\": {},\n\t\t\t\"type\": {}\n\t\t}}",
-                                          spell(field.name, TextStyle::Json),
-                                          spell(field.type.name(), TextStyle::Json)));
-        }
-        return fmt::format("{{\n\t\"meta\":\n\t[\n{}\n\t],\n\n\t\"data\":\n\t[\n", fmt::join(columns, ",\n"));
+        const Punctuation object{
+            .open = lead + "{" + line + "\t", .separator = "," + line + "\t", .colon = ": ", .close = line + "}"};
+        return spellingOf(header, shape.compact ? oneLine(true, lead, "") : object, shape.strings, settings);
     }
 
     RowSpelling totals_;
@@ -77,52 +87,132 @@ private:
     std::string beforeLimit_;
 };
 
-std::unique_ptr<FormatWriter> writeObjects(ByteSinkPtr sink, const Header& header, const Settings& settings,
-                                           bool /*appending*/) {
-    const Punctuation marks{.open = "{", .separator = ",", .colon = ":", .close = "}\n"};
-    return std::make_unique<RowWriter>(std::move(sink), RowLayout{.row = spellingOf(header, marks, settings)});
-}
+/// Keeps each column's text until the end.
+class ColumnsWriter final : public FormatWriter {
+public:
+    ColumnsWriter(ByteSinkPtr sink, const Header& header, const Settings& settings, const JsonShape& shape)
+        : sink_(std::move(sink)),
+          header_(header),
+          shape_(shape),
+          texts_(header.size()),
+          cells_(spellingOf(header, {}, false, settings).cells) {}
 
-RowLayout arraysLayout(const Header& header, HeaderLines lines, const Settings& settings) {
-    RowLayout layout{.row = spellingOf(header, {.open = "[", .separator = ", ", .close = "]\n"}, settings)};
-    std::vector<std::string> names;
-    std::vector<std::string> types;
-    for (const Field& field : header) {
-        names.push_back(spell(field.name, TextStyle::Json));
-        types.push_back(spell(field.type.name(), TextStyle::Json));
+    void write(const Chunk& chunk) override {
+        for (const RowSpelling::Cell& cell : cells_) {
+            RowSpelling{.cells = {cell}}.write(chunk, 0, chunk.rows(), ", ", texts_[cell.column]);
+        }
+        rows_ += chunk.rows();
     }
-    if (lines != HeaderLines::None) layout.prefix = fmt::format("[{}]\n", fmt::join(names, ", "));
-    if (lines == HeaderLines::NamesAndTypes) layout.prefix += fmt::format("[{}]\n", fmt::join(types, ", "));
-    return layout;
+
+    void finish() override {
+        const bool document = shape_.frame == Frame::ColumnsDocument;
+        const std::string indent = document ? "\t" : "";
+        sink_->write((document ? documentStart(header_) : "") + indent + (shape_.compact ? "[" : "{"));
+        for (size_t i = 0; i < header_.size(); ++i) {
+            const std::string name = shape_.compact ? "" : spell(header_[i].name, TextStyle::Json) + ": ";
+            sink_->write(fmt::format("{}\n\t{}{}[", i == 0 ? "" : "],", indent, name));
+            sink_->write(std::string_view(texts_[i]).substr(rows_ == 0 ? 0 : 2));
+        }
+        const std::string end = document ? fmt::format(",\n\n\t\"rows\": {}\n}}", rows_) : "";
+        sink_->write(fmt::format("]\n{}{}{}\n", indent, shape_.compact ? ']' : '}', end));
+        sink_->finish();
+    }
+
+private:
+    ByteSinkPtr sink_;
+    Header header_;
+    JsonShape shape_;
+    std::vector<PodVector<char>> texts_;
+    std::vector<RowSpelling::Cell> cells_;
+    size_t rows_ = 0;
+};
+
+/// One object, whose keys number the rows.
+class NumberedRowsWriter final : public FormatWriter {
+public:
+    NumberedRowsWriter(ByteSinkPtr sink, const Header& header, const Settings& settings)
+        : sink_(std::move(sink)), row_(spellingOf(header, oneLine(false, "", ""), false, settings)) {}
+
+    void write(const Chunk& chunk) override {
+        PodVector<char> out;
+        for (size_t row = 0; row < chunk.rows(); ++row, ++rows_) {
+            row_.write(chunk, row, row + 1, fmt::format("{}\n\t\"row_{}\": ", rows_ == 0 ? '{' : ',', rows_ + 1), out);
+        }
+        sink_->write(std::string_view(out));
+    }
+
+    void finish() override {
+        sink_->write(rows_ == 0 ? "{\n\n}\n" : "\n}\n");
+        sink_->finish();
+    }
+
+private:
+    ByteSinkPtr sink_;
+    RowSpelling row_;
+    size_t rows_ = 0;
+};
+
+RowLayout rowsLayout(const Header& header, const Settings& settings, const JsonShape& shape, bool appending) {
+    const bool inArray = !shape.compact && settings.flag("output_format_json_array_of_rows");
+    RowSpelling row = spellingOf(header, oneLine(shape.compact, "", inArray ? "" : "\n"), shape.strings, settings);
+    if (inArray) return {.prefix = "[\n", .row = std::move(row), .betweenRows = ",\n", .suffix = "\n]\n"};
+    return {.prefix = appending ? "" : headerText(header, shape.header, TextStyle::Json, "[", ", ", "]\n"),
+            .row = std::move(row)};
 }
 
-auto documentWriter(bool compact) {
-    return [compact](ByteSinkPtr sink, const Header& header, const Settings& settings, bool /*appending*/) {
-        return std::make_unique<DocumentWriter>(std::move(sink), header, settings, compact);
+FormatDefinition jsonFormat(std::string name, const JsonShape& shape) {
+    FormatDefinition format{.name = std::move(name), .appendable = shape.frame == Frame::Rows};
+    readAsJson(format, shape);
+    format.write = [shape](ByteSinkPtr sink, const Header& header, const Settings& settings,
+                           bool appending) -> std::unique_ptr<FormatWriter> {
+        switch (shape.frame) {
+            case Frame::Rows:
+                return std::make_unique<RowWriter>(std::move(sink), rowsLayout(header, settings, shape, appending));
+            case Frame::Document: return std::make_unique<DocumentWriter>(std::move(sink), header, settings, shape);
+            case Frame::ObjectOfRows: return std::make_unique<NumberedRowsWriter>(std::move(sink), header, settings);
+            default: return std::make_unique<ColumnsWriter>(std::move(sink), header, settings, shape);
+        }
     };
+    return format;
+}
+
+/// Each object, as it is written, is one String.
+FormatDefinition jsonAsString() {
+    const auto readRow = [](std::string_view& text, std::vector<GrammarField>& fields) {
+        JsonCursor cursor(text);
+        if (findJsonRow(cursor, false)) fields.push_back({.text = cursor.value()});
+        text = {cursor.position(), text.end()};
+    };
+    FormatDefinition format{.name = "JSONAsString"};
+    readByGrammar(format, [=](const Settings& /*settings*/) {
+        return Grammar{TextStyle::Raw, readRow, [](std::string_view text) { return wholeJsonRows(text, false); }};
+    });
+    format.inferSchema = oneStringColumn("json");
+    return format;
 }
 
 void define(std::vector<FormatDefinition>& formats) {
-    formats.push_back({.name = "JSONEachRow",
-                       .aliases = {"JSONLines", "JSONL", "NDJSON"},
-                       .extensions = {"jsonl", "ndjson"},
-                       .appendable = true,
-                       .inferSchema = inferJson,
-                       .read = makeJsonReader,
-                       .write = writeObjects});
-    formats.push_back({.name = "JSON",
-                       .extensions = {"json"},
-                       .inferSchema = inferJson,
-                       .read = makeJsonReader,
-                       .write = documentWriter(false)});
-    formats.push_back({.name = "JSONCompact", .write = documentWriter(true)});
-    for (const auto& [lines, suffix] : kHeaderVariants) {
-        const auto write = [lines](ByteSinkPtr sink, const Header& header, const Settings& settings, bool appending) {
-            return std::make_unique<RowWriter>(std::move(sink),
-                                               arraysLayout(header, appending ? HeaderLines::None : lines, settings));
-        };
-        formats.push_back({.name = std::string("JSONCompactEachRow") + suffix, .appendable = true, .write = write});
+    const auto add = [&](std::string name, const JsonShape& shape) -> FormatDefinition& {
+        return formats.emplace_back(jsonFormat(std::move(name), shape));
+    };
+    FormatDefinition& lines = add("JSONEachRow", {});
+    lines.aliases = {"JSONLines", "JSONL", "NDJSON"};
+    lines.extensions = {"jsonl", "ndjson"};
+    add("JSON", {.frame = Frame::Document}).extensions = {"json"};
+    add("JSONStrings", {.frame = Frame::Document, .strings = true});
+    add("JSONStringsEachRow", {.strings = true});
+    for (const bool strings : {false, true}) {
+        const char* base = strings ? "JSONCompactStrings" : "JSONCompact";
+        add(base, {.frame = Frame::Document, .compact = true, .strings = strings});
+        for (const auto& [header, suffix] : kHeaderVariants) {
+            add(fmt::format("{}EachRow{}", base, suffix), {.compact = true, .strings = strings, .header = header});
+        }
     }
+    add("JSONObjectEachRow", {.frame = Frame::ObjectOfRows});
+    add("JSONColumns", {.frame = Frame::Columns});
+    add("JSONCompactColumns", {.frame = Frame::Columns, .compact = true});
+    add("JSONColumnsWithMetadata", {.frame = Frame::ColumnsDocument});
+    formats.push_back(jsonAsString());
 }
 
 const FormatFamily kFamily(define);

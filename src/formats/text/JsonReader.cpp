@@ -3,95 +3,28 @@
 #include <absl/container/flat_hash_map.h>
 #include <absl/strings/ascii.h>
 
-#include "base/JsonText.h"
 #include "base/Quoting.h"
+#include "formats/ColumnMatching.h"
+#include "formats/text/Display.h"
 #include "formats/text/JsonValueReader.h"
 #include "formats/text/RowWriter.h"
 #include "formats/text/TextReader.h"
 #include "formats/text/TypeGuess.h"
-#include "types/TypeNames.h"
 
 namespace millrace {
 namespace {
 
-/// Steps over what may stand between rows, and returns whether anything follows.
-bool findRow(JsonCursor& cursor) {
-    while (std::string_view(",[];").contains(cursor.peek())) cursor.accept(cursor.peek());
-    return !cursor.atEnd();
-}
-
-size_t wholeJsonRows(std::string_view text) {
-    // No string holds a raw newline, and two objects with no comma between them can only be rows.
-    size_t line = text.size();
-    for (int tries = 0; tries < 4 && line != 0; ++tries) {
-        line = text.rfind("\n{", line - 1);
-        if (line == std::string_view::npos) break;
-        if (absl::StripTrailingAsciiWhitespace(text.substr(0, line)).ends_with('}')) return line + 1;
-    }
-    const char* whole = text.begin();
-    for (JsonCursor cursor(text); findRow(cursor); cursor = JsonCursor({whole, text.end()})) {
-        const char* stop = skipJsonValue(cursor.position(), text.end());
-        if (stop == nullptr) break;
-        whole = stop;
-    }
-    return whole - text.begin();
-}
-
-/// An input's rows, and the columns that it declares, if it does.
-struct JsonInput {
-    ByteSourcePtr source;
-    size_t start = 0;
-    Header declared;
-};
-
-Header readMeta(JsonCursor& cursor) {
-    Header header;
-    PodVector<char> scratch;
-    cursor.forEach('[', [&] {
-        Field& field = header.emplace_back();
-        cursor.forEach('{', [&] {
-            const bool isName = cursor.key(scratch) == "name";
-            const std::string_view text = cursor.peek() == '"' ? jsonStringText(cursor.value(), scratch) : "";
-            if (isName) {
-                field.name = text;
-            } else {
-                field.type = parseType(text);
-            }
-        });
-    });
-    return header;
-}
-
-bool startsWithMeta(std::string_view head) {
-    JsonCursor cursor(head);
-    const auto accept = [&](std::string_view token) { return cursor.peek() != 0 && cursor.accept(token); };
-    return std::ranges::all_of(std::array{"{", "\"meta\"", ":", "[", "{", "\"name\"", ":"}, accept) &&
-           cursor.peek() == '"' && !cursor.value().empty() && accept(",") && accept("\"type\"");
-}
-
-JsonInput openJson(const ByteSourcePtr& input) {
-    JsonInput json{.source = asUtf8(input)};
-    json.start = byteOrderMarkSize(json.source->peek(3));
-    if (!startsWithMeta(json.source->peek(4096).substr(json.start))) return json;
-    JsonCursor cursor(json.source->peek(std::string_view::npos).substr(std::exchange(json.start, 0)));
-    PodVector<char> scratch;
-    std::string_view rows;
-    cursor.forEach('{', [&] {
-        const std::string_view key = cursor.key(scratch);
-        if (key == "meta") {
-            json.declared = readMeta(cursor);
-        } else if (const std::string_view value = cursor.value(); key == "data") {
-            rows = value;
-        }
-    });
-    json.source = memorySource(std::string(rows), "the data of " + input->name());
-    return json;
+bool isDisplayedNull(std::string_view json) {
+    return json.size() == kDisplayedNull.size() + 2 && json.substr(1).starts_with(kDisplayedNull);
 }
 
 class JsonSyntax final : public RowSyntax {
 public:
-    JsonSyntax(const ReadRequest& request, const Settings& settings)
-        : skipsUnknown_(settings.flag("input_format_skip_unknown_fields")) {
+    JsonSyntax(const ReadRequest& request, const JsonInput& input, bool strings, const Settings& settings)
+        : rowsAreArrays_(input.rowsAreArrays),
+          strings_(strings),
+          skipsUnknown_(settings.flag("input_format_skip_unknown_fields")),
+          raggedRows_(settings.flag("input_format_json_compact_allow_variable_number_of_columns")) {
         for (const Field& field : request.schema) {
             positions_.emplace(field.name, members_.size());
             if (!request.inferred) lowerPositions_.emplace(absl::AsciiStrToLower(field.name), members_.size());
@@ -103,16 +36,27 @@ public:
             members_[column].slot = targets_.size();
             targets_.push_back({.field = field, .reader = JsonValueReader(field.type, options, request.inferred)});
         }
+        if (rowsAreArrays_ && !input.names.empty() && settings.flag("input_format_with_names_use_header")) {
+            const auto positions = matchColumns(request.schema, input.names, request.source->name());
+            const std::vector<Member> byColumn = std::exchange(members_, std::vector<Member>(input.names.size()));
+            for (size_t column = 0; column < positions.size(); ++column) {
+                if (const std::optional<size_t> position = positions[column]) members_[*position] = byColumn[column];
+            }
+        }
     }
 
-    size_t wholeRows(std::string_view text) const override { return wholeJsonRows(text); }
+    size_t wholeRows(std::string_view text) const override { return wholeJsonRows(text, rowsAreArrays_); }
     size_t slots() const override { return targets_.size(); }
 
     void split(const Segment& segment, std::string_view& rest, FieldTable& fields) const override {
         JsonCursor cursor(rest);
         PodVector<char> scratch;
         try {
-            while (!fields.isFull() && findRow(cursor)) splitRow(cursor, fields, scratch);
+            while (!fields.isFull() && findJsonRow(cursor, rowsAreArrays_)) {
+                fields.clearNext();
+                rowsAreArrays_ ? splitArray(cursor, fields) : splitObject(cursor, fields, scratch);
+                fields.endRow();
+            }
         } catch (const Error&) {
             segment.rethrowAt(cursor.position());
         }
@@ -122,9 +66,10 @@ public:
     ColumnPtr convert(const Segment& segment, const FieldTable& fields, size_t column) const override {
         const Target& target = targets_[column];
         PodVector<char> scratch;
-        return convertFields(
-            segment, fields.slot(column), target.field.name, target.field.type,
-            [&](std::string_view json, ColumnBuilder& out) { target.reader.read(json, out, scratch); });
+        return convertFields(segment, fields.slot(column), target.field.name, target.field.type,
+                             [&](std::string_view json, ColumnBuilder& out) {
+                                 target.reader.read(strings_ && isDisplayedNull(json) ? "null" : json, out, scratch);
+                             });
     }
 
 private:
@@ -140,8 +85,19 @@ private:
         JsonValueReader reader;
     };
 
-    void splitRow(JsonCursor& cursor, FieldTable& fields, PodVector<char>& scratch) const {
-        fields.clearNext();
+    void splitArray(JsonCursor& cursor, FieldTable& fields) const {
+        size_t count = 0;
+        cursor.forEach('[', [&] {
+            const std::string_view value = cursor.value();
+            if (count < members_.size() && members_[count].slot != kNone) fields.next(members_[count].slot) = value;
+            ++count;
+        });
+        if (count != members_.size() && !raggedRows_) {
+            fail(ErrorCode::INCORRECT_NUMBER_OF_COLUMNS, "Expected {} values, but found {}", members_.size(), count);
+        }
+    }
+
+    void splitObject(JsonCursor& cursor, FieldTable& fields, PodVector<char>& scratch) const {
         size_t next = 0;
         cursor.forEach('{', [&] {
             // Members mostly come in the order of the columns.
@@ -157,7 +113,6 @@ private:
             }
             fields.next(slot) = value;
         });
-        fields.endRow();
     }
 
     size_t find(std::string_view name) const {
@@ -169,47 +124,69 @@ private:
         return kNone;
     }
 
+    bool rowsAreArrays_;
+    bool strings_;
     bool skipsUnknown_;
+    bool raggedRows_;
+    /// In the order of the columns, or of the items of a row that is an array.
     std::vector<Member> members_;
     absl::flat_hash_map<std::string, size_t> positions_;
     absl::flat_hash_map<std::string, size_t> lowerPositions_;
     std::vector<Target> targets_;
 };
 
-}  // namespace
-
-Header inferJson(const ByteSourcePtr& input, const Settings& settings) {
-    const JsonInput json = openJson(input);
-    if (!json.declared.empty()) return json.declared;
-    const InferenceOptions options(settings);
-    TypeGuess rows;
-    size_t count = 0;
-    size_t start = json.start;
-    for (size_t bytes = 1 << 20; count < options.maxRows && (count == 0 || start <= options.maxBytes);) {
-        const std::string_view all = json.source->peek(start + bytes);
-        const std::string_view text = all.substr(start);
-        const bool last = text.size() < bytes;
-        JsonCursor cursor(last ? text : text.substr(0, wholeJsonRows(text)));
-        try {
-            for (; count < options.maxRows && findRow(cursor); ++count) rows.addJsonObject(cursor);
-        } catch (const Error&) {
-            Segment{.text = all, .inputName = json.source->name()}.rethrowAt(cursor.position());
-        }
-        if (last) break;
-        if (cursor.position() == text.begin()) bytes *= 2;
-        start = cursor.position() - all.begin();
+void addValue(TypeGuess& guess, std::string_view json, bool strings) {
+    if (!strings || json.front() != '"') {
+        guess.addJson(json);
+    } else if (!isDisplayedNull(json)) {
+        guess.addBare(json.substr(1, json.size() - 2));
     }
-    Header header;
-    for (const std::string& name : rows.memberNames()) {
-        header.push_back({.name = name, .type = rows.part(header.size()).type(options)});
-    }
-    return header;
 }
 
-std::unique_ptr<FormatReader> makeJsonReader(const ReadRequest& request, const Settings& settings) {
-    const JsonInput json = openJson(request.source);
-    json.source->skip(json.start);
-    return makeTextReader(json.source, std::make_unique<JsonSyntax>(request, settings), 1);
+Header inferJson(const JsonInput& json, bool strings, const Settings& settings) {
+    Header header;
+    for (const DataType& type : json.types) header.push_back({.name = json.names[header.size()], .type = type});
+    if (!header.empty()) return header;
+
+    const InferenceOptions options(settings);
+    TypeGuess row;
+    for (const std::string& name : json.names) row.member(name);
+    PodVector<char> scratch;
+    const auto readRow = [&](std::string_view& text) {
+        JsonCursor cursor(text);
+        size_t count = 0;
+        const auto nextName = [&] {
+            return count++ < json.names.size() ? json.names[count - 1] : fmt::format("c{}", count);
+        };
+        if (findJsonRow(cursor, json.rowsAreArrays)) {
+            cursor.forEach(json.rowsAreArrays ? '[' : '{', [&] {
+                TypeGuess& guess = json.rowsAreArrays ? row.member(nextName()) : row.member(cursor.key(scratch));
+                addValue(guess, cursor.value(), strings);
+            });
+        }
+        text = {cursor.position(), text.end()};
+    };
+    sampleRows(*json.source, json.start, options, std::bind_back(wholeJsonRows, json.rowsAreArrays), readRow);
+    return row.columns(options);
+}
+
+}  // namespace
+
+void readAsJson(FormatDefinition& format, const JsonShape& shape) {
+    format.inferSchema = [shape](const ByteSourcePtr& source, const Settings& settings) {
+        const bool strings = shape.strings || settings.flag("input_format_json_try_infer_numbers_from_strings");
+        return inferJson(openJson(source, shape), strings, settings);
+    };
+    format.read = [shape](const ReadRequest& request, const Settings& settings) {
+        const JsonInput json = openJson(request.source, shape);
+        const size_t firstLine = 1 + std::ranges::count(json.source->peek(json.start), '\n');
+        json.source->skip(json.start);
+        return makeTextReader({.source = json.source,
+                               .syntax = std::make_unique<JsonSyntax>(request, json, shape.strings, settings),
+                               .columns = request.wanted.size(),
+                               .firstLine = firstLine},
+                              settings);
+    };
 }
 
 }  // namespace millrace

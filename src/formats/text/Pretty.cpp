@@ -1,3 +1,5 @@
+#include <numeric>
+
 #include <absl/strings/str_split.h>
 
 #include "formats/FormatRegistry.h"
@@ -14,7 +16,6 @@ struct Rule {
     std::string_view right;
 };
 
-constexpr Rule kRow{.left = "│ ", .fill = " ", .cross = " │ ", .right = " │"};
 constexpr Rule kTop{.left = "┌─", .fill = "─", .cross = "─┬─", .right = "─┐"};
 constexpr Rule kBetween{.left = "├─", .fill = "─", .cross = "─┼─", .right = "─┤"};
 constexpr Rule kBottom{.left = "└─", .fill = "─", .cross = "─┴─", .right = "─┘"};
@@ -24,40 +25,59 @@ constexpr Rule kUnderNames{.left = "┡━", .fill = "━", .cross = "━╇━"
 constexpr Rule kOverNames{.left = "┢━", .fill = "━", .cross = "━╈━", .right = "━┪"};
 constexpr Rule kHeavyBottom{.left = "┗━", .fill = "━", .cross = "━┻━", .right = "━┛"};
 constexpr Rule kSpacedNames{.left = " ", .fill = " ", .cross = "   "};
-constexpr Rule kSpacedRow{.left = " ", .fill = " ", .cross = "   ", .right = " "};
 
 enum class Grid : UInt8 { Full, Compact, Space };
 
 struct Look {
+    Look(Grid style, const Settings& settings)
+        : grid(style),
+          numbersRows(settings.flag("output_format_pretty_row_numbers")),
+          maxPadding(settings.number("output_format_pretty_max_column_pad_width")),
+          footerRows(settings.number("output_format_pretty_display_footer_column_names") != 0
+                         ? settings.number("output_format_pretty_display_footer_column_names_min_rows")
+                         : ~size_t{0}),
+          verticalRows(settings.flag("output_format_pretty_fallback_to_vertical")
+                           ? settings.number("output_format_pretty_fallback_to_vertical_max_rows_per_chunk")
+                           : 0),
+          verticalColumns(settings.number("output_format_pretty_fallback_to_vertical_min_columns")),
+          verticalWidth(settings.number("output_format_pretty_fallback_to_vertical_min_table_width")) {}
+
     Grid grid;
-    bool bold;
     bool numbersRows;
     size_t maxPadding;
     /// A table of this many rows repeats its names at the bottom.
     size_t footerRows;
+    /// A table with at most so many rows, and at least so many columns and cells, is shown as records instead.
+    size_t verticalRows;
+    size_t verticalColumns;
+    size_t verticalWidth;
 };
-
-using Cells = std::vector<std::string>;
 
 /// Draws one table.
 class Drawing {
 public:
-    Drawing(const Look& look, const std::vector<DisplayedColumn>& columns, const std::vector<Cells>& rows)
+    Drawing(const Look& look, const Display& display, const std::vector<Cells>& rows)
         : look_(look),
-          columns_(columns),
+          display_(display),
           rows_(rows),
-          margin_(look.numbersRows ? fmt::formatted_size("{}. ", rows.size()) : 0) {
-        for (const DisplayedColumn& column : columns) {
-            names_.push_back(column.name());
-            widths_.push_back(displayWidth(column.name()));
-        }
-        for (const Cells& row : rows) {
-            for (size_t i = 0; i < row.size(); ++i) {
+          margin_(look.numbersRows ? fmt::formatted_size("{}. ", rows.size()) : 0),
+          widths_(display.header().size()) {
+        for (size_t i = 0; i < widths_.size(); ++i) {
+            for (const Cells& row : rows) {
+                hasLineBreaks_ = hasLineBreaks_ || row[i].contains('\n');
                 for (const std::string_view part : absl::StrSplit(row[i], '\n')) {
                     widths_[i] = std::max(widths_[i], std::min(displayWidth(part), look.maxPadding));
                 }
             }
+            names_.push_back(display.bold(display.name(i, widths_[i])));
+            widths_[i] = std::max(widths_[i], displayWidth(names_[i]));
         }
+    }
+
+    bool isBetterAsRecords() const {
+        const size_t width = std::reduce(widths_.begin(), widths_.end()) + (3 * widths_.size());
+        return rows_.size() <= look_.verticalRows && widths_.size() >= look_.verticalColumns &&
+               (width >= look_.verticalWidth || hasLineBreaks_);
     }
 
     std::string draw() && {
@@ -101,60 +121,59 @@ private:
 
     /// A value with line breaks takes several lines.
     void drawRow(size_t row) {
-        std::vector<Cells> lines(1, Cells(columns_.size()));
-        for (size_t i = 0; i < columns_.size(); ++i) {
-            size_t index = 0;
-            for (const std::string_view part : absl::StrSplit(rows_[row][i], '\n')) {
-                if (index == lines.size()) lines.emplace_back(columns_.size());
-                lines[index++][i] = part;
+        std::vector<Cells> parts;
+        size_t height = 1;
+        for (const std::string& value : rows_[row]) {
+            height = std::max(height, parts.emplace_back(absl::StrSplit(value, '\n')).size());
+        }
+        const std::string_view bar = look_.grid == Grid::Space ? "" : "│";
+        for (size_t index = 0; index < height; ++index) {
+            const std::string number =
+                look_.numbersRows && index == 0 ? display_.faint(fmt::format("{}. ", row + 1)) : "";
+            text_ += repeated(" ", margin_ - displayWidth(number)) + number;
+            for (size_t i = 0; i < parts.size(); ++i) {
+                const bool present = index < parts[i].size();
+                text_ += fmt::format("{}{}{}{}", i != 0 && bar.empty() ? " " : bar, present && index != 0 ? "↳" : " ",
+                                     padded(i, present ? display_.highlighted(i, parts[i][index]) : "", " "),
+                                     index + 1 < parts[i].size() ? "↴" : " ");
             }
-        }
-        std::string number = look_.numbersRows ? fmt::format("{}. ", row + 1) : "";
-        const std::string tip = rows_.size() == 1 ? columns_.back().tip(rows_[0].back()) : "";
-        for (const Cells& cells : lines) {
-            line(look_.grid == Grid::Space ? kSpacedRow : kRow, cells, std::exchange(number, {}), false);
-            text_ += tip + '\n';
+            text_ += fmt::format("{}{}\n", bar, display_.tip(parts.size() - 1, index == 0 ? rows_[row].back() : ""));
         }
     }
 
-    void rule(const Rule& pieces) {
-        line(pieces, Cells(columns_.size()), {}, false);
-        text_ += '\n';
-    }
+    void rule(const Rule& pieces) { line(pieces, Cells(widths_.size())); }
+    void names(const Rule& pieces) { line(pieces, names_); }
 
-    void names(const Rule& pieces) {
-        line(pieces, names_, {}, look_.bold);
-        text_ += '\n';
-    }
-
-    void line(const Rule& pieces, const Cells& cells, const std::string& number, bool bold) {
-        text_ += fmt::format("{:>{}}", number, margin_);
+    void line(const Rule& pieces, const Cells& cells) {
+        text_.append(margin_, ' ');
         for (size_t i = 0; i < cells.size(); ++i) {
-            const std::string padding =
-                repeated(pieces.fill, widths_[i] - std::min(widths_[i], displayWidth(cells[i])));
-            const std::string value = bold ? fmt::format("\033[1m{}\033[0m", cells[i]) : cells[i];
-            text_ += i == 0 ? pieces.left : pieces.cross;
-            text_ += columns_[i].alignsRight() ? padding + value : value + padding;
+            text_.append(i == 0 ? pieces.left : pieces.cross).append(padded(i, cells[i], pieces.fill));
         }
-        text_ += pieces.right;
+        text_.append(pieces.right).push_back('\n');
+    }
+
+    std::string padded(size_t column, const std::string& text, std::string_view fill) const {
+        const std::string padding = repeated(fill, widths_[column] - std::min(widths_[column], displayWidth(text)));
+        return alignsRight(display_.header()[column].type) ? padding + text : text + padding;
     }
 
     const Look& look_;
-    const std::vector<DisplayedColumn>& columns_;
+    const Display& display_;
     const std::vector<Cells>& rows_;
     size_t margin_;
-    Cells names_;
     std::vector<size_t> widths_;
+    Cells names_;
+    bool hasLineBreaks_ = false;
     std::string text_;
 };
 
 /// Shows the first rows as one table, as soon as it has all of them.
 class PrettyWriter final : public FormatWriter {
 public:
-    PrettyWriter(ByteSinkPtr sink, const Header& header, const Settings& settings, const Look& look)
+    PrettyWriter(ByteSinkPtr sink, const Header& header, const Settings& settings, Grid grid, bool escapes)
         : sink_(std::move(sink)),
-          columns_(displayedColumns(header, settings)),
-          look_(look),
+          display_(header, settings, *sink_, escapes),
+          look_(grid, settings),
           maxRows_(settings.number("output_format_pretty_max_rows")) {}
 
     void write(const Chunk& chunk) override {
@@ -175,13 +194,20 @@ public:
 private:
     void keep(const Chunk& chunk, size_t rows) {
         for (size_t row = 0; row < rows; ++row) {
-            Cells& cells = kept_.emplace_back();
-            for (size_t i = 0; i < columns_.size(); ++i) cells.push_back(columns_[i].text(*chunk[i], row));
+            kept_.push_back(display_.cells(chunk, row));
         }
     }
 
-    void show(const std::string& title) {
-        if (!kept_.empty()) sink_->write(title + Drawing(look_, columns_, kept_).draw());
+    void show(std::string text) {
+        if (kept_.empty()) return;
+        if (Drawing table(look_, display_, kept_); table.isBetterAsRecords()) {
+            for (size_t row = 0; row < kept_.size(); ++row) {
+                text += (row == 0 ? "" : "\n") + display_.record(fmt::format("Row {}:", row + 1), kept_[row]);
+            }
+        } else {
+            text += std::move(table).draw();
+        }
+        sink_->write(text);
         kept_.clear();
     }
 
@@ -192,23 +218,12 @@ private:
     }
 
     ByteSinkPtr sink_;
-    std::vector<DisplayedColumn> columns_;
+    Display display_;
     Look look_;
     size_t maxRows_;
     size_t rows_ = 0;
     std::vector<Cells> kept_;
 };
-
-Look lookOf(Grid grid, bool escapes, const ByteSink& sink, const Settings& settings) {
-    const std::string color = settings.text("output_format_pretty_color");
-    return {.grid = grid,
-            .bold = escapes && (color == "auto" ? sink.isTerminal() : color != "0"),
-            .numbersRows = settings.flag("output_format_pretty_row_numbers"),
-            .maxPadding = settings.number("output_format_pretty_max_column_pad_width"),
-            .footerRows = settings.number("output_format_pretty_display_footer_column_names") != 0
-                              ? settings.number("output_format_pretty_display_footer_column_names_min_rows")
-                              : ~size_t{0}};
-}
 
 void define(std::vector<FormatDefinition>& formats) {
     for (const auto& [grid, base] :
@@ -217,8 +232,7 @@ void define(std::vector<FormatDefinition>& formats) {
             const std::string name = std::string(base) + (escapes ? "" : "NoEscapes");
             const auto write = [=](ByteSinkPtr sink, const Header& header, const Settings& settings,
                                    bool /*appending*/) {
-                const Look look = lookOf(grid, escapes, *sink, settings);
-                return std::make_unique<PrettyWriter>(std::move(sink), header, settings, look);
+                return std::make_unique<PrettyWriter>(std::move(sink), header, settings, grid, escapes);
             };
             formats.push_back({.name = name, .aliases = {name + "MonoBlock"}, .appendable = true, .write = write});
         }

@@ -1,6 +1,7 @@
 #include "formats/text/RowWriter.h"
 
 #include "columns/ColumnOperations.h"
+#include "columns/text/Escaping.h"
 #include "columns/text/ValueText.h"
 
 namespace millrace {
@@ -24,11 +25,16 @@ void RowSpelling::write(const Chunk& chunk, size_t begin, size_t stop, std::stri
         for (const size_t element : cell.path) column = flatten(column)->children()[element];
         columns.push_back(std::move(column));
     }
+    PodVector<char> bare;
     for (size_t row = begin; row < stop; ++row) {
         out.append(between);
         for (size_t i = 0; i < columns.size(); ++i) {
             appendPiece(cells[i].before, out);
-            cells[i].writer.write(*columns[i], row, out);
+            cells[i].writer.write(*columns[i], row, inJsonStrings ? bare : out);
+            if (inJsonStrings) {
+                writeJsonString(std::string_view(bare), out);
+                bare.clear();
+            }
         }
         appendPiece(end, out);
     }
@@ -67,7 +73,7 @@ void RowWriter::writeExtremes(const Chunk& extremes) {
 }
 
 void RowWriter::finish() {
-    put({});
+    put(layout_.suffix);
     sink_->finish();
 }
 
@@ -79,6 +85,26 @@ void RowWriter::put(std::string_view bytes) {
 void RowWriter::putApart(const Chunk& chunk) {
     put("\n");
     put(render(chunk).view());
+}
+
+WriterFactory writeRows(std::function<RowLayout(const Header&, const Settings&)> layoutOf) {
+    return [layoutOf = std::move(layoutOf)](ByteSinkPtr sink, const Header& header, const Settings& settings,
+                                            bool /*appending*/) {
+        return std::make_unique<RowWriter>(std::move(sink), layoutOf(header, settings));
+    };
+}
+
+std::string headerText(const Header& header, HeaderLines lines, TextStyle style, std::string_view open,
+                       std::string_view separator, std::string_view close) {
+    std::string text;
+    for (size_t line = 0; line < std::to_underlying(lines); ++line) {
+        for (const Field& field : header) {
+            text += &field == header.data() ? open : separator;
+            text += spell(line == 0 ? field.name : field.type.name(), style);
+        }
+        text += close;
+    }
+    return text;
 }
 
 std::string spell(std::string_view name, TextStyle style) { return valueText(Value(name), TypeId::String, style); }

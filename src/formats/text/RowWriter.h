@@ -1,8 +1,8 @@
 #pragma once
 
 #include "columns/text/ValueWriter.h"
-#include "formats/ByteSink.h"
-#include "formats/FormatWriter.h"
+#include "formats/FormatRegistry.h"
+#include "formats/text/Dialect.h"
 
 namespace millrace {
 
@@ -18,6 +18,8 @@ struct RowSpelling {
 
     std::vector<Cell> cells;
     std::string end;
+    /// Each value's text is written as a JSON string.
+    bool inJsonStrings = false;
 
     /// Appends rows `begin` up to `stop`, each after `between`.
     void write(const Chunk& chunk, size_t begin, size_t stop, std::string_view between, PodVector<char>& out) const;
@@ -28,6 +30,7 @@ struct RowLayout {
     std::string prefix;
     RowSpelling row;
     std::string betweenRows;
+    std::string suffix;
     /// Totals and extremes are rows like any other, after an empty line. Otherwise they are left out.
     bool showsTotals = false;
     bool showsExtremes = false;
@@ -56,6 +59,13 @@ private:
     RowLayout layout_;
     size_t rowsWritten_ = 0;
 };
+
+/// For a format that is no more than its layout.
+WriterFactory writeRows(std::function<RowLayout(const Header&, const Settings&)> layoutOf);
+
+/// The names and the types, as far as `lines` calls for them, each spelled as a row of strings.
+std::string headerText(const Header& header, HeaderLines lines, TextStyle style, std::string_view open,
+                       std::string_view separator, std::string_view close);
 
 /// A name as a String value of that style.
 std::string spell(std::string_view name, TextStyle style);

@@ -120,7 +120,16 @@ Spelling findSpelling(std::span<const std::string> values) {
         .value_or(Spelling::Standard);
 }
 
+void shareDecimalComma(std::span<const std::vector<std::string>> columns, std::span<Spelling> spellings) {
+    if (!std::ranges::contains(spellings, Spelling::DecimalComma)) return;
+    const auto fits = [](const std::string& value) { return respellNumber(value, true).has_value(); };
+    for (size_t i = 0; i < columns.size(); ++i) {
+        if (!columns[i].empty() && std::ranges::all_of(columns[i], fits)) spellings[i] = Spelling::DecimalComma;
+    }
+}
+
 std::string_view respell(std::string_view text, Spelling spelling, std::string& scratch) {
+    if (std::ranges::all_of(text, absl::ascii_isdigit)) return text;
     Respelled respelled = tryRespell(text, spelling);
     if (!respelled) return text;
     scratch = std::move(*respelled);

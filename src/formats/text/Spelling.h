@@ -3,6 +3,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "base/Integers.h"
 
@@ -21,6 +22,9 @@ enum class Spelling : UInt8 {
 
 /// The one spelling that all of these values have, or Standard if there is none.
 Spelling findSpelling(std::span<const std::string> values);
+
+/// If any column has decimal commas, gives that spelling to all that it fits, so that 9.000 is not taken for 9.
+void shareDecimalComma(std::span<const std::vector<std::string>> columns, std::span<Spelling> spellings);
 
 /// The standard spelling of a value, in `scratch`; or the text itself if it is not spelled that way.
 std::string_view respell(std::string_view text, Spelling spelling, std::string& scratch);

@@ -29,44 +29,95 @@ size_t countBytes(std::string_view text, char byte) {
     });
 }
 
-struct Input {
-    ByteSourcePtr source;
-    std::unique_ptr<RowSyntax> syntax;
+/// The bad rows that a query puts up with. Thread-safe.
+class ErrorAllowance {
+public:
+    explicit ErrorAllowance(const Settings& settings)
+        : count_(settings.number("input_format_allow_errors_num")),
+          ratio_(settings.real("input_format_allow_errors_ratio")) {}
+
+    bool allowsAny() const { return count_ != 0 || ratio_ > 0; }
+    void addGoodRows(size_t rows) { rows_ += rows; }
+    /// Whether one more bad row is allowed.
+    bool addBadRow() {
+        const size_t errors = ++errors_;
+        const size_t rows = ++rows_;
+        return errors <= count_ || static_cast<Float64>(errors) <= ratio_ * static_cast<Float64>(rows);
+    }
+
+private:
+    size_t count_;
+    Float64 ratio_;
+    std::atomic<size_t> rows_ = 0;
+    std::atomic<size_t> errors_ = 0;
+};
+
+struct Input : TextInput {
+    ErrorAllowance allowance;
 };
 
 class TextPiece final : public InputPiece {
 public:
-    TextPiece(std::shared_ptr<const Input> input, PodVector<char> bytes, Segment segment)
+    TextPiece(std::shared_ptr<Input> input, PodVector<char> bytes, Segment segment)
         : input_(std::move(input)), bytes_(std::move(bytes)), segment_(segment), rest_(segment.text) {}
 
     size_t nextBatch(size_t limit) override {
-        const size_t slots = input_->syntax->slots();
-        if (!fields_) fields_.emplace(slots, std::min(limit, (rest_.size() / (slots + 1)) + 1));
-        fields_->clear();
-        columns_.assign(columns_.size(), nullptr);
-        input_->syntax->split(segment_, rest_, *fields_);
-        return fields_->rows();
+        return input_->allowance.allowsAny() ? nextGoodBatch(limit) : split(limit);
     }
 
     ColumnPtr column(size_t column) override {
-        if (column >= columns_.size()) columns_.resize(column + 1);
         if (!columns_[column]) columns_[column] = input_->syntax->convert(segment_, *fields_, column);
         return columns_[column];
     }
 
 private:
-    std::shared_ptr<const Input> input_;
+    size_t split(size_t limit) {
+        const size_t slots = input_->syntax->slots();
+        fields_.emplace(slots, std::min(limit, (rest_.size() / (slots + 1)) + 1));
+        columns_.assign(input_->columns, nullptr);
+        input_->syntax->split(segment_, rest_, *fields_);
+        return fields_->rows();
+    }
+
+    /// Halves the batch until a bad row stands alone, and then lets it grow again.
+    size_t nextGoodBatch(size_t limit) {
+        while (true) {
+            const std::string_view start = rest_;
+            size_t rows = 0;
+            try {
+                rows = split(std::min(limit, stride_));
+                for (size_t i = 0; i < columns_.size(); ++i) column(i);
+                stride_ = std::min(limit, stride_) * 2;
+                input_->allowance.addGoodRows(rows);
+                return rows;
+            } catch (const Error& error) {
+                if (error.code() == ErrorCode::MEMORY_LIMIT_EXCEEDED) throw;
+                if (stride_ > 1) {
+                    stride_ /= 2;
+                    rest_ = start;
+                } else if (!input_->allowance.addBadRow()) {
+                    throw;
+                } else if (rows == 0) {
+                    const size_t newline = start.find(segment_.newline, start.find_first_not_of(" \t\r\n"));
+                    rest_ = start.substr(std::min(newline, start.size() - 1) + 1);
+                }
+            }
+        }
+    }
+
+    std::shared_ptr<Input> input_;
     PodVector<char> bytes_;
     Segment segment_;
     std::string_view rest_;
     std::optional<FieldTable> fields_;
     Columns columns_;
+    size_t stride_ = kChunkRows;
 };
 
 class TextReader final : public FormatReader {
 public:
-    TextReader(Input input, size_t firstLine, char newline)
-        : input_(std::make_shared<Input>(std::move(input))), line_(firstLine), newline_(newline) {}
+    TextReader(TextInput input, const Settings& settings)
+        : input_(new Input{std::move(input), ErrorAllowance(settings)}), line_(input_->firstLine) {}
 
     size_t parallelism() const override {
         return divideRoundingUp(input_->source->expectedSize().value_or(kMaxRowBytes), 4 * kSegmentBytes);
@@ -83,10 +134,10 @@ public:
         const Segment segment{.text = all.substr(0, length),
                               .inputName = input_->source->name(),
                               .firstLine = line_,
-                              .newline = newline_};
+                              .newline = input_->newline};
         leftOver_.clear();
         leftOver_.append(all.substr(length));
-        line_ += countBytes(segment.text, newline_);
+        line_ += countBytes(segment.text, segment.newline);
         return std::make_unique<TextPiece>(input_, std::move(bytes), segment);
     }
 
@@ -106,11 +157,11 @@ private:
         }
     }
 
-    std::shared_ptr<const Input> input_;
+    std::shared_ptr<Input> input_;
     std::mutex mutex_;
     PodVector<char> leftOver_;
     size_t line_;
-    char newline_;
+
     bool ended_ = false;
 };
 
@@ -124,10 +175,31 @@ void Segment::rethrowAt(const char* at, std::string_view column) const {
     throw Error(error);
 }
 
-std::unique_ptr<FormatReader> makeTextReader(ByteSourcePtr source, std::unique_ptr<RowSyntax> syntax, size_t firstLine,
-                                             char newline) {
-    return std::make_unique<TextReader>(Input{.source = std::move(source), .syntax = std::move(syntax)}, firstLine,
-                                        newline);
+std::unique_ptr<FormatReader> makeTextReader(TextInput input, const Settings& settings) {
+    return std::make_unique<TextReader>(std::move(input), settings);
+}
+
+void sampleRows(ByteSource& source, size_t start, const InferenceOptions& options,
+                const std::function<size_t(std::string_view)>& wholeRows,
+                const std::function<void(std::string_view&)>& readRow) {
+    size_t rows = 0;
+    for (size_t step = kSegmentBytes; rows < options.maxRows && (rows == 0 || start <= options.maxBytes);) {
+        const std::string_view all = source.peek(start + step);
+        const bool last = all.size() < start + step;
+        std::string_view text = all.substr(start, last ? step : wholeRows(all.substr(start)));
+        step *= text.empty() ? 2 : 1;
+        start += text.size();
+        for (const char* row = text.data(); !text.empty() && rows < options.maxRows; ++rows, row = text.data()) {
+            try {
+                readRow(text);
+            } catch (const Error&) {
+                // The rows so far settle the types, and reading will report this one or leave it out.
+                if (rows != 0) return;
+                Segment{.text = all, .inputName = source.name()}.rethrowAt(row);
+            }
+        }
+        if (last) return;
+    }
 }
 
 ByteSourcePtr asUtf8(const ByteSourcePtr& source) {
@@ -137,11 +209,11 @@ ByteSourcePtr asUtf8(const ByteSourcePtr& source) {
     const std::string_view bytes = source->peek(std::string_view::npos);
     const auto* units = reinterpret_cast<const char16_t*>(bytes.data());
     const size_t count = bytes.size() / 2;
-    std::string text(count * 3, '\0');
+    PodVector<char> text(count * 3);
     text.resize(little ? simdutf::convert_utf16le_to_utf8(units, count, text.data())
                        : simdutf::convert_utf16be_to_utf8(units, count, text.data()));
     if (text.empty()) fail(ErrorCode::INCORRECT_DATA, "{} is marked as UTF-16, but is not valid", source->name());
-    return memorySource(std::move(text), source->name());
+    return bufferSource(std::move(text), source->name());
 }
 
 size_t byteOrderMarkSize(std::string_view text) { return text.starts_with("\xEF\xBB\xBF") ? 3 : 0; }

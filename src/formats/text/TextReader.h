@@ -4,6 +4,7 @@
 #include "columns/ColumnBuilder.h"
 #include "formats/ByteSource.h"
 #include "formats/FormatReader.h"
+#include "formats/text/TypeGuess.h"
 
 // What the readers of all text formats share. The input is cut into segments of whole rows, one after another. Threads
 // then find the fields of their segments' rows, and convert a column only when it is asked for.
@@ -63,9 +64,24 @@ public:
     virtual ColumnPtr convert(const Segment& segment, const FieldTable& fields, size_t column) const = 0;
 };
 
-/// The rows begin at the source's position, which is on line `firstLine`.
-std::unique_ptr<FormatReader> makeTextReader(ByteSourcePtr source, std::unique_ptr<RowSyntax> syntax, size_t firstLine,
-                                             char newline = '\n');
+struct TextInput {
+    /// The rows begin at its position.
+    ByteSourcePtr source;
+    std::unique_ptr<RowSyntax> syntax;
+    /// How many the syntax converts.
+    size_t columns = 0;
+    size_t firstLine = 1;
+    char newline = '\n';
+};
+
+/// Under `input_format_allow_errors_*` it leaves out rows in which any of the columns cannot be read.
+std::unique_ptr<FormatReader> makeTextReader(TextInput input, const Settings& settings);
+
+/// For inference: shows `readRow` the text from `start` on, from which it consumes a row each time, until the options'
+/// limits are reached. Consumes nothing of the source.
+void sampleRows(ByteSource& source, size_t start, const InferenceOptions& options,
+                const std::function<size_t(std::string_view)>& wholeRows,
+                const std::function<void(std::string_view&)>& readRow);
 
 /// The source, unless a byte order mark says UTF-16: then the same text as UTF-8, with its mark.
 ByteSourcePtr asUtf8(const ByteSourcePtr& source);

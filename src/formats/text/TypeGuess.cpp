@@ -141,23 +141,16 @@ void TypeGuess::addJson(std::string_view json, size_t depth) {
         TypeGuess& element = grownPart(0);
         cursor.forEach('[', [&] { element.addJson(cursor.value(), depth + 1); });
     } else if (json.front() == '{') {
-        addJsonObject(cursor, depth);
+        kinds_ |= kObject;
+        PodVector<char> scratch;
+        cursor.forEach('{', [&] {
+            TypeGuess& guess = member(cursor.key(scratch));
+            guess.addJson(cursor.value(), depth + 1);
+        });
         if (names_.size() > kMaxMembers) kinds_ |= kText;
     } else if (!addNumber(json, true)) {
         addBare(json);
     }
-}
-
-void TypeGuess::addJsonObject(JsonCursor& cursor, size_t depth) {
-    kinds_ |= kObject;
-    PodVector<char> scratch;
-    size_t next = 0;
-    cursor.forEach('{', [&] {
-        const std::string_view name = cursor.key(scratch);
-        const size_t position = next < names_.size() && names_[next] == name ? next : positionOf(name);
-        next = position + 1;
-        grownPart(position).addJson(cursor.value(), depth + 1);
-    });
 }
 
 void TypeGuess::addLiteral(std::string_view text) {
@@ -215,13 +208,20 @@ TypeGuess& TypeGuess::grownPart(size_t index) {
     return parts_[index];
 }
 
-size_t TypeGuess::positionOf(std::string_view name) {
-    auto found = positions_.find(name);
-    if (found == positions_.end()) {
-        found = positions_.emplace(name, names_.size()).first;
-        names_.emplace_back(name);
+TypeGuess& TypeGuess::member(std::string_view name) {
+    if (nextMember_ >= names_.size() || names_[nextMember_] != name) {
+        const auto [found, added] = positions_.try_emplace(std::string(name), names_.size());
+        if (added) names_.emplace_back(name);
+        nextMember_ = found->second;
     }
-    return found->second;
+    return grownPart(nextMember_++);
+}
+
+Header TypeGuess::columns(const InferenceOptions& options) const {
+    Header header;
+    for (const std::string& name : names_)
+        header.push_back({.name = name, .type = parts_[header.size()].type(options)});
+    return header;
 }
 
 DataType TypeGuess::type(const InferenceOptions& options) const {

@@ -3,11 +3,9 @@
 #include <map>
 
 #include "base/Settings.h"
-#include "types/DataType.h"
+#include "columns/Header.h"
 
 namespace millrace {
-
-class JsonCursor;
 
 /// How much of an input inference looks at, and which types it may choose.
 struct InferenceOptions {
@@ -30,20 +28,19 @@ public:
     void addQuoted(std::string_view text);
     /// A padded JSON value.
     void addJson(std::string_view json, size_t depth = 0);
-    /// Steps over the object.
-    void addJsonObject(JsonCursor& cursor, size_t depth = 0);
+
     /// An array, tuple or map as SQL spells it. Anything else is text.
     void addLiteral(std::string_view text);
 
-    bool hasValues() const { return kinds_ != 0; }
     /// Once true, it stays so.
     bool isText() const { return (kinds_ & kText) != 0; }
     /// Nullable wherever a type can be.
     DataType type(const InferenceOptions& options) const;
 
-    /// The members of the objects shown, in the order of their first appearance.
-    const std::vector<std::string>& memberNames() const { return names_; }
-    const TypeGuess& part(size_t index) const { return parts_[index]; }
+    /// The guess for a member of an object, or for a column of a row.
+    TypeGuess& member(std::string_view name);
+    /// The members, in the order of their first appearance.
+    Header columns(const InferenceOptions& options) const;
 
 private:
     // clang-format off
@@ -59,7 +56,7 @@ private:
     bool readLiteral(std::string_view& text, size_t depth);
     bool readItems(std::string_view& text, Kind kind, char close, size_t depth);
     TypeGuess& grownPart(size_t index);
-    size_t positionOf(std::string_view name);
+
     DataType numberType(const InferenceOptions& options) const;
     DataType dateType(const InferenceOptions& options) const;
     DataType nestedType(const InferenceOptions& options) const;
@@ -78,6 +75,8 @@ private:
     std::vector<TypeGuess> parts_;
     std::vector<std::string> names_;
     std::map<std::string, size_t, std::less<>> positions_;
+    /// Members mostly come in the same order, so this is likely the next.
+    size_t nextMember_ = 0;
 };
 
 /// For a value that the type inferred from the rows before it cannot hold.

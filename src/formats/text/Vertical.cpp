@@ -8,10 +8,8 @@ class VerticalWriter final : public FormatWriter {
 public:
     VerticalWriter(ByteSinkPtr sink, const Header& header, const Settings& settings)
         : sink_(std::move(sink)),
-          columns_(displayedColumns(header, settings)),
-          maxRows_(settings.number("output_format_pretty_max_rows")) {
-        for (const Field& field : header) nameWidth_ = std::max(nameWidth_, displayWidth(field.name));
-    }
+          display_(header, settings, *sink_, true),
+          maxRows_(settings.number("output_format_pretty_max_rows")) {}
 
     void write(const Chunk& chunk) override {
         std::string text;
@@ -37,20 +35,13 @@ public:
 
 private:
     std::string record(std::string_view title, const Chunk& chunk, size_t row) const {
-        std::string text = fmt::format("{}\n{}\n", title, repeated("─", title.size()));
-        for (size_t i = 0; i < columns_.size(); ++i) {
-            const DisplayedColumn& column = columns_[i];
-            const std::string value = column.text(*chunk[i], row);
-            text += fmt::format("{}: {:{}}{}{}\n", column.name(), "", nameWidth_ - displayWidth(column.name()), value,
-                                column.tip(value));
-        }
-        return text;
+        return display_.record(title, display_.cells(chunk, row));
     }
 
     ByteSinkPtr sink_;
-    std::vector<DisplayedColumn> columns_;
+    Display display_;
     size_t maxRows_;
-    size_t nameWidth_ = 0;
+
     size_t rows_ = 0;
     std::string after_;
 };

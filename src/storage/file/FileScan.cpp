@@ -168,6 +168,12 @@ private:
 }  // namespace
 
 std::unique_ptr<FormatReader> FileSet::read(ByteSourcePtr source, std::vector<size_t> wanted) const {
+    if (settings.isChanged("input_format_allow_errors_num") || settings.isChanged("input_format_allow_errors_ratio")) {
+        // Which rows are bad must not depend on the columns that a query reads.
+        for (size_t column = 0; column < schema.size(); ++column) {
+            if (!std::ranges::contains(wanted, column)) wanted.push_back(column);
+        }
+    }
     return inputFormat(format->name)
         .read({.source = std::move(source), .schema = schema, .wanted = std::move(wanted), .inferred = inferred},
               settings);

@@ -118,7 +118,8 @@ bool isInRange(View address, View range) {
 
 ExprPtr bindInRange(Call& call) {
     if (call.type(0).is(TypeId::IPv4) || call.type(0).is(TypeId::IPv6)) call.cast(0, TypeId::String);
-    return bindRows(call, [](View address, View range) { return isInRange(address, range); });
+    const ExprPtr inRange = bindRows(call, [](View address, View range) { return isInRange(address, range); });
+    return call[0]->type.isNullable() ? call.apply("ifNull", {inRange, unsignedLiteral(0)}) : inRange;
 }
 
 void define(FunctionRegistry& registry) {

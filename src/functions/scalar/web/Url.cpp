@@ -6,6 +6,7 @@
 #include <absl/strings/ascii.h>
 
 #include "base/ByteScan.h"
+#include "columns/text/ScalarText.h"
 
 namespace millrace::url {
 namespace {
@@ -48,8 +49,9 @@ std::string_view host(std::string_view url, bool rfc) {
         const std::string_view authority(rest.begin(), findByte(rest.begin(), rest.end(), '/', '?', '#'));
         rest.remove_prefix(authority.rfind('@') + 1);
         if (rest.starts_with('[')) {
-            const size_t end = rest.find_first_not_of("0123456789abcdefABCDEF:.", 1);
-            return end != kNotFound && rest[end] == ']' ? rest.substr(1, end - 1) : std::string_view();
+            const size_t end = rest.find(']');
+            const std::string_view address = rest.substr(1, end - 1);
+            return end != kNotFound && address.contains(':') && parseIPv6(address) ? address : std::string_view();
         }
     }
     const char* start = rest.begin();

@@ -62,8 +62,9 @@ View registeredDomain(View host) {
     const auto dotBefore = [&](size_t at) { return at == kNotFound || at == 0 ? kNotFound : host.rfind('.', at - 1); };
     const size_t second = dotBefore(host.rfind('.'));
     const View lastTwo = host.substr(second + 1);
-    return second != kNotFound && kIsSuffix(std::string(lastTwo).c_str()) ? host.substr(dotBefore(second) + 1)
-                                                                          : lastTwo;
+    return second != kNotFound && lastTwo.front() != '.' && kIsSuffix(std::string(lastTwo).c_str())
+               ? host.substr(dotBefore(second) + 1)
+               : lastTwo;
 }
 
 View firstLabel(View name) { return name.substr(0, name.find('.')); }

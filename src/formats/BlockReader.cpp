@@ -1,0 +1,83 @@
+#include "formats/BlockReader.h"
+
+#include <mutex>
+
+#include "columns/ColumnOperations.h"
+#include "formats/ColumnMatching.h"
+#include "functions/scalar/Conversion.h"
+
+namespace millrace {
+namespace {
+
+class DecodedPiece final : public InputPiece {
+public:
+    explicit DecodedPiece(Chunk chunk) : chunk_(std::move(chunk)) {}
+
+    size_t nextBatch(size_t limit) override {
+        start_ += rows_;
+        return rows_ = std::min(limit, chunk_.rows() - start_);
+    }
+    ColumnPtr column(size_t column) override { return slice(chunk_[column], start_, rows_); }
+
+private:
+    Chunk chunk_;
+    size_t start_ = 0;
+    size_t rows_ = 0;
+};
+
+class BlockReader final : public FormatReader {
+public:
+    BlockReader(ReadRequest request, Settings settings, std::move_only_function<std::optional<Block>()> next)
+        : request_(std::move(request)), settings_(std::move(settings)), next_(std::move(next)) {}
+
+    /// One stream decodes while another works on its block.
+    size_t parallelism() const override { return request_.source->expectedSize().value_or(0) > (8 << 20) ? 2 : 1; }
+
+    std::unique_ptr<InputPiece> nextPiece() override {
+        const std::scoped_lock lock(mutex_);
+        try {
+            const std::optional<Block> block = next_();
+            return block ? std::make_unique<DecodedPiece>(conform(*block)) : nullptr;
+        } catch (Error& error) {
+            error.addContext(fmt::format("after row {} of {}", rows_, request_.source->name()));
+            throw;
+        }
+    }
+
+private:
+    Chunk conform(const Block& block) {
+        std::vector<std::string> names;
+        for (const Field& field : block.header) names.push_back(field.name);
+        const auto positions = matchColumns(request_.schema, names, "the input");
+        const size_t rows = block.chunk.rows();
+        Columns columns;
+        for (const size_t wanted : request_.wanted) {
+            const DataType& type = request_.schema[wanted].type;
+            const std::optional<size_t> position = positions[wanted];
+            if (!position || rows == 0) {
+                columns.push_back(defaultColumn(type, rows));
+            } else if (const DataType& stored = block.header[*position].type; stored.plain() != type.plain()) {
+                columns.push_back(checkedConverter(stored, type, settings_)(block.chunk[*position]));
+            } else {
+                columns.push_back(block.chunk[*position]);
+            }
+        }
+        rows_ += rows;
+        return {std::move(columns), rows};
+    }
+
+    ReadRequest request_;
+    Settings settings_;
+    std::mutex mutex_;
+    std::move_only_function<std::optional<Block>()> next_;
+    size_t rows_ = 0;
+};
+
+}  // namespace
+
+std::unique_ptr<FormatReader> makeBlockReader(const ReadRequest& request, const Settings& settings,
+                                              std::move_only_function<std::optional<Block>()> next) {
+    return std::make_unique<BlockReader>(request, settings, std::move(next));
+}
+
+}  // namespace millrace

@@ -1,0 +1,220 @@
+#include "formats/binary/NativeBlock.h"
+
+#include <absl/container/flat_hash_map.h>
+
+#include "columns/BinaryForm.h"
+#include "columns/ColumnOperations.h"
+#include "formats/binary/BinaryInput.h"
+#include "types/TypeNames.h"
+
+namespace millrace {
+namespace {
+
+constexpr UInt64 kRevisionWithSerializationKinds = 54454;
+constexpr size_t kMaxRows = size_t{1} << 31;
+
+/// The numbered fields that the protocol puts before a block.
+enum InfoField : UInt8 { kEndOfInfo, kIsOverflows, kBucket };
+
+// A LowCardinality column is a dictionary and codes, after a word whose low byte is the logarithm of a code's width.
+constexpr UInt64 kDictionaryVersion = 1;
+constexpr UInt64 kSharesDictionary = 1 << 8;
+constexpr UInt64 kBringsDictionary = 1 << 9;
+constexpr UInt64 kRenewsDictionary = 1 << 10;
+
+size_t countDictionaries(const DataType& type) {
+    if (type.isLowCardinality()) return 1;
+    size_t count = 0;
+    if (type.physical() < Physical::Array) return count;
+    for (const DataType& child : type.children()) count += countDictionaries(child);
+    return count;
+}
+
+class ColumnWriter {
+public:
+    explicit ColumnWriter(PodVector<char>& out) : bytes_(out), out_(out) {}
+
+    /// Of a flat column.
+    void write(const Column& column, const DataType& type) {
+        const size_t rows = column.size();
+        if (rows == 0) return;
+        if (type.isLowCardinality()) {
+            writeDictionary(column);
+        } else if (column.isNullable()) {
+            out_.writeBytes({column.chars(), rows});
+            write(*column.inner(), type.nullable(false));
+        } else if (type.isNothing() || (type.isTuple() && type.children().empty())) {
+            bytes_.resize(bytes_.size() + rows, '0');
+        } else if (type.isTuple()) {
+            for (size_t i = 0; i < type.children().size(); ++i) write(*column.children()[i], type.children()[i]);
+        } else if (type.physical() == Physical::Array) {
+            out_.writeBytes(column.offsetsBuffer().view().substr(sizeof(UInt64), rows * sizeof(UInt64)));
+            write(*column.elements(), type.element());
+        } else if (type.physical() == Physical::String) {
+            for (size_t row = 0; row < rows; ++row) out_.writeString(column.bytesAt(row));
+        } else {
+            out_.writeBytes({column.chars(), rows * column.width()});
+        }
+    }
+
+private:
+    /// Of a Nullable column, the first entry stands for NULL.
+    void writeDictionary(const Column& column) {
+        const Column& values = column.isNullable() ? *column.inner() : column;
+        PodVector<UInt32> firstRows(column.isNullable() ? 1 : 0, 0);
+        PodVector<UInt32> codes(column.size(), 0);
+        absl::flat_hash_map<std::string_view, UInt32> known;
+        for (size_t row = 0; row < column.size(); ++row) {
+            if (column.isNullAt(row)) continue;
+            const auto [entry, added] = known.try_emplace(values.bytesAt(row), firstRows.size());
+            if (added) firstRows.push_back(row);
+            codes[row] = entry->second;
+        }
+        const size_t width = std::bit_ceil(divideRoundingUp(std::bit_width(firstRows.size()), 8));
+        out_.write<UInt64>(kBringsDictionary | kRenewsDictionary | std::countr_zero(width));
+        out_.write<UInt64>(firstRows.size());
+        for (const UInt32 row : firstRows) out_.writeValue(values, row);
+        out_.write<UInt64>(codes.size());
+        // Each copy runs on into the next code, or the padding.
+        for (const UInt32 code : codes) std::memcpy(bytes_.extend(width), &code, sizeof(code));
+    }
+
+    PodVector<char>& bytes_;
+    ByteWriter out_;
+};
+
+class ColumnReader {
+public:
+    explicit ColumnReader(BinaryInput& in) : in_(in) {}
+
+    ColumnPtr read(const DataType& type, size_t rows) {
+        if (rows > kMaxRows) fail(ErrorCode::TOO_LARGE_ARRAY_SIZE, "A Native column cannot have {} values", rows);
+        if (rows == 0) return ColumnBuilder(type).finish();
+        if (type.isLowCardinality()) return readDictionary(type, rows);
+        if (type.isNullable()) {
+            const Buffer nulls = readFlags(rows);
+            return Column::nullable(read(type.nullable(false), rows), nulls);
+        }
+        if (type.is(TypeId::Bool)) return Column::fixed(readFlags(rows), 1);
+        if (type.isNothing() || (type.isTuple() && type.children().empty())) {
+            in_.bytes(rows);
+            return flatten(defaultColumn(type, rows));
+        }
+        switch (type.physical()) {
+            case Physical::String: return readStrings(rows);
+            case Physical::Array: return readArrays(type, rows);
+            case Physical::Tuple: {
+                Columns elements;
+                for (const DataType& child : type.children()) elements.push_back(read(child, rows));
+                return Column::tuple(std::move(elements), rows);
+            }
+            default: return Column::fixed(PodVector<char>(in_.bytes(rows * type.width())), type.width());
+        }
+    }
+
+private:
+    Buffer readFlags(size_t rows) {
+        PodVector<char> flags(in_.bytes(rows));
+        for (char& flag : flags) flag = flag != 0 ? 1 : 0;
+        return flags;
+    }
+
+    ColumnPtr readStrings(size_t rows) {
+        ColumnBuilder strings(TypeId::String);
+        for (size_t row = 0; row < rows; ++row) strings.pushString(in_.string());
+        return strings.finish();
+    }
+
+    ColumnPtr readArrays(const DataType& type, size_t rows) {
+        const std::string_view ends = in_.bytes(rows * sizeof(UInt64));
+        PodVector<UInt64> offsets(rows + 1, 0);
+        std::memcpy(&offsets[1], ends.data(), ends.size());
+        if (!std::ranges::is_sorted(offsets)) fail(ErrorCode::INCORRECT_DATA, "The offsets of an array fall");
+        const ColumnPtr elements = read(type.element(), offsets.back());
+        return Column::array(std::move(offsets), elements);
+    }
+
+    ColumnPtr readDictionary(const DataType& type, size_t rows) {
+        const auto layout = in_.number<UInt64>();
+        if ((layout & (kSharesDictionary | kBringsDictionary)) != kBringsDictionary || layout % 256 > 3) {
+            fail(ErrorCode::INCORRECT_DATA, "A LowCardinality column has the unknown layout {:#x}", layout);
+        }
+        ColumnPtr dictionary = read(type.bare(), in_.number<UInt64>());
+        if (in_.number<UInt64>() != rows)
+            fail(ErrorCode::INCORRECT_DATA, "A LowCardinality column has other rows than its block");
+        const size_t width = size_t{1} << (layout % 256);
+        const std::string_view stored = in_.bytes(rows * width);
+        PodVector<UInt32> codes(rows);
+        for (size_t row = 0; row < rows; ++row) {
+            UInt64 code = 0;
+            std::memcpy(&code, &stored[row * width], width);
+            if (code >= dictionary->size()) fail(ErrorCode::INCORRECT_DATA, "A code lies outside its dictionary");
+            codes[row] = code;
+        }
+        if (type.isNullable()) {
+            PodVector<UInt8> nulls(dictionary->size(), 0);
+            nulls[0] = 1;
+            dictionary = Column::nullable(dictionary, std::move(nulls));
+        }
+        return Column::coded(std::move(codes), dictionary);
+    }
+
+    BinaryInput& in_;
+};
+
+void skipBlockInfo(BinaryInput& in) {
+    for (UInt64 field = in.varint(); field != kEndOfInfo; field = in.varint()) {
+        if (field > kBucket) fail(ErrorCode::INCORRECT_DATA, "A block's header has the unknown field {}", field);
+        in.bytes(field == kBucket ? sizeof(Int32) : 1);
+    }
+}
+
+}  // namespace
+
+void writeNativeBlock(const Header& header, const Chunk& chunk, UInt64 revision, PodVector<char>& out) {
+    ByteWriter writer(out);
+    if (revision != 0) {
+        writer.write(kIsOverflows);
+        writer.write(false);
+        writer.write(kBucket);
+        writer.write(Int32{-1});
+        writer.write(kEndOfInfo);
+    }
+    writer.writeVarint(header.size());
+    writer.writeVarint(chunk.rows());
+    for (size_t i = 0; i < header.size(); ++i) {
+        const DataType& type = header[i].type;
+        writer.writeString(header[i].name);
+        writer.writeString(type.name());
+        if (revision >= kRevisionWithSerializationKinds) writer.write(false);
+        if (chunk.rows() == 0) continue;
+        for (size_t count = countDictionaries(type); count != 0; --count) writer.write(kDictionaryVersion);
+        ColumnWriter(out).write(*flatten(chunk[i]), type);
+    }
+}
+
+Block readNativeBlock(ByteSource& source, UInt64 revision) {
+    BinaryInput in(source);
+    if (revision != 0) skipBlockInfo(in);
+    const size_t count = in.varint();
+    const size_t rows = in.varint();
+    if (count == 0 && rows != 0) fail(ErrorCode::INCORRECT_DATA, "A Native block has rows but no columns");
+    Header header;
+    Columns columns;
+    while (header.size() < count) {
+        Field& field = header.emplace_back(std::string(in.string()));
+        field.type = parseType(in.string());
+        if (revision >= kRevisionWithSerializationKinds && in.number<UInt8>() != 0) {
+            fail(ErrorCode::NOT_IMPLEMENTED, "Column {} has a sparse or other custom serialization", field.name);
+        }
+        for (size_t left = rows != 0 ? countDictionaries(field.type) : 0; left != 0; --left) {
+            if (in.number<UInt64>() != kDictionaryVersion) {
+                fail(ErrorCode::INCORRECT_DATA, "Column {} has an unknown version of LowCardinality", field.name);
+            }
+        }
+        columns.push_back(ColumnReader(in).read(field.type, rows));
+    }
+    return {.header = std::move(header), .chunk = Chunk(std::move(columns), rows)};
+}
+
+}  // namespace millrace
