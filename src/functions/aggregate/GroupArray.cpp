@@ -132,7 +132,9 @@ BoundAggregate bindIntersect(AggregateBinding& call) {
         PodVector<UInt32> common;
         for (size_t row = 0; row < arrays->size(); ++row) {
             for (size_t at = offsets[row]; at < offsets[row + 1]; ++at) {
-                if (streaks[ids[at]] == row && ++streaks[ids[at]] == arrays->size()) common.push_back(at);
+                if (streaks[ids[at]] != row) continue;
+                ++streaks[ids[at]];
+                if (row + 1 == arrays->size()) common.push_back(at);
             }
         }
         PodVector<UInt64> bounds(2, 0);

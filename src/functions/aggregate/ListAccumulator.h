@@ -26,7 +26,7 @@ std::span<Record> recordsOf(std::span<char> list) {
 
 /// The aggregate whose argument is the bytes of a Record, and whose result `finish(std::span<Record>, out)` appends.
 template <class Record, class Finish>
-AggregateFunction recordAggregate(const DataType& resultType, Finish finish) {
+AggregateFunction recordAggregate(const DataType& resultType, const Finish& finish) {
     return listAggregate(resultType,
                          {.width = sizeof(Record), .finish = [finish](std::span<char> list, ColumnBuilder& out) {
                               finish(recordsOf<Record>(list), out);

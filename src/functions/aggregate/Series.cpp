@@ -107,7 +107,8 @@ BoundAggregate bindIntersections(const AggregateBinding& call, bool givesPositio
             T open = 0;
             Pair<T> peak{};
             for (const auto& [position, change] : steps) {
-                if ((open += change) > peak.second) peak = {position, open};
+                open += change;
+                if (open > peak.second) peak = {position, open};
             }
             out.appendValue(givesPosition ? peak.first : peak.second);
         };

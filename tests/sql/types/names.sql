@@ -30,3 +30,8 @@ SELECT toTypeName([toDate(1), toDate32(2)]), toTypeName([toDate(1), toDateTime(2
 --> Array(Date32)	Array(DateTime(\'UTC\'))	Array(DateTime64(0))
 SELECT toTypeName([[1], [], [NULL]]), toTypeName([(1, 'a'), (-1, NULL)]), toTypeName(['a'::FixedString(1), 'bc']);
 --> Array(Array(Nullable(UInt8)))	Array(Tuple(Int16, Nullable(String)))	Array(String)
+
+-- A large literal takes a sign where it must.
+SELECT if(number = 0, 5000000000, -1) AS x, toTypeName(x), if(number = 0, [5000000000], [-1]) FROM numbers(2);
+--> 5000000000	Int64	[5000000000]
+--> -1	Int64	[-1]
