@@ -31,6 +31,13 @@ void QueryPipelineBuilder::drop(OutputPort*& side) {
 void QueryPipelineBuilder::dropTotals() { drop(totals_); }
 void QueryPipelineBuilder::dropExtremes() { drop(extremes_); }
 
+void QueryPipelineBuilder::appendTotalsToStream() {
+    if (!totals_) return;
+    resize(1);
+    streams_.push_back(std::exchange(totals_, nullptr));
+    concatenate();
+}
+
 void QueryPipelineBuilder::addSummary(std::unique_ptr<SummarizingTransform> transform, OutputPort*& side) {
     drop(side);
     resize(1);

@@ -35,6 +35,8 @@ public:
     void addSideTransform(const TransformFactory& make);
     void dropTotals();
     void dropExtremes();
+    /// If there are totals, makes one stream of all the others, and then of them.
+    void appendTotalsToStream();
     /// These bring the streams into one, through the transform, whose summary replaces that side output.
     void addTotals(std::unique_ptr<SummarizingTransform> transform);
     void addExtremes(std::unique_ptr<SummarizingTransform> transform);

@@ -82,11 +82,12 @@ PodVector<UInt64> hashRows(const Columns& columns, size_t rows) {
 PackedText PackedText::of(std::string_view paddedText) {
     constexpr UInt64 kHighHalf = ~UInt64{0} << 32;
     const size_t size = paddedText.size();
-    if (size <= sizeof(UInt64)) {
-        UInt64 body = 0;
-        std::memcpy(&body, paddedText.data(), sizeof(body));
-        body &= size == sizeof(UInt64) ? ~UInt64{0} : (UInt64{1} << (size * 8)) - 1;
-        return {.summary = (hashWord(body) & kHighHalf) | size, .body = body};
+    if (size <= sizeof(UInt128)) {
+        const UInt128 bytes = shortText(paddedText.data(), size);
+        const UInt64 hash = hashWord(bytes >> 64, hashWord(bytes));
+        const UInt64 body =
+            __builtin_unpredictable(size <= sizeof(UInt64)) ? bytes : std::bit_cast<UInt64>(paddedText.data());
+        return {.summary = (hash & kHighHalf) | size, .body = body};
     }
     if ((size & kHighHalf) != 0) fail(ErrorCode::TOO_LARGE_STRING_SIZE, "A key of {} bytes is too long", size);
     return {.summary = (hashBytes(paddedText) & kHighHalf) | size, .body = std::bit_cast<UInt64>(paddedText.data())};

@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "base/Error.h"
+#include "base/Touch.h"
 
 namespace millrace {
 namespace {
@@ -13,11 +14,11 @@ using Hashes = std::array<UInt64, kBatch>;
 
 /// Up to here the slots stay in the L2 cache, and are kept sparse, since a collision costs a mispredicted branch.
 constexpr size_t kCachedSlots = size_t{1} << 16;
-constexpr size_t kMostKeys = size_t{1} << 31;
+constexpr size_t kMostKeys = size_t{3} << 29;
 
 size_t slotsFor(size_t keys) {
     const size_t sparse = std::bit_ceil((4 * keys) + 16);
-    return sparse <= kCachedSlots ? sparse : std::bit_ceil(2 * keys);
+    return sparse <= kCachedSlots ? sparse : std::bit_ceil((5 * keys) / 2);
 }
 
 bool sameWords(const UInt64* left, const UInt64* right, auto words) {
@@ -31,11 +32,15 @@ bool sameWords(const UInt64* left, const UInt64* right, auto words) {
     if (!sameWords(left, right, shape.hashedWords())) return false;
     for (size_t text = 0; text < shape.texts; ++text) {
         const UInt64 summary = left[shape.summaryAt(text)];
-        const UInt64& leftBody = left[shape.bodyAt(text)];
-        const UInt64& rightBody = right[shape.bodyAt(text)];
-        if (leftBody != rightBody &&
-            std::memcmp(PackedText::bytesOf(summary, leftBody), PackedText::bytesOf(summary, rightBody),
-                        PackedText::sizeOf(summary)) != 0) {
+        const UInt64 leftBody = left[shape.bodyAt(text)];
+        const UInt64 rightBody = right[shape.bodyAt(text)];
+        if (leftBody == rightBody) continue;
+        if (PackedText::isInline(summary)) return false;
+        const auto* leftBytes = std::bit_cast<const char*>(leftBody);
+        const auto* rightBytes = std::bit_cast<const char*>(rightBody);
+        const size_t size = PackedText::sizeOf(summary);
+        if (size <= sizeof(UInt128) ? shortText(leftBytes, size) != shortText(rightBytes, size)
+                                    : std::memcmp(leftBytes, rightBytes, size) != 0) {
             return false;
         }
     }
@@ -82,7 +87,7 @@ void KeyIndex::reserve(size_t keys) {
     for (size_t first = 0, count = size(); first < count; first += kBatch) {
         const size_t batch = std::min(kBatch, count - first);
         shape_.hash(keys_.data() + (first * shape_.words), batch, hashes.data());
-        for (size_t i = 0; i < batch; ++i) __builtin_prefetch(slots + (hashes[i] & idBits));
+        for (size_t i = 0; i < batch; ++i) touch(slots + (hashes[i] & idBits));
         for (size_t i = 0; i < batch; ++i) {
             UInt32 at = hashes[i] & idBits;
             while (slots[at] != 0) at = (at + 1) & idBits;
@@ -94,15 +99,16 @@ void KeyIndex::reserve(size_t keys) {
 void KeyIndex::prepare(const UInt64* keys, size_t count, UInt64* hashes) const {
     shape_.hash(keys, count, hashes);
     const bool isLarge = slots_.size() > kCachedSlots;
-    if (!isLarge && shape_.texts == 0) return;
+    const size_t coldTexts = hasColdTexts_ || slots_.size() > 2 * kCachedSlots ? shape_.texts : 0;
+    if (!isLarge && coldTexts == 0) return;
 
     const UInt32* slots = slots_.data();
     const UInt32 idBits = mask();
     const size_t words = shape_.words;
     if (isLarge) {
-        for (size_t i = 0; i < count; ++i) __builtin_prefetch(slots + (hashes[i] & idBits));
+        for (size_t i = 0; i < count; ++i) touch(slots + (hashes[i] & idBits));
     }
-    if (shape_.texts == 0 && slots_.size() <= 8 * kCachedSlots) return;
+    if (coldTexts == 0 && slots_.size() <= 2 * kCachedSlots) return;
 
     struct Candidate {
         UInt32 row;
@@ -117,15 +123,15 @@ void KeyIndex::prepare(const UInt64* keys, size_t count, UInt64* hashes) const {
         found += static_cast<size_t>(slot != 0) & static_cast<size_t>((slot ^ hash) <= idBits);
     }
     const std::span likely(candidates.data(), found);
-    for (const Candidate& candidate : likely) __builtin_prefetch(keys_.data() + (candidate.id * words));
-    for (size_t text = 0; text < shape_.texts; ++text) {
+    for (const Candidate& candidate : likely) touch(keys_.data() + (candidate.id * words));
+    for (size_t text = 0; text < coldTexts; ++text) {
         for (const Candidate& candidate : likely) {
             for (const UInt64* key : {keys + (candidate.row * words), keys_.data() + (candidate.id * words)}) {
                 const UInt64 summary = key[shape_.summaryAt(text)];
                 const char* bytes = PackedText::bytesOf(summary, key[shape_.bodyAt(text)]);
-                __builtin_prefetch(bytes);
-                __builtin_prefetch(bytes + (PackedText::sizeOf(summary) / 2));
-                __builtin_prefetch(bytes + PackedText::sizeOf(summary));
+                touch(bytes);
+                touch(bytes + (PackedText::sizeOf(summary) / 2));
+                touch(bytes + PackedText::sizeOf(summary));
             }
         }
     }
@@ -212,7 +218,7 @@ void KeyIndex::link(size_t first, size_t count, UInt32* ids) {
         const size_t batch = std::min(kBatch, count - done);
         const UInt64* key = keys_.data() + ((first + done) * shape_.words);
         shape_.hash(key, batch, hashes.data());
-        for (size_t i = 0; i < batch; ++i) __builtin_prefetch(slots + (hashes[i] & probe.mask), 1);
+        for (size_t i = 0; i < batch; ++i) touch(slots + (hashes[i] & probe.mask));
         for (size_t i = 0; i < batch; ++i, key += shape_.words) {
             const auto hash = static_cast<UInt32>(hashes[i]);
             const UInt32 claim = (hash & ~probe.mask) | static_cast<UInt32>(first + done + i + 1);

@@ -21,6 +21,9 @@ public:
     /// Forgets all keys, and makes room for `expected` of them.
     void clear(size_t expected = 0);
 
+    /// Says that the strings of the keys will not be in the cache, however few they are.
+    void expectColdTexts() { hasColdTexts_ = true; }
+
     /// Gives each key's id, adding those that are new.
     void insert(const UInt64* keys, size_t count, UInt32* ids);
     /// Adds every key as if it were new, which is all that the index can do from then until clear().
@@ -41,6 +44,7 @@ private:
     UInt32 mask() const { return static_cast<UInt32>(slots_.size() - 1); }
 
     KeyShape shape_;
+    bool hasColdTexts_ = false;
     PodVector<UInt64> keys_;
     /// 0 if free. Otherwise the bits under mask() are the id plus 1, and the others come from the key's hash.
     PodVector<UInt32> slots_;

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <array>
 #include <bit>
+#include <cstring>
 #include <string_view>
 
 #include "base/Integers.h"
@@ -11,6 +13,16 @@ namespace millrace {
 inline UInt64 hashWord(UInt64 word, UInt64 hash = 0x243F6A8885A308D3) {
     const UInt128 product = static_cast<UInt128>(hash ^ word) * 0x9E3779B97F4A7C15;
     return static_cast<UInt64>(product) ^ static_cast<UInt64>(product >> 64);
+}
+
+/// Up to 16 bytes that are followed by padding, as a number.
+inline UInt128 shortText(const char* bytes, size_t size) {
+    static constexpr std::array<UInt128, 2> kOnesThenZeros{~UInt128{0}, 0};
+    UInt128 text = 0;
+    UInt128 mask = 0;
+    std::memcpy(&text, bytes, sizeof(text));
+    std::memcpy(&mask, reinterpret_cast<const char*>(kOnesThenZeros.data()) + sizeof(mask) - size, sizeof(mask));
+    return text & mask;
 }
 
 /// How a packed key holds a string: in two words, a summary and a body.

@@ -26,6 +26,7 @@ public:
 
     void merge(const Accumulator& source, Rows from, Rows into) override {
         const KeptValues& others = static_cast<const FirstOrLast&>(source).kept_;
+        others.approach(from);
         for (size_t i = 0; i < from.size(); ++i) {
             if (others.has(from[i])) offer(into[i], others.at(from[i]));
         }
@@ -70,6 +71,7 @@ public:
 
     void merge(const Accumulator& source, Rows from, Rows into) override {
         const auto& other = static_cast<const ValueAtExtremum&>(source);
+        other.kept_.approach(from);
         for (const UInt32 i : keys_->challengeWithStates(*other.keys_, from, into)) {
             kept_.set(into[i], other.kept_.at(from[i]));
         }

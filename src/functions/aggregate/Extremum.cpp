@@ -1,5 +1,6 @@
 #include "functions/aggregate/Extremum.h"
 
+#include "base/Touch.h"
 #include "columns/Positions.h"
 #include "functions/aggregate/KeptValues.h"
 #include "types/Dispatch.h"
@@ -45,6 +46,7 @@ public:
 
     PodVector<UInt32> challengeWithStates(const Extremum& source, Rows from, Rows into) override {
         const State* others = static_cast<const NumberExtremum&>(source).states_.data();
+        for (const UInt32 group : from) touch(others + group);
         return offerAll(into, [=](size_t i) { return others[from[i]]; });
     }
 
@@ -113,6 +115,31 @@ private:
     PodVector<State> states_;
 };
 
+/// As compareCells(), but with NULL and NaN before all other values, at any depth.
+int compareMissingFirst(Column::Cell left, Column::Cell right, const DataType& type) {
+    const auto isMissing = [&](Column::Cell cell) {
+        if (cell.column.isNullAt(cell.row)) return true;
+        return type.isFloat() && std::isnan(valueAt(cell.column, cell.row, type).as<Float64>());
+    };
+    if (isMissing(left) || isMissing(right)) return -compareCells(left.column, left.row, right.column, right.row, type);
+    if (type.physical() == Physical::Tuple) {
+        for (size_t i = 0; i < type.children().size(); ++i) {
+            const int order = compareMissingFirst(left.column.children()[i]->cell(left.row),
+                                                  right.column.children()[i]->cell(right.row), type.children()[i]);
+            if (order != 0) return order;
+        }
+    } else if (type.physical() == Physical::Array) {
+        const UInt64* leftBounds = &left.column.offsets()[left.row];
+        const UInt64* rightBounds = &right.column.offsets()[right.row];
+        for (size_t i = leftBounds[0], j = rightBounds[0]; i < leftBounds[1] && j < rightBounds[1]; ++i, ++j) {
+            const int order =
+                compareMissingFirst(left.column.elements()->cell(i), right.column.elements()->cell(j), type.element());
+            if (order != 0) return order;
+        }
+    }
+    return compareCells(left.column, left.row, right.column, right.row, type);
+}
+
 class ValueExtremum final : public Extremum {
 public:
     ValueExtremum(const DataType& type, bool greatest)
@@ -132,6 +159,7 @@ public:
 
     PodVector<UInt32> challengeWithStates(const Extremum& source, Rows from, Rows into) override {
         const KeptValues& others = static_cast<const ValueExtremum&>(source).kept_;
+        others.approach(from);
         PodVector<UInt32> winners;
         for (UInt32 i = 0; i < from.size(); ++i) {
             if (others.has(from[i]) && offer(into[i], others.at(from[i]))) winners.push_back(i);
@@ -161,13 +189,17 @@ private:
         });
     }
 
-    bool offer(UInt32 group, Column::Cell value) {
-        if (kept_.has(group)) {
-            const Column::Cell leader = kept_.at(group);
-            const int order = isBytes_ ? value.column.bytesAt(value.row).compare(leader.column.bytesAt(leader.row))
-                                       : compareCells(value.column, value.row, leader.column, leader.row, kept_.type());
-            if (greatest_ ? order <= 0 : order >= 0) return false;
+    bool beats(Column::Cell value, Column::Cell leader) const {
+        if (isBytes_) {
+            const int order = value.column.bytesAt(value.row).compare(leader.column.bytesAt(leader.row));
+            return greatest_ ? order > 0 : order < 0;
         }
+        if (greatest_) return compareMissingFirst(value, leader, kept_.type()) > 0;
+        return compareCells(value.column, value.row, leader.column, leader.row, kept_.type()) < 0;
+    }
+
+    bool offer(UInt32 group, Column::Cell value) {
+        if (kept_.has(group) && !beats(value, kept_.at(group))) return false;
         kept_.set(group, value);
         return true;
     }

@@ -1,5 +1,7 @@
 #include "functions/aggregate/KeptValues.h"
 
+#include "base/Touch.h"
+
 namespace millrace {
 
 void KeptValues::resize(size_t groups) {
@@ -11,6 +13,10 @@ void KeptValues::reset() {
     borrowers_.clear();
     pieces_.clear();
     rowsInPieces_ = 0;
+}
+
+void KeptValues::approach(Rows groups) const {
+    for (const UInt32 group : groups) touch(&places_[group]);
 }
 
 void KeptValues::commit() {
@@ -39,9 +45,8 @@ ColumnPtr KeptValues::values(Rows groups) const {
     ColumnBuilder out(type_);
     out.reserve(groups.size());
     if (out.layout() == Column::Layout::String) {
-        size_t bytes = 0;
-        for (const UInt32 group : groups) bytes += has(group) ? at(group).column.bytesAt(at(group).row).size() : 0;
-        out.bytes().reserve(bytes);
+        appendStrings(groups, out);
+        return out.finish();
     }
     PodVector<UInt32> rows;
     for (size_t i = 0; i < groups.size();) {
@@ -55,6 +60,26 @@ ColumnPtr KeptValues::values(Rows groups) const {
         }
     }
     return out.finish();
+}
+
+void KeptValues::appendStrings(Rows groups, ColumnBuilder& out) const {
+    constexpr size_t kBatch = 128;
+    PodVector<std::string_view> strings(groups.size());
+    size_t bytes = 0;
+    for (size_t i = 0; i < groups.size(); ++i) {
+        const Place place = places_[groups[i]];
+        strings[i] = place.column ? place.column->bytesAt(place.row) : "";
+        bytes += strings[i].size();
+    }
+    out.bytes().reserve(bytes);
+    for (size_t first = 0; first < strings.size(); first += kBatch) {
+        const auto batch = std::span(strings).subspan(first, std::min(kBatch, strings.size() - first));
+        for (const std::string_view text : batch) {
+            touch(text.data());
+            touch(text.data() + text.size());
+        }
+        for (const std::string_view text : batch) out.pushString(text);
+    }
 }
 
 void KeptValues::serialize(UInt32 group, ByteWriter& out) const {

@@ -19,6 +19,9 @@ public:
     /// Requires has().
     Column::Cell at(UInt32 group) const { return {.column = *places_[group].column, .row = places_[group].row}; }
 
+    /// Loads the cache with the places of groups that are about to be read in no order.
+    void approach(Rows groups) const;
+
     /// The value must stay where it is until commit().
     void set(UInt32 group, Column::Cell value) {
         Place& place = places_[group];
@@ -42,6 +45,7 @@ private:
     };
 
     void copyIntoPiece(Rows groups);
+    void appendStrings(Rows groups, ColumnBuilder& out) const;
 
     DataType type_;
     PodVector<Place> places_;

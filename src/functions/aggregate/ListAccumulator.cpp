@@ -2,6 +2,7 @@
 
 #include "base/Arena.h"
 #include "base/Error.h"
+#include "base/Touch.h"
 #include "columns/BinaryForm.h"
 #include "types/Dispatch.h"
 
@@ -79,6 +80,9 @@ public:
 
     void merge(const Accumulator& source, Rows from, Rows into) override {
         const auto& others = static_cast<const ListAccumulator&>(source).lists_;
+        for (const UInt32 group : from) {
+            if (others[group].data) touch(others[group].data);
+        }
         for (size_t i = 0; i < from.size(); ++i) append(into[i], others[from[i]].bytes());
     }
 

@@ -2,6 +2,7 @@
 
 #include <numbers>
 
+#include "columns/Positions.h"
 #include "columns/StateAccumulator.h"
 #include "functions/aggregate/DerivedArguments.h"
 
@@ -57,6 +58,12 @@ struct DistinctHashes {
         }
     }
 
+    /// Where add() will look first.
+    const void* placeOf(const State& state, UInt64 hash) const {
+        if (state.count == kSketched) return &registerFor(state, hash);
+        return state.words.empty() ? nullptr : &state.words[(hash >> 1) & (state.words.size() - 1)];
+    }
+
     void merge(State& state, const State& later) const {
         if (later.count != kSketched) {
             for (const UInt64 hash : later.slots()) {
@@ -94,8 +101,12 @@ struct DistinctHashes {
     }
 
 private:
+    UInt8& registerFor(const State& state, UInt64 hash) const {
+        return state.registers()[(hash >> 1) >> (63 - precision)];
+    }
+
     void addToSketch(State& state, UInt64 hash) const {
-        UInt8& rank = state.registers()[(hash >> 1) >> (63 - precision)];
+        UInt8& rank = registerFor(state, hash);
         rank = std::max<UInt8>(rank, std::countl_zero((hash | 1) << precision) + 1);
     }
 
@@ -142,8 +153,36 @@ private:
     }
 };
 
+/// Skips a row that repeats the one before, and looks ahead, since the states of a few groups outgrow the cache.
+class DistinctHashesAccumulator final : public StateAccumulator<DistinctHashes> {
+public:
+    DistinctHashesAccumulator(const DataType& resultType, DistinctHashes logic)
+        : StateAccumulator(resultType, logic), hashing_(logic) {}
+
+    void add(const Columns& arguments, size_t firstRow, Rows groups) override {
+        constexpr size_t kLookAhead = 16;
+        if (groups.size() <= kLookAhead) return StateAccumulator::add(arguments, firstRow, groups);
+        const UInt64* hashes = arguments[0]->values<UInt64>().data() + firstRow;
+        const PodVector<UInt32> beforeChanges = positionsWhere(groups.size() - 1, [=](size_t i) {
+            return ((hashes[i] ^ hashes[i + 1]) | (groups[i] ^ groups[i + 1])) != 0;
+        });
+        const DistinctHashes logic = hashing_;
+        State* all = states();
+        logic.add(all[groups[0]], hashes[0]);
+        const Rows before = beforeChanges;
+        for (size_t i = 0; i < before.size(); ++i) {
+            const size_t later = before[std::min(i + kLookAhead, before.size() - 1)] + 1;
+            __builtin_prefetch(logic.placeOf(all[groups[later]], hashes[later]));
+            logic.add(all[groups[before[i] + 1]], hashes[before[i] + 1]);
+        }
+    }
+
+private:
+    DistinctHashes hashing_;
+};
+
 BoundAggregate bindDistinct(const AggregateBinding& call, DistinctHashes logic) {
-    AggregateFunction function = aggregateOf(TypeId::UInt64, logic);
+    AggregateFunction function = aggregateOf<DistinctHashes, DistinctHashesAccumulator>(TypeId::UInt64, logic);
     function.dependsOnOrder = false;
     return call.returns(std::move(function), {hashed(call.arguments())});
 }

@@ -122,6 +122,8 @@ void reconcile(ExprPtr& left, ExprPtr& right, InOptions options, const FunctionC
     if (common && !dropsMisfits) {
         left = castTo(left, common->nullable(left->type.isNullable()), context);
         right = castTo(right, common->nullable(right->type.isNullable()), context);
+    } else if (to.isNothing()) {
+        fail(ErrorCode::ILLEGAL_TYPE_OF_ARGUMENT, "A {} cannot be in a set of {}", left->type, from);
     } else if (to.nullable().isNullable()) {
         right = callFunction("accurateCastOrNull", {right, makeConstant(TypeId::String, to.name())}, context);
     } else {
@@ -189,6 +191,8 @@ InSubquery makeInSubquery(const ExprPtr& left, const Header& subquery, InOptions
                           const FunctionContext& context) {
     Exprs parts = partsOf(left, context);
     Exprs columns = makeColumns(subquery);
+    // NULL gives NULL against anything, so the set is left empty.
+    if (left->type.isNull() && !options.nullsMatch) columns = {makeConstant(DataType::null(), Value())};
     if (columns.size() == 1 && left->type.isTuple()) columns = partsOf(columns.front(), context);
     if (parts.size() != columns.size()) {
         fail(ErrorCode::NUMBER_OF_COLUMNS_DOESNT_MATCH, "IN has {} columns on its left and {} on its right",

@@ -11,6 +11,9 @@ namespace {
 constexpr size_t kFewGroups = 12;
 constexpr size_t kCachedGroups = size_t{1} << 15;
 constexpr size_t kMostGroups = size_t{1} << 20;
+/// The lookups for each group that make a full table worth growing out of the cache, and worth filling again.
+constexpr size_t kLookUpsToGrow = 6;
+constexpr size_t kLookUpsToContinue = 2;
 constexpr size_t kBatchEntries = size_t{1} << 16;
 /// Accumulators do not report their sizes, and a guess is enough to decide when to fold.
 constexpr size_t kGuessedStateBytes = 16;
@@ -43,7 +46,7 @@ Collector::Collector(const KeyLayout& layout, const AggregateFunctions& function
 
 void Collector::add(const Columns& keys, const Columns& columns, size_t rows) {
     if (rows == 0) return;
-    makeRoom(keys);
+    makeRoom(keys, columns);
     if (mode_ == Mode::Rows) return holdRows(keys, columns, rows);
 
     Columns prepared(columns.size());
@@ -85,7 +88,7 @@ void Collector::addSortedByGroup(Columns columns, Rows groups) {
 
 void Collector::addGroups(const Columns& keys, const States& source, Rows groups) {
     if (groups.empty()) return;
-    makeRoom(keys);
+    makeRoom(keys, {});
     if (mode_ == Mode::Rows) mode_ = Mode::Fold;
     assignGroups(keys, groups.size());
     if (keys.empty()) return mergeStates(table_.states, source, groups, PodVector<UInt32>(groups.size(), 0));
@@ -114,7 +117,16 @@ void Collector::countDown(size_t rows) {
     rowsUntilRetry_ -= std::min(rows, rowsUntilRetry_);
 }
 
-void Collector::makeRoom(const Columns& keys) {
+/// What setting a group's states aside costs, in halves of what setting a row aside does.
+size_t Collector::halfRowsPerState(const Columns& columns) const {
+    if (smallStates_ || columns.empty()) return 3;
+    const auto isFixed = [&](size_t i) {
+        return removeNullable(columns[i])->cell(0).column.layout() == Column::Layout::Fixed;
+    };
+    return std::ranges::all_of(readColumns_, isFixed) ? 24 : 5;
+}
+
+void Collector::makeRoom(const Columns& keys, const Columns& columns) {
     if (mode_ == Mode::Rows) {
         if (waitingRows_ < kBatchEntries) return;
         flushRows();
@@ -128,16 +140,17 @@ void Collector::makeRoom(const Columns& keys) {
     if (groups < limit || (groups < limit + kBatchEntries && folder_.knowsDictionariesOf(keys))) return;
 
     if (mode_ == Mode::LookUp) {
-        if (lookUpsInTable_ >= 3 * groups && groupLimit_ < kMostGroups) {
+        if (lookUpsInTable_ >= kLookUpsToGrow * groups && groupLimit_ < kMostGroups) {
             groupLimit_ *= 2;
             return;
         }
-        if (2 * lookUpsInTable_ < 3 * groups) mode_ = Mode::Fold;
-        rowsUntilRetry_ = 16 * (rowsSeen_ / 4 + rowsInTable_);
+        if (lookUpsInTable_ < kLookUpsToContinue * groups) mode_ = Mode::Fold;
+        // Each failed attempt puts the next further off.
+        rowsUntilRetry_ = (4 * rowsSeen_) + (16 * rowsInTable_);
     } else if (rowsUntilRetry_ == 0) {
         mode_ = Mode::LookUp;
     }
-    if (mode_ == Mode::Fold && 2 * rowsInTable_ < (smallStates_ ? 3 : 5) * groups) mode_ = Mode::Rows;
+    if (mode_ == Mode::Fold && 2 * rowsInTable_ < halfRowsPerState(columns) * groups) mode_ = Mode::Rows;
     flushTable();
 }
 

@@ -44,7 +44,8 @@ private:
     };
 
     void assignGroups(const Columns& keys, size_t rows);
-    void makeRoom(const Columns& keys);
+    size_t halfRowsPerState(const Columns& columns) const;
+    void makeRoom(const Columns& keys, const Columns& columns);
     void addRuns(const Columns& columns, Rows starts, Rows groups, size_t rows);
     void addSortedByGroup(Columns columns, Rows groups);
     void holdRows(const Columns& keys, const Columns& columns, size_t rows);

@@ -83,6 +83,7 @@ void GroupTable::gather(std::span<const PartitionedBatch* const> batches, size_t
     // Partitions are alike, so the last one tells how large this one will be.
     clear(std::min(entries, size() + (size() / 16)));
 
+    index.expectColdTexts();
     PodVector<UInt32> ids(entries);
     UInt32* out = ids.data();
     const auto keysOf = [&](const PartitionedBatch* batch) {

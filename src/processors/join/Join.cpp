@@ -8,6 +8,12 @@
 namespace millrace {
 namespace {
 
+Columns defaultsOf(const Header& header, size_t rows) {
+    Columns columns;
+    for (const Field& field : header) columns.push_back(defaultColumn(field.type, rows));
+    return columns;
+}
+
 /// Puts a join's output together from the columns of its sides.
 class Assembler {
 public:
@@ -44,14 +50,16 @@ public:
         return {std::move(columns), pairs.size()};
     }
 
-    Chunk ofLeftOnly(const Chunk& left) const {
-        Columns columns = defaults(left.rows());
-        left_.place(columnsAt(left.columns(), left_.from), columns);
-        return {std::move(columns), left.rows()};
+    /// One row, of which either side may be missing.
+    Chunk ofTotals(const Chunk& left, const Chunk& right) const {
+        Columns columns = defaultsOf(output_, 1);
+        if (left.rows() != 0) left_.place(slice(columnsAt(left.columns(), left_.from), 0, 1), columns);
+        if (right.rows() != 0) right_.place(slice(columnsAt(right.columns(), right_.from), 0, 1), columns);
+        return {std::move(columns), 1};
     }
 
     Chunk ofRightOnly(const Columns& right, Rows rows) const {
-        Columns columns = defaults(rows.size());
+        Columns columns = defaultsOf(output_, rows.size());
         right_.place(select(columnsAt(right, right_.from), rows), columns);
         return {std::move(columns), rows.size()};
     }
@@ -69,12 +77,6 @@ private:
         std::vector<size_t> from;
         std::vector<size_t> to;
     };
-
-    Columns defaults(size_t rows) const {
-        Columns columns;
-        for (const Field& field : output_) columns.push_back(defaultColumn(field.type, rows));
-        return columns;
-    }
 
     Header output_;
     Side left_;
@@ -134,8 +136,18 @@ void addJoin(QueryPipelineBuilder& left, QueryPipelineBuilder right, const JoinD
     const Assembler assembler(left.header(), right.header(), output);
     const size_t threads = left.maxThreads();
 
-    right.dropTotals();
+    const bool rightHasTotals = right.hasTotals();
+    const auto rightTotals = std::make_shared<Chunk>();
     right.dropExtremes();
+    right.addSideTransform([&](const Header& input) {
+        return makeTransform("TakingTotalsTransform", input, input,
+                             [rightTotals](Chunk& chunk) { *rightTotals = std::move(chunk); });
+    });
+    right.appendTotalsToStream();
+    if (rightHasTotals && !left.hasTotals()) {
+        left.setTotals(makeSource(left.header(), Chunk(defaultsOf(left.header(), 1), 1)));
+    }
+
     const auto makeFiller = [&](const Header& input) {
         return makeSink("FillingRightJoinSide", input, [build](Chunk chunk) { build->add(std::move(chunk)); });
     };
@@ -143,7 +155,7 @@ void addJoin(QueryPipelineBuilder& left, QueryPipelineBuilder right, const JoinD
     left.dropExtremes();
     left.addSideTransform([&](const Header& input) {
         return makeTransform("JoiningTotalsTransform", input, output,
-                             [assembler](Chunk& chunk) { chunk = assembler.ofLeftOnly(chunk); });
+                             [=](Chunk& chunk) { chunk = assembler.ofTotals(chunk, *rightTotals); });
     });
     left.addSimpleTransform(
         [&](const Header& input) { return std::make_unique<JoiningTransform>(input, output, build, chunkRows); });

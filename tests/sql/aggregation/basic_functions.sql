@@ -49,3 +49,5 @@ SELECT sum(1)(i) FROM t;
 --> error AGGREGATE_FUNCTION_DOESNT_ALLOW_PARAMETERS
 SELECT sumIf(i, s) FROM t;
 --> error ILLEGAL_TYPE_OF_ARGUMENT
+SELECT min(x), max(x), max([x.1]) FROM (SELECT arrayJoin([(nan, 0), (1, 1), (-2, 2)]) AS x);
+--> (-2,2)	(1,1)	[1]
