@@ -118,7 +118,9 @@ private:
             return true;
         }
         if (in_.skip("T")) return readTime();
-        if (!hasTime_ && in_.skip(":-+")) return readTime();
+        // After a date, six digits are a time even if a plus sign leads them.
+        const bool leadsTime = in_.peek() != '+' || TextCursor(in_.rest().substr(1)).digitsAhead() == 6;
+        if (!hasTime_ && leadsTime && in_.skip(":-+")) return readTime();
         clock_.offset = in_.offset();
         return clock_.offset.has_value();
     }

@@ -60,3 +60,5 @@ SELECT formatDateTime(toDateTime(arrayJoin([0, 3599, 3600, 3686400, 1, 43200]), 
 --> 043 16	PM	00
 --> 001 00	AM	00
 --> 001 12	PM	00
+SELECT parseDateTimeBestEffort('20210304+0506'), parseDateTimeInJodaSyntax('+21 09', 'xx ww'), parseDateTimeInJodaSyntax('3 AM 15', 'h a H');
+--> 2021-03-03 18:54:00	2021-03-01 00:00:00	1970-01-01 15:00:00

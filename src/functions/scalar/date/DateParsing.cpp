@@ -41,11 +41,13 @@ private:
             }
             default: {
                 while (piece.field == Day && in_.peek() == ' ') in_.advance(1);
-                const bool isYear = piece.field == Year || piece.field == IsoYear;
+                if (piece.field >= Year && piece.field <= ShortIsoYear) in_.skip("+");
+                const DateField field = piece.field == IsoYear && piece.width == 2 ? ShortIsoYear : piece.field;
+                const bool isYear = field == Year || field == IsoYear;
                 const size_t usual = isYear ? 4 : 2 + (piece.field == DayOfYear ? 1 : 0);
                 const size_t most =
                     digitsFollow && piece.width > 1 ? piece.width : std::max<size_t>(usual, piece.width);
-                return in_.number(value(piece.field).emplace(), 1, std::min<size_t>(most, 9));
+                return in_.number(value(field).emplace(), 1, std::min<size_t>(most, 9));
             }
         }
     }
@@ -98,7 +100,8 @@ private:
         clock_.minute = value(Minute).value_or(0);
         clock_.second = value(Second).value_or(0);
         clock_.hour = value(Hour).value_or(value(HourFromOne).value_or(0) % 24);
-        if (const auto hour = value(HalfDayHour) ? value(HalfDayHour) : value(HalfDayHourFromOne)) {
+        if (const auto hour = value(HalfDayHour) ? value(HalfDayHour) : value(HalfDayHourFromOne);
+            hour && !value(Hour)) {
             clock_.hour = (*hour % 12) + (value(Meridiem) == 2 ? 12 : 0);
         }
         return clock_.second < 60 && value(HourFromOne) != 0 && value(HourFromOne) <= 24 && value(HalfDayHour) <= 11 &&
