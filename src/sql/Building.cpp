@@ -13,4 +13,10 @@ std::shared_ptr<Query> selectAllFrom(TableSource source) {
     return query;
 }
 
+TableName splitTableName(std::string_view text) {
+    const size_t dot = text.find('.');
+    if (dot == std::string_view::npos) return {.table = std::string(text)};
+    return {.database = std::string(text.substr(0, dot)), .table = std::string(text.substr(dot + 1))};
+}
+
 }  // namespace millrace::ast

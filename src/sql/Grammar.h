@@ -75,6 +75,8 @@ void readSelect(TokenStream& in, ast::Select& select);
 /// `first` is its first operand, if that has been read already.
 ast::QueryPtr readQuery(TokenStream& in, ast::QueryPtr first = nullptr);
 ast::OrderItem readOrderItem(TokenStream& in);
+/// A string's bytes, or the SQL of any other value.
+std::string readSettingValue(TokenStream& in);
 /// The list after SET or SETTINGS, appended to `changes`.
 void readSettings(TokenStream& in, ast::SettingChanges& changes);
 
@@ -92,7 +94,38 @@ std::vector<std::string> readColumnAliases(TokenStream& in);
 
 /// CREATE or REPLACE.
 void readCreate(TokenStream& in, ast::Statement& statement);
+/// From TABLE, VIEW, MATERIALIZED VIEW or DICTIONARY on. False if none of them comes next.
+bool tryReadTableDefinition(TokenStream& in, ast::CreateTable& create);
 void refuseCluster(TokenStream& in);
+
+// ReadDefinition.cpp
+
+/// A name, with any further parts after dots, as the columns of a Nested have.
+std::string readColumnName(TokenStream& in);
+/// It may lack both a type and a default. It is appended to `keyColumns` if it is marked PRIMARY KEY.
+ast::ColumnDefinition readColumn(TokenStream& in, ast::Expressions& keyColumns);
+/// From its expression on.
+ast::IndexDefinition readIndex(TokenStream& in, std::string name);
+ast::ConstraintDefinition readConstraint(TokenStream& in);
+ast::ExpressionPtr readSortingKey(TokenStream& in);
+ast::TtlRule readTtlRule(TokenStream& in);
+/// The clauses of a dictionary that follow its attributes.
+void readDictionaryClauses(TokenStream& in, ast::CreateTable& create);
+
+// ReadAlter.cpp
+
+/// ALTER TABLE, DELETE FROM, UPDATE, CREATE INDEX or DROP INDEX, if one comes next.
+std::optional<ast::Alter> tryReadAlter(TokenStream& in);
+/// From PARTITION or PART on.
+ast::Partition readPartition(TokenStream& in);
+
+// ReadCommands.cpp
+
+ast::Rename readRename(TokenStream& in);
+/// The table that an ATTACH defines, or else what an ATTACH or a DETACH names.
+std::variant<ast::CreateTable, ast::Attachment> readAttachment(TokenStream& in);
+ast::CheckTable readCheckTable(TokenStream& in);
+ast::Backup readBackup(TokenStream& in);
 
 // ReadStatement.cpp
 

@@ -110,7 +110,10 @@ std::string toSql(const TableSource& source) {
         out = source.function ? toSql(*source.function) : toSql(source.name);
     }
     if (!source.alias.empty()) out += " AS " + nameToSql(source.alias);
-    return out + columnAliasesToSql(source.columnAliases) + (source.final ? " FINAL" : "");
+    out += columnAliasesToSql(source.columnAliases) + (source.final ? " FINAL" : "");
+    appendClause(out, " SAMPLE ", source.sample);
+    appendClause(out, " OFFSET ", source.sampleOffset);
+    return out;
 }
 
 std::string toSql(const SettingChanges& changes) {

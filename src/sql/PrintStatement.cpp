@@ -9,90 +9,6 @@
 namespace millrace::ast {
 namespace {
 
-std::string_view when(bool condition, std::string_view text) { return condition ? text : ""; }
-
-std::string columnToSql(const ColumnDefinition& column) {
-    static constexpr std::array kDefaults = {"", " DEFAULT", " MATERIALIZED", " ALIAS", " EPHEMERAL"};
-    std::string out = quote(column.name, '`');
-    if (column.type) out += " " + toSql(*column.type);
-    if (column.nullable) out += *column.nullable ? " NULL" : " NOT NULL";
-    out += kDefaults.at(static_cast<size_t>(column.defaultKind));
-    appendClause(out, " ", column.defaultExpression);
-    if (!column.comment.empty()) out += " COMMENT " + quote(column.comment);
-    if (!column.codecs.empty()) out += " CODEC(" + toSql(column.codecs) + ")";
-    appendClause(out, " TTL ", column.ttl);
-    return out;
-}
-
-std::vector<std::string> elementsToSql(const CreateTable& create) {
-    std::vector<std::string> elements;
-    elements.reserve(create.columns.size());
-    for (const ColumnDefinition& column : create.columns) elements.push_back(columnToSql(column));
-    for (const IndexDefinition& index : create.indexes) {
-        std::string& out = elements.emplace_back("INDEX " + nameToSql(index.name));
-        appendClause(out, " ", index.expression);
-        appendClause(out, " TYPE ", index.type);
-        appendClause(out, " GRANULARITY ", index.granularity);
-    }
-    for (const ConstraintDefinition& constraint : create.constraints) {
-        std::string& out = elements.emplace_back("CONSTRAINT " + nameToSql(constraint.name));
-        appendClause(out, constraint.assumed ? " ASSUME " : " CHECK ", constraint.condition);
-    }
-    return elements;
-}
-
-std::string keyPartToSql(const ExpressionPtr& part) {
-    return part->isCall(kDescendingKey) && part->arguments.size() == 1 ? toEnclosedSql(*part->arguments[0]) + " DESC"
-                                                                       : toEnclosedSql(*part);
-}
-
-std::string sortingKeyToSql(const ExpressionPtr& key) {
-    const bool isList = key->isCall("tuple") && key->isOperator && key->arguments.size() > 1;
-    return isList ? "(" + commaSeparated(key->arguments, keyPartToSql) + ")" : keyPartToSql(key);
-}
-
-std::string ttlRuleToSql(const TtlRule& rule) {
-    static constexpr std::array kActions = {"", " GROUP BY ", " RECOMPRESS CODEC(", " TO DISK ", " TO VOLUME "};
-    std::string out = toEnclosedSql(*rule.expression) + kActions.at(static_cast<size_t>(rule.action));
-    out += toSql(rule.operands);
-    out += when(rule.action == TtlRule::Action::Recompress, ")");
-    if (!rule.assignments.empty()) out += " SET " + toSql(rule.assignments);
-    appendClause(out, " WHERE ", rule.where);
-    return out;
-}
-
-/// Each clause follows `gap`.
-std::string storageToSql(const Storage& storage, const std::string& gap) {
-    std::string out;
-    if (!storage.engine.empty()) out += gap + "ENGINE = " + storage.engine;
-    if (!storage.engineArguments.empty()) out += "(" + toSql(storage.engineArguments) + ")";
-    appendClause(out, gap + "PARTITION BY ", storage.partitionBy);
-    appendClause(out, gap + "PRIMARY KEY ", storage.primaryKey);
-    if (storage.orderBy) out += gap + "ORDER BY " + sortingKeyToSql(storage.orderBy);
-    appendClause(out, gap + "SAMPLE BY ", storage.sampleBy);
-    if (!storage.ttl.empty()) out += gap + "TTL " + commaSeparated(storage.ttl, ttlRuleToSql);
-    if (!storage.settings.empty()) out += gap + "SETTINGS " + toSql(storage.settings);
-    return out;
-}
-
-std::string createToSql(const CreateTable& create, bool multiline) {
-    const std::string gap = multiline ? "\n" : " ";
-    std::string out =
-        fmt::format("{}{} {}{} {}{}", create.mustExist ? "REPLACE" : "CREATE",
-                    when(create.orReplace && !create.mustExist, " OR REPLACE"), when(create.temporary, "TEMPORARY "),
-                    create.isView ? "VIEW" : "TABLE", when(create.ifNotExists, "IF NOT EXISTS "), toSql(create.name));
-    if (const std::vector<std::string> elements = elementsToSql(create); !elements.empty()) {
-        out += multiline ? fmt::format("\n(\n    {}\n)", fmt::join(elements, ",\n    "))
-                         : fmt::format(" ({})", fmt::join(elements, ", "));
-    }
-    if (create.asTable) out += " AS " + toSql(*create.asTable);
-    out += storageToSql(create.storage, gap);
-    if (!create.comment.empty()) out += gap + "COMMENT " + quote(create.comment);
-    appendClause(out, gap + "AS ", create.asFunction);
-    if (create.query) out += gap + (create.empty ? "EMPTY AS " : "AS ") + toSql(*create.query);
-    return out;
-}
-
 std::string objectToSql(bool temporary, ObjectKind kind) {
     static constexpr std::array kKinds = {"TABLE ", "VIEW ", "DATABASE ", "FUNCTION "};
     return fmt::format("{}{}", when(temporary, "TEMPORARY "), kKinds.at(static_cast<size_t>(kind)));
@@ -161,13 +77,53 @@ struct BodyPrinter {
         return out;
     }
 
+    std::string operator()(const Alter& alter) const {
+        return "ALTER TABLE " + toSql(alter.name) + " " +
+               commaSeparated(alter.commands, [](const AlterCommand& command) { return "(" + toSql(command) + ")"; });
+    }
+
+    std::string operator()(const Rename& rename) const {
+        const auto pairToSql = [&](const Rename::Pair& pair) {
+            return fmt::format("{}{} {} {}", when(pair.ifExists, "IF EXISTS "), toSql(pair.from),
+                               rename.exchange ? "AND" : "TO", toSql(pair.to));
+        };
+        return (rename.exchange ? "EXCHANGE TABLES " : "RENAME " + objectToSql(false, rename.kind)) +
+               commaSeparated(rename.pairs, pairToSql);
+    }
+
+    std::string operator()(const Attachment& attachment) const {
+        return fmt::format("{} {}{}{}{}", attachment.attach ? "ATTACH" : "DETACH", objectToSql(false, attachment.kind),
+                           when(attachment.conditional, attachment.attach ? "IF NOT EXISTS " : "IF EXISTS "),
+                           commaSeparated(attachment.names, [](const TableName& name) { return toSql(name); }),
+                           when(attachment.permanently, " PERMANENTLY"));
+    }
+
+    std::string operator()(const CheckTable& check) const {
+        return "CHECK TABLE " + toSql(check.name) + (check.partition ? " " + toSql(*check.partition) : "");
+    }
+
+    std::string operator()(const Backup& backup) const {
+        const std::string items = commaSeparated(backup.items, [](const Backup::Item& item) {
+            return objectToSql(false, item.kind) + toSql(item.name) + (item.as ? " AS " + toSql(*item.as) : "");
+        });
+        return fmt::format("{} {} {} {}{}{}", backup.restore ? "RESTORE" : "BACKUP", items.empty() ? "ALL" : items,
+                           backup.restore ? "FROM" : "TO", toSql(*backup.place),
+                           when(!backup.settings.empty(), " SETTINGS "), toSql(backup.settings));
+    }
+
+    std::string operator()(const ReloadDictionaries& reload) const {
+        return reload.name ? "SYSTEM RELOAD DICTIONARY " + toSql(*reload.name) : "SYSTEM RELOAD DICTIONARIES";
+    }
+
+    std::string operator()(const SystemHint& hint) const { return "SYSTEM " + hint.words; }
     std::string operator()(const Set& set) const { return "SET " + toSql(set.changes); }
     std::string operator()(const Use& use) const { return "USE " + nameToSql(use.database); }
     std::string operator()(const Describe& describe) const { return "DESCRIBE TABLE " + toSql(describe.source); }
 
     std::string operator()(const ShowList& show) const {
+        const std::string_view tables = show.onlyDictionaries ? "DICTIONARIES" : "TABLES";
         std::string out = fmt::format("SHOW {}{}", when(show.temporary, "TEMPORARY "),
-                                      show.kind == ObjectKind::Database ? "DATABASES" : "TABLES");
+                                      show.kind == ObjectKind::Database ? "DATABASES" : tables);
         if (!show.database.empty()) out += " FROM " + nameToSql(show.database);
         appendClause(out, " WHERE ", show.where);
         appendClause(out, " LIMIT ", show.limit);
@@ -175,16 +131,12 @@ struct BodyPrinter {
     }
 
     std::string operator()(const SystemMerges& merges) const {
-        return fmt::format("SYSTEM {} MERGES{}", merges.start ? "START" : "STOP",
+        return fmt::format("SYSTEM {} {}MERGES{}", merges.start ? "START" : "STOP", when(merges.onlyTtl, "TTL "),
                            merges.name ? " " + toSql(*merges.name) : "");
     }
 };
 
 }  // namespace
-
-std::string toSql(const CreateTable& create) { return createToSql(create, false); }
-
-std::string toMultilineSql(const CreateTable& create) { return createToSql(create, true); }
 
 std::string toSql(const Statement& statement) {
     std::string out = std::visit(BodyPrinter{statement.settings}, statement.body);

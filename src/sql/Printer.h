@@ -8,6 +8,7 @@
 
 namespace millrace::ast {
 
+struct AlterCommand;
 struct CreateTable;
 struct Statement;
 
@@ -17,6 +18,7 @@ std::string toSql(const Expressions& expressions);
 std::string toSql(const TypeName& type);
 std::string toSql(const Query& query);
 std::string toSql(const CreateTable& create);
+std::string toSql(const AlterCommand& command);
 /// Without an INSERT's data.
 std::string toSql(const Statement& statement);
 

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "sql/Alter.h"
 #include "sql/Printer.h"
-#include "sql/Query.h"
 
 /// What the files of the printer share.
 namespace millrace::ast {
@@ -19,6 +19,17 @@ std::string toSql(const Window& window);
 std::string toSql(const TableName& name);
 std::string toSql(const TableSource& source);
 std::string toSql(const SettingChanges& changes);
+std::string toSql(const ColumnDefinition& column);
+/// These two start at the name.
+std::string toSql(const IndexDefinition& index);
+std::string toSql(const ConstraintDefinition& constraint);
+std::string toSql(const TtlRule& rule);
+std::string sortingKeyToSql(const ExpressionPtr& key);
+/// Each clause follows `gap`.
+std::string storageToSql(const Storage& storage, const std::string& gap);
+std::string toSql(const Partition& partition);
+
+inline std::string_view when(bool condition, std::string_view text) { return condition ? text : ""; }
 
 /// Appends `prefix` and the expression, if there is one.
 void appendClause(std::string& out, std::string_view prefix, const ExpressionPtr& expression);

@@ -27,6 +27,9 @@ struct TableSource {
     /// `AS t (a, b)`
     std::vector<std::string> columnAliases;
     bool final = false;
+    /// SAMPLE and its OFFSET: each a Number, or a `divide` call of two.
+    ExpressionPtr sample;
+    ExpressionPtr sampleOffset;
 };
 
 /// What follows the first table in FROM: a join, or an ARRAY JOIN.

@@ -4,77 +4,8 @@
 namespace millrace::sql {
 namespace {
 
-using ast::ColumnDefinition;
 using ast::CreateTable;
 using ast::ExpressionPtr;
-
-ast::Expressions readCodecs(TokenStream& in) {
-    ast::Expressions codecs = readList(in, readNameOrCall);
-    in.expect(")");
-    return codecs;
-}
-
-bool atColumnOption(TokenStream& in) {
-    return in.atAny({"DEFAULT", "MATERIALIZED", "ALIAS", "EPHEMERAL", "COMMENT", "CODEC (", "TTL", "NOT NULL",
-                     "PRIMARY KEY", "STATISTICS (", "SETTINGS (", "COLLATE", "AUTO_INCREMENT"});
-}
-
-void readDefault(TokenStream& in, ColumnDefinition& column) {
-    using enum ColumnDefinition::DefaultKind;
-    const Token keyword = in.next();
-    if (keyword.spells("EPHEMERAL")) {
-        column.defaultKind = Ephemeral;
-        if (!startsExpression(in) || atColumnOption(in)) return;
-    } else if (keyword.spells("DEFAULT")) {
-        column.defaultKind = Default;
-    } else {
-        column.defaultKind = keyword.spells("ALIAS") ? Alias : Materialized;
-    }
-    column.defaultExpression = readExpression(in);
-}
-
-/// Appends the column to `keyColumns` if it is marked PRIMARY KEY.
-ColumnDefinition readColumn(TokenStream& in, ast::Expressions& keyColumns) {
-    ColumnDefinition column{.name = in.name()};
-    while (in.accept(".")) column.name += "." + in.name();
-    if (!atColumnOption(in)) column.type = readType(in);
-
-    while (atColumnOption(in) || in.at("NULL")) {
-        if (in.atAny({"DEFAULT", "MATERIALIZED", "ALIAS", "EPHEMERAL"})) {
-            if (column.defaultKind != ColumnDefinition::DefaultKind::None) in.expected("only one default for a column");
-            readDefault(in, column);
-        } else if (in.atAny({"NULL", "NOT NULL"})) {
-            column.nullable = !in.accept("NOT");
-            in.next();
-        } else if (in.accept("COMMENT")) {
-            column.comment = in.string();
-        } else if (in.accept("CODEC (")) {
-            column.codecs = readCodecs(in);
-        } else if (in.accept("TTL")) {
-            column.ttl = readExpression(in);
-        } else if (in.accept("PRIMARY KEY")) {
-            keyColumns.push_back(ast::makeIdentifier(column.name));
-        } else if (in.accept("STATISTICS (") || in.accept("SETTINGS (")) {
-            readArguments(in);  // These only tune ClickHouse's own storage.
-        } else {
-            in.notSupported(fmt::format("{} on a column", toUpperAscii(in.peek().text)));
-        }
-    }
-    if (!column.type && !column.defaultExpression) in.expected("a type or a default for the column");
-    return column;
-}
-
-ast::IndexDefinition readIndex(TokenStream& in) {
-    ast::IndexDefinition index{.name = in.name(), .expression = readExpression(in)};
-    in.expect("TYPE");
-    index.type = readNameOrCall(in);
-    if (in.accept("GRANULARITY")) index.granularity = readOperand(in);
-    return index;
-}
-
-ast::ConstraintDefinition readConstraint(TokenStream& in) {
-    return {.name = in.name(), .assumed = in.next().spells("ASSUME"), .condition = readExpression(in)};
-}
 
 void setPrimaryKey(TokenStream& in, ast::Storage& storage, ExpressionPtr key) {
     if (storage.primaryKey) in.refuse(ErrorCode::BAD_ARGUMENTS, "A table has only one primary key");
@@ -90,7 +21,7 @@ void readElements(TokenStream& in, CreateTable& create) {
                              !in.atAny({"NULLABLE (", "ARRAY (", "LOWCARDINALITY (", "FIXEDSTRING ("}, 1);
         if (atIndex) {
             in.next();
-            create.indexes.push_back(readIndex(in));
+            create.indexes.push_back(readIndex(in, in.name()));
         } else if (in.atAny({"CHECK", "ASSUME"}, 2) && in.accept("CONSTRAINT")) {
             create.constraints.push_back(readConstraint(in));
         } else if (in.accept("PRIMARY KEY")) {
@@ -98,60 +29,12 @@ void readElements(TokenStream& in, CreateTable& create) {
         } else if (in.at("PROJECTION") && in.atAny({"( SELECT", "( WITH", "INDEX"}, 2)) {
             in.notSupported("PROJECTION");
         } else {
-            create.columns.push_back(readColumn(in, keyColumns));
+            const ast::ColumnDefinition& column = create.columns.emplace_back(readColumn(in, keyColumns));
+            if (!column.type && !column.defaultExpression) in.expected("a type or a default for the column");
         }
         if (!in.accept(",") && !in.at(")")) in.expected("a comma or ')'");
     }
     if (!keyColumns.empty()) setPrimaryKey(in, create.storage, ast::makeCall("tuple", std::move(keyColumns)));
-}
-
-ExpressionPtr readKeyPart(TokenStream& in) {
-    const ExpressionPtr part = readExpression(in);
-    return !in.accept("ASC") && in.accept("DESC") ? ast::makeCall(std::string(ast::kDescendingKey), {part}) : part;
-}
-
-/// Whether the parentheses that come next give a direction to any of their items.
-bool atDirectedKey(TokenStream& in) {
-    size_t open = 0;
-    for (size_t ahead = 0; ahead == 0 || (open > 0 && !in.peek(ahead).is(Token::Kind::End)); ++ahead) {
-        if (in.at("(", ahead)) ++open;
-        if (in.at(")", ahead)) --open;
-        if (open == 1 && in.atAny({"ASC", "DESC"}, ahead)) return true;
-    }
-    return false;
-}
-
-ExpressionPtr readSortingKey(TokenStream& in) {
-    if (!in.at("(") || !atDirectedKey(in)) return readKeyPart(in);
-    in.next();
-    ast::Expressions parts = readList(in, readKeyPart);
-    in.expect(")");
-    return makeOperator("tuple", std::move(parts));
-}
-
-ast::TtlRule readTtlRule(TokenStream& in) {
-    using enum ast::TtlRule::Action;
-    ast::TtlRule rule{.expression = readExpression(in)};
-    if (in.atAny({"TO DISK", "TO VOLUME"})) {
-        in.next();
-        rule.action = in.next().spells("DISK") ? ToDisk : ToVolume;
-        in.accept("IF EXISTS");
-        rule.operands = {ast::makeLiteral(ast::Expression::Kind::String, in.string())};
-    } else if (in.accept("RECOMPRESS CODEC (")) {
-        rule.action = Recompress;
-        rule.operands = readCodecs(in);
-    } else if (in.accept("GROUP BY")) {
-        rule.action = GroupBy;
-        rule.operands = readList(in, readExpression);
-        if (in.accept("SET")) rule.assignments = {readExpression(in)};
-        while (!rule.assignments.empty() && in.at("=", 2) && in.accept(",")) {
-            rule.assignments.push_back(readExpression(in));
-        }
-    } else {
-        in.accept("DELETE");
-    }
-    if (in.accept("WHERE")) rule.where = readExpression(in);
-    return rule;
 }
 
 void readStorage(TokenStream& in, ast::Storage& storage, std::string& comment) {
@@ -184,19 +67,18 @@ void readStorage(TokenStream& in, ast::Storage& storage, std::string& comment) {
 bool atNamesOnly(TokenStream& in) { return in.at("(") && in.atAny({",", ")"}, 2); }
 
 void readTable(TokenStream& in, CreateTable& create) {
-    create.ifNotExists = in.accept("IF NOT EXISTS");
-    create.name = readTableName(in);
-    if (in.accept("UUID")) in.string();
-    refuseCluster(in);
-
+    if (create.materialized && in.at("REFRESH")) in.notSupported("REFRESH");
+    if (create.materialized && in.accept("TO")) create.target = readTableName(in);
     std::vector<std::string> columnNames;
     if (create.isView && atNamesOnly(in)) columnNames = readColumnAliases(in);
     if (in.accept("(")) readElements(in, create);
     readStorage(in, create.storage, create.comment);
 
+    create.populate = create.materialized && in.accept("POPULATE");
+    if (in.atAny({"DEFINER", "SQL SECURITY"})) in.notSupported("SQL SECURITY");
     if (in.at("CLONE AS")) in.notSupported("CLONE AS");
     create.empty = in.accept("EMPTY");
-    if (create.isView && !in.at("AS")) in.expected("AS and a query");
+    if (create.isView && !create.attach && !in.at("AS")) in.expected("AS and a query");
     if (!in.accept("AS")) return;
     if (create.isView || in.at("(") || startsQuery(in)) {
         create.query = readQuery(in);
@@ -233,28 +115,43 @@ ast::CreateFunction readFunction(TokenStream& in, bool orReplace) {
 
 }  // namespace
 
+bool tryReadTableDefinition(TokenStream& in, CreateTable& create) {
+    if (!in.atAny({"TABLE", "VIEW", "MATERIALIZED VIEW", "DICTIONARY"})) return false;
+    create.materialized = in.accept("MATERIALIZED");
+    const Token keyword = in.next();
+    create.isView = keyword.spells("VIEW");
+    create.ifNotExists = in.accept("IF NOT EXISTS");
+    create.name = readTableName(in);
+    if (in.accept("UUID")) in.string();
+    refuseCluster(in);
+    if (!keyword.spells("DICTIONARY")) {
+        readTable(in, create);
+    } else if (!create.attach || in.at("(")) {
+        in.expect("(");
+        readElements(in, create);
+        readDictionaryClauses(in, create);
+    }
+    return true;
+}
+
 void readCreate(TokenStream& in, ast::Statement& statement) {
     const bool mustExist = in.next().spells("REPLACE");
     const bool orReplace = mustExist || in.accept("OR REPLACE");
     const bool temporary = in.accept("TEMPORARY");
-    if (in.atAny({"TABLE", "VIEW"})) {
-        auto& create = statement.body.emplace<CreateTable>();
-        create.isView = in.next().spells("VIEW");
-        create.temporary = temporary;
-        create.orReplace = orReplace;
-        create.mustExist = mustExist;
-        readTable(in, create);
+    CreateTable create{.temporary = temporary, .orReplace = orReplace, .mustExist = mustExist};
+    if (tryReadTableDefinition(in, create)) {
+        statement.body = std::move(create);
     } else if (!orReplace && !temporary && in.accept("DATABASE")) {
         statement.body = readDatabase(in);
     } else if (!mustExist && !temporary && in.accept("FUNCTION")) {
         statement.body = readFunction(in, orReplace);
-    } else if (in.atAny({"MATERIALIZED VIEW", "LIVE VIEW", "WINDOW VIEW"})) {
+    } else if (in.atAny({"LIVE VIEW", "WINDOW VIEW"})) {
         in.notSupported(fmt::format("CREATE {} VIEW", toUpperAscii(in.peek().text)));
-    } else if (in.atAny({"DICTIONARY", "INDEX", "UNIQUE INDEX", "USER", "ROLE", "ROW POLICY", "POLICY", "QUOTA",
-                         "SETTINGS PROFILE", "PROFILE", "NAMED COLLECTION", "WORKLOAD", "RESOURCE"})) {
+    } else if (in.atAny({"UNIQUE INDEX", "USER", "ROLE", "ROW POLICY", "POLICY", "QUOTA", "SETTINGS PROFILE", "PROFILE",
+                         "NAMED COLLECTION", "WORKLOAD", "RESOURCE"})) {
         in.notSupported(fmt::format("CREATE {}", toUpperAscii(in.peek().text)));
     } else {
-        in.expected("TABLE, VIEW, DATABASE or FUNCTION");
+        in.expected("TABLE, VIEW, DICTIONARY, DATABASE or FUNCTION");
     }
 }
 

@@ -72,7 +72,7 @@ public:
         left_ = readPrefixed();
         while (true) {
             in_.noteDepth(left_->depth);
-            if (in_.at(",") || in_.at(")")) return left_;
+            if (in_.at(",") || in_.at(")") || atPartitionScope()) return left_;
             ExpressionPtr longer = tryPostfix();
             if (!longer) longer = tryTableOperator();
             if (!longer) longer = tryIrregular();
@@ -94,6 +94,9 @@ private:
         }
         return readOperand(in_);
     }
+
+    /// `UPDATE a = 1 IN PARTITION p`
+    bool atPartitionScope() { return in_.at("IN PARTITION") && startsExpression(in_, 2); }
 
     bool accept(std::string_view phrase, Precedence precedence) { return precedence >= weakest_ && in_.accept(phrase); }
 

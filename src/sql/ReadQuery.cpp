@@ -175,20 +175,6 @@ QueryPtr readIntersection(TokenStream& in, QueryPtr first) {
     return chain.result();
 }
 
-std::string readSettingValue(TokenStream& in) {
-    const ExpressionPtr value = readOperators(in, Precedence::Negation);
-    if (value->is(Kind::String)) return value->text;
-    if (value->isSimpleName()) return value->names[0];
-    if (!value->isCall("map") || value->arguments.size() % 2 != 0) return ast::toSql(*value);
-
-    std::string entries;
-    for (size_t index = 0; index < value->arguments.size(); ++index) {
-        if (index > 0) entries += index % 2 == 0 ? ',' : ':';
-        entries += ast::toSql(*value->arguments[index]);
-    }
-    return "{" + entries + "}";
-}
-
 }  // namespace
 
 bool startsQuery(TokenStream& in, size_t ahead) {
@@ -255,6 +241,20 @@ ast::OrderItem readOrderItem(TokenStream& in) {
     if (in.accept("STEP")) item.fillStep = readExpression(in);
     if (in.accept("STALENESS")) item.fillStaleness = readExpression(in);
     return item;
+}
+
+std::string readSettingValue(TokenStream& in) {
+    const ExpressionPtr value = readOperators(in, Precedence::Negation);
+    if (value->is(Kind::String)) return value->text;
+    if (value->isSimpleName()) return value->names[0];
+    if (!value->isCall("map") || value->arguments.size() % 2 != 0) return ast::toSql(*value);
+
+    std::string entries;
+    for (size_t index = 0; index < value->arguments.size(); ++index) {
+        if (index > 0) entries += index % 2 == 0 ? ',' : ':';
+        entries += ast::toSql(*value->arguments[index]);
+    }
+    return "{" + entries + "}";
 }
 
 void readSettings(TokenStream& in, ast::SettingChanges& changes) {

@@ -19,11 +19,10 @@ bool acceptBeforeName(TokenStream& in, std::string_view keyword) {
 }
 
 std::optional<ObjectKind> tryReadObjectKind(TokenStream& in) {
-    if (acceptBeforeName(in, "TABLE")) return ObjectKind::Table;
+    if (acceptBeforeName(in, "TABLE") || acceptBeforeName(in, "DICTIONARY")) return ObjectKind::Table;
     if (acceptBeforeName(in, "VIEW")) return ObjectKind::View;
     if (acceptBeforeName(in, "DATABASE")) return ObjectKind::Database;
     if (acceptBeforeName(in, "FUNCTION")) return ObjectKind::Function;
-    if (in.at("DICTIONARY") && in.peek(1).isName()) in.notSupported("DICTIONARY");
     return std::nullopt;
 }
 
@@ -106,10 +105,10 @@ ast::Describe readDescribe(TokenStream& in) {
 }
 
 ast::ShowList readShowList(TokenStream& in) {
-    ast::ShowList show{.temporary = in.accept("TEMPORARY")};
+    ast::ShowList show{.temporary = in.accept("TEMPORARY"), .onlyDictionaries = in.at("DICTIONARIES")};
     if (in.accept("DATABASES")) {
         show.kind = ObjectKind::Database;
-    } else if (!in.accept("TABLES")) {
+    } else if (!in.accept("TABLES") && !in.accept("DICTIONARIES")) {
         refuseVariant(in, "SHOW");
     } else if (in.accept("FROM") || in.accept("IN")) {
         show.database = in.name();
@@ -124,13 +123,33 @@ ast::ShowList readShowList(TokenStream& in) {
     return show;
 }
 
-ast::SystemMerges readSystem(TokenStream& in) {
-    if (!in.atAny({"START MERGES", "STOP MERGES"})) refuseVariant(in, "SYSTEM");
-    ast::SystemMerges merges{.start = in.next().spells("START")};
-    in.next();
-    refuseCluster(in);
-    if (in.atName()) merges.name = readTableName(in);
-    return merges;
+/// `FLUSH LOGS`, or `DROP name CACHE`.
+bool atHint(TokenStream& in) {
+    if (in.atAny({"FLUSH LOGS", "FLUSH ASYNC INSERT QUEUE", "RELOAD CONFIG", "SYNC FILE CACHE"})) return true;
+    size_t last = 0;
+    while (in.peek(last + 1).is(Token::Kind::Word)) ++last;
+    return in.atAny({"DROP", "CLEAR"}) && in.at("CACHE", last);
+}
+
+void readSystem(TokenStream& in, Statement& statement) {
+    if (in.atAny({"START MERGES", "STOP MERGES", "START TTL MERGES", "STOP TTL MERGES"})) {
+        ast::SystemMerges merges{.start = in.next().spells("START"), .onlyTtl = in.accept("TTL")};
+        in.next();
+        refuseCluster(in);
+        if (in.atName()) merges.name = readTableName(in);
+        statement.body = std::move(merges);
+    } else if (in.accept("RELOAD DICTIONARIES")) {
+        statement.body = ast::ReloadDictionaries{};
+    } else if (in.accept("RELOAD DICTIONARY")) {
+        const std::string text = in.at(Token::Kind::String) ? in.string() : "";
+        statement.body = ast::ReloadDictionaries{text.empty() ? readTableName(in) : ast::splitTableName(text)};
+    } else if (atHint(in)) {
+        std::string words = toUpperAscii(in.next().text);
+        while (in.at(Token::Kind::Word) || in.atAny({",", "."})) words += fmt::format(" {}", in.next().text);
+        statement.body = ast::SystemHint{std::move(words)};
+    } else {
+        refuseVariant(in, "SYSTEM");
+    }
 }
 
 ast::Explain::Kind readExplainKind(TokenStream& in) {
@@ -187,6 +206,8 @@ void readQueryOrInsert(TokenStream& in, Statement& statement) {
 void readBody(TokenStream& in, Statement& statement) {
     if (in.atAny({"SELECT", "WITH", "FROM", "(", "INSERT INTO"})) {
         readQueryOrInsert(in, statement);
+    } else if (std::optional<ast::Alter> alter = tryReadAlter(in)) {
+        statement.body = std::move(*alter);
     } else if (in.atAny({"CREATE", "REPLACE"})) {
         readCreate(in, statement);
     } else if (in.accept("EXPLAIN")) {
@@ -214,10 +235,17 @@ void readBody(TokenStream& in, Statement& statement) {
     } else if (in.accept("SHOW")) {
         statement.body = readShowList(in);
     } else if (in.accept("SYSTEM")) {
-        statement.body = readSystem(in);
-    } else if (in.atAny({"ALTER",    "ATTACH",  "BACKUP", "BEGIN",  "CHECK",  "COMMIT", "DELETE",  "DETACH",
-                         "EXCHANGE", "EXECUTE", "GRANT",  "KILL",   "MOVE",   "RENAME", "RESTORE", "REVOKE",
-                         "ROLLBACK", "SET",     "START",  "UNDROP", "UPDATE", "WATCH"})) {
+        readSystem(in, statement);
+    } else if (in.atAny({"RENAME", "EXCHANGE"})) {
+        statement.body = readRename(in);
+    } else if (in.atAny({"ATTACH", "DETACH"})) {
+        std::visit([&](auto body) { statement.body = std::move(body); }, readAttachment(in));
+    } else if (in.at("CHECK TABLE")) {
+        statement.body = readCheckTable(in);
+    } else if (in.atAny({"BACKUP", "RESTORE"})) {
+        statement.body = readBackup(in);
+    } else if (in.atAny({"ALTER", "BEGIN", "CHECK", "COMMIT", "EXECUTE", "GRANT", "KILL", "MOVE", "REVOKE", "ROLLBACK",
+                         "SET", "START", "UNDROP", "WATCH"})) {
         in.notSupported(fmt::format("This {} statement", toUpperAscii(in.peek().text)));
     } else {
         in.expected("a statement, such as SELECT, INSERT or CREATE");

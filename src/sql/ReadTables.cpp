@@ -77,6 +77,12 @@ Join readJoin(TokenStream& in) {
     return join;
 }
 
+ast::ExpressionPtr readRatio(TokenStream& in) {
+    const auto number = [&] { return ast::makeLiteral(ast::Expression::Kind::Number, readNumber(in)); };
+    const ast::ExpressionPtr first = number();
+    return in.accept("/") ? makeOperator("divide", {first, number()}) : first;
+}
+
 bool atJoin(TokenStream& in) {
     return in.atAny({",", "JOIN", "ARRAY", "INNER", "LEFT", "RIGHT", "FULL", "CROSS", "PASTE", "GLOBAL", "LOCAL",
                      "NATURAL", "ALL", "ANY", "SEMI", "ANTI", "ONLY", "ASOF"});
@@ -140,7 +146,10 @@ ast::TableSource readTableSource(TokenStream& in) {
     source.alias = readAlias(in);
     source.columnAliases = readColumnAliases(in);
     source.final = in.accept("FINAL") || source.final;
-    if (in.at("SAMPLE")) in.notSupported("SAMPLE");
+    if (in.accept("SAMPLE")) {
+        source.sample = readRatio(in);
+        if (in.accept("OFFSET")) source.sampleOffset = readRatio(in);
+    }
     return source;
 }
 

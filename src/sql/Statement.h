@@ -3,70 +3,11 @@
 #include <string_view>
 #include <variant>
 
-#include "sql/Query.h"
-#include "sql/TypeName.h"
+#include "sql/Alter.h"
 
 namespace millrace::ast {
 
 struct Statement;
-
-struct ColumnDefinition {
-    enum class DefaultKind : UInt8 { None, Default, Materialized, Alias, Ephemeral };
-
-    std::string name;
-    /// Absent when the default expression gives it.
-    std::optional<TypeName> type;
-    /// Set by NULL or NOT NULL.
-    std::optional<bool> nullable;
-    DefaultKind defaultKind = DefaultKind::None;
-    /// Null for None, and for a bare EPHEMERAL.
-    ExpressionPtr defaultExpression;
-    std::string comment;
-    Expressions codecs;
-    ExpressionPtr ttl;
-};
-
-/// A data-skipping index.
-struct IndexDefinition {
-    std::string name;
-    ExpressionPtr expression;
-    ExpressionPtr type;
-    ExpressionPtr granularity;
-};
-
-struct ConstraintDefinition {
-    std::string name;
-    /// ASSUME, not CHECK.
-    bool assumed = false;
-    ExpressionPtr condition;
-};
-
-struct TtlRule {
-    enum class Action : UInt8 { Delete, GroupBy, Recompress, ToDisk, ToVolume };
-
-    ExpressionPtr expression;
-    Action action = Action::Delete;
-    ExpressionPtr where;
-    /// GroupBy: the keys. Recompress: the codecs. ToDisk and ToVolume: the name, as a string.
-    Expressions operands;
-    /// After GroupBy, `SET column = expression`, each as `equals(column, expression)`.
-    Expressions assignments;
-};
-
-/// The ENGINE clause and those that go with it. Each may be absent. A key is one expression, often a `tuple` call.
-struct Storage {
-    std::string engine;
-    Expressions engineArguments;
-    ExpressionPtr partitionBy;
-    /// Wherever it was written, the list of columns included.
-    ExpressionPtr primaryKey;
-    /// A part written with DESC is wrapped in a call of kDescendingKey.
-    ExpressionPtr orderBy;
-    ExpressionPtr sampleBy;
-    std::vector<TtlRule> ttl;
-    SettingChanges settings;
-};
-inline constexpr std::string_view kDescendingKey = "__descendingKey";
 
 struct SelectStatement {
     QueryPtr query;
@@ -79,30 +20,6 @@ struct Explain {
     /// `header = 1, graph = 1`
     SettingChanges options;
     std::shared_ptr<const Statement> statement;
-};
-
-/// CREATE TABLE, and CREATE VIEW, whose definition is `query`.
-struct CreateTable {
-    TableName name;
-    bool isView = false;
-    bool temporary = false;
-    bool orReplace = false;
-    /// REPLACE TABLE: as `orReplace`, which is set too, but the table must exist.
-    bool mustExist = false;
-    bool ifNotExists = false;
-
-    std::vector<ColumnDefinition> columns;
-    std::vector<IndexDefinition> indexes;
-    std::vector<ConstraintDefinition> constraints;
-    Storage storage;
-
-    /// AS another table, AS a table function, or AS a query.
-    std::optional<TableName> asTable;
-    ExpressionPtr asFunction;
-    QueryPtr query;
-    /// EMPTY AS: take the query's columns and none of its rows.
-    bool empty = false;
-    std::string comment;
 };
 
 struct CreateDatabase {
@@ -119,6 +36,7 @@ struct CreateFunction {
     ExpressionPtr lambda;
 };
 
+/// A dictionary is a Table.
 enum class ObjectKind : UInt8 { Table, View, Database, Function };
 
 /// In Drop, Exists and ShowCreate, the name of a database or a function is in TableName::table.
@@ -192,17 +110,78 @@ struct ShowList {
     /// Table or Database.
     ObjectKind kind = ObjectKind::Table;
     bool temporary = false;
+    /// SHOW DICTIONARIES
+    bool onlyDictionaries = false;
     std::string database;
     /// A condition on the column `name`, from LIKE or WHERE.
     ExpressionPtr where;
     ExpressionPtr limit;
 };
 
-/// SYSTEM STOP MERGES and SYSTEM START MERGES.
+/// SYSTEM STOP [TTL] MERGES and SYSTEM START [TTL] MERGES.
 struct SystemMerges {
     bool start = false;
+    bool onlyTtl = false;
     /// Absent for all tables.
     std::optional<TableName> name;
+};
+
+/// RENAME and EXCHANGE, of tables, dictionaries or a database.
+struct Rename {
+    struct Pair {
+        TableName from;
+        TableName to;
+        bool ifExists = false;
+    };
+
+    /// Table or Database.
+    ObjectKind kind = ObjectKind::Table;
+    bool exchange = false;
+    std::vector<Pair> pairs;
+};
+
+/// DETACH, and ATTACH with only a name.
+struct Attachment {
+    bool attach = false;
+    /// Table or Database.
+    ObjectKind kind = ObjectKind::Table;
+    std::vector<TableName> names;
+    /// IF EXISTS for DETACH, and IF NOT EXISTS for ATTACH.
+    bool conditional = false;
+    bool permanently = false;
+};
+
+struct CheckTable {
+    TableName name;
+    std::optional<Partition> partition;
+};
+
+/// BACKUP and RESTORE. Their SETTINGS are here, since they are not those of a query.
+struct Backup {
+    /// A Table or a Database, and the name that AS gives it.
+    struct Item {
+        ObjectKind kind = ObjectKind::Table;
+        TableName name;
+        std::optional<TableName> as;
+    };
+
+    bool restore = false;
+    /// Empty for ALL.
+    std::vector<Item> items;
+    /// A Call, such as `File('path')`.
+    ExpressionPtr place;
+    SettingChanges settings;
+};
+
+/// SYSTEM RELOAD DICTIONARY.
+struct ReloadDictionaries {
+    /// Absent for all.
+    std::optional<TableName> name;
+};
+
+/// A SYSTEM command that flushes or drops what Millrace never holds back, such as `SYSTEM DROP MARK CACHE`.
+struct SystemHint {
+    std::string words;
 };
 
 struct OutputFile {
@@ -213,7 +192,8 @@ struct OutputFile {
 
 struct Statement {
     std::variant<SelectStatement, Explain, CreateTable, CreateDatabase, CreateFunction, Drop, Exists, ShowCreate,
-                 Truncate, Insert, Optimize, Set, Use, Describe, ShowList, SystemMerges>
+                 Truncate, Insert, Optimize, Set, Use, Describe, ShowList, SystemMerges, Alter, Rename, Attachment,
+                 CheckTable, Backup, ReloadDictionaries, SystemHint>
         body;
 
     /// INTO OUTFILE and FORMAT, for the result.

@@ -133,6 +133,7 @@ ResolvedTable callTableFunction(const ast::Expression& call, Scope& scope) {
 }  // namespace
 
 Relation bindTable(const ast::TableSource& source, Scope& scope) {
+    if (source.sample) fail(ErrorCode::NOT_IMPLEMENTED, "SAMPLE is not supported");
     const ast::Expression* function = source.function.get();
     const ast::Query* query = source.query.get();
     if (function != nullptr && function->text == "view" && function->arguments.size() == 1) {

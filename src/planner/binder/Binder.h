@@ -8,6 +8,9 @@
 /// From the AST to typed expressions and a logical plan. Every name is resolved here, and nothing is optimized.
 namespace millrace {
 
+namespace ast {
+struct CreateTable;
+}
 class PlanStep;
 class Table;
 
@@ -18,6 +21,9 @@ struct ResolvedTable {
     std::string name;
 
     std::shared_ptr<Table> table;
+
+    /// What CREATE said of it, if it was created.
+    std::shared_ptr<const ast::CreateTable> definition;
 
     ast::QueryPtr view;
     /// The columns that the view declares, if it does. Its query's columns of these names are converted to them.
@@ -34,6 +40,9 @@ public:
     /// The text given for `{name:Type}`.
     virtual std::optional<std::string> parameter(std::string_view name) const = 0;
 
+    virtual std::vector<std::string> databases() = 0;
+    /// The names of a database's tables and views, sorted.
+    virtual std::vector<std::string> tables(const std::string& database) = 0;
     /// Fails if there is no such table.
     virtual ResolvedTable table(const ast::TableName& name, const FunctionContext& context) = 0;
     /// `arguments` are as bindTableArguments() gives them. The binder does view() itself.

@@ -123,6 +123,25 @@ TEST(Printer, StatementsPrintAsTheyAreWritten) {
              "SYSTEM STOP MERGES t",
              "SET a = 1, b = 'x'",
              "USE d",
+             "CREATE MATERIALIZED VIEW v TO d.t (`a` Int8) AS SELECT 1",
+             "CREATE MATERIALIZED VIEW v ENGINE = Memory POPULATE AS SELECT * FROM t SAMPLE 1 / 2 OFFSET 0.5",
+             "CREATE DICTIONARY d (`a` UInt64, `b` UInt64 DEFAULT 1 EXPRESSION a + 1 HIERARCHICAL) PRIMARY KEY a, b "
+             "SOURCE(CLICKHOUSE(TABLE 't' DB currentDatabase())) LIFETIME(MIN 1 MAX 2) LAYOUT(HASHED()) RANGE(MIN a "
+             "MAX b)",
+             "ALTER TABLE t (ADD COLUMN IF NOT EXISTS `n.a` Array(Int8) AFTER b), (MODIFY COLUMN `a` DEFAULT 1 FIRST), "
+             "(MODIFY COLUMN a REMOVE TTL), (RENAME COLUMN a TO b), (CLEAR COLUMN a IN PARTITION ID '1')",
+             "ALTER TABLE t (UPDATE a = 1, b = 2 IN PARTITION 3 WHERE c), (DELETE WHERE a), (MODIFY TTL a, b WHERE c), "
+             "(MODIFY SETTING a = 1, b = DEFAULT), (ADD INDEX i a TYPE minmax), (ADD CONSTRAINT c CHECK a)",
+             "ALTER TABLE t (DROP PARTITION (1, 2)), (DETACH PART 'p'), (ATTACH PARTITION ALL FROM u), "
+             "(MOVE PARTITION 1 TO TABLE u)",
+             "RENAME TABLE a TO b, IF EXISTS c TO d.c",
+             "EXCHANGE TABLES a AND b",
+             "DETACH TABLE IF EXISTS t PERMANENTLY",
+             "ATTACH TABLE t",
+             "CHECK TABLE t PART 'p'",
+             "RESTORE TABLE t AS u, DATABASE d FROM File('b') SETTINGS allow_non_empty_tables = 1",
+             "SYSTEM RELOAD DICTIONARY d",
+             "SYSTEM DROP MARK CACHE",
          }) {
         EXPECT_EQ(ast::toSql(*parseStatement(text)), text);
     }
