@@ -16,31 +16,92 @@ QueryPipeline interpret(const ast::Truncate& truncate, StatementContext& context
 }
 
 QueryPipeline interpret(const ast::Optimize& optimize, StatementContext& context) {
-    if (optimize.deduplicate) fail(ErrorCode::NOT_IMPLEMENTED, "OPTIMIZE with DEDUPLICATE is not supported");
+    const TablePtr table = context.openForWriting(optimize.name).table;
     OptimizeRequest request{.final = optimize.final};
+    if (optimize.deduplicate) {
+        Header columns = table->schema().storedColumns();
+        if (!optimize.deduplicateBy.empty()) columns = bindColumnList(optimize.deduplicateBy, columns, context);
+        for (const Field& column : columns) request.distinctBy.push_back(column.name);
+    }
     if (optimize.partition) request.partition = bindConstant(optimize.partition, context);
     if (optimize.partitionIsId) {
         const ExprPtr id = std::exchange(request.partition, nullptr);
         if (id->type != TypeId::String) fail(ErrorCode::INVALID_PARTITION_VALUE, "A partition's id is a string");
         request.partitionId = id->value().string();
     }
-    context.openForWriting(optimize.name).table->optimize(request, context.context());
+    table->optimize(request, context.context());
     return {};
 }
 
 QueryPipeline interpret(const ast::SystemMerges& command, StatementContext& context) {
     const auto apply = [&](const CatalogEntry& entry) {
-        if (entry.table) entry.table->allowMerges(command.start);
+        if (entry.table && !command.onlyTtl) entry.table->allowMerges(command.start);
     };
     if (command.name) {
         apply(context.open(*command.name));
         return {};
     }
-    const Catalog& catalog = context.catalog();
-    for (const std::string& database : catalog.databases()) {
-        for (const std::string& table : catalog.tables(database)) apply(catalog.get(database, table));
+    for (const auto& table : allDefinitions(context.catalog()))
+        apply(context.catalog().get(table->name.database, table->name.table));
+    return {};
+}
+
+QueryPipeline interpret(const ast::SystemHint& /*hint*/, StatementContext& /*context*/) { return {}; }
+
+QueryPipeline interpret(const ast::Rename& rename, StatementContext& context) {
+    Catalog& catalog = context.catalog();
+    std::vector<Catalog::Renaming> renamings;
+    for (const auto& [from, to, ifExists] : rename.pairs) {
+        const bool ofDatabase = rename.kind == ast::ObjectKind::Database;
+        for (const ast::TableName& name : {from, to})
+            refuseSystemDatabase(ofDatabase ? name.table : context.databaseOf(name));
+        if (ofDatabase) {
+            if (!ifExists || catalog.hasDatabase(from.table))
+                catalog.renameDatabase(from.table, to.table, context.transaction());
+        } else if (!ifExists || catalog.definition(context.databaseOf(from), from.table)) {
+            renamings.push_back(
+                {context.databaseOf(from), from.table, context.databaseOf(to), to.table, rename.exchange});
+        }
+    }
+    if (!renamings.empty()) catalog.rename(std::move(renamings), context.transaction());
+    return {};
+}
+
+QueryPipeline interpret(const ast::Attachment& attachment, StatementContext& context) {
+    if (attachment.kind == ast::ObjectKind::Database)
+        fail(ErrorCode::NOT_IMPLEMENTED, "A database cannot be detached or attached, only its tables");
+    Catalog& catalog = context.catalog();
+    for (const ast::TableName& name : attachment.names) {
+        const std::string& database = context.databaseOf(name);
+        const bool isAttached = catalog.definition(database, name.table) != nullptr;
+        if (attachment.conditional && isAttached == attachment.attach) continue;
+        if (attachment.attach) {
+            catalog.attach(database, name.table, context.transaction());
+        } else {
+            catalog.detach(database, name.table, attachment.permanently, context.transaction());
+        }
     }
     return {};
+}
+
+QueryPipeline interpret(const ast::CheckTable& check, StatementContext& context) {
+    const TablePtr table = context.openForWriting(check.name).table;
+    const PartSelector selected = selectParts(check.partition, context);
+    if (selected.partition)
+        fail(ErrorCode::NOT_IMPLEMENTED, "CHECK TABLE takes a PART or a PARTITION ID, not a partition's value");
+    std::vector<Value::List> rows;
+    bool allPassed = true;
+    for (const auto& [name, damage] : table->check()) {
+        if (name != selected.partName.value_or(name) ||
+            (selected.partitionId && !name.starts_with(*selected.partitionId + "_")))
+            continue;
+        rows.push_back({name, damage.empty(), damage});
+        allPassed &= damage.empty();
+    }
+    if (context.settings().flag("check_query_single_value_result"))
+        return constantResult({{"result", TypeId::UInt8}}, {{Value(allPassed)}});
+    return constantResult({{"part_path", TypeId::String}, {"is_passed", TypeId::UInt8}, {"message", TypeId::String}},
+                          rows);
 }
 
 QueryPipeline interpret(const ast::Set& set, StatementContext& context) {

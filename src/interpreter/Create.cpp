@@ -3,6 +3,7 @@
 #include "expression/AggregateRegistry.h"
 #include "interpreter/Insert.h"
 #include "interpreter/Interpreters.h"
+#include "interpreter/MaterializedViews.h"
 #include "interpreter/SystemTables.h"
 #include "interpreter/TableDefinition.h"
 #include "planner/PlanStep.h"
@@ -10,30 +11,9 @@
 namespace millrace {
 namespace {
 
-/// Puts a temporary table in the session, or takes it out, when the statement commits.
-class TemporaryTableChange final : public Change {
-public:
-    TemporaryTableChange(Session& session, std::string name, std::optional<CatalogEntry> entry)
-        : session_(session), name_(std::move(name)), entry_(std::move(entry)) {}
-
-    void publish() override {
-        session_.temporaryTables.erase(name_);
-        if (entry_) session_.temporaryTables.emplace(name_, *entry_);
-    }
-
-private:
-    Session& session_;
-    std::string name_;
-    std::optional<CatalogEntry> entry_;
-};
-
-void refuseSystemDatabase(std::string_view database) {
-    if (database == kSystemDatabase) fail(ErrorCode::DATABASE_ACCESS_DENIED, "Database system cannot be changed");
-}
-
 void dropTemporary(const ast::TableName& name, StatementContext& context) {
     if (const TablePtr& table = context.temporaryTable(name)->table) table->drop(context.transaction());
-    context.transaction().add(std::make_shared<TemporaryTableChange>(context.session(), name.table, std::nullopt));
+    context.setTemporaryTable(name.table, std::nullopt);
 }
 
 void dropTable(const ast::Drop& drop, const ast::TableName& name, StatementContext& context) {
@@ -61,6 +41,16 @@ void dropDatabase(const ast::Drop& drop, const std::string& name, StatementConte
     context.catalog().dropDatabase(name, context.transaction());
 }
 
+/// Null if there is no query, or if it is that of a view with parameters, which has no plan until it is called.
+PlanPtr bindDefiningQuery(const ast::CreateTable& create, StatementContext& context) {
+    try {
+        return create.query ? bindQuery(*create.query, context) : nullptr;
+    } catch (const Error& error) {
+        if (error.code() != ErrorCode::UNKNOWN_QUERY_PARAMETER || !create.isView || create.materialized) throw;
+        return nullptr;
+    }
+}
+
 bool isBuiltIn(const std::string& function) {
     return FunctionRegistry::instance().find(function) != nullptr || AggregateRegistry::instance().contains(function);
 }
@@ -83,6 +73,10 @@ QueryPipeline interpret(const ast::CreateTable& create, StatementContext& contex
     if (create.temporary && !name.database.empty())
         fail(ErrorCode::BAD_ARGUMENTS, "A temporary table is in no database");
     if (!create.temporary) refuseSystemDatabase(context.databaseOf(name));
+    if (create.attach &&
+        std::ranges::contains(context.catalog().detachedTables(context.databaseOf(name)), name.table)) {
+        return interpret(ast::Attachment{.attach = true, .names = {name}}, context);
+    }
     const bool exists = create.temporary
                             ? context.temporaryTable(name) != nullptr
                             : context.catalog().definition(context.databaseOf(name), name.table) != nullptr;
@@ -91,13 +85,16 @@ QueryPipeline interpret(const ast::CreateTable& create, StatementContext& contex
     if (exists && !create.orReplace) fail(ErrorCode::TABLE_ALREADY_EXISTS, "Table {} already exists", name.table);
     if (!exists && create.mustExist) fail(ErrorCode::UNKNOWN_TABLE, "There is no table {} to replace", name.table);
 
-    PlanPtr plan = create.query ? bindQuery(*create.query, context) : nullptr;
+    PlanPtr plan = bindDefiningQuery(create, context);
     ast::CreateTable definition = completeDefinition(create, plan ? plan->header() : Header(), context);
     if (exists && create.temporary) dropTemporary(name, context);
-    const CatalogEntry entry = context.catalog().create(std::move(definition), context.transaction());
-    if (create.temporary)
-        context.transaction().add(std::make_shared<TemporaryTableChange>(context.session(), name.table, entry));
+    CatalogEntry entry = context.catalog().create(std::move(definition), context.transaction());
+    if (create.temporary) context.setTemporaryTable(name.table, entry);
 
+    if (create.populate) {
+        if (create.target) entry.table = context.openForWriting(*create.target).table;
+        return fillView(std::move(plan), entry, context);
+    }
     if (!plan || create.isView || create.empty) return {};
     return insertRows(context.build(std::move(plan)), {.columns = insertableColumns(entry.table->schema())}, entry,
                       context);

@@ -18,15 +18,29 @@ bool isAnyOf(const ast::Statement& statement) {
     return (std::holds_alternative<Kinds>(statement.body) || ...);
 }
 
-void checkPermitted(const ast::Statement& statement, const Settings& settings) {
+/// Whether the statement changes nothing but a temporary table, which is the session's own.
+bool isPrivate(const ast::Statement& statement, const Session& session) {
+    const auto isTemporary = [&](const ast::TableName& name) {
+        return name.database.empty() && session.temporaryTables.contains(name.table);
+    };
+    if (const auto* create = std::get_if<ast::CreateTable>(&statement.body)) return create->temporary;
+    if (const auto* insert = std::get_if<ast::Insert>(&statement.body)) return isTemporary(insert->name);
+    const auto* drop = std::get_if<ast::Drop>(&statement.body);
+    return drop != nullptr && drop->kind == ast::ObjectKind::Table &&
+           (drop->temporary || std::ranges::all_of(drop->names, isTemporary));
+}
+
+void checkPermitted(const ast::Statement& statement, const Session& session) {
     using namespace ast;
-    const bool isDefinition = isAnyOf<CreateTable, CreateDatabase, CreateFunction, Drop, Truncate>(statement);
-    if (settings.flag("readonly") && (isDefinition || isAnyOf<Insert, Optimize, SystemMerges>(statement))) {
+    const bool defines =
+        isAnyOf<CreateTable, CreateDatabase, CreateFunction, Drop, Truncate, Alter, Rename, Attachment>(statement);
+    const bool writes = defines || isAnyOf<Insert, Optimize, SystemMerges, Backup, ReloadDictionaries>(statement);
+    const UInt64 readonly = session.settings.number("readonly");
+    if (writes && readonly != 0 && (readonly == 1 || !isPrivate(statement, session))) {
         fail(ErrorCode::READONLY, "The statement changes data, and the session is in readonly mode");
     }
-    if (isDefinition && !settings.flag("allow_ddl")) {
+    if (defines && !session.settings.flag("allow_ddl"))
         fail(ErrorCode::READONLY, "The statement changes a definition, and allow_ddl is off");
-    }
 }
 
 std::unique_ptr<OutputFormat> makeResultFormat(const ast::Statement& statement, const BlockIO& io,
@@ -52,7 +66,7 @@ std::unique_ptr<OutputFormat> makeResultFormat(const ast::Statement& statement, 
 }  // namespace
 
 BlockIO executeQuery(const ast::Statement& statement, std::string_view text, Session& session, const InsertData& data) {
-    checkPermitted(statement, session.settings);
+    checkPermitted(statement, session);
     BlockIO io{.settings = withChanges(session.settings, statement.settings)};
     io.process = session.instance.processes.add(std::string(text.substr(0, kListedQueryBytes)), io.settings);
     const ProcessScope scope(*io.process);

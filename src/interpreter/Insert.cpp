@@ -5,6 +5,7 @@
 #include "formats/FormatRegistry.h"
 #include "interpreter/InsertValues.h"
 #include "interpreter/Interpreters.h"
+#include "interpreter/MaterializedViews.h"
 #include "planner/steps/ReadStep.h"
 #include "storage/FileTable.h"
 
@@ -80,11 +81,27 @@ QueryPipeline insertRows(QueryPipelineBuilder rows, const InsertLayout& layout, 
     }
     rows.dropTotals();
     rows.dropExtremes();
-    const auto constraints = target.definition ? target.definition->constraints : RowCompletion::Constraints();
-    RowCompletion(rows.header(), layout, target.table->schema(), constraints, context).addTo(rows);
+    // A materialized view that writes TO a table stands for that table.
+    std::vector<ast::TableName> names;
+    auto definition = target.definition;
+    if (definition) names.push_back(definition->name);
+    if (definition && definition->target) {
+        names.push_back(*definition->target);
+        definition = context.open(names.back()).definition;
+    }
+    const TableSchema& schema = target.table->schema();
+    RowCompletion(rows.header(), layout, schema, definition ? definition->constraints : RowCompletion::Constraints(),
+                  context)
+        .addTo(rows);
+
+    std::function<void()> atEnd;
+    if (const auto views = ViewFeed::find(names, schema, context)) {
+        views->tap(rows);
+        atEnd = [views] { views->flush(); };
+    }
     rows.hold(target.table);
     const SinkFactory sinks = target.table->write(rows, context.transaction(), context.context());
-    return std::move(rows).finish(sinks);
+    return std::move(rows).finish(sinks, std::move(atEnd));
 }
 
 QueryPipeline interpret(const ast::Insert& insert, StatementContext& context, const InsertData& data) {
@@ -93,7 +110,8 @@ QueryPipeline interpret(const ast::Insert& insert, StatementContext& context, co
     if (insert.function) {
         target.table = context.callTableFunction(*insert.function, context.context(), plan ? plan->header() : Header());
     } else {
-        target = context.openForWriting(insert.name);
+        target = context.open(insert.name);
+        if (!target.table) fail(ErrorCode::NOT_IMPLEMENTED, "{} is a view, and takes no rows", insert.name.table);
     }
     const TableSchema& schema = target.table->schema();
     InsertLayout layout{.columns = listedColumns(insert, schema, context)};

@@ -21,7 +21,22 @@ QueryPipeline interpret(const ast::CreateDatabase& create, StatementContext& con
 QueryPipeline interpret(const ast::CreateFunction& create, StatementContext& context);
 QueryPipeline interpret(const ast::Drop& drop, StatementContext& context);
 
+// Alter.cpp
+QueryPipeline interpret(const ast::Alter& alter, StatementContext& context);
+/// The parts that a PARTITION or PART clause names, or all of them if there is none.
+PartSelector selectParts(const std::optional<ast::Partition>& partition, StatementContext& context);
+
+// Backup.cpp
+QueryPipeline interpret(const ast::Backup& backup, StatementContext& context);
+
+// Dictionaries.cpp
+QueryPipeline interpret(const ast::ReloadDictionaries& reload, StatementContext& context);
+
 // Commands.cpp
+QueryPipeline interpret(const ast::Rename& rename, StatementContext& context);
+QueryPipeline interpret(const ast::Attachment& attachment, StatementContext& context);
+QueryPipeline interpret(const ast::CheckTable& check, StatementContext& context);
+QueryPipeline interpret(const ast::SystemHint& hint, StatementContext& context);
 QueryPipeline interpret(const ast::Truncate& truncate, StatementContext& context);
 QueryPipeline interpret(const ast::Optimize& optimize, StatementContext& context);
 QueryPipeline interpret(const ast::SystemMerges& command, StatementContext& context);

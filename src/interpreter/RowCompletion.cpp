@@ -3,34 +3,12 @@
 #include "columns/ColumnOperations.h"
 #include "expression/Evaluator.h"
 #include "functions/scalar/Conversion.h"
+#include "interpreter/ColumnValues.h"
 #include "pipeline/Transform.h"
 #include "sql/Printer.h"
 
 namespace millrace {
 namespace {
-
-/// `n` for an array column named `n.a`, which is how a Nested column is stored. Otherwise empty.
-std::string_view nestedName(const Field& column) {
-    const size_t dot = column.name.find('.');
-    return column.type.isArray() && dot != std::string::npos ? std::string_view(column.name).substr(0, dot) : "";
-}
-
-/// The first of `given` that is in the same Nested column as `column`, or null.
-const Field* nestedSibling(const Field& column, const Header& given) {
-    const std::string_view nested = nestedName(column);
-    if (nested.empty()) return nullptr;
-    const auto sibling = std::ranges::find(given, nested, nestedName);
-    return sibling == given.end() ? nullptr : &*sibling;
-}
-
-/// An array of default values that is as long as `model`.
-ExprPtr arrayOfDefaults(const DataType& type, const ExprPtr& model) {
-    const auto kernel = [element = type.element()](const KernelInput& input) {
-        const ColumnPtr array = input.flat(0);
-        return Column::array(array->offsetsBuffer(), defaultColumn(element, array->elements()->size()));
-    };
-    return makeCall(std::make_shared<Function>(Function{.name = "arrayOfDefaults", .kernel = kernel}), type, {model});
-}
 
 /// The first row that a conversion, known to fail, refuses.
 size_t firstRefusedRow(const ColumnConverter& convert, const ColumnPtr& column) {

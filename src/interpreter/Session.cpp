@@ -4,12 +4,14 @@
 
 namespace millrace {
 
-Instance::Instance(const std::string& path)
-    : catalog(path, [this](const ast::ExpressionPtr& expression, const Header& columns) {
+Instance::Instance(const std::string& path, FileSystem& fileSystem, bool mergesInBackground)
+    : files(fileSystem),
+      bindDefinition([this](const ast::ExpressionPtr& expression, const Header& columns) {
           Session session(*this);
           StatementContext context(session, session.settings);
           return bindExpression(expression, columns, context);
-      }) {}
+      }),
+      catalog(path, bindDefinition, files, mergesInBackground) {}
 
 void Session::set(const ast::SettingChanges& changes) {
     constexpr std::string_view kParameterPrefix = "param_";

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "interpreter/MutationLog.h"
 #include "interpreter/ProcessList.h"
 #include "sql/Parser.h"
 #include "sql/Query.h"
@@ -9,11 +10,15 @@ namespace millrace {
 
 /// What all the sessions on one data directory share. Thread-safe.
 struct Instance {
-    /// With an empty path, nothing outlives the instance.
-    explicit Instance(const std::string& path = {});
+    /// The arguments are the Catalog's. With an empty path, nothing outlives the instance.
+    explicit Instance(const std::string& path = {}, FileSystem& fileSystem = FileSystem::local(),
+                      bool mergesInBackground = true);
 
-    Catalog catalog;
+    FileSystem& files;
+    const DefinitionBinder bindDefinition;
     ProcessList processes;
+    MutationLog mutations;
+    Catalog catalog;
 };
 
 /// What lasts from one of a client's statements to the next. It runs one statement at a time.

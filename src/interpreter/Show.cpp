@@ -58,7 +58,14 @@ std::string createStatement(const ast::ShowCreate& show, StatementContext& conte
         (show.temporary ? requireTemporary(show.name, context) : context.open(show.name)).definition;
     if (!definition) fail(ErrorCode::BAD_ARGUMENTS, "Table {} is built in, and has no definition", name);
     if (show.kind == View && !definition->isView) fail(ErrorCode::BAD_ARGUMENTS, "{} is not a view", name);
-    return ast::toMultilineSql(*definition);
+    ast::CreateTable shown = *definition;
+    // ClickHouse always spells this setting out, and tools that compare definitions expect it.
+    ast::SettingChanges& settings = shown.storage.settings;
+    if (shown.storage.engine.ends_with("MergeTree") &&
+        !std::ranges::contains(settings, "index_granularity", &ast::SettingChange::name)) {
+        settings.push_back({.name = "index_granularity", .value = "8192"});
+    }
+    return ast::toMultilineSql(shown);
 }
 
 }  // namespace
@@ -71,12 +78,12 @@ QueryPipeline interpret(const ast::Describe& describe, StatementContext& context
 
     std::vector<Value::List> rows;
     for (const TableColumn& column : schema.columns) {
-        const ast::Expressions codecs = definition ? definition->columns[rows.size()].codecs : ast::Expressions();
+        const ast::ColumnDefinition declared = definition ? definition->columns[rows.size()] : ast::ColumnDefinition();
         rows.push_back(
             {column.name,
              context.settings().flag("print_pretty_type_names") ? multilineName(column.type) : column.type.name(),
              defaultKindName(column), column.expression ? ast::toSql(*column.expression) : "", column.comment,
-             ast::toSql(codecs), ""});
+             ast::toSql(declared.codecs), declared.ttl ? ast::toSql(*declared.ttl) : ""});
     }
     Header header;
     for (const char* name :
@@ -103,6 +110,7 @@ QueryPipeline interpret(const ast::ShowList& show, StatementContext& context) {
         sql = "SELECT name FROM system.tables WHERE " +
               (show.temporary ? "is_temporary" : "database = " + quote(database));
     }
+    if (show.onlyDictionaries) sql += " AND engine = 'Dictionary'";
     if (show.where) sql += fmt::format(" AND ({})", ast::toSql(*show.where));
     sql += " ORDER BY name";
     if (show.limit) sql += " LIMIT " + ast::toSql(*show.limit);

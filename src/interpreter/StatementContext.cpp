@@ -4,6 +4,7 @@
 #include "interpreter/SystemTables.h"
 #include "pipeline/Executors.h"
 #include "planner/QueryPlan.h"
+#include "sql/Building.h"
 #include "sql/Statement.h"
 
 namespace millrace {
@@ -15,13 +16,53 @@ QueryPipelineBuilder optimizeAndBuild(PlanPtr root, const FunctionContext& conte
     return plan.buildPipeline(context);
 }
 
+ast::QueryPtr selectColumns(const Header& columns, const ast::TableName& table) {
+    const std::shared_ptr<ast::Query> query = ast::selectAllFrom({.name = table});
+    query->select.columns.clear();
+    for (const Field& column : columns) query->select.columns.push_back(ast::makeIdentifier(column.name));
+    return query;
+}
+
 }  // namespace
 
 StatementContext::StatementContext(Session& session, Settings settings)
     : session_(session),
       context_{.settings = std::move(settings),
                .currentDatabase = session.database,
-               .startTime = std::chrono::nanoseconds(std::chrono::system_clock::now().time_since_epoch()).count()} {}
+               .startTime = std::chrono::nanoseconds(std::chrono::system_clock::now().time_since_epoch()).count()},
+      transaction_(std::make_shared<Transaction>()) {}
+
+StatementContext::StatementContext(const StatementContext& outer, const ast::CreateTable& view, ast::TableName source,
+                                   TablePtr block)
+    : session_(outer.session_),
+      context_(outer.context_),
+      transaction_(outer.transaction_),
+      viewDepth_(outer.viewDepth_ + 1),
+      blockName_(std::move(source)),
+      block_(std::move(block)) {
+    constexpr size_t kLongestChain = 32;
+    if (viewDepth_ > kLongestChain) {
+        fail(ErrorCode::TOO_DEEP_RECURSION, "Materialized views form a cycle, or a chain of more than {}",
+             kLongestChain);
+    }
+    context_.currentDatabase = view.name.database;
+}
+
+void StatementContext::afterCommit(std::function<void()> action) const {
+    struct Action final : Change {
+        explicit Action(std::function<void()> function) : run(std::move(function)) {}
+        void publish() override { run(); }
+        std::function<void()> run;
+    };
+    transaction_->add(std::make_shared<Action>(std::move(action)));
+}
+
+void StatementContext::setTemporaryTable(const std::string& name, std::optional<CatalogEntry> entry) const {
+    afterCommit([&tables = session_.temporaryTables, name, entry = std::move(entry)] {
+        tables.erase(name);
+        if (entry) tables.emplace(name, *entry);
+    });
+}
 
 const std::string& StatementContext::databaseOf(const ast::TableName& name) const {
     return name.database.empty() ? context_.currentDatabase : name.database;
@@ -45,7 +86,14 @@ CatalogEntry StatementContext::open(const ast::TableName& name, const FunctionCo
         return {.table = external->second(context)};
     }
     CatalogEntry entry = catalog().get(database, name.table);
-    if (entry.definition->asFunction) entry.table = callTableFunction(*entry.definition->asFunction, context);
+    const std::optional<ast::TableName>& target = entry.definition->target;
+    const CatalogEntry storage = target ? catalog().get(target->database, target->table) : entry;
+    entry.table =
+        storage.definition->asFunction ? callTableFunction(*storage.definition->asFunction, context) : storage.table;
+    if (target && !entry.table) {
+        fail(ErrorCode::NOT_IMPLEMENTED, "Materialized view {} writes to {}, which is not a table", name.table,
+             target->table);
+    }
     return entry;
 }
 
@@ -53,7 +101,7 @@ CatalogEntry StatementContext::openForWriting(const ast::TableName& name) {
     CatalogEntry entry = open(name);
     if (!entry.table)
         fail(ErrorCode::NOT_IMPLEMENTED, "{} is a view, and has no rows of its own to change", name.table);
-    return entry;
+    return entry.definition && entry.definition->target ? open(*entry.definition->target) : entry;
 }
 
 TablePtr StatementContext::callTableFunction(const ast::Expression& call, FunctionContext context,
@@ -70,15 +118,39 @@ std::optional<std::string> StatementContext::parameter(std::string_view name) co
     return found->second;
 }
 
+std::vector<std::string> StatementContext::databases() {
+    std::vector<std::string> names = catalog().databases();
+    names.emplace(std::ranges::lower_bound(names, kSystemDatabase), kSystemDatabase);
+    return names;
+}
+
+std::vector<std::string> StatementContext::tables(const std::string& database) {
+    if (database != kSystemDatabase) return catalog().tables(database);
+    const std::vector<std::string_view> names = systemTableNames();
+    return {names.begin(), names.end()};
+}
+
 ResolvedTable StatementContext::table(const ast::TableName& name, const FunctionContext& context) {
-    const CatalogEntry entry = open(name, context);
     ResolvedTable resolved{.database = name.database.empty() ? context.currentDatabase : name.database,
-                           .name = name.table,
-                           .table = entry.table};
-    if (!entry.table) {
-        resolved.view = entry.definition->query;
-        resolved.viewColumns = TableSchema::of(*entry.definition).storedColumns();
+                           .name = name.table};
+    if (block_ && resolved.database == blockName_.database && name.table == blockName_.table) {
+        resolved.table = block_;
+        return resolved;
     }
+    const CatalogEntry entry = open(name, context);
+    resolved.definition = entry.definition;
+    const bool hasTarget = entry.definition && entry.definition->target;
+    if (entry.table && !hasTarget) {
+        resolved.table = entry.table;
+        return resolved;
+    }
+    const Header declared = TableSchema::of(*entry.definition).storedColumns();
+    if (hasTarget && describe(declared) == describe(entry.table->schema().storedColumns())) {
+        resolved.table = entry.table;
+        return resolved;
+    }
+    resolved.view = hasTarget ? selectColumns(declared, *entry.definition->target) : entry.definition->query;
+    resolved.viewColumns = declared;
     return resolved;
 }
 
@@ -102,6 +174,16 @@ Columns StatementContext::run(PlanPtr plan, size_t maxRows, const FunctionContex
     Columns columns;
     for (ColumnBuilder& builder : builders) columns.push_back(builder.finish());
     return columns;
+}
+
+std::vector<std::shared_ptr<const ast::CreateTable>> allDefinitions(const Catalog& catalog) {
+    std::vector<std::shared_ptr<const ast::CreateTable>> definitions;
+    for (const std::string& database : catalog.databases()) {
+        for (const std::string& name : catalog.tables(database)) {
+            if (auto definition = catalog.definition(database, name)) definitions.push_back(std::move(definition));
+        }
+    }
+    return definitions;
 }
 
 }  // namespace millrace

@@ -11,19 +11,27 @@ namespace millrace {
 class StatementContext final : public BindingEnvironment {
 public:
     StatementContext(Session& session, Settings settings);
+    /// For the query of a materialized view, within `outer`'s transaction: the table `source` stands for `block`.
+    StatementContext(const StatementContext& outer, const ast::CreateTable& view, ast::TableName source,
+                     TablePtr block);
 
     Session& session() const { return session_; }
     Catalog& catalog() const { return session_.instance.catalog; }
     const Settings& settings() const { return context_.settings; }
-    Transaction& transaction() { return transaction_; }
+    Transaction& transaction() const { return *transaction_; }
+    /// Has the transaction call `action`, which must not fail, once it is durable.
+    void afterCommit(std::function<void()> action) const;
+    /// Puts a temporary table in the session, or takes it out, when the transaction commits.
+    void setTemporaryTable(const std::string& name, std::optional<CatalogEntry> entry) const;
 
     /// The database that a name gives, or else the current one.
     const std::string& databaseOf(const ast::TableName& name) const;
     /// The session's temporary table of this name, or null.
     const CatalogEntry* temporaryTable(const ast::TableName& name) const;
-    /// A table or view of any kind. System and external tables have no definition. Fails if there is none.
+    /// A table or view of any kind. System and external tables have no definition, and a materialized view has the
+    /// table that it writes to. Fails if there is none.
     CatalogEntry open(const ast::TableName& name);
-    /// As open, for a statement that changes the table's rows: `table` is not null.
+    /// For a statement that changes rows: the entry of the table that keeps them.
     CatalogEntry openForWriting(const ast::TableName& name);
     TablePtr callTableFunction(const ast::Expression& call, FunctionContext context, Header insertedColumns = {});
 
@@ -32,6 +40,8 @@ public:
 
     const FunctionContext& context() const override { return context_; }
     std::optional<std::string> parameter(std::string_view name) const override;
+    std::vector<std::string> databases() override;
+    std::vector<std::string> tables(const std::string& database) override;
     ResolvedTable table(const ast::TableName& name, const FunctionContext& context) override;
     ResolvedTable tableFunction(std::string_view name, Exprs arguments, const FunctionContext& context) override;
     ast::ExpressionPtr userFunction(std::string_view name) override { return catalog().function(name); }
@@ -42,7 +52,14 @@ private:
 
     Session& session_;
     FunctionContext context_;
-    Transaction transaction_;
+    std::shared_ptr<Transaction> transaction_;
+    /// How many materialized views deep it is, and for the innermost, the table that it reads and the rows inserted.
+    size_t viewDepth_ = 0;
+    ast::TableName blockName_;
+    TablePtr block_;
 };
+
+/// Of every table and view in the catalog.
+std::vector<std::shared_ptr<const ast::CreateTable>> allDefinitions(const Catalog& catalog);
 
 }  // namespace millrace

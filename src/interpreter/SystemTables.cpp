@@ -8,6 +8,8 @@
 #include "expression/AggregateRegistry.h"
 #include "expression/WindowRegistry.h"
 #include "formats/FormatRegistry.h"
+#include "interpreter/AstRewriting.h"
+#include "interpreter/StatementContext.h"
 #include "sql/Printer.h"
 #include "sql/Statement.h"
 #include "storage/generated/Arguments.h"
@@ -51,16 +53,15 @@ TablePtr databases(const Subject& subject) {
 
 using Definitions = std::vector<std::shared_ptr<const ast::CreateTable>>;
 
-Definitions allDefinitions(const Subject& subject) {
-    Definitions definitions;
-    for (const std::string& database : subject.catalog().databases()) {
-        for (const std::string& name : subject.catalog().tables(database)) {
-            if (auto definition = subject.catalog().definition(database, name))
-                definitions.push_back(std::move(definition));
-        }
-    }
+Definitions visibleDefinitions(const Subject& subject) {
+    Definitions definitions = allDefinitions(subject.catalog());
     for (const auto& [name, entry] : subject.session.temporaryTables) definitions.push_back(entry.definition);
     return definitions;
+}
+
+std::string engineName(const ast::CreateTable& table) {
+    if (!table.isView) return table.storage.engine;
+    return table.materialized ? "MaterializedView" : "View";
 }
 
 std::string keyText(const ast::ExpressionPtr& key) {
@@ -69,14 +70,14 @@ std::string keyText(const ast::ExpressionPtr& key) {
 }
 
 TablePtr tables(const Subject& subject) {
-    const Definitions definitions = allDefinitions(subject);
+    const Definitions definitions = visibleDefinitions(subject);
     Listing rows;
     for (const auto& table : definitions) {
         const ast::Storage& storage = table->storage;
-        rows.push_back({table->name.database, table->name.table, table->isView ? "View" : storage.engine,
-                        table->temporary, ast::toSql(*table), table->query ? ast::toSql(*table->query) : "",
-                        keyText(storage.partitionBy), keyText(storage.orderBy),
-                        keyText(storage.primaryKey ? storage.primaryKey : storage.orderBy), table->comment});
+        rows.push_back({table->name.database, table->name.table, engineName(*table), table->temporary,
+                        ast::toSql(*table), table->query ? ast::toSql(*table->query) : "", keyText(storage.partitionBy),
+                        keyText(storage.orderBy), keyText(storage.primaryKey ? storage.primaryKey : storage.orderBy),
+                        table->comment});
     }
     for (const std::string_view name : systemTableNames()) {
         rows.push_back({kSystemDatabase, name, "System", false, "", "", "", "", "", ""});
@@ -99,23 +100,17 @@ TablePtr tables(const Subject& subject) {
         std::move(rows), {total("total_rows", &TableStatistics::rows), total("total_bytes", &TableStatistics::bytes)});
 }
 
-bool mentions(const ast::ExpressionPtr& key, const std::string& column) {
-    if (!key) return false;
-    if (key->is(ast::Expression::Kind::Identifier)) return fmt::to_string(fmt::join(key->names, ".")) == column;
-    return std::ranges::any_of(key->arguments, [&](const auto& argument) { return mentions(argument, column); });
-}
-
 TablePtr columns(const Subject& subject) {
     Listing rows;
-    for (const auto& table : allDefinitions(subject)) {
+    for (const auto& table : visibleDefinitions(subject)) {
         const ast::Storage& storage = table->storage;
         size_t position = 0;
         for (const TableColumn& column : TableSchema::of(*table).columns) {
             rows.push_back({table->name.database, table->name.table, column.name, column.type.name(), ++position,
                             defaultKindName(column), column.expression ? ast::toSql(*column.expression) : "",
-                            column.comment, mentions(storage.partitionBy, column.name),
-                            mentions(storage.orderBy, column.name),
-                            mentions(storage.primaryKey ? storage.primaryKey : storage.orderBy, column.name)});
+                            column.comment, mentionsColumn(storage.partitionBy, column.name),
+                            mentionsColumn(storage.orderBy, column.name),
+                            mentionsColumn(storage.primaryKey ? storage.primaryKey : storage.orderBy, column.name)});
         }
     }
     return tableOf(
@@ -123,6 +118,83 @@ TablePtr columns(const Subject& subject) {
         "default_expression String, comment String, is_in_partition_key UInt8, is_in_sorting_key UInt8,"
         "is_in_primary_key UInt8",
         std::move(rows));
+}
+
+/// Calls `visit` with each table that has parts.
+void forEachTablesParts(const Subject& subject,
+                        const std::function<void(const ast::CreateTable&, const std::vector<PartInfo>&)>& visit) {
+    for (const auto& table : allDefinitions(subject.catalog())) {
+        if (!table->storage.engine.ends_with("MergeTree")) continue;
+        visit(*table, subject.catalog().get(table->name.database, table->name.table).table->parts());
+    }
+}
+
+TablePtr partsThatAre(const Subject& subject, bool detached) {
+    Listing rows;
+    forEachTablesParts(subject, [&](const ast::CreateTable& table, const std::vector<PartInfo>& parts) {
+        for (const PartInfo& part : parts) {
+            if (part.detached != detached) continue;
+            rows.push_back({part.partition, part.name, !detached, part.rows, part.bytes, part.bytes,
+                            part.uncompressedBytes, part.partitionId, part.firstInsert, part.lastInsert, part.level,
+                            table.name.database, table.name.table, table.storage.engine, part.deletedRows != 0});
+        }
+    });
+    return tableOf(
+        "partition String, name String, active UInt8, rows UInt64, bytes_on_disk UInt64, data_compressed_bytes UInt64,"
+        "data_uncompressed_bytes UInt64, partition_id String, min_block_number Int64, max_block_number Int64,"
+        "level UInt32, database String, table String, engine String, has_lightweight_delete UInt8",
+        std::move(rows));
+}
+
+TablePtr parts(const Subject& subject) { return partsThatAre(subject, false); }
+TablePtr detachedParts(const Subject& subject) { return partsThatAre(subject, true); }
+
+TablePtr merges(const Subject& subject) {
+    Listing rows;
+    forEachTablesParts(subject, [&](const ast::CreateTable& table, const std::vector<PartInfo>& parts) {
+        std::map<std::string, Value::List> sources;
+        for (const PartInfo& part : parts) {
+            if (part.merging) sources[part.partitionId].emplace_back(part.name);
+        }
+        for (const auto& [partition, names] : sources)
+            rows.push_back({table.name.database, table.name.table, partition, names.size(), names});
+    });
+    return tableOf(
+        "database String, table String, partition_id String, num_parts UInt64, source_part_names Array(String)",
+        std::move(rows));
+}
+
+TablePtr mutations(const Subject& subject) {
+    Listing rows;
+    for (const auto& [number, table, command, time] : subject.session.instance.mutations.entries()) {
+        rows.push_back({table.database, table.table, fmt::format("mutation_{}", number), command, time, 0, true, ""});
+    }
+    return tableOf(
+        "database String, table String, mutation_id String, command String, create_time DateTime, parts_to_do Int64,"
+        "is_done UInt8, latest_fail_reason String",
+        std::move(rows));
+}
+
+TablePtr skippingIndexes(const Subject& subject) {
+    Listing rows;
+    for (const auto& table : allDefinitions(subject.catalog())) {
+        for (const auto& [name, expression, type, granularity] : table->indexes) {
+            rows.push_back({table->name.database, table->name.table, name,
+                            type->names.empty() ? type->text : type->names[0], ast::toSql(*type), keyText(expression),
+                            granularity ? std::strtoull(granularity->text.c_str(), nullptr, 10) : 1});
+        }
+    }
+    return tableOf(
+        "database String, table String, name String, type String, type_full String, expr String, granularity UInt64",
+        std::move(rows));
+}
+
+TablePtr detachedTables(const Subject& subject) {
+    Listing rows;
+    for (const std::string& database : subject.catalog().databases()) {
+        for (const std::string& name : subject.catalog().detachedTables(database)) rows.push_back({database, name});
+    }
+    return tableOf("database String, table String", std::move(rows));
 }
 
 TablePtr settingsIn(const SettingsTable& table, const Settings& current) {
@@ -211,13 +283,19 @@ struct SystemTable {
 constexpr auto kTables = std::to_array<SystemTable>({
     {"aggregate_function_combinators", combinators},
     {"columns", columns},
+    {"data_skipping_indices", skippingIndexes},
     {"databases", databases},
+    {"detached_parts", detachedParts},
+    {"detached_tables", detachedTables},
     {"formats", formats},
     {"functions", functions},
     {"merge_tree_settings", mergeTreeSettings},
+    {"merges", merges},
+    {"mutations", mutations},
     {"numbers"},
     {"numbers_mt"},
     {"one", one},
+    {"parts", parts},
     {"processes", processes},
     {"settings", settings},
     {"tables", tables},
@@ -248,6 +326,10 @@ bool hasDatabase(const Catalog& catalog, std::string_view name) {
 
 void requireDatabase(const Catalog& catalog, std::string_view name) {
     if (!hasDatabase(catalog, name)) fail(ErrorCode::UNKNOWN_DATABASE, "There is no database {}", name);
+}
+
+void refuseSystemDatabase(std::string_view name) {
+    if (name == kSystemDatabase) fail(ErrorCode::DATABASE_ACCESS_DENIED, "Database system cannot be changed");
 }
 
 std::string_view defaultKindName(const TableColumn& column) {

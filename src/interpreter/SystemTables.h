@@ -15,6 +15,9 @@ TablePtr openSystemTable(std::string_view name, const Session& session, const Fu
 bool hasDatabase(const Catalog& catalog, std::string_view name);
 void requireDatabase(const Catalog& catalog, std::string_view name);
 
+/// Fails if a statement is about to change the system database.
+void refuseSystemDatabase(std::string_view name);
+
 /// `DEFAULT`, `MATERIALIZED`, `ALIAS`, `EPHEMERAL` or nothing.
 std::string_view defaultKindName(const TableColumn& column);
 

@@ -1,7 +1,9 @@
 #include "interpreter/TableDefinition.h"
 
 #include "base/SettingsTable.h"
+#include "interpreter/AstRewriting.h"
 #include "interpreter/RowCompletion.h"
+#include "sql/Printer.h"
 #include "types/TypeNames.h"
 
 namespace millrace {
@@ -42,34 +44,8 @@ void copyFromSource(ast::CreateTable& create, const Header& queryColumns, Statem
     } else if (create.columns.empty()) {
         create.columns = definitionsOf(queryColumns);
     }
-    if (create.columns.empty()) fail(ErrorCode::INCORRECT_QUERY, "Table {} needs a list of columns", create.name.table);
-}
-
-/// Applies NULL and NOT NULL, and makes `n Nested(a T)` the column `n.a Array(T)`.
-ColumnDefinitions spellOutTypes(const ColumnDefinitions& declared, bool nullableByDefault, bool flattenNested) {
-    ColumnDefinitions columns;
-    for (ast::ColumnDefinition column : declared) {
-        if (!column.type) {
-            columns.push_back(std::move(column));
-            continue;
-        }
-        DataType type = resolveType(*column.type);
-        if (column.nullable && (type.isNullable() || (*column.nullable && !type.canBeNullable()))) {
-            fail(ErrorCode::ILLEGAL_TYPE_OF_ARGUMENT, "Column {} of type {} cannot be marked NULL or NOT NULL",
-                 column.name, type);
-        }
-        if (std::exchange(column.nullable, std::nullopt).value_or(nullableByDefault)) type = type.nullable();
-        if (column.type->text == "Nested" && flattenNested) {
-            for (const auto& [name, element] :
-                 std::views::zip(type.element().elementNames(), type.element().children())) {
-                columns.push_back({.name = column.name + "." + name, .type = nameOf(DataType::array(element))});
-            }
-        } else {
-            column.type = nameOf(type);
-            columns.push_back(std::move(column));
-        }
-    }
-    return columns;
+    if (create.columns.empty() && !create.isView)
+        fail(ErrorCode::INCORRECT_QUERY, "Table {} needs a list of columns", create.name.table);
 }
 
 /// Gives each column with no type that of its expression, which may read other such columns.
@@ -105,8 +81,12 @@ void inferTypes(ColumnDefinitions& columns, StatementContext& context) {
     }
 }
 
+bool hasEngine(const ast::CreateTable& create) {
+    return !create.asFunction && (!create.isView || (create.materialized && !create.target));
+}
+
 bool canBeStored(const DataType& type) {
-    return !type.isNothing() && !type.is(TypeId::Interval) &&
+    return !type.isNothing() &&
            (type.is(TypeId::AggregateFunction) || std::ranges::all_of(type.children(), canBeStored));
 }
 
@@ -116,26 +96,39 @@ void checkColumns(const ast::CreateTable& create, StatementContext& context) {
     for (const TableColumn& column : schema.columns) {
         if (!names.insert(column.name).second)
             fail(ErrorCode::DUPLICATE_COLUMN, "There are two columns named {}", column.name);
-        if (!create.isView && !canBeStored(column.type)) {
+        if (hasEngine(create) && !canBeStored(column.type)) {
             fail(ErrorCode::DATA_TYPE_CANNOT_BE_USED_IN_TABLES, "Column {} has type {}, which a table cannot store",
                  column.name, column.type);
         }
     }
-    if (schema.storedColumns().empty())
+    if (schema.storedColumns().empty() && !create.isView)
         fail(ErrorCode::EMPTY_LIST_OF_COLUMNS_PASSED, "A table needs a column that is stored");
     RowCompletion::check(schema, create.constraints, context);
 }
 
+/// Every column that a materialized view's query gives must have a place in the table that it writes to.
+void checkViewColumns(const ast::CreateTable& view, const Header& queryColumns, StatementContext& context) {
+    if (context.settings().flag("allow_materialized_view_with_bad_select") || (!view.target && queryColumns.empty()))
+        return;
+    const TableSchema table =
+        view.target ? context.openForWriting(*view.target).table->schema() : TableSchema::of(view);
+    for (const Field& column : queryColumns) {
+        if (table.find(column.name) != nullptr) continue;
+        fail(ErrorCode::THERE_IS_NO_COLUMN,
+             "The view's query gives a column {}, which its table does not have. AS can name it", column.name);
+    }
+}
+
 void completeStorage(ast::CreateTable& create, const Settings& settings) {
     ast::Storage& storage = create.storage;
-    if (!storage.ttl.empty() ||
-        std::ranges::any_of(create.columns, [](const auto& column) { return column.ttl != nullptr; })) {
-        fail(ErrorCode::NOT_IMPLEMENTED, "TTL is not supported");
-    }
     if (storage.engine.empty()) {
         storage.engine = settings.text(create.temporary ? "default_temporary_table_engine" : "default_table_engine");
     }
-    if (!storage.engine.ends_with("MergeTree")) return;
+    if (!storage.engine.ends_with("MergeTree")) {
+        const auto hasTtl = [](const ast::ColumnDefinition& column) { return column.ttl != nullptr; };
+        if (storage.ttl.empty() && std::ranges::none_of(create.columns, hasTtl)) return;
+        fail(ErrorCode::BAD_ARGUMENTS, "Engine {} has no TTL", storage.engine);
+    }
 
     if (!storage.orderBy) storage.orderBy = storage.primaryKey ? storage.primaryKey : ast::makeCall("tuple", {});
     for (const auto& [name, value] : storage.settings) {
@@ -149,19 +142,61 @@ void completeStorage(ast::CreateTable& create, const Settings& settings) {
 
 }  // namespace
 
+ColumnDefinitions spellOutTypes(const ColumnDefinitions& declared, bool nullableByDefault, bool flattenNested) {
+    ColumnDefinitions columns;
+    for (ast::ColumnDefinition column : declared) {
+        if (!column.type) {
+            columns.push_back(std::move(column));
+            continue;
+        }
+        DataType type = resolveType(*column.type);
+        if (column.nullable && (type.isNullable() || (*column.nullable && !type.canBeNullable()))) {
+            fail(ErrorCode::ILLEGAL_TYPE_OF_ARGUMENT, "Column {} of type {} cannot be marked NULL or NOT NULL",
+                 column.name, type);
+        }
+        if (std::exchange(column.nullable, std::nullopt).value_or(nullableByDefault)) type = type.nullable();
+        if (column.type->text == "Nested" && flattenNested) {
+            for (const auto& [name, element] :
+                 std::views::zip(type.element().elementNames(), type.element().children())) {
+                columns.push_back({.name = column.name + "." + name, .type = nameOf(DataType::array(element))});
+            }
+        } else {
+            column.type = nameOf(type);
+            columns.push_back(std::move(column));
+        }
+    }
+    return columns;
+}
+
 ast::CreateTable completeDefinition(ast::CreateTable create, const Header& queryColumns, StatementContext& context) {
     const Settings& settings = context.settings();
     if (!create.temporary) create.name.database = context.databaseOf(create.name);
+    if (create.target) create.target->database = context.databaseOf(*create.target);
     const bool nullableByDefault = !create.columns.empty() && settings.flag("data_type_default_nullable");
     copyFromSource(create, queryColumns, context);
     create.columns = spellOutTypes(create.columns, nullableByDefault, settings.flag("flatten_nested"));
+    if (!create.isView) create.query = nullptr;
+    create.ifNotExists = create.mustExist = create.empty = create.populate = create.attach = false;
+    return reviseDefinition(std::move(create), queryColumns, context);
+}
+
+ast::CreateTable reviseDefinition(ast::CreateTable create, const Header& queryColumns, StatementContext& context) {
+    if (create.query) create.query = withDatabase(create.query, context.context().currentDatabase);
+    create.columns = create.columns.empty() ? definitionsOf(queryColumns) : spellOutTypes(create.columns, false, false);
     inferTypes(create.columns, context);
     checkColumns(create, context);
-
-    if (!create.isView) create.query = nullptr;
-    if (!create.isView && !create.asFunction) completeStorage(create, settings);
-    create.ifNotExists = create.mustExist = create.empty = false;
+    if (create.materialized) checkViewColumns(create, queryColumns, context);
+    if (hasEngine(create)) completeStorage(create, context.settings());
     return create;
+}
+
+bool storesAlike(const ast::CreateTable& left, const ast::CreateTable& right) {
+    const auto layout = [](const ast::CreateTable& table) {
+        const auto text = [](const ast::ExpressionPtr& key) { return key ? ast::toSql(*key) : ""; };
+        return std::array{describe(TableSchema::of(table).storedColumns()), text(table.storage.partitionBy),
+                          text(table.storage.orderBy)};
+    };
+    return layout(left) == layout(right);
 }
 
 }  // namespace millrace

@@ -1,0 +1,177 @@
+// BACKUP and RESTORE. A backup is a data directory of its own, so either is a copy from one catalog to another.
+
+#include "base/SettingsTable.h"
+#include "interpreter/Interpreters.h"
+#include "interpreter/TableDefinition.h"
+#include "pipeline/Executors.h"
+#include "planner/steps/ReadStep.h"
+
+namespace millrace {
+namespace {
+
+struct Copy {
+    ast::TableName from;
+    ast::TableName to;
+};
+
+struct BackupOptions {
+    std::string path;
+    bool structureOnly = false;
+    bool allowsRows = false;
+};
+
+BackupOptions readOptions(const ast::Backup& backup, StatementContext& context) {
+    const ast::Expression& place = *backup.place;
+    const ExprPtr path =
+        place.isCall("File") && place.arguments.size() == 1 ? bindConstant(place.arguments[0], context) : nullptr;
+    if (!path || path->type != TypeId::String || path->value().string().empty()) {
+        fail(ErrorCode::NOT_IMPLEMENTED, "A backup is kept in a directory, which is named as File('path')");
+    }
+    BackupOptions options{.path = path->value().string()};
+    for (const auto& [name, value] : backup.settings) {
+        if (name != "structure_only" && name != "allow_non_empty_tables")
+            fail(ErrorCode::NOT_IMPLEMENTED, "A backup has no setting {}", name);
+        const bool on = SettingDefinition{.name = name, .type = "Bool"}.accept(value.value_or("0")) == "1";
+        (name == "structure_only" ? options.structureOnly : options.allowsRows) = on;
+    }
+    return options;
+}
+
+/// Copies tables between two catalogs, in one transaction.
+class Copier {
+public:
+    Copier(const Catalog& from, Catalog& to, bool restores, const BackupOptions& options, StatementContext& context)
+        : from_(from), to_(to), restores_(restores), options_(options), context_(context) {}
+
+    void run(const std::vector<ast::Backup::Item>& items) {
+        if (items.empty()) {
+            for (const std::string& database : from_.databases()) copyDatabase(database, database);
+        }
+        for (const auto& [kind, name, as] : items) {
+            const ast::TableName& newName = as ? *as : name;
+            if (kind == ast::ObjectKind::Database) {
+                copyDatabase(name.table, newName.table);
+            } else {
+                copyTable({{context_.databaseOf(name), name.table}, {context_.databaseOf(newName), newName.table}});
+            }
+        }
+        transaction_.commit();
+    }
+
+private:
+    static constexpr std::string_view kRowsPrefix = ".rows.";
+
+    /// In a backup, the rows of such a table are in a Log table beside it.
+    static bool keepsRowsInMemory(const Table& table) {
+        return !table.canCopyParts() &&
+               (table.engine() == "Memory" || table.engine() == "Join" || table.engine() == "Set");
+    }
+
+    void ensureDatabase(const std::string& name) {
+        if (!to_.hasDatabase(name) && newDatabases_.insert(name).second) to_.createDatabase(name, transaction_);
+    }
+
+    void copyDatabase(const std::string& from, const std::string& to) {
+        ensureDatabase(to);
+        for (const std::string& table : from_.tables(from)) {
+            if (!table.starts_with(kRowsPrefix)) copyTable({{from, table}, {to, table}});
+        }
+    }
+
+    void copyTable(const Copy& copy) {
+        const CatalogEntry source = from_.get(copy.from.database, copy.from.table);
+        ast::CreateTable definition = *source.definition;
+        definition.name = copy.to;
+        ensureDatabase(copy.to.database);
+        const TablePtr target = prepareTarget(definition);
+        if (!source.table || options_.structureOnly) return;
+
+        if (source.table->canCopyParts()) {
+            target->copyParts(*source.table, {}, transaction_);
+        } else if (keepsRowsInMemory(*source.table) && restores_) {
+            const std::string rows = std::string(kRowsPrefix) + copy.from.table;
+            if (from_.definition(copy.from.database, rows))
+                copyRows(from_.get(copy.from.database, rows).table, *target);
+        } else if (keepsRowsInMemory(*source.table)) {
+            const ast::CreateTable rows{.name = {copy.to.database, std::string(kRowsPrefix) + copy.to.table},
+                                        .columns = definition.columns,
+                                        .storage = {.engine = "Log"}};
+            copyRows(source.table, *to_.create(rows, transaction_).table);
+        }
+    }
+
+    /// Creates the table, or checks that the one which is there can take the rows.
+    TablePtr prepareTarget(const ast::CreateTable& definition) {
+        const auto& [database, name] = definition.name;
+        if (!to_.definition(database, name)) return to_.create(definition, transaction_).table;
+        const CatalogEntry existing = to_.get(database, name);
+        if (existing.definition->storage.engine != definition.storage.engine ||
+            !storesAlike(*existing.definition, definition)) {
+            fail(ErrorCode::TABLE_ALREADY_EXISTS, "Table {}.{} exists, with another definition than the backup has",
+                 database, name);
+        }
+        const bool ownsRows = existing.table && (existing.table->canCopyParts() || keepsRowsInMemory(*existing.table));
+        if (ownsRows && !options_.structureOnly && !options_.allowsRows && existing.table->statistics().rows != 0U) {
+            fail(ErrorCode::TABLE_ALREADY_EXISTS,
+                 "Table {}.{} has rows. To add to them, set allow_non_empty_tables = 1", database, name);
+        }
+        return existing.table;
+    }
+
+    void copyRows(const TablePtr& source, Table& target) {
+        QueryPipelineBuilder rows =
+            context_.build(std::make_unique<ReadStep>(source, source->schema().storedColumns()));
+        const SinkFactory sinks = target.write(rows, transaction_, context_.context());
+        QueryPipeline pipeline = std::move(rows).finish(sinks);
+        CompletedExecutor(pipeline).execute();
+    }
+
+    const Catalog& from_;
+    Catalog& to_;
+    bool restores_;
+    const BackupOptions& options_;
+    StatementContext& context_;
+    std::set<std::string> newDatabases_;
+    Transaction transaction_;
+};
+
+void restore(const ast::Backup& statement, const BackupOptions& options, StatementContext& context) {
+    Instance& instance = context.session().instance;
+    if (!instance.files.status(options.path))
+        fail(ErrorCode::FILE_DOESNT_EXIST, "There is no backup at {}", options.path);
+    const Catalog backup(options.path, instance.bindDefinition, instance.files, false);
+    Copier(backup, instance.catalog, true, options, context).run(statement.items);
+}
+
+/// The directory takes its name only when it is whole.
+void makeBackup(const ast::Backup& statement, const BackupOptions& options, StatementContext& context) {
+    Instance& instance = context.session().instance;
+    FileSystem& files = instance.files;
+    const std::filesystem::path path = std::filesystem::path(options.path + "/").lexically_normal().parent_path();
+    if (files.status(path)) fail(ErrorCode::FILE_ALREADY_EXISTS, "There is already something at {}", options.path);
+    const std::string unfinished = path.string() + ".unfinished";
+    if (files.status(unfinished)) {
+        fail(ErrorCode::FILE_ALREADY_EXISTS, "{} is a backup that is being made, or was cut short and can be removed",
+             unfinished);
+    }
+    try {
+        Catalog backup(unfinished, instance.bindDefinition, files, false);
+        Copier(instance.catalog, backup, false, options, context).run(statement.items);
+    } catch (const Error&) {
+        files.remove(unfinished);
+        throw;
+    }
+    files.rename(unfinished, path);
+    files.syncDirectory(path.has_parent_path() ? path.parent_path() : ".");
+}
+
+}  // namespace
+
+QueryPipeline interpret(const ast::Backup& backup, StatementContext& context) {
+    const BackupOptions options = readOptions(backup, context);
+    (backup.restore ? restore : makeBackup)(backup, options, context);
+    return constantResult({{.name = "id", .type = TypeId::String}, {.name = "status", .type = TypeId::String}},
+                          {{options.path, backup.restore ? "RESTORED" : "BACKUP_CREATED"}});
+}
+
+}  // namespace millrace
