@@ -50,3 +50,5 @@ SELECT if(number = 0, toFixedString('a', 2), 'b'), if(number = 0, 5000000000, -1
 --> b	-1	hit	1
 SELECT least(1, NULL) SETTINGS least_greatest_legacy_null_behavior = 1;
 --> \N
+SELECT toTypeName(coalesce(x, 'b')), toTypeName(nullIf(x, 'b')), midpoint(1, NULL, 4), midpoint(NULL::Nullable(Int8)), avg2(toDate(1), toDate(4)) FROM (SELECT materialize('a'::LowCardinality(Nullable(String))) AS x);
+--> LowCardinality(String)	LowCardinality(Nullable(String))	2	\N	1970-01-03

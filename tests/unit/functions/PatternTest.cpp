@@ -42,7 +42,7 @@ protected:
     }
 
 private:
-    std::mt19937 random_{7};  // NOLINT(cert-msc32-c,cert-msc51-cpp)
+    std::mt19937 random_{7};  // NOLINT(bugprone-random-generator-seed)
     std::string storage_;
 };
 

@@ -111,7 +111,10 @@ ExprPtr bindConditional(Call& call) {
     }
     const DataType result = commonTypeOf(values, call.context()).plain();
     for (size_t i = 0; i < call.size(); ++i) {
-        if (isValue(i)) call.replace(i, castTo(convertTo(call, call[i], result), result, call.context()));
+        if (!isValue(i)) continue;
+        // As in ClickHouse, only `if` keeps the zero bytes of a FixedString that becomes a String.
+        call.replace(i,
+                     castTo(call.name() == "if" ? convertTo(call, call[i], result) : call[i], result, call.context()));
     }
     for (size_t i = 0; isValue(i) || call.isConstant(i); i += 2) {
         if (isValue(i)) return call[i];
@@ -219,7 +222,7 @@ Binding extreme(std::string_view beats) {
         if (first->type.isFloat())
             wins = call.apply(
                 "or", {call.apply("and", {call.apply("isNaN", {first}), call.apply("isNotNull", {second})}), wins});
-        const ExprPtr winner = call.apply("if", {wins, second, first});
+        ExprPtr winner = call.apply("if", {wins, second, first});
         if (!call.settings().flag("least_greatest_legacy_null_behavior")) return winner;
         return nullWhereNull(call, first, nullWhereNull(call, second, winner));
     };

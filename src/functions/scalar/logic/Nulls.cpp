@@ -65,6 +65,16 @@ ExprPtr bindFirstNonDefault(Call& call) {
     return call.apply("multiIf", branches);
 }
 
+/// The result stays LowCardinality if the first argument is, and the others are constants.
+Binding keepingLabel(ExprPtr (*bind)(Call&)) {
+    return [bind](Call& call) {
+        const bool labelled = call.size() > 0 && call[0]->type.isLowCardinality() &&
+                              std::ranges::all_of(std::span(call.arguments()).subspan(1), &Expr::isConstant);
+        const ExprPtr result = bind(call);
+        return labelled ? relabel(result, result->type.lowCardinality()) : result;
+    };
+}
+
 void define(FunctionRegistry& registry) {
     const auto add = [&](FunctionDefinition definition) {
         definition.nulls = Nulls::Handle;
@@ -83,19 +93,19 @@ void define(FunctionRegistry& registry) {
          "The first argument that is not NULL.",
          "coalesce(NULL, 2, 3) => 2",
          {0, kAny},
-         bindCoalesce});
+         keepingLabel(bindCoalesce)});
     add({"ifNull*",
          "x, otherwise",
          "`x`, or `otherwise` where it is NULL.",
          "ifNull(NULL, 'b') => b",
          {2},
-         bindCoalesce});
+         keepingLabel(bindCoalesce)});
     add({"nullIf*",
          "x, y",
          "NULL where the two are equal, and otherwise `x`.",
          "nullIf(1, 1) => \\N",
          {2},
-         bindNullIf});
+         keepingLabel(bindNullIf)});
     add({"firstNonDefault*",
          "x, ...",
          "The first argument that is not the default value of its type.",
@@ -107,7 +117,7 @@ void define(FunctionRegistry& registry) {
          "`x` without Nullable in its type. A NULL becomes an arbitrary value.",
          "assumeNotNull(toNullable(1)) => 1",
          {1},
-         bindAssumeNotNull});
+         keepingLabel(bindAssumeNotNull)});
     add({"toNullable",
          "x",
          "`x` with a Nullable type.",

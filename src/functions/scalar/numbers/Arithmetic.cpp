@@ -106,20 +106,24 @@ Binding divisibility(Row compute) {
     };
 }
 
-/// The mean of the arguments in their common type, rounded towards zero.
+/// The mean of the arguments that are not NULL, in their common type, rounded towards zero.
 ExprPtr bindMidpoint(Call& call) {
     const DataType type = commonType(call.types());
     call.require(0, isNumber(type.physical()), "a number, a date or a time");
     call.castAll(type);
     const DataType wide = type.isFloat() ? TypeId::Float64 : TypeId::Int128;
-    const DataType stored = dispatchNumber(type.physical(), []<class T>() { return numberType<T>(); });
+    const DataType stored =
+        dispatchNumber(type.physical(), []<class T>() { return numberType<T>(); }).nullable(type.isNullable());
     Exprs terms;
+    Exprs present;
     for (const ExprPtr& term : call.arguments()) {
-        terms.push_back(convertTo(call, relabel(term, stored.nullable(term->type.isNullable())), wide));
+        terms.push_back(call.apply("ifNull", {convertTo(call, relabel(term, stored), wide), unsignedLiteral(0)}));
+        present.push_back(call.apply("isNotNull", {term}));
     }
-    const ExprPtr mean = call.apply(type.isFloat() ? "divide" : "intDiv",
-                                    {combineAll(call, "plus", terms), unsignedLiteral(terms.size())});
-    return relabel(convertTo(call, mean, stored), type.nullable(mean->type.isNullable()));
+    const std::string divide =
+        fmt::format("{}{}", type.isFloat() ? "divide" : "intDiv", type.isNullable() ? "OrNull" : "");
+    const ExprPtr mean = call.apply(divide, {combineAll(call, "plus", terms), combineAll(call, "plus", present)});
+    return relabel(convertTo(call, mean, stored), type);
 }
 
 void define(FunctionRegistry& registry) {
@@ -164,27 +168,13 @@ void define(FunctionRegistry& registry) {
                   "lcm(4, 6) => 12",
                   {2},
                   divisibility([](UInt128 a, UInt128 b) { return a / std::gcd(a, b) * b; })});
-    registry.add({"midpoint*",
+    registry.add({"midpoint* avg2*",
                   "x, ...",
-                  "The mean of the arguments, in their common type.",
+                  "The mean of the arguments that are not NULL, in their common type.",
                   "midpoint(1, 4) => 2",
                   {1, kAny},
-                  bindMidpoint});
-    registry.add({"avg2*",
-                  "a, b",
-                  "The mean of two numbers as a Float64, or of two decimals, dates or times.",
-                  "avg2(1, 4) => 2.5",
-                  {2},
-                  [](Call& call) {
-                      const auto exact = [&](size_t i) {
-                          return call.type(i).isDecimal() || call.type(i).isTemporal();
-                      };
-                      if (!exact(0) && !exact(1)) {
-                          requireNumbers(call);
-                          call.castAll(TypeId::Float64);
-                      }
-                      return bindMidpoint(call);
-                  }});
+                  bindMidpoint,
+                  Nulls::Handle});
 }
 
 const FunctionFamily kFamily("Arithmetic", define);

@@ -143,12 +143,11 @@ Binding bitTests(std::string_view connective) {
 ExprPtr bindBitCount(Call& call) {
     const DataType type = call.type(0);
     call.require(0, type.isInteger() || type.isFloat() || type.isText(), "a number or a string");
-    const ExprPtr count = call.returns(TypeId::UInt64, rowKernel([](std::string_view bytes) {
-                                           UInt64 ones = 0;
-                                           for (const char byte : bytes)
-                                               ones += std::popcount(static_cast<UInt8>(byte));
-                                           return ones;
-                                       }));
+    ExprPtr count = call.returns(TypeId::UInt64, rowKernel([](std::string_view bytes) {
+                                     UInt64 ones = 0;
+                                     for (const char byte : bytes) ones += std::popcount(static_cast<UInt8>(byte));
+                                     return ones;
+                                 }));
     if (type.isString()) return count;
     return convertTo(call, count, type.isText() ? TypeId::UInt16 : TypeId::UInt8);
 }

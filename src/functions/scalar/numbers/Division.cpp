@@ -178,7 +178,7 @@ enum class Fallback : UInt8 { Zero, Null };
 Binding guarded(std::string_view function, Fallback fallback) {
     return [=](Call& call) {
         if (ExprPtr mapped = bindElementwise(call, Operator::IntDiv)) return mapped;
-        const ExprPtr result = call.apply(function, call.arguments());
+        ExprPtr result = call.apply(function, call.arguments());
         const DataType type = result->type.bare();
         if (fallback == Fallback::Zero && type.isFloat()) return result;
         ExprPtr illegal = call.apply("equals", {call[1], unsignedLiteral(0)});

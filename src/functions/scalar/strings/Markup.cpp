@@ -106,7 +106,7 @@ void extractText(Text& out, std::string_view html) {
         } else if (const char byte = takeUnit(html, TextUnit::Byte)[0]; absl::ascii_isspace(byte)) {
             spaced = true;
         } else {
-            if (std::exchange(spaced, false) && out.size() > start) out.push_back(' ');
+            if (std::exchange(spaced, false) && out.size() > start && out.back() != ' ') out.push_back(' ');
             out.push_back(byte);
         }
     }

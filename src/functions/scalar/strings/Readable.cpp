@@ -116,8 +116,9 @@ void writeTimeDelta(Text& out, Float64 seconds, std::string_view largestName, st
     for (Int128 rest = huge ? 0 : decimalFromFloat(std::abs(seconds), 9).value_or(0);
          const TimeUnit& unit : kTimeUnits) {
         if (unit.nanoseconds > largest || unit.nanoseconds < smallest.nanoseconds || unit.plural == "weeks") continue;
+        const Int128 whole = rest / unit.nanoseconds;
         const Float64 count = huge ? std::floor(std::abs(seconds) / (static_cast<Float64>(unit.nanoseconds) / kSecond))
-                                   : static_cast<Float64>(rest / unit.nanoseconds);
+                                   : static_cast<Float64>(whole);
         rest %= unit.nanoseconds;
         if (count == 0) continue;
         Text digits;

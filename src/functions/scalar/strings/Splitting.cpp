@@ -53,7 +53,7 @@ private:
 DataType stringArray() { return DataType::array(TypeId::String); }
 
 /// The text is argument `index`, and any limit follows it.
-Kernel splitKernel(Call& call, size_t index, std::function<void(Pieces&)> split) {
+Kernel splitKernel(Call& call, size_t index, const std::function<void(Pieces&)>& split) {
     requireText(call, index);
     bindCount(call, index + 1);
     const bool keepsRest = call.settings().flag("splitby_max_substrings_includes_remaining_string");
