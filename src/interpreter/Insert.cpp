@@ -105,7 +105,13 @@ QueryPipeline insertRows(QueryPipelineBuilder rows, const InsertLayout& layout, 
 }
 
 QueryPipeline interpret(const ast::Insert& insert, StatementContext& context, const InsertData& data) {
+    context.openInput = [&](const Header& structure) {
+        const auto [source, format] = findData(insert, data);
+        if (!source) fail(ErrorCode::NO_DATA_TO_INSERT, "The INSERT was given no data for input()");
+        return makeStreamTable(source, {.format = format, .structure = structure}, context.settings());
+    };
     PlanPtr plan = insert.query ? bindQuery(*insert.query, context) : nullptr;
+    context.openInput = nullptr;
     CatalogEntry target;
     if (insert.function) {
         target.table = context.callTableFunction(*insert.function, context.context(), plan ? plan->header() : Header());

@@ -6,6 +6,7 @@
 #include "planner/QueryPlan.h"
 #include "sql/Building.h"
 #include "sql/Statement.h"
+#include "storage/generated/Arguments.h"
 
 namespace millrace {
 namespace {
@@ -155,6 +156,14 @@ ResolvedTable StatementContext::table(const ast::TableName& name, const Function
 }
 
 ResolvedTable StatementContext::tableFunction(std::string_view name, Exprs arguments, const FunctionContext& context) {
+    if (name == "input") {
+        if (!openInput || arguments.size() != 1 || arguments[0]->type != TypeId::String) {
+            fail(ErrorCode::BAD_ARGUMENTS,
+                 "input('structure') can be read once, in an INSERT SELECT that is given data");
+        }
+        return {.name = "input",
+                .table = std::exchange(openInput, {})(resolveStructure(arguments[0]->value().string()))};
+    }
     return {.name = std::string(name), .table = TableFunction::get(name)({name, std::move(arguments), context})};
 }
 

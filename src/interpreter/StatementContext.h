@@ -35,6 +35,9 @@ public:
     CatalogEntry openForWriting(const ast::TableName& name);
     TablePtr callTableFunction(const ast::Expression& call, FunctionContext context, Header insertedColumns = {});
 
+    /// What the table function `input` calls, for the data of an INSERT. Empty in any other statement.
+    std::function<TablePtr(const Header& structure)> openInput;
+
     /// Optimizes a plan, and builds its processors.
     QueryPipelineBuilder build(std::unique_ptr<PlanStep> plan) const;
 

@@ -68,3 +68,6 @@ SELECT * FROM loaded ORDER BY n;
 --> 0	x
 --> 1	x
 --> 5	y
+
+INSERT INTO loaded SELECT n * 2, upper(s) FROM input('s String, n UInt8') FORMAT CSV z,9;
+SELECT * FROM loaded WHERE n > 9;

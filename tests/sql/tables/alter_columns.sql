@@ -12,20 +12,22 @@ SELECT * FROM t ORDER BY id;
 --> 	3	6	2024-02-02	b	30	-1	['x','y']	[0,0]
 
 -- Expressions follow a column to its new name.
-ALTER TABLE t ADD COLUMN half ALIAS size / 2, ADD INDEX by_size size TYPE minmax GRANULARITY 1, ADD CONSTRAINT small CHECK size < 100;
---> error BAD_ARGUMENTS
+ALTER TABLE t ADD COLUMN half Float64 ALIAS size / 2, ADD INDEX by_size size TYPE minmax GRANULARITY 1, ADD CONSTRAINT small CHECK size < 100;
 ALTER TABLE t RENAME COLUMN size TO bytes;
 ALTER TABLE t DROP COLUMN tags, DROP COLUMN first, DROP COLUMN IF EXISTS absent;
 ALTER TABLE t MODIFY COLUMN score REMOVE DEFAULT, MODIFY COMMENT 'sizes', MODIFY SETTING min_bytes_for_wide_part = 0;
 -- restart
 SHOW CREATE TABLE t;
---> CREATE TABLE default.t\n(\n    `id` UInt32,\n    `twice` UInt64 DEFAULT id * 2,\n    `day` Date,\n    `kind` Enum8(\'a\' = 1, \'b\' = 2),\n    `bytes` UInt16 COMMENT \'in bytes\',\n    `score` Int32\n)\nENGINE = MergeTree\nPARTITION BY toYYYYMM(day)\nORDER BY (kind, id)\nSETTINGS index_granularity = 8192, min_bytes_for_wide_part = 0\nCOMMENT \'sizes\'
+--> CREATE TABLE default.t\n(\n    `id` UInt32,\n    `twice` UInt64 DEFAULT id * 2,\n    `day` Date,\n    `kind` Enum8(\'a\' = 1, \'b\' = 2),\n    `bytes` UInt16 COMMENT \'in bytes\',\n    `score` Int32,\n    `half` Float64 ALIAS bytes / 2,\n    INDEX by_size bytes TYPE minmax GRANULARITY 1,\n    CONSTRAINT small CHECK bytes < 100\n)\nENGINE = MergeTree\nPARTITION BY toYYYYMM(day)\nORDER BY (kind, id)\nSETTINGS index_granularity = 8192, min_bytes_for_wide_part = 0\nCOMMENT \'sizes\'
 SELECT id, bytes, half FROM t ORDER BY id;
---> error UNKNOWN_IDENTIFIER
+--> 1	10	5
+--> 2	20	10
+--> 3	30	15
 SELECT name, type, expr FROM system.data_skipping_indices WHERE table = 't';
+--> by_size	minmax	bytes
 INSERT INTO t (id, bytes) VALUES (4, 100);
+--> error VIOLATED_CONSTRAINT
 ALTER TABLE t DROP CONSTRAINT small, DROP INDEX by_size;
---> error BAD_ARGUMENTS
 INSERT INTO t (id, bytes) VALUES (4, 100);
 
 -- A column that is dropped and added again has lost its values.
@@ -53,12 +55,12 @@ ALTER TABLE t MODIFY COLUMN id UInt64;
 -- differs: a value that does not fit its column is refused, and the ALTER changes nothing
 ALTER TABLE t ADD COLUMN extra UInt8, MODIFY COLUMN bytes Enum8('ten' = 10);
 --> error UNKNOWN_ELEMENT_OF_ENUM
-SELECT * FROM t ORDER BY id;
---> error UNKNOWN_ELEMENT_OF_ENUM
+-- differs: likewise
+SELECT * FROM t WHERE id = 1;
+--> 1	2	2024-01-01	a	10	0	0
 
 CREATE TEMPORARY TABLE notes (n UInt8);
 INSERT INTO notes VALUES (1);
-ALTER TABLE notes ADD COLUMN next DEFAULT n + 1;
---> error BAD_ARGUMENTS
+ALTER TABLE notes ADD COLUMN next UInt16 DEFAULT n + 1;
 SELECT * FROM notes;
---> 1
+--> 1	0

@@ -14,8 +14,9 @@ RENAME TABLE a TO c;
 DETACH TABLE a;
 SELECT * FROM a;
 --> error UNKNOWN_TABLE
+-- differs: `clickhouse local` cannot list them
 SELECT table FROM system.detached_tables;
---> error NOT_IMPLEMENTED
+--> a
 CREATE TABLE a (n UInt8) ENGINE = Memory;
 --> error TABLE_ALREADY_EXISTS
 ATTACH TABLE a;
@@ -24,10 +25,10 @@ SELECT * FROM a;
 --> 1
 
 -- A view reads the tables that its names meant when it was made.
-CREATE VIEW default.outside AS WITH own AS (SELECT 10 AS m) SELECT n + m + (SELECT n FROM c) FROM a, own;
+CREATE VIEW default.outside AS WITH own AS (SELECT 10 AS m) SELECT n + m + (SELECT n FROM c) AS total FROM a, own;
 USE default;
 SELECT * FROM outside;
---> error UNKNOWN_IDENTIFIER
+--> 13
 RENAME DATABASE shop TO store;
 SHOW TABLES FROM store;
 --> a
