@@ -70,4 +70,6 @@ SELECT * FROM loaded ORDER BY n;
 --> 5	y
 
 INSERT INTO loaded SELECT n * 2, upper(s) FROM input('s String, n UInt8') FORMAT CSV z,9;
+-- differs: `clickhouse local` looks for this data on standard input
 SELECT * FROM loaded WHERE n > 9;
+--> 18	Z
