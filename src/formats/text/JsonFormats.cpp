@@ -52,7 +52,8 @@ public:
     DocumentWriter(ByteSinkPtr sink, const Header& header, const Settings& settings, const JsonShape& shape)
         : RowWriter(std::move(sink), {.prefix = documentStart(header) + "\t[\n",
                                       .row = indented(header, shape, "\t\t", "\t\t", settings),
-                                      .betweenRows = ",\n"}),
+                                      .betweenRows = ",\n",
+                                      .onlyUtf8 = true}),
           totals_(indented(header, shape, shape.compact ? " " : "\n\t", "\t", settings)),
           extreme_(indented(header, shape, shape.compact ? " " : "\n\t\t", "\t\t", settings)) {}
 

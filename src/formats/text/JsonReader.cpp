@@ -167,7 +167,9 @@ Header inferJson(const JsonInput& json, bool strings, const Settings& settings) 
         text = {cursor.position(), text.end()};
     };
     sampleRows(*json.source, json.start, options, std::bind_back(wholeJsonRows, json.rowsAreArrays), readRow);
-    return row.columns(options);
+    header = row.columns(options);
+    if (!json.names.empty()) header.resize(json.names.size());
+    return header;
 }
 
 }  // namespace

@@ -5,6 +5,17 @@
 #include "formats/text/TypeGuess.h"
 
 namespace millrace {
+namespace {
+
+/// A bare number is an Enum's value, even if another element has it for a name.
+std::string_view enumName(const DataType& type, std::string_view json) {
+    for (const auto& [name, value] : type.enumValues()) {
+        if (json == fmt::format_int(value).c_str()) return name;
+    }
+    return json;
+}
+
+}  // namespace
 
 JsonValueReader::JsonValueReader(const DataType& type, const TextOptions& options, bool inferred)
     : type_(type.bare()), text_(type_, TextStyle::Raw, options), inferred_(inferred) {
@@ -24,7 +35,8 @@ void JsonValueReader::read(std::string_view json, ColumnBuilder& out, PodVector<
         count_->read(json, out.pushNotNull());
     } else if (children_.empty()) {
         const bool boolAsNumber = (json == "true" || json == "false") && type_.isNumber();
-        readScalar(boolAsNumber ? std::string_view(json == "true" ? "1" : "0") : json, out.pushNotNull());
+        if (boolAsNumber) json = json == "true" ? "1" : "0";
+        readScalar(type_.isEnum() ? enumName(type_, json) : json, out.pushNotNull());
     } else if (type_.isTuple()) {
         readTuple(json, out, scratch);
     } else if (type_.isMap() && json.front() == '{') {

@@ -133,9 +133,10 @@ private:
             text_ += repeated(" ", margin_ - displayWidth(number)) + number;
             for (size_t i = 0; i < parts.size(); ++i) {
                 const bool present = index < parts[i].size();
-                text_ += fmt::format("{}{}{}{}", i != 0 && bar.empty() ? " " : bar, present && index != 0 ? "↳" : " ",
+                text_ += fmt::format("{}{}{}{}", i != 0 && bar.empty() ? " " : bar,
+                                     present && index != 0 ? display_.faint("↳") : " ",
                                      padded(i, present ? display_.highlighted(i, parts[i][index]) : "", " "),
-                                     index + 1 < parts[i].size() ? "↴" : " ");
+                                     index + 1 < parts[i].size() ? display_.faint("↴") : " ");
             }
             text_ += fmt::format("{}{}\n", bar, display_.tip(parts.size() - 1, index == 0 ? rows_[row].back() : ""));
         }

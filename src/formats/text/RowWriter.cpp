@@ -1,5 +1,7 @@
 #include "formats/text/RowWriter.h"
 
+#include <simdutf.h>
+
 #include "columns/ColumnOperations.h"
 #include "columns/text/Escaping.h"
 #include "columns/text/ValueText.h"
@@ -12,6 +14,17 @@ void appendPiece(std::string_view piece, PodVector<char>& out) {
         out.push_back(piece.front());
     } else {
         out.append(piece);
+    }
+}
+
+PodVector<char> mendUtf8(std::string_view text) {
+    PodVector<char> mended;
+    while (true) {
+        const simdutf::result valid = simdutf::validate_utf8_with_errors(text.data(), text.size());
+        mended.append(text.substr(0, valid.count));
+        if (valid.is_ok()) return mended;
+        mended.append(std::string_view("\uFFFD"));
+        text.remove_prefix(valid.count + 1);
     }
 }
 
@@ -55,7 +68,8 @@ Buffer RowWriter::render(const Chunk& chunk) const {
         out.reserve(std::min<size_t>(out.size() * chunk.rows() / sample * 9 / 8, 16 << 20));
         layout_.row.write(chunk, sample, chunk.rows(), layout_.betweenRows, out);
     }
-    return out;
+    return layout_.onlyUtf8 && !simdutf::validate_utf8(out.data(), out.size()) ? mendUtf8(std::string_view(out))
+                                                                               : std::move(out);
 }
 
 void RowWriter::writeRendered(std::string_view bytes, size_t rows) {

@@ -34,6 +34,8 @@ struct RowLayout {
     /// Totals and extremes are rows like any other, after an empty line. Otherwise they are left out.
     bool showsTotals = false;
     bool showsExtremes = false;
+    /// Bytes that are not UTF-8 become U+FFFD.
+    bool onlyUtf8 = false;
 };
 
 /// The writer of the formats that spell each row in the same way.

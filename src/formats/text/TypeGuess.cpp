@@ -196,9 +196,10 @@ bool TypeGuess::readItems(std::string_view& text, Kind kind, char close, size_t 
         if (kind == kMap && !(accept(':') && parts_[1].readLiteral(text, depth + 1))) return false;
     }
     // Unlike JSON, this syntax has no way to read a number as text.
-    if (std::ranges::any_of(parts_, [](const TypeGuess& part) { return part.isText() && part.kinds_ != kText; })) {
-        return false;
-    }
+    const auto isMixed = [](const TypeGuess& part) {
+        return (part.kinds_ & kQuotedKinds) != 0 && (part.kinds_ & ~kQuotedKinds) != 0;
+    };
+    if (std::ranges::any_of(parts_, isMixed)) return false;
     // (5) is how accountants write -5.
     return kind != kTuple || (count > 1 && (knownParts == 0 || knownParts == count));
 }

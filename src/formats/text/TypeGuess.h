@@ -48,6 +48,7 @@ private:
         kText = 1, kBool = 2, kInteger = 4, kFraction = 8, kExponent = 16,
         kDate = 32, kTime = 64, kSubsecond = 128,
         kArray = 256, kObject = 512, kTuple = 1024, kMap = 2048,
+        kQuotedKinds = kText | kDate | kTime | kSubsecond,
     };
     // clang-format on
 

@@ -7,13 +7,16 @@ namespace millrace {
 namespace {
 
 constexpr UInt64 kHashOfNothing = 0xE28DBDE7FE22E41C;
-constexpr UInt64 kHashOfNull = 0xC58AD2DA03D9A871;
+constexpr UInt128 kHashOfNull = (UInt128{0x5715F196CBEA7A40} << 64) | 0xC58AD2DA03D9A871;
 
 /// The hash of each row over the columns added so far.
 class RowHashes {
 public:
     RowHashes(const HashScheme& scheme, size_t rows)
-        : scheme_(scheme), width_(scheme.result.width()), hashes_(rows, narrowed(kHashOfNothing)) {}
+        : scheme_(scheme),
+          width_(scheme.result.width()),
+          mask_(~UInt128{0} >> (128 - (8 * width_))),
+          hashes_(rows, narrowed(kHashOfNothing)) {}
 
     void add(const Column& column, const DataType& type) {
         if (column.isNullable()) {
@@ -42,7 +45,7 @@ public:
     }
 
 private:
-    UInt128 narrowed(UInt64 hash) const { return width_ == 4 ? static_cast<UInt32>(hash) : hash; }
+    UInt128 narrowed(UInt128 hash) const { return hash & mask_; }
 
     UInt128 combine(UInt128 earlier, UInt128 next) const {
         if (scheme_.combine != nullptr) return narrowed(scheme_.combine(earlier, next));
@@ -77,6 +80,7 @@ private:
 
     const HashScheme& scheme_;
     size_t width_;
+    UInt128 mask_;
     PodVector<UInt128> hashes_;
     bool started_ = false;
 };

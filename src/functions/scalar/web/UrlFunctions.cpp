@@ -86,7 +86,8 @@ View networkLocation(View url) {
 
 View leadingWww(View url) {
     const size_t slashes = url.find('/');
-    if (slashes != kNotFound && url.substr(slashes).starts_with("//")) url.remove_prefix(slashes + 2);
+    if (slashes == kNotFound || !url.substr(slashes).starts_with("//")) return {};
+    url.remove_prefix(slashes + 2);
     url.remove_prefix(url.substr(0, url.find('/')).find('@') + 1);
     return url.size() > 4 && url.starts_with("www.") ? url.substr(0, 4) : View();
 }
