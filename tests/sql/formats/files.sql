@@ -1,0 +1,56 @@
+INSERT INTO FUNCTION file('north/01.csv', CSVWithNames) SELECT number AS n FROM numbers(2);
+INSERT INTO FUNCTION file('north/02.csv', CSVWithNames) SELECT number + 10 AS n FROM numbers(2);
+INSERT INTO FUNCTION file('south/deep/03.csv', CSVWithNames) SELECT 100 AS n;
+SELECT _file, sum(n) FROM file('north/*.csv') GROUP BY _file ORDER BY _file;
+--> 01.csv	1
+--> 02.csv	21
+SELECT sum(n) FROM file('{north,south}/**/0?.csv');
+--> 122
+SELECT sum(n) FROM file('north/{02..05}.csv');
+--> 21
+SELECT n FROM 'north/*.csv' WHERE endsWith(_path, 'north/02.csv') AND n > 10;
+--> 11
+SELECT count() FROM file('absent/*.csv', CSV, 'n UInt8');
+--> 0
+-- differs: the code names the cause
+SELECT * FROM 'absent.csv';
+--> error FILE_DOESNT_EXIST
+INSERT INTO FUNCTION file('north/*.csv') SELECT 1;
+--> error DATABASE_ACCESS_DENIED
+
+-- Rows are added to a text file, and nothing is replaced unasked.
+INSERT INTO FUNCTION file('north/01.csv', CSVWithNames) SELECT 5 AS n;
+SELECT groupArray(n) FROM 'north/01.csv';
+--> [0,1,5]
+INSERT INTO FUNCTION file('kept.parquet') SELECT 1 AS n;
+INSERT INTO FUNCTION file('kept.parquet') SELECT 2 AS n;
+--> error CANNOT_APPEND_TO_FILE
+SET engine_file_truncate_on_insert = 1;
+INSERT INTO FUNCTION file('kept.parquet') SELECT number + throwIf(number = 90000) AS n FROM numbers(100000);
+--> error FUNCTION_THROW_IF_VALUE_IS_NON_ZERO
+-- differs: a failed write changes nothing
+SELECT * FROM 'kept.parquet';
+--> 1
+INSERT INTO FUNCTION file('half.csv') SELECT throwIf(number = 90000) FROM numbers(100000);
+--> error FUNCTION_THROW_IF_VALUE_IS_NON_ZERO
+-- differs: and leaves no file
+SELECT count() FROM file('half.*', LineAsString, 'line String');
+--> 0
+
+-- Megabytes of rows, with line breaks in quotes, are split among threads.
+INSERT INTO FUNCTION file('long.csv') SELECT number, concat('a\n"', toString(number), '",\n') FROM numbers(200000);
+SELECT count(), countIf(c2 = concat('a\n"', toString(c1), '",\n')) FROM 'long.csv' SETTINGS max_threads = 4;
+--> 200000	200000
+SELECT groupArray(c1) = range(200000) FROM 'long.csv' SETTINGS max_threads = 1;
+--> 1
+INSERT INTO FUNCTION file('long.tsv') SELECT repeat('wide\\', 300000), number FROM numbers(3);
+SELECT length(c1), c2 FROM 'long.tsv' ORDER BY c2;
+--> 1500000	0
+--> 1500000	1
+--> 1500000	2
+
+INSERT INTO FUNCTION file('packed.jsonl.gz') SELECT number AS n FROM numbers(500000);
+INSERT INTO FUNCTION file('packed.jsonl.zst') SELECT * FROM 'packed.jsonl.gz';
+INSERT INTO FUNCTION file('packed.jsonl.lz4') SELECT * FROM 'packed.jsonl.zst';
+SELECT count(), sum(n) FROM 'packed.jsonl.lz4';
+--> 500000	124999750000
