@@ -5,9 +5,9 @@ include(cmake/Compiler.cmake)
 include(cmake/Libraries.cmake)
 
 # The layers, lowest first. A folder includes only from those before it.
-set(layers base sql types columns expression functions pipeline processors formats storage planner interpreter cli)
+set(layers base sql types columns expression functions pipeline processors formats protocol storage planner interpreter server cli)
 # These handle a statement once, not each of its rows, so they are built for a quick compile.
-set(cold_layers sql planner interpreter cli)
+set(cold_layers sql planner interpreter server cli)
 
 # Functions, formats and engines register themselves, so layers are object libraries: an archive would drop them.
 foreach(layer IN LISTS layers)

@@ -21,6 +21,7 @@ dependencies:
   - ruff
   - mypy
   - shellcheck
+  - clickhouse-connect=0.15.1
   # Libraries
   - libhwy=1.4.0
   - libabseil=20260526.0
@@ -43,4 +44,5 @@ dependencies:
   - libpsl=0.23.1
   - icu=78.3
   - tzdata=2026c
+  - yaml-cpp=0.8.0
   - sqlite=3.53.4

@@ -1,3 +1,5 @@
+#pragma once
+
 // What nearly every file includes. Parsing these is over half of a typical file's compile time.
 
 #include <algorithm>

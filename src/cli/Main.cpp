@@ -1,12 +1,18 @@
 #include "base/Error.h"
 #include "base/Version.h"
 #include "cli/Local.h"
+#include "server/Server.h"
 
 namespace millrace {
 namespace {
 
 void run(std::span<const std::string_view> arguments) {
-    // `local` is the only mode, so its name may be left out.
+    if (!arguments.empty() && arguments.front() == "server") {
+        ServerConfig config = ServerConfig::parse(arguments.subspan(1));
+        if (config.help) return fmt::print("{}", ServerConfig::usage());
+        return runServer(std::move(config));
+    }
+    // `local` is the default mode, so its name may be left out.
     if (!arguments.empty() && arguments.front() == "local") arguments = arguments.subspan(1);
     const LocalOptions options = LocalOptions::parse(arguments);
     if (options.help) return fmt::print("{}", LocalOptions::usage());

@@ -12,6 +12,8 @@ namespace millrace {
 struct FunctionContext {
     Settings settings;
     std::string currentDatabase = "default";
+    std::string user = "default";
+    std::string queryId;
     /// When the query began, in nanoseconds since 1970, so that every now() in it agrees.
     Int64 startTime = 0;
 };

@@ -8,6 +8,7 @@
 #include "base/Error.h"
 #include "base/FileSystem.h"
 #include "base/PodVector.h"
+#include "base/UserFiles.h"
 #include "formats/Compression.h"
 
 namespace millrace {
@@ -95,6 +96,7 @@ private:
 }  // namespace
 
 ByteSinkPtr fileSink(const std::string& path, IfFileExists ifExists) {
+    checkUserFile(path);
     // A device or a pipe cannot be replaced by renaming.
     if (std::filesystem::is_other(path) || std::filesystem::is_directory(path)) {
         return std::make_shared<DirectSink>(FileSystem::local().open(path, OpenMode::Append));

@@ -2,6 +2,7 @@
 
 #include "base/Error.h"
 #include "base/FileSystem.h"
+#include "base/UserFiles.h"
 #include "formats/Compression.h"
 
 namespace millrace {
@@ -95,6 +96,7 @@ void ByteSource::readAt(size_t offset, std::span<char> out) {
 }
 
 ByteSourcePtr fileSource(const std::string& path) {
+    checkUserFile(path);
     return decompressed(std::make_shared<FileSource>(path, FileSystem::local().open(path, OpenMode::Read)),
                         compressionOfPath(path));
 }

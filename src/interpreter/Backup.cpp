@@ -1,6 +1,7 @@
 // BACKUP and RESTORE. A backup is a data directory of its own, so either is a copy from one catalog to another.
 
 #include "base/SettingsTable.h"
+#include "base/UserFiles.h"
 #include "interpreter/Interpreters.h"
 #include "interpreter/TableDefinition.h"
 #include "pipeline/Executors.h"
@@ -28,6 +29,7 @@ BackupOptions readOptions(const ast::Backup& backup, StatementContext& context) 
         fail(ErrorCode::NOT_IMPLEMENTED, "A backup is kept in a directory, which is named as File('path')");
     }
     BackupOptions options{.path = path->value().string()};
+    checkUserFile(options.path);
     for (const auto& [name, value] : backup.settings) {
         if (name != "structure_only" && name != "allow_non_empty_tables")
             fail(ErrorCode::NOT_IMPLEMENTED, "A backup has no setting {}", name);

@@ -68,7 +68,8 @@ std::unique_ptr<OutputFormat> makeResultFormat(const ast::Statement& statement, 
 BlockIO executeQuery(const ast::Statement& statement, std::string_view text, Session& session, const InsertData& data) {
     checkPermitted(statement, session);
     BlockIO io{.settings = withChanges(session.settings, statement.settings)};
-    io.process = session.instance.processes.add(std::string(text.substr(0, kListedQueryBytes)), io.settings);
+    io.process =
+        session.instance.processes.add(std::string(text.substr(0, kListedQueryBytes)), session.client, io.settings);
     const ProcessScope scope(*io.process);
 
     const auto context = std::make_shared<StatementContext>(session, io.settings);
@@ -85,16 +86,19 @@ BlockIO executeQuery(const ast::Statement& statement, std::string_view text, Ses
     return io;
 }
 
-bool executeQuery(std::string_view text, size_t& offset, Session& session, const ClientStreams& streams) {
+ParseOptions parseOptionsOf(const Session& session) {
     const auto limit = [&](std::string_view name) {
         const UInt64 value = session.settings.number(name);
         return value == 0 ? ~UInt64{0} : value;
     };
-    const ParseOptions options{.maxQuerySize = session.settings.number("max_query_size"),
-                               .maxDepth = std::min(limit("max_parser_depth"), limit("max_ast_depth")),
-                               .parameters = &session.parameters};
+    return {.maxQuerySize = session.settings.number("max_query_size"),
+            .maxDepth = std::min(limit("max_parser_depth"), limit("max_ast_depth")),
+            .parameters = &session.parameters};
+}
+
+bool executeQuery(std::string_view text, size_t& offset, Session& session, const ClientStreams& streams) {
     const size_t start = offset;
-    const auto statement = parseStatement(text, offset, options);
+    const auto statement = parseStatement(text, offset, parseOptionsOf(session));
     if (!statement) return false;
 
     const std::string_view statementText = absl::StripAsciiWhitespace(text.substr(start, offset - start));

@@ -30,6 +30,9 @@ struct InsertData {
 BlockIO executeQuery(const ast::Statement& statement, std::string_view text, Session& session,
                      const InsertData& data = {});
 
+/// The session's limits and parameters.
+ParseOptions parseOptionsOf(const Session& session);
+
 /// Where a client's bytes come from and go.
 struct ClientStreams {
     InsertData input;

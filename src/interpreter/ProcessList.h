@@ -11,10 +11,20 @@
 
 namespace millrace {
 
+/// Who sent a statement.
+struct ClientInfo {
+    std::string user = "default";
+    /// Empty for the command line.
+    std::string address;
+    /// Empty if the statement has none. No two that are running have the same.
+    std::string queryId;
+};
+
 /// A statement that is running, with the limits that its settings give it.
 struct Process {
-    Process(std::string text, const Settings& settings);
+    Process(std::string text, ClientInfo sender, const Settings& settings);
 
+    const ClientInfo client;
     const std::string query;
     const std::chrono::steady_clock::time_point start = std::chrono::steady_clock::now();
     const std::shared_ptr<MemoryAccount> memory;
@@ -37,7 +47,8 @@ private:
 class ProcessList {
 public:
     /// The process is listed for as long as it is held.
-    ProcessPtr add(std::string query, const Settings& settings);
+    ProcessPtr add(std::string query, const ClientInfo& client, const Settings& settings);
+    void cancel(std::string_view queryId) const;
     std::vector<ProcessPtr> snapshot() const;
 
 private:

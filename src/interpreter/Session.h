@@ -29,6 +29,7 @@ struct Session {
     void set(const ast::SettingChanges& changes);
 
     Instance& instance;
+    ClientInfo client;
     Settings settings;
     QueryParameters parameters;
     std::string database = "default";

@@ -30,6 +30,8 @@ StatementContext::StatementContext(Session& session, Settings settings)
     : session_(session),
       context_{.settings = std::move(settings),
                .currentDatabase = session.database,
+               .user = session.client.user,
+               .queryId = session.client.queryId,
                .startTime = std::chrono::nanoseconds(std::chrono::system_clock::now().time_since_epoch()).count()},
       transaction_(std::make_shared<Transaction>()) {}
 

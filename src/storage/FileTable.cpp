@@ -1,6 +1,7 @@
 #include "storage/FileTable.h"
 
 #include "base/FileSystem.h"
+#include "base/UserFiles.h"
 #include "expression/FunctionRegistry.h"
 #include "formats/FormatPipes.h"
 #include "pipeline/QueryPipelineBuilder.h"
@@ -145,6 +146,7 @@ TablePtr fileFunction(const TableFunctionCall& call) {
     const std::string& path = arguments[0];
     FileTableOptions options{.format = arguments[1], .structure = structureOf(arguments[2])};
     if (options.structure.empty()) options.structure = call.insertedColumns;
+    checkUserFile(path);
     if (path == "-") return makeStreamTable(standardInputSource(), std::move(options), call.context.settings);
     if (!call.insertedColumns.empty() && isAutomatic(options.format) && formatOfPath(path) == nullptr) {
         fail(ErrorCode::CANNOT_DETECT_FORMAT, "The name {} suggests no format: give one as the second argument", path);
@@ -167,9 +169,11 @@ const TableFunction kFormat("format", formatFunction);
 }  // namespace
 
 TablePtr makeFileTable(const std::string& path, FileTableOptions options, const Settings& settings) {
+    checkUserFile(path);
     const std::optional<FileStatus> status = FileSystem::local().status(path);
     std::vector<std::string> paths{path};
     if (status ? status->isDirectory : hasGlobs(path)) paths = expandGlobs(status ? path + "/*" : path);
+    for (const std::string& match : paths) checkUserFile(match);
     FileSet files{.settings = settings, .count = paths.size()};
     files.open = [paths = std::move(paths)](size_t index) { return fileSource(paths[index]); };
     return makeTable(std::move(files), path, std::move(options));

@@ -4,15 +4,13 @@
 #include <sys/utsname.h>
 
 #include "base/Cancellation.h"
+#include "base/Version.h"
 #include "columns/ColumnOperations.h"
 #include "functions/scalar/Composition.h"
 #include "types/TypeNames.h"
 
 namespace millrace {
 namespace {
-
-/// The release of ClickHouse whose behaviour this matches. Clients choose their features by it.
-constexpr std::string_view kMatchedVersion = "26.7.2.1";
 
 ExprPtr bindThrowIf(Call& call) {
     call.require(0, call.type(0).isInteger() || call.type(0).isFloat(), "a number");
@@ -187,7 +185,7 @@ void define(FunctionRegistry& registry) {
          "The version of ClickHouse that Millrace matches.",
          "version() LIKE '26.%' => 1",
          {0},
-         [](Call& /*call*/) { return stringLiteral(kMatchedVersion); }});
+         [](Call& /*call*/) { return stringLiteral(fmt::to_string(fmt::join(kMatchedVersion, "."))); }});
     add({"hostName hostname", "", "The name of the machine.", "notEmpty(hostName()) => 1", {0}, [](Call& /*call*/) {
              return stringLiteral(systemNames().nodename);
          }});

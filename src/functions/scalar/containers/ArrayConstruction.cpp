@@ -1,3 +1,4 @@
+#include "functions/scalar/cast/Unification.h"
 #include "functions/scalar/containers/Arrays.h"
 #include "types/CommonType.h"
 
@@ -5,9 +6,7 @@ namespace millrace {
 namespace {
 
 ExprPtr bindArray(Call& call) {
-    DataTypes given;
-    for (const ExprPtr& argument : call.arguments()) given.push_back(argument->type);
-    const DataType element = commonType(given);
+    const DataType element = commonTypeOf(call.arguments(), call.context());
     if (call.size() == 0) return makeConstant(DataType::array(element), Value::List{});
     call.castAll(element);
     return call.returns(DataType::array(element), [element](const KernelInput& input) {

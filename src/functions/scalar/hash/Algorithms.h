@@ -11,6 +11,7 @@ namespace millrace {
 
 /// CityHash 1.0.2. Later versions give other values.
 UInt64 cityHash64(std::string_view bytes);
+UInt128 cityHash128(std::string_view bytes);
 UInt64 cityHashPair(UInt64 low, UInt64 high);
 UInt64 farmFingerprint64(std::string_view bytes);
 UInt64 farmFingerprintPair(UInt64 low, UInt64 high);

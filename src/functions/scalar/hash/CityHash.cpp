@@ -65,6 +65,15 @@ UInt64 cityUpTo64(std::string_view bytes) {
     return shiftMix((r * kPrime0) + v.second) * kPrime2;
 }
 
+void cityRound(const char* s, Pair& v, Pair& w, UInt64& x, UInt64& y, UInt64& z) {
+    x = (rotr(x + y + v.first + wordAt(s + 16), 37) * kPrime1) ^ w.second;
+    y = (rotr(y + v.second + wordAt(s + 48), 42) * kPrime1) ^ v.first;
+    z = rotr(z ^ w.first, 33);
+    v = weakHash(s, v.second * kPrime1, x + w.first);
+    w = weakHash(s + 32, z + w.second, y);
+    std::swap(z, x);
+}
+
 UInt64 cityLong(std::string_view bytes) {
     const char* end = bytes.end();
     UInt64 y = wordAt(end - 16) ^ kPrime1;
@@ -73,15 +82,56 @@ UInt64 cityLong(std::string_view bytes) {
     UInt64 z = (wordAt(end - 56) ^ kPrime0) + (shiftMix(v.second) * kPrime1);
     UInt64 x = rotr(z + wordAt(bytes.begin()), 39) * kPrime1;
     y = rotr(y, 33) * kPrime1;
-    for (const char* s = bytes.begin(); s + kBlock < end; s += kBlock) {
-        x = (rotr(x + y + v.first + wordAt(s + 16), 37) * kPrime1) ^ w.second;
-        y = (rotr(y + v.second + wordAt(s + 48), 42) * kPrime1) ^ v.first;
-        z = rotr(z ^ w.first, 33);
-        v = weakHash(s, v.second * kPrime1, x + w.first);
-        w = weakHash(s + 32, z + w.second, y);
-        std::swap(z, x);
-    }
+    for (const char* s = bytes.begin(); s + kBlock < end; s += kBlock) cityRound(s, v, w, x, y, z);
     return mixPair(mixPair(v.first, w.first) + (shiftMix(y) * kPrime1) + z, mixPair(v.second, w.second) + x);
+}
+
+UInt128 joined(UInt64 low, UInt64 high) { return (UInt128{high} << 64) | low; }
+
+UInt128 cityShort128(std::string_view bytes, UInt64 a, UInt64 b) {
+    UInt64 c = 0;
+    UInt64 d = 0;
+    if (bytes.size() <= 16) {
+        a = shiftMix(a * kPrime1) * kPrime1;
+        c = (b * kPrime1) + cityHash64(bytes);
+        d = shiftMix(a + (bytes.size() >= 8 ? wordAt(bytes.begin()) : c));
+    } else {
+        c = mixPair(wordAt(bytes.end() - 8) + kPrime1, a);
+        d = mixPair(b + bytes.size(), c + wordAt(bytes.end() - 16));
+        a += d;
+        for (const char* s = bytes.begin(); s + 16 < bytes.end(); s += 16) {
+            a = (a ^ (shiftMix(wordAt(s) * kPrime1) * kPrime1)) * kPrime1;
+            c = (c ^ (shiftMix(wordAt(s + 8) * kPrime1) * kPrime1)) * kPrime1;
+            b ^= a;
+            d ^= c;
+        }
+    }
+    a = mixPair(a, c);
+    b = mixPair(d, b);
+    return joined(a ^ b, mixPair(b, a));
+}
+
+UInt128 citySeeded128(std::string_view bytes, UInt64 x, UInt64 y) {
+    if (bytes.size() < 2 * kBlock) return cityShort128(bytes, x, y);
+    const char* s = bytes.begin();
+    UInt64 z = bytes.size() * kPrime1;
+    Pair v{.first = (rotr(y ^ kPrime1, 49) * kPrime1) + wordAt(s)};
+    v.second = (rotr(v.first, 42) * kPrime1) + wordAt(s + 8);
+    Pair w{.first = (rotr(y + z, 35) * kPrime1) + x, .second = rotr(x + wordAt(s + 88), 53) * kPrime1};
+    const size_t tail = bytes.size() % (2 * kBlock);
+    for (; s < bytes.end() - tail; s += kBlock) cityRound(s, v, w, x, y, z);
+    y += (rotr(w.first, 37) * kPrime0) + z;
+    x += rotr(v.first + z, 49) * kPrime0;
+    for (size_t back = 32; back < tail + 32; back += 32) {
+        y = (rotr(y - x, 42) * kPrime0) + v.second;
+        w.first += wordAt(bytes.end() - back + 16);
+        x = (rotr(x, 49) * kPrime0) + w.first;
+        w.first += v.first;
+        v = weakHash(bytes.end() - back, v.first, v.second);
+    }
+    x = mixPair(x, v.first);
+    y = mixPair(y, w.first);
+    return joined(mixPair(x + v.second, w.second) + y, mixPair(x + w.second, y + v.second));
 }
 
 UInt64 farmLong(std::string_view bytes) {
@@ -126,6 +176,13 @@ UInt64 cityHash64(std::string_view bytes) {
     const UInt64 c = last * kPrime2;
     const UInt64 d = wordAt(bytes.end() - 16) * kPrime0;
     return mixPair(rotr(a - b, 43) + rotr(c, 30) + d, a + rotr(b ^ kPrime3, 20) - c + size);
+}
+
+UInt128 cityHash128(std::string_view bytes) {
+    if (bytes.size() < 8) return citySeeded128(bytes, kPrime0, kPrime1);
+    const UInt64 first = wordAt(bytes.begin());
+    if (bytes.size() >= 16) return citySeeded128(bytes.substr(16), first ^ kPrime3, wordAt(bytes.begin() + 8));
+    return citySeeded128({}, first ^ (bytes.size() * kPrime0), wordAt(bytes.end() - 8) ^ kPrime1);
 }
 
 UInt64 farmFingerprintPair(UInt64 low, UInt64 high) {

@@ -1,0 +1,119 @@
+#pragma once
+
+#include <chrono>
+
+#include "base/Error.h"
+#include "formats/BlockReader.h"
+#include "protocol/Frames.h"
+
+// The packets of ClickHouse's native protocol, as a server reads and writes them.
+
+namespace millrace {
+
+/// The last revision before sparse columns and chunked framing. Both sides speak the lower of their two.
+inline constexpr UInt64 kProtocolRevision = 54460;
+
+enum class ClientPacket : UInt8 { Hello = 0, Query = 1, Data = 2, Cancel = 3, Ping = 4, TablesStatus = 5, Scalar = 7 };
+// clang-format off
+enum class ServerPacket : UInt8 {
+    Hello = 0, Data = 1, Exception = 2, Progress = 3, Pong = 4, EndOfStream = 5, ProfileInfo = 6, Totals = 7,
+    Extremes = 8, TablesStatus = 9,
+};
+// clang-format on
+
+struct ClientHello {
+    UInt64 revision = 0;
+    std::string database;
+    std::string user;
+    std::string password;
+};
+
+struct SentSetting {
+    std::string name;
+    std::string value;
+    /// A server that does not know it must refuse the query.
+    bool important = false;
+};
+
+struct QueryPacket {
+    std::string id;
+    std::vector<SentSetting> settings;
+    /// False if the client wants partial states, to merge with those of other shards.
+    bool wantsFinalResult = true;
+    bool compressed = false;
+    std::string text;
+    std::vector<SentSetting> parameters;
+};
+
+struct NamedBlock {
+    /// Of an external table; empty for the rows of an INSERT.
+    std::string name;
+    Block block;
+};
+
+struct Progress {
+    UInt64 readRows = 0;
+    UInt64 readBytes = 0;
+    UInt64 writtenRows = 0;
+    UInt64 writtenBytes = 0;
+    std::chrono::nanoseconds elapsed{};
+};
+
+struct ProfileInfo {
+    UInt64 rows = 0;
+    UInt64 blocks = 0;
+    UInt64 bytes = 0;
+    std::optional<UInt64> rowsBeforeLimit;
+};
+
+/// Each method but next() reads the body of the packet whose type next() has given.
+class PacketReader {
+public:
+    explicit PacketReader(ByteSourcePtr source) : source_(std::move(source)) {}
+
+    /// Nothing if the client has closed the connection.
+    std::optional<ClientPacket> next();
+
+    ClientHello hello();
+    /// What a client sends after the server's hello, with no type before it.
+    void addendum();
+    /// Data that follows is compressed as the query says.
+    QueryPacket query();
+    NamedBlock data();
+    /// The databases and names of the tables that the client asks about.
+    std::vector<std::pair<std::string, std::string>> tablesStatus();
+
+private:
+    void skipClientInfo();
+    std::vector<SentSetting> settings();
+    std::string string(size_t longest = 1 << 16);
+
+    ByteSourcePtr source_;
+    UInt64 revision_ = 0;
+    bool compressed_ = false;
+};
+
+/// Gathers packets, to send in one write.
+class PacketWriter {
+public:
+    UInt64 revision = 0;
+    std::optional<FrameMethod> compression;
+
+    /// For a packet that is only its type.
+    void put(ServerPacket type);
+    void hello(std::string_view timeZone);
+    /// `type` is Data, Totals or Extremes.
+    void block(ServerPacket type, const Header& header, const Chunk& chunk);
+    void exception(const Error& error);
+    void progress(const Progress& progress);
+    void profileInfo(const ProfileInfo& profile);
+    void tablesStatus(const std::vector<std::pair<std::string, std::string>>& tables);
+
+    size_t size() const { return bytes_.size(); }
+    void flush(ByteSink& sink);
+
+private:
+    PodVector<char> bytes_;
+};
+
+}  // namespace millrace

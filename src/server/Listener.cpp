@@ -1,0 +1,236 @@
+// The one file that includes Asio and OpenSSL, which are slow to compile.
+
+#include "server/Listener.h"
+
+#include <list>
+#include <thread>
+
+#include <boost/asio/io_context.hpp>
+#include <boost/asio/ip/tcp.hpp>
+#include <boost/asio/post.hpp>
+#include <boost/asio/signal_set.hpp>
+#include <boost/asio/ssl.hpp>
+#include <boost/asio/steady_timer.hpp>
+#include <poll.h>
+
+#include "base/Error.h"
+
+namespace millrace {
+namespace {
+
+namespace asio = boost::asio;
+using asio::ip::tcp;
+using boost::system::error_code;
+
+/// A socket whose blocking calls time out, which Asio's own do not. It has the members that a TLS stream asks for.
+// NOLINTBEGIN(readability-identifier-naming)
+class TimedSocket {
+public:
+    using lowest_layer_type = tcp::socket::lowest_layer_type;
+
+    explicit TimedSocket(tcp::socket socket) : socket_(std::move(socket)), handle_(socket_.native_handle()) {
+        socket_.non_blocking(true);
+        socket_.set_option(tcp::no_delay(true));
+    }
+
+    lowest_layer_type& lowest_layer() { return socket_.lowest_layer(); }
+    int handle() const { return handle_; }
+
+    size_t read_some(asio::mutable_buffer buffer, error_code& error) {
+        return whenReady(POLLIN, error, [&] { return socket_.read_some(buffer, error); });
+    }
+    size_t write_some(asio::const_buffer buffer, error_code& error) {
+        return whenReady(POLLOUT, error, [&] { return socket_.write_some(buffer, error); });
+    }
+
+    std::chrono::milliseconds timeout = std::chrono::seconds(30);
+
+private:
+    template <class Transfer>
+    size_t whenReady(short event, error_code& error, const Transfer& transfer) {
+        while (true) {
+            const size_t count = transfer();
+            if (error != asio::error::would_block) return count;
+            pollfd wanted{.fd = handle_, .events = event};
+            if (poll(&wanted, 1, static_cast<int>(std::min<Int64>(timeout.count(), INT_MAX))) == 0) {
+                error = asio::error::timed_out;
+                return 0;
+            }
+        }
+    }
+
+    tcp::socket socket_;
+    int handle_;
+};
+// NOLINTEND(readability-identifier-naming)
+
+bool isLoopbackAddress(const asio::ip::address& address) {
+    const bool isMapped = address.is_v6() && address.to_v6().is_v4_mapped();
+    return isMapped ? make_address_v4(asio::ip::v4_mapped, address.to_v6()).is_loopback() : address.is_loopback();
+}
+
+class SocketConnection final : public Connection {
+public:
+    SocketConnection(tcp::socket socket, const asio::ip::address& peer)
+        : Connection(peer.to_string(), isLoopbackAddress(peer)), socket_(std::move(socket)) {}
+
+    void startTls(asio::ssl::context& context) {
+        error_code error;
+        check(tls_.emplace(socket_, context).handshake(asio::ssl::stream_base::server, error));
+    }
+
+    void setTimeout(std::chrono::seconds timeout) override { socket_.timeout = timeout; }
+
+    std::string_view arrived() override {
+        if (!unread_.empty()) return unread_;
+        error_code error;
+        const auto room = asio::buffer(buffer_.data(), buffer_.size());
+        unread_ = {buffer_.data(), tls_ ? tls_->read_some(room, error) : socket_.read_some(room, error)};
+        if (error != asio::error::eof && error != asio::ssl::error::stream_truncated) check(error);
+        return unread_;
+    }
+    void consume(size_t count) override { unread_.remove_prefix(count); }
+
+    void write(std::string_view bytes) override {
+        while (!bytes.empty()) {
+            error_code error;
+            const auto rest = asio::buffer(bytes.data(), bytes.size());
+            bytes.remove_prefix(tls_ ? tls_->write_some(rest, error) : socket_.write_some(rest, error));
+            check(error);
+        }
+    }
+
+    Activity activity() const override {
+        pollfd state{.fd = socket_.handle(), .events = POLLIN | POLLRDHUP};
+        if (poll(&state, 1, 0) <= 0) return Activity::None;
+        return state.revents == POLLIN ? Activity::Sent : Activity::Left;
+    }
+    void interrupt() override { shutdown(socket_.handle(), SHUT_RDWR); }
+
+private:
+    /// Part of a message may have gone, so nothing more may follow a fault.
+    void check(const error_code& error) {
+        if (!error) return;
+        interrupt();
+        fail(error == asio::error::timed_out ? ErrorCode::SOCKET_TIMEOUT : ErrorCode::NETWORK_ERROR,
+             "The connection with {} failed: {}", peer(), error.message());
+    }
+
+    TimedSocket socket_;
+    std::optional<asio::ssl::stream<TimedSocket&>> tls_;
+    PodVector<char> buffer_{size_t{1} << 16};
+    std::string_view unread_;
+};
+
+/// All of its members belong to the thread that calls run().
+class Listener {
+public:
+    using Serve = std::function<void(Protocol, const ConnectionPtr&)>;
+
+    Listener(const ServerConfig& config, const Serve& serve) : config_(config), serve_(serve) {
+        if (config.secureTcpPort || config.httpsPort) loadCertificate();
+        open("tcp_port", config.tcpPort, Protocol::Native, false);
+        open("http_port", config.httpPort, Protocol::Http, false);
+        open("tcp_port_secure", config.secureTcpPort, Protocol::Native, true);
+        open("https_port", config.httpsPort, Protocol::Http, true);
+    }
+
+    void run() {
+        signals_.async_wait([this](const error_code& /*error*/, int /*signal*/) { io_.stop(); });
+        for (Port& port : ports_) accept(port);
+        fmt::println(stderr, "Ready for connections");
+        io_.run();
+        ports_.clear();
+        for (const Client& client : clients_) client.connection->interrupt();
+        clients_.clear();
+    }
+
+private:
+    struct Port {
+        tcp::acceptor acceptor;
+        asio::steady_timer pause;
+        Protocol protocol;
+        bool secure;
+    };
+    struct Client {
+        std::shared_ptr<SocketConnection> connection;
+        std::jthread thread;
+    };
+
+    void loadCertificate() {
+        error_code error;
+        asio::ssl::context& context = tls_.emplace(asio::ssl::context::tls_server);
+        if (context.use_certificate_chain_file(config_.certificateFile, error) ||
+            context.use_private_key_file(config_.privateKeyFile, asio::ssl::context::pem, error)) {
+            fail(ErrorCode::INVALID_CONFIG_PARAMETER, "Cannot use certificate_file '{}' with private_key_file '{}': {}",
+                 config_.certificateFile, config_.privateKeyFile, error.message());
+        }
+    }
+
+    void open(std::string_view option, std::optional<UInt16> number, Protocol protocol, bool secure) {
+        if (!number) return;
+        const bool byDefault = config_.listenHosts.empty();
+        for (const std::string& host : byDefault ? std::vector<std::string>{"127.0.0.1", "::1"} : config_.listenHosts) {
+            try {
+                const tcp::endpoint endpoint(asio::ip::make_address(host == "localhost" ? "127.0.0.1" : host), *number);
+                ports_.push_back({tcp::acceptor(io_, endpoint), asio::steady_timer(io_), protocol, secure});
+            } catch (const boost::system::system_error& error) {
+                if (byDefault && host == "::1") continue;  // Not every machine has IPv6.
+                fail(ErrorCode::NETWORK_ERROR, "Cannot listen on {} with {} {}: {}", host, option, *number,
+                     error.code().message());
+            }
+            number = ports_.back().acceptor.local_endpoint().port();
+            fmt::println(stderr, "Listening on {} with {} {}", host, option, *number);
+        }
+    }
+
+    void accept(Port& port) {
+        port.acceptor.async_accept([this, &port](const error_code& error, tcp::socket socket) {
+            if (!error && clients_.size() < config_.maxConnections) start(std::move(socket), port);
+            if (!error) return accept(port);
+            // With no descriptor left, trying again at once would spin.
+            port.pause.expires_after(std::chrono::milliseconds(100));
+            port.pause.async_wait([this, &port](const error_code& /*cancelled*/) { accept(port); });
+        });
+    }
+
+    void start(tcp::socket socket, const Port& port) {
+        const auto client = clients_.emplace(clients_.end());
+        try {
+            const asio::ip::address peer = socket.remote_endpoint().address();
+            client->connection = std::make_shared<SocketConnection>(std::move(socket), peer);
+            client->thread = std::jthread([this, client, protocol = port.protocol, secure = port.secure] {
+                serve(client->connection, protocol, secure);
+                asio::post(io_, [this, client] { clients_.erase(client); });
+            });
+        } catch (const std::exception&) {
+            clients_.erase(client);
+        }
+    }
+
+    void serve(const std::shared_ptr<SocketConnection>& connection, Protocol protocol, bool secure) {
+        try {
+            if (secure) connection->startTls(*tls_);
+            serve_(protocol, connection);
+        } catch (const std::exception&) {
+            connection->interrupt();  // It failed, or its client has been told why it ends.
+        }
+    }
+
+    const ServerConfig& config_;
+    const Serve& serve_;
+    asio::io_context io_;
+    asio::signal_set signals_{io_, SIGTERM, SIGINT};
+    std::optional<asio::ssl::context> tls_;
+    std::list<Port> ports_;
+    std::list<Client> clients_;
+};
+
+}  // namespace
+
+void listenUntilSignalled(const ServerConfig& config,
+                          const std::function<void(Protocol, const ConnectionPtr&)>& serve) {
+    Listener(config, serve).run();
+}
+
+}  // namespace millrace

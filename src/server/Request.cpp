@@ -1,0 +1,101 @@
+#include "server/Request.h"
+
+#include <random>
+
+#include "pipeline/Executors.h"
+#include "sql/Statement.h"
+
+namespace millrace {
+namespace {
+
+std::string newQueryId() {
+    thread_local std::mt19937_64 random = [] {
+        std::random_device device;
+        std::seed_seq seed{device(), device(), device(), device()};
+        return std::mt19937_64(seed);
+    }();
+    const UInt64 high = random();
+    const UInt64 low = random();
+    return fmt::format("{:08x}-{:04x}-4{:03x}-{:04x}-{:012x}", high >> 32, (high >> 16) & 0xFFFF, high & 0xFFF,
+                       (low >> 50) | 0x8000, low & 0xFFFFFFFFFFFF);
+}
+
+}  // namespace
+
+Request::Request(Server& server, Session& session, const Connection& connection, std::string queryId)
+    : server_(server),
+      session_(session),
+      connection_(connection),
+      settings_(session.settings),
+      parameters_(session.parameters),
+      database_(session.database) {
+    session.client.queryId = queryId.empty() ? newQueryId() : std::move(queryId);
+}
+
+Request::~Request() {
+    session_.settings = std::move(settings_);
+    session_.parameters = std::move(parameters_);
+    session_.database = std::move(database_);
+    session_.externalTables.clear();
+}
+
+std::shared_ptr<const ast::Statement> Request::parse(std::string_view text) const {
+    const ParseOptions options = parseOptionsOf(session_);
+    size_t offset = 0;
+    auto statement = parseStatement(text, offset, options);
+    if (!statement) fail(ErrorCode::SYNTAX_ERROR, "The query is empty");
+    const auto* insert = std::get_if<ast::Insert>(&statement->body);
+    if ((!insert || insert->format.empty()) && parseStatement(text, offset, options)) {
+        fail(ErrorCode::SYNTAX_ERROR, "A request may have only one statement");
+    }
+    if (statement->outputFile || (insert && !insert->inputFile.empty())) {
+        fail(ErrorCode::NOT_IMPLEMENTED, "INTO OUTFILE and FROM INFILE are for a client to carry out, not a server");
+    }
+    return statement;
+}
+
+BlockIO& Request::begin(const ast::Statement& statement, std::string_view text, const InsertData& data,
+                        bool anyDataCancels) {
+    watch_.emplace(server_.watchdog, connection_, queryId(), anyDataCancels);
+    const auto* insert = std::get_if<ast::Insert>(&statement.body);
+    isInsertOfData_ = insert && !insert->query;
+    io_ = executeQuery(statement, text, session_, data);
+    if (std::holds_alternative<ast::Use>(statement.body)) database_ = session_.database;
+    if (const auto* set = std::get_if<ast::Set>(&statement.body)) {
+        session_.settings = settings_;
+        session_.parameters = parameters_;
+        session_.set(set->changes);
+        settings_ = session_.settings;
+        parameters_ = session_.parameters;
+    }
+    return io_;
+}
+
+void Request::run() {
+    const ProcessScope scope(*io_.process);
+    if (!io_.pipeline.isEmpty()) CompletedExecutor(io_.pipeline).execute();
+    commit();
+}
+
+void Request::commit() {
+    const ProcessScope scope(*io_.process);
+    const QueryPipeline::Volume read = io_.pipeline.isEmpty() ? QueryPipeline::Volume() : io_.pipeline.volumeRead();
+    io_.finish();
+    progress_ = {.readRows = read.rows,
+                 .readBytes = read.bytes,
+                 .writtenRows = isInsertOfData_ ? read.rows : 0,
+                 .writtenBytes = isInsertOfData_ ? read.bytes : 0,
+                 .elapsed = std::chrono::steady_clock::now() - io_.process->start};
+    // The client may use the query's id again as soon as it hears of the end.
+    watch_.reset();
+    io_ = {};
+}
+
+void addExternalTable(Session& session, const std::string& name, std::string bytes, FileTableOptions options) {
+    session.externalTables[name] = [name, bytes = std::move(bytes),
+                                    options = std::move(options)](const FunctionContext& context) {
+        return makeStreamTable(memorySource(bytes, name), options, context.settings);
+    };
+}
+
+}  // namespace millrace

@@ -1,0 +1,115 @@
+#include "server/ServerConfig.h"
+
+#include <charconv>
+
+#include <yaml-cpp/yaml.h>
+
+#include "base/Error.h"
+#include "base/Settings.h"
+
+namespace millrace {
+namespace {
+
+using Options = std::vector<std::pair<std::string, std::string>>;
+
+template <class Number>
+Number numberOf(std::string_view name, std::string_view text) {
+    Number number{};
+    const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
+    if (error != std::errc() || end != text.end()) {
+        fail(ErrorCode::INVALID_CONFIG_PARAMETER, "{} takes a whole number up to {}, not '{}'", name,
+             std::numeric_limits<Number>::max(), text);
+    }
+    return number;
+}
+
+void apply(ServerConfig& config, const std::string& name, const std::string& value) {
+    const std::map<std::string_view, std::string*> texts{{"path", &config.path},
+                                                         {"user_files_path", &config.userFilesPath},
+                                                         {"certificate_file", &config.certificateFile},
+                                                         {"private_key_file", &config.privateKeyFile}};
+    const std::map<std::string_view, std::optional<UInt16>*> ports{{"tcp_port", &config.tcpPort},
+                                                                   {"http_port", &config.httpPort},
+                                                                   {"tcp_port_secure", &config.secureTcpPort},
+                                                                   {"https_port", &config.httpsPort}};
+    if (texts.contains(name)) {
+        *texts.at(name) = value;
+    } else if (ports.contains(name)) {
+        *ports.at(name) = value == "off" ? std::nullopt : std::optional(numberOf<UInt16>(name, value));
+    } else if (name == "listen_host") {
+        config.listenHosts.push_back(value);
+    } else if (name == "max_connections") {
+        config.maxConnections = numberOf<UInt32>(name, value);
+    } else if (name == "keep_alive_timeout") {
+        config.keepAliveTimeout = numberOf<UInt16>(name, value);
+    } else {
+        Settings().set(name, value);
+        config.settings.push_back({.name = name, .value = value});
+    }
+}
+
+Options readFile(const std::string& path) {
+    Options options;
+    try {
+        for (const auto& entry : YAML::LoadFile(path)) {
+            const auto name = entry.first.as<std::string>();
+            if (!entry.second.IsSequence()) options.emplace_back(name, entry.second.as<std::string>());
+            for (const auto& item : entry.second) options.emplace_back(name, item.as<std::string>());
+        }
+    } catch (const YAML::Exception& error) {
+        fail(ErrorCode::INVALID_CONFIG_PARAMETER, "Cannot read the configuration in {}: {}", path, error.what());
+    }
+    return options;
+}
+
+}  // namespace
+
+ServerConfig ServerConfig::parse(std::span<const std::string_view> arguments) {
+    ServerConfig config;
+    Options fromFile;
+    Options flags;
+    for (size_t i = 0; i < arguments.size(); ++i) {
+        const std::string_view argument = arguments[i];
+        if (argument == "--help" || argument == "-h") return {.help = true};
+        const size_t equals = argument.find('=');
+        if (!argument.starts_with("--") || (equals == std::string_view::npos && i + 1 == arguments.size())) {
+            fail(ErrorCode::BAD_ARGUMENTS, "Expected --NAME=VALUE, not {}. See millrace server --help", argument);
+        }
+        std::string name(argument.substr(0, equals).substr(2));
+        std::ranges::replace(name, '-', '_');
+        const std::string value(equals == std::string_view::npos ? arguments[++i] : argument.substr(equals + 1));
+        if (name == "config_file") {
+            fromFile = readFile(value);
+        } else {
+            flags.emplace_back(name, value);
+        }
+    }
+    for (const auto& [name, value] : fromFile) {
+        if (!std::ranges::contains(flags, name, &Options::value_type::first)) apply(config, name, value);
+    }
+    for (const auto& [name, value] : flags) apply(config, name, value);
+    return config;
+}
+
+std::string_view ServerConfig::usage() {
+    return R"(Usage: millrace server [OPTION...]
+
+Serves ClickHouse's native and HTTP protocols until it gets SIGTERM or Ctrl-C.
+
+  --config-file FILE        a YAML file whose keys are the options below
+  --path DIRECTORY          where tables are kept (the default is ./millrace-data)
+  --user_files_path DIR     the only place that statements can read and write files (PATH/user_files)
+  --listen_host ADDRESS     may be repeated (the default is loopback)
+  --tcp_port PORT           9000. A port may be 0, for any free one, or off
+  --http_port PORT          8123
+  --tcp_port_secure PORT    the native protocol over TLS
+  --https_port PORT
+  --certificate_file FILE   for TLS, in PEM form
+  --private_key_file FILE
+  --max_connections N       1024
+  --keep_alive_timeout S    30
+  --SETTING VALUE           a default for any setting in system.settings
+)";
+}
+
+}  // namespace millrace

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <span>
+
+#include "sql/Query.h"
+
+namespace millrace {
+
+/// Flags and keys of the YAML file have the same names, which are ClickHouse's.
+struct ServerConfig {
+    /// Flags take precedence over the file that `--config-file` names.
+    static ServerConfig parse(std::span<const std::string_view> arguments);
+    static std::string_view usage();
+
+    std::string path = "millrace-data";
+    /// By default `user_files` under the path.
+    std::string userFilesPath;
+    /// By default the loopback addresses.
+    std::vector<std::string> listenHosts;
+
+    /// Port 0 takes any that is free. The secure ones are off unless given.
+    std::optional<UInt16> tcpPort = 9000;
+    std::optional<UInt16> httpPort = 8123;
+    std::optional<UInt16> secureTcpPort;
+    std::optional<UInt16> httpsPort;
+    std::string certificateFile;
+    std::string privateKeyFile;
+
+    size_t maxConnections = 1024;
+    /// Seconds that an HTTP connection may wait for its next request.
+    size_t keepAliveTimeout = 30;
+
+    /// The defaults of every session.
+    ast::SettingChanges settings;
+    bool help = false;
+};
+
+}  // namespace millrace

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "server/Connection.h"
+
+namespace millrace {
+
+struct Server;
+
+/// Speaks HTTP with one client, until it leaves.
+void serveHttp(Server& server, const ConnectionPtr& connection);
+
+}  // namespace millrace

@@ -1,0 +1,182 @@
+#include "server/http/HttpQuery.h"
+
+#include <absl/strings/match.h>
+#include <absl/strings/numbers.h>
+
+#include "formats/Compression.h"
+#include "formats/FormatPipes.h"
+#include "interpreter/SystemTables.h"
+#include "server/Request.h"
+#include "sql/Statement.h"
+#include "storage/generated/Arguments.h"
+#include "types/TimeZone.h"
+
+namespace millrace {
+namespace {
+
+/// URL parameters that are not settings.
+constexpr auto kProtocolParameters = std::to_array<std::string_view>(
+    {"query", "database", "default_format", "query_id", "session_id", "session_timeout", "session_check",
+     "close_session", "user", "password", "quota_key", "wait_end_of_query", "buffer_size", "compress", "decompress",
+     "stacktrace", "client_protocol_version"});
+
+/// The URL's query and then the body, as one text.
+class JoinedSource final : public ByteSource {
+public:
+    JoinedSource(std::string start, ByteSourcePtr rest)
+        : ByteSource("the request"), start_(memorySource(std::move(start))), rest_(std::move(rest)) {}
+
+private:
+    size_t readSome(std::span<char> out) override {
+        const size_t count = start_->read(out);
+        return count != 0 ? count : rest_->read(out);
+    }
+
+    ByteSourcePtr start_;
+    ByteSourcePtr rest_;
+};
+
+bool isOn(const HttpRequest& http, std::string_view parameter) {
+    const std::optional<std::string> value = http.parameter(parameter);
+    return value == "1" || value == "true";
+}
+
+std::shared_ptr<Session> chooseSession(Server& server, std::unique_ptr<Session> fresh, const HttpRequest& http) {
+    constexpr UInt32 kLongestTimeout = 3600;
+    const std::string id = http.parameter("session_id").value_or("");
+    if (id.empty()) return fresh;
+    UInt32 timeout = 0;
+    if (!absl::SimpleAtoi(http.parameter("session_timeout").value_or("60"), &timeout) || timeout > kLongestTimeout) {
+        fail(ErrorCode::BAD_ARGUMENTS, "session_timeout is a number of seconds, at most {}", kLongestTimeout);
+    }
+    return server.sessions.borrow({.id = id,
+                                   .timeout = std::chrono::seconds(isOn(http, "close_session") ? 0 : timeout),
+                                   .mustExist = isOn(http, "session_check")},
+                                  std::move(fresh));
+}
+
+/// A form's fields join the URL's parameters, and its files become tables.
+void readForm(HttpRequest& http, ByteSource& body, Session& session) {
+    const size_t largest = Settings().number("http_max_multipart_form_data_size");
+    const std::string_view form = body.peek(largest + 1);
+    if (form.size() > largest) fail(ErrorCode::BAD_ARGUMENTS, "A form may have at most {} bytes", largest);
+    const std::vector<FormPart> parts = splitForm(http.header("content-type"), form);
+    for (const FormPart& part : parts) {
+        if (!part.isFile) http.parameters.emplace_back(part.name, part.content);
+    }
+    for (const FormPart& part : parts) {
+        if (!part.isFile) continue;
+        const auto take = [&](std::string_view suffix) {
+            const std::string name = part.name + std::string(suffix);
+            const std::optional<std::string> value = http.parameter(name);
+            std::erase_if(http.parameters, [&](const auto& parameter) { return parameter.first == name; });
+            return value;
+        };
+        FileTableOptions options{.format = take("_format").value_or("TabSeparated")};
+        if (const auto types = take("_types")) {
+            const DataType row = resolveStructure("row Tuple(" + *types + ")").front().type;
+            for (const DataType& type : row.children()) {
+                options.structure.push_back({.name = fmt::format("_{}", options.structure.size() + 1), .type = type});
+            }
+        }
+        if (const auto structure = take("_structure")) options.structure = resolveStructure(*structure);
+        addExternalTable(session, part.name, std::string(part.content), std::move(options));
+    }
+    body.skip(form.size());
+}
+
+void applyParameters(const HttpRequest& http, Session& session) {
+    ast::SettingChanges changes;
+    for (const auto& [name, value] : http.parameters) {
+        if (!std::ranges::contains(kProtocolParameters, name)) changes.push_back({.name = name, .value = value});
+    }
+    session.set(changes);
+    if (http.method != "POST" && !session.settings.flag("readonly")) session.settings.set("readonly", "2");
+    const std::string database = http.parameter("database").value_or(std::string(http.header("x-clickhouse-database")));
+    if (database.empty()) return;
+    requireDatabase(session.instance.catalog, database);
+    session.database = database;
+}
+
+std::string_view contentTypeOf(std::string_view format) {
+    if (format.starts_with("JSON"))
+        return format.contains("EachRow") ? "application/x-ndjson; charset=UTF-8" : "application/json; charset=UTF-8";
+    if (format.starts_with("CSV")) return "text/csv; charset=UTF-8";
+    if (format.starts_with("TabSeparated")) return "text/tab-separated-values; charset=UTF-8";
+    const bool isBinary = format == "Native" || format == "Parquet" || format.starts_with("RowBinary");
+    return isBinary ? "application/octet-stream" : "text/plain; charset=UTF-8";
+}
+
+ByteSinkPtr encodedBody(const HttpRequest& http, const std::shared_ptr<HttpResponse>& response,
+                        const Settings& settings) {
+    ByteSinkPtr sink = response;
+    for (const std::string_view coding : {"zstd", "lz4", "gzip"}) {
+        if (!settings.flag("enable_http_compression") || !http.header("accept-encoding").contains(coding)) continue;
+        response->setHeader("Content-Encoding", std::string(coding));
+        sink = compressed(sink, compressionNamed(coding));
+        break;
+    }
+    return isOn(http, "compress") ? framed(sink, frameMethodNamed(settings.text("network_compression_method"))) : sink;
+}
+
+std::string summaryOf(const Progress& progress) {
+    return fmt::format(
+        R"({{"read_rows":"{0}","read_bytes":"{1}","written_rows":"{2}","written_bytes":"{3}","total_rows_to_read":"{0}","elapsed_ns":"{4}"}})",
+        progress.readRows, progress.readBytes, progress.writtenRows, progress.writtenBytes, progress.elapsed.count());
+}
+
+}  // namespace
+
+void answerQuery(Server& server, std::unique_ptr<Session> fresh, const Connection& connection, HttpRequest& http,
+                 const std::shared_ptr<HttpResponse>& response) {
+    const std::shared_ptr<Session> session = chooseSession(server, std::move(fresh), http);
+    Request request(server, *session, connection,
+                    http.parameter("query_id").value_or(std::string(http.header("x-clickhouse-query-id"))));
+    response->setHeader("X-ClickHouse-Query-Id", request.queryId());
+
+    ByteSourcePtr body = http.body;
+    if (const std::string_view coding = http.header("content-encoding"); !coding.empty() && coding != "identity") {
+        body = decompressed(body, compressionNamed(coding));
+    }
+    if (isOn(http, "decompress")) body = unframed(body);
+    if (absl::StartsWithIgnoreCase(http.header("content-type"), "multipart/form-data")) readForm(http, *body, *session);
+    applyParameters(http, *session);
+
+    // Only an INSERT's data may be longer than max_query_size, and that stays in the source, to be read as it comes.
+    const std::optional<std::string> inUrl = http.parameter("query");
+    const auto source = std::make_shared<JoinedSource>(inUrl ? *inUrl + '\n' : "", body);
+    const size_t limit = session->settings.number("max_query_size");
+    const size_t wanted = limit == 0 ? std::string::npos : std::max(limit, limit + 2);
+    const std::string text(source->peek(wanted));
+    ast::Statement statement = *request.parse(text);
+    InsertData data;
+    size_t statementSize = text.size();
+    if (auto* insert = std::get_if<ast::Insert>(&statement.body); insert && !insert->format.empty()) {
+        if (!insert->data.empty()) statementSize = insert->data.data() - text.data();
+        source->skip(statementSize);
+        insert->data = {};
+        data.source = source;
+    } else if (text.size() == wanted) {
+        fail(ErrorCode::SYNTAX_ERROR, "The query is longer than max_query_size, which is {} bytes", limit);
+    }
+
+    BlockIO& io = request.begin(statement, std::string_view(text).substr(0, statementSize), data, false);
+    if (io.pipeline.isPushing()) fail(ErrorCode::NO_DATA_TO_INSERT, "The INSERT was given no data");
+    response->setHeader("X-ClickHouse-Timezone", TimeZone::session(io.settings).name());
+    if (isOn(http, "wait_end_of_query") || io.settings.flag("http_wait_end_of_query")) response->holdAll();
+    if (io.pipeline.isPulling()) {
+        std::string format = statement.format;
+        if (format.empty())
+            format = http.parameter("default_format").value_or(std::string(http.header("x-clickhouse-format")));
+        format = outputFormat(format.empty() ? "TabSeparated" : format).name;
+        response->setHeader("X-ClickHouse-Format", format);
+        response->setHeader("Content-Type", std::string(contentTypeOf(format)));
+        const ProcessScope scope(*io.process);
+        io.pipeline.complete(
+            makeOutputFormat(format, encodedBody(http, response, io.settings), io.pipeline.header(), io.settings));
+    }
+    request.run();
+    response->setHeader("X-ClickHouse-Summary", summaryOf(request.progress()));
+}
+
+}  // namespace millrace

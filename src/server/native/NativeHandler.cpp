@@ -1,0 +1,244 @@
+#include "server/native/NativeHandler.h"
+
+#include "base/SettingsTable.h"
+#include "columns/text/Escaping.h"
+#include "formats/binary/NativeBlock.h"
+#include "functions/scalar/Conversion.h"
+#include "interpreter/SystemTables.h"
+#include "pipeline/Executors.h"
+#include "server/Request.h"
+#include "sql/Statement.h"
+#include "storage/FileTable.h"
+#include "types/TimeZone.h"
+
+namespace millrace {
+namespace {
+
+/// A result as packets. Small ones wait for the end of the query, and then all go in one write.
+class NativeResult final : public OutputFormat {
+public:
+    NativeResult(const Header& header, PacketWriter& out, ByteSink& sink)
+        : OutputFormat(header), out_(out), sink_(sink) {}
+
+    std::string name() const override { return "NativeResult"; }
+
+private:
+    void start() override { out_.block(ServerPacket::Data, header(), Chunk()); }
+
+    void consume(Chunk chunk) override {
+        constexpr size_t kMostHeld = 1 << 16;
+        constexpr std::chrono::milliseconds kLongestHeld(20);
+        profile_.rows += chunk.rows();
+        profile_.bytes += chunk.byteSize();
+        ++profile_.blocks;
+        out_.block(ServerPacket::Data, header(), chunk);
+        if (out_.size() >= kMostHeld || std::chrono::steady_clock::now() - began_ > kLongestHeld) out_.flush(sink_);
+    }
+    void consumeTotals(Chunk chunk) override { out_.block(ServerPacket::Totals, header(), chunk); }
+    void consumeExtremes(Chunk chunk) override { out_.block(ServerPacket::Extremes, header(), chunk); }
+
+    void finish() override {
+        profile_.rowsBeforeLimit = rowsBeforeLimit();
+        out_.profileInfo(profile_);
+    }
+
+    PacketWriter& out_;
+    ByteSink& sink_;
+    ProfileInfo profile_;
+    std::chrono::steady_clock::time_point began_ = std::chrono::steady_clock::now();
+};
+
+/// A parameter comes as a quoted string.
+std::string unquoted(std::string_view value) {
+    if (value.size() < 2 || !value.starts_with('\'') || !value.ends_with('\'')) return std::string(value);
+    PodVector<char> text;
+    unescape(value.substr(1, value.size() - 2), text, '\'');
+    return {text.begin(), text.end()};
+}
+
+/// A client's block as rows of an INSERT, whose columns it must have, in order.
+Chunk conform(Block block, const Header& wanted, const Settings& settings) {
+    if (!std::ranges::equal(block.header, wanted, {}, &Field::name, &Field::name)) {
+        fail(ErrorCode::NUMBER_OF_COLUMNS_DOESNT_MATCH, "A block has the columns ({}), but the INSERT takes ({})",
+             describe(block.header), describe(wanted));
+    }
+    const size_t rows = block.chunk.rows();
+    Columns columns = block.chunk.takeColumns();
+    for (size_t i = 0; i < columns.size(); ++i) {
+        const DataType& sent = block.header[i].type;
+        if (sent.plain() != wanted[i].type.plain())
+            columns[i] = checkedConverter(sent, wanted[i].type, settings)(columns[i]);
+    }
+    return {std::move(columns), rows};
+}
+
+class NativeHandler {
+public:
+    NativeHandler(Server& server, const ConnectionPtr& connection)
+        : server_(server), connection_(*connection), in_(connection) {}
+
+    void serve() {
+        try {
+            if (!greet()) return;
+            while (const std::optional<ClientPacket> packet = nextWithin("idle_connection_timeout")) {
+                answer(*packet);
+                out_.flush(connection_);
+            }
+        } catch (...) {
+            out_.exception(Error::current());
+            out_.flush(connection_);
+        }
+    }
+
+private:
+    bool greet() {
+        const std::optional<ClientPacket> packet = in_.next();
+        if (!packet) return false;
+        if (std::string_view("GP").contains(static_cast<char>(*packet))) {
+            connection_.write(
+                "HTTP/1.0 400 Bad Request\r\n\r\nThis port is for the native protocol, not for HTTP.\r\n");
+            return false;
+        }
+        if (packet != ClientPacket::Hello) refuse(*packet);
+        const ClientHello hello = in_.hello();
+        session_ = server_.logIn({.user = hello.user, .password = hello.password, .isLocal = connection_.isLoopback()},
+                                 connection_);
+        if (!hello.database.empty()) {
+            requireDatabase(server_.instance.catalog, hello.database);
+            session_->database = hello.database;
+        }
+        out_.revision = hello.revision;
+        out_.hello(TimeZone::system().name());
+        out_.flush(connection_);
+        in_.addendum();
+        return true;
+    }
+
+    /// `timeout` names the setting that limits the wait for the packet to start.
+    std::optional<ClientPacket> nextWithin(std::string_view timeout) {
+        const auto useTimeout = [&](std::string_view setting) {
+            connection_.setTimeout(
+                std::chrono::seconds(static_cast<Int64>(std::clamp(session_->settings.real(setting), 1.0, 1e6))));
+        };
+        useTimeout(timeout);
+        const std::optional<ClientPacket> packet = in_.next();
+        useTimeout("receive_timeout");
+        return packet;
+    }
+
+    [[noreturn]] static void refuse(ClientPacket packet) {
+        fail(ErrorCode::UNEXPECTED_PACKET_FROM_CLIENT, "The client sent a packet of type {} out of turn",
+             std::to_underlying(packet));
+    }
+
+    void answer(ClientPacket packet) {
+        switch (packet) {
+            case ClientPacket::Query: return query(in_.query());
+            case ClientPacket::Ping: return out_.put(ServerPacket::Pong);
+            case ClientPacket::TablesStatus: return out_.tablesStatus(in_.tablesStatus());
+            // These two may trail a query that has already ended or failed.
+            case ClientPacket::Cancel: return;
+            case ClientPacket::Data: in_.data(); return;
+            default: refuse(packet);
+        }
+    }
+
+    /// The next block of a series, or nothing at the empty one that ends it.
+    std::optional<NamedBlock> nextBlock() {
+        isBetweenPackets_ = false;
+        std::optional<ClientPacket> packet = nextWithin("receive_timeout");
+        for (; packet == ClientPacket::Scalar; packet = in_.next()) in_.data();
+        isBetweenPackets_ = packet == ClientPacket::Cancel;
+        if (!packet || packet == ClientPacket::Cancel)
+            fail(ErrorCode::QUERY_WAS_CANCELLED, "The client gave up the query");
+        if (packet != ClientPacket::Data) refuse(*packet);
+        NamedBlock data = in_.data();
+        isBetweenPackets_ = true;
+        return data.block.header.empty() ? std::nullopt : std::optional(std::move(data));
+    }
+
+    void receiveExternalTables() {
+        std::map<std::string, std::pair<Header, PodVector<char>>> tables;
+        while (const std::optional<NamedBlock> data = nextBlock()) {
+            auto& [header, bytes] = tables[data->name.empty() ? "_data" : data->name];
+            header = data->block.header;
+            writeNativeBlock(header, data->block.chunk, 0, bytes);
+        }
+        for (const auto& [name, table] : tables) {
+            addExternalTable(*session_, name, {table.second.begin(), table.second.end()},
+                             {.format = "Native", .structure = table.first});
+        }
+    }
+
+    void applySettings(const QueryPacket& packet) {
+        ast::SettingChanges changes;
+        for (const SentSetting& setting : packet.settings) {
+            if (!setting.important && !SettingsTable::forQueries().find(setting.name)) continue;
+            changes.push_back({.name = setting.name, .value = setting.value});
+        }
+        session_->set(changes);
+        for (const SentSetting& parameter : packet.parameters)
+            session_->parameters[parameter.name] = unquoted(parameter.value);
+        out_.compression.reset();
+        if (packet.compressed)
+            out_.compression = frameMethodNamed(session_->settings.text("network_compression_method"));
+    }
+
+    void query(const QueryPacket& packet) {
+        bool givesResult = false;
+        try {
+            Request request(server_, *session_, connection_, packet.id);
+            receiveExternalTables();
+            applySettings(packet);
+            if (!packet.wantsFinalResult) fail(ErrorCode::NOT_IMPLEMENTED, "Millrace cannot be one shard of several");
+            const auto statement = request.parse(packet.text);
+            const auto* insert = std::get_if<ast::Insert>(&statement->body);
+            BlockIO& io =
+                request.begin(*statement, packet.text, {}, !insert || (insert->query && insert->format.empty()));
+            givesResult = io.pipeline.isPulling();
+            if (givesResult)
+                io.pipeline.complete(std::make_unique<NativeResult>(io.pipeline.header(), out_, connection_));
+            if (io.pipeline.isPushing()) {
+                receiveRows(io);
+                request.commit();
+            } else {
+                request.run();
+                // Clients that send rows do not expect this packet.
+                out_.progress(request.progress());
+            }
+        } catch (...) {
+            if (!isBetweenPackets_) throw;
+            const Error error = Error::current();
+            // A client that has asked to cancel expects its result simply to end.
+            const bool wasAsked = error.code() == ErrorCode::QUERY_WAS_CANCELLED && givesResult &&
+                                  connection_.activity() == Connection::Activity::Sent;
+            if (!wasAsked) return out_.exception(error);
+        }
+        out_.put(ServerPacket::EndOfStream);
+    }
+
+    void receiveRows(BlockIO& io) {
+        const ProcessScope scope(*io.process);
+        const Header header = io.pipeline.header();
+        out_.block(ServerPacket::Data, header, Chunk());
+        out_.flush(connection_);
+        PushingExecutor executor(io.pipeline);
+        while (std::optional<NamedBlock> data = nextBlock())
+            executor.push(conform(std::move(data->block), header, io.settings));
+        executor.finish();
+    }
+
+    Server& server_;
+    Connection& connection_;
+    PacketReader in_;
+    PacketWriter out_;
+    std::unique_ptr<Session> session_;
+    /// After an error inside a packet, nothing more can be understood.
+    bool isBetweenPackets_ = true;
+};
+
+}  // namespace
+
+void serveNative(Server& server, const ConnectionPtr& connection) { NativeHandler(server, connection).serve(); }
+
+}  // namespace millrace

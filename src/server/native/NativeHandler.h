@@ -1,0 +1,12 @@
+#pragma once
+
+#include "server/Connection.h"
+
+namespace millrace {
+
+struct Server;
+
+/// Speaks the native protocol with one client, until it leaves.
+void serveNative(Server& server, const ConnectionPtr& connection);
+
+}  // namespace millrace
