@@ -45,4 +45,5 @@ dependencies:
   - icu=78.3
   - tzdata=2026c
   - yaml-cpp=0.8.0
+  - libedit=3.1.20260512
   - sqlite=3.53.4
