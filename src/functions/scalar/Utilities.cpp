@@ -4,6 +4,7 @@
 #include <sys/utsname.h>
 
 #include "base/Cancellation.h"
+#include "base/SettingsTable.h"
 #include "base/Version.h"
 #include "columns/ColumnOperations.h"
 #include "functions/scalar/Composition.h"
@@ -180,6 +181,14 @@ void define(FunctionRegistry& registry) {
          "currentDatabase() => default",
          {0},
          [](Call& call) { return stringLiteral(call.context().currentDatabase); }});
+    add({"getSetting", "name", "The value of a setting.", "getSetting('max_block_size') > 0 => 1", {1}, [](Call& call) {
+             const std::string name = call.constantString(0);
+             const std::string_view type = SettingsTable::forQueries().get(name).type;
+             const Settings& settings = call.settings();
+             if (type == "Bool") return makeConstant(TypeId::Bool, settings.flag(name));
+             if (type.contains("UInt") || type == "MaxThreads") return unsignedLiteral(settings.number(name));
+             return stringLiteral(settings.text(name));
+         }});
     add({"version*",
          "",
          "The version of ClickHouse that Millrace matches.",

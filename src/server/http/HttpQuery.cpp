@@ -20,7 +20,7 @@ constexpr auto kProtocolParameters = std::to_array<std::string_view>(
      "close_session", "user", "password", "quota_key", "wait_end_of_query", "buffer_size", "compress", "decompress",
      "stacktrace", "client_protocol_version"});
 
-/// The URL's query and then the body, as one text.
+/// A text and then a source: the URL's query and the body, or data that was looked at and the rest of it.
 class JoinedSource final : public ByteSource {
 public:
     JoinedSource(std::string start, ByteSourcePtr rest)
@@ -153,9 +153,9 @@ void answerQuery(Server& server, std::unique_ptr<Session> fresh, const Connectio
     size_t statementSize = text.size();
     if (auto* insert = std::get_if<ast::Insert>(&statement.body); insert && !insert->format.empty()) {
         if (!insert->data.empty()) statementSize = insert->data.data() - text.data();
-        source->skip(statementSize);
+        source->skip(text.size());
         insert->data = {};
-        data.source = source;
+        data.source = std::make_shared<JoinedSource>(text.substr(statementSize), source);
     } else if (text.size() == wanted) {
         fail(ErrorCode::SYNTAX_ERROR, "The query is longer than max_query_size, which is {} bytes", limit);
     }
