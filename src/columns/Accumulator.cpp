@@ -9,7 +9,7 @@
 namespace millrace {
 
 void Accumulator::addToGroup(const Columns& arguments, size_t firstRow, size_t rows, UInt32 group) {
-    std::array<UInt32, 1024> groups;  // NOLINT(cppcoreguidelines-pro-type-member-init)
+    std::array<UInt32, 1024> groups;
     std::fill_n(groups.begin(), std::min(rows, groups.size()), group);
     for (size_t done = 0; done < rows; done += groups.size()) {
         add(arguments, firstRow + done, Rows(groups.data(), std::min(rows - done, groups.size())));

@@ -169,7 +169,7 @@ private:
         for (size_t i = 0; i < count; ++i) {
             State& state = reinterpret_cast<State*>(first)[i];
             if (destination) new (destination + (i * sizeof(State))) State(std::move(state));
-            state.~State();
+            state.~State();  // NOLINT(bugprone-use-after-move)
         }
     }
 
@@ -182,7 +182,7 @@ private:
 
 /// A function with its result type, its accumulators and `smallStates` set, for AggregateBinding::returns().
 template <class Logic, class Made = StateAccumulator<Logic>>
-AggregateFunction aggregateOf(const DataType& resultType, Logic logic = {}) {
+AggregateFunction aggregateOf(const DataType& resultType, const Logic& logic = {}) {
     using State = typename Logic::State;
     constexpr size_t kSmallStateBytes = 64;
     return {.resultType = resultType,

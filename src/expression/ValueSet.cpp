@@ -86,7 +86,6 @@ struct ValueSet::Contents {
     std::mutex mutex;
     KeyTable table;
     std::atomic<bool> isFinished = false;
-    bool hasNull = false;
     /// Quicker forms of a set of words.
     ColumnPtr few;
     std::optional<DenseKeys> dense;
@@ -103,7 +102,6 @@ bool ValueSet::nullsMatch() const { return contents_->nullsMatch; }
 bool ValueSet::isFinished() const { return contents_->isFinished; }
 size_t ValueSet::size() const { return contents_->table.size(); }
 Columns ValueSet::columns() const { return contents_->table.allKeys(); }
-bool ValueSet::hasNull() const { return contents_->hasNull; }
 
 void ValueSet::insert(const Columns& columns, size_t rows) {
     Columns keys = columns;
@@ -121,10 +119,7 @@ void ValueSet::finish() {
     Contents& set = *contents_;
     const std::scoped_lock lock(set.mutex);
     if (isFinished()) return;
-    if (set.nullsMatch) {
-        set.hasNull = std::ranges::any_of(
-            columns(), [](const ColumnPtr& column) { return column->isNullable() && countSet(column->nulls()) != 0; });
-    } else if (set.types.size() == 1 && set.types[0].width() != 0) {
+    if (!set.nullsMatch && set.types.size() == 1 && set.types[0].width() != 0) {
         const ColumnPtr values = columns().front();
         if (holdsWords(*values) && size() <= kFewValues) {
             set.few = values;

@@ -28,7 +28,6 @@ public:
     /// For index analysis: the distinct values of one column in ascending order, a flat column with no NULLs.
     /// Sorted on first use.
     ColumnPtr sortedValues(size_t column = 0) const;
-    bool hasNull() const;
 
 private:
     struct Contents;

@@ -11,7 +11,7 @@ namespace millrace {
 /// them, and those whose codes or small integers make an index into an array of ids already known.
 class KeyFolder {
 public:
-    /// Writes the id of each row of `keys` to `ids`.
+    /// Writes the id of each row of `keys` to `ids`. An id is any number but the greatest.
     using LookUp = std::function<void(const Columns& keys, size_t rows, UInt32* ids)>;
 
     /// Calls `lookUp` at most once, with some of the rows in their order, among them the first of each new key.

@@ -114,7 +114,7 @@ void KeyIndex::prepare(const UInt64* keys, size_t count, UInt64* hashes) const {
         UInt32 row;
         UInt32 id;
     };
-    std::array<Candidate, kBatch> candidates;  // NOLINT(cppcoreguidelines-pro-type-member-init)
+    std::array<Candidate, kBatch> candidates;
     size_t found = 0;
     for (UInt32 i = 0; i < count; ++i) {
         const auto hash = static_cast<UInt32>(hashes[i]);
@@ -138,6 +138,8 @@ void KeyIndex::prepare(const UInt64* keys, size_t count, UInt64* hashes) const {
 }
 
 void KeyIndex::insert(const UInt64* keys, size_t count, UInt32* ids) {
+    // Many tables see one call only, and would spend it growing.
+    if (keys_.empty()) reserve(std::min(count, kCachedSlots));
     Hashes hashes;
     for (size_t first = 0; first < count; first += kBatch) {
         const size_t batch = std::min(kBatch, count - first);
@@ -175,7 +177,7 @@ void KeyIndex::append(const UInt64* keys, size_t count, UInt32* ids) {
 
 void KeyIndex::find(const UInt64* keys, size_t count, UInt32* ids) const {
     Hashes hashes;
-    std::array<UInt32, kBatch> occupied;  // NOLINT(cppcoreguidelines-pro-type-member-init)
+    std::array<UInt32, kBatch> occupied;
     const UInt32* slots = slots_.data();
     const UInt32 idBits = mask();
     std::fill_n(ids, count, kAbsent);

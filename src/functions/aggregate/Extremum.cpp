@@ -181,7 +181,7 @@ private:
     static PodVector<UInt32> challengers(const Column& values, size_t firstRow, Rows groups) {
         constexpr size_t kRemembered = 2048;
         if (!values.isCoded() || groups.size() < kRemembered / 4) return consecutive(groups.size());
-        std::array<UInt64, kRemembered> offered;  // NOLINT(cppcoreguidelines-pro-type-member-init)
+        std::array<UInt64, kRemembered> offered;
         offered.fill(~UInt64{0});
         return positionsWhere(groups.size(), [=, last = offered.data(), codes = &values.codes()[firstRow]](size_t i) {
             const UInt64 pair = (UInt64{groups[i]} << 32) | codes[i];

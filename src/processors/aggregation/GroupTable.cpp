@@ -37,7 +37,7 @@ void mergeStates(const States& states, const States& source, Rows from, Rows int
 PodVector<UInt32> PartitionedBatch::sortKeys(const KeyShape& shape, const UInt64* unsorted, size_t count) {
     static_assert(kPartitions == 256, "A partition is the top byte of a hash");
     PodVector<UInt8> partitionOf(count);
-    std::array<UInt64, 512> hashes;  // NOLINT(cppcoreguidelines-pro-type-member-init)
+    std::array<UInt64, 512> hashes;
     std::array<UInt32, kPartitions> cursors{};
     UInt8* partitions = partitionOf.data();
     for (size_t first = 0; first < count; first += hashes.size()) {
