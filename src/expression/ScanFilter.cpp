@@ -195,12 +195,11 @@ Verdict ScanFilter::enter(LazyBlock& block) {
     return open_.empty() ? Verdict::All : Verdict::Some;
 }
 
-void ScanFilter::select(LazyBlock& block, size_t begin, size_t count, PodVector<UInt32>& selected) {
+void ScanFilter::select(LazyBlock& block, const RowSelection& rows, PodVector<UInt32>& selected) {
     std::vector<Condition*> order;
     for (Condition* condition : open_) {
         if (condition->refresh(input_)) order.push_back(condition);
     }
-    const RowSelection rows = RowSelection::range(begin, count);
     if (mayReorder_ && order.size() > 1) {
         std::vector<Condition*> cheapest = order;
         std::ranges::sort(cheapest, {}, &Condition::rank);
@@ -217,6 +216,7 @@ void ScanFilter::select(LazyBlock& block, size_t begin, size_t count, PodVector<
 void ScanFilter::run(std::span<Condition* const> order, LazyBlock& block, RowSelection rows,
                      PodVector<UInt32>& selected) {
     if (order.empty()) {
+        if (!rows.isRange()) return selected.append(rows.listed());
         UInt32* out = selected.extend(rows.count);
         std::iota(out, selected.end(), rows.begin);
         return;

@@ -58,7 +58,10 @@ public:
     Verdict enter(LazyBlock& block);
 
     /// Appends the rows that pass, out of about a chunk's worth of the block last entered.
-    void select(LazyBlock& block, size_t begin, size_t count, PodVector<UInt32>& selected);
+    void select(LazyBlock& block, size_t begin, size_t count, PodVector<UInt32>& selected) {
+        select(block, RowSelection::range(begin, count), selected);
+    }
+    void select(LazyBlock& block, const RowSelection& rows, PodVector<UInt32>& selected);
 
 private:
     class Condition;

@@ -53,6 +53,9 @@ struct Alteration {
     TablePtr successor;
 };
 
+/// The column with row i of `values` in place of row `rows[i]`, in any encoding.
+ColumnPtr overwrite(const ColumnPtr& column, Rows rows, const ColumnPtr& values);
+
 /// A row of system.parts.
 struct PartInfo {
     std::string name;

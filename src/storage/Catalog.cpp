@@ -1,37 +1,23 @@
 #include "storage/Catalog.h"
 
-#include <mutex>
-
 #include "base/Error.h"
 #include "base/Quoting.h"
 #include "base/Suggestions.h"
-#include "sql/Parser.h"
 #include "sql/Printer.h"
 #include "sql/Statement.h"
-#include "storage/Transaction.h"
 #include "storage/catalog/DataDirectory.h"
+#include "storage/catalog/Definitions.h"
 
 namespace millrace {
 namespace {
 
 using Kind = ObjectRecord::Kind;
 
-/// A table or a view, which is parsed and opened on first use.
-struct TableSlot {
-    ObjectRecord record;
-    std::mutex opening;
-    CatalogEntry entry;
-};
-using TableSlotPtr = std::shared_ptr<TableSlot>;
-
-template <class T>
-using ByName = std::map<std::string, T, std::less<>>;
-using Database = ByName<TableSlotPtr>;
-
-template <class T>
-std::vector<std::string> namesIn(const ByName<T>& objects) {
+std::vector<std::string> namesIn(const Draft& draft, Kind kind, std::string_view database = {}, bool hidden = false) {
     std::vector<std::string> names;
-    for (const auto& [name, object] : objects) names.push_back(name);
+    for (const ObjectPtr& object : draft.list(kind, database)) {
+        if (object->hidden == hidden) names.push_back(object->record.name);
+    }
     return names;
 }
 
@@ -43,101 +29,127 @@ std::string qualified(std::string_view database, std::string_view name) {
     return fmt::format("{}.{}", quoteIfNeeded(database), quoteIfNeeded(name));
 }
 
-template <class Action>
-auto underLock(std::mutex& mutex, const Action& action) {
-    const std::scoped_lock lock(mutex);
-    return action();
+ObjectPtr findDatabase(const Draft& draft, std::string_view name) {
+    return draft.find({.kind = Kind::Database, .name = std::string(name)});
 }
 
-/// A change to what is defined.
-class Redefinition final : public Change {
-public:
-    struct Edits {
-        std::vector<ObjectRecord> erased;
-        std::vector<ObjectRecord> put;
-    };
+ObjectPtr getDatabase(const Draft& draft, std::string_view name) {
+    if (ObjectPtr database = findDatabase(draft, name)) return database;
+    fail(ErrorCode::UNKNOWN_DATABASE, "Database {} does not exist{}", quoteIfNeeded(name),
+         suggest(name, namesIn(draft, Kind::Database)));
+}
 
-    /// `plan` checks the change against the catalog as it is at the commit, and `apply` makes it in memory. Both run
-    /// under `mutex`.
-    Redefinition(MetadataStore* store, std::mutex& mutex, std::function<Edits()> plan, std::function<void()> apply)
-        : store_(store), mutex_(mutex), plan_(std::move(plan)), apply_(std::move(apply)) {}
+void addDatabase(Draft& draft, const std::string& name) {
+    if (findDatabase(draft, name))
+        fail(ErrorCode::DATABASE_ALREADY_EXISTS, "Database {} already exists", quoteIfNeeded(name));
+    draft.put(std::make_shared<DefinedObject>(ObjectRecord{.kind = Kind::Database, .name = name}));
+}
 
-    MetadataStore* store() const override { return store_; }
+/// Detached or not.
+ObjectPtr findTable(const Draft& draft, std::string_view database, std::string_view name) {
+    return draft.find({.kind = Kind::Table, .database = std::string(database), .name = std::string(name)});
+}
 
-    void record() override {
-        const Edits edits = underLock(mutex_, plan_);
-        if (!store_) return;
-        for (const ObjectRecord& object : edits.erased) store_->erase(object);
-        for (const ObjectRecord& object : edits.put) store_->put(object);
+ObjectPtr getTable(const Draft& draft, std::string_view database, std::string_view name) {
+    if (ObjectPtr table = findTable(draft, database, name); table && !table->hidden) return table;
+    getDatabase(draft, database);
+    fail(ErrorCode::UNKNOWN_TABLE, "Table {} does not exist{}", qualified(database, name),
+         suggest(name, namesIn(draft, Kind::Table, database)));
+}
+
+[[noreturn]] void refuseNamesake(const DefinedObject& table) {
+    fail(ErrorCode::TABLE_ALREADY_EXISTS, "Table {} already exists{}",
+         qualified(table.record.database, table.record.name), table.hidden ? ", and is detached" : "");
+}
+
+void addTable(Draft& draft, ObjectPtr table) {
+    getDatabase(draft, table->record.database);
+    if (const ObjectPtr old = findTable(draft, table->record.database, table->record.name)) refuseNamesake(*old);
+    draft.put(std::move(table));
+}
+
+ObjectPtr renamed(const DefinedObject& table, const std::string& database, const std::string& name) {
+    ast::CreateTable definition = *table.definition();
+    definition.name = {.database = database, .table = name};
+    ObjectRecord record = table.record;
+    record.database = database;
+    record.name = name;
+    record.definition = ast::toSql(definition);
+    const auto result = std::make_shared<DefinedObject>(std::move(record), table.opened);
+    result->hidden = table.hidden;
+    return result;
+}
+
+ObjectPtr withDetachment(const DefinedObject& table, bool hidden, bool permanently) {
+    const auto result = std::make_shared<DefinedObject>(table.record, table.opened);
+    result->hidden = hidden;
+    result->record.detached = permanently;
+    return result;
+}
+
+UInt32 storageIdOf(const DefinedObject& table, size_t position) {
+    return table.record.columnIds.empty() ? position : table.record.columnIds.at(position);
+}
+
+/// The table under a Redefine's definition. Its columns keep their storage ids, and new ones take unused ids.
+ObjectPtr redefined(const DefinedObject& table, const Alteration& step) {
+    const auto& before = table.definition()->columns;
+    UInt32 unused = 0;
+    for (size_t i = 0; i < before.size(); ++i) unused = std::max(unused, storageIdOf(table, i) + 1);
+    ObjectRecord record = table.record;
+    record.definition = ast::toSql(*step.definition);
+    record.columnIds.clear();
+    for (const ast::ColumnDefinition& column : step.definition->columns) {
+        const auto former = step.formerNames.find(column.name);
+        const auto old = std::ranges::find(before, former == step.formerNames.end() ? column.name : former->second,
+                                           &ast::ColumnDefinition::name);
+        record.columnIds.push_back(old == before.end() ? unused++ : storageIdOf(table, old - before.begin()));
     }
-
-    void publish() override { underLock(mutex_, apply_); }
-
-private:
-    MetadataStore* store_;
-    std::mutex& mutex_;
-    std::function<Edits()> plan_;
-    std::function<void()> apply_;
-};
-
-using Edits = Redefinition::Edits;
+    return std::make_shared<DefinedObject>(std::move(record));
+}
 
 }  // namespace
 
 struct Catalog::State {
     DefinitionBinder bind;
     std::shared_ptr<DataDirectory> directory;
+    Definitions definitions{directory->store()};
 
-    /// Guards the two maps, which the methods up to slot() read.
-    std::mutex mutex;
-    ByName<Database> databases;
-    ByName<ast::ExpressionPtr> functions;
-
-    Database& database(std::string_view name) {
-        if (const auto found = databases.find(name); found != databases.end()) return found->second;
-        fail(ErrorCode::UNKNOWN_DATABASE, "Database {} does not exist{}", quoteIfNeeded(name),
-             suggest(name, namesIn(databases)));
+    ObjectPtr table(std::string_view database, std::string_view name) const {
+        return definitions.read([&](const Draft& draft) { return getTable(draft, database, name); });
     }
 
-    TableSlotPtr findSlot(std::string_view databaseName, std::string_view name) {
-        const Database& tables = database(databaseName);
-        const auto found = tables.find(name);
-        return found == tables.end() ? nullptr : found->second;
+    std::vector<std::string> names(Kind kind) const {
+        return definitions.read([&](const Draft& draft) { return namesIn(draft, kind); });
     }
 
-    TableSlotPtr slot(std::string_view databaseName, std::string_view name) {
-        if (TableSlotPtr found = findSlot(databaseName, name)) return found;
-        fail(ErrorCode::UNKNOWN_TABLE, "Table {} does not exist{}", qualified(databaseName, name),
-             suggest(name, namesIn(database(databaseName))));
+    std::vector<std::string> tableNames(std::string_view database, bool hidden) const {
+        return definitions.read([&](const Draft& draft) {
+            getDatabase(draft, database);
+            return namesIn(draft, Kind::Table, database, hidden);
+        });
     }
 
-    static std::shared_ptr<const ast::CreateTable> parse(TableSlot& table) {
-        const std::scoped_lock lock(table.opening);
-        if (!table.entry.definition) {
-            const auto statement = parseStatement(table.record.definition);
-            table.entry.definition = {statement, &std::get<ast::CreateTable>(statement->body)};
-        }
-        return table.entry.definition;
-    }
-
-    CatalogEntry open(TableSlot& table) const {
-        const auto definition = parse(table);
-        const std::scoped_lock lock(table.opening);
-        if (!table.entry.table && !definition->storage.engine.empty() && !definition->asFunction) {
-            table.entry.table = TableEngine::get(definition->storage.engine)({
-                .definition = *definition,
-                .schema = TableSchema::of(*definition),
+    CatalogEntry open(const DefinedObject& table) const {
+        const ast::CreateTable& definition = *table.definition();
+        const std::scoped_lock lock(table.opened->mutex);
+        if (!table.opened->table && !definition.storage.engine.empty() && !definition.asFunction) {
+            TableSchema schema = TableSchema::of(definition);
+            for (size_t i = 0; i < schema.columns.size(); ++i) schema.columns[i].storageId = storageIdOf(table, i);
+            table.opened->table = TableEngine::get(definition.storage.engine)({
+                .definition = definition,
+                .schema = std::move(schema),
                 .bind = bind,
-                .directory = definition->temporary ? std::make_shared<DataDirectory>(FileSystem::local()) : directory,
+                .directory = definition.temporary ? std::make_shared<DataDirectory>(FileSystem::local()) : directory,
                 .tableId = table.record.id,
             });
         }
-        return table.entry;
+        return {.definition = table.definition(), .table = table.opened->table};
     }
 
     /// Has a table's data go with the transaction. One that cannot be opened can still be dropped: the next start
     /// sets its parts aside.
-    void dropData(TableSlot& table, Transaction& transaction) const {
+    void dropData(const DefinedObject& table, Transaction& transaction) const {
         TablePtr opened;
         try {
             opened = open(table).table;
@@ -146,141 +158,160 @@ struct Catalog::State {
         }
         if (opened) opened->drop(transaction);
     }
-
-    /// Also checks the change at once, so that a statement that cannot commit does no work.
-    void redefine(Transaction& transaction, std::function<Edits()> plan, std::function<void()> apply) {
-        underLock(mutex, plan);
-        transaction.add(std::make_shared<Redefinition>(directory->store(), mutex, std::move(plan), std::move(apply)));
-    }
 };
 
-Catalog::Catalog(const std::string& path, DefinitionBinder bind, FileSystem& files, bool /*mergesInBackground*/)
-    : state_(std::make_unique<State>()) {
-    state_->bind = std::move(bind);
-    if (path.empty()) {
-        state_->directory = std::make_shared<DataDirectory>(FileSystem::local());
-        state_->databases[kDefaultDatabase];
-        return;
-    }
-    state_->directory = std::make_shared<DataDirectory>(files, path);
-    for (ObjectRecord& object : state_->directory->store()->objects()) {
-        switch (object.kind) {
-            case Kind::Database: state_->databases[object.name]; break;
-            case Kind::Function: state_->functions[object.name] = parseExpression(object.definition); break;
-            case Kind::Table: {
-                TableSlotPtr& slot = state_->databases[object.database][object.name];
-                slot = std::make_shared<TableSlot>(std::move(object));
-            }
-        }
-    }
+Catalog::Catalog(const std::string& path, DefinitionBinder bind, FileSystem& files, bool mergesInBackground)
+    : state_(std::make_unique<State>(std::move(bind), path.empty() ? std::make_shared<DataDirectory>(files)
+                                                                   : std::make_shared<DataDirectory>(files, path))) {
+    if (mergesInBackground) state_->directory->startBackground();
 }
 
-Catalog::~Catalog() = default;
+Catalog::~Catalog() { state_->directory->stopBackground(); }
 
-std::vector<std::string> Catalog::databases() const {
-    const std::scoped_lock lock(state_->mutex);
-    return namesIn(state_->databases);
-}
+std::vector<std::string> Catalog::databases() const { return state_->names(Kind::Database); }
 
 bool Catalog::hasDatabase(std::string_view name) const {
-    const std::scoped_lock lock(state_->mutex);
-    return state_->databases.contains(name);
+    return state_->definitions.read([&](const Draft& draft) { return findDatabase(draft, name) != nullptr; });
 }
 
 void Catalog::createDatabase(const std::string& name, Transaction& transaction) {
-    State& state = *state_;
-    const auto plan = [&state, name] {
-        if (state.databases.contains(name)) {
-            fail(ErrorCode::DATABASE_ALREADY_EXISTS, "Database {} already exists", quoteIfNeeded(name));
-        }
-        return Edits{.put = {{.kind = Kind::Database, .name = name}}};
-    };
-    state.redefine(transaction, plan, [&state, name] { state.databases[name]; });
+    state_->definitions.edit(transaction, [name](Draft& draft) { addDatabase(draft, name); });
 }
 
 void Catalog::dropDatabase(const std::string& name, Transaction& transaction) {
-    State& state = *state_;
-    const auto plan = [&state, name] {
-        Edits edits{.erased = {{.kind = Kind::Database, .name = name}}};
-        for (const auto& [tableName, table] : state.database(name)) edits.erased.push_back(table->record);
-        return edits;
-    };
-    const Database tables = underLock(state.mutex, [&] { return state.database(name); });
-    for (const auto& [tableName, table] : tables) state.dropData(*table, transaction);
-    state.redefine(transaction, plan, [&state, name] { state.databases.erase(name); });
+    state_->definitions.edit(transaction, [name](Draft& draft) {
+        draft.erase(getDatabase(draft, name)->record);
+        for (const ObjectPtr& table : draft.list(Kind::Table, name)) draft.erase(table->record);
+    });
+    for (const ObjectPtr& table :
+         state_->definitions.read([&](const Draft& draft) { return draft.list(Kind::Table, name); })) {
+        state_->dropData(*table, transaction);
+    }
+}
+
+void Catalog::renameDatabase(const std::string& from, const std::string& to, Transaction& transaction) {
+    state_->definitions.edit(transaction, [from, to](Draft& draft) {
+        const ObjectPtr database = getDatabase(draft, from);
+        addDatabase(draft, to);
+        draft.erase(database->record);
+        for (const ObjectPtr& table : draft.list(Kind::Table, from)) {
+            draft.erase(table->record);
+            draft.put(renamed(*table, to, table->record.name));
+        }
+    });
 }
 
 std::vector<std::string> Catalog::tables(std::string_view database) const {
-    const std::scoped_lock lock(state_->mutex);
-    return namesIn(state_->database(database));
+    return state_->tableNames(database, false);
+}
+
+std::vector<std::string> Catalog::detachedTables(std::string_view database) const {
+    return state_->tableNames(database, true);
 }
 
 std::shared_ptr<const ast::CreateTable> Catalog::definition(std::string_view database, std::string_view name) const {
-    std::unique_lock lock(state_->mutex);
-    const TableSlotPtr table = state_->databases.contains(database) ? state_->findSlot(database, name) : nullptr;
-    lock.unlock();
-    return table ? State::parse(*table) : nullptr;
+    const ObjectPtr table =
+        state_->definitions.read([&](const Draft& draft) { return findTable(draft, database, name); });
+    return table && !table->hidden ? table->definition() : nullptr;
 }
 
 CatalogEntry Catalog::get(std::string_view database, std::string_view name) const {
-    const TableSlotPtr table = underLock(state_->mutex, [&] { return state_->slot(database, name); });
-    return state_->open(*table);
+    return state_->open(*state_->table(database, name));
 }
 
 CatalogEntry Catalog::create(ast::CreateTable definition, Transaction& transaction) {
-    State& state = *state_;
     const bool replaces = std::exchange(definition.orReplace, false);
     definition.mustExist = definition.ifNotExists = false;
-    const auto table = std::make_shared<TableSlot>(ObjectRecord{.database = definition.name.database,
-                                                                .name = definition.name.table,
-                                                                .id = DataDirectory::newId(),
-                                                                .definition = ast::toSql(definition)});
-    table->entry.definition = std::make_shared<const ast::CreateTable>(std::move(definition));
-    CatalogEntry entry = state.open(*table);
-    if (entry.definition->temporary) return entry;
-
-    const auto namesake = [&state, table] { return state.findSlot(table->record.database, table->record.name); };
-    const auto plan = [=] {
-        const TableSlotPtr old = namesake();
-        if (!old) return Edits{.put = {table->record}};
-        if (replaces) return Edits{.erased = {old->record}, .put = {table->record}};
-        fail(ErrorCode::TABLE_ALREADY_EXISTS, "Table {} already exists",
-             qualified(old->record.database, old->record.name));
+    // The table is opened from its text, as the next process will open it.
+    const auto table = std::make_shared<const DefinedObject>(ObjectRecord{.database = definition.name.database,
+                                                                          .name = definition.name.table,
+                                                                          .id = DataDirectory::newId(),
+                                                                          .definition = ast::toSql(definition)});
+    if (definition.temporary) return state_->open(*table);
+    const auto namesake = [table](const Draft& draft) {
+        return findTable(draft, table->record.database, table->record.name);
     };
-    state.redefine(transaction, plan,
-                   [&state, table] { state.database(table->record.database)[table->record.name] = table; });
-    if (const TableSlotPtr old = underLock(state.mutex, namesake)) state.dropData(*old, transaction);
-    return entry;
+    state_->definitions.edit(transaction, [=](Draft& draft) {
+        if (const ObjectPtr old = namesake(draft); old && replaces && !old->hidden) draft.erase(old->record);
+        addTable(draft, table);
+    });
+    if (const ObjectPtr old = state_->definitions.read(namesake); old && replaces) state_->dropData(*old, transaction);
+    return state_->open(*table);
 }
 
 void Catalog::drop(const std::string& database, const std::string& name, Transaction& transaction) {
-    State& state = *state_;
-    const TableSlotPtr table = underLock(state.mutex, [&] { return state.slot(database, name); });
-    state.dropData(*table, transaction);
-    state.redefine(
-        transaction, [&state, database, name] { return Edits{.erased = {state.slot(database, name)->record}}; },
-        [&state, database, name] { state.database(database).erase(name); });
+    state_->dropData(*state_->table(database, name), transaction);
+    state_->definitions.edit(transaction, [=](Draft& draft) { draft.erase(getTable(draft, database, name)->record); });
+}
+
+void Catalog::alter(const std::string& database, const std::string& name, std::vector<Alteration> steps,
+                    Transaction& transaction, const FunctionContext& context) {
+    const ObjectPtr before = state_->table(database, name);
+    const TablePtr table = state_->open(*before).table;
+    ObjectPtr after = before;
+    for (Alteration& step : steps) {
+        if (step.kind == Alteration::Kind::Redefine) {
+            after = redefined(*after, step);
+            step.successor = state_->open(*after).table;
+        } else if (!table) {
+            fail(ErrorCode::NOT_IMPLEMENTED, "{} stores no rows to change", qualified(database, name));
+        }
+    }
+    if (table) table->alter(steps, transaction, context);
+    if (after == before) return;
+    state_->definitions.edit(transaction, [before, after](Draft& draft) {
+        if (getTable(draft, before->record.database, before->record.name) != before) {
+            fail(ErrorCode::ABORTED, "Another statement redefined the table while this one ran");
+        }
+        draft.put(after);
+    });
+}
+
+void Catalog::rename(std::vector<Renaming> renamings, Transaction& transaction) {
+    state_->definitions.edit(transaction, [all = std::move(renamings)](Draft& draft) {
+        for (const Renaming& one : all) {
+            const ObjectPtr moved = getTable(draft, one.fromDatabase, one.from);
+            if (one.exchanges) {
+                const ObjectPtr other = getTable(draft, one.toDatabase, one.to);
+                draft.put(renamed(*other, one.fromDatabase, one.from));
+                draft.put(renamed(*moved, one.toDatabase, one.to));
+            } else {
+                addTable(draft, renamed(*moved, one.toDatabase, one.to));
+                draft.erase(moved->record);
+            }
+        }
+    });
+}
+
+void Catalog::detach(const std::string& database, const std::string& name, bool permanently, Transaction& transaction) {
+    if (const TablePtr table = get(database, name).table) table->detach(transaction);
+    state_->definitions.edit(transaction, [=](Draft& draft) {
+        draft.put(withDetachment(*getTable(draft, database, name), true, permanently));
+    });
+}
+
+void Catalog::attach(const std::string& database, const std::string& name, Transaction& transaction) {
+    state_->definitions.edit(transaction, [=](Draft& draft) {
+        const ObjectPtr table = findTable(draft, database, name);
+        if (!table || !table->hidden) refuseNamesake(*getTable(draft, database, name));
+        draft.put(withDetachment(*table, false, false));
+    });
 }
 
 ast::ExpressionPtr Catalog::function(std::string_view name) const {
-    const std::scoped_lock lock(state_->mutex);
-    const auto found = state_->functions.find(name);
-    return found == state_->functions.end() ? nullptr : found->second;
+    const ObjectPtr found = state_->definitions.read(
+        [&](const Draft& draft) { return draft.find({.kind = Kind::Function, .name = std::string(name)}); });
+    return found ? found->lambda() : nullptr;
 }
 
-std::vector<std::string> Catalog::functions() const {
-    const std::scoped_lock lock(state_->mutex);
-    return namesIn(state_->functions);
-}
+std::vector<std::string> Catalog::functions() const { return state_->names(Kind::Function); }
 
 void Catalog::setFunction(const std::string& name, const ast::ExpressionPtr& lambda, Transaction& transaction) {
-    State& state = *state_;
     const ObjectRecord record{.kind = Kind::Function, .name = name, .definition = lambda ? ast::toSql(*lambda) : ""};
-    const auto apply = [&state, name, lambda] {
-        state.functions.erase(name);
-        if (lambda) state.functions.emplace(name, lambda);
-    };
-    state.redefine(transaction, [=] { return lambda ? Edits{.put = {record}} : Edits{.erased = {record}}; }, apply);
+    state_->definitions.edit(transaction, [record](Draft& draft) {
+        draft.erase(record);
+        if (!record.definition.empty()) draft.put(std::make_shared<DefinedObject>(record));
+    });
 }
 
 }  // namespace millrace

@@ -1,33 +1,98 @@
 #include "storage/Transaction.h"
 
+#include <condition_variable>
+#include <deque>
 #include <mutex>
 
 #include "base/Error.h"
 #include "storage/catalog/MetadataStore.h"
 
 namespace millrace {
+namespace {
+
+/// A prepared transaction, on its way through the queue.
+struct Commit {
+    std::span<const std::shared_ptr<Change>> changes;
+    MetadataStore* store = nullptr;
+    bool isIndependent = true;
+    bool isDone = false;
+    std::exception_ptr error;
+};
+
+void forEachChange(std::span<Commit* const> group, void (Change::*stage)()) {
+    for (const Commit* commit : group) {
+        if (commit->error) continue;
+        for (const auto& change : commit->changes) (*change.*stage)();
+    }
+}
+
+/// Transactions of one store, with one sync for all.
+void commitTogether(std::span<Commit* const> group) {
+    const auto attempt = [](std::span<Commit* const> commits, const std::function<void()>& action) {
+        try {
+            action();
+        } catch (...) {
+            for (Commit* commit : commits) commit->error = commit->error ? commit->error : std::current_exception();
+        }
+    };
+    for (Commit* const& commit : group) {
+        attempt({&commit, 1}, [&] { forEachChange({&commit, 1}, &Change::check); });
+        if (!commit->changes.empty() && commit->changes.front()->isRepeat()) commit->changes = {};
+    }
+    attempt(group, [&] {
+        const auto record = [&] { forEachChange(group, &Change::record); };
+        if (MetadataStore* store = group.front()->store) {
+            store->atomically(record);
+        } else {
+            record();
+        }
+        forEachChange(group, &Change::publish);
+    });
+}
+
+/// Lets one thread commit at a time. The first in line takes along those behind it that it can.
+class CommitQueue {
+public:
+    void run(Commit& commit) {
+        std::unique_lock lock(mutex_);
+        waiting_.push_back(&commit);
+        advanced_.wait(lock, [&] { return commit.isDone || waiting_.front() == &commit; });
+        if (commit.isDone) return;
+        const auto joins = [&](const Commit* other) {
+            return commit.isIndependent && other->isIndependent && other->store == commit.store;
+        };
+        const std::vector<Commit*> group(waiting_.begin(),
+                                         std::find_if_not(waiting_.begin() + 1, waiting_.end(), joins));
+        lock.unlock();
+        commitTogether(group);
+        lock.lock();
+        for (Commit* member : group) {
+            member->isDone = true;
+            waiting_.pop_front();
+        }
+        advanced_.notify_all();
+    }
+
+private:
+    std::mutex mutex_;
+    std::condition_variable advanced_;
+    std::deque<Commit*> waiting_;
+};
+
+}  // namespace
 
 void Transaction::commit() {
-    static std::mutex committing;
+    static CommitQueue queue;
     const auto changes = std::exchange(changes_, {});
-    MetadataStore* store = nullptr;
+    Commit commit{.changes = changes};
     for (const auto& change : changes) {
         change->prepare();
-        if (!store) store = change->store();
+        if (!commit.store) commit.store = change->store();
+        commit.isIndependent &= change->isIndependent();
     }
-    {
-        const std::scoped_lock lock(committing);
-        const auto recordAll = [&] {
-            for (const auto& change : changes) change->record();
-        };
-        if (store) {
-            store->atomically(recordAll);
-        } else {
-            recordAll();
-        }
-        for (const auto& change : changes) change->publish();
-    }
-    for (const auto& change : changes) {
+    queue.run(commit);
+    if (commit.error) std::rethrow_exception(commit.error);
+    for (const auto& change : commit.changes) {
         try {
             change->tidy();
         } catch (const Error&) {  // NOLINT(bugprone-empty-catch)

@@ -16,8 +16,14 @@ public:
     virtual void prepare() {}
     /// Where record() writes, or null if it writes nothing.
     virtual MetadataStore* store() const { return nullptr; }
-    /// Checks that the change still applies, and writes it to the store. No other transaction records or publishes
-    /// until this one has done both.
+    /// Whether it cannot affect, nor be affected by, another change of which this holds. Such changes share a sync.
+    virtual bool isIndependent() const { return false; }
+    /// Fails if the change has ceased to apply. Until it is published, only independent changes can be.
+    virtual void check() {}
+    /// After check(), whether it is a retry of one that took effect. If so, and it is the first of its transaction,
+    /// the whole transaction does nothing.
+    virtual bool isRepeat() const { return false; }
+    /// Writes the change to the store.
     virtual void record() {}
     /// Shows the change to queries, now that it is durable. Does not fail.
     virtual void publish() = 0;
@@ -30,6 +36,15 @@ class Transaction {
 public:
     /// Changes apply in the order added.
     void add(std::shared_ptr<Change> change) { changes_.push_back(std::move(change)); }
+
+    /// The first of this class, or null.
+    template <class Derived>
+    Derived* find() const {
+        for (const auto& change : changes_) {
+            if (auto* found = dynamic_cast<Derived*>(change.get())) return found;
+        }
+        return nullptr;
+    }
 
     /// Call it once every pipeline that writes has finished. When it returns, the changes are durable and visible.
     void commit();

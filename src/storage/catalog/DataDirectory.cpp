@@ -2,7 +2,8 @@
 
 #include <unordered_set>
 
-#include <sys/random.h>
+#include <sys/resource.h>
+#include <unistd.h>
 
 #include "base/Error.h"
 
@@ -31,17 +32,19 @@ DataDirectory::DataDirectory(FileSystem& files, std::string path) : files_(files
         files_.syncDirectory(path_ + "/..");
     }
     store_ = openSqliteStore(files_, path_ + "/catalog.db");
-    initialParts_ = store_->parts();
+    initialState_ = store_->tables();
     recover();
     // A first commit tells a catalog that has no parts yet from one that has been lost.
-    if (store_->isNew())
-        store_->atomically(
-            [&] { store_->put(ObjectRecord{.kind = ObjectRecord::Kind::Database, .name = kDefaultDatabase}); });
+    if (store_->isNew()) store_->atomically([&] { store_->put(defaultDatabase()); });
 }
 
 void DataDirectory::recover() {
     std::unordered_set<std::string> live;
-    for (const PartRecord& part : initialParts_) live.insert(fileName(part.id, true));
+    for (const auto& [id, table] : initialState_) {
+        for (const PartRecord& part : table.parts) {
+            for (const FileRecord& file : part.files) live.insert(fileName(file.id, true));
+        }
+    }
     for (const std::string& name : files_.list(partsPath())) {
         const std::string path = fmt::format("{}/{}", partsPath(), name);
         if (name.ends_with(kUnfinished)) files_.remove(path);
@@ -62,12 +65,41 @@ UInt64 DataDirectory::newId() {
     return id;
 }
 
-std::vector<PartRecord> DataDirectory::initialParts(UInt64 tableId) const {
-    std::vector<PartRecord> parts;
-    for (const PartRecord& part : initialParts_) {
-        if (part.tableId == tableId) parts.push_back(part);
-    }
-    return parts;
+StoredTable DataDirectory::initialState(UInt64 tableId) const {
+    const auto found = initialState_.find(tableId);
+    return found == initialState_.end() ? StoredTable() : found->second;
+}
+
+void DataDirectory::startBackground() {
+    const std::scoped_lock lock(backgroundMutex_);
+    background_ = std::make_unique<ThreadPool>(1);
+}
+
+void DataDirectory::stopBackground() {
+    stopping_->cancel();
+    std::unique_lock lock(backgroundMutex_);
+    const std::unique_ptr<ThreadPool> ending = std::move(background_);
+    lock.unlock();
+}
+
+bool DataDirectory::runInBackground(std::function<void()> job) {
+    static constexpr size_t kMemoryBudget = size_t{1} << 30;
+    constexpr int kNiceness = 10;
+    const std::scoped_lock lock(backgroundMutex_);
+    if (!background_) return false;
+    background_->submit([stopping = stopping_, work = std::move(job)] {
+        ::setpriority(PRIO_PROCESS, ::gettid(), kNiceness);
+        const auto account =
+            std::make_shared<MemoryAccount>("a background merge", kMemoryBudget, MemoryAccount::process());
+        const MemoryScope memory(account);
+        const CancellationScope cancellation(stopping);
+        try {
+            work();
+        } catch (...) {  // NOLINT(bugprone-empty-catch)
+            // It has changed nothing, and the next insert asks again.
+        }
+    });
+    return true;
 }
 
 std::string DataDirectory::partPath(UInt64 id, bool finished) const {

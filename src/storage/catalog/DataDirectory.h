@@ -1,12 +1,14 @@
 #pragma once
 
+#include "base/Cancellation.h"
 #include "base/FileSystem.h"
+#include "base/ThreadPool.h"
 #include "storage/catalog/MetadataStore.h"
 
 namespace millrace {
 
 /// The database that a new directory starts with.
-inline constexpr const char* kDefaultDatabase = "default";
+inline ObjectRecord defaultDatabase() { return {.kind = ObjectRecord::Kind::Database, .name = "default"}; }
 
 /// Where tables keep their parts, and the store that says which of those are live. Thread-safe.
 class DataDirectory {
@@ -22,8 +24,15 @@ public:
 
     /// Null if nothing here lasts.
     MetadataStore* store() const { return store_.get(); }
-    /// The parts that a table had when the directory was opened.
-    std::vector<PartRecord> initialParts(UInt64 tableId) const;
+    /// What a table had when the directory was opened.
+    StoredTable initialState(UInt64 tableId) const;
+
+    /// Starts taking background work, which runs on one thread of low priority, in bounded memory.
+    void startBackground();
+    /// Cancels the work that is running and drops the rest. Call it before the last owner lets go of the directory.
+    void stopBackground();
+    /// False if there is no background. An error ends the job and nothing else.
+    bool runInBackground(std::function<void()> job);
 
     FilePtr createPart(UInt64 id);
     /// Makes a part's contents durable, and marks it finished. That lasts once syncParts() has returned.
@@ -42,7 +51,11 @@ private:
     std::string path_;
     FilePtr lock_;
     std::unique_ptr<MetadataStore> store_;
-    std::vector<PartRecord> initialParts_;
+    std::map<UInt64, StoredTable> initialState_;
+
+    std::mutex backgroundMutex_;
+    std::shared_ptr<Cancellation> stopping_ = std::make_shared<Cancellation>();
+    std::unique_ptr<ThreadPool> background_;
 };
 
 }  // namespace millrace

@@ -1,11 +1,12 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <memory>
 #include <string>
 #include <vector>
 
-#include "base/Integers.h"
+#include "base/Buffer.h"
 
 namespace millrace {
 
@@ -26,10 +27,20 @@ struct ObjectRecord {
     UInt64 id = 0;
     /// SQL: a table's or a view's CREATE statement, or a function's lambda.
     std::string definition;
+    /// Of a table: the storage id of each of its columns. Empty while those are their positions.
+    std::vector<UInt32> columnIds;
+    bool detached = false;
+};
+
+struct FileRecord {
+    UInt64 id = 0;
+    UInt64 bytes = 0;
+    /// Of a small file, which the store itself keeps. Otherwise empty, and the id names a file on disk.
+    Buffer contents;
 };
 
 struct PartRecord {
-    /// Names its file.
+    /// That of its first file.
     UInt64 id = 0;
     UInt64 tableId = 0;
     std::string partitionId;
@@ -37,8 +48,23 @@ struct PartRecord {
     UInt64 firstInsert = 0;
     UInt64 lastInsert = 0;
     UInt64 level = 0;
+    /// With those that are marked as deleted.
     UInt64 rows = 0;
-    UInt64 bytes = 0;
+    UInt64 deletedRows = 0;
+    bool detached = false;
+    std::vector<FileRecord> files;
+
+    UInt64 bytes() const {
+        UInt64 sum = 0;
+        for (const FileRecord& file : files) sum += file.bytes;
+        return sum;
+    }
+};
+
+struct StoredTable {
+    std::vector<PartRecord> parts;
+    /// The deduplication tokens of its latest inserts, oldest first.
+    std::vector<std::string> tokens;
 };
 
 /// The durable truth about a data directory: what is defined, and which parts are live. One thread uses it at a time.
@@ -49,16 +75,21 @@ public:
     /// Whether nothing was ever committed to it.
     virtual bool isNew() const = 0;
     virtual std::vector<ObjectRecord> objects() = 0;
-    virtual std::vector<PartRecord> parts() = 0;
+    /// By id.
+    virtual std::map<UInt64, StoredTable> tables() = 0;
 
     /// Runs `changes`, which calls the methods below. When it returns they are durable; if it throws none happened.
     virtual void atomically(const std::function<void()>& changes) = 0;
     /// Replaces any object of that kind and name.
     virtual void put(const ObjectRecord& object) = 0;
-    /// A table goes with its parts.
     virtual void erase(const ObjectRecord& object) = 0;
+    /// All of a table's parts and tokens.
+    virtual void eraseData(UInt64 tableId) = 0;
     virtual void put(const PartRecord& part) = 0;
     virtual void erase(const PartRecord& part) = 0;
+    virtual void addToken(UInt64 tableId, const std::string& token) = 0;
+    /// Forgets all but the table's latest tokens.
+    virtual void trimTokens(UInt64 tableId, size_t kept) = 0;
 };
 
 /// Opens the SQLite database at this path, or starts one.

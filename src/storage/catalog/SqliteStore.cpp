@@ -10,10 +10,13 @@ namespace {
 // The directory's own lock keeps other processes out, so the log needs no shared memory.
 constexpr const char* kSetUp = "PRAGMA locking_mode = EXCLUSIVE; PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL";
 constexpr const char* kSchema = R"(
-CREATE TABLE objects (kind INTEGER, database TEXT, name TEXT, id INTEGER, definition TEXT,
-                      PRIMARY KEY (kind, database, name));
+CREATE TABLE objects (kind INTEGER, database TEXT, name TEXT, id INTEGER, definition TEXT, column_ids BLOB,
+                      detached INTEGER, PRIMARY KEY (kind, database, name));
 CREATE TABLE parts (id INTEGER PRIMARY KEY, table_id INTEGER, partition_id TEXT, first_insert INTEGER,
-                    last_insert INTEGER, level INTEGER, row_count INTEGER, bytes INTEGER))";
+                    last_insert INTEGER, level INTEGER, row_count INTEGER, deleted_rows INTEGER, detached INTEGER);
+CREATE TABLE files (part_id INTEGER, position INTEGER, id INTEGER, bytes INTEGER, contents BLOB,
+                    PRIMARY KEY (part_id, position));
+CREATE TABLE tokens (table_id INTEGER, token TEXT, UNIQUE (table_id, token)))";
 
 void check(sqlite3* database, int status) {
     if (status == SQLITE_OK || status == SQLITE_ROW || status == SQLITE_DONE) return;
@@ -39,10 +42,12 @@ public:
     }
 
     UInt64 number(int column) const { return sqlite3_column_int64(statement_.get(), column); }
-    std::string text(int column) const {
-        const auto* bytes = static_cast<const char*>(sqlite3_column_blob(statement_.get(), column));
-        return {bytes, bytes + sqlite3_column_bytes(statement_.get(), column)};
+    /// Valid until the next step.
+    std::string_view bytes(int column) const {
+        const auto* first = static_cast<const char*>(sqlite3_column_blob(statement_.get(), column));
+        return {first, first + sqlite3_column_bytes(statement_.get(), column)};
     }
+    std::string text(int column) const { return std::string(bytes(column)); }
 
 private:
     struct Finalize {
@@ -53,6 +58,9 @@ private:
         check(database_, sqlite3_bind_int64(statement_.get(), index, static_cast<Int64>(number)));
     }
     void bind(int index, ObjectRecord::Kind kind) { bind(index, static_cast<UInt64>(kind)); }
+    void bind(int index, std::span<const std::byte> bytes) {
+        check(database_, sqlite3_bind_blob64(statement_.get(), index, bytes.data(), bytes.size(), nullptr));
+    }
     void bind(int index, const std::string& text) {
         check(database_, sqlite3_bind_text64(statement_.get(), index, text.data(), text.size(), nullptr, SQLITE_UTF8));
     }
@@ -87,23 +95,37 @@ public:
                            .database = row.text(1),
                            .name = row.text(2),
                            .id = row.number(3),
-                           .definition = row.text(4)});
+                           .definition = row.text(4),
+                           .columnIds = std::vector<UInt32>(row.bytes(5).size() / sizeof(UInt32)),
+                           .detached = row.number(6) != 0});
+            std::copy_n(row.bytes(5).data(), all.back().columnIds.size() * sizeof(UInt32),
+                        reinterpret_cast<char*>(all.back().columnIds.data()));
         }
         return all;
     }
 
-    std::vector<PartRecord> parts() override {
-        std::vector<PartRecord> all;
+    std::map<UInt64, StoredTable> tables() override {
+        std::map<UInt64, StoredTable> all;
         if (isNew_) return all;
+        std::map<UInt64, std::vector<FileRecord>> files;
+        for (Statement row(database_.get(), "SELECT * FROM files ORDER BY part_id, position"); row.step();) {
+            files[row.number(0)].push_back(
+                {.id = row.number(2), .bytes = row.number(3), .contents = PodVector<char>(row.bytes(4))});
+        }
         for (Statement row(database_.get(), "SELECT * FROM parts"); row.step();) {
-            all.push_back({.id = row.number(0),
-                           .tableId = row.number(1),
-                           .partitionId = row.text(2),
-                           .firstInsert = row.number(3),
-                           .lastInsert = row.number(4),
-                           .level = row.number(5),
-                           .rows = row.number(6),
-                           .bytes = row.number(7)});
+            all[row.number(1)].parts.push_back({.id = row.number(0),
+                                                .tableId = row.number(1),
+                                                .partitionId = row.text(2),
+                                                .firstInsert = row.number(3),
+                                                .lastInsert = row.number(4),
+                                                .level = row.number(5),
+                                                .rows = row.number(6),
+                                                .deletedRows = row.number(7),
+                                                .detached = row.number(8) != 0,
+                                                .files = std::move(files[row.number(0)])});
+        }
+        for (Statement row(database_.get(), "SELECT * FROM tokens ORDER BY rowid"); row.step();) {
+            all[row.number(0)].tokens.push_back(row.text(1));
         }
         return all;
     }
@@ -123,18 +145,39 @@ public:
     }
 
     void put(const ObjectRecord& object) override {
-        run("REPLACE INTO objects VALUES (?, ?, ?, ?, ?)", object.kind, object.database, object.name, object.id,
-            object.definition);
+        run("REPLACE INTO objects VALUES (?, ?, ?, ?, ?, ?, ?)", object.kind, object.database, object.name, object.id,
+            object.definition, std::as_bytes(std::span(object.columnIds)), object.detached);
     }
     void erase(const ObjectRecord& object) override {
         run("DELETE FROM objects WHERE (kind, database, name) = (?, ?, ?)", object.kind, object.database, object.name);
-        if (object.kind == ObjectRecord::Kind::Table) run("DELETE FROM parts WHERE table_id = ?", object.id);
     }
+    void eraseData(UInt64 tableId) override {
+        run("DELETE FROM files WHERE part_id IN (SELECT id FROM parts WHERE table_id = ?)", tableId);
+        run("DELETE FROM parts WHERE table_id = ?", tableId);
+        trimTokens(tableId, 0);
+    }
+
     void put(const PartRecord& part) override {
-        run("INSERT INTO parts VALUES (?, ?, ?, ?, ?, ?, ?, ?)", part.id, part.tableId, part.partitionId,
-            part.firstInsert, part.lastInsert, part.level, part.rows, part.bytes);
+        run("INSERT INTO parts VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", part.id, part.tableId, part.partitionId,
+            part.firstInsert, part.lastInsert, part.level, part.rows, part.deletedRows, part.detached);
+        for (const auto& [position, file] : std::views::enumerate(part.files)) {
+            run("INSERT INTO files VALUES (?, ?, ?, ?, ?)", part.id, position, file.id, file.bytes,
+                file.contents.as<std::byte>());
+        }
     }
-    void erase(const PartRecord& part) override { run("DELETE FROM parts WHERE id = ?", part.id); }
+    void erase(const PartRecord& part) override {
+        run("DELETE FROM parts WHERE id = ?", part.id);
+        run("DELETE FROM files WHERE part_id = ?", part.id);
+    }
+
+    void addToken(UInt64 tableId, const std::string& token) override {
+        run("REPLACE INTO tokens VALUES (?, ?)", tableId, token);
+    }
+    void trimTokens(UInt64 tableId, size_t kept) override {
+        run("DELETE FROM tokens WHERE rowid IN "
+            "(SELECT rowid FROM tokens WHERE table_id = ? ORDER BY rowid DESC LIMIT -1 OFFSET ?)",
+            tableId, kept);
+    }
 
 private:
     struct Close {

@@ -5,7 +5,7 @@
 namespace millrace {
 
 class ByteReader;
-class File;
+class StoredBytes;
 
 /// One block of one column, as it is stored. Any rows can be decoded without the others. Thread-safe.
 class EncodedColumn {
@@ -39,7 +39,7 @@ struct EncodedBytes {
 
 /// Where a stored block's frames begin.
 struct FrameLocation {
-    std::shared_ptr<const File> file;
+    std::shared_ptr<const StoredBytes> file;
     UInt64 offset = 0;
 };
 

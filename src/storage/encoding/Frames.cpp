@@ -1,12 +1,11 @@
 #include "storage/encoding/Frames.h"
 
 #include <lz4.h>
-#include <xxhash.h>
 #include <zstd.h>
 
 #include "base/Error.h"
-#include "base/FileSystem.h"
 #include "columns/BinaryForm.h"
+#include "storage/encoding/StoredBytes.h"
 
 namespace millrace {
 namespace {
@@ -38,14 +37,6 @@ bool decompress(std::string_view stored, Compression compression, std::span<char
 }
 
 }  // namespace
-
-UInt64 checksumOf(std::string_view bytes) { return XXH3_64bits(bytes.data(), bytes.size()); }
-
-void verifyChecksum(std::string_view bytes, UInt64 checksum, const File& file, UInt64 offset) {
-    if (checksumOf(bytes) == checksum) return;
-    fail(ErrorCode::CHECKSUM_DOESNT_MATCH, "The file {} is damaged: the {} bytes at {} do not match their checksum",
-         file.path(), bytes.size(), offset);
-}
 
 void Frames::write(std::string_view bytes, Compression compression, EncodedBytes& out) {
     ByteWriter head(out.head);
@@ -81,7 +72,7 @@ void Frames::inflate(size_t first, size_t count, char* out) const {
         const UInt64 offset = frames_[begin].offset;
         stored.clear();
         stored.resize(frames_[end - 1].offset + frames_[end - 1].storedBytes - offset);
-        file_->readAt(offset, stored);
+        file_->read(offset, stored);
         for (size_t index = begin; index < end; ++index) {
             inflateOne(index, stored.data() + (frames_[index].offset - offset), out + ((index - first) * kFrameBytes));
         }
@@ -91,12 +82,12 @@ void Frames::inflate(size_t first, size_t count, char* out) const {
 void Frames::inflateOne(size_t index, const char* stored, char* out) const {
     const Frame& frame = frames_[index];
     const std::string_view bytes(stored, frame.storedBytes);
-    verifyChecksum(bytes, frame.checksum, *file_, frame.offset);
+    file_->verify(bytes, frame.checksum, frame.offset);
     const size_t size = std::min(kFrameBytes, byteSize_ - (index * kFrameBytes));
     if (bytes.size() == size) {
         bytes.copy(out, size);
     } else if (!decompress(bytes, compression_, {out, size})) {
-        fail(ErrorCode::CANNOT_DECOMPRESS, "Cannot decompress the frame at {} of {}", frame.offset, file_->path());
+        fail(ErrorCode::CANNOT_DECOMPRESS, "Cannot decompress the frame at {} of {}", frame.offset, file_->name());
     }
 }
 

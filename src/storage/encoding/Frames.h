@@ -4,10 +4,6 @@
 
 namespace millrace {
 
-UInt64 checksumOf(std::string_view bytes);
-/// Fails, naming the file, unless the bytes that were read from `offset` have this checksum.
-void verifyChecksum(std::string_view bytes, UInt64 checksum, const File& file, UInt64 offset);
-
 /// Stored bytes, cut into frames that are compressed and checked one by one.
 class Frames {
 public:
@@ -32,7 +28,7 @@ private:
 
     void inflateOne(size_t index, const char* stored, char* out) const;
 
-    std::shared_ptr<const File> file_;
+    std::shared_ptr<const StoredBytes> file_;
     Compression compression_;
     size_t byteSize_;
     std::vector<Frame> frames_;

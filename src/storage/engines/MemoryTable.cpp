@@ -2,7 +2,9 @@
 
 #include "columns/ColumnBuilder.h"
 #include "columns/ColumnOperations.h"
+#include "expression/Evaluator.h"
 #include "pipeline/Pipe.h"
+#include "storage/Alteration.h"
 #include "storage/TableRegistry.h"
 #include "storage/Transaction.h"
 
@@ -27,25 +29,32 @@ public:
     Pipe read(const ScanRequest& request) override;
     SinkFactory write(QueryPipelineBuilder& rows, Transaction& transaction, const FunctionContext& context) override;
     void truncate(Transaction& transaction) override;
+    void detach(Transaction& transaction) override { truncate(transaction); }
+    void alter(const std::vector<Alteration>& steps, Transaction& transaction, const FunctionContext& context) override;
+
+    Batches batches() const {
+        const std::scoped_lock lock(mutex_);
+        return batches_;
+    }
+    /// Set once another table has taken its place.
+    std::atomic<bool> superseded = false;
 
     TableStatistics statistics() const override {
         const std::scoped_lock lock(mutex_);
         return {.rows = rows_, .exact = true, .bytes = bytes_};
     }
 
-    void append(const Batches& added) {
+    void append(const Batches& added, bool replacesAll) {
         const std::scoped_lock lock(mutex_);
+        if (replacesAll) {
+            batches_.clear();
+            rows_ = bytes_ = 0;
+        }
         for (const auto& batch : added) {
             batches_.push_back(batch);
             rows_ += batch->rows;
             for (const ColumnPtr& column : batch->columns) bytes_ += column->byteSize();
         }
-    }
-
-    void clear() {
-        const std::scoped_lock lock(mutex_);
-        batches_.clear();
-        rows_ = bytes_ = 0;
     }
 
 private:
@@ -58,24 +67,67 @@ private:
     UInt64 bytes_ = 0;
 };
 
-struct MemoryInsert final : Change {
-    void publish() override { table->append(batches); }
+struct MemoryChange final : Change {
+    MemoryChange(std::shared_ptr<MemoryTable> changed, bool replaces)
+        : table(changed), target(std::move(changed)), replacesAll(replaces) {}
+
+    bool isIndependent() const override { return !replacesAll; }
+    void check() override {
+        if (table->superseded || (basis && *basis != table->batches())) {
+            fail(ErrorCode::ABORTED, "The table changed while this statement ran, so it did nothing");
+        }
+    }
+    void publish() override {
+        target->append(batches, replacesAll);
+        table->superseded = target != table;
+    }
 
     std::shared_ptr<MemoryTable> table;
+    /// The table itself, or its successor.
+    std::shared_ptr<MemoryTable> target;
+    bool replacesAll;
+    /// The rows that an alteration started from.
+    std::optional<Batches> basis;
     std::mutex mutex;
     Batches batches;
 };
 
-struct MemoryTruncation final : Change {
-    void publish() override { table->clear(); }
+/// A batch of the columns `before`, after one step, as the columns `after`.
+Batch altered(const Batch& batch, const Header& before, const Alteration& step, const Header& after) {
+    Columns inputs;
+    for (const Field& field : step.inputs) {
+        const auto position = findColumnNamed(before, field.name);
+        inputs.push_back(position ? batch.columns[*position] : nullptr);
+    }
+    const ExprPtr where = step.where ? step.where : makeConstant(TypeId::UInt8, 1);
+    const Buffer matches =
+        truthFlags(Evaluator(step.inputs, {where}).evaluate(inputs, batch.rows).front(), where->type);
+    const PodVector<UInt32> rows = positionsOf(matches.as<UInt8>(), step.kind != Alteration::Kind::Delete);
+    if (step.kind == Alteration::Kind::Delete) return {.columns = take(batch.columns, rows), .rows = rows.size()};
+    if (rows.empty()) return batch;
 
-    std::shared_ptr<MemoryTable> table;
-};
+    for (ColumnPtr& input : inputs) input = input ? take(input, rows) : nullptr;
+    Batch result{.rows = batch.rows};
+    for (const Field& field : after) {
+        const auto former = step.formerNames.find(field.name);
+        const auto position = findColumnNamed(before, former == step.formerNames.end() ? field.name : former->second);
+        const auto assigned = std::ranges::find(step.assignments, field.name, &Alteration::Assignment::column);
+        if (assigned == step.assignments.end()) {
+            result.columns.push_back(batch.columns[position.value()]);
+            continue;
+        }
+        const ColumnPtr values =
+            flatten(Evaluator(step.inputs, {assigned->value}).evaluate(inputs, rows.size()).front());
+        result.columns.push_back(
+            rows.size() == batch.rows ? values : flatten(overwrite(batch.columns[position.value()], rows, values)));
+    }
+    return result;
+}
 
 /// Copies its rows, so that the table holds on to nothing else.
 class MemorySink final : public Sink {
 public:
-    MemorySink(const Header& header, std::shared_ptr<MemoryInsert> insert) : Sink(header), insert_(std::move(insert)) {
+    MemorySink(const Header& header, std::shared_ptr<MemoryChange> insert) : Sink(header), insert_(std::move(insert)) {
         for (const Field& field : header) builders_.emplace_back(field.type);
     }
 
@@ -96,7 +148,7 @@ private:
         insert_->batches.push_back(std::make_shared<const Batch>(std::move(batch)));
     }
 
-    std::shared_ptr<MemoryInsert> insert_;
+    std::shared_ptr<MemoryChange> insert_;
     std::vector<ColumnBuilder> builders_;
     size_t rows_ = 0;
 };
@@ -148,16 +200,27 @@ Pipe MemoryTable::read(const ScanRequest& request) {
 
 SinkFactory MemoryTable::write(QueryPipelineBuilder& /*rows*/, Transaction& transaction,
                                const FunctionContext& /*context*/) {
-    const auto insert = std::make_shared<MemoryInsert>();
-    insert->table = self();
+    const auto insert = std::make_shared<MemoryChange>(self(), false);
     transaction.add(insert);
     return [insert](const Header& header) { return std::make_unique<MemorySink>(header, insert); };
 }
 
-void MemoryTable::truncate(Transaction& transaction) {
-    const auto truncation = std::make_shared<MemoryTruncation>();
-    truncation->table = self();
-    transaction.add(truncation);
+void MemoryTable::truncate(Transaction& transaction) { transaction.add(std::make_shared<MemoryChange>(self(), true)); }
+
+void MemoryTable::alter(const std::vector<Alteration>& steps, Transaction& transaction,
+                        const FunctionContext& /*context*/) {
+    const auto change = std::make_shared<MemoryChange>(self(), true);
+    change->basis = change->batches = batches();
+    for (const Alteration& step : steps) {
+        const bool choosesParts = step.parts.partitionId || step.parts.partition || step.parts.partName;
+        if (step.kind > Alteration::Kind::Delete || choosesParts) refuse("partitions or TTL");
+        const Header before = change->target->stored_;
+        if (step.successor) change->target = std::dynamic_pointer_cast<MemoryTable>(step.successor);
+        for (auto& batch : change->batches)
+            batch = std::make_shared<const Batch>(altered(*batch, before, step, change->target->stored_));
+        std::erase_if(change->batches, [](const auto& batch) { return batch->rows == 0; });
+    }
+    transaction.add(change);
 }
 
 const TableEngine kMemory("Memory", [](EngineArguments arguments) -> TablePtr {

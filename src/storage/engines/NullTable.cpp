@@ -18,6 +18,8 @@ public:
         return [](const Header& header) { return makeSink("NullTableSink", header, [](Chunk /*chunk*/) {}); };
     }
     void truncate(Transaction& /*transaction*/) override {}
+    void alter(const std::vector<Alteration>& /*steps*/, Transaction& /*transaction*/,
+               const FunctionContext& /*context*/) override {}
 };
 
 const TableEngine kNull("Null", [](EngineArguments arguments) -> TablePtr {

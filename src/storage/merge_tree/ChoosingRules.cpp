@@ -1,5 +1,6 @@
 #include "base/Error.h"
 #include "columns/ColumnOperations.h"
+#include "columns/hash/KeyTable.h"
 #include "processors/sort/SortColumns.h"
 #include "storage/merge_tree/FoldingRule.h"
 
@@ -88,9 +89,29 @@ private:
     Canceller cancel_;
 };
 
+class Distinct final : public FoldingRule {
+public:
+    Distinct(std::vector<size_t> positions, const TableLayout& layout) : FoldingRule(std::move(positions)) {
+        for (const size_t position : columns()) types_.push_back(layout.columns[position].type);
+        types_.emplace_back(TypeId::UInt32);
+    }
+
+private:
+    PodVector<UInt32> foldGroups(Rows starts, Columns& values, Scope /*scope*/) const override {
+        Columns keys = values;
+        keys.push_back(Column::fixed(groupOfEachRow(starts)));
+        KeyTable seen(types_);
+        seen.insert(keys, starts.back());
+        values = take(std::move(values), seen.newRows());
+        return PodVector<UInt32>(seen.newRows());
+    }
+
+    DataTypes types_;
+};
+
 void requireType(const Field& column, bool holds, std::string_view expected) {
     if (holds && !column.type.isNullable()) return;
-    fail(ErrorCode::BAD_ARGUMENTS, "The engine needs {} in the column {}, which is {}", expected, column.name,
+    fail(ErrorCode::BAD_TYPE_OF_FIELD, "The engine needs {} in the column {}, which is {}", expected, column.name,
          column.type);
 }
 
@@ -109,6 +130,12 @@ size_t byteColumn(const ast::Expression& argument, const TableLayout& layout, co
 }
 
 }  // namespace
+
+std::unique_ptr<FoldingRule> makeDistinctRule(const std::vector<std::string>& names, const TableLayout& layout) {
+    std::vector<size_t> positions;
+    for (const std::string& name : names) positions.push_back(layout.positionOf(name));
+    return std::make_unique<Distinct>(std::move(positions), layout);
+}
 
 std::unique_ptr<FoldingRule> makeReplacingRule(const EngineArguments& arguments, TableLayout& layout) {
     const ast::Expressions& names = engineArguments(arguments, 0, 2);

@@ -24,9 +24,7 @@ private:
     PodVector<UInt32> foldGroups(Rows starts, Columns& values, Scope /*scope*/) const override {
         const PodVector<UInt32> groups = consecutive(starts.size() - 1);
         if (groups.size() != starts.back()) {
-            PodVector<UInt32> groupOfRow(starts.back());
-            for (const UInt32 group : groups)
-                std::fill(&groupOfRow[starts[group]], groupOfRow.data() + starts[group + 1], group);
+            const PodVector<UInt32> groupOfRow = groupOfEachRow(starts);
             for (size_t i = 0; i < values.size(); ++i) values[i] = combine(combined_[i], values[i], groupOfRow, groups);
         }
         if (!dropsZeros_) return PodVector<UInt32>(starts.first(groups.size()));
@@ -71,9 +69,7 @@ AggregateFunctionPtr functionOf(const DataType& type, const EngineArguments& arg
 
 std::unique_ptr<FoldingRule> makeCombining(const EngineArguments& arguments, const TableLayout& layout,
                                            const std::function<bool(size_t position)>& isSummed) {
-    ColumnSet inKeys;
-    for (const ExprPtr& part : layout.partitionKey.parts) collectColumns(part, inKeys);
-    for (const ExprPtr& part : layout.sortKey.parts) collectColumns(part, inKeys);
+    const ColumnSet inKeys = layout.keyColumns();
     std::vector<size_t> positions;
     std::vector<CombinedColumn> combined;
     for (size_t position = 0; position < layout.columns.size(); ++position) {

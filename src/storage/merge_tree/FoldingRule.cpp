@@ -22,6 +22,14 @@ PodVector<UInt32> FoldingRule::fold(const SortDescription& order, const Columns&
     return foldGroups(positionsOf(isStart), values, scope);
 }
 
+PodVector<UInt32> FoldingRule::groupOfEachRow(Rows starts) {
+    PodVector<UInt32> groups(starts.back());
+    for (UInt32 group = 0; group + 1 < starts.size(); ++group) {
+        std::fill(groups.data() + starts[group], groups.data() + starts[group + 1], group);
+    }
+    return groups;
+}
+
 const ast::Expressions& engineArguments(const EngineArguments& arguments, size_t least, size_t most) {
     const ast::Storage& storage = arguments.definition.storage;
     if (storage.engineArguments.size() < least || storage.engineArguments.size() > most) {

@@ -26,6 +26,7 @@ public:
 protected:
     /// Group i is the rows from `starts[i]` up to `starts[i + 1]`. `values` are flat.
     virtual PodVector<UInt32> foldGroups(Rows starts, Columns& values, Scope scope) const = 0;
+    static PodVector<UInt32> groupOfEachRow(Rows starts);
 
 private:
     std::vector<size_t> columns_;
@@ -43,6 +44,9 @@ std::unique_ptr<FoldingRule> makeVersionedCollapsingRule(const EngineArguments& 
 std::unique_ptr<FoldingRule> makeAggregatingRule(const EngineArguments& arguments, TableLayout& layout);
 /// Likewise with the sums of numbers, unless they are all zero.
 std::unique_ptr<FoldingRule> makeSummingRule(const EngineArguments& arguments, TableLayout& layout);
+
+/// For OPTIMIZE DEDUPLICATE: the first of the rows that agree in these columns.
+std::unique_ptr<FoldingRule> makeDistinctRule(const std::vector<std::string>& names, const TableLayout& layout);
 
 /// Fails unless the engine has so many arguments.
 const ast::Expressions& engineArguments(const EngineArguments& arguments, size_t least, size_t most);

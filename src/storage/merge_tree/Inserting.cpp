@@ -3,12 +3,14 @@
 #include "base/Cancellation.h"
 #include "base/ThreadPool.h"
 #include "columns/ColumnOperations.h"
+#include "columns/hash/KeyTable.h"
 #include "expression/Evaluator.h"
 #include "expression/FunctionRegistry.h"
 #include "pipeline/QueryPipelineBuilder.h"
 #include "processors/sort/SortPermutation.h"
 #include "storage/merge_tree/FoldingRule.h"
 #include "storage/merge_tree/Merging.h"
+#include "storage/merge_tree/PartWriter.h"
 
 namespace millrace {
 namespace {
@@ -40,6 +42,9 @@ struct InsertOptions {
     size_t mostPartitions = 0;
     /// Whether the table's rule, if it has one, is applied to each batch.
     bool folds = true;
+    /// Identifies the insert. If it is empty and `hashesRows`, the rows do.
+    std::string token;
+    bool hashesRows = false;
 };
 
 /// Sorts one batch and writes its parts, a column at a time.
@@ -48,7 +53,7 @@ public:
     BatchWriter(const PartSet& set, Batch batch, const InsertOptions& options)
         : set_(set), layout_(*set.layout()), batch_(std::move(batch)), options_(options), rows_(batch_.rows) {}
 
-    std::vector<std::unique_ptr<PartWriter>> write() {
+    Parts write() {
         arrange();
         for (size_t begin = 0; begin < rows_; begin += parts_.back()->rows()) {
             if (options_.mostPartitions != 0 && parts_.size() == options_.mostPartitions) {
@@ -62,8 +67,9 @@ public:
         sortKey_.clear();
         parallelFor(layout_.columns.size(), rows_ > kChunkRows ? options_.threads : 1,
                     [&](size_t column) { writeColumn(column); });
-        for (const auto& part : parts_) part->finish();
-        return std::move(parts_);
+        Parts written;
+        for (const auto& part : parts_) written.push_back(Part::of(part->finish(), set_.layout()));
+        return written;
     }
 
 private:
@@ -116,7 +122,7 @@ private:
         const auto rest = std::views::iota(begin, rows_);
         const size_t count = std::ranges::partition_point(rest, hasKey) - rest.begin();
         parts_.push_back(
-            std::make_unique<PartWriter>(set_.layout(), set_.directory(), key, batch_.flatBytes / batch_.rows));
+            std::make_unique<PartWriter>(set_.layout(), set_.directory(), key, count, batch_.flatBytes / batch_.rows));
         parts_.back()->addRows(sorted(sortKey_, begin, count), count);
     }
 
@@ -128,8 +134,9 @@ private:
             for (size_t done = 0; done < part->rows(); done += part->blockRows()) {
                 checkCancelled();
                 const size_t count = std::min(part->blockRows(), part->rows() - done);
-                part->addBlock(column, inRule ? slice(values, begin + done, count)
-                                              : sorted({values}, begin + done, count).front());
+                part->addBlock(
+                    column, done / part->blockRows(),
+                    inRule ? slice(values, begin + done, count) : sorted({values}, begin + done, count).front());
             }
             begin += part->rows();
         }
@@ -160,6 +167,11 @@ public:
     }
 
     void addRows(Columns columns, size_t rows, size_t flatBytes, size_t heldBytes) {
+        if (options_.hashesRows) {
+            const PodVector<UInt64> hashes = hashRows(columns, rows);
+            sumOfHashes_ += std::reduce(hashes.begin(), hashes.end());
+            hashedRows_ += rows;
+        }
         std::unique_lock lock(batchMutex_);
         batch_.chunks.push_back(std::move(columns));
         batch_.rows += rows;
@@ -173,18 +185,22 @@ public:
 
     void prepare() override {
         if (batch_.rows != 0) write(std::exchange(batch_, {}));
+        identify(hashedRows_ != 0 ? fmt::format("{} rows that hash to {:x}", hashedRows_.load(), sumOfHashes_.load())
+                                  : options_.token);
         PartChange::prepare();
     }
 
-    void tidy() override { limitPartCount(sharedSet(), options_.threads); }
+    void tidy() override { limitPartCount(set(), options_.threads); }
 
 private:
     void write(Batch batch) {
-        for (auto& part : BatchWriter(set(), std::move(batch), options_).write()) add(std::move(part));
+        for (auto& part : BatchWriter(*set(), std::move(batch), options_).write()) add(std::move(part));
     }
 
     InsertOptions options_;
     size_t mostBytes_ = kMostBatchBytes;
+    std::atomic<UInt64> sumOfHashes_ = 0;
+    std::atomic<UInt64> hashedRows_ = 0;
     std::mutex batchMutex_;
     Batch batch_;
 };
@@ -239,9 +255,13 @@ private:
 SinkFactory insertParts(const PartSetPtr& set, QueryPipelineBuilder& rows, Transaction& transaction,
                         const FunctionContext& context) {
     rows.resize(std::min(rows.streamCount(), kMostStreams));
+    const bool deduplicates = context.settings.flag("insert_deduplicate");
+    const std::string token = deduplicates ? context.settings.text("insert_deduplication_token") : "";
     const InsertOptions options{.threads = rows.maxThreads(),
                                 .mostPartitions = context.settings.number("max_partitions_per_insert_block"),
-                                .folds = context.settings.flag("optimize_on_insert")};
+                                .folds = context.settings.flag("optimize_on_insert"),
+                                .token = token,
+                                .hashesRows = deduplicates && token.empty() && set->layout()->deduplicationWindow != 0};
     const auto insert = std::make_shared<Insert>(set, options);
     transaction.add(insert);
     return [=](const Header& header) { return std::make_unique<InsertSink>(header, *set->layout(), insert); };

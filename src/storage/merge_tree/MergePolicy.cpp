@@ -6,8 +6,7 @@
 namespace millrace {
 namespace {
 
-/// Above this many parts, cheap merges are made; and above the second number, any.
-constexpr size_t kFewParts = 32;
+/// Up to this many parts only cheap merges are made.
 constexpr size_t kManyParts = 200;
 constexpr UInt64 kCheapMergeBytes = UInt64{128} << 20;
 /// A merge's result is this many times its largest source, which bounds how often a row is rewritten.

@@ -9,6 +9,9 @@ namespace millrace {
 /// In one merge. Each source has a block of some column in memory on each thread.
 inline constexpr size_t kMostMergedParts = 64;
 
+/// A partition with no more than this many is left as it is.
+inline constexpr size_t kFewParts = 32;
+
 /// Neighbouring parts, or none.
 struct MergeChoice {
     size_t first = 0;

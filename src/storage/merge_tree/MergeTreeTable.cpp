@@ -1,9 +1,10 @@
 #include "base/ThreadPool.h"
 #include "columns/ColumnOperations.h"
-#include "expression/Evaluator.h"
+#include "columns/text/ValueText.h"
 #include "expression/FunctionRegistry.h"
 #include "pipeline/Pipe.h"
 #include "sql/Statement.h"
+#include "storage/merge_tree/Altering.h"
 #include "storage/merge_tree/Inserting.h"
 #include "storage/merge_tree/MergedScan.h"
 #include "storage/merge_tree/Merging.h"
@@ -27,10 +28,33 @@ TableStatistics statisticsOf(const Parts& parts) {
     UInt64 rows = 0;
     UInt64 bytes = 0;
     for (const PartPtr& part : parts) {
-        rows += part->record().rows;
-        bytes += part->record().bytes;
+        rows += part->record().rows - part->record().deletedRows;
+        bytes += part->record().bytes();
     }
     return {.rows = rows, .exact = true, .bytes = bytes};
+}
+
+PartInfo infoOf(const Part& part, bool merging) {
+    const PartRecord& record = part.record();
+    const Header& key = part.layout()->partitionKey.fields;
+    std::vector<std::string> values;
+    for (size_t i = 0; i < key.size(); ++i) {
+        values.push_back(
+            valueText(*part.partitionKey()[i], 0, key[i].type, key.size() == 1 ? TextStyle::Raw : TextStyle::Quoted));
+    }
+    return {.name = part.name(),
+            .partitionId = record.partitionId,
+            .partition = key.size() == 1 ? values.front()
+                                         : fmt::format("{}({})", key.empty() ? "tuple" : "", fmt::join(values, ",")),
+            .rows = record.rows,
+            .deletedRows = record.deletedRows,
+            .bytes = record.bytes(),
+            .uncompressedBytes = part.summary().flatBytes,
+            .firstInsert = record.firstInsert,
+            .lastInsert = record.lastInsert,
+            .level = record.level,
+            .detached = record.detached,
+            .merging = merging};
 }
 
 /// The parts that a table had at one moment.
@@ -95,7 +119,9 @@ public:
             for (size_t block = 0; block < part->summary().blockCount(); ++block) include(range, column.range(block));
         }
         const DataType& type = layout_->columns[*position].type;
-        const bool isExact = range.low && type.width() != 0 && !type.isFloat();
+        const bool hasDeletions =
+            std::ranges::any_of(*parts, [](const PartPtr& part) { return part->record().deletedRows != 0; });
+        const bool isExact = !hasDeletions && range.low && type.width() != 0 && !type.isFloat();
         return {.distinct = std::min(sketch.estimate(), static_cast<double>(statisticsOf(*parts).rows.value_or(0))),
                 .range = std::move(range),
                 .exactRange = isExact};
@@ -121,23 +147,63 @@ public:
     }
 
     void optimize(const OptimizeRequest& request, const FunctionContext& context) override {
-        const auto partition = request.partition ? idOfPartition(request.partition, context) : request.partitionId;
-        mergePartitions(set_, partition, context.settings.number("max_threads"));
+        optimizeParts(set_, request, context.settings.number("max_threads"));
     }
     void allowMerges(bool allowed) override { set_->allowsMerges = allowed; }
 
-private:
-    std::string idOfPartition(const ExprPtr& value, const FunctionContext& context) const {
-        const DataTypes types = typesOf(layout_->partitionKey.fields);
-        const bool isList = value->type.isTuple() && (types.size() != 1 || !types.front().isTuple());
-        if ((isList ? value->type.children().size() : 1) != types.size()) {
-            fail(ErrorCode::INVALID_PARTITION_VALUE, "The partition key has {} parts, and the value {} does not",
-                 types.size(), describe(*value));
+    std::vector<PartInfo> parts() const override {
+        const auto contents = set_->contents();
+        const auto merging = set_->merging.load();
+        std::vector<PartInfo> infos;
+        for (const Parts* parts : {&contents->live, &contents->detached}) {
+            for (const PartPtr& part : *parts)
+                infos.push_back(infoOf(*part, merging && std::ranges::contains(*merging, part)));
         }
-        const ColumnPtr key = evaluateConstant(castTo(value, isList ? DataType::tuple(types) : types.front(), context));
-        return layout_->partitionId(isList ? key->children() : Columns{key});
+        return infos;
     }
 
+    std::vector<PartCheck> check() const override {
+        const auto parts = set_->snapshot();
+        std::vector<PartCheck> checks(parts->size());
+        parallelFor(checks.size(), coreCount(), [&](size_t i) {
+            checks[i].name = (*parts)[i]->name();
+            try {
+                (*parts)[i]->verify();
+            } catch (const Error& error) {
+                checkCancelled();
+                checks[i].damage = error.message();
+            }
+        });
+        return checks;
+    }
+
+    bool canCopyParts() const override { return true; }
+    void copyParts(const Table& source, const PartSelector& selected, Transaction& transaction) override {
+        const auto* from = dynamic_cast<const MergeTreeTable*>(&source);
+        if (!from) fail(ErrorCode::NOT_IMPLEMENTED, "A table with the engine {} has no parts to copy", source.engine());
+        transaction.add(copyPartsOf(*from->set_, selected, set_));
+    }
+
+    void alter(const std::vector<Alteration>& steps, Transaction& transaction,
+               const FunctionContext& context) override {
+        const auto setAfter = [](const Alteration& step, const PartSetPtr& before) {
+            return step.successor ? dynamic_cast<MergeTreeTable&>(*step.successor).set_ : before;
+        };
+        PartSet::Rewriting right(*set_);
+        Alterer alterer(set_, context.settings.number("max_threads"));
+        PartSetPtr current = set_;
+        for (const Alteration& step : steps) current = setAfter(step, current);
+        if (current != set_) alterer.handOver(std::exchange(current, set_));
+        for (const Alteration& step : steps) {
+            current = setAfter(step, current);
+            alterer.apply(step, current->layout());
+        }
+        const auto change = alterer.finish();
+        change->hold(std::move(right));
+        transaction.add(change);
+    }
+
+private:
     std::string engine_;
     TableLayoutPtr layout_;
     PartSetPtr set_;

@@ -1,13 +1,17 @@
 #include "storage/merge_tree/Merging.h"
 
+#include <absl/cleanup/cleanup.h>
+
 #include "base/Cancellation.h"
 #include "base/ThreadPool.h"
 #include "columns/ColumnBuilder.h"
 #include "columns/ColumnOperations.h"
 #include "pipeline/Executors.h"
 #include "pipeline/QueryPipelineBuilder.h"
+#include "storage/merge_tree/Altering.h"
 #include "storage/merge_tree/MergePolicy.h"
 #include "storage/merge_tree/MergedScan.h"
+#include "storage/merge_tree/PartWriter.h"
 #include "storage/merge_tree/RowFetching.h"
 
 /// Only keys, the columns that fold and row addresses go through a merge's pipeline. The other columns follow one at a
@@ -42,10 +46,7 @@ private:
         if (bytes >= kRoundBytes && blocks != 0) writeRows(blocks * part_.blockRows());
     }
 
-    void finish() override {
-        writeRows(pending_.back().size());
-        part_.finish();
-    }
+    void finish() override { writeRows(pending_.back().size()); }
 
     void writeRows(size_t count) {
         Columns carried;
@@ -67,9 +68,11 @@ private:
             ColumnFetcher fetcher(sources_, column, false);
             for (size_t block = 0; block < plans.size(); ++block) {
                 checkCancelled();
-                part_.addBlock(column, inRule ? blockOf(carried[*inRule], block) : fetcher.fetch(*plans[block]));
+                part_.addBlock(column, writtenBlocks_ + block,
+                               inRule ? blockOf(carried[*inRule], block) : fetcher.fetch(*plans[block]));
             }
         });
+        writtenBlocks_ += plans.size();
     }
 
     const TableLayout& layout_;
@@ -77,41 +80,51 @@ private:
     PartWriter& part_;
     size_t threads_;
     std::vector<ColumnBuilder> pending_;
+    size_t writtenBlocks_ = 0;
 };
 
-size_t averageRowBytes(const Parts& parts) {
+/// The rows of some parts as one file, or null if the layout's rule leaves none.
+PartFilePtr writeMerged(const PartSet& set, const TableLayoutPtr& layout, const Parts& sources, size_t threads) {
     size_t rows = 0;
     size_t bytes = 0;
-    for (const PartPtr& part : parts) {
+    for (const PartPtr& part : sources) {
         rows += part->summary().rows;
         bytes += part->summary().flatBytes;
     }
-    return bytes / rows;
-}
-
-/// Replaces neighbours in one partition with one part, and commits.
-void merge(const PartSetPtr& set, const Parts& sources, size_t threads) {
-    const TableLayoutPtr& layout = set->layout();
+    PartWriter writer(set.layout(), set.directory(), sources.front()->partitionKey(), rows, bytes / rows);
     const Field address{.name = std::string(AddressableTable::kAddress), .type = TypeId::UInt64};
     Pipe pipe = scanMerged(layout, sources, {.columns = {address}}, FoldingRule::Scope::SomeRows);
-    auto part = std::make_unique<PartWriter>(layout, set->directory(), sources.front()->partitionKey(),
-                                             averageRowBytes(sources));
     QueryPipeline pipeline = QueryPipelineBuilder(std::move(pipe), threads).finish([&](const Header& input) {
-        return std::make_unique<MergedPartSink>(input, *layout, sources, *part, threads);
+        return std::make_unique<MergedPartSink>(input, *layout, sources, writer, threads);
     });
     CompletedExecutor(pipeline).execute();
+    return writer.rows() == 0 ? nullptr : writer.finish();
+}
 
-    const auto change = std::make_shared<PartChange>(set, PartChange::Kind::Merge, sources);
-    if (part->rows() != 0) change->add(std::move(part));
+/// Replaces neighbours in one partition with one part, and commits. `layout` is the set's, but for its rule.
+void merge(const PartSetPtr& set, const TableLayoutPtr& layout, const Parts& sources, size_t threads) {
+    set->merging = std::make_shared<const Parts>(sources);
+    const absl::Cleanup done = [&] { set->merging = nullptr; };
+    const auto change = std::make_shared<PartChange>(set, PartChange::Kind::Rewrite);
+    PartRecord record = sources.front()->record();
+    for (const PartPtr& source : sources) {
+        change->remove(source);
+        record.lastInsert = source->record().lastInsert;
+        record.level = std::max(record.level, source->record().level + 1);
+    }
+    if (const PartFilePtr file = writeMerged(*set, layout, sources, threads)) {
+        record.rows = file->summary().rows;
+        record.deletedRows = 0;
+        change->add(std::make_shared<Part>(std::move(record), set->layout(), std::vector{file}));
+    }
     Transaction transaction;
     transaction.add(change);
     transaction.commit();
 }
 
-std::vector<Parts> partitionsOf(const PartSet& set) {
+std::vector<Parts> byPartition(const Parts& parts) {
     std::vector<Parts> partitions;
-    const auto parts = set.snapshot();
-    for (const PartPtr& part : *parts) {
+    for (const PartPtr& part : parts) {
         if (partitions.empty() || partitions.back().back()->record().partitionId != part->record().partitionId) {
             partitions.emplace_back();
         }
@@ -120,38 +133,76 @@ std::vector<Parts> partitionsOf(const PartSet& set) {
     return partitions;
 }
 
-}  // namespace
+/// What the policy would merge next, where a partition has more than `tolerated` parts. Empty if nothing.
+Parts nextMerge(const PartSet& set, size_t tolerated) {
+    const auto all = set.snapshot();
+    if (!set.allowsMerges || all->size() <= tolerated) return {};
+    for (const Parts& parts : byPartition(*all)) {
+        if (parts.size() <= tolerated) continue;
+        std::vector<UInt64> sizes;
+        for (const PartPtr& part : parts) sizes.push_back(part->record().bytes());
+        const MergeChoice choice = chooseMerge(sizes);
+        const auto chosen = std::span(parts).subspan(choice.first, choice.count);
+        if (!chosen.empty()) return {chosen.begin(), chosen.end()};
+    }
+    return {};
+}
 
-void mergePartitions(const PartSetPtr& set, const std::optional<std::string>& partitionId, size_t threads) {
-    const std::scoped_lock lock(set->merging);
-    // Parts that come meanwhile are left, or steady inserts would keep this going for ever.
-    UInt64 lastInsert = 0;
-    for (const Parts& parts : partitionsOf(*set)) lastInsert = std::max(lastInsert, parts.back()->record().lastInsert);
-    for (bool again = true; std::exchange(again, false);) {
-        for (Parts& parts : partitionsOf(*set)) {
-            if (partitionId && parts.front()->record().partitionId != *partitionId) continue;
-            std::erase_if(parts, [&](const PartPtr& part) { return part->record().firstInsert > lastInsert; });
-            again |= parts.size() > kMostMergedParts;
-            for (const auto group : parts | std::views::chunk(kMostMergedParts)) {
-                if (group.size() > 1 || set->layout()->rule) merge(set, Parts(group.begin(), group.end()), threads);
-            }
-        }
+void mergeSurplus(const PartSetPtr& set, size_t tolerated, size_t threads) {
+    while (!nextMerge(*set, tolerated).empty()) {
+        const PartSet::Rewriting right(*set, std::try_to_lock);
+        if (!right) return;
+        expireRows(set, {}, threads);
+        if (const Parts sources = nextMerge(*set, tolerated); !sources.empty())
+            merge(set, set->layout(), sources, threads);
     }
 }
 
-void limitPartCount(const PartSetPtr& set, size_t threads) {
-    const std::unique_lock lock(set->merging, std::try_to_lock);
-    for (bool again = lock.owns_lock(); std::exchange(again, false) && set->allowsMerges;) {
-        for (const Parts& parts : partitionsOf(*set)) {
-            std::vector<UInt64> sizes;
-            for (const PartPtr& part : parts) sizes.push_back(part->record().bytes);
-            const MergeChoice choice = chooseMerge(sizes);
-            if (choice.count == 0) continue;
-            const auto chosen = std::span(parts).subspan(choice.first, choice.count);
-            merge(set, Parts(chosen.begin(), chosen.end()), threads);
-            again = true;
+}  // namespace
+
+void optimizeParts(const PartSetPtr& set, const OptimizeRequest& request, size_t threads) {
+    const PartSet::Rewriting right(*set);
+    const TableLayoutPtr& layout = set->layout();
+    const PartSelector selector{.partitionId = request.partitionId, .partition = request.partition};
+    expireRows(set, selector, threads);
+    // Parts that come meanwhile are left, or steady inserts would keep this going for ever.
+    UInt64 lastInsert = 0;
+    for (const PartPtr& part : selectParts(*layout, *set->snapshot(), selector)) {
+        lastInsert = std::max(lastInsert, part->record().lastInsert);
+    }
+    const auto chosen = [&] {
+        Parts parts = selectParts(*layout, *set->snapshot(), selector);
+        std::erase_if(parts, [&](const PartPtr& part) { return part->record().firstInsert > lastInsert; });
+        return byPartition(parts);
+    };
+    for (bool again = true; std::exchange(again, false);) {
+        for (const Parts& parts : chosen()) {
+            again |= parts.size() > kMostMergedParts;
+            for (const auto group : parts | std::views::chunk(kMostMergedParts)) {
+                // A large part that a merge would only copy is left as it is.
+                const Part& first = *group.front();
+                const bool isFinal = group.size() == 1 && !layout->rule && !first.hasWaste();
+                if (!isFinal || (request.final && first.summary().blockCount() == 1)) {
+                    merge(set, layout, Parts(group.begin(), group.end()), threads);
+                }
+            }
         }
     }
+    if (request.distinctBy.empty()) return;
+    const auto distinct = std::make_shared<TableLayout>(*layout);
+    distinct->rule = makeDistinctRule(request.distinctBy, *layout);
+    for (const Parts& parts : chosen()) merge(set, distinct, parts, threads);
+}
+
+void limitPartCount(const PartSetPtr& set, size_t threads) {
+    if (nextMerge(*set, kFewParts).empty()) return;
+    const auto work = [set] {
+        set->awaitsMerge = false;
+        mergeSurplus(set, kFewParts, 1);
+    };
+    const bool inBackground = set->awaitsMerge.exchange(true) || set->directory()->runInBackground(work);
+    if (!inBackground) set->awaitsMerge = false;
+    mergeSurplus(set, inBackground ? 2 * kFewParts : kFewParts, threads);
 }
 
 }  // namespace millrace

@@ -4,10 +4,11 @@
 
 namespace millrace {
 
-/// Merges the parts of one partition, or of each if none is given, into one.
-void mergePartitions(const PartSetPtr& set, const std::optional<std::string>& partitionId, size_t threads);
+/// OPTIMIZE: applies the TTL rules, and merges the parts of each chosen partition into one.
+void optimizeParts(const PartSetPtr& set, const OptimizeRequest& request, size_t threads);
 
-/// Merges some parts of any partition that has too many. Does nothing while another merge runs.
+/// After an insert: has a partition that has too many parts merged in the background, or at once if that has fallen
+/// behind or there is no background.
 void limitPartCount(const PartSetPtr& set, size_t threads);
 
 }  // namespace millrace

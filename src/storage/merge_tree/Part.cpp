@@ -1,159 +1,88 @@
 #include "storage/merge_tree/Part.h"
 
+#include "base/Cancellation.h"
 #include "base/Error.h"
-#include "columns/BinaryForm.h"
 #include "columns/ColumnOperations.h"
-#include "storage/encoding/Frames.h"
 
 namespace millrace {
-namespace {
 
-Buffer readChecked(const File& file, const Extent& extent) {
-    PodVector<char> bytes(extent.bytes);
-    file.readAt(extent.offset, bytes);
-    verifyChecksum({bytes.data(), bytes.size()}, extent.checksum, file, extent.offset);
-    return bytes;
-}
-
-Columns readRows(ByteReader& in, std::span<const Field> fields, size_t rows) {
-    std::vector<ColumnBuilder> builders;
-    for (const Field& field : fields) builders.emplace_back(field.type);
-    for (size_t row = 0; row < rows; ++row) {
-        for (ColumnBuilder& builder : builders) in.readValue(builder);
+Part::Part(PartRecord record, TableLayoutPtr layout, std::vector<PartFilePtr> files)
+    : record_(std::move(record)), layout_(std::move(layout)), files_(std::move(files)) {
+    if (files_.size() > 1) {
+        std::set<const PartFile*> used{files_.front().get(), fileOf(kDeletionsId)};
+        for (const UInt32 storageId : layout_->storageIds) used.insert(fileOf(storageId));
+        std::erase_if(files_, [&](const PartFilePtr& file) { return !used.contains(file.get()); });
     }
-    Columns columns;
-    for (ColumnBuilder& builder : builders) columns.push_back(builder.finish());
-    return columns;
+    record_.id = files_.front()->record().id;
+    record_.files.clear();
+    for (const PartFilePtr& file : files_) record_.files.push_back(file->record());
 }
 
-}  // namespace
-
-PartColumn::PartColumn(std::shared_ptr<const File> file, const Extent& directory, DataType type, size_t blocks)
-    : file_(std::move(file)), type_(std::move(type)), directory_(readChecked(*file_, directory)), blocks_(blocks) {
-    ByteReader in(directory_.view());
-    ColumnBuilder bounds(type_.nullable(false));
-    for (Block& block : blocks_) {
-        block.head = in.read<Extent>();
-        block.frameBytes = in.readVarint();
-        block.flags = in.read<UInt8>();
-        if ((block.flags & kHasBounds) == 0) continue;
-        block.firstBound = bounds.size();
-        in.readValue(bounds);
-        in.readValue(bounds);
-    }
-    bounds_ = bounds.finish();
-    sketch_ = in.rest();
+Part::Part(PartRecord record, TableLayoutPtr layout, const std::shared_ptr<DataDirectory>& directory)
+    : record_(std::move(record)), layout_(std::move(layout)) {
+    for (const FileRecord& file : record_.files) files_.push_back(std::make_shared<PartFile>(file, layout_, directory));
+    if (files_.empty()) fail(ErrorCode::CORRUPTED_DATA, "The catalog lists no file for the part {}", name());
 }
 
-ValueRange PartColumn::range(size_t block) const {
-    const Block& stored = blocks_[block];
-    ValueRange range{.mayBeNull = (stored.flags & kHasNulls) != 0, .mayHaveValue = (stored.flags & kHasValues) != 0};
-    if ((stored.flags & kHasBounds) != 0) {
-        range.low = valueAt(*bounds_, stored.firstBound, type_);
-        range.high = valueAt(*bounds_, stored.firstBound + 1, type_);
-    }
-    return range;
-}
-
-DistinctSketch PartColumn::sketch() const {
-    ByteReader in(sketch_);
-    return DistinctSketch::read(in, directory_);
-}
-
-BlockCache::Loaded PartColumn::load(const Block& block) const {
-    const Buffer head = readChecked(*file_, block.head);
-    ByteReader in(head.view());
-    BlockPtr column = parseColumn(in, head, type_, {.file = file_, .offset = block.head.offset - block.frameBytes});
-    const size_t bytes = head.size() + column->extraBytes();
-    return {.block = std::move(column), .bytes = bytes};
-}
-
-BlockPtr PartColumn::block(size_t index) const {
-    return BlockCache::global().get(blocks_[index].slot, [&] { return load(blocks_[index]); });
-}
-
-BlockPtr PartColumn::blockOnce(size_t index) const {
-    const BlockPtr cached = blocks_[index].slot.peek();
-    return cached ? cached : load(blocks_[index]).block;
-}
-
-Part::Part(PartRecord record, TableLayoutPtr layout, std::shared_ptr<DataDirectory> directory,
-           std::shared_ptr<const File> file)
-    : record_(std::move(record)), layout_(std::move(layout)), directory_(std::move(directory)) {
-    if (file) file_.get([&] { return std::move(file); });
+PartPtr Part::of(const PartFilePtr& file, const TableLayoutPtr& layout) {
+    PartRecord record{.partitionId = layout->partitionId(file->partitionKey()), .rows = file->summary().rows};
+    return std::make_shared<Part>(std::move(record), layout, std::vector{file});
 }
 
 std::string Part::name() const {
     return fmt::format("{}_{}_{}_{}", record_.partitionId, record_.firstInsert, record_.lastInsert, record_.level);
 }
 
-const std::shared_ptr<const File>& Part::file() const {
-    return file_.get([&] { return directory_->openPart(record_.id); });
-}
-
-const Part::Footer& Part::footer() const {
-    return footer_.get([&] { return readFooter(); });
-}
-
-Part::Footer Part::readFooter() const {
-    const File& stored = *file();
-    const auto require = [&](bool holds, std::string_view otherwise) {
-        if (!holds) fail(ErrorCode::CORRUPTED_DATA, "The file {} of part {} {}", stored.path(), name(), otherwise);
-    };
-    PartTrailer trailer;
-    const UInt64 end = record_.bytes - sizeof(trailer);
-    stored.readAt(end, {reinterpret_cast<char*>(&trailer), sizeof(trailer)});
-    require(trailer.magic == PartTrailer::kMagic && trailer.version == kFormatVersion && trailer.footer.offset < end &&
-                trailer.footer.bytes == end - trailer.footer.offset,
-            "has a damaged trailer");
-
-    const Buffer bytes = readChecked(stored, trailer.footer);
-    ByteReader in(bytes.view());
-    Footer footer{.summary = in.read<PartSummary>(),
-                  .partitionKey = readRows(in, layout_->partitionKey.fields, 1),
-                  .columns = std::vector<Lazy<PartColumn>>(layout_->columns.size())};
-    require(footer.summary.id == record_.id && footer.summary.rows == record_.rows, "is not the one in the catalog");
-    std::unordered_map<UInt64, Extent> directories;
-    while (!in.atEnd()) {
-        const UInt64 storageId = in.readVarint();
-        directories[storageId] = in.read<Extent>();
+const PartFile* Part::fileOf(UInt32 storageId) const {
+    for (const PartFilePtr& file : files_ | std::views::reverse) {
+        if (file->directories().contains(storageId)) return file.get();
     }
-    for (const UInt32 storageId : layout_->storageIds) {
-        require(directories.contains(storageId), "lacks a column");
-        footer.directories.push_back(directories[storageId]);
-    }
-    return footer;
+    return nullptr;
 }
 
 const PartColumn& Part::column(size_t position) const {
-    const Footer& opened = footer();
-    return opened.columns[position].get([&] {
-        return PartColumn(file(), opened.directories[position], layout_->columns[position].type,
-                          opened.summary.blockCount());
-    });
+    const UInt32 storageId = layout_->storageIds[position];
+    const Field& field = layout_->columns[position];
+    if (const PartFile* file = fileOf(storageId)) return file->column(storageId, field.type);
+    fail(ErrorCode::CORRUPTED_DATA, "No file of the part {} has the column {}", name(), field.name);
+}
+
+const PartColumn* Part::deletionsIn(size_t block) const {
+    if (record_.deletedRows == 0) return nullptr;
+    const PartFile* file = fileOf(kDeletionsId);
+    if (!file) fail(ErrorCode::CORRUPTED_DATA, "No file of the part {} says which rows are deleted", name());
+    const PartColumn& deletions = file->column(kDeletionsId, TypeId::UInt8);
+    return deletions.range(block).high == Value(0) ? nullptr : &deletions;
 }
 
 std::vector<Value> Part::keyAt(size_t granule) const {
-    const auto fields = std::span(layout_->sortKey.fields).first(layout_->indexedParts);
-    const Columns& index = index_.get([&] {
-        const Buffer bytes = readChecked(*file(), summary().index);
-        ByteReader in(bytes.view());
-        return readRows(in, fields, divideRoundingUp(record_.rows, summary().granuleRows()) + 1);
-    });
+    const Columns& index = files_.front()->index();
     std::vector<Value> key;
-    key.reserve(fields.size());
-    for (size_t i = 0; i < fields.size(); ++i) key.push_back(valueAt(*index[i], granule, fields[i].type));
+    key.reserve(index.size());
+    for (size_t i = 0; i < index.size(); ++i)
+        key.push_back(valueAt(*index[i], granule, layout_->sortKey.fields[i].type));
     return key;
 }
 
-void Part::retire() const {
-    try {
-        file();
-    } catch (const Error&) {
-        // A file that cannot be opened now may be opened later by a scan, and is left for it.
-        return;
+bool Part::hasWaste() const {
+    return files_.size() > 1 || files_.front()->directories().size() > layout_->columns.size();
+}
+
+void Part::verify() const {
+    std::vector<PartFilePtr> files;
+    for (const PartFilePtr& file : files_) files.push_back(file->reread());
+    const Part fresh(record_, layout_, std::move(files));
+    fresh.keyAt(0);
+    for (size_t block = 0; block < fresh.summary().blockCount(); ++block) {
+        checkCancelled();
+        const auto read = [&](const PartColumn& column) {
+            const BlockPtr stored = column.blockOnce(block);
+            stored->entries();
+            stored->decode(RowSelection::range(0, summary().rowsInBlock(block)));
+        };
+        for (size_t position = 0; position < layout_->columns.size(); ++position) read(fresh.column(position));
+        if (const PartColumn* deletions = fresh.deletionsIn(block)) read(*deletions);
     }
-    directory_->removePart(record_.id);
 }
 
 }  // namespace millrace

@@ -12,6 +12,9 @@ inline constexpr size_t kMostBlockRows = size_t{1} << 16;
 /// The sparse index has the key of one row in this many, or of each block's first if blocks are shorter.
 inline constexpr size_t kMostGranuleRows = size_t{1} << 13;
 
+/// The storage id of the column that marks deleted rows.
+inline constexpr UInt32 kDeletionsId = ~UInt32{0};
+
 /// Some bytes of the file.
 struct Extent {
     UInt64 offset = 0;
@@ -30,7 +33,7 @@ struct PartTrailer {
 
 /// Starts the footer. The partition key's values and the columns' ids and directories follow.
 struct PartSummary {
-    /// Those of the catalog's record, which shows that this is the right file.
+    /// The id is that of the catalog's record, which shows that this is the right file.
     UInt64 id = 0;
     UInt64 rows = 0;
     UInt64 blockRows = 0;

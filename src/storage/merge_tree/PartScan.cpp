@@ -127,10 +127,7 @@ private:
         if (!needsFilter_) return decode(takeUnread(most));
 
         const size_t enough = std::clamp<size_t>(scan_->request.limit.value_or(most), 1, most);
-        while (unread_.begin != unread_.end && selected_.size() < enough) {
-            const RowSelection rows = takeUnread(kChunkRows);
-            filter_.select(*block_, rows.begin, rows.count, selected_);
-        }
+        while (unread_.begin != unread_.end && selected_.size() < enough) selectMore();
         if (selected_.empty()) return Chunk();
         const size_t count = std::min(most, selected_.size());
         Chunk chunk = decode(RowSelection::of(Rows(selected_).first(count)));
@@ -144,7 +141,7 @@ private:
         if (selected_.empty()) {
             batch_ = scan_->nextTask++;
             if (batch_ >= scan_->tasks.size()) return std::nullopt;
-            if (enterBlock(scan_->tasks[batch_])) selectAll();
+            for (enterBlock(scan_->tasks[batch_]); unread_.begin != unread_.end;) selectMore();
             given_ = 0;
         }
         const bool descends = scan_->request.order.front().descending;
@@ -162,15 +159,13 @@ private:
         return chunk;
     }
 
-    void selectAll() {
-        while (unread_.begin != unread_.end) {
-            const RowSelection rows = takeUnread(kChunkRows);
-            if (needsFilter_) {
-                filter_.select(*block_, rows.begin, rows.count, selected_);
-            } else {
-                std::ranges::iota(std::span(selected_.extend(rows.count), rows.count), rows.begin);
-            }
-        }
+    /// Deleted rows go first, so that no filter fails for one.
+    void selectMore() {
+        const RowSelection rows = takeUnread(kChunkRows);
+        if (!deletions_) return filter_.select(*block_, rows, selected_);
+        PodVector<UInt32> live = positionsOf(flatten(deletions_->decode(rows))->values<UInt8>(), false);
+        for (UInt32& row : live) row += rows.begin;
+        if (!live.empty()) filter_.select(*block_, RowSelection::of(live), selected_);
     }
 
     bool enterNextBlock() {
@@ -186,9 +181,11 @@ private:
         const Part& part = *scan_->parts[task.part];
         const Verdict verdict = filter_.enter(block_.emplace(*scan_, task));
         if (verdict == Verdict::None) return false;
-        needsFilter_ = verdict == Verdict::Some;
-        unread_ = needsFilter_ ? scan_->pruner.rowsOf(part, task.block)
-                               : IndexRange{.end = part.summary().rowsInBlock(task.block)};
+        const PartColumn* deletions = part.deletionsIn(task.block);
+        deletions_ = deletions ? deletions->block(task.block) : nullptr;
+        needsFilter_ = verdict == Verdict::Some || deletions_;
+        unread_ = verdict == Verdict::Some ? scan_->pruner.rowsOf(part, task.block)
+                                           : IndexRange{.end = part.summary().rowsInBlock(task.block)};
         return unread_.begin != unread_.end;
     }
 
@@ -206,6 +203,8 @@ private:
     std::shared_ptr<Scan> scan_;
     ScanFilter filter_;
     std::optional<ScannedBlock> block_;
+    /// Null if the block has none.
+    BlockPtr deletions_;
     bool needsFilter_ = false;
     IndexRange unread_;
     /// Rows of the block that have passed, and have yet to be given.

@@ -1,75 +1,154 @@
 #include "storage/merge_tree/PartSet.h"
 
+#include "base/Cancellation.h"
 #include "base/Error.h"
 
 namespace millrace {
+
+PartSet::Rewriting::Rewriting(PartSet& set) {
+    constexpr std::chrono::milliseconds kPatience{50};
+    while (!set.rewriting_.try_acquire_for(kPatience)) checkCancelled();
+    held_.reset(&set.rewriting_);
+}
+
+PartSet::Rewriting::Rewriting(PartSet& set, std::try_to_lock_t /*unused*/)
+    : held_(set.rewriting_.try_acquire() ? &set.rewriting_ : nullptr) {}
 
 PartSet::PartSet(TableLayoutPtr layout, std::shared_ptr<DataDirectory> directory, UInt64 tableId)
     : layout_(std::move(layout)),
       directory_(std::move(directory)),
       tableId_(tableId),
-      parts_(std::make_shared<Parts>()) {
+      contents_(std::make_shared<Contents>()) {
+    const StoredTable stored = directory_->initialState(tableId_);
     Parts parts;
-    for (PartRecord& record : directory_->initialParts(tableId_)) {
+    for (const PartRecord& record : stored.parts) {
         lastInsert_ = std::max(lastInsert_, record.lastInsert);
-        parts.push_back(std::make_shared<Part>(std::move(record), layout_, directory_));
+        parts.push_back(std::make_shared<Part>(record, layout_, directory_));
     }
     replace({}, parts);
+    tokens_.assign(stored.tokens.begin(), stored.tokens.end());
+}
+
+std::shared_ptr<const Parts> PartSet::snapshot() const {
+    const auto now = contents();
+    return {now, &now->live};
 }
 
 void PartSet::replace(const Parts& removed, const Parts& added) {
     const std::unordered_set<PartPtr> gone(removed.begin(), removed.end());
-    Parts parts = *snapshot();
-    std::erase_if(parts, [&](const PartPtr& part) { return gone.contains(part); });
-    parts.insert(parts.end(), added.begin(), added.end());
-    std::ranges::sort(parts, {}, [](const PartPtr& part) {
-        return std::tie(part->record().partitionId, part->record().firstInsert);
-    });
-    parts_ = std::make_shared<const Parts>(std::move(parts));
+    Contents next = *contents();
+    for (const PartPtr& part : added) (part->record().detached ? next.detached : next.live).push_back(part);
+    for (Parts* parts : {&next.live, &next.detached}) {
+        std::erase_if(*parts, [&](const PartPtr& part) { return gone.contains(part); });
+        std::ranges::sort(*parts, {}, [](const PartPtr& part) {
+            return std::tie(part->record().partitionId, part->record().firstInsert);
+        });
+    }
+    contents_ = std::make_shared<const Contents>(std::move(next));
 }
 
-void PartChange::add(std::unique_ptr<PartWriter> part) {
+Parts selectParts(const TableLayout& layout, const Parts& parts, const PartSelector& selector) {
+    const auto partitionId = selector.partition ? layout.partitionId(selector.partition) : selector.partitionId;
+    Parts selected = parts;
+    std::erase_if(selected, [&](const PartPtr& part) {
+        return (partitionId && part->record().partitionId != *partitionId) ||
+               (selector.partName && part->name() != *selector.partName);
+    });
+    if (selector.partName && selected.empty())
+        fail(ErrorCode::NO_SUCH_DATA_PART, "There is no part {}", *selector.partName);
+    return selected;
+}
+
+PartChange::~PartChange() {
+    auto redefining = PartSet::State::Redefining;
+    if (successor_) set_->state_.compare_exchange_strong(redefining, PartSet::State::Open);
+}
+
+void PartChange::add(PartPtr part) {
     const std::scoped_lock lock(mutex_);
-    written_.push_back(std::move(part));
+    added_.push_back(std::move(part));
+}
+
+void PartChange::handOver(PartSetPtr successor) {
+    successor_ = std::move(successor);
+    auto open = PartSet::State::Open;
+    set_->state_.compare_exchange_strong(open, PartSet::State::Redefining);
 }
 
 void PartChange::prepare() {
-    for (const auto& part : written_) part->sync();
-    if (!written_.empty()) set_->directory()->syncParts();
+    bool renamed = false;
+    for (const PartPtr& part : added_) {
+        for (const PartFilePtr& file : part->files()) renamed |= file->sync();
+    }
+    if (renamed) set_->directory()->syncParts();
 }
 
-PartRecord PartChange::placeOfNext() {
-    if (kind_ == Kind::Insert) {
-        const UInt64 number = ++set_->lastInsert_;
-        return {.tableId = set_->tableId_, .firstInsert = number, .lastInsert = number};
+void PartChange::check() {
+    const auto now = set_->contents();
+    if (kind_ == Kind::Truncate || kind_ == Kind::Drop) {
+        removed_ = now->live;
+        if (kind_ == Kind::Drop) removed_.insert(removed_.end(), now->detached.begin(), now->detached.end());
+        forgetsTokens_ = true;
     }
-    PartRecord place = removed_.front()->record();
-    place.lastInsert = removed_.back()->record().lastInsert;
-    for (const PartPtr& source : removed_) place.level = std::max(place.level, source->record().level + 1);
-    return place;
+    if (set_->state_ != (successor_ ? PartSet::State::Redefining : PartSet::State::Open)) {
+        fail(ErrorCode::ABORTED, "The table was altered or dropped while this statement ran, so it did nothing");
+    }
+    if (kind_ == Kind::Rewrite) {
+        std::unordered_set<PartPtr> present(now->live.begin(), now->live.end());
+        present.insert(now->detached.begin(), now->detached.end());
+        const bool allPresent =
+            std::ranges::all_of(removed_, [&](const PartPtr& part) { return present.contains(part); });
+        if (!allPresent || (successor_ && removed_.size() != present.size())) {
+            fail(ErrorCode::ABORTED, "The table's parts changed while this statement ran, so it did nothing");
+        }
+    }
 }
 
 void PartChange::record() {
-    if (set_->dropped_) fail(ErrorCode::UNKNOWN_TABLE, "The table was dropped while this statement ran");
-    const auto live = set_->snapshot();
-    if (kind_ == Kind::Truncate || kind_ == Kind::Drop) removed_ = *live;
-    if (kind_ == Kind::Merge && std::ranges::search(*live, removed_).empty()) {
-        fail(ErrorCode::QUERY_WAS_CANCELLED, "The table was truncated while its parts were being merged");
+    for (PartPtr& part : added_) {
+        // From here the files stay whatever happens: a commit that reports an error may still have reached the disk.
+        for (const PartFilePtr& file : part->files()) file->keep();
+        if (part->record().firstInsert != 0) continue;
+        PartRecord numbered = part->record();
+        numbered.tableId = set_->tableId_;
+        numbered.firstInsert = numbered.lastInsert = ++set_->lastInsert_;
+        part = std::make_shared<Part>(std::move(numbered), part->layout(), part->files());
     }
-    // From here the files stay whatever happens: a commit that reports an error may still have reached the disk.
-    for (const auto& part : written_) added_.push_back(part->publish(placeOfNext()));
     if (!store()) return;
     for (const PartPtr& part : removed_) store()->erase(part->record());
     for (const PartPtr& part : added_) store()->put(part->record());
+    if (!token_.empty()) store()->addToken(set_->tableId_, token_);
+    if (!token_.empty() || forgetsTokens_)
+        store()->trimTokens(set_->tableId_, forgetsTokens_ ? 0 : set_->layout()->tokensKept());
 }
 
 void PartChange::publish() {
-    set_->replace(removed_, added_);
-    set_->dropped_ = kind_ == Kind::Drop;
+    std::deque<std::string>& tokens = set_->tokens_;
+    if (forgetsTokens_) tokens.clear();
+    if (!token_.empty() && !std::ranges::contains(tokens, token_)) tokens.push_back(token_);
+    while (tokens.size() > set_->layout()->tokensKept()) tokens.pop_front();
+    if (successor_) {
+        // Queries that have the old table still find its parts.
+        successor_->contents_ = std::make_shared<PartSet::Contents>();
+        successor_->replace({}, added_);
+        successor_->lastInsert_ = set_->lastInsert_;
+        successor_->tokens_ = tokens;
+        successor_->allowsMerges = set_->allowsMerges.load();
+    } else {
+        set_->replace(removed_, added_);
+    }
+    if (successor_ || kind_ == Kind::Drop) set_->state_ = PartSet::State::Closed;
+    right_.reset();
 }
 
 void PartChange::tidy() {
-    for (const PartPtr& part : std::exchange(removed_, {})) part->retire();
+    std::unordered_set<PartFilePtr> kept;
+    for (const PartPtr& part : added_) kept.insert(part->files().begin(), part->files().end());
+    for (const PartPtr& part : std::exchange(removed_, {})) {
+        for (const PartFilePtr& file : part->files()) {
+            if (!kept.contains(file)) file->retire();
+        }
+    }
 }
 
 }  // namespace millrace

@@ -1,71 +1,117 @@
 #pragma once
 
+#include <semaphore>
+
+#include "storage/Alteration.h"
 #include "storage/Transaction.h"
-#include "storage/merge_tree/PartWriter.h"
+#include "storage/merge_tree/Part.h"
 
 namespace millrace {
 
-/// The live parts of one table. Only a committed PartChange alters it. Thread-safe.
+/// The parts of a table under one definition. Only a committed PartChange alters it. Thread-safe.
 class PartSet {
 public:
+    struct Contents {
+        Parts live;
+        Parts detached;
+    };
+
+    /// The sole right to replace parts, which a merge or an alteration holds from its start until its commit.
+    class Rewriting {
+    public:
+        /// Waits for it.
+        explicit Rewriting(PartSet& set);
+        Rewriting(PartSet& set, std::try_to_lock_t /*unused*/);
+        explicit operator bool() const { return held_ != nullptr; }
+
+    private:
+        struct Release {
+            void operator()(std::binary_semaphore* right) const { right->release(); }
+        };
+        std::unique_ptr<std::binary_semaphore, Release> held_;
+    };
+
     PartSet(TableLayoutPtr layout, std::shared_ptr<DataDirectory> directory, UInt64 tableId);
 
     const TableLayoutPtr& layout() const { return layout_; }
     const std::shared_ptr<DataDirectory>& directory() const { return directory_; }
-    /// Later changes do not affect it.
-    std::shared_ptr<const Parts> snapshot() const { return parts_.load(); }
+    /// Later changes affect neither.
+    std::shared_ptr<const Contents> contents() const { return contents_.load(); }
+    std::shared_ptr<const Parts> snapshot() const;
 
-    /// Held by whoever merges, so that no two merges take the same part.
-    std::mutex merging;
     std::atomic<bool> allowsMerges = true;
+    /// Whether a background merge has been asked for and has yet to start.
+    std::atomic<bool> awaitsMerge = false;
+    /// The sources of the merge that is running, or null.
+    std::atomic<std::shared_ptr<const Parts>> merging;
 
 private:
     friend class PartChange;
+
+    enum class State : UInt8 { Open, Redefining, Closed };
 
     void replace(const Parts& removed, const Parts& added);
 
     TableLayoutPtr layout_;
     std::shared_ptr<DataDirectory> directory_;
     UInt64 tableId_;
-    std::atomic<std::shared_ptr<const Parts>> parts_;
+    std::atomic<std::shared_ptr<const Contents>> contents_;
+    std::binary_semaphore rewriting_{1};
+    std::atomic<State> state_ = State::Open;
     // Only the transaction that is committing touches these.
     UInt64 lastInsert_ = 0;
-    bool dropped_ = false;
+    /// Of the latest inserts that had one, oldest first.
+    std::deque<std::string> tokens_;
 };
 
 using PartSetPtr = std::shared_ptr<PartSet>;
 
+/// Those of the parts that a selector picks.
+Parts selectParts(const TableLayout& layout, const Parts& parts, const PartSelector& selector);
+
 /// Adds and removes parts of one table.
 class PartChange : public Change {
 public:
-    enum class Kind : UInt8 { Insert, Merge, Truncate, Drop };
+    enum class Kind : UInt8 { Insert, Rewrite, Truncate, Drop };
 
-    /// A merge replaces `sources`, which are neighbours in one partition.
-    PartChange(PartSetPtr set, Kind kind, Parts sources = {})
-        : set_(std::move(set)), kind_(kind), removed_(std::move(sources)) {}
+    PartChange(PartSetPtr set, Kind kind) : set_(std::move(set)), kind_(kind) {}
+    PartChange(const PartChange&) = delete;
+    PartChange& operator=(const PartChange&) = delete;
+    ~PartChange() override;
 
-    /// A finished part. Thread-safe.
-    void add(std::unique_ptr<PartWriter> part);
+    /// A part whose firstInsert is 0 is numbered at the commit. Thread-safe.
+    void add(PartPtr part);
+    void remove(PartPtr part) { removed_.push_back(std::move(part)); }
+    /// Makes an insert a repeat if one with the same token is among the table's latest.
+    void identify(std::string token) { token_ = std::move(token); }
+    void forgetTokens() { forgetsTokens_ = true; }
+    /// Keeps the right until the change is published or given up.
+    void hold(PartSet::Rewriting right) { right_.emplace(std::move(right)); }
+    /// Turns inserts away from now on. The change must remove every part, and those that it adds go to the successor.
+    void handOver(PartSetPtr successor);
 
     void prepare() override;
     MetadataStore* store() const override { return set_->directory()->store(); }
+    bool isIndependent() const override { return kind_ == Kind::Insert && token_.empty(); }
+    void check() override;
+    bool isRepeat() const override { return !token_.empty() && std::ranges::contains(set_->tokens_, token_); }
     void record() override;
     void publish() override;
     void tidy() override;
 
 protected:
-    PartSet& set() const { return *set_; }
-    const PartSetPtr& sharedSet() const { return set_; }
+    const PartSetPtr& set() const { return set_; }
 
 private:
-    PartRecord placeOfNext();
-
     PartSetPtr set_;
     Kind kind_;
     std::mutex mutex_;
-    std::vector<std::unique_ptr<PartWriter>> written_;
     Parts added_;
     Parts removed_;
+    std::string token_;
+    bool forgetsTokens_ = false;
+    PartSetPtr successor_;
+    std::optional<PartSet::Rewriting> right_;
 };
 
 }  // namespace millrace

@@ -5,7 +5,6 @@
 
 #include "columns/BinaryForm.h"
 #include "columns/ColumnOperations.h"
-#include "storage/encoding/Frames.h"
 #include "types/Dispatch.h"
 
 namespace millrace {
@@ -15,10 +14,6 @@ namespace {
 constexpr size_t kMostBlockBytes = size_t{64} << 20;
 /// Longer strings are cut short where they serve as bounds.
 constexpr size_t kLongestBound = 64;
-/// The file is sent towards the disk in pieces of this size, while the rest is still being encoded.
-constexpr UInt64 kWriteBackBytes = UInt64{16} << 20;
-
-std::string_view viewOf(const PodVector<char>& bytes) { return {bytes.data(), bytes.size()}; }
 
 template <class T>
 void writeNumberBounds(std::span<const T> values, ByteWriter& out) {
@@ -83,19 +78,18 @@ void writeFlagsAndBounds(const ColumnPtr& values, const DataType& type, ByteWrit
 }  // namespace
 
 PartWriter::PartWriter(TableLayoutPtr layout, std::shared_ptr<DataDirectory> directory, Columns partitionKey,
-                       size_t rowBytes)
+                       size_t rows, size_t rowBytes)
     : layout_(std::move(layout)),
-      directory_(std::move(directory)),
       partitionKey_(std::move(partitionKey)),
       rowBytes_(std::max<size_t>(rowBytes, 1)),
-      summary_{.id = DataDirectory::newId(),
-               .blockRows = std::bit_floor(std::clamp<size_t>(kMostBlockBytes / rowBytes_, 1, kMostBlockRows))},
-      file_(directory_->createPart(summary_.id)),
-      columns_(layout_->columns.size()) {}
+      summary_{.blockRows = std::bit_floor(std::clamp<size_t>(kMostBlockBytes / rowBytes_, 1, kMostBlockRows))},
+      output_(std::move(directory), rows * rowBytes_) {}
 
-PartWriter::~PartWriter() {
-    if (file_) directory_->removePart(summary_.id);
-}
+PartWriter::PartWriter(TableLayoutPtr layout, std::shared_ptr<DataDirectory> directory, const Part& part)
+    : layout_(std::move(layout)),
+      partitionKey_(part.partitionKey()),
+      summary_(part.summary()),
+      output_(std::move(directory), summary_.flatBytes) {}
 
 void PartWriter::addRows(const Columns& sortKey, size_t count) {
     const auto writeKey = [&](size_t row, PodVector<char>& out) {
@@ -109,66 +103,40 @@ void PartWriter::addRows(const Columns& sortKey, size_t count) {
     summary_.rows += count;
 }
 
-Extent PartWriter::append(const PodVector<char>& bytes) {
-    const Extent extent{.offset = allocate(bytes.size()), .bytes = bytes.size(), .checksum = checksumOf(viewOf(bytes))};
-    file_->writeAt(extent.offset, viewOf(bytes));
-    return extent;
-}
-
-void PartWriter::addBlock(size_t column, const ColumnPtr& values) {
-    const DataType& type = layout_->columns[column].type;
+void PartWriter::addBlock(size_t column, size_t block, const ColumnPtr& values) {
+    const bool isStored = column != kDeletions;
+    const DataType type = isStored ? layout_->columns[column].type : TypeId::UInt8;
     EncodedBytes encoded;
-    const ColumnPtr distinct = encodeColumn(values, type, layout_->compressions[column], encoded);
+    const ColumnPtr distinct =
+        encodeColumn(values, type, isStored ? layout_->compressions[column] : Compression::Lz4, encoded);
 
-    const UInt64 begin = allocate(encoded.frames.size() + encoded.head.size());
-    const Extent head{.offset = begin + encoded.frames.size(),
-                      .bytes = encoded.head.size(),
-                      .checksum = checksumOf(viewOf(encoded.head))};
-    file_->writeAt(begin, viewOf(encoded.frames));
-    file_->writeAt(head.offset, viewOf(encoded.head));
-    const UInt64 end = head.offset + head.bytes;
-    if (directory_->store() && begin / kWriteBackBytes != end / kWriteBackBytes) file_->startSync(0, begin);
+    PodVector<char> entry;
+    ByteWriter out(entry);
+    out.write(output_.append(encoded.head, encoded.frames));
+    out.writeVarint(encoded.frames.size());
+    writeFlagsAndBounds(distinct, type, out);
+    DistinctSketch sketch;
+    if (distinct) sketch.add(distinct);
 
-    ColumnState& state = columns_[column];
-    ByteWriter directory(state.directory);
-    directory.write(head);
-    directory.writeVarint(encoded.frames.size());
-    writeFlagsAndBounds(distinct, type, directory);
-    if (distinct) state.sketch.add(distinct);
+    const std::scoped_lock lock(mutex_);
+    ColumnState& state = columns_[isStored ? layout_->storageIds[column] : kDeletionsId];
+    state.entries.resize(std::max(state.entries.size(), block + 1));
+    state.entries[block].assign(entry.data(), entry.size());
+    state.sketch.merge(sketch);
 }
 
-void PartWriter::finish() {
+PartFilePtr PartWriter::finish() {
     index_.append(lastKey_);
-    summary_.index = append(index_);
+    summary_.index = output_.append(index_);
     summary_.flatBytes = summary_.rows * rowBytes_;
-
-    PodVector<char> footer;
-    ByteWriter out(footer);
-    out.write(summary_);
-    for (const ColumnPtr& value : partitionKey_) out.writeValue(*value, 0);
-    for (size_t column = 0; column < columns_.size(); ++column) {
-        ColumnState& state = columns_[column];
-        state.sketch.write(state.directory);
-        out.writeVarint(layout_->storageIds[column]);
-        out.write(append(state.directory));
+    std::map<UInt32, Extent> directories;
+    for (const auto& [storageId, state] : columns_) {
+        PodVector<char> directory;
+        for (const std::string& entry : state.entries) directory.append(entry);
+        state.sketch.write(directory);
+        directories[storageId] = output_.append(directory);
     }
-    columns_ = std::vector<ColumnState>();
-
-    PodVector<char> trailer;
-    ByteWriter(trailer).write(PartTrailer{.footer = append(footer), .version = kFormatVersion});
-    append(trailer);
-}
-
-void PartWriter::sync() { directory_->finishPart(summary_.id, *file_); }
-
-PartPtr PartWriter::publish(PartRecord record) {
-    record.id = summary_.id;
-    record.partitionId = layout_->partitionId(partitionKey_);
-    record.rows = summary_.rows;
-    record.bytes = fileBytes_;
-    FilePtr file = std::move(file_);
-    return std::make_shared<Part>(std::move(record), layout_, directory_,
-                                  directory_->store() ? nullptr : std::move(file));
+    return output_.finish(layout_, summary_, partitionKey_, directories);
 }
 
 }  // namespace millrace

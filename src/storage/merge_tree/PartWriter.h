@@ -1,54 +1,49 @@
 #pragma once
 
 #include "storage/merge_tree/Part.h"
+#include "storage/merge_tree/PartOutput.h"
 
 namespace millrace {
 
-/// Writes one part: the keys of its rows in order, and each column's blocks in order. Different columns may be written
-/// at once. If it is destroyed before publish(), it removes its file.
+/// Encodes one file of a part.
 class PartWriter {
 public:
-    /// `partitionKey` has a column of one row for each part of that key. `rowBytes` is the size of an average row.
-    PartWriter(TableLayoutPtr layout, std::shared_ptr<DataDirectory> directory, Columns partitionKey, size_t rowBytes);
-    PartWriter(const PartWriter&) = delete;
-    PartWriter& operator=(const PartWriter&) = delete;
-    ~PartWriter();
+    /// Stands for the marks of deleted rows where a column's position is expected.
+    static constexpr size_t kDeletions = ~size_t{0};
+
+    /// The first file of a new part, with about `rows` rows of `rowBytes` bytes each. `partitionKey` has a column of
+    /// one row for each part of that key.
+    PartWriter(TableLayoutPtr layout, std::shared_ptr<DataDirectory> directory, Columns partitionKey, size_t rows,
+               size_t rowBytes);
+    /// A further file of a part, for columns of `layout`.
+    PartWriter(TableLayoutPtr layout, std::shared_ptr<DataDirectory> directory, const Part& part);
 
     size_t blockRows() const { return summary_.blockRows; }
     size_t rows() const { return summary_.rows; }
 
-    /// Announces further rows, by the values of their sort key.
+    /// Announces further rows of a new part, by the values of their sort key.
     void addRows(const Columns& sortKey, size_t count);
-    /// A column's next block, which has blockRows() rows unless it is the last.
-    void addBlock(size_t column, const ColumnPtr& values);
-    /// After the last block.
-    void finish();
-
-    /// Makes the finished file durable.
-    void sync();
-    /// The finished part, which from now on owns the file. `record` says where it stands in its table.
-    PartPtr publish(PartRecord record);
+    /// Blocks may come in any order, and from many threads at once.
+    void addBlock(size_t column, size_t block, const ColumnPtr& values);
+    /// Once each column that has a block has all of them.
+    PartFilePtr finish();
 
 private:
     struct ColumnState {
-        PodVector<char> directory;
+        /// What the directory says of each block.
+        std::vector<std::string> entries;
         DistinctSketch sketch;
     };
 
-    /// Reserves room at the end of the file.
-    UInt64 allocate(size_t bytes) { return fileBytes_.fetch_add(bytes); }
-    Extent append(const PodVector<char>& bytes);
-
     TableLayoutPtr layout_;
-    std::shared_ptr<DataDirectory> directory_;
     Columns partitionKey_;
-    size_t rowBytes_;
+    size_t rowBytes_ = 0;
     PartSummary summary_;
-    FilePtr file_;
-    std::atomic<UInt64> fileBytes_ = 0;
-    std::vector<ColumnState> columns_;
+    PartOutput output_;
     PodVector<char> index_;
     PodVector<char> lastKey_;
+    std::mutex mutex_;
+    std::map<UInt32, ColumnState> columns_;
 };
 
 }  // namespace millrace

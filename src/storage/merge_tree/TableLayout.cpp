@@ -6,6 +6,8 @@
 #include "base/Error.h"
 #include "columns/BinaryForm.h"
 #include "columns/ColumnOperations.h"
+#include "expression/Evaluator.h"
+#include "expression/FunctionRegistry.h"
 #include "sql/Printer.h"
 #include "sql/Statement.h"
 #include "types/Calendar.h"
@@ -18,17 +20,23 @@ bool contains(const DataType& type, bool (*matches)(const DataType&)) {
            std::ranges::any_of(type.children(), [=](const DataType& child) { return contains(child, matches); });
 }
 
+/// 0 unless it is set.
+UInt64 tableSetting(const ast::Storage& storage, std::string_view name) {
+    const auto found = std::ranges::find(storage.settings, name, &ast::SettingChange::name);
+    const std::string text = found == storage.settings.end() ? "" : found->value.value_or("");
+    UInt64 number = text == "true" ? 1 : 0;
+    std::from_chars(text.data(), text.data() + text.size(), number);
+    return number;
+}
+
 void checkKeyPart(const Expr& part, std::string_view text, const ast::Storage& storage) {
     if (part.isConstant()) fail(ErrorCode::ILLEGAL_COLUMN, "A key cannot contain the constant {}", text);
     if (!part.deterministic) fail(ErrorCode::BAD_ARGUMENTS, "A key must be deterministic, and {} is not", text);
     if (contains(part.type, [](const DataType& type) { return type.is(TypeId::AggregateFunction); })) {
         fail(ErrorCode::DATA_TYPE_CANNOT_BE_USED_IN_KEY, "A key cannot contain {}, of type {}", text, part.type);
     }
-    const bool allowsNullable = std::ranges::any_of(storage.settings, [](const ast::SettingChange& setting) {
-        return setting.name == "allow_nullable_key" && setting.value && setting.value != "0" &&
-               setting.value != "false";
-    });
-    if (!allowsNullable && contains(part.type, [](const DataType& type) { return type.isNullable(); })) {
+    if (tableSetting(storage, "allow_nullable_key") == 0 &&
+        contains(part.type, [](const DataType& type) { return type.isNullable(); })) {
         fail(ErrorCode::ILLEGAL_COLUMN, "{} in a key is Nullable, which needs the table setting allow_nullable_key",
              text);
     }
@@ -43,6 +51,42 @@ TableLayout::Key bindKey(const ast::ExpressionPtr& written, const Header& column
         checkKeyPart(*key.parts.back(), key.fields.back().name, arguments.definition.storage);
     }
     return key;
+}
+
+ExprPtr bindDeadline(const ast::ExpressionPtr& written, const Header& columns, const EngineArguments& arguments) {
+    ExprPtr deadline = arguments.bind(written, columns);
+    if (!deadline->type.isTemporal() || deadline->type.isNullable()) {
+        fail(ErrorCode::BAD_TTL_EXPRESSION, "A TTL must be a date or a time, and {} is {}", ast::toSql(*written),
+             deadline->type);
+    }
+    return deadline;
+}
+
+std::vector<TableLayout::Expiry> bindExpiries(const TableLayout& layout, const EngineArguments& arguments) {
+    std::vector<TableLayout::Expiry> expiries;
+    for (const ast::TtlRule& rule : arguments.definition.storage.ttl) {
+        if (rule.action == ast::TtlRule::Action::GroupBy)
+            fail(ErrorCode::NOT_IMPLEMENTED, "TTL with GROUP BY is not supported");
+        const ExprPtr deadline = bindDeadline(rule.expression, layout.columns, arguments);
+        // The other actions only say how or where to keep the rows.
+        if (rule.action != ast::TtlRule::Action::Delete) continue;
+        expiries.push_back(
+            {.deadline = deadline, .where = rule.where ? arguments.bind(rule.where, layout.columns) : nullptr});
+    }
+    for (const ast::ColumnDefinition& column : arguments.definition.columns) {
+        if (!column.ttl) continue;
+        const Field& field = layout.columns[layout.positionOf(column.name)];
+        if (layout.keyColumns().contains(field.id)) {
+            fail(ErrorCode::ILLEGAL_COLUMN, "The column {} is in a key, so it cannot have a TTL", field.name);
+        }
+        expiries.push_back(
+            {.deadline = bindDeadline(column.ttl, layout.columns, arguments),
+             .replacement = column.defaultExpression
+                                ? castTo(arguments.bind(column.defaultExpression, layout.columns), field.type, {})
+                                : makeConstant(field.type, defaultValue(field.type)),
+             .column = field.name});
+    }
+    return expiries;
 }
 
 Compression compressionOf(const ast::ColumnDefinition& column) {
@@ -80,6 +124,26 @@ TableLayout::TableLayout(const EngineArguments& arguments) : columns(arguments.s
         fail(ErrorCode::BAD_ARGUMENTS, "The primary key must be a prefix of the sorting key");
     }
     while (indexedParts < primary.size() && !sortKey.order[indexedParts].descending) ++indexedParts;
+    expiries = bindExpiries(*this, arguments);
+    deduplicationWindow = tableSetting(storage, "non_replicated_deduplication_window");
+}
+
+ColumnSet TableLayout::keyColumns() const {
+    ColumnSet read;
+    for (const ExprPtr& part : partitionKey.parts) collectColumns(part, read);
+    for (const ExprPtr& part : sortKey.parts) collectColumns(part, read);
+    return read;
+}
+
+std::string TableLayout::partitionId(const ExprPtr& value) const {
+    const DataTypes types = typesOf(partitionKey.fields);
+    const bool isList = value->type.isTuple() && (types.size() != 1 || !types.front().isTuple());
+    if ((isList ? value->type.children().size() : 1) != types.size()) {
+        fail(ErrorCode::INVALID_PARTITION_VALUE, "The partition key has {} parts, and the value {} does not",
+             types.size(), describe(*value));
+    }
+    const ColumnPtr key = evaluateConstant(castTo(value, isList ? DataType::tuple(types) : types.front(), {}));
+    return partitionId(isList ? key->children() : Columns{key});
 }
 
 size_t TableLayout::positionOf(std::string_view name) const {

@@ -25,10 +25,29 @@ struct TableLayout {
         SortDescription order;
     };
 
+    /// A TTL rule.
+    struct Expiry {
+        /// A date or a time.
+        ExprPtr deadline;
+        /// May be null.
+        ExprPtr where;
+        /// Null if the row is deleted. Otherwise the value that `column` takes.
+        ExprPtr replacement;
+        std::string column;
+    };
+
     /// The position of a stored column, which must be there.
     size_t positionOf(std::string_view name) const;
     /// Names the partition that has these values of the partition key, one row each.
     std::string partitionId(const Columns& key) const;
+    /// Likewise for a Constant, as PARTITION gives it.
+    std::string partitionId(const ExprPtr& value) const;
+    /// Those that either key reads.
+    ColumnSet keyColumns() const;
+    /// How many of the latest inserts a new one is checked against.
+    size_t tokensKept() const { return deduplicationWindow != 0 ? deduplicationWindow : kDefaultTokensKept; }
+
+    static constexpr size_t kDefaultTokensKept = 1000;
 
     Header columns;
     std::vector<UInt32> storageIds;
@@ -40,6 +59,9 @@ struct TableLayout {
     size_t indexedParts = 0;
     /// Null if rows with one key are all kept.
     std::shared_ptr<const FoldingRule> rule;
+    std::vector<Expiry> expiries;
+    /// Unless it is 0, an insert that has no token is identified by its rows.
+    size_t deduplicationWindow = 0;
 };
 
 using TableLayoutPtr = std::shared_ptr<const TableLayout>;

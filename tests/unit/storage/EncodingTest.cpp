@@ -2,10 +2,10 @@
 
 #include <gtest/gtest.h>
 
-#include "base/FileSystem.h"
 #include "columns/BinaryForm.h"
 #include "columns/ColumnOperations.h"
 #include "storage/encoding/EncodedIntegers.h"
+#include "storage/encoding/StoredBytes.h"
 #include "types/TypeNames.h"
 
 namespace millrace {
@@ -89,8 +89,7 @@ char checkRoundTrip(Random& random, const DataType& type) {
     const ColumnPtr column = randomColumn(random, type, size);
     EncodedBytes bytes;
     encodeColumn(column, type, random() % 4 == 0 ? Compression::Zstd : Compression::Lz4, bytes);
-    const std::shared_ptr<File> file = FileSystem::local().openTemporary();
-    file->write({bytes.frames.data(), bytes.frames.size()});
+    const auto file = std::make_shared<StoredBytes>(std::move(bytes.frames), "frames");
     const Buffer head = std::move(bytes.head);
     ByteReader in(head.view());
     const EncodedColumnPtr stored = parseColumn(in, head, type, {.file = file});

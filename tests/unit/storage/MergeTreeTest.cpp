@@ -168,7 +168,8 @@ TEST_F(MergeTree, PruningKeepsEveryRowThatAPlainScanFinds) {
 
 TEST_F(MergeTree, AFlippedByteGivesAnError) {
     create("(k UInt32, s String, a Array(Nullable(Float64))) ENGINE = MergeTree ORDER BY k");
-    insert(70, [](size_t i) -> RowValues { return {i * i, fmt::format("text {}", i % 9), Value::List(i % 3, 0.5)}; });
+    insert(3000,
+           [](size_t i) -> RowValues { return {i, fmt::format("text {}", i / 400), Value::List(i / 1000, 0.5)}; });
     // The filter has the scan read the index too, and so every byte of the file.
     const Exprs filters{callFunction("greater", {makeColumn(header_[0]), makeConstant(TypeId::UInt32, 5)}, context_)};
     const auto expected = rowsOf(scan(filters));
@@ -191,7 +192,7 @@ TEST_F(MergeTree, AFlippedByteGivesAnError) {
 
 TEST_F(MergeTree, ADroppedTableIsReadToItsEnd) {
     create("(k UInt32, s String) ENGINE = MergeTree ORDER BY k");
-    for (int part = 0; part < 3; ++part) insert(100, [](size_t i) -> RowValues { return {i, fmt::to_string(i)}; });
+    for (int part = 0; part < 3; ++part) insert(5000, [](size_t i) -> RowValues { return {i, fmt::to_string(i)}; });
     const auto expected = rowsOf(scan());
     reopen();
     QueryPipeline pipeline = scan();
@@ -205,7 +206,7 @@ TEST_F(MergeTree, ADroppedTableIsReadToItsEnd) {
 
 TEST_F(MergeTree, OpeningSetsAsideUnknownPartsAndNeedsItsCatalog) {
     create("(k UInt32) ENGINE = MergeTree ORDER BY k");
-    insert(3, [](size_t i) -> RowValues { return {i}; });
+    insert(10000, [](size_t i) -> RowValues { return {i}; });
     const std::filesystem::path part = filesIn("parts").front();
     std::filesystem::copy_file(part, path_ / "parts/stray.part");
     std::filesystem::copy_file(part, path_ / "parts/unfinished.tmp");
