@@ -14,6 +14,14 @@ namespace {
 
 using Kind = TableColumn::Kind;
 
+/// `*` for `table.*`.
+ast::ExpressionPtr withoutQualifier(const ast::ExpressionPtr& item, const std::string& table) {
+    if (!item->matcher || item->matcher->qualifier.empty() || item->matcher->qualifier.back() != table) return item;
+    auto matcher = std::make_shared<ast::Matcher>(*item->matcher);
+    matcher->qualifier.clear();
+    return ast::finish({.kind = item->kind, .matcher = std::move(matcher)});
+}
+
 Header listedColumns(const ast::Insert& insert, const TableSchema& schema, StatementContext& context) {
     const Header insertable = insertableColumns(schema);
     if (insert.columns.empty()) return insertable;
@@ -21,7 +29,7 @@ Header listedColumns(const ast::Insert& insert, const TableSchema& schema, State
     Header listed;
     for (const ast::ExpressionPtr& item : insert.columns) {
         if (!item->is(ast::Expression::Kind::Identifier)) {
-            listed.append_range(bindColumnList({item}, insertable, context));
+            listed.append_range(bindColumnList({withoutQualifier(item, insert.name.table)}, insertable, context));
             continue;
         }
         const std::string name = fmt::to_string(fmt::join(item->names, "."));

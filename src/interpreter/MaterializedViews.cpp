@@ -58,7 +58,10 @@ bool reads(const ast::CreateTable& view, const ast::TableName& table) {
 std::shared_ptr<ViewFeed> ViewFeed::find(const std::vector<ast::TableName>& names, const TableSchema& schema,
                                          StatementContext& context) {
     std::vector<std::pair<ast::TableName, ast::TableName>> found;
+    const bool skipsOrphans = context.settings().flag("ignore_materialized_views_with_dropped_target_table");
     for (const auto& definition : allDefinitions(context.catalog())) {
+        const std::optional<ast::TableName>& target = definition->target;
+        if (target && skipsOrphans && !context.catalog().definition(target->database, target->table)) continue;
         for (const ast::TableName& name : names) {
             if (definition->materialized && reads(*definition, name)) found.emplace_back(name, definition->name);
         }

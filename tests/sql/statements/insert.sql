@@ -4,7 +4,7 @@ INSERT INTO t VALUES (1, 'it''s', ['a', 'b'], '2024-02-29'), (1 + 1, upper('two'
     (3, 'three', splitByChar(',', 'x,y'), toDate('2024-01-01') + 1), (4, NULL, [], NULL);
 INSERT INTO t (id, name) VALUES (5, DEFAULT);
 INSERT INTO t (name, id) SELECT if(number = 0, NULL, 'seven'), number + 6 FROM numbers(2);
-INSERT INTO t (* EXCEPT (name, tags, day)) VALUES (8);
+INSERT INTO t (t.* EXCEPT (name, tags, day)) VALUES (8);
 INSERT INTO t FORMAT JSONEachRow {"id": 9} {"id": 10, "name": "ten", "tags": ["z"]};
 INSERT INTO t (id, name) FORMAT CSV 11,eleven;
 SELECT *, size FROM t ORDER BY id;

@@ -37,6 +37,12 @@ INSERT INTO clicks VALUES ('later', 2000);
 SELECT count() FROM alerts;
 --> 3
 
+CREATE TABLE gone (page String) ENGINE = Memory;
+CREATE MATERIALIZED VIEW orphan TO gone AS SELECT page FROM clicks;
+DROP TABLE gone;
+INSERT INTO clicks SETTINGS ignore_materialized_views_with_dropped_target_table = 1 VALUES ('kept', 1);
+DROP VIEW orphan;
+
 -- Many blocks on many threads, through a table that keeps nothing.
 CREATE TABLE stream (n UInt64) ENGINE = Null;
 CREATE MATERIALIZED VIEW sums ENGINE = SummingMergeTree ORDER BY digit AS SELECT n % 3 AS digit, count() AS rows FROM stream GROUP BY digit;
