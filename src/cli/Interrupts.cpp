@@ -32,11 +32,16 @@ Interrupts::~Interrupts() {
 
 void Interrupts::watch(const ProcessList& processes) {
     constexpr int kKilledBySignal = 128;
+    constexpr timespec kPause{.tv_nsec = 20'000'000};
     const sigset_t signals = stopSignals();
-    for (int signal = 0; sigwait(&signals, &signal) == 0 && !closing_;) {
-        if (received_.exchange(true)) std::_Exit(kKilledBySignal + signal);
+    int signal = 0;
+    sigwait(&signals, &signal);
+    received_ = true;
+    // A statement that was just starting is not listed yet, so look again until the program ends.
+    for (signal = -1; signal < 0 && !closing_; signal = sigtimedwait(&signals, nullptr, &kPause)) {
         for (const ProcessPtr& process : processes.snapshot()) process->cancellation->cancel();
     }
+    if (!closing_) std::_Exit(kKilledBySignal + signal);
 }
 
 }  // namespace millrace
