@@ -175,7 +175,9 @@ private:
 void carryOut(const CatalogEntry& entry, std::vector<Alteration> steps, StatementContext& context) {
     const auto& [database, name] = entry.definition->name;
     if (!entry.definition->temporary) {
-        return context.catalog().alter(database, name, std::move(steps), context.transaction(), context.context());
+        context.catalog().alter(database, name, std::move(steps), context.transaction(), context.context());
+        if (context.catalog().definition(database, name) == entry.definition) return;
+        fail(ErrorCode::QUERY_WAS_CANCELLED, "Another statement redefined the table while this one ran");
     }
     CatalogEntry last = entry;
     for (Alteration& step : steps) {
