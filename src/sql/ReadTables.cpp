@@ -137,6 +137,10 @@ ast::TableSource readTableSource(TokenStream& in) {
         source.function = ast::makeCall("file", {readOperand(in)});
     } else if (!in.atName()) {
         in.expected("a table, a table function or a subquery");
+    } else if (in.at(".", 1) && in.at("(", 3) && in.at("=", 5)) {
+        const ast::TableName view = readTableName(in);
+        in.next();
+        source.function = ast::makeCall(view.database + "." + view.table, readArguments(in));
     } else if (in.at("(", 1)) {
         source.function = readTableFunction(in);
     } else {

@@ -17,12 +17,25 @@ struct CallParts {
     Bound signature;
 };
 
+/// RESPECT NULLS chooses another function, whose name has a suffix before those of any combinators.
+std::string withNullsAction(std::string name, ast::Expression::Nulls action) {
+    constexpr std::string_view kSuffix = "_respect_nulls";
+    if (const size_t found = name.find(kSuffix); found != std::string::npos) name.erase(found, kSuffix.size());
+    if (action == ast::Expression::Nulls::Ignore || isWindowFunction(name) || name.contains("RespectNulls"))
+        return name;
+    size_t end = name.size();
+    while (const CombinatorDefinition* last = AggregateRegistry::instance().lastCombinator(name.substr(0, end))) {
+        end -= last->suffix.size();
+    }
+    return name.insert(end, kSuffix);
+}
+
 CallParts bindParts(const ast::Expression& call, Scope& scope) {
     CallParts parts{.name = call.text};
     if (const AggregateDefinition* definition = AggregateRegistry::instance().find(call.text)) {
         parts.name = definition->name;
     }
-    if (call.nulls == ast::Expression::Nulls::Respect) parts.name = call.text + "_respect_nulls";
+    if (call.nulls != ast::Expression::Nulls::Unspecified) parts.name = withNullsAction(call.text, call.nulls);
 
     ast::Expressions arguments = call.arguments;
     const std::string upper = sql::toUpperAscii(call.text);

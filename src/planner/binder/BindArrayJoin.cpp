@@ -30,7 +30,7 @@ void collectUnnestings(const ast::ExpressionPtr& node, Block& block, std::vector
     for (const size_t position : matches[0].columns) {
         const Field& field = sources.columns()[position].field;
         const std::string name = node->alias + (matches[0].isNested ? field.name.substr(field.name.find('.')) : "");
-        const bool keepsName = node->alias.empty() || name == field.name;
+        const bool keepsName = node->alias.empty();
         unnestings.push_back(
             {.array = makeColumn(field), .replaces = keepsName ? std::optional(position) : std::nullopt, .name = name});
     }

@@ -1,6 +1,7 @@
 #include "expression/AggregateRegistry.h"
 #include "expression/WindowRegistry.h"
 #include "planner/binder/Expressions.h"
+#include "planner/binder/Tables.h"
 #include "sql/Lexer.h"
 #include "sql/Printer.h"
 
@@ -15,10 +16,18 @@ void requireArguments(const ast::Expression& call, size_t given, size_t wanted) 
          wanted, given);
 }
 
+/// The lambda that has this alias, itself or through further aliases.
+ast::ExpressionPtr findAliasedLambda(const std::string& name, Scope& scope) {
+    const ast::ExpressionPtr aliased = findAlias(name, scope);
+    if (!aliased || !aliased->isSimpleName()) return aliased && aliased->is(Kind::Lambda) ? aliased : nullptr;
+    const Binding::Visit visit(scope.block.binding);
+    const Binding::Expansion expansion(scope.block.binding, aliased.get());
+    return findAliasedLambda(aliased->names[0], scope);
+}
+
 /// The lambda that a name stands for: an alias, or a function made by CREATE FUNCTION.
 ast::ExpressionPtr findLambda(const std::string& name, Scope& scope) {
-    const ast::ExpressionPtr aliased = findAlias(name, scope);
-    if (aliased && aliased->is(Kind::Lambda)) return aliased;
+    if (ast::ExpressionPtr aliased = findAliasedLambda(name, scope)) return aliased;
     if (FunctionRegistry::instance().find(name) != nullptr || AggregateRegistry::instance().contains(name)) {
         return nullptr;
     }
@@ -46,8 +55,7 @@ ast::ExpressionPtr asLambda(const ast::Expression& call, Scope& scope) {
     if (first->is(Kind::Lambda)) return first;
     if (!first->isSimpleName() || call.arguments.size() < 2) return nullptr;
     const std::string& name = first->names[0];
-    const ast::ExpressionPtr aliased = findAlias(name, scope);
-    if (aliased) return aliased->is(Kind::Lambda) ? aliased : nullptr;
+    if (findAlias(name, scope)) return findAliasedLambda(name, scope);
     if (scope.block.matched.contains(first) || tryBindName(first->names, scope)) return nullptr;
     if (FunctionRegistry::instance().find(name) == nullptr) return findLambda(name, scope);
 
@@ -170,6 +178,7 @@ std::optional<Bound> tryBindSpecial(const ast::Expression& call, Scope& scope) {
     if (upper == "EXISTS" && call.arguments.size() == 1 && call.arguments[0]->is(Kind::Subquery)) {
         return bindExists(*call.arguments[0]->query, scope);
     }
+    if (std::optional<Bound> lookup = tryBindLookupCall(call, scope)) return lookup;
     return tryBindIn(call, scope);
 }
 

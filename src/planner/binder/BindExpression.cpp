@@ -45,9 +45,14 @@ ExprPtr literal(const ast::Expression& node) {
 }
 
 ExprPtr parameterValue(const ast::Expression& node, const Block& block) {
+    const DataType type = parseType(node.names[0]);
+    const Block* outermost = &block;
+    while (outermost->scope.parent != nullptr) outermost = &outermost->scope.parent->block;
+    if (const auto given = outermost->viewParameters.find(node.text); given != outermost->viewParameters.end()) {
+        return castTo(given->second, type, block.context());
+    }
     const std::optional<std::string> text = block.binding.environment.parameter(node.text);
     if (!text) fail(ErrorCode::UNKNOWN_QUERY_PARAMETER, "Query parameter {} is not set", quote(node.text));
-    const DataType type = parseType(node.names[0]);
     try {
         ColumnBuilder value(type);
         ValueReader(type, TextStyle::Escaped, TextOptions::fromSettings(block.settings())).read(*text, value);

@@ -137,7 +137,7 @@ private:
         if (!sides[0]->isColumn() || !sides[1]->isColumn() || sides[0]->columnName != sides[1]->columnName) return;
         for (const ExprPtr& side : sides) {
             const std::optional<size_t> position = right_.sources.positionOf(side->column);
-            if (position) right_.sources.editColumns()[*position].isEquated = true;
+            if (position) right_.sources.editColumns()[*position].yields = true;
         }
     }
 
@@ -225,9 +225,12 @@ private:
         }
         std::vector<Projection> merged;
         for (const auto& [leftPosition, rightPosition] : usingColumns_) {
-            SourceColumn& left = left_.sources.editColumns()[leftPosition];
+            const SourceColumn& left = left_.sources.editColumns()[leftPosition];
             SourceColumn& right = right_.sources.editColumns()[rightPosition];
-            left.merged = right.merged = true;
+            right.merged = true;
+            for (SourceColumn& namesake : left_.sources.editColumns()) {
+                namesake.merged = namesake.merged || namesake.field.name == left.field.name;
+            }
             Field field = kind_ == JoinKind::Right ? right.field : left.field;
             field.name = left.field.name;
             ExprPtr value = makeColumn(field);

@@ -100,8 +100,6 @@ DataTypes commonTypes(const std::vector<Header>& headers) {
 }
 
 BoundQuery bindQuery(const Query& query, Scope& outer, Nesting nesting) {
-    // A query takes far longer to plan and start than an expression to compute.
-    constexpr size_t kWeightOfQuery = 20;
     const Binding::Visit visit(outer.block.binding, kWeightOfQuery);
     if (query.kind == Query::Kind::Select) return bindSelect(query.select, outer, nesting);
 

@@ -203,6 +203,9 @@ private:
 
     void bindResults() {
         for (const ast::ExpressionPtr& column : columns_) {
+            if (block_.matched.contains(column) && scope_.aliases.contains(column->names[0])) {
+                bound_.redefined.push_back(bound_.results.size());
+            }
             const ExprPtr expr = bindNode(column, scope_).expr;
             bound_.results.push_back(
                 {.field = {.name = resultName(*column, scope_), .type = expr->type}, .expr = expr});
@@ -331,6 +334,7 @@ void declareSelect(const Select& select, Block& block) {
 
     Scope& scope = block.scope;
     scope.declareAliases(select.columns);
+    if (select.from) scope.declareAliases(select.from->function);
     for (const ast::Join& join : select.joins) {
         scope.declareAliases(join.on);
         // The alias of an array names its element, which is a column and not an expression.

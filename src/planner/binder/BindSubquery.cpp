@@ -133,6 +133,7 @@ ExprPtr inSubquery(const ExprPtr& left, const ast::Query& query, InOptions optio
 
     // A constant on the left is folded, and the set must be ready for that.
     const bool fillsNow = block.fillsSetsNow || columnsOf(left).empty();
+    if (left->type.isNull() && !options.nullsMatch) return left;
     InSubquery in = makeInSubquery(left, bound.columns, options, block.context());
     std::vector<Projection> elements;
     for (const ExprPtr& column : in.columns)
@@ -142,6 +143,7 @@ ExprPtr inSubquery(const ExprPtr& left, const ast::Query& query, InOptions optio
         const Columns columns = runNow(std::move(plan), kAllRows, block, firstSet);
         in.set->insert(columns, columns[0]->size());
         in.set->finish();
+        if (!in.predicate->isCall()) return in.predicate;
         return makeCall(in.predicate->function, in.predicate->type, in.predicate->arguments);
     }
     plan = withSets(std::move(plan), block.binding, firstSet);

@@ -1,6 +1,9 @@
+#include "columns/ColumnBuilder.h"
 #include "planner/binder/Expressions.h"
-#include "planner/binder/Queries.h"
+#include "planner/binder/Tables.h"
+#include "planner/steps/ConstantStep.h"
 #include "planner/steps/ReadStep.h"
+#include "sql/Building.h"
 #include "storage/Table.h"
 
 namespace millrace::binder {
@@ -14,6 +17,7 @@ Relation toRelation(BoundQuery query, SourceTable table, const ast::TableSource&
                       .sources = Sources(std::move(table), query.columns),
                       .constants = std::move(query.constants),
                       .isOrdered = query.isOrdered};
+    for (const size_t position : query.redefined) relation.sources.editColumns()[position].yields = true;
     if (!query.correlation) return relation;
     if (query.correlation->oneRow) {
         fail(ErrorCode::NOT_IMPLEMENTED, "A column of an outer query is not supported in an aggregation in FROM");
@@ -44,8 +48,9 @@ std::optional<BoundQuery> tryBindCommonTable(const std::string& name, Scope& sco
 }
 
 /// A view sees nothing of the query that reads it but the settings.
-BoundQuery bindView(const ResolvedTable& view, Block& reader) {
+BoundQuery bindView(const ResolvedTable& view, Block& reader, ViewParameters parameters) {
     Block root(reader.binding, reader.context());
+    root.viewParameters = std::move(parameters);
     root.depth = reader.depth;
     if (!view.database.empty()) root.editContext().currentDatabase = view.database;
     BoundQuery query = bindQuery(*view.view, root.scope, Nesting::Table);
@@ -60,6 +65,7 @@ BoundQuery bindView(const ResolvedTable& view, Block& reader) {
         chosen.push_back(query.columns[*position]);
     }
     query.columns = std::move(chosen);
+    query.redefined.clear();
     return convertColumns(std::move(query), typesOf(view.viewColumns), reader.context());
 }
 
@@ -86,19 +92,82 @@ void addAliasColumns(Relation& relation, const TableSchema& schema, Block& reade
     relation.plan = builder.release();
 }
 
-Relation readTable(const ResolvedTable& resolved, const ast::TableSource& source, Block& block) {
-    const Table& table = *resolved.table;
-    if (source.final && !table.supportsFinal()) {
-        fail(ErrorCode::ILLEGAL_FINAL, "Table {} of engine {} does not support FINAL", resolved.name, table.engine());
+ResolvedTable callTableFunction(const ast::Expression& call, Scope& scope) {
+    FunctionContext context = scope.block.context();
+    Exprs arguments = bindTableArguments(call, context, scope);
+    ResolvedTable table = scope.block.binding.environment.tableFunction(call.text, std::move(arguments), context);
+    table.database.clear();
+    table.name.clear();
+    return table;
+}
+
+/// The view that `name(a = 1, b = 2)` calls, if it is written so and there is one.
+std::optional<ResolvedTable> findParameterizedView(const ast::Expression& call, Block& block) {
+    const bool namesArguments = std::ranges::all_of(call.arguments, [](const ast::ExpressionPtr& argument) {
+        return argument->isCall("equals") && argument->arguments.size() == 2 && argument->arguments[0]->isSimpleName();
+    });
+    if (!namesArguments) return std::nullopt;
+    const ast::TableName name = ast::splitTableName(call.text);
+    BindingEnvironment& environment = block.binding.environment;
+    const std::string& database = name.database.empty() ? block.context().currentDatabase : name.database;
+    if (!std::ranges::contains(environment.tables(database), name.table)) return std::nullopt;
+    ResolvedTable table = environment.table(name, block.context());
+    return table.view ? std::optional(std::move(table)) : std::nullopt;
+}
+
+Relation readView(const ResolvedTable& view, const ast::TableSource& source, Block& block, ViewParameters parameters) {
+    if (source.sample) fail(ErrorCode::BAD_ARGUMENTS, "SAMPLE needs a table, and {} is a view", view.name);
+    return toRelation(bindView(view, block, std::move(parameters)),
+                      {.database = view.database, .name = view.name, .alias = source.alias}, source);
+}
+
+Relation readFunction(const ast::TableSource& source, Scope& scope) {
+    const ast::Expression& call = *source.function;
+    Block& block = scope.block;
+    if (call.text == "merge") return readMerge(call, source, scope);
+    if (call.text == "dictionary" && call.arguments.size() == 1) {
+        return readResolved(findNamedTable(call.arguments[0], scope), source, block);
     }
+    const std::optional<ResolvedTable> view = findParameterizedView(call, block);
+    if (!view) return readResolved(callTableFunction(call, scope), source, block);
+
+    Block arguments(scope, Nesting::Table);
+    ViewParameters parameters;
+    for (const ast::ExpressionPtr& argument : call.arguments) {
+        parameters[argument->arguments[0]->names[0]] =
+            bindConstant(argument->arguments[1], arguments.scope, "The parameter of a view");
+    }
+    return readView(*view, source, block, std::move(parameters));
+}
+
+}  // namespace
+
+PlanPtr noRows(const Header& header) {
+    Columns columns;
+    for (const Field& field : header) columns.push_back(ColumnBuilder(field.type).finish());
+    return std::make_unique<ConstantStep>(header, std::move(columns), 0);
+}
+
+std::vector<SourceColumn> sourceColumnsOf(const TableSchema& schema) {
     std::vector<SourceColumn> columns;
-    Header stored;
-    for (const TableColumn& column : table.schema().columns) {
+    for (const TableColumn& column : schema.columns) {
         if (column.kind == TableColumn::Kind::Ephemeral) continue;
         SourceColumn& added = columns.emplace_back(Field{.name = column.name, .type = column.type});
         if (column.kind == TableColumn::Kind::Materialized) added.kind = SourceColumn::Kind::Materialized;
         if (column.kind == TableColumn::Kind::Alias) added.kind = SourceColumn::Kind::Alias;
-        if (column.isStored()) stored.push_back(added.field);
+    }
+    return columns;
+}
+
+Relation scanTable(const ResolvedTable& resolved, const ast::TableSource& source, Block& block) {
+    const Table& table = *resolved.table;
+    if (source.final && !table.supportsFinal()) {
+        fail(ErrorCode::ILLEGAL_FINAL, "Table {} of engine {} does not support FINAL", resolved.name, table.engine());
+    }
+    std::vector<SourceColumn> columns = sourceColumnsOf(table.schema());
+    Header stored;
+    for (const SourceColumn& column : columns) {
+        if (column.kind != SourceColumn::Kind::Alias) stored.push_back(column.field);
     }
     const bool hasAliases = stored.size() < columns.size();
     for (const Field& column : table.virtualColumns()) {
@@ -112,46 +181,47 @@ Relation readTable(const ResolvedTable& resolved, const ast::TableSource& source
                       .sources = Sources({.database = resolved.database, .name = resolved.name, .alias = source.alias},
                                          std::move(columns))};
     if (hasAliases) addAliasColumns(relation, table.schema(), block);
+    if (source.sample) addSample(relation, resolved, source, block);
+    return relation;
+}
 
-    if (source.columnAliases.empty()) return relation;
-    BoundQuery renamed{.plan = std::move(relation.plan)};
-    for (const SourceColumn& column : relation.sources.columns()) {
+Relation readResolved(const ResolvedTable& table, const ast::TableSource& source, Block& block) {
+    if (table.view) return readView(table, source, block, {});
+    std::optional<Relation> relation;
+    if (isDictionary(table) || isAnyJoin(table)) {
+        if (source.sample) fail(ErrorCode::BAD_ARGUMENTS, "Table {} does not support SAMPLE", table.name);
+        relation = readLookup(table, source, block);
+    } else {
+        relation = tryReadDerived(table, source, block);
+    }
+    if (!relation) relation = scanTable(table, source, block);
+    if (source.columnAliases.empty()) return std::move(*relation);
+
+    BoundQuery renamed{.plan = std::move(relation->plan)};
+    for (const SourceColumn& column : relation->sources.columns()) {
         if (column.kind == SourceColumn::Kind::Ordinary) renamed.columns.push_back(column.field);
     }
-    return toRelation(std::move(renamed), relation.sources.tables()[0], source);
+    return toRelation(std::move(renamed), relation->sources.tables()[0], source);
 }
-
-ResolvedTable callTableFunction(const ast::Expression& call, Scope& scope) {
-    FunctionContext context = scope.block.context();
-    Exprs arguments = bindTableArguments(call, context, scope);
-    ResolvedTable table = scope.block.binding.environment.tableFunction(call.text, std::move(arguments), context);
-    table.database.clear();
-    table.name.clear();
-    return table;
-}
-
-}  // namespace
 
 Relation bindTable(const ast::TableSource& source, Scope& scope) {
-    if (source.sample) fail(ErrorCode::NOT_IMPLEMENTED, "SAMPLE is not supported");
     const ast::Expression* function = source.function.get();
     const ast::Query* query = source.query.get();
     if (function != nullptr && function->text == "view" && function->arguments.size() == 1) {
         query = function->arguments[0]->query.get();
     }
-    if (query != nullptr) return toRelation(bindQuery(*query, scope, Nesting::Table), {.alias = source.alias}, source);
-
-    if (function == nullptr && source.name.database.empty()) {
-        if (std::optional<BoundQuery> common = tryBindCommonTable(source.name.table, scope)) {
-            return toRelation(std::move(*common), {.name = source.name.table, .alias = source.alias}, source);
-        }
+    std::optional<BoundQuery> rows;
+    if (query != nullptr) {
+        rows = bindQuery(*query, scope, Nesting::Table);
+    } else if (function != nullptr) {
+        return readFunction(source, scope);
+    } else if (source.name.database.empty()) {
+        rows = tryBindCommonTable(source.name.table, scope);
     }
     Block& block = scope.block;
-    const ResolvedTable resolved = function != nullptr ? callTableFunction(*function, scope)
-                                                       : block.binding.environment.table(source.name, block.context());
-    if (!resolved.view) return readTable(resolved, source, block);
-    return toRelation(bindView(resolved, block),
-                      {.database = resolved.database, .name = resolved.name, .alias = source.alias}, source);
+    if (!rows) return readResolved(block.binding.environment.table(source.name, block.context()), source, block);
+    if (source.sample) fail(ErrorCode::BAD_ARGUMENTS, "SAMPLE needs a table, and is given a subquery");
+    return toRelation(std::move(*rows), {.name = source.name.table, .alias = source.alias}, source);
 }
 
 Exprs bindTableArguments(const ast::Expression& call, FunctionContext& context, Scope& scope) {

@@ -27,6 +27,7 @@ struct BoundSelect {
 
     Exprs qualify;
     std::vector<Projection> results;
+    std::vector<size_t> redefined;
     bool distinct = false;
 
     std::vector<OrderKey> orderBy;

@@ -230,7 +230,7 @@ private:
     }
 
     BoundQuery finish() {
-        BoundQuery query{.isOrdered = isOrdered_};
+        BoundQuery query{.redefined = select_.redefined, .isOrdered = isOrdered_};
         const Exprs exprs = builder_.prepare(resultExprs());
         std::vector<Projection> outputs;
         ColumnSet passed;

@@ -24,6 +24,8 @@ struct BoundQuery {
     PlanPtr plan;
     /// The result. It is the plan's header, unless the query is correlated.
     Header columns;
+    /// Positions of the columns that `*` gave, and whose name an alias gives too.
+    std::vector<size_t> redefined;
     /// The columns that have one value.
     Substitutions constants;
     /// Its rows come in an order that the query asked for.
@@ -40,6 +42,9 @@ struct Relation {
     /// Conditions on outer columns, from a correlated subquery in FROM.
     Exprs conditions;
 };
+
+/// For Binding::Visit: a query takes far longer to plan and start than an expression to compute.
+inline constexpr size_t kWeightOfQuery = 20;
 
 // BindQuery.cpp
 

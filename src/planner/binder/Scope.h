@@ -6,6 +6,10 @@
 #include "planner/binder/Postponed.h"
 #include "planner/binder/Sources.h"
 
+namespace millrace {
+class Lookup;
+}
+
 /// The binder's state, from the outside in: a Binding for the statement, a Block for each SELECT, and a Scope for each
 /// place that defines names, which is a SELECT or a lambda.
 namespace millrace::binder {
@@ -89,6 +93,8 @@ public:
     BindingEnvironment& environment;
     /// Sets that no CreatingSets step fills yet.
     std::vector<PendingSet> sets;
+    /// The dictionaries and Join tables that have been loaded.
+    std::unordered_map<std::shared_ptr<Table>, std::shared_ptr<const Lookup>> lookups;
 
 private:
     std::unordered_map<std::string, Identity> identities_;
@@ -116,6 +122,8 @@ struct CommonTable {
     std::shared_ptr<const Materialized> rows;
     size_t reads = 0;
 };
+
+using ViewParameters = std::unordered_map<std::string, ExprPtr>;
 
 struct Block;
 
@@ -179,6 +187,8 @@ struct Block {
     size_t depth = 0;
 
     std::unordered_map<std::string, CommonTable> commonTables;
+    /// In the outermost block of a view: the values that `view(name = value)` gives to `{name:Type}`.
+    ViewParameters viewParameters;
     std::span<const ast::NamedWindow> namedWindows;
     Sources sources;
     /// Columns of the sources that have one value, for functions that need a constant.

@@ -60,10 +60,9 @@ std::optional<size_t> Sources::findColumn(const std::string& name, std::optional
         const SourceColumn& column = columns_[position];
         if (!isReachable(position, table) || column.field.name != name) continue;
         if (!column.table) return position;
-        // Within one table the last of a name wins, so that `SELECT *, f(x) AS x` replaces a column.
-        if (!found || columns_[*found].table == column.table) {
+        if (!found || (columns_[*found].yields && columns_[*found].table == column.table)) {
             found = position;
-        } else if (!column.isEquated) {
+        } else if (!column.yields && columns_[*found].table != column.table) {
             ambiguous = true;
         }
     }

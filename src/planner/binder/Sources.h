@@ -37,8 +37,8 @@ struct SourceColumn {
     std::optional<size_t> table;
     /// USING merged it into another column, so it is reached only through its table.
     bool merged = false;
-    /// ON equates it with a column of the same name on the left, so that name is not ambiguous.
-    bool isEquated = false;
+    /// Its name means another column that has it too: one that ON equates it with, or that an alias redefines it as.
+    bool yields = false;
 };
 
 /// The columns that a FROM clause offers, and how a name finds one.

@@ -36,3 +36,7 @@ SELECT twice(twice(number)), arrayMap(twice, [5]) FROM numbers(2);
 -- differs: the limit counts elements, not the nodes of ClickHouse's tree
 SELECT 1 AS a, (a, a) AS b, (b, b) AS c, (c, c) AS d, (d, d) AS e, (e, e) AS f SETTINGS max_expanded_ast_elements = 60;
 --> error TOO_BIG_AST
+WITH x -> x + 1 AS next, next AS successor SELECT successor(1), arrayMap(successor, [2]);
+--> 2	[3]
+SELECT NULL IN (SELECT 1, 2), anyIf(nullIf(number, 1), number > 0) RESPECT NULLS FROM numbers(3);
+--> \N	\N

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "sql/Definition.h"
+
+/// What statements need to know of the engines whose rows are those of other tables.
+namespace millrace {
+
+/// For Merge, Buffer and Dictionary: a query whose columns a table takes if it declares none. Null for other engines.
+ast::QueryPtr selectFromEngine(const ast::Storage& storage);
+
+/// The table that takes a Buffer's writes and gives its rows. An empty database stands for the Buffer's own.
+ast::TableName bufferTarget(const ast::Storage& storage);
+
+}  // namespace millrace

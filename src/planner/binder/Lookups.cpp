@@ -1,0 +1,247 @@
+#include "base/Quoting.h"
+#include "columns/ColumnOperations.h"
+#include "planner/binder/Expressions.h"
+#include "planner/binder/Tables.h"
+#include "planner/steps/ConstantStep.h"
+#include "sql/Building.h"
+#include "sql/Lexer.h"
+#include "sql/Parser.h"
+#include "sql/Printer.h"
+#include "sql/Statement.h"
+#include "storage/engines/DerivedTable.h"
+#include "types/CommonType.h"
+
+namespace millrace::binder {
+namespace {
+
+using Kind = ast::Expression::Kind;
+
+/// Reads the rows of a dictionary's source, or of a Join table, into a Lookup.
+class Loader {
+public:
+    Loader(const ResolvedTable& table, Block& reader)
+        : table_(table), definition_(*table.definition), block_(reader.binding, reader.context()) {
+        block_.depth = reader.depth;
+        block_.editContext().currentDatabase = table.database;
+        // Which of two rows with one key wins depends on their order.
+        block_.editContext().settings.set("max_threads", "1");
+    }
+
+    LookupPtr loadJoin() {
+        Relation rows = scanTable(table_, {}, block_);
+        block_.sources = std::move(rows.sources);
+        for (const Field& column : table_.table->schema().storedColumns()) {
+            values_.push_back({.field = column, .expr = bindNode(ast::makeIdentifier(column.name), block_.scope).expr});
+        }
+        moveToFront({definition_.storage.engineArguments.begin() + 2, definition_.storage.engineArguments.end()});
+        const bool takesLast = hasSetting(definition_, "join_any_take_last_row");
+        return run(std::move(rows.plan), takesLast ? Lookup::Match::Last : Lookup::Match::First);
+    }
+
+    LookupPtr loadDictionary() {
+        const ast::DictionaryDefinition& dictionary = *definition_.dictionary;
+        block_.applySettings(definition_.storage.settings);
+        PlanPtr source = dictionary.source.name == "NULL"
+                             ? noRows(table_.table->schema().storedColumns())
+                             : bindQuery(*sourceQuery(), block_.scope, Nesting::Table).plan;
+        bindAttributes(source->header());
+        const ast::ExpressionPtr& key = definition_.storage.primaryKey;
+        moveToFront(key->isCall("tuple") ? key->arguments : ast::Expressions{key});
+
+        Lookup::Match match = dictionary.layout.name == "FLAT" ? Lookup::Match::Last : Lookup::Match::First;
+        if (!dictionary.rangeMin.empty()) {
+            match = Lookup::Match::Range;
+            addBounds(valueNamed(dictionary.rangeMin).expr, valueNamed(dictionary.rangeMax).expr);
+        } else if (dictionary.layout.name == "IP_TRIE") {
+            match = Lookup::Match::Prefix;
+            addNetwork();
+        }
+        return run(std::move(source), match);
+    }
+
+private:
+    /// An option of SOURCE, or nothing.
+    std::string option(std::string_view key) {
+        for (const auto& [name, value] : definition_.dictionary->source.options) {
+            if (name != key) continue;
+            if (value->is(Kind::Identifier)) return joinPath(value->names);
+            const ExprPtr text = castTo(bindConstant(value, block_.scope, key), TypeId::String, block_.context());
+            return text->value().string();
+        }
+        return {};
+    }
+
+    ast::QueryPtr sourceQuery() {
+        if (definition_.dictionary->source.name == "FILE") {
+            std::string structure;
+            for (const ast::ColumnDefinition& column : definition_.columns) {
+                structure += fmt::format("{}{} {}", structure.empty() ? "" : ", ", quoteIfNeeded(column.name),
+                                         ast::toSql(*column.type));
+            }
+            const auto text = [](std::string value) { return ast::makeLiteral(Kind::String, std::move(value)); };
+            return ast::selectAllFrom(
+                {.function = ast::makeCall("file", {text(option("PATH")), text(option("FORMAT")), text(structure)})});
+        }
+        if (const std::string host = option("HOST"); !host.empty() && host != "localhost" && host != "127.0.0.1") {
+            fail(ErrorCode::NOT_IMPLEMENTED, "A dictionary reads this database, and cannot read host {}", quote(host));
+        }
+        if (const std::string text = option("QUERY"); !text.empty()) {
+            const auto statement = parseStatement(text);
+            const auto* select = std::get_if<ast::SelectStatement>(&statement->body);
+            if (select == nullptr) fail(ErrorCode::BAD_ARGUMENTS, "The QUERY of a dictionary must be a SELECT");
+            return select->query;
+        }
+        const auto query = ast::selectAllFrom({.name = {.database = option("DB"), .table = option("TABLE")}});
+        query->select.columns.clear();
+        for (const ast::ColumnDefinition& column : definition_.columns) {
+            query->select.columns.push_back(column.sourceExpression ? column.sourceExpression
+                                                                    : ast::makeIdentifier(column.name));
+        }
+        if (const std::string where = option("WHERE"); !where.empty()) query->select.where = parseExpression(where);
+        return query;
+    }
+
+    /// The source's columns are taken by name if it has all the names, and otherwise in order.
+    void bindAttributes(const Header& source) {
+        const std::vector<TableColumn>& attributes = table_.table->schema().columns;
+        const bool byName = std::ranges::all_of(
+            attributes, [&](const TableColumn& column) { return findColumnNamed(source, column.name).has_value(); });
+        if (!byName && source.size() != attributes.size()) {
+            fail(ErrorCode::NUMBER_OF_COLUMNS_DOESNT_MATCH, "Dictionary {} has {} columns, and its source gives {}",
+                 table_.name, attributes.size(), source.size());
+        }
+        for (const TableColumn& column : attributes) {
+            ExprPtr value = makeColumn(source[byName ? *findColumnNamed(source, column.name) : values_.size()]);
+            if (value->type.isNullable() && !column.type.isNullable()) {
+                value = call("ifNull", {cast(value, column.type.nullable()), defaultOf(column, block_)});
+            }
+            values_.push_back({{.name = column.name, .type = column.type}, cast(value, column.type)});
+        }
+    }
+
+    ExprPtr call(std::string_view function, Exprs arguments) const {
+        return callFunction(function, std::move(arguments), block_.context());
+    }
+    ExprPtr cast(const ExprPtr& value, const DataType& type) const { return castTo(value, type, block_.context()); }
+
+    Projection& valueNamed(std::string_view name) {
+        const auto found = std::ranges::find(
+            values_, name, [](const Projection& value) -> std::string_view { return value.field.name; });
+        if (found == values_.end())
+            fail(ErrorCode::NO_SUCH_COLUMN_IN_TABLE, "{} has no column `{}`", table_.name, name);
+        return *found;
+    }
+
+    /// Makes these columns the keys.
+    void moveToFront(const ast::Expressions& keys) {
+        for (const ast::ExpressionPtr& key : keys | std::views::reverse) {
+            Projection* value = &valueNamed(ast::columnName(*key));
+            std::rotate(values_.data(), value, value + 1);
+        }
+        keyCount_ = keys.size();
+    }
+
+    void insertUnnamed(size_t position, const Exprs& exprs) {
+        for (const ExprPtr& expr : exprs) {
+            values_.insert(values_.begin() + static_cast<std::ptrdiff_t>(position++), {{.type = expr->type}, expr});
+        }
+    }
+
+    void addBounds(const ExprPtr& least, const ExprPtr& greatest) {
+        const DataType type = commonType(least->type, greatest->type).plain().nullable();
+        insertUnnamed(keyCount_, {cast(least, type), cast(greatest, type)});
+    }
+
+    /// Parses a key such as `10.0.0.0/8`. IPv4 networks lie in the IPv6 network ::ffff:0:0/96.
+    void addNetwork() {
+        if (keyCount_ != 1 || !values_[0].field.type.isString()) {
+            fail(ErrorCode::BAD_ARGUMENTS, "The key of an IP_TRIE dictionary is one String");
+        }
+        Scope scope{.block = block_, .parameters = {{"key", {values_[0].expr, block_.binding.newIdentity()}}}};
+        const ast::Expressions parts = parseExpressionList(
+            "toIPv6(splitByChar('/', key)[1]), "
+            "toUInt8(least(toUInt8OrDefault(splitByChar('/', key)[2], toUInt8(128)) + if(key LIKE '%:%', 0, 96), "
+            "128))");
+        insertUnnamed(0, exprsOf(bindAll(parts, scope)));
+        keyCount_ = parts.size();
+    }
+
+    LookupPtr run(PlanPtr source, Lookup::Match match) {
+        PlanPtr plan = std::make_unique<ExpressionStep>(std::move(source), std::move(values_));
+        Header header = plan->header();
+        return std::make_shared<const Lookup>(std::move(header), runNow(std::move(plan), kAllRows, block_, firstSet_),
+                                              keyCount_, match);
+    }
+
+    const ResolvedTable& table_;
+    const ast::CreateTable& definition_;
+    Block block_;
+    size_t firstSet_ = block_.binding.sets.size();
+    std::vector<Projection> values_;
+    size_t keyCount_ = 0;
+};
+
+}  // namespace
+
+bool hasSetting(const ast::CreateTable& definition, std::string_view name) {
+    return std::ranges::any_of(definition.storage.settings, [&](const ast::SettingChange& change) {
+        return change.name == name && (change.value == "1" || change.value == "true");
+    });
+}
+
+ExprPtr defaultOf(const TableColumn& attribute, Block& block) {
+    if (!attribute.expression) return makeConstant(attribute.type, defaultValue(attribute.type));
+    Block own(block.binding, block.context());
+    const ExprPtr value = bindConstant(attribute.expression, own.scope, "The DEFAULT of an attribute");
+    return castTo(value, attribute.type, block.context());
+}
+
+ResolvedTable findNamedTable(const ast::ExpressionPtr& argument, Scope& scope) {
+    ast::TableName name;
+    if (argument->is(Kind::Identifier) && argument->names.size() <= 2 && !findAlias(argument->names[0], scope)) {
+        name = {.database = argument->names.size() == 2 ? argument->names[0] : "", .table = argument->names.back()};
+    } else {
+        const ExprPtr text = bindConstant(argument, scope, "The name of a dictionary or a table");
+        if (!text->type.isString() || text->value().isNull()) {
+            fail(ErrorCode::ILLEGAL_TYPE_OF_ARGUMENT, "{} is not the name of a dictionary or a table", describe(*text));
+        }
+        name = ast::splitTableName(text->value().string());
+    }
+    return scope.block.binding.environment.table(name, scope.block.context());
+}
+
+bool isDictionary(const ResolvedTable& table) { return table.definition && table.definition->dictionary; }
+
+bool isAnyJoin(const ResolvedTable& table) {
+    if (!table.definition || table.definition->storage.engine != "Join") return false;
+    const auto wordAt = [&](size_t position) {
+        const ast::Expression& argument = *table.definition->storage.engineArguments[position];
+        return sql::toUpperAscii(argument.isSimpleName() ? argument.names[0] : argument.text);
+    };
+    return wordAt(0) != "ALL" && wordAt(1) != "RIGHT";
+}
+
+LookupPtr loadLookup(const ResolvedTable& table, Block& block) {
+    Binding& binding = block.binding;
+    if (const auto known = binding.lookups.find(table.table); known != binding.lookups.end()) return known->second;
+    if (binding.hides(table.definition.get())) {
+        fail(ErrorCode::TOO_DEEP_RECURSION, "The source of dictionary {} needs that dictionary", table.name);
+    }
+    const Binding::Expansion expansion(binding, table.definition.get());
+    auto* dictionary = dynamic_cast<DictionaryTable*>(table.table.get());
+    return binding.lookups[table.table] =
+               dictionary == nullptr ? Loader(table, block).loadJoin()
+                                     : dictionary->contents([&] { return Loader(table, block).loadDictionary(); });
+}
+
+Relation readLookup(const ResolvedTable& table, const ast::TableSource& source, Block& block) {
+    const LookupPtr lookup = loadLookup(table, block);
+    const Header header = table.table->schema().storedColumns();
+    Columns columns;
+    for (const Field& field : header)
+        columns.push_back(lookup->columns()[*findColumnNamed(lookup->header(), field.name)]);
+    return {.plan = std::make_unique<ConstantStep>(header, std::move(columns), lookup->size()),
+            .sources = Sources({.database = table.database, .name = table.name, .alias = source.alias}, header)};
+}
+
+}  // namespace millrace::binder

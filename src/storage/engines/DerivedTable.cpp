@@ -1,0 +1,78 @@
+#include "storage/engines/DerivedTable.h"
+
+#include "base/Error.h"
+#include "pipeline/Pipe.h"
+#include "sql/Definition.h"
+#include "storage/TableRegistry.h"
+
+namespace millrace {
+namespace {
+
+TablePtr makeDerived(EngineArguments& arguments, size_t leastArguments, std::string_view signature) {
+    const ast::Storage& storage = arguments.definition.storage;
+    if (storage.engineArguments.size() < leastArguments) {
+        fail(ErrorCode::NUMBER_OF_ARGUMENTS_DOESNT_MATCH, "The engine is written {}({})", storage.engine, signature);
+    }
+    return std::make_shared<DerivedTable>(std::move(arguments.schema), storage.engine);
+}
+
+TablePtr makeDictionary(EngineArguments arguments) {
+    const std::optional<ast::DictionaryDefinition>& dictionary = arguments.definition.dictionary;
+    if (!dictionary) return makeDerived(arguments, 1, "name");
+
+    const std::string& source = dictionary->source.name;
+    if (source != "CLICKHOUSE" && source != "FILE" && source != "NULL") {
+        fail(ErrorCode::NOT_IMPLEMENTED, "The SOURCE of a dictionary is CLICKHOUSE, FILE or NULL, not {}", source);
+    }
+    std::string_view layout = dictionary->layout.name;
+    if (layout.starts_with("COMPLEX_KEY_")) layout.remove_prefix(std::string_view("COMPLEX_KEY_").size());
+    static constexpr auto kLayouts = std::to_array<std::string_view>(
+        {"FLAT", "HASHED", "SPARSE_HASHED", "HASHED_ARRAY", "RANGE_HASHED", "IP_TRIE", "CACHE", "SSD_CACHE", "DIRECT"});
+    if (!std::ranges::contains(kLayouts, layout)) {
+        fail(ErrorCode::NOT_IMPLEMENTED, "The LAYOUT {} is not supported", dictionary->layout.name);
+    }
+    if ((layout == "RANGE_HASHED") == (dictionary->rangeMin.empty() || dictionary->rangeMax.empty())) {
+        fail(ErrorCode::BAD_ARGUMENTS, "RANGE(MIN a MAX b) goes with the layout RANGE_HASHED, and only with that");
+    }
+    // These layouts promise to ask the source for a key that they have not seen, so they keep nothing.
+    std::optional<std::chrono::seconds> lifetime;
+    if (layout == "DIRECT" || layout.ends_with("CACHE")) {
+        lifetime.emplace(0);
+    } else if (dictionary->maxLifetime > 0) {
+        lifetime.emplace(std::min<UInt64>(dictionary->maxLifetime, std::numeric_limits<Int32>::max()));
+    }
+    return std::make_shared<DictionaryTable>(std::move(arguments.schema), lifetime);
+}
+
+const std::array kEngines{
+    TableEngine("Merge", [](EngineArguments arguments) { return makeDerived(arguments, 1, "[database, ]pattern"); }),
+    TableEngine("Buffer", [](EngineArguments arguments) { return makeDerived(arguments, 2, "database, table, ..."); }),
+    TableEngine("Dictionary", makeDictionary),
+};
+
+}  // namespace
+
+Pipe DerivedTable::read(const ScanRequest& /*request*/) { refuse("this operation"); }
+
+LookupPtr DictionaryTable::contents(const std::function<LookupPtr()>& load) {
+    const auto now = std::chrono::steady_clock::now();
+    std::unique_lock lock(mutex_);
+    if (contents_ && (!lifetime_ || now < loadedAt_ + *lifetime_)) return contents_;
+    // Loading runs a query, which may use other dictionaries.
+    lock.unlock();
+    LookupPtr loaded = load();
+    lock.lock();
+    if (lifetime_ != std::chrono::seconds(0) && now >= loadedAt_) {
+        contents_ = loaded;
+        loadedAt_ = now;
+    }
+    return loaded;
+}
+
+void DictionaryTable::forget() {
+    const std::scoped_lock lock(mutex_);
+    contents_ = nullptr;
+    loadedAt_ = std::chrono::steady_clock::now();
+}
+
+}  // namespace millrace

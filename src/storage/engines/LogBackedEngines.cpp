@@ -1,0 +1,57 @@
+#include "base/Error.h"
+#include "sql/Definition.h"
+#include "sql/Lexer.h"
+#include "storage/FileTable.h"
+#include "storage/TableRegistry.h"
+
+/// Set, Join and File keep their rows as a Log does. What sets them apart is how queries read them.
+namespace millrace {
+namespace {
+
+TablePtr makeLog(EngineArguments arguments) {
+    ast::CreateTable definition = arguments.definition;
+    definition.storage.engineArguments.clear();
+    return TableEngine::get("Log")(
+        {definition, std::move(arguments.schema), arguments.bind, std::move(arguments.directory), arguments.tableId});
+}
+
+/// A bare word or a string.
+std::string textOf(const ast::Expression& argument) {
+    return argument.isSimpleName() ? argument.names[0] : argument.text;
+}
+
+TablePtr makeJoin(EngineArguments arguments) {
+    const ast::Expressions& given = arguments.definition.storage.engineArguments;
+    const auto isOneOf = [&](size_t position, std::initializer_list<std::string_view> words) {
+        return std::ranges::contains(words, sql::toUpperAscii(textOf(*given[position])));
+    };
+    if (given.size() < 3 || !isOneOf(0, {"ANY", "ALL", "SEMI", "ANTI"}) ||
+        !isOneOf(1, {"LEFT", "INNER", "RIGHT", "FULL"})) {
+        fail(ErrorCode::BAD_ARGUMENTS, "The engine is written Join(strictness, kind, keys), as in Join(ANY, LEFT, id)");
+    }
+    for (const ast::ExpressionPtr& key : given | std::views::drop(2)) {
+        if (key->isSimpleName() && arguments.schema.find(key->names[0]) != nullptr) continue;
+        fail(ErrorCode::NO_SUCH_COLUMN_IN_TABLE, "The key {} of the Join engine is not a column", textOf(*key));
+    }
+    return makeLog(std::move(arguments));
+}
+
+TablePtr makeFile(EngineArguments arguments) {
+    const ast::Storage& storage = arguments.definition.storage;
+    const ast::Expressions& given = storage.engineArguments;
+    if (given.size() == 1) return makeLog(std::move(arguments));
+    if (given.size() != 2 || !given[1]->is(ast::Expression::Kind::String)) {
+        fail(ErrorCode::BAD_ARGUMENTS, "The engine is written File(format) or File(format, 'path')");
+    }
+    Settings settings;
+    for (const auto& [name, value] : storage.settings) {
+        if (value) settings.set(name, *value);
+    }
+    return makeFileTable(given[1]->text, {.format = textOf(*given[0]), .structure = arguments.schema.storedColumns()},
+                         settings);
+}
+
+const std::array kEngines{TableEngine("Set", makeLog), TableEngine("Join", makeJoin), TableEngine("File", makeFile)};
+
+}  // namespace
+}  // namespace millrace
