@@ -6,6 +6,7 @@
 #include "interpreter/InsertValues.h"
 #include "interpreter/Interpreters.h"
 #include "interpreter/MaterializedViews.h"
+#include "planner/binder/Engines.h"
 #include "planner/steps/ReadStep.h"
 #include "storage/FileTable.h"
 
@@ -71,6 +72,28 @@ Header columnsToRead(Header columns, const TableSchema& schema) {
     return columns;
 }
 
+/// For an insert into a Buffer, the same insert into the table behind it.
+std::optional<ast::Insert> pastBuffers(const ast::Insert& insert, StatementContext& context) {
+    std::optional<ast::Insert> passed;
+    std::set<TablePtr> buffers;
+    while (!insert.function) {
+        const CatalogEntry entry = context.open(passed ? passed->name : insert.name);
+        if (!entry.definition || entry.definition->storage.engine != "Buffer") break;
+        if (!buffers.insert(entry.table).second) {
+            fail(ErrorCode::BAD_ARGUMENTS, "The Buffer {} writes to itself", entry.definition->name.table);
+        }
+        if (!passed) {
+            passed.emplace(insert).columns.clear();
+            for (const Field& column : listedColumns(insert, entry.table->schema(), context)) {
+                passed->columns.push_back(ast::makeIdentifier(column.name));
+            }
+        }
+        passed->name = bufferTarget(entry.definition->storage);
+        if (passed->name.database.empty()) passed->name.database = entry.definition->name.database;
+    }
+    return passed;
+}
+
 }  // namespace
 
 Header insertableColumns(const TableSchema& schema) {
@@ -113,6 +136,8 @@ QueryPipeline insertRows(QueryPipelineBuilder rows, const InsertLayout& layout, 
 }
 
 QueryPipeline interpret(const ast::Insert& insert, StatementContext& context, const InsertData& data) {
+    if (const std::optional<ast::Insert> passed = pastBuffers(insert, context))
+        return interpret(*passed, context, data);
     context.openInput = [&](const Header& structure) {
         const auto [source, format] = findData(insert, data);
         if (!source) fail(ErrorCode::NO_DATA_TO_INSERT, "The INSERT was given no data for input()");

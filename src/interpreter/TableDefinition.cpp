@@ -3,6 +3,8 @@
 #include "base/SettingsTable.h"
 #include "interpreter/AstRewriting.h"
 #include "interpreter/RowCompletion.h"
+#include "planner/PlanStep.h"
+#include "planner/binder/Engines.h"
 #include "sql/Printer.h"
 #include "types/TypeNames.h"
 
@@ -21,6 +23,7 @@ ColumnDefinitions definitionsOf(const Header& header) {
 
 /// Fills in what `AS table`, `AS function()` or `AS SELECT` stands for.
 void copyFromSource(ast::CreateTable& create, const Header& queryColumns, StatementContext& context) {
+    pinCurrentDatabase(create, context.context().currentDatabase);
     if (create.asFunction) {
         const TablePtr table = context.callTableFunction(*create.asFunction, context.context());
         if (!create.columns.empty()) {
@@ -42,7 +45,8 @@ void copyFromSource(ast::CreateTable& create, const Header& queryColumns, Statem
             create.indexes = source.definition->indexes;
         }
     } else if (create.columns.empty()) {
-        create.columns = definitionsOf(queryColumns);
+        const ast::QueryPtr rows = selectFromEngine(create.storage);
+        create.columns = definitionsOf(rows ? bindQuery(*rows, context)->header() : queryColumns);
     }
     if (create.columns.empty() && !create.isView)
         fail(ErrorCode::INCORRECT_QUERY, "Table {} needs a list of columns", create.name.table);

@@ -8,6 +8,9 @@ namespace millrace {
 /// For Merge, Buffer and Dictionary: a query whose columns a table takes if it declares none. Null for other engines.
 ast::QueryPtr selectFromEngine(const ast::Storage& storage);
 
+/// Replaces `currentDatabase()` in the arguments of an engine or of a dictionary's source with its value at CREATE.
+void pinCurrentDatabase(ast::CreateTable& create, const std::string& database);
+
 /// The table that takes a Buffer's writes and gives its rows. An empty database stands for the Buffer's own.
 ast::TableName bufferTarget(const ast::Storage& storage);
 

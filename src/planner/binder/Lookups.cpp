@@ -16,6 +16,11 @@ namespace {
 
 using Kind = ast::Expression::Kind;
 
+ast::Expressions keysOf(const ast::CreateTable& dictionary) {
+    const ast::ExpressionPtr& key = dictionary.storage.primaryKey;
+    return key->isCall("tuple") ? key->arguments : ast::Expressions{key};
+}
+
 /// Reads the rows of a dictionary's source, or of a Join table, into a Lookup.
 class Loader {
 public:
@@ -45,12 +50,12 @@ public:
                              ? noRows(table_.table->schema().storedColumns())
                              : bindQuery(*sourceQuery(), block_.scope, Nesting::Table).plan;
         bindAttributes(source->header());
-        const ast::ExpressionPtr& key = definition_.storage.primaryKey;
-        moveToFront(key->isCall("tuple") ? key->arguments : ast::Expressions{key});
+        moveToFront(keysOf(definition_));
 
         Lookup::Match match = dictionary.layout.name == "FLAT" ? Lookup::Match::Last : Lookup::Match::First;
         if (!dictionary.rangeMin.empty()) {
-            match = Lookup::Match::Range;
+            const bool takesLast = option(dictionary.layout, "RANGE_LOOKUP_STRATEGY") == "max";
+            match = takesLast ? Lookup::Match::LastRange : Lookup::Match::FirstRange;
             addBounds(valueNamed(dictionary.rangeMin).expr, valueNamed(dictionary.rangeMax).expr);
         } else if (dictionary.layout.name == "IP_TRIE") {
             match = Lookup::Match::Prefix;
@@ -60,9 +65,9 @@ public:
     }
 
 private:
-    /// An option of SOURCE, or nothing.
-    std::string option(std::string_view key) {
-        for (const auto& [name, value] : definition_.dictionary->source.options) {
+    /// Empty if it is not given.
+    std::string option(const ast::DictionaryDefinition::Choice& choice, std::string_view key) {
+        for (const auto& [name, value] : choice.options) {
             if (name != key) continue;
             if (value->is(Kind::Identifier)) return joinPath(value->names);
             const ExprPtr text = castTo(bindConstant(value, block_.scope, key), TypeId::String, block_.context());
@@ -72,7 +77,8 @@ private:
     }
 
     ast::QueryPtr sourceQuery() {
-        if (definition_.dictionary->source.name == "FILE") {
+        const ast::DictionaryDefinition::Choice& source = definition_.dictionary->source;
+        if (source.name == "FILE") {
             std::string structure;
             for (const ast::ColumnDefinition& column : definition_.columns) {
                 structure += fmt::format("{}{} {}", structure.empty() ? "" : ", ", quoteIfNeeded(column.name),
@@ -80,24 +86,29 @@ private:
             }
             const auto text = [](std::string value) { return ast::makeLiteral(Kind::String, std::move(value)); };
             return ast::selectAllFrom(
-                {.function = ast::makeCall("file", {text(option("PATH")), text(option("FORMAT")), text(structure)})});
+                {.function = ast::makeCall(
+                     "file", {text(option(source, "PATH")), text(option(source, "FORMAT")), text(structure)})});
         }
-        if (const std::string host = option("HOST"); !host.empty() && host != "localhost" && host != "127.0.0.1") {
+        const std::string host = option(source, "HOST");
+        if (!host.empty() && host != "localhost" && host != "127.0.0.1" &&
+            Value(host) != call("hostName", {})->value()) {
             fail(ErrorCode::NOT_IMPLEMENTED, "A dictionary reads this database, and cannot read host {}", quote(host));
         }
-        if (const std::string text = option("QUERY"); !text.empty()) {
+        if (const std::string text = option(source, "QUERY"); !text.empty()) {
             const auto statement = parseStatement(text);
             const auto* select = std::get_if<ast::SelectStatement>(&statement->body);
             if (select == nullptr) fail(ErrorCode::BAD_ARGUMENTS, "The QUERY of a dictionary must be a SELECT");
             return select->query;
         }
-        const auto query = ast::selectAllFrom({.name = {.database = option("DB"), .table = option("TABLE")}});
+        const auto query =
+            ast::selectAllFrom({.name = {.database = option(source, "DB"), .table = option(source, "TABLE")}});
         query->select.columns.clear();
         for (const ast::ColumnDefinition& column : definition_.columns) {
             query->select.columns.push_back(column.sourceExpression ? column.sourceExpression
                                                                     : ast::makeIdentifier(column.name));
         }
-        if (const std::string where = option("WHERE"); !where.empty()) query->select.where = parseExpression(where);
+        if (const std::string where = option(source, "WHERE"); !where.empty())
+            query->select.where = parseExpression(where);
         return query;
     }
 
@@ -181,6 +192,16 @@ private:
     size_t keyCount_ = 0;
 };
 
+/// `SELECT *` gives a dictionary's keys first. The bounds of its range follow a simple key and precede a complex one.
+void moveKeysToFront(Header& header, const ast::CreateTable& definition) {
+    std::vector<std::string> names;
+    for (const ast::ExpressionPtr& key : keysOf(definition)) names.push_back(ast::columnName(*key));
+    const ast::DictionaryDefinition& dictionary = *definition.dictionary;
+    names.insert(dictionary.layout.name.starts_with("COMPLEX") ? names.begin() : names.end(),
+                 {dictionary.rangeMin, dictionary.rangeMax});
+    std::ranges::stable_sort(header, {}, [&](const Field& field) { return std::ranges::find(names, field.name); });
+}
+
 }  // namespace
 
 bool hasSetting(const ast::CreateTable& definition, std::string_view name) {
@@ -236,7 +257,8 @@ LookupPtr loadLookup(const ResolvedTable& table, Block& block) {
 
 Relation readLookup(const ResolvedTable& table, const ast::TableSource& source, Block& block) {
     const LookupPtr lookup = loadLookup(table, block);
-    const Header header = table.table->schema().storedColumns();
+    Header header = table.table->schema().storedColumns();
+    if (isDictionary(table)) moveKeysToFront(header, *table.definition);
     Columns columns;
     for (const Field& field : header)
         columns.push_back(lookup->columns()[*findColumnNamed(lookup->header(), field.name)]);

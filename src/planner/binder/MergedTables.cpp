@@ -99,9 +99,9 @@ TableSchema unitedSchema(const std::vector<Member>& members) {
 
 /// A member's column of this name, or else the column's default. `block` has the member's columns.
 ExprPtr valueIn(Block& block, const Field& field, const TableColumn* declared, const ResolvedTable& member) {
+    if (const std::optional<Bound> own = tryBindName({&field.name, 1}, block.scope)) return own->expr;
     if (declared == nullptr && field.name == "_table") return makeConstant(field.type, member.name);
     if (declared == nullptr && field.name == "_database") return makeConstant(field.type, member.database);
-    if (const std::optional<Bound> own = tryBindName({&field.name, 1}, block.scope)) return own->expr;
     if (declared != nullptr && declared->expression) return bindNode(declared->expression, block.scope).expr;
     return makeConstant(field.type, defaultValue(field.type));
 }
@@ -174,13 +174,21 @@ ast::QueryPtr selectFromEngine(const ast::Storage& storage) {
     return ast::selectAllFrom({.function = ast::makeCall(function, storage.engineArguments)});
 }
 
+void pinCurrentDatabase(ast::CreateTable& create, const std::string& database) {
+    const auto pin = [&](ast::ExpressionPtr& argument) {
+        const bool isCurrent = argument->isCall("currentDatabase") || argument->isCall("database");
+        if (isCurrent) argument = ast::makeLiteral(ast::Expression::Kind::String, database);
+    };
+    std::ranges::for_each(create.storage.engineArguments, pin);
+    if (create.dictionary) std::ranges::for_each(create.dictionary->source.options | std::views::values, pin);
+}
+
 ast::TableName bufferTarget(const ast::Storage& storage) {
     const auto nameAt = [&](size_t position) {
         if (position >= storage.engineArguments.size()) return std::string();
         const ast::Expression& argument = *storage.engineArguments[position];
         if (argument.isSimpleName()) return argument.names[0];
         if (argument.is(ast::Expression::Kind::String)) return argument.text;
-        if (argument.isCall("currentDatabase")) return std::string();
         fail(ErrorCode::BAD_ARGUMENTS, "The first two arguments of Buffer are the names of a database and a table");
     };
     ast::TableName target{.database = nameAt(0), .table = nameAt(1)};

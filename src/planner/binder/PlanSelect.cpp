@@ -86,6 +86,7 @@ private:
         step.groupingSets = select_.groupingSets;
         step.groupingSetIndex = block_.groupingSetIndex;
         step.withTotals = select_.withTotals;
+        step.emptyInputGivesRow = select_.groupingSets.empty() || !block_.select->groupingSets.empty();
         builder_.forgetComputed();
         if (step.withTotals && !select_.having.empty() && block_.settings().text("totals_mode") != "before_having") {
             step.totalsFilter = allOf(builder_.prepare(select_.having), block_.context());

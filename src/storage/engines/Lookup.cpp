@@ -40,7 +40,7 @@ Lookup::Lookup(Header header, Columns columns, size_t keyCount, Match match)
         lengths_.assign(lengths.rbegin(), lengths.rend());
     }
     const Rows ids = keys_.insert(Columns(std::from_range, std::span(columns_).first(keyCount)), size());
-    if (match == Match::Range) {
+    if (hasRanges()) {
         chainRanges(ids);
     } else if (keys_.size() < size()) {
         keepOneRowForEachKey(ids);
@@ -64,6 +64,7 @@ void Lookup::chainRanges(Rows ids) {
         const int byStart = compareCells(starts, left, starts, right, type);
         return (byStart != 0 ? byStart : compareCells(ends, left, ends, right, type)) < 0;
     });
+    if (match_ == Match::LastRange) std::ranges::reverse(order);
     std::fill_n(firstRows_.extend(keys_.size()), keys_.size(), kNoRow);
     nextRows_.extend(size());
     for (const UInt32 row : order | std::views::reverse) nextRows_[row] = std::exchange(firstRows_[ids[row]], row);
@@ -72,14 +73,14 @@ void Lookup::chainRanges(Rows ids) {
 DataTypes Lookup::probeTypes() const {
     if (match_ == Match::Prefix) return {TypeId::IPv6};
     DataTypes types;
-    for (const Field& field : std::span(header_).first(keyCount_ + (match_ == Match::Range ? 1 : 0))) {
+    for (const Field& field : std::span(header_).first(keyCount_ + (hasRanges() ? 1 : 0))) {
         types.push_back(field.type.bare());
     }
     return types;
 }
 
 PodVector<UInt32> Lookup::find(const Columns& probes, size_t rows) const {
-    if (match_ == Match::Range) return findRanges(probes, rows);
+    if (hasRanges()) return findRanges(probes, rows);
     return match_ == Match::Prefix ? findPrefixes(flatten(probes[0])) : keys_.find(probes, rows);
 }
 

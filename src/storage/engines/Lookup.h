@@ -14,8 +14,9 @@ public:
         First,
         Last,
         /// Two Nullable columns follow the keys: the least and the greatest value to which the row applies, with NULL
-        /// for no bound. Of the rows that hold a value, the one that starts first is found.
-        Range,
+        /// for no bound. Of the rows that hold a value, the one that starts first or last is found.
+        FirstRange,
+        LastRange,
         /// The keys are an IPv6 network and the UInt8 length of its prefix. An address finds the longest that holds it.
         Prefix,
     };
@@ -33,6 +34,7 @@ public:
     PodVector<UInt32> find(const Columns& probes, size_t rows) const;
 
 private:
+    bool hasRanges() const { return match_ == Match::FirstRange || match_ == Match::LastRange; }
     void keepOneRowForEachKey(Rows ids);
     void chainRanges(Rows ids);
     PodVector<UInt32> findRanges(const Columns& probes, size_t rows) const;

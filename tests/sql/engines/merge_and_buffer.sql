@@ -8,7 +8,7 @@ SELECT *, _table, _database FROM log_all ORDER BY n;
 --> 300		5	log_2	default
 SELECT n FROM log_all WHERE _table = 'log_2';
 --> 300
-SELECT *, toTypeName(n) FROM merge('^log_\\d') ORDER BY n;
+SELECT n, extra, note, toTypeName(n) FROM merge('^log_\\d') ORDER BY n;
 --> 1	0	a	UInt16
 --> 300	5		UInt16
 CREATE TABLE inferred ENGINE = Merge(REGEXP('^def'), 'log_1');

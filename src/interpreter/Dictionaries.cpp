@@ -7,7 +7,7 @@
 namespace millrace {
 namespace {
 
-void reload(const ast::TableName& name, StatementContext& context) {
+void loadAgain(const ast::TableName& name, StatementContext& context) {
     auto* dictionary = dynamic_cast<DictionaryTable*>(context.open(name).table.get());
     if (dictionary == nullptr) fail(ErrorCode::BAD_ARGUMENTS, "{} is not a dictionary", name.table);
     dictionary->forget();
@@ -17,15 +17,15 @@ void reload(const ast::TableName& name, StatementContext& context) {
 
 }  // namespace
 
-QueryPipeline interpret(const ast::ReloadDictionaries& command, StatementContext& context) {
-    if (command.name) {
-        reload(*command.name, context);
+QueryPipeline interpret(const ast::ReloadDictionaries& reload, StatementContext& context) {
+    if (reload.name) {
+        loadAgain(*reload.name, context);
         return {};
     }
     for (const std::string& database : context.catalog().databases()) {
         for (const std::string& table : context.catalog().tables(database)) {
             const auto definition = context.catalog().definition(database, table);
-            if (definition && definition->dictionary) reload({.database = database, .table = table}, context);
+            if (definition && definition->dictionary) loadAgain({.database = database, .table = table}, context);
         }
     }
     return {};
