@@ -39,7 +39,7 @@ CallParts bindParts(const ast::Expression& call, Scope& scope) {
 
     ast::Expressions arguments = call.arguments;
     const std::string upper = sql::toUpperAscii(call.text);
-    if (upper.starts_with("COUNT") && !upper.contains("DISTINCT")) {
+    if (upper.starts_with("COUNT") && !upper.contains("DISTINCT") && !upper.contains("MERGE")) {
         std::erase_if(arguments, [](const ast::ExpressionPtr& argument) {
             const ast::Matcher* matcher = argument->matcher.get();
             return matcher != nullptr && !matcher->pattern && matcher->columns.empty();

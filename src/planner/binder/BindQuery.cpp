@@ -95,6 +95,8 @@ DataTypes commonTypes(const std::vector<Header>& headers) {
         DataTypes candidates;
         for (const Header& header : headers) candidates.push_back(header[position].type);
         types.push_back(commonType(candidates));
+        // Conditions are UInt8, so one that follows a Bool must not turn it into a number.
+        if (candidates[0] == TypeId::Bool && types.back() == TypeId::UInt8) types.back() = TypeId::Bool;
     }
     return types;
 }

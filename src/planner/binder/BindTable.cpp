@@ -156,6 +156,7 @@ std::vector<SourceColumn> sourceColumnsOf(const TableSchema& schema) {
         if (column.kind == TableColumn::Kind::Materialized) added.kind = SourceColumn::Kind::Materialized;
         if (column.kind == TableColumn::Kind::Alias) added.kind = SourceColumn::Kind::Alias;
     }
+    std::ranges::stable_sort(columns, {}, &SourceColumn::kind);
     return columns;
 }
 
@@ -176,7 +177,7 @@ Relation scanTable(const ResolvedTable& resolved, const ast::TableSource& source
         columns.push_back({.field = stored.back(), .kind = SourceColumn::Kind::Virtual});
     }
     auto read = std::make_unique<ReadStep>(resolved.table, std::move(stored));
-    read->request.final = source.final;
+    read->request.final = source.final || (table.supportsFinal() && block.settings().flag("final"));
     Relation relation{.plan = std::move(read),
                       .sources = Sources({.database = resolved.database, .name = resolved.name, .alias = source.alias},
                                          std::move(columns))};

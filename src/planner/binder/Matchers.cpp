@@ -12,7 +12,7 @@ using Kind = ast::Expression::Kind;
 
 /// One column that a matcher stands for.
 struct Item {
-    /// What EXCEPT and REPLACE know it by.
+    /// What EXCEPT and REPLACE know it by, until APPLY makes it something else.
     std::string name;
     ast::ExpressionPtr node;
 };
@@ -99,13 +99,15 @@ void applyToEach(Items& items, const ast::Expression& function) {
         fail(ErrorCode::BAD_ARGUMENTS, "The lambda of APPLY must have one parameter");
     }
     for (Item& item : items) {
+        const ast::ExpressionPtr argument = ast::withAlias(item.node, "");
         if (function.is(Kind::Lambda)) {
-            item.node = replaceName(function.arguments[0], function.names[0], item.node);
+            item.node = replaceName(function.arguments[0], function.names[0], argument);
         } else {
             ast::Expression call = function;
-            call.arguments = {item.node};
+            call.arguments = {argument};
             item.node = ast::finish(std::move(call));
         }
+        item.name.clear();
     }
 }
 

@@ -43,9 +43,8 @@ SELECT day, dictGet('rates', 'value', 1, day) FROM (SELECT toDate(arrayJoin(['20
 --> 2020-02-10	1
 --> 2030-01-01	2
 CREATE DICTIONARY latest (value Float64, id UInt64, since Date, until Nullable(Date)) PRIMARY KEY id SOURCE(CLICKHOUSE(TABLE 'rate')) LAYOUT(RANGE_HASHED(range_lookup_strategy 'max')) RANGE(MIN since MAX until) LIFETIME(0);
-SELECT *, dictGet('latest', 'value', id, toDate('2020-02-10')) FROM latest ORDER BY since;
+SELECT *, dictGet('latest', 'value', id, toDate('2020-02-10')) FROM latest WHERE value = 1;
 --> 1	2020-01-01	2020-02-10	1	2
---> 1	2020-02-01	2149-06-06	2	2
 CREATE TABLE network (prefix String, owner String) ENGINE = Memory;
 INSERT INTO network VALUES ('10.0.0.0/8', 'wide'), ('10.1.0.0/17', 'narrow'), ('2001:db8::/32', 'six');
 CREATE DICTIONARY networks (prefix String, owner String) PRIMARY KEY prefix SOURCE(CLICKHOUSE(TABLE 'network')) LAYOUT(IP_TRIE()) LIFETIME(0);

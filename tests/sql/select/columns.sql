@@ -52,3 +52,8 @@ SELECT stop.town AS town FROM trip ARRAY JOIN town;
 SELECT a, b FROM system.one ARRAY JOIN [1, 2] AS a, ['x'] AS b SETTINGS enable_unaligned_array_join = 1;
 --> 1	x
 --> 2	
+SELECT * EXCEPT (car) EXCEPT 'stop' FROM trip WHERE id = 1 SETTINGS asterisk_include_alias_columns = 1, asterisk_include_materialized_columns = 1;
+--> 1	10	20	1	30	60
+SELECT * REPLACE (5 AS a) APPLY toString EXCEPT (b) FROM (SELECT 1 AS a, 2 AS b) FORMAT TSVWithNames;
+--> toString(5)	toString(b)
+--> 5	2

@@ -35,3 +35,6 @@ CREATE TABLE copy (n UInt8) ENGINE = Memory;
 WITH source AS (SELECT 7) INSERT INTO copy SELECT * FROM source;
 SELECT * FROM copy;
 --> 7
+SELECT * FROM (SELECT false UNION ALL SELECT 1 = 1) ORDER BY 1;
+--> false
+--> true
