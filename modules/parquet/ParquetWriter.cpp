@@ -226,6 +226,8 @@ private:
 };
 
 std::shared_ptr<parquet::WriterProperties> propertiesOf(const Settings& settings) {
+    // Building a larger one misses the cache, and saves little.
+    constexpr Int64 kDictionaryBytes = 256 << 10;
     const std::string method = settings.text("output_format_parquet_compression_method");
     const auto codec = arrow::util::Codec::GetCompressionType(method == "lz4" ? "lz4_raw" : method);
     if (!codec.ok() && method != "none") fail(ErrorCode::BAD_ARGUMENTS, "Parquet has no compression {}", method);
@@ -234,6 +236,7 @@ std::shared_ptr<parquet::WriterProperties> propertiesOf(const Settings& settings
         ->compression(codec.ValueOr(arrow::Compression::UNCOMPRESSED))
         ->enable_store_decimal_as_integer()
         ->enable_page_checksum()
+        ->dictionary_pagesize_limit(kDictionaryBytes)
         ->set_size_statistics_level(parquet::SizeStatisticsLevel::None)
         ->write_batch_size(kChunkRows)
         ->build();

@@ -24,12 +24,13 @@ bool beginsField(const char* begin, const char* at, const Dialect& dialect) {
     return true;
 }
 
-size_t wholeCsvRows(std::string_view text, const Dialect& dialect) {
-    // Only the last stretch outside quotes that has a newline matters, so the stretches are searched from their ends.
+/// Looks for newlines only in the stretches between quotes that reach the last `tail` bytes.
+size_t wholeCsvRows(std::string_view text, const Dialect& dialect, size_t tail) {
     size_t length = 0;
     for (const char* at = text.begin(); at != text.end();) {
         const char* open = findByte(at, text.end(), '"');
-        if (const void* last = memrchr(at, dialect.newline, open - at)) {
+        const bool inTail = std::cmp_less_equal(text.end() - open, tail);
+        if (const void* last = inTail ? memrchr(at, dialect.newline, open - at) : nullptr) {
             length = static_cast<const char*>(last) + 1 - text.begin();
         }
         if (open == text.end()) break;
@@ -62,7 +63,11 @@ const char* FieldScanner::findEndWithCare(const char* mark) const {
 }
 
 size_t FieldScanner::wholeRows(std::string_view text, const Dialect& dialect) {
-    if (dialect.isCsv()) return wholeCsvRows(text, dialect);
+    if (dialect.isCsv()) {
+        constexpr size_t kUsualTail = 8 << 10;
+        const size_t length = wholeCsvRows(text, dialect, kUsualTail);
+        return length != 0 ? length : wholeCsvRows(text, dialect, text.size());
+    }
     size_t newline = text.rfind(dialect.newline);
     while (dialect.style == TextStyle::Escaped && newline != std::string_view::npos) {
         const std::string_view before = text.substr(0, newline);
@@ -73,7 +78,7 @@ size_t FieldScanner::wholeRows(std::string_view text, const Dialect& dialect) {
     return newline + 1;
 }
 
-FieldText csvText(std::string_view field, PodVector<char>& scratch) {
+FieldText trimAndUnquote(std::string_view field, PodVector<char>& scratch) {
     while (!field.empty() && isBlank(field.front())) field.remove_prefix(1);
     while (!field.empty() && isBlank(field.back())) field.remove_suffix(1);
     if (!field.starts_with('"')) return {.text = field};

@@ -55,7 +55,14 @@ struct FieldText {
     bool quoted = false;
 };
 
+FieldText trimAndUnquote(std::string_view field, PodVector<char>& scratch);
+
 /// A CSV field without its quotes, or else without the blanks around it. The text may lie in `scratch`.
-FieldText csvText(std::string_view field, PodVector<char>& scratch);
+inline FieldText csvText(std::string_view field, PodVector<char>& scratch) {
+    // Blanks and the quote come before all letters and digits.
+    const bool bare =
+        field.empty() || (static_cast<UInt8>(field.front()) > '"' && static_cast<UInt8>(field.back()) > '"');
+    return bare ? FieldText{.text = field} : trimAndUnquote(field, scratch);
+}
 
 }  // namespace millrace
