@@ -203,12 +203,16 @@ private:
         });
     }
 
-    /// Whether the line names expected fields only, or all of them.
+    /// Whether the line names expected fields only, or all of them. One that could be a row must name them exactly.
     bool namesExpected(const Line& line) {
+        const auto takesNoText = [](const Field& field) { return field.type.isNumber() || field.type.isTemporal(); };
+        const bool loose = survey_.dialect.header != HeaderLines::None ||
+                           (std::ranges::any_of(expected_, takesNoText) && isAllText(line));
+        const auto keyOf = [&](const std::string& name) { return loose ? looseName(name) : name; };
         std::set<std::string> names;
-        for (const std::string_view field : line.fields) names.insert(looseName(nameOf(field)));
+        for (const std::string_view field : line.fields) names.insert(keyOf(nameOf(field)));
         const size_t found =
-            std::ranges::count_if(expected_, [&](const Field& field) { return names.contains(looseName(field.name)); });
+            std::ranges::count_if(expected_, [&](const Field& field) { return names.contains(keyOf(field.name)); });
         return found != 0 && (found == line.fields.size() || found == expected_.size());
     }
 

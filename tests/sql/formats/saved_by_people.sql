@@ -49,6 +49,14 @@ SELECT * FROM format(JSONEachRow, '[\n  {\n    "a": "\\u00e9\\ud83d\\ude00"\n  }
 SELECT * FROM format(JSONEachRow, 'day Date, kind Enum(\'2\' = 1, \'1\' = 2), n UInt8', '{"day":1,"kind":1,"n":"7","other":{"x":["}"]}}');
 --> 1970-01-02	2	7
 
+-- A first row that only resembles the names is a row.
+SELECT * FROM format(TSV, '_1 UInt8', '1\n3\n');
+--> 1
+--> 3
+SELECT * FROM format(CSV, 's String', 'S\nT\n');
+--> S
+--> T
+
 -- Bad rows
 -- differs: the code names the cause
 SELECT * FROM format(CSV, 'a UInt8, b UInt8', '1,2\n3\n');
