@@ -95,7 +95,8 @@ private:
 
     void assign(Alteration& step, const std::string& column, ExprPtr value) const {
         if (isKeyColumn(*definition_, column))
-            fail(ErrorCode::ILLEGAL_COLUMN, "Cannot update column {}: it is part of one of the table's keys", column);
+            fail(ErrorCode::CANNOT_UPDATE_COLUMN, "Cannot update column {}: it is part of one of the table's keys",
+                 column);
         if (std::ranges::contains(step.assignments, column, &Alteration::Assignment::column)) {
             fail(ErrorCode::BAD_ARGUMENTS, "Column {} is assigned twice", column);
         }
@@ -119,7 +120,7 @@ private:
         for (const auto& [name, value] : command.assignments) {
             const TableColumn& column = storedColumn(table, name);
             if (column.kind == TableColumn::Kind::Materialized)
-                fail(ErrorCode::ILLEGAL_COLUMN, "Cannot update column {}: it is MATERIALIZED", name);
+                fail(ErrorCode::CANNOT_UPDATE_COLUMN, "Cannot update column {}: it is MATERIALIZED", name);
             assign(step, name, castChecked(before.bind(value), column.type, strict));
         }
         updateDependents(table, step);
@@ -177,7 +178,7 @@ void carryOut(const CatalogEntry& entry, std::vector<Alteration> steps, Statemen
     if (!entry.definition->temporary) {
         context.catalog().alter(database, name, std::move(steps), context.transaction(), context.context());
         if (context.catalog().definition(database, name) == entry.definition) return;
-        fail(ErrorCode::QUERY_WAS_CANCELLED, "Another statement redefined the table while this one ran");
+        fail(ErrorCode::ABORTED, "Another statement redefined the table while this one ran");
     }
     CatalogEntry last = entry;
     for (Alteration& step : steps) {
@@ -196,7 +197,7 @@ void transferParts(const CatalogEntry& own, const Command& command, StatementCon
     const CatalogEntry& source = moves ? own : other;
     const CatalogEntry& target = moves ? other : own;
     if (!other.definition || !storesAlike(*source.definition, *target.definition)) {
-        fail(ErrorCode::BAD_ARGUMENTS, "Table {} does not have the same columns and keys", command.table->table);
+        fail(ErrorCode::INCOMPATIBLE_COLUMNS, "Table {} does not have the same columns and keys", command.table->table);
     }
     if (source.table == target.table && command.kind != Command::Kind::AttachPartition) return;
 

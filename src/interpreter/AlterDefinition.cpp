@@ -107,7 +107,8 @@ bool isOnlyBareInKeys(const ast::Storage& storage, const std::string& column) {
 }
 
 [[noreturn]] void refuseKeyChange(std::string_view change, const std::string& column) {
-    fail(ErrorCode::ILLEGAL_COLUMN, "Cannot {} column {}: it is part of one of the table's keys", change, column);
+    fail(ErrorCode::ALTER_OF_COLUMN_IS_FORBIDDEN, "Cannot {} column {}: it is part of one of the table's keys", change,
+         column);
 }
 
 }  // namespace

@@ -109,12 +109,12 @@ private:
         const CatalogEntry existing = to_.get(database, name);
         if (existing.definition->storage.engine != definition.storage.engine ||
             !storesAlike(*existing.definition, definition)) {
-            fail(ErrorCode::TABLE_ALREADY_EXISTS, "Table {}.{} exists, with another definition than the backup has",
+            fail(ErrorCode::CANNOT_RESTORE_TABLE, "Table {}.{} exists, with another definition than the backup has",
                  database, name);
         }
         const bool ownsRows = existing.table && (existing.table->canCopyParts() || keepsRowsInMemory(*existing.table));
         if (ownsRows && !options_.structureOnly && !options_.allowsRows && existing.table->statistics().rows != 0U) {
-            fail(ErrorCode::TABLE_ALREADY_EXISTS,
+            fail(ErrorCode::CANNOT_RESTORE_TABLE,
                  "Table {}.{} has rows. To add to them, set allow_non_empty_tables = 1", database, name);
         }
         return existing.table;
@@ -140,7 +140,7 @@ private:
 void restore(const ast::Backup& statement, const BackupOptions& options, StatementContext& context) {
     Instance& instance = context.session().instance;
     if (!instance.files.status(options.path))
-        fail(ErrorCode::FILE_DOESNT_EXIST, "There is no backup at {}", options.path);
+        fail(ErrorCode::BACKUP_NOT_FOUND, "There is no backup at {}", options.path);
     const Catalog backup(options.path, instance.bindDefinition, instance.files, false);
     Copier(backup, instance.catalog, true, options, context).run(statement.items);
 }
@@ -150,10 +150,10 @@ void makeBackup(const ast::Backup& statement, const BackupOptions& options, Stat
     Instance& instance = context.session().instance;
     FileSystem& files = instance.files;
     const std::filesystem::path path = std::filesystem::path(options.path + "/").lexically_normal().parent_path();
-    if (files.status(path)) fail(ErrorCode::FILE_ALREADY_EXISTS, "There is already something at {}", options.path);
+    if (files.status(path)) fail(ErrorCode::BACKUP_ALREADY_EXISTS, "There is already something at {}", options.path);
     const std::string unfinished = path.string() + ".unfinished";
     if (files.status(unfinished)) {
-        fail(ErrorCode::FILE_ALREADY_EXISTS, "{} is a backup that is being made, or was cut short and can be removed",
+        fail(ErrorCode::BACKUP_ALREADY_EXISTS, "{} is a backup that is being made, or was cut short and can be removed",
              unfinished);
     }
     try {

@@ -40,7 +40,7 @@ void checkPermitted(const ast::Statement& statement, const Session& session) {
         fail(ErrorCode::READONLY, "The statement changes data, and the session is in readonly mode");
     }
     if (defines && !session.settings.flag("allow_ddl"))
-        fail(ErrorCode::READONLY, "The statement changes a definition, and allow_ddl is off");
+        fail(ErrorCode::QUERY_IS_PROHIBITED, "The statement changes a definition, and allow_ddl is off");
 }
 
 std::unique_ptr<OutputFormat> makeResultFormat(const ast::Statement& statement, const BlockIO& io,

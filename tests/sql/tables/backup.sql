@@ -9,14 +9,14 @@ DELETE FROM shop.orders WHERE id < 10;
 BACKUP DATABASE shop TO File('monday');
 --> monday	BACKUP_CREATED
 BACKUP DATABASE shop TO File('monday');
---> error FILE_ALREADY_EXISTS
+--> error BACKUP_ALREADY_EXISTS
 BACKUP TABLE shop.absent TO File('tuesday');
 --> error UNKNOWN_TABLE
 RESTORE ALL FROM File('tuesday');
---> error FILE_DOESNT_EXIST
+--> error BACKUP_NOT_FOUND
 
 RESTORE TABLE shop.orders FROM File('monday');
---> error TABLE_ALREADY_EXISTS
+--> error CANNOT_RESTORE_TABLE
 RESTORE TABLE shop.orders AS copy FROM File('monday');
 --> monday	RESTORED
 RESTORE TABLE shop.orders AS copy FROM File('monday') SETTINGS allow_non_empty_tables = 1;
