@@ -35,10 +35,20 @@ public:
         // A dictionary serves the whole piece, so it is worth testing unless few rows are left.
         if (!places_[column] || rows.count * 4 < rows_) return nullptr;
         const ColumnPtr batch = piece_->column(*places_[column]);
-        if (!batch->isCoded()) return nullptr;
-        // A column that is converted as it is read may bring a new dictionary with each batch.
-        const auto first = dictionaries_.try_emplace(column, batch->dictionary()).first;
-        return first->second == batch->dictionary() ? first->second : nullptr;
+        if (!batch->isCoded() || outgrown_) return nullptr;
+        return dictionaries_[column] = batch->dictionary();
+    }
+
+    /// Whether a column that has given its entries has stopped using them, as when a writer's dictionary filled up.
+    /// The filter must then enter the block again, which gives no more entries.
+    bool outgrewEntries() {
+        const auto isOutgrown = [&](const auto& given) {
+            const ColumnPtr batch = piece_->column(*places_[given.first]);
+            return !batch->isCoded() || batch->dictionary() != given.second;
+        };
+        if (std::ranges::none_of(dictionaries_, isOutgrown)) return false;
+        dictionaries_.clear();
+        return outgrown_ = true;
     }
 
     void selectByEntry(size_t column, Flags flags, const RowSelection& rows, PodVector<UInt32>& selected) override {
@@ -66,6 +76,7 @@ private:
     std::string path_;
     size_t rows_ = 0;
     std::map<size_t, ColumnPtr> dictionaries_;
+    bool outgrown_ = false;
 };
 
 /// Hands out the pieces of all the inputs. Thread-safe.
@@ -147,6 +158,7 @@ private:
         }
         RowSelection rows = RowSelection::range(0, count);
         if (verdict_ == Verdict::Some) {
+            if (block_->outgrewEntries()) filter_.enter(*block_);
             selected_.clear();
             filter_.select(*block_, 0, count, selected_);
             if (selected_.empty()) return Chunk();

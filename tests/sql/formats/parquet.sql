@@ -20,6 +20,13 @@ SELECT id FROM 'rows.parquet' ORDER BY id DESC LIMIT 2;
 --> 119999
 --> 119998
 
+-- The dictionary fills up within a row group, and the rows that match come after that.
+SELECT id FROM 'rows.parquet' WHERE distinct_text = repeat(hex(sipHash64(49999::UInt64)), 3);
+--> 49999
+SELECT id FROM 'rows.parquet' WHERE id % 49998 = 49997 ORDER BY id;
+--> 49997
+--> 99995
+
 -- A structure picks columns by name and converts them.
 SELECT * FROM file('rows.parquet', Parquet, 'coded UInt8, absent String, id String') WHERE id = '7';
 --> 0		7
