@@ -58,14 +58,7 @@ std::string createStatement(const ast::ShowCreate& show, StatementContext& conte
         (show.temporary ? requireTemporary(show.name, context) : context.open(show.name)).definition;
     if (!definition) fail(ErrorCode::BAD_ARGUMENTS, "Table {} is built in, and has no definition", name);
     if (show.kind == View && !definition->isView) fail(ErrorCode::BAD_ARGUMENTS, "{} is not a view", name);
-    ast::CreateTable shown = *definition;
-    // ClickHouse always spells this setting out, and tools that compare definitions expect it.
-    ast::SettingChanges& settings = shown.storage.settings;
-    if (shown.storage.engine.ends_with("MergeTree") &&
-        !std::ranges::contains(settings, "index_granularity", &ast::SettingChange::name)) {
-        settings.push_back({.name = "index_granularity", .value = "8192"});
-    }
-    return ast::toMultilineSql(shown);
+    return ast::toMultilineSql(*definition);
 }
 
 }  // namespace

@@ -112,8 +112,7 @@ void checkColumns(const ast::CreateTable& create, StatementContext& context) {
 
 /// Every column that a materialized view's query gives must have a place in the table that it writes to.
 void checkViewColumns(const ast::CreateTable& view, const Header& queryColumns, StatementContext& context) {
-    if (context.settings().flag("allow_materialized_view_with_bad_select") || (!view.target && queryColumns.empty()))
-        return;
+    if (context.settings().flag("allow_materialized_view_with_bad_select")) return;
     const TableSchema table =
         view.target ? context.openForWriting(*view.target).table->schema() : TableSchema::of(view);
     for (const Field& column : queryColumns) {
@@ -135,6 +134,10 @@ void completeStorage(ast::CreateTable& create, const Settings& settings) {
     }
 
     if (!storage.orderBy) storage.orderBy = storage.primaryKey ? storage.primaryKey : ast::makeCall("tuple", {});
+    // ClickHouse always spells this setting out, and tools that compare definitions expect it.
+    if (!std::ranges::contains(storage.settings, "index_granularity", &ast::SettingChange::name)) {
+        storage.settings.push_back({.name = "index_granularity", .value = "8192"});
+    }
     for (const auto& [name, value] : storage.settings) {
         // ClickHouse takes a query's settings in this clause too.
         const bool isForQueries = !SettingsTable::forMergeTree().find(name) && SettingsTable::forQueries().find(name);
@@ -150,6 +153,7 @@ ColumnDefinitions spellOutTypes(const ColumnDefinitions& declared, bool nullable
     ColumnDefinitions columns;
     for (ast::ColumnDefinition column : declared) {
         if (!column.type) {
+            if (nullableByDefault && !column.nullable) column.nullable = true;
             columns.push_back(std::move(column));
             continue;
         }
@@ -181,7 +185,9 @@ ast::CreateTable completeDefinition(ast::CreateTable create, const Header& query
     create.columns = spellOutTypes(create.columns, nullableByDefault, settings.flag("flatten_nested"));
     if (!create.isView) create.query = nullptr;
     create.ifNotExists = create.mustExist = create.empty = create.populate = create.attach = false;
-    return reviseDefinition(std::move(create), queryColumns, context);
+    create = reviseDefinition(std::move(create), queryColumns, context);
+    if (create.materialized) checkViewColumns(create, queryColumns, context);
+    return create;
 }
 
 ast::CreateTable reviseDefinition(ast::CreateTable create, const Header& queryColumns, StatementContext& context) {
@@ -189,7 +195,6 @@ ast::CreateTable reviseDefinition(ast::CreateTable create, const Header& queryCo
     create.columns = create.columns.empty() ? definitionsOf(queryColumns) : spellOutTypes(create.columns, false, false);
     inferTypes(create.columns, context);
     checkColumns(create, context);
-    if (create.materialized) checkViewColumns(create, queryColumns, context);
     if (hasEngine(create)) completeStorage(create, context.settings());
     return create;
 }

@@ -216,6 +216,28 @@ BoundAggregate bindBFloat16(AggregateBinding& call, const QuantileLevels& levels
     return bindWeighted(call, levels, result, byWeight);
 }
 
+/// DDSketch: each value stands for its bucket, whose bounds are powers of one ratio.
+BoundAggregate bindLogarithmic(AggregateBinding& call, const QuantileLevels& levels) {
+    const DataType result = interpolatedType(call.type(0));
+    const Float64 accuracy = call.numberParameter(0);
+    if (accuracy >= 1)
+        fail(ErrorCode::BAD_ARGUMENTS, "The accuracy of aggregate function {} must be below 1", call.name());
+    const auto toBuckets = [accuracy](const KernelInput& input) {
+        const Float64 step = std::log((1 + accuracy) / (1 - accuracy));
+        PodVector<Float64> values(input.flat(0)->values<Float64>());
+        for (Float64& value : values) {
+            value =
+                std::copysign(std::exp(std::trunc(std::log(std::abs(value)) / step) * step) * (1 + accuracy), value);
+        }
+        return Column::fixed(std::move(values));
+    };
+    call.replace(0, derive(fmt::format("toBucket[{}]", accuracy), TypeId::Float64, toBuckets,
+                           {storedNumber(call[0], TypeId::Float64, call.context())}));
+    return bindWeighted(call, levels, result, [](const Distribution& values, Float64 level) {
+        return values.atWeight(std::floor(level * (values.cumulative.back() - 1)) + 1);
+    });
+}
+
 void define(AggregateRegistry& registry) {
     const auto ranked = [](RankRule rule) {
         return [rule](AggregateBinding& call, const QuantileLevels& levels) { return bindRanked(call, levels, rule); };
@@ -246,8 +268,7 @@ void define(AggregateRegistry& registry) {
               bindBFloat16},
              {"GK", "x", "The value at a level. It is exact, whatever the accuracy.", "1", weighted(byWeight, true),
               "100"},
-             {"DD", "x", "The value at a level, as a float. It is exact, whatever the accuracy.", "1",
-              weighted(byWeight, false), "0.01"},
+             {"DD", "x", "The value at a level, within a relative accuracy.", "1.01", bindLogarithmic, "0.01"},
          }) {
         defineQuantiles(registry, method);
     }

@@ -122,3 +122,10 @@ CREATE FUNCTION abs AS x -> x;
 DROP FUNCTION line;
 SELECT line(2);
 --> error UNKNOWN_FUNCTION
+
+SET data_type_default_nullable = 1;
+CREATE TABLE loose (a UInt8, b UInt8 NOT NULL, c DEFAULT 1) ENGINE = Memory;
+DESCRIBE loose SETTINGS describe_compact_output = 1;
+--> a	Nullable(UInt8)
+--> b	UInt8
+--> c	Nullable(UInt8)

@@ -53,8 +53,8 @@ ALTER TABLE t RENAME COLUMN id TO key;
 ALTER TABLE t MODIFY COLUMN id UInt64;
 --> error ALTER_OF_COLUMN_IS_FORBIDDEN
 -- differs: a value that does not fit its column is refused, and the ALTER changes nothing
-ALTER TABLE t ADD COLUMN extra UInt8, MODIFY COLUMN bytes Enum8('ten' = 10);
---> error UNKNOWN_ELEMENT_OF_ENUM
+ALTER TABLE t ADD COLUMN extra UInt8, MODIFY COLUMN twice Int8, UPDATE twice = 200 WHERE id = 2;
+--> error CANNOT_CONVERT_TYPE
 -- differs: likewise
 SELECT * FROM t WHERE id = 1;
 --> 1	2	2024-01-01	a	10	0	0
@@ -62,5 +62,6 @@ SELECT * FROM t WHERE id = 1;
 CREATE TEMPORARY TABLE notes (n UInt8);
 INSERT INTO notes VALUES (1);
 ALTER TABLE notes ADD COLUMN next UInt16 DEFAULT n + 1;
+-- differs: the rows of a Memory table take the new column's default, as those of any other do
 SELECT * FROM notes;
---> 1	0
+--> 1	2

@@ -46,9 +46,9 @@ ALTER TABLE t UPDATE a = 1e10 WHERE 1;
 
 CREATE TABLE doubled (key UInt8, value UInt8) ENGINE = MergeTree ORDER BY key;
 INSERT INTO doubled VALUES (1, 1), (1, 1), (1, 2);
-OPTIMIZE TABLE doubled DEDUPLICATE;
+OPTIMIZE TABLE doubled FINAL DEDUPLICATE;
 SELECT count() FROM doubled;
---> 3
-OPTIMIZE TABLE doubled DEDUPLICATE BY key;
+--> 2
+OPTIMIZE TABLE doubled FINAL DEDUPLICATE BY key;
 SELECT count() FROM doubled;
---> 3
+--> 1
