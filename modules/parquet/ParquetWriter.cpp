@@ -77,6 +77,9 @@ public:
     SchemaBuilder(const Settings& settings, std::vector<LeafPath>& leaves) : settings_(settings), leaves_(leaves) {}
 
     NodePtr node(const std::string& name, const DataType& type, LeafPath path) {
+        if (type.isTuple() && type.isNullable()) {
+            fail(ErrorCode::NOT_IMPLEMENTED, "A column of type {} cannot be written to Parquet", type);
+        }
         if (type.isTuple()) return GroupNode::Make(name, Repetition::REQUIRED, elements(type, path));
         if (type.isArray() || type.isMap()) {
             const NodePtr repeated =

@@ -150,9 +150,11 @@ BoundAggregate bindAggregate(std::string_view name, Exprs parameters, Exprs argu
 BoundAggregate bindQueryAggregate(std::string_view name, Exprs parameters, Exprs arguments,
                                   const FunctionContext& context) {
     std::string effective(name);
-    if (context.settings.flag("aggregate_functions_null_for_empty") && !name.ends_with("OrNull")) {
+    if (context.settings.flag("aggregate_functions_null_for_empty") && !name.contains("OrNull")) {
         const AggregateDefinition* stem = AggregateRegistry::instance().findStem(name);
-        if (stem && stem->nulls != AggregateNulls::SkipAndKeepType) effective += "OrNull";
+        // A state is not a value that could be NULL, so it is the state of the function that gives NULL.
+        const size_t suffix = name.ends_with("State") || name.ends_with("Merge") ? std::string_view("State").size() : 0;
+        if (stem && stem->nulls != AggregateNulls::SkipAndKeepType) effective.insert(name.size() - suffix, "OrNull");
     }
     return bindAggregate(effective, std::move(parameters), std::move(arguments), context);
 }

@@ -67,7 +67,7 @@ InsertData findData(const ast::Insert& insert, InsertData data) {
 /// A column that has a DEFAULT is read as Nullable, so that a value which the input leaves out can be told from a zero.
 Header columnsToRead(Header columns, const TableSchema& schema) {
     for (Field& column : columns) {
-        if (schema.find(column.name)->expression) column.type = column.type.nullable();
+        if (schema.find(column.name)->expression && !column.type.isTuple()) column.type = column.type.nullable();
     }
     return columns;
 }

@@ -6,27 +6,10 @@
 #include "planner/PlanStep.h"
 #include "sql/Building.h"
 #include "sql/Printer.h"
+#include "types/MultilineName.h"
 
 namespace millrace {
 namespace {
-
-/// The name of a type, with a line for each element of a named tuple.
-std::string multilineName(const DataType& type, size_t depth = 0) {
-    if (type.isArray()) return fmt::format("Array({})", multilineName(type.element(), depth));
-    if (type.isMap()) {
-        return fmt::format("Map({}, {})", multilineName(type.mapKey(), depth), multilineName(type.mapValue(), depth));
-    }
-    if (!type.isTuple() || type.isNullable()) return type.name();
-    const auto& names = type.elementNames();
-    std::vector<std::string> elements;
-    for (const DataType& element : type.children()) {
-        elements.push_back(names.empty()
-                               ? multilineName(element, depth)
-                               : fmt::format("\n{:{}}{} {}", "", 4 * (depth + 1), quoteIfNeeded(names[elements.size()]),
-                                             multilineName(element, depth + 1)));
-    }
-    return fmt::format("Tuple({})", fmt::join(elements, names.empty() ? ", " : ","));
-}
 
 const CatalogEntry& requireTemporary(const ast::TableName& name, const StatementContext& context) {
     const CatalogEntry* entry = context.temporaryTable(name);

@@ -162,7 +162,8 @@ ColumnDefinitions spellOutTypes(const ColumnDefinitions& declared, bool nullable
             fail(ErrorCode::ILLEGAL_TYPE_OF_ARGUMENT, "Column {} of type {} cannot be marked NULL or NOT NULL",
                  column.name, type);
         }
-        if (std::exchange(column.nullable, std::nullopt).value_or(nullableByDefault)) type = type.nullable();
+        if (std::exchange(column.nullable, std::nullopt).value_or(nullableByDefault && !type.isTuple()))
+            type = type.nullable();
         if (column.type->text == "Nested" && flattenNested) {
             for (const auto& [name, element] :
                  std::views::zip(type.element().elementNames(), type.element().children())) {

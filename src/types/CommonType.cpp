@@ -140,7 +140,7 @@ std::optional<DataType> tryCommonType(std::span<const DataType> types) {
         unlabelled.push_back(simpleAggregate ? type.bare() : type.nullable(false).lowCardinality(false));
     }
     const Result common = commonUnlabelled(unlabelled);
-    if (!common || (nullable && !common->canBeNullable())) return std::nullopt;
+    if (!common || (nullable && !common->nullable().isNullable())) return std::nullopt;
     return common->nullable(nullable).lowCardinality(lowCardinality);
 }
 

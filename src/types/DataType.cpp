@@ -173,7 +173,7 @@ DataType DataType::aggregateState(std::string function, DataTypes arguments) {
 
 DataType DataType::nullable(bool on) const {
     DataType type = *this;
-    type.nullable_ = on && canBeNullable();
+    type.nullable_ = on && (canBeNullable() || isTuple());
     return type;
 }
 

@@ -133,7 +133,7 @@ DataType enumeration(const TypeName& name) {
 
 DataType nullable(const TypeName& name) {
     const DataType inner = onlyArgument(name);
-    if (!inner.canBeNullable() || inner.isNullable() || inner.isLowCardinality()) {
+    if (!inner.nullable().isNullable() || inner.isNullable() || inner.isLowCardinality()) {
         refuse(name, fmt::format("{} cannot be inside Nullable", inner), ErrorCode::ILLEGAL_TYPE_OF_ARGUMENT);
     }
     return inner.nullable();

@@ -164,7 +164,7 @@ private:
 
     ColumnPtr assemble(const Segment& segment, const FieldTable& fields, const DataType& type,
                        std::span<const size_t>& slots) const {
-        if (survey_.dialect.isCsv() && type.isTuple() && !type.children().empty()) {
+        if (survey_.dialect.isCsv() && type.isTuple() && !type.isNullable() && !type.children().empty()) {
             Columns elements;
             for (const DataType& child : type.children()) elements.push_back(assemble(segment, fields, child, slots));
             return Column::tuple(std::move(elements), fields.rows());

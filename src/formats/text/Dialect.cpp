@@ -5,7 +5,7 @@ namespace {
 
 void addFields(const DelimitedField& field, std::vector<DelimitedField>& fields) {
     const DataType& type = field.type;
-    if (!type.isTuple() || type.children().empty()) {
+    if (!type.isTuple() || type.isNullable() || type.children().empty()) {
         fields.push_back(field);
         return;
     }

@@ -230,7 +230,8 @@ DataType TypeGuess::type(const InferenceOptions& options) const {
     if (isOnly(kBool)) return DataType(TypeId::Bool).nullable();
     if (isOnly(kInteger | kFraction | kExponent)) return numberType(options).nullable();
     if (isOnly(kDate | kTime | kSubsecond)) return dateType(options).nullable();
-    return nestedType(options).nullable();
+    const DataType nested = nestedType(options);
+    return nested.nullable(!nested.isTuple());
 }
 
 DataType TypeGuess::numberType(const InferenceOptions& options) const {

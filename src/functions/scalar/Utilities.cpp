@@ -8,6 +8,7 @@
 #include "base/Version.h"
 #include "columns/ColumnOperations.h"
 #include "functions/scalar/Composition.h"
+#include "types/MultilineName.h"
 #include "types/TypeNames.h"
 
 namespace millrace {
@@ -113,7 +114,8 @@ void define(FunctionRegistry& registry) {
              return call.returns(TypeId::UInt8, constantKernel(TypeId::UInt8, 0), {.acceptsCodes = true});
          }});
     add({"toTypeName", "x", "The name of the type of `x`.", "toTypeName(1) => UInt8", {1}, [](Call& call) {
-             return stringLiteral(call[0]->type.name());
+             const DataType& type = call[0]->type;
+             return stringLiteral(call.settings().flag("print_pretty_type_names") ? multilineName(type) : type.name());
          }});
     add({"isConstant",
          "x",

@@ -29,7 +29,7 @@ ExprPtr oneOrTuple(Exprs values, const Header& columns, const FunctionContext& c
 }
 
 ExprPtr asNullable(const ExprPtr& expr, const FunctionContext& context) {
-    return expr->type.isLowCardinality() ? expr : castTo(expr, expr->type.nullable(), context);
+    return expr->type.isLowCardinality() || expr->type.isTuple() ? expr : castTo(expr, expr->type.nullable(), context);
 }
 
 ExprPtr runScalar(BoundQuery query, Block& block, size_t firstSet) {

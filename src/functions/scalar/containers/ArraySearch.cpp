@@ -32,13 +32,17 @@ ExprPtr bindHas(Call& call) {
 
 ExprPtr bindElement(Call& call, bool orNull) {
     if (call.type(0).isMap()) {
-        const ExprPtr position = call.apply("indexOf", {call.apply("mapKeys", {call[0]}), call[1]});
+        // A FixedString of another length is another key, though padding makes the two compare equal.
+        const DataType key = call.type(0).mapKey();
+        const bool cannotMatch =
+            key.is(TypeId::FixedString) && call.type(1).is(TypeId::FixedString) && key.width() != call.type(1).width();
+        const ExprPtr position = cannotMatch ? makeConstant(TypeId::UInt8, Value(0))
+                                             : call.apply("indexOf", {call.apply("mapKeys", {call[0]}), call[1]});
         const ExprPtr value = call.apply(call.name(), {call.apply("mapValues", {call[0]}), position});
         if (!call[1]->type.isNullable() || !value->type.canBeNullable()) return value;
         return call.apply("if", {call.apply("isNull", {call[1]}), makeConstant(DataType::null(), Value()), value});
     }
     DataType element = requireArray(call, 0);
-    call.require(0, !orNull || !element.isTuple(), "elements that can be NULL, which tuples cannot");
     if (orNull) element = element.nullable();
     castToPosition(call, 1);
     const auto kernel = [element](const KernelInput& input) {

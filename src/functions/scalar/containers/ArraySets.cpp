@@ -127,7 +127,8 @@ DataType nullableWhereAllAre(const DataType& common, const DataTypes& types) {
         for (const DataType& type : types) given.push_back(type.id() == common.id() ? type.children()[i] : type);
         children[i] = nullableWhereAllAre(children[i], given);
     }
-    return common.isArray() ? DataType::array(children[0]) : DataType::tuple(children, common.elementNames());
+    if (common.isArray()) return DataType::array(children[0]);
+    return DataType::tuple(children, common.elementNames()).nullable(std::ranges::all_of(types, &DataType::isNullable));
 }
 
 ExprPtr bindIntersect(Call& call) {

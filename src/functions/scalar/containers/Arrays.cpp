@@ -104,7 +104,8 @@ Exprs tupleElements(const ExprPtr& tuple) {
             return tuples.isCoded() ? Column::coded(tuples.dataBuffer(), values) : Column::constant(values, input.rows);
         };
         const Function function{.name = "tupleElement", .kernel = kernel, .acceptsCodes = true, .cost = 0.01F};
-        elements.push_back(makeCall(std::make_shared<const Function>(function), type,
+        elements.push_back(makeCall(std::make_shared<const Function>(function),
+                                    tuple->type.isNullable() ? type.nullable() : type,
                                     {tuple, makeConstant(TypeId::UInt32, position + 1)}));
     }
     return elements;

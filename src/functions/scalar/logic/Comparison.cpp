@@ -146,7 +146,8 @@ Binding comparison(Role role) {
 
 ExprPtr notDistinct(const Call& call, const ExprPtr& left, const ExprPtr& right) {
     const size_t size = left->type.isTuple() ? left->type.children().size() : 0;
-    if (size > 0 && right->type.isTuple() && right->type.children().size() == size) {
+    const bool mayBeNull = left->type.isNullable() || right->type.isNullable();
+    if (size > 0 && !mayBeNull && right->type.isTuple() && right->type.children().size() == size) {
         Exprs pairs = tupleElements(call, left);
         const Exprs others = tupleElements(call, right);
         for (size_t i = 0; i < size; ++i) pairs[i] = notDistinct(call, pairs[i], others[i]);

@@ -46,7 +46,7 @@ ExprPtr bindCoalesce(Call& call) {
 
 ExprPtr bindNullIf(Call& call) {
     const DataType type = call.type(0);
-    call.require(0, type.canBeNullable(), "a type that can be Nullable");
+    call.require(0, type.nullable().isNullable(), "a type that can be Nullable");
     call.replace(1, call.apply("equals", call.arguments()));
     return call.returns(type.nullable(), [equal = call.type(1)](const KernelInput& input) {
         return Column::nullable(input.columns[0], truthFlags(input.columns[1], equal));
@@ -124,7 +124,7 @@ void define(FunctionRegistry& registry) {
          "toTypeName(toNullable(1)) => Nullable(UInt8)",
          {1},
          [](Call& call) {
-             call.require(0, call.type(0).canBeNullable(), "a type that can be Nullable");
+             call.require(0, call.type(0).nullable().isNullable(), "a type that can be Nullable");
              return castTo(call[0], call[0]->type.nullable(), call.context());
          }});
 }

@@ -88,8 +88,7 @@ void skipMarkup(std::string_view& text) {
         for (bool inside = startsWithName(tag, name); inside && !text.empty();) {
             takeThrough(text, "<");
             if (text.starts_with(kRawText.substr(1))) takeThrough(text, "]]>");
-            if (text.starts_with('/'))
-                inside = !startsWithName(absl::StripAsciiWhitespace(takeThrough(text, ">").substr(1)), name);
+            if (text.starts_with('/')) inside = !startsWithName(takeThrough(text, ">").substr(1), name);
         }
     }
 }
@@ -100,6 +99,7 @@ void extractText(Text& out, std::string_view html) {
         if (html.starts_with(kRawText)) {
             html.remove_prefix(kRawText.size());
             out.append(takeThrough(html, "]]>"));
+            spaced = true;
         } else if (html[0] == '<') {
             skipMarkup(html);
             spaced = true;
