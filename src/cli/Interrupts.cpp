@@ -1,28 +1,22 @@
 #include "cli/Interrupts.h"
 
-#include <csignal>
 #include <cstdlib>
 
 #include <pthread.h>
 
+#include "base/Error.h"
+
 namespace millrace {
-namespace {
 
-sigset_t stopSignals() {
-    sigset_t signals;
-    sigemptyset(&signals);
-    sigaddset(&signals, SIGINT);
-    sigaddset(&signals, SIGTERM);
-    return signals;
+Interrupts::Signals::Signals(bool withTermination) {
+    sigemptyset(&set);
+    sigaddset(&set, SIGINT);
+    if (withTermination) sigaddset(&set, SIGTERM);
+    pthread_sigmask(SIG_BLOCK, &set, nullptr);
 }
 
-}  // namespace
-
-Interrupts::Interrupts(const ProcessList& processes) {
-    const sigset_t signals = stopSignals();
-    pthread_sigmask(SIG_BLOCK, &signals, nullptr);
-    watcher_ = std::thread([this, &processes] { watch(processes); });
-}
+Interrupts::Interrupts(const Signals& signals, const ProcessList& processes)
+    : watcher_([this, signals, &processes] { watch(signals, processes); }) {}
 
 Interrupts::~Interrupts() {
     closing_ = true;
@@ -30,18 +24,21 @@ Interrupts::~Interrupts() {
     watcher_.join();
 }
 
-void Interrupts::watch(const ProcessList& processes) {
+void Interrupts::check() const {
+    if (received_) fail(ErrorCode::QUERY_WAS_CANCELLED, "The statement was interrupted");
+}
+
+void Interrupts::watch(const Signals& signals, const ProcessList& processes) {
     constexpr int kKilledBySignal = 128;
     constexpr timespec kPause{.tv_nsec = 20'000'000};
-    const sigset_t signals = stopSignals();
-    int signal = 0;
-    sigwait(&signals, &signal);
-    received_ = true;
-    // A statement that was just starting is not listed yet, so look again until the program ends.
-    for (signal = -1; signal < 0 && !closing_; signal = sigtimedwait(&signals, nullptr, &kPause)) {
+    while (!closing_) {
+        // A statement that was just starting is not listed yet, so after a signal it keeps looking.
+        const int signal =
+            received_ ? sigtimedwait(&signals.set, nullptr, &kPause) : sigwaitinfo(&signals.set, nullptr);
+        if (signal > 0 && !closing_ && received_.exchange(true)) std::_Exit(kKilledBySignal + signal);
+        if (!received_) continue;
         for (const ProcessPtr& process : processes.snapshot()) process->cancellation->cancel();
     }
-    if (!closing_) std::_Exit(kKilledBySignal + signal);
 }
 
 }  // namespace millrace

@@ -1,6 +1,7 @@
 #include "base/Error.h"
 #include "base/Version.h"
-#include "cli/Local.h"
+#include "cli/Runner.h"
+#include "cli/Shell.h"
 #include "server/Server.h"
 
 namespace millrace {
@@ -13,11 +14,15 @@ void run(std::span<const std::string_view> arguments) {
         return runServer(std::move(config));
     }
     // `local` is the default mode, so its name may be left out.
-    if (!arguments.empty() && arguments.front() == "local") arguments = arguments.subspan(1);
-    const LocalOptions options = LocalOptions::parse(arguments);
-    if (options.help) return fmt::print("{}", LocalOptions::usage());
+    const bool isClient = !arguments.empty() && arguments.front() == "client";
+    if (isClient || (!arguments.empty() && arguments.front() == "local")) arguments = arguments.subspan(1);
+    const Options options = Options::parse(isClient ? Options::Mode::Client : Options::Mode::Local, arguments);
+    if (options.help) return fmt::print("{}", options.usage());
     if (options.version) return fmt::println("Millrace {}", kVersion);
-    runLocal(options);
+    const std::vector<std::string> scripts = collectScripts(options);
+    if (scripts.empty()) return runShell(options);
+    Runner runner(options, false);
+    for (const std::string& script : scripts) runner.run(script);
 }
 
 }  // namespace

@@ -52,18 +52,6 @@ Header listedColumns(const ast::Insert& insert, const TableSchema& schema, State
     return listed;
 }
 
-InsertData findData(const ast::Insert& insert, InsertData data) {
-    if (!insert.inputFile.empty()) {
-        const FormatDefinition* format = formatOfPath(insert.inputFile);
-        data = {.source = fileSource(insert.inputFile), .format = format != nullptr ? format->name : ""};
-    } else if (!insert.data.empty()) {
-        data.source = memorySource(std::string(insert.data));
-    }
-    if (!insert.format.empty()) data.format = insert.format;
-    if (data.source && data.format.empty()) data.format = detectFormat(*data.source).name;
-    return data;
-}
-
 /// A column that has a DEFAULT is read as Nullable, so that a value which the input leaves out can be told from a zero.
 Header columnsToRead(Header columns, const TableSchema& schema) {
     for (Field& column : columns) {
@@ -95,6 +83,18 @@ std::optional<ast::Insert> pastBuffers(const ast::Insert& insert, StatementConte
 }
 
 }  // namespace
+
+InsertData findData(const ast::Insert& insert, InsertData data) {
+    if (!insert.inputFile.empty()) {
+        const FormatDefinition* format = formatOfPath(insert.inputFile);
+        data = {.source = fileSource(insert.inputFile), .format = format != nullptr ? format->name : ""};
+    } else if (!insert.data.empty()) {
+        data.source = memorySource(std::string(insert.data));
+    }
+    if (!insert.format.empty()) data.format = insert.format;
+    if (data.source && data.format.empty()) data.format = detectFormat(*data.source).name;
+    return data;
+}
 
 Header insertableColumns(const TableSchema& schema) {
     Header columns;
@@ -158,7 +158,11 @@ QueryPipeline interpret(const ast::Insert& insert, StatementContext& context, co
 
     const size_t threads = context.settings().number("max_threads");
     const auto [source, format] = findData(insert, data);
-    if (!source) return insertRows(QueryPipelineBuilder::forPushing(layout.columns, threads), layout, target, context);
+    if (!source) {
+        const bool marksDefaults = context.settings().flag("insert_header_marks_defaults");
+        const Header pushed = marksDefaults ? columnsToRead(layout.columns, schema) : layout.columns;
+        return insertRows(QueryPipelineBuilder::forPushing(pushed, threads), layout, target, context);
+    }
 
     if (absl::EqualsIgnoreCase(format, "Values")) {
         layout.flagsDefaults = true;

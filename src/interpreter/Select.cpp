@@ -13,6 +13,7 @@ namespace {
 struct ExplainOptions {
     bool header = false;
     bool graph = false;
+    bool json = false;
     bool optimize = true;
 };
 
@@ -25,6 +26,8 @@ ExplainOptions readOptions(const ast::Explain& explain) {
             options.header = on;
         } else if (name == "graph" && explain.kind == ast::Explain::Kind::Pipeline) {
             options.graph = on;
+        } else if (name == "json" && explain.kind == ast::Explain::Kind::Analyze) {
+            options.json = on;
         } else if (name == "optimize") {
             options.optimize = on;
         } else if (name != "actions" && name != "description" && name != "compact") {
@@ -48,7 +51,7 @@ std::vector<std::string> explainLines(const ast::Explain& explain, StatementCont
     if (explain.kind == Plan) return plan.explain(options.header);
 
     QueryPipeline pipeline = plan.buildPipeline(context.context()).finish();
-    if (explain.kind == Analyze) return explainAnalyze(pipeline);
+    if (explain.kind == Analyze) return options.json ? explainAnalyzeJson(pipeline) : explainAnalyze(pipeline);
     return options.graph ? explainPipelineGraph(pipeline, options.header) : explainPipeline(pipeline, options.header);
 }
 

@@ -1,6 +1,7 @@
 #include "pipeline/Explain.h"
 
 #include "base/Quoting.h"
+#include "columns/text/Escaping.h"
 #include "pipeline/Executors.h"
 
 namespace millrace {
@@ -123,6 +124,64 @@ std::string describe(const Cost& cost) {
                        mebibytes(static_cast<double>(cost.profile.peakMemory)));
 }
 
+/// All the ports that lead from one group to another.
+struct Edge {
+    size_t from;
+    size_t to;
+    std::vector<const OutputPort*> ports;
+};
+
+std::vector<Edge> edgesBetween(const std::vector<Group>& groups) {
+    std::unordered_map<const Processor*, size_t> groupOf;
+    for (size_t index = 0; index < groups.size(); ++index) {
+        for (const Processor* member : groups[index].members) groupOf[member] = index;
+    }
+    std::vector<Edge> edges;
+    for (size_t from = 0; from < groups.size(); ++from) {
+        std::map<size_t, std::vector<const OutputPort*>> targets;
+        for (const Processor* member : groups[from].members) {
+            for (size_t i = 0; i < member->outputCount(); ++i) {
+                const OutputPort& port = member->output(i);
+                const auto target = port.peer() ? groupOf.find(&port.peer()->owner()) : groupOf.end();
+                if (target != groupOf.end()) targets[target->second].push_back(&port);
+            }
+        }
+        for (auto& [to, ports] : targets) edges.push_back({.from = from, .to = to, .ports = std::move(ports)});
+    }
+    return edges;
+}
+
+/// A pipeline that has run.
+struct Analysis {
+    explicit Analysis(QueryPipeline& pipeline) {
+        const auto began = std::chrono::steady_clock::now();
+        PullingExecutor executor(pipeline);
+        while (const std::optional<Chunk> chunk = executor.pull()) rows += chunk->rows();
+        elapsed = std::chrono::steady_clock::now() - began;
+
+        // What holds a query up is the time that it cannot spread over threads.
+        std::chrono::nanoseconds longest(-1);
+        const auto consider = [&](const Group& group, size_t /*depth*/) {
+            const std::chrono::nanoseconds perThread =
+                costOf(group).profile.working / std::min(group.members.size(), pipeline.maxThreads());
+            if (perThread > longest) bottleneck = &group.first();
+            longest = std::max(longest, perThread);
+        };
+        walk(pipeline.steps(), 0, [](const PipelineStep& /*step*/, size_t /*depth*/) {}, consider);
+    }
+
+    UInt64 rows = 0;
+    std::chrono::nanoseconds elapsed{};
+    /// The first of its group.
+    const Processor* bottleneck = nullptr;
+};
+
+std::string jsonString(std::string_view text) {
+    PodVector<char> out;
+    writeJsonString(text, out);
+    return {out.begin(), out.end()};
+}
+
 }  // namespace
 
 Lines explainPipeline(const QueryPipeline& pipeline, bool withHeaders) {
@@ -140,7 +199,6 @@ Lines explainPipeline(const QueryPipeline& pipeline, bool withHeaders) {
 Lines explainPipelineGraph(const QueryPipeline& pipeline, bool withHeaders) {
     Lines lines{"digraph", "{", "  rankdir=\"LR\";", "  { node [shape = rect]"};
     std::vector<Group> nodes;
-    std::unordered_map<const Processor*, size_t> nodeOf;
     size_t clusters = 0;
     walk(
         pipeline.steps(), 0,
@@ -152,41 +210,24 @@ Lines explainPipelineGraph(const QueryPipeline& pipeline, bool withHeaders) {
                          {"      style=filled;", "      color=lightgrey;", "      node [style=filled,color=white];"});
         },
         [&](const Group& group, size_t /*depth*/) {
-            for (const Processor* member : group.members) nodeOf[member] = nodes.size();
             lines.push_back(fmt::format("      n{} [label={}];", nodes.size(), quote(group.title(), '"')));
             nodes.push_back(group);
         });
     if (clusters != 0) lines.emplace_back("    }");
     lines.emplace_back("  }");
 
-    for (size_t from = 0; from < nodes.size(); ++from) {
-        std::map<size_t, std::vector<const OutputPort*>> edges;
-        for (const Processor* member : nodes[from].members) {
-            for (size_t i = 0; i < member->outputCount(); ++i) {
-                const OutputPort& port = member->output(i);
-                if (port.peer()) edges[nodeOf.at(&port.peer()->owner())].push_back(&port);
-            }
-        }
-        for (const auto& [to, ports] : edges) {
-            std::string label = ports.size() > 1 ? fmt::format("× {}", ports.size()) : "";
-            if (withHeaders) label += "\n" + describe(ports.front()->header());
-            lines.push_back(fmt::format("  n{} -> n{} [label={}];", from, to, quote(label, '"')));
-        }
+    for (const auto& [from, to, ports] : edgesBetween(nodes)) {
+        std::string label = ports.size() > 1 ? fmt::format("× {}", ports.size()) : "";
+        if (withHeaders) label += "\n" + describe(ports.front()->header());
+        lines.push_back(fmt::format("  n{} -> n{} [label={}];", from, to, quote(label, '"')));
     }
     lines.emplace_back("}");
     return lines;
 }
 
 Lines explainAnalyze(QueryPipeline& pipeline) {
-    const auto began = std::chrono::steady_clock::now();
-    PullingExecutor executor(pipeline);
-    UInt64 rows = 0;
-    while (const std::optional<Chunk> chunk = executor.pull()) rows += chunk->rows();
-    const auto elapsed = std::chrono::steady_clock::now() - began;
-
+    const Analysis analysis(pipeline);
     Lines lines;
-    size_t bottleneck = 0;
-    std::chrono::nanoseconds longest{};
     walk(
         pipeline.steps(), 0,
         [&](const PipelineStep& step, size_t depth) {
@@ -194,20 +235,41 @@ Lines explainAnalyze(QueryPipeline& pipeline) {
         },
         [&](const Group& group, size_t depth) {
             const Cost cost = costOf(group);
-            // What holds a query up is the time that it cannot spread over threads.
-            const auto perThread = cost.profile.working / std::min(group.members.size(), pipeline.maxThreads());
-            if (perThread > longest) {
-                longest = perThread;
-                bottleneck = lines.size();
-            }
             lines.push_back(indented(
                 depth,
                 fmt::format("{}: {}, waited {} for input and {} for output", group.titleWithPorts(), describe(cost),
                             milliseconds(cost.profile.awaitingInput), milliseconds(cost.profile.awaitingOutput))));
+            if (&group.first() == analysis.bottleneck) lines.back() += " ← bottleneck";
         });
-    lines[bottleneck] += " ← bottleneck";
-    lines.push_back(fmt::format("Result: {} rows in {}", rows, milliseconds(elapsed)));
+    lines.push_back(fmt::format("Result: {} rows in {}", analysis.rows, milliseconds(analysis.elapsed)));
     return lines;
+}
+
+Lines explainAnalyzeJson(QueryPipeline& pipeline) {
+    const Analysis analysis(pipeline);
+    std::vector<Group> groups;
+    std::string_view stepName;
+    Lines nodes;
+    walk(
+        pipeline.steps(), 0, [&](const PipelineStep& step, size_t /*depth*/) { stepName = step.name; },
+        [&](const Group& group, size_t /*depth*/) {
+            const Cost cost = costOf(group);
+            nodes.push_back(fmt::format(
+                R"({{"name":{},"step":{},"count":{},"rows_in":{},"rows_out":{},"bytes_out":{},"time_ns":{},)"
+                R"("memory":{},"bottleneck":{}}})",
+                jsonString(group.first().name()), jsonString(stepName), group.members.size(), cost.rowsIn, cost.rowsOut,
+                cost.bytesOut, cost.profile.working.count(), cost.profile.peakMemory,
+                &group.first() == analysis.bottleneck));
+            groups.push_back(group);
+        });
+    Lines edges;
+    for (const auto& [from, to, ports] : edgesBetween(groups)) {
+        UInt64 rows = 0;
+        for (const OutputPort* port : ports) rows += port->rows();
+        edges.push_back(fmt::format(R"({{"from":{},"to":{},"streams":{},"rows":{}}})", from, to, ports.size(), rows));
+    }
+    return {fmt::format(R"({{"rows":{},"elapsed_ns":{},"processors":[{}],"edges":[{}]}})", analysis.rows,
+                        analysis.elapsed.count(), fmt::join(nodes, ","), fmt::join(edges, ","))};
 }
 
 }  // namespace millrace

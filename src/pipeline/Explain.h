@@ -15,4 +15,7 @@ std::vector<std::string> explainPipelineGraph(const QueryPipeline& pipeline, boo
 /// EXPLAIN ANALYZE: runs a pulling pipeline, drops its result, and reports what each step and processor cost.
 std::vector<std::string> explainAnalyze(QueryPipeline& pipeline);
 
+/// EXPLAIN ANALYZE json = 1: the same as one line of JSON, which lists the processors and the edges between them.
+std::vector<std::string> explainAnalyzeJson(QueryPipeline& pipeline);
+
 }  // namespace millrace

@@ -6,7 +6,7 @@
 #include "formats/BlockReader.h"
 #include "protocol/Frames.h"
 
-// The packets of ClickHouse's native protocol, as a server reads and writes them.
+// The packets of ClickHouse's native protocol, as both sides read and write them.
 
 namespace millrace {
 
@@ -22,10 +22,15 @@ enum class ServerPacket : UInt8 {
 // clang-format on
 
 struct ClientHello {
-    UInt64 revision = 0;
+    UInt64 revision = kProtocolRevision;
     std::string database;
     std::string user;
     std::string password;
+};
+
+struct ServerHello {
+    UInt64 revision = kProtocolRevision;
+    std::string timeZone;
 };
 
 struct SentSetting {
@@ -51,12 +56,18 @@ struct NamedBlock {
     Block block;
 };
 
+/// In a packet, each figure is the growth since the last packet.
 struct Progress {
     UInt64 readRows = 0;
     UInt64 readBytes = 0;
+    /// The rows to read in all, as far as that is known.
+    UInt64 totalRows = 0;
     UInt64 writtenRows = 0;
     UInt64 writtenBytes = 0;
     std::chrono::nanoseconds elapsed{};
+
+    Progress operator+(const Progress& other) const;
+    Progress operator-(const Progress& other) const;
 };
 
 struct ProfileInfo {
@@ -66,31 +77,39 @@ struct ProfileInfo {
     std::optional<UInt64> rowsBeforeLimit;
 };
 
-/// Each method but next() reads the body of the packet whose type next() has given.
+/// Each method but the next...() pair reads the body of the packet whose type one of those has given.
 class PacketReader {
 public:
     explicit PacketReader(ByteSourcePtr source) : source_(std::move(source)) {}
 
+    /// Whether blocks come in frames. query() sets it as the client asks.
+    bool compressed = false;
+
+    /// The block of a Data, Totals or Extremes packet.
+    NamedBlock data();
+
+    // For a server.
+
     /// Nothing if the client has closed the connection.
     std::optional<ClientPacket> next();
-
     ClientHello hello();
     /// What a client sends after the server's hello, with no type before it.
     void addendum();
-    /// Data that follows is compressed as the query says.
     QueryPacket query();
-    NamedBlock data();
     /// The databases and names of the tables that the client asks about.
     std::vector<std::pair<std::string, std::string>> tablesStatus();
 
-private:
-    void skipClientInfo();
-    std::vector<SentSetting> settings();
-    std::string string(size_t longest = 1 << 16);
+    // For a client.
 
+    ServerPacket nextFromServer();
+    ServerHello serverHello();
+    Error exception();
+    Progress progress();
+    ProfileInfo profileInfo();
+
+private:
     ByteSourcePtr source_;
     UInt64 revision_ = 0;
-    bool compressed_ = false;
 };
 
 /// Gathers packets, to send in one write.
@@ -98,6 +117,11 @@ class PacketWriter {
 public:
     UInt64 revision = 0;
     std::optional<FrameMethod> compression;
+
+    size_t size() const { return bytes_.size(); }
+    void flush(ByteSink& sink);
+
+    // For a server.
 
     /// For a packet that is only its type.
     void put(ServerPacket type);
@@ -109,10 +133,18 @@ public:
     void profileInfo(const ProfileInfo& profile);
     void tablesStatus(const std::vector<std::pair<std::string, std::string>>& tables);
 
-    size_t size() const { return bytes_.size(); }
-    void flush(ByteSink& sink);
+    // For a client.
+
+    void put(ClientPacket type);
+    void clientHello(const ClientHello& hello);
+    void addendum();
+    void query(QueryPacket packet);
+    /// A block with no columns ends a series.
+    void data(const Header& header, const Chunk& chunk);
 
 private:
+    void putBlock(UInt8 type, const Header& header, const Chunk& chunk);
+
     PodVector<char> bytes_;
 };
 

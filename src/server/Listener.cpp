@@ -5,6 +5,7 @@
 #include <list>
 #include <thread>
 
+#include <boost/asio/connect.hpp>
 #include <boost/asio/io_context.hpp>
 #include <boost/asio/ip/tcp.hpp>
 #include <boost/asio/post.hpp>
@@ -44,6 +45,8 @@ public:
     }
 
     std::chrono::milliseconds timeout = std::chrono::seconds(30);
+    /// If set, a wait goes on after the timeout, and one for input calls this first.
+    std::function<void()> onTimeout;
 
 private:
     template <class Transfer>
@@ -52,10 +55,12 @@ private:
             const size_t count = transfer();
             if (error != asio::error::would_block) return count;
             pollfd wanted{.fd = handle_, .events = event};
-            if (poll(&wanted, 1, static_cast<int>(std::min<Int64>(timeout.count(), INT_MAX))) == 0) {
+            if (poll(&wanted, 1, static_cast<int>(std::min<Int64>(timeout.count(), INT_MAX))) != 0) continue;
+            if (!onTimeout) {
                 error = asio::error::timed_out;
                 return 0;
             }
+            if (event == POLLIN) onTimeout();
         }
     }
 
@@ -77,6 +82,22 @@ public:
     void startTls(asio::ssl::context& context) {
         error_code error;
         check(tls_.emplace(socket_, context).handshake(asio::ssl::stream_base::server, error));
+    }
+
+    void startTls(const ServerAddress& server) {
+        asio::ssl::context context(asio::ssl::context::tls_client);
+        server.authorityFile.empty() ? context.set_default_verify_paths()
+                                     : context.load_verify_file(server.authorityFile);
+        if (server.checksCertificate) context.set_verify_mode(asio::ssl::verify_peer);
+        SSL* session = tls_.emplace(socket_, context).native_handle();
+        SSL_set1_host(session, server.host.c_str());
+        SSL_set_tlsext_host_name(session, server.host.c_str());
+        tls_->handshake(asio::ssl::stream_base::client);
+    }
+
+    void keepWaiting(std::function<void()> whileWaiting) {
+        socket_.timeout = std::chrono::milliseconds(50);
+        socket_.onTimeout = std::move(whileWaiting);
     }
 
     void setTimeout(std::chrono::seconds timeout) override { socket_.timeout = timeout; }
@@ -231,6 +252,21 @@ private:
 void listenUntilSignalled(const ServerConfig& config,
                           const std::function<void(Protocol, const ConnectionPtr&)>& serve) {
     Listener(config, serve).run();
+}
+
+ConnectionPtr connectTo(const ServerAddress& server, std::function<void()> whileWaiting) {
+    static asio::io_context io;
+    try {
+        tcp::socket socket(io);
+        const tcp::endpoint peer = asio::connect(socket, tcp::resolver(io).resolve(server.host, server.port));
+        const auto connection = std::make_shared<SocketConnection>(std::move(socket), peer.address());
+        if (server.secure) connection->startTls(server);
+        connection->keepWaiting(std::move(whileWaiting));
+        return connection;
+    } catch (const boost::system::system_error& error) {
+        fail(ErrorCode::NETWORK_ERROR, "Cannot connect to {} on port {}: {}", server.host, server.port,
+             error.code().message());
+    }
 }
 
 }  // namespace millrace

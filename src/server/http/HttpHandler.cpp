@@ -4,6 +4,7 @@
 #include <absl/strings/match.h>
 
 #include "server/Server.h"
+#include "server/console/Console.h"
 #include "server/http/HttpQuery.h"
 
 namespace millrace {
@@ -55,7 +56,7 @@ void route(Server& server, const Connection& connection, HttpRequest& request,
     } else if (isRoot) {
         answerQuery(server, server.logIn(credentialsOf(request, connection), connection), connection, request,
                     response);
-    } else {
+    } else if (!writeConsoleFile(request.path, *response)) {
         return response->endWithError({ErrorCode::BAD_ARGUMENTS, "There is nothing at this path. Queries go to /"},
                                       404);
     }

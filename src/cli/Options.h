@@ -6,12 +6,15 @@
 
 namespace millrace {
 
-/// The command line of `millrace local`.
-struct LocalOptions {
-    /// Fails with BAD_ARGUMENTS, or with UNKNOWN_SETTING and the nearest names.
-    static LocalOptions parse(std::span<const std::string_view> arguments);
-    static std::string_view usage();
+/// The command line of `millrace local` or `millrace client`.
+struct Options {
+    enum class Mode : UInt8 { Local, Client };
 
+    /// Fails with BAD_ARGUMENTS, or with UNKNOWN_SETTING and the nearest names.
+    static Options parse(Mode mode, std::span<const std::string_view> arguments);
+    std::string usage() const;
+
+    Mode mode = Mode::Local;
     std::vector<std::string> queries;
     std::vector<std::string> queryFiles;
     std::string path;
@@ -29,6 +32,21 @@ struct LocalOptions {
     std::string structure;
     std::string file;
 
+    std::string host = "localhost";
+    /// By default 9000, or 9440 with TLS.
+    std::string port;
+    std::string user = "default";
+    std::string password;
+    bool askPassword = false;
+    bool secure = false;
+    std::string authorityFile;
+    bool acceptInvalidCertificate = false;
+    /// 0 or 1. By default it is on unless the server is on this machine.
+    std::string compression;
+
+    std::string historyFile;
+    bool multiline = false;
+    bool progress = false;
     bool time = false;
     bool echo = false;
     bool ignoreErrors = false;

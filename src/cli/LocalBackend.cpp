@@ -1,0 +1,59 @@
+#include "cli/Backend.h"
+#include "formats/FormatPipes.h"
+#include "interpreter/SystemTables.h"
+#include "pipeline/Executors.h"
+#include "storage/FileTable.h"
+#include "storage/generated/Arguments.h"
+
+namespace millrace {
+namespace {
+
+TablePtr openInputTable(const Options& options, const InsertData& input, const Settings& settings) {
+    FileTableOptions table{.format = input.format};
+    if (!options.structure.empty()) table.structure = resolveStructure(options.structure);
+    if (!options.file.empty() && options.file != "-") {
+        // A file's extension says more about it than a format that was given for the output too.
+        if (options.inputFormat.empty() && formatOfPath(options.file) != nullptr) table.format.clear();
+        return makeFileTable(options.file, std::move(table), settings);
+    }
+    return makeStreamTable(standardInputSource(), std::move(table), settings);
+}
+
+class LocalBackend final : public Backend {
+public:
+    LocalBackend(const Options& options, Session& session, const InsertData& input) : session_(session) {
+        if (!options.database.empty()) requireDatabase(session.instance.catalog, options.database);
+        session.externalTables[options.table] = [&options, input](const FunctionContext& context) {
+            return openInputTable(options, input, context.settings);
+        };
+    }
+
+    std::optional<UInt64> run(const Job& job) override {
+        BlockIO io = executeQuery(job.statement, job.text, session_, job.input);
+        const ProcessScope scope(*io.process);
+        if (io.pipeline.isPushing()) fail(ErrorCode::NO_DATA_TO_INSERT, "The INSERT was given no data");
+        const OutputFormat* result = nullptr;
+        if (io.pipeline.isPulling()) {
+            const auto [name, sink] = job.openDestination();
+            std::unique_ptr<OutputFormat> format = makeOutputFormat(name, sink, io.pipeline.header(), io.settings);
+            result = format.get();
+            io.pipeline.complete(std::move(format));
+        }
+        if (!io.pipeline.isEmpty()) CompletedExecutor(io.pipeline).execute();
+        io.finish();
+        return result != nullptr ? std::optional(result->input(0).rows()) : std::nullopt;
+    }
+
+    Progress progress() const override { return {}; }
+
+private:
+    Session& session_;
+};
+
+}  // namespace
+
+std::unique_ptr<Backend> makeLocalBackend(const Options& options, Session& session, const InsertData& input) {
+    return std::make_unique<LocalBackend>(options, session, input);
+}
+
+}  // namespace millrace
