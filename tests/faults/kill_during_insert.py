@@ -1,48 +1,91 @@
 #!/usr/bin/env python3
-"""Kills processes at random moments of their inserts and merges, and checks what the next process finds.
+"""Kills processes at random moments of their writes, and checks what the next process finds.
 
-Every acknowledged insert must be whole, and any other whole or absent.
+Each round sends inserts, merges, mutations and ALTERs. The tables must then be as a model says they are after all
+the acknowledged statements, with the next one either whole or absent.
 """
 
 import argparse
+import copy
 import random
 import subprocess
 import sys
 import tempfile
 import time
+from dataclasses import dataclass, field
 from pathlib import Path
 
-ROWS = 20_000
-INSERTS_PER_ROUND = 12
-CREATE = "CREATE TABLE t (batch UInt32, n UInt64, text String) ENGINE = MergeTree PARTITION BY n % 3 ORDER BY n"
-CHECK = "SELECT batch, count(), sum(n), countIf(text = toString(n)) FROM t GROUP BY batch"
+STATEMENTS_PER_ROUND = 30
+MOST_BATCHES = 4
+CREATE = [
+    "CREATE TABLE t (batch UInt32, n UInt64, v UInt64) ENGINE = MergeTree PARTITION BY n % 3 ORDER BY n",
+    "CREATE TABLE inserted (rows UInt64) ENGINE = SummingMergeTree ORDER BY ()",
+    "CREATE MATERIALIZED VIEW counting TO inserted AS SELECT count() AS rows FROM t",
+]
+OBSERVE = [
+    "SELECT batch, count(), sum(v - intHash64(n)) FROM t GROUP BY batch ORDER BY batch",
+    "SELECT sum(rows) FROM inserted",
+    "SELECT count() FROM system.columns WHERE table = 't' AND name = 'extra'",
+]
+
+
+@dataclass
+class Model:
+    rows: dict[int, int] = field(default_factory=dict)
+    updates: dict[int, int] = field(default_factory=dict)
+    inserted: int = 0
+    is_wide: bool = False
+
+    def describe(self) -> str:
+        """What OBSERVE should print."""
+        batches = [f"{batch}\t{rows}\t{rows * self.updates[batch]}\n" for batch, rows in sorted(self.rows.items())]
+        return f"{''.join(batches)}{self.inserted}\n{int(self.is_wide)}\n"
+
+    def advance(self, chance: random.Random) -> str:
+        """Applies a random statement, and returns it."""
+        if len(self.rows) > MOST_BATCHES:
+            oldest = min(self.rows)
+            del self.rows[oldest], self.updates[oldest]
+            return f"DELETE FROM t WHERE batch = {oldest}"
+        kind = chance.choice(["insert", "insert", "insert", "merge", "update", "alter"]) if self.rows else "insert"
+        if kind == "merge":
+            return "OPTIMIZE TABLE t FINAL"
+        if kind == "update":
+            self.updates = {batch: count + 1 for batch, count in self.updates.items()}
+            return "ALTER TABLE t UPDATE v = v + 1 WHERE 1"
+        if kind == "alter":
+            self.is_wide = not self.is_wide
+            return f"ALTER TABLE t {'ADD COLUMN extra UInt64 DEFAULT n' if self.is_wide else 'DROP COLUMN extra'}"
+        batch, rows = self.inserted, chance.choice([5, 40_000])
+        self.rows[batch], self.updates[batch] = rows, 0
+        self.inserted += rows
+        return f"INSERT INTO t (batch, n, v) SELECT {batch}, number, intHash64(number) FROM numbers({rows})"
 
 
 def command(engine: Path, directory: str, statements: list[str]) -> list[str]:
     return [str(engine), "local", "--path", directory, *[part for sql in statements for part in ("--query", sql)]]
 
 
-def run(engine: Path, directory: str, sql: str) -> str:
-    return subprocess.check_output(command(engine, directory, [sql]), stdin=subprocess.DEVNULL, text=True)
+def run(engine: Path, directory: str, statements: list[str]) -> str:
+    return subprocess.check_output(command(engine, directory, statements), stdin=subprocess.DEVNULL, text=True)
 
 
-def write_until_killed(engine: Path, directory: str, batches: range, chance: random.Random) -> set[int]:
-    """Returns the batches that were acknowledged."""
-    statements = []
-    for batch in batches:
-        statements += [f"INSERT INTO t SELECT {batch}, number, toString(number) FROM numbers({ROWS})", f"SELECT {batch}"]
-        if chance.random() < 0.2:
-            statements.append("OPTIMIZE TABLE t FINAL")
+def write_until_killed(engine: Path, directory: str, statements: list[str], chance: random.Random) -> int:
+    """Returns how many of the statements were acknowledged."""
+    marked = [sql for statement in statements for sql in (statement, "SELECT 1")]
     with subprocess.Popen(
-        command(engine, directory, statements), stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, text=True
+        command(engine, directory, marked), stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, text=True
     ) as process:
         assert process.stdout is not None
-        # The first insert shows how long one takes here, so that the kill falls inside one of the next few.
+        # The first statement shows how long one takes here, so that the kill falls inside one of the next few.
         started = time.monotonic()
         printed = process.stdout.readline()
-        time.sleep(chance.uniform(0, 2 * (time.monotonic() - started)))
+        time.sleep(chance.uniform(0, time.monotonic() - started))
         process.kill()
-        return {int(line) for line in (printed + process.stdout.read()).splitlines()}
+        printed += process.stdout.read()
+        if process.wait() > 0:
+            raise RuntimeError("A statement failed before the kill")
+        return len(printed.splitlines())
 
 
 def main() -> int:
@@ -52,23 +95,25 @@ def main() -> int:
     parser.add_argument("--seed", type=int, default=1)
     options = parser.parse_args()
     chance = random.Random(options.seed)
-    whole = [ROWS, ROWS * (ROWS - 1) // 2, ROWS]
+    model = Model()
+    interrupted = 0
 
     with tempfile.TemporaryDirectory() as directory:
         run(options.engine, directory, CREATE)
-        required: set[int] = set()
         for number in range(options.rounds):
-            batches = range(number * INSERTS_PER_ROUND, (number + 1) * INSERTS_PER_ROUND)
-            acknowledged = write_until_killed(options.engine, directory, batches, chance)
-            rows = [list(map(int, line.split())) for line in run(options.engine, directory, CHECK).splitlines()]
-            present = {row[0] for row in rows}
-            lost = (required | acknowledged) - present
-            torn = [row for row in rows if row[1:] != whole]
-            if lost or torn or not acknowledged:
-                print(f"round {number}: acknowledged {sorted(acknowledged)}, lost {sorted(lost)}, torn {torn}")
+            states, statements = [model], []
+            for _ in range(STATEMENTS_PER_ROUND):
+                states.append(copy.deepcopy(states[-1]))
+                statements.append(states[-1].advance(chance))
+            acknowledged = write_until_killed(options.engine, directory, statements, chance)
+            interrupted += acknowledged < len(statements)
+            allowed = {state.describe(): state for state in states[acknowledged : acknowledged + 2]}
+            found = run(options.engine, directory, OBSERVE)
+            if found not in allowed:
+                print(f"Round {number}, after {statements[:acknowledged]}: found {found!r}, not one of {list(allowed)}")
                 return 1
-            required = present
-    print(f"{options.rounds} kills: all {len(required)} inserts that remain are whole")
+            model = allowed[found]
+    print(f"{options.rounds} kills, {interrupted} of them among the writes: nothing was lost or torn")
     return 0
 
 

@@ -72,15 +72,22 @@ Float64 secondsOfInterval(const Call& call, size_t index) {
 }
 
 BoundWindow bindDerivative(Call& call) {
-    const Float64 period = call.size() == 3 ? secondsOfInterval(call, 2) : 1;
-    castToFloats(call, 2);
+    castToFloats(call, 1);
+    const DataType time = call.type(1);
+    if (!time.isAnyDateTime() || time.isNullable()) {
+        fail(ErrorCode::BAD_ARGUMENTS, "Argument 2 of {} must be a DateTime or a DateTime64, not {}", call.name(),
+             time);
+    }
+    // Times are subtracted as ticks, which a float would round.
+    if (time.is(TypeId::DateTime)) call.cast(1, TypeId::Int64);
+    const Float64 period = (call.size() == 3 ? secondsOfInterval(call, 2) : 1) * std::pow(10, time.scale());
     return windowReturning(call, TypeId::Float64, [period](const Columns& arguments, WindowRows& rows) {
         const std::span values = arguments[0]->values<Float64>();
-        const std::span times = arguments[1]->values<Float64>();
+        const std::span times = arguments[1]->values<Int64>();
         PodVector<Float64> rates(rows.size(), 0);
         for (const auto [begin, end] : std::views::pairwise(rows.partitions())) {
             for (size_t row = begin + 1; row < end; ++row) {
-                const Float64 elapsed = times[row] - times[row - 1];
+                const auto elapsed = static_cast<Float64>(times[row] - times[row - 1]);
                 if (elapsed > 0) rates[row] = std::max(0.0, (values[row] - values[row - 1]) / elapsed * period);
             }
         }

@@ -35,3 +35,8 @@ SELECT nth_value(number, 0) OVER () FROM numbers(2);
 --> error BAD_ARGUMENTS
 SELECT ntile(0) OVER (ORDER BY number) FROM numbers(2);
 --> error BAD_ARGUMENTS
+
+-- Times a few nanoseconds apart.
+SELECT round(nonNegativeDerivative(number, addNanoseconds(toDateTime64('2024-05-06 07:08:09', 9, 'UTC'), 4 * number)) OVER (ORDER BY number)) FROM numbers(2);
+--> 0
+--> 250000000
