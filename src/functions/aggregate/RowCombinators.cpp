@@ -30,7 +30,7 @@ BoundAggregate bindOrFill(AggregateBinding& call, std::string_view inner, std::s
         inner.remove_suffix(last->suffix.size());
         return bindIf(call, fmt::format("{}{}", inner, suffix));
     }
-    const BoundAggregate bound = bindAggregate(inner, call.parameters(), call.arguments(), call.context());
+    BoundAggregate bound = bindAggregate(inner, call.parameters(), call.arguments(), call.context());
     const DataType& type = bound.function->resultType;
     if (type.is(TypeId::AggregateFunction)) return bound;
 

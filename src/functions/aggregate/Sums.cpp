@@ -82,7 +82,9 @@ Total sumOf(std::span<const T> values) {
             return (Total{high} << 32) + low - (Total{kOffset} * values.size());
         } else {
             using Lane = std::conditional_t<sizeof(T) <= 2, Int32, std::conditional_t<sizeof(T) == 4, Int64, Total>>;
-            return static_cast<Total>(std::accumulate(values.begin(), values.end(), Lane{0}));
+            Lane sum = 0;
+            for (const T value : values) sum += static_cast<Lane>(value);
+            return static_cast<Total>(sum);
         }
     });
 }
@@ -158,7 +160,7 @@ public:
     using SummingAccumulator<Total, Total>::SummingAccumulator;
 
     ColumnPtr results(Rows groups) override {
-        const ColumnPtr sums = this->convertStates(groups, [](Total sum) { return sum; });
+        ColumnPtr sums = this->convertStates(groups, [](Total sum) { return sum; });
         const size_t width = this->resultType().width();
         if (width == sizeof(Total)) return sums;
         if constexpr (std::is_floating_point_v<Total>) {
@@ -181,7 +183,7 @@ public:
         const DataType& argument = this->argumentType();
         const bool isSigned = isSignedInteger(argument.physical());
         const auto unit = static_cast<Float64>(argument.isDecimal() ? powerOfTen(argument.scale()) : 1);
-        const ColumnPtr means = this->convertStates(groups, [=](Mean<Total> mean) {
+        ColumnPtr means = this->convertStates(groups, [=](Mean<Total> mean) {
             auto sum = static_cast<Float64>(mean.sum);
             if constexpr (!std::is_floating_point_v<Total>) {
                 if (isSigned) sum = static_cast<Float64>(static_cast<std::make_signed_t<Total>>(mean.sum));

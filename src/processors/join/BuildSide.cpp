@@ -76,7 +76,7 @@ void BuildSide::concatenateChunks(size_t threads) {
 }
 
 ColumnPtr BuildSide::dropRowsWithNoAsofValue() {
-    const ColumnPtr values = flatten(Evaluator(header_, {asof_.value().right}).evaluate(columns_, rows_).front());
+    ColumnPtr values = flatten(Evaluator(header_, {asof_.value().right}).evaluate(columns_, rows_).front());
     if (!values->isNullable()) return values;
     const PodVector<UInt32> present = positionsOf(values->nulls(), false);
     columns_ = take(std::move(columns_), present);

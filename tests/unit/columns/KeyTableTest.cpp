@@ -1,11 +1,10 @@
-#include "columns/hash/KeyTable.h"
-
 #include <random>
 
 #include <gtest/gtest.h>
 
 #include "columns/ColumnBuilder.h"
 #include "columns/ColumnOperations.h"
+#include "columns/hash/KeyTable.h"
 
 namespace millrace {
 namespace {

@@ -1,11 +1,10 @@
-#include "processors/aggregation/Aggregation.h"
-
 #include <random>
 
 #include <gtest/gtest.h>
 
 #include "columns/ColumnBuilder.h"
 #include "expression/AggregateRegistry.h"
+#include "processors/aggregation/Aggregation.h"
 
 namespace millrace {
 namespace {
@@ -29,9 +28,8 @@ TEST_P(AggregationProperty, AgreesWithAMap) {
     const auto account = std::make_shared<MemoryAccount>("the test", 0, nullptr);
     const MemoryScope scope(account);
     const FunctionContext context;
-    const AggregateFunctions functions{
-        bindAggregateToTypes("count", {}, {}, context),
-        bindAggregateToTypes(isSum ? "sum" : "anyLast", {}, {TypeId::UInt64}, context)};
+    const AggregateFunctions functions{bindAggregateToTypes("count", {}, {}, context),
+                                       bindAggregateToTypes(isSum ? "sum" : "anyLast", {}, {TypeId::UInt64}, context)};
     Aggregation aggregation({TypeId::UInt64, TypeId::String}, functions, 1, false);
     // A collector takes its budget from the limit at the time when it is made.
     account->setLimit(GetParam() % 4 < 2 ? 0 : 8 << 20);
@@ -56,7 +54,8 @@ TEST_P(AggregationProperty, AgreesWithAMap) {
                 Expected& group = expected[key];
                 group = {.count = group.count + 1, .ofValues = values.back() + (isSum ? group.ofValues : 0)};
             }
-            collector.add({Column::fixed(std::move(numbers)), texts.finish()}, {Column::fixed(std::move(values))}, kRows);
+            collector.add({Column::fixed(std::move(numbers)), texts.finish()}, {Column::fixed(std::move(values))},
+                          kRows);
         }
     }
 
