@@ -24,7 +24,7 @@ ast::ExpressionPtr withoutQualifier(const ast::ExpressionPtr& item, const std::s
 }
 
 Header listedColumns(const ast::Insert& insert, const TableSchema& schema, StatementContext& context) {
-    const Header insertable = insertableColumns(schema);
+    Header insertable = insertableColumns(schema);
     if (insert.columns.empty()) return insertable;
 
     Header listed;
