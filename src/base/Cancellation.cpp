@@ -11,8 +11,8 @@ thread_local const std::shared_ptr<Cancellation>* scoped = nullptr;
 
 }  // namespace
 
-Cancellation::Cancellation(double limitSeconds)
-    : limitSeconds_(limitSeconds), start_(std::chrono::steady_clock::now()) {}
+Cancellation::Cancellation(double limitSeconds, UInt64 maxRowsToRead)
+    : rowLimit(maxRowsToRead), limitSeconds_(limitSeconds), start_(std::chrono::steady_clock::now()) {}
 
 const std::shared_ptr<Cancellation>& Cancellation::current() {
     static const auto never = std::make_shared<Cancellation>();
@@ -20,7 +20,7 @@ const std::shared_ptr<Cancellation>& Cancellation::current() {
 }
 
 void Cancellation::check() const {
-    if (cancelled_.load(std::memory_order_relaxed)) fail(ErrorCode::QUERY_WAS_CANCELLED, "Query was cancelled");
+    if (isCancelled()) fail(ErrorCode::QUERY_WAS_CANCELLED, "Query was cancelled");
     if (limitSeconds_ <= 0) return;
     const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start_;
     if (elapsed.count() > limitSeconds_) {

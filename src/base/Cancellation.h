@@ -4,13 +4,15 @@
 #include <chrono>
 #include <memory>
 
+#include "base/Usage.h"
+
 namespace millrace {
 
-/// The reasons for a query to stop early: someone asked, or its time ran out. Thread-safe.
+/// The reasons for a query to stop early: someone asked, its time ran out, or it read too much. Thread-safe.
 class Cancellation {
 public:
-    /// The time limit, which is max_execution_time, counts from now. 0 means none.
-    explicit Cancellation(double limitSeconds = 0);
+    /// The time limit, which is max_execution_time, counts from now. For either limit, 0 means none.
+    explicit Cancellation(double limitSeconds = 0, UInt64 maxRowsToRead = 0);
 
     /// That of the innermost CancellationScope on this thread, or else one that is never cancelled.
     static const std::shared_ptr<Cancellation>& current();
@@ -20,6 +22,10 @@ public:
 
     /// Throws QUERY_WAS_CANCELLED or TIMEOUT_EXCEEDED if the query must stop.
     void check() const;
+    bool isCancelled() const { return cancelled_.load(std::memory_order_relaxed); }
+
+    Usage usage;
+    const UInt64 rowLimit;
 
 private:
     std::atomic<bool> cancelled_ = false;

@@ -10,12 +10,21 @@ namespace {
 namespace fs = std::filesystem;
 
 fs::path confinement;
+fs::path backupDirectory;
+
+bool isWithin(const fs::path& path, const fs::path& directory) {
+    return std::ranges::mismatch(directory, path).in1 == directory.end();
+}
 
 }  // namespace
 
-void confineUserFiles(const std::string& directory) {
+void confineUserFiles(const std::string& directory, const std::string& backups) {
     fs::create_directories(directory);
+    fs::create_directories(backups);
+    backupDirectory = fs::canonical(backups);
     confinement = fs::canonical(directory);
+    if (isWithin(backupDirectory, confinement) || isWithin(confinement, backupDirectory))
+        fail(ErrorCode::INVALID_CONFIG_PARAMETER, "backups_path and user_files_path must be apart");
     fs::current_path(confinement);
 }
 
@@ -23,9 +32,19 @@ void checkUserFile(const std::string& path) {
     if (confinement.empty()) return;
     // weakly_canonical() does not follow links that come after a part that is missing, so it runs on its own result.
     const fs::path target = fs::weakly_canonical(fs::weakly_canonical(confinement / path));
-    if (path == "-" || std::ranges::mismatch(confinement, target).in1 != confinement.end()) {
+    if (path == "-" || !isWithin(target, confinement)) {
         fail(ErrorCode::DATABASE_ACCESS_DENIED, "The path {} is not inside the server's user_files directory", path);
     }
+}
+
+std::string backupPath(const std::string& name) {
+    if (backupDirectory.empty()) return name;
+    // A deeper path could lie inside another backup.
+    const fs::path path = (backupDirectory / name / "").lexically_normal().parent_path();
+    if (path.parent_path() != backupDirectory || name.contains('\0')) {
+        fail(ErrorCode::DATABASE_ACCESS_DENIED, "{} is not a name in the server's directory of backups", name);
+    }
+    return path;
 }
 
 }  // namespace millrace

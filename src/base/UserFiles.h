@@ -4,11 +4,13 @@
 
 namespace millrace {
 
-/// From now on, the paths that statements name are relative to this directory and must lie within it. A server calls
-/// it once, before it takes connections.
-void confineUserFiles(const std::string& directory);
+/// From now on, the paths that statements name are relative to this directory and must lie within it, and those of
+/// backups likewise in theirs. A server calls it once, before it takes connections.
+void confineUserFiles(const std::string& directory, const std::string& backups);
 
 /// Fails with DATABASE_ACCESS_DENIED if the path, with its links followed, leaves that directory.
 void checkUserFile(const std::string& path);
+/// Where the backup of this name is. Fails with DATABASE_ACCESS_DENIED unless that is directly in their directory.
+std::string backupPath(const std::string& name);
 
 }  // namespace millrace

@@ -16,6 +16,7 @@ struct Copy {
 };
 
 struct BackupOptions {
+    std::string name;
     std::string path;
     bool structureOnly = false;
     bool allowsRows = false;
@@ -28,8 +29,7 @@ BackupOptions readOptions(const ast::Backup& backup, StatementContext& context) 
     if (!path || path->type != TypeId::String || path->value().string().empty()) {
         fail(ErrorCode::NOT_IMPLEMENTED, "A backup is kept in a directory, which is named as File('path')");
     }
-    BackupOptions options{.path = path->value().string()};
-    checkUserFile(options.path);
+    BackupOptions options{.name = path->value().string(), .path = backupPath(path->value().string())};
     for (const auto& [name, value] : backup.settings) {
         if (name != "structure_only" && name != "allow_non_empty_tables")
             fail(ErrorCode::NOT_IMPLEMENTED, "A backup has no setting {}", name);
@@ -173,7 +173,7 @@ QueryPipeline interpret(const ast::Backup& backup, StatementContext& context) {
     const BackupOptions options = readOptions(backup, context);
     (backup.restore ? restore : makeBackup)(backup, options, context);
     return constantResult({{.name = "id", .type = TypeId::String}, {.name = "status", .type = TypeId::String}},
-                          {{options.path, backup.restore ? "RESTORED" : "BACKUP_CREATED"}});
+                          {{options.name, backup.restore ? "RESTORED" : "BACKUP_CREATED"}});
 }
 
 }  // namespace millrace

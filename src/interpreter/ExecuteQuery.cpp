@@ -5,7 +5,10 @@
 #include "formats/FormatPipes.h"
 #include "formats/FormatRegistry.h"
 #include "interpreter/Interpreters.h"
+#include "interpreter/access/Checks.h"
 #include "pipeline/Executors.h"
+#include "sql/Access.h"
+#include "sql/Printer.h"
 
 namespace millrace {
 namespace {
@@ -32,7 +35,9 @@ bool isPrivate(const ast::Statement& statement, const Session& session) {
 
 void checkPermitted(const ast::Statement& statement, const Session& session) {
     using namespace ast;
+    const auto* access = std::get_if<ManageAccess>(&statement.body);
     const bool defines =
+        (access != nullptr && access->command->kind != AccessCommand::Kind::ShowGrants) ||
         isAnyOf<CreateTable, CreateDatabase, CreateFunction, Drop, Truncate, Alter, Rename, Attachment>(statement);
     const bool writes = defines || isAnyOf<Insert, Optimize, SystemMerges, Backup, ReloadDictionaries>(statement);
     const UInt64 readonly = session.settings.number("readonly");
@@ -41,6 +46,29 @@ void checkPermitted(const ast::Statement& statement, const Session& session) {
     }
     if (defines && !session.settings.flag("allow_ddl"))
         fail(ErrorCode::QUERY_IS_PROHIBITED, "The statement changes a definition, and allow_ddl is off");
+}
+
+bool mayHoldPassword(const ast::Statement& statement) {
+    if (const auto* explain = std::get_if<ast::Explain>(&statement.body)) return mayHoldPassword(*explain->statement);
+    const auto* create = std::get_if<ast::CreateTable>(&statement.body);
+    return isAnyOf<ast::ManageAccess>(statement) || (create != nullptr && create->dictionary);
+}
+
+/// Whether it is one of those that it takes to relieve a server that is full.
+bool isUrgent(const ast::Statement& statement) {
+    const auto* select = std::get_if<ast::SelectStatement>(&statement.body);
+    if (select == nullptr) return isAnyOf<ast::KillQuery>(statement);
+    const auto& from = select->query->select.from;
+    return from && from->name.database == "system" && from->name.table == "processes";
+}
+
+ProcessPtr startProcess(const ast::Statement& statement, std::string_view text, const Session& session,
+                        const Settings& settings) {
+    std::string listed = mayHoldPassword(statement) ? ast::toSql(statement).substr(0, kListedQueryBytes)
+                                                    : std::string(text.substr(0, kListedQueryBytes));
+    return session.instance.processes.add(
+        std::make_shared<Process>(std::move(listed), session.client, session.database, settings), settings,
+        isUrgent(statement));
 }
 
 std::unique_ptr<OutputFormat> makeResultFormat(const ast::Statement& statement, const BlockIO& io,
@@ -66,23 +94,28 @@ std::unique_ptr<OutputFormat> makeResultFormat(const ast::Statement& statement, 
 }  // namespace
 
 BlockIO executeQuery(const ast::Statement& statement, std::string_view text, Session& session, const InsertData& data) {
-    checkPermitted(statement, session);
     BlockIO io{.settings = withChanges(session.settings, statement.settings)};
-    io.process =
-        session.instance.processes.add(std::string(text.substr(0, kListedQueryBytes)), session.client, io.settings);
-    const ProcessScope scope(*io.process);
-
-    const auto context = std::make_shared<StatementContext>(session, io.settings);
-    io.finish = [context] { context->transaction().commit(); };
-    io.pipeline = std::visit(
-        [&]<class Body>(const Body& body) {
-            if constexpr (std::is_same_v<Body, ast::Insert>) {
-                return interpret(body, *context, data);
-            } else {
-                return interpret(body, *context);
-            }
-        },
-        statement.body);
+    io.process = startProcess(statement, text, session, io.settings);
+    io.process->run([&] {
+        checkPermitted(statement, session);
+        const auto context = std::make_shared<StatementContext>(
+            session, io.settings, session.instance.access.rightsOf(session.client.user, session.client.userSerial));
+        checkStatement(statement, *context);
+        io.finish = [context, &process = *io.process] {
+            process.run([&] { context->transaction().commit(); });
+            process.succeed();
+        };
+        io.pipeline = std::visit(
+            [&]<class Body>(const Body& body) {
+                if constexpr (std::is_same_v<Body, ast::Insert>) {
+                    return interpret(body, *context, data);
+                } else {
+                    return interpret(body, *context);
+                }
+            },
+            statement.body);
+    });
+    io.process->hasBegun = true;
     return io;
 }
 
@@ -104,12 +137,13 @@ bool executeQuery(std::string_view text, size_t& offset, Session& session, const
     const std::string_view statementText = absl::StripAsciiWhitespace(text.substr(start, offset - start));
     if (streams.echoes) streams.output->write(fmt::format("{}\n", statementText));
     BlockIO io = executeQuery(*statement, statementText, session, streams.input);
-    const ProcessScope scope(*io.process);
-    if (io.pipeline.isPushing()) fail(ErrorCode::NO_DATA_TO_INSERT, "The INSERT was given no data");
-    if (io.pipeline.isPulling()) {
-        io.pipeline.complete(makeResultFormat(*statement, io, streams));
-    }
-    if (!io.pipeline.isEmpty()) CompletedExecutor(io.pipeline).execute();
+    io.process->run([&] {
+        if (io.pipeline.isPushing()) fail(ErrorCode::NO_DATA_TO_INSERT, "The INSERT was given no data");
+        if (io.pipeline.isPulling()) {
+            io.pipeline.complete(makeResultFormat(*statement, io, streams));
+        }
+        if (!io.pipeline.isEmpty()) CompletedExecutor(io.pipeline).execute();
+    });
     io.finish();
     return true;
 }

@@ -7,7 +7,7 @@
 
 namespace millrace {
 
-/// A statement that has begun. Its caller runs the pipeline, if there is one, within a ProcessScope, and then calls
+/// A statement that has begun. Its caller runs the pipeline, if there is one, within Process::run, and then calls
 /// `finish`. A BlockIO that is dropped before that has changed no table.
 struct BlockIO {
     ProcessPtr process;

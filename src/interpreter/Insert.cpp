@@ -6,6 +6,7 @@
 #include "interpreter/InsertValues.h"
 #include "interpreter/Interpreters.h"
 #include "interpreter/MaterializedViews.h"
+#include "interpreter/access/Checks.h"
 #include "planner/binder/Engines.h"
 #include "planner/steps/ReadStep.h"
 #include "storage/FileTable.h"
@@ -78,6 +79,7 @@ std::optional<ast::Insert> pastBuffers(const ast::Insert& insert, StatementConte
         }
         passed->name = bufferTarget(entry.definition->storage);
         if (passed->name.database.empty()) passed->name.database = entry.definition->name.database;
+        checkWriting(passed->name, context);
     }
     return passed;
 }

@@ -43,6 +43,10 @@ QueryPipeline interpret(const ast::SystemMerges& command, StatementContext& cont
 QueryPipeline interpret(const ast::Set& set, StatementContext& context);
 QueryPipeline interpret(const ast::Use& use, StatementContext& context);
 
+// access/Statements.cpp
+QueryPipeline interpret(const ast::ManageAccess& manage, StatementContext& context);
+QueryPipeline interpret(const ast::KillQuery& kill, StatementContext& context);
+
 // Show.cpp
 QueryPipeline interpret(const ast::Describe& describe, StatementContext& context);
 QueryPipeline interpret(const ast::Exists& exists, StatementContext& context);

@@ -1,5 +1,6 @@
 #include "interpreter/RowCompletion.h"
 
+#include "base/Usage.h"
 #include "columns/ColumnOperations.h"
 #include "expression/Evaluator.h"
 #include "functions/scalar/Conversion.h"
@@ -44,6 +45,7 @@ private:
             chunk = {};
             return;
         }
+        countWritten(rows, chunk.byteSize());
         Columns slots(plan_.tableColumns_);
         slots.append_range(chunk.columns());
         slots.resize(plan_.slots_.size());

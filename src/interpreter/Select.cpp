@@ -45,7 +45,8 @@ std::vector<std::string> explainLines(const ast::Explain& explain, StatementCont
 
     const auto* select = std::get_if<ast::SelectStatement>(&explain.statement->body);
     if (select == nullptr) fail(ErrorCode::INCORRECT_QUERY, "Only EXPLAIN AST takes a statement other than SELECT");
-    StatementContext context(outer.session(), withChanges(outer.settings(), explain.statement->settings));
+    StatementContext context(outer.session(), withChanges(outer.settings(), explain.statement->settings),
+                             outer.rights());
     QueryPlan plan(bindQuery(*select->query, context));
     if (options.optimize) plan.optimize(context.context());
     if (explain.kind == Plan) return plan.explain(options.header);

@@ -5,10 +5,12 @@
 namespace millrace {
 
 Instance::Instance(const std::string& path, FileSystem& fileSystem, bool mergesInBackground)
-    : files(fileSystem),
+    : directory(path),
+      files(fileSystem),
       bindDefinition([this](const ast::ExpressionPtr& expression, const Header& columns) {
           Session session(*this);
-          StatementContext context(session, session.settings);
+          // It is bound with nobody there whose rights could be checked.
+          StatementContext context(session, session.settings, Rights());
           return bindExpression(expression, columns, context);
       }),
       catalog(path, bindDefinition, files, mergesInBackground) {}

@@ -2,6 +2,7 @@
 
 #include "interpreter/MutationLog.h"
 #include "interpreter/ProcessList.h"
+#include "interpreter/access/AccessControl.h"
 #include "sql/Parser.h"
 #include "sql/Query.h"
 #include "storage/Catalog.h"
@@ -14,11 +15,13 @@ struct Instance {
     explicit Instance(const std::string& path = {}, FileSystem& fileSystem = FileSystem::local(),
                       bool mergesInBackground = true);
 
+    const std::string directory;
     FileSystem& files;
     const DefinitionBinder bindDefinition;
     ProcessList processes;
     MutationLog mutations;
     Catalog catalog;
+    AccessControl access{catalog};
 };
 
 /// What lasts from one of a client's statements to the next. It runs one statement at a time.

@@ -24,7 +24,8 @@ bool objectExists(const ast::Exists& exists, const StatementContext& context) {
     if (exists.kind == Function) return context.catalog().function(name) != nullptr;
     if (exists.temporary) return context.temporaryTable(exists.name) != nullptr;
     const std::string& database = context.databaseOf(exists.name);
-    if (database == kSystemDatabase) return exists.kind == Table && std::ranges::contains(systemTableNames(), name);
+    if (isBuiltInDatabase(database))
+        return exists.kind == Table && std::ranges::contains(builtInTables(database), name);
     const auto definition = context.catalog().definition(database, name);
     return definition && (exists.kind == Table || definition->isView);
 }
@@ -48,7 +49,8 @@ std::string createStatement(const ast::ShowCreate& show, StatementContext& conte
 
 QueryPipeline interpret(const ast::Describe& describe, StatementContext& context) {
     const ast::TableSource& source = describe.source;
-    const auto definition = source.query || source.function ? nullptr : context.open(source.name).definition;
+    auto definition = source.query || source.function ? nullptr : context.open(source.name).definition;
+    if (definition && isBuiltInDatabase(definition->name.database)) definition = nullptr;
     const TableSchema schema = definition ? TableSchema::of(*definition)
                                           : TableSchema::of(bindQuery(*ast::selectAllFrom(source), context)->header());
 

@@ -1,7 +1,10 @@
 #include "interpreter/StatementContext.h"
 
+#include <absl/cleanup/cleanup.h>
+
 #include "columns/ColumnBuilder.h"
 #include "interpreter/SystemTables.h"
+#include "interpreter/access/Checks.h"
 #include "pipeline/Executors.h"
 #include "planner/QueryPlan.h"
 #include "sql/Building.h"
@@ -26,19 +29,22 @@ ast::QueryPtr selectColumns(const Header& columns, const ast::TableName& table) 
 
 }  // namespace
 
-StatementContext::StatementContext(Session& session, Settings settings)
+StatementContext::StatementContext(Session& session, Settings settings, Rights rights)
     : session_(session),
       context_{.settings = std::move(settings),
                .currentDatabase = session.database,
                .user = session.client.user,
                .queryId = session.client.queryId,
                .startTime = std::chrono::nanoseconds(std::chrono::system_clock::now().time_since_epoch()).count()},
+      rights_(std::move(rights)),
       transaction_(std::make_shared<Transaction>()) {}
 
 StatementContext::StatementContext(const StatementContext& outer, const ast::CreateTable& view, ast::TableName source,
                                    TablePtr block)
     : session_(outer.session_),
       context_(outer.context_),
+      rights_(definerRights(view)),
+      hasSessionTables_(false),
       transaction_(outer.transaction_),
       viewDepth_(outer.viewDepth_ + 1),
       blockName_(std::move(source)),
@@ -49,6 +55,21 @@ StatementContext::StatementContext(const StatementContext& outer, const ast::Cre
              kLongestChain);
     }
     context_.currentDatabase = view.name.database;
+    if (view.target) checkWriting(*view.target, *this);
+}
+
+Rights StatementContext::definerRights(const ast::CreateTable& definition) const {
+    return session_.instance.access.rightsOf(definition.definer.empty() ? std::string(kDefaultUser)
+                                                                        : definition.definer);
+}
+
+void StatementContext::asDefiner(const ast::CreateTable& definition, const std::function<void()>& bind) {
+    Rights own = std::exchange(rights_, definerRights(definition));
+    const absl::Cleanup restore = [&, hadTables = std::exchange(hasSessionTables_, false)] {
+        rights_ = std::move(own);
+        hasSessionTables_ = hadTables;
+    };
+    bind();
 }
 
 void StatementContext::afterCommit(std::function<void()> action) const {
@@ -72,8 +93,14 @@ const std::string& StatementContext::databaseOf(const ast::TableName& name) cons
 }
 
 const CatalogEntry* StatementContext::temporaryTable(const ast::TableName& name) const {
+    if (!hasSessionTables_) return nullptr;
     const auto found = session_.temporaryTables.find(name.table);
     return name.database.empty() && found != session_.temporaryTables.end() ? &found->second : nullptr;
+}
+
+bool StatementContext::isExternalTable(const ast::TableName& name, const FunctionContext& context) const {
+    return hasSessionTables_ && name.database.empty() && session_.externalTables.contains(name.table) &&
+           !catalog().definition(context.currentDatabase, name.table);
 }
 
 CatalogEntry StatementContext::open(const ast::TableName& name) { return open(name, context_); }
@@ -81,13 +108,10 @@ CatalogEntry StatementContext::open(const ast::TableName& name) { return open(na
 CatalogEntry StatementContext::open(const ast::TableName& name, const FunctionContext& context) {
     if (const CatalogEntry* temporary = temporaryTable(name)) return *temporary;
     const std::string& database = name.database.empty() ? context.currentDatabase : name.database;
-    if (database == kSystemDatabase) return {.table = openSystemTable(name.table, session_, context)};
+    if (database == kSystemDatabase) return {.table = openSystemTable(name.table, session_, rights_, context)};
+    if (isBuiltInDatabase(database)) return {.definition = informationSchemaView(name.table)};
+    if (isExternalTable(name, context)) return {.table = session_.externalTables.at(name.table)(context)};
 
-    const auto external = session_.externalTables.find(name.table);
-    if (name.database.empty() && external != session_.externalTables.end() &&
-        !catalog().definition(database, name.table)) {
-        return {.table = external->second(context)};
-    }
     CatalogEntry entry = catalog().get(database, name.table);
     const std::optional<ast::TableName>& target = entry.definition->target;
     const CatalogEntry storage = target ? catalog().get(target->database, target->table) : entry;
@@ -121,21 +145,21 @@ std::optional<std::string> StatementContext::parameter(std::string_view name) co
     return found->second;
 }
 
-std::vector<std::string> StatementContext::databases() {
-    std::vector<std::string> names = catalog().databases();
-    names.emplace(std::ranges::lower_bound(names, kSystemDatabase), kSystemDatabase);
-    return names;
-}
+std::vector<std::string> StatementContext::databases() { return visibleDatabases(catalog(), rights_); }
 
 std::vector<std::string> StatementContext::tables(const std::string& database) {
-    if (database != kSystemDatabase) return catalog().tables(database);
-    const std::vector<std::string_view> names = systemTableNames();
-    return {names.begin(), names.end()};
+    if (isBuiltInDatabase(database)) return builtInTables(database);
+    if (!rights_.sees({.database = database})) return {};
+    std::vector<std::string> names = catalog().tables(database);
+    std::erase_if(names, [&](const std::string& name) { return !rights_.sees({database, name}); });
+    return names;
 }
 
 ResolvedTable StatementContext::table(const ast::TableName& name, const FunctionContext& context) {
     ResolvedTable resolved{.database = name.database.empty() ? context.currentDatabase : name.database,
                            .name = name.table};
+    if (!isExternalTable(name, context))
+        checkReading(temporaryTable(name) != nullptr ? name : ast::TableName{resolved.database, name.table}, *this);
     if (block_ && resolved.database == blockName_.database && name.table == blockName_.table) {
         resolved.table = block_;
         return resolved;
@@ -166,6 +190,7 @@ ResolvedTable StatementContext::tableFunction(std::string_view name, Exprs argum
         return {.name = "input",
                 .table = std::exchange(openInput, {})(resolveStructure(arguments[0]->value().string()))};
     }
+    checkTableFunction(name, rights_);
     return {.name = std::string(name), .table = TableFunction::get(name)({name, std::move(arguments), context})};
 }
 

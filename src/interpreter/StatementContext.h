@@ -10,14 +10,17 @@ namespace millrace {
 /// The session as one statement sees it: under the statement's settings, and with its transaction.
 class StatementContext final : public BindingEnvironment {
 public:
-    StatementContext(Session& session, Settings settings);
-    /// For the query of a materialized view, within `outer`'s transaction: the table `source` stands for `block`.
+    StatementContext(Session& session, Settings settings, Rights rights);
+    /// For the query of a materialized view, within `outer`'s transaction and with the rights of the view's definer.
+    /// The table `source` stands for `block`.
     StatementContext(const StatementContext& outer, const ast::CreateTable& view, ast::TableName source,
                      TablePtr block);
 
     Session& session() const { return session_; }
     Catalog& catalog() const { return session_.instance.catalog; }
     const Settings& settings() const { return context_.settings; }
+    const Rights& rights() const { return rights_; }
+    Rights definerRights(const ast::CreateTable& definition) const;
     Transaction& transaction() const { return *transaction_; }
     /// Has the transaction call `action`, which must not fail, once it is durable.
     void afterCommit(std::function<void()> action) const;
@@ -28,8 +31,10 @@ public:
     const std::string& databaseOf(const ast::TableName& name) const;
     /// The session's temporary table of this name, or null.
     const CatalogEntry* temporaryTable(const ast::TableName& name) const;
+    /// Whether the name is that of data which the client has brought.
+    bool isExternalTable(const ast::TableName& name, const FunctionContext& context) const;
     /// A table or view of any kind. System and external tables have no definition, and a materialized view has the
-    /// table that it writes to. Fails if there is none.
+    /// table that it writes to. Fails if there is none. It checks no rights.
     CatalogEntry open(const ast::TableName& name);
     /// For a statement that changes rows: the entry of the table that keeps them.
     CatalogEntry openForWriting(const ast::TableName& name);
@@ -48,6 +53,7 @@ public:
     ResolvedTable table(const ast::TableName& name, const FunctionContext& context) override;
     ResolvedTable tableFunction(std::string_view name, Exprs arguments, const FunctionContext& context) override;
     ast::ExpressionPtr userFunction(std::string_view name) override { return catalog().function(name); }
+    void asDefiner(const ast::CreateTable& definition, const std::function<void()>& bind) override;
     Columns run(std::unique_ptr<PlanStep> plan, size_t maxRows, const FunctionContext& context) override;
 
 private:
@@ -55,6 +61,9 @@ private:
 
     Session& session_;
     FunctionContext context_;
+    Rights rights_;
+    /// False while it acts for a definer, to whom the session could otherwise pass off a table of its own.
+    bool hasSessionTables_ = true;
     std::shared_ptr<Transaction> transaction_;
     /// How many materialized views deep it is, and for the innermost, the table that it reads and the rows inserted.
     size_t viewDepth_ = 0;

@@ -3,6 +3,7 @@
 #include "base/SettingsTable.h"
 #include "interpreter/AstRewriting.h"
 #include "interpreter/RowCompletion.h"
+#include "interpreter/access/Checks.h"
 #include "planner/PlanStep.h"
 #include "planner/binder/Engines.h"
 #include "sql/Printer.h"
@@ -188,6 +189,7 @@ ast::CreateTable completeDefinition(ast::CreateTable create, const Header& query
     create.ifNotExists = create.mustExist = create.empty = create.populate = create.attach = false;
     create = reviseDefinition(std::move(create), queryColumns, context);
     if (create.materialized) checkViewColumns(create, queryColumns, context);
+    authorizeDefinition(create, context);
     return create;
 }
 

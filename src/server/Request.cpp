@@ -57,8 +57,6 @@ std::shared_ptr<const ast::Statement> Request::parse(std::string_view text) cons
 BlockIO& Request::begin(const ast::Statement& statement, std::string_view text, const InsertData& data,
                         bool anyDataCancels) {
     watch_.emplace(server_.watchdog, connection_, queryId(), anyDataCancels);
-    const auto* insert = std::get_if<ast::Insert>(&statement.body);
-    isInsertOfData_ = insert && !insert->query;
     io_ = executeQuery(statement, text, session_, data);
     if (std::holds_alternative<ast::Use>(statement.body)) database_ = session_.database;
     if (const auto* set = std::get_if<ast::Set>(&statement.body)) {
@@ -72,20 +70,18 @@ BlockIO& Request::begin(const ast::Statement& statement, std::string_view text, 
 }
 
 void Request::run() {
-    const ProcessScope scope(*io_.process);
-    if (!io_.pipeline.isEmpty()) CompletedExecutor(io_.pipeline).execute();
+    if (!io_.pipeline.isEmpty()) io_.process->run([&] { CompletedExecutor(io_.pipeline).execute(); });
     commit();
 }
 
 void Request::commit() {
-    const ProcessScope scope(*io_.process);
-    const QueryPipeline::Volume read = io_.pipeline.isEmpty() ? QueryPipeline::Volume() : io_.pipeline.volumeRead();
     io_.finish();
-    progress_ = {.readRows = read.rows,
-                 .readBytes = read.bytes,
-                 .writtenRows = isInsertOfData_ ? read.rows : 0,
-                 .writtenBytes = isInsertOfData_ ? read.bytes : 0,
-                 .elapsed = std::chrono::steady_clock::now() - io_.process->start};
+    const Usage& usage = io_.process->usage();
+    progress_ = {.readRows = usage.readRows,
+                 .readBytes = usage.readBytes,
+                 .writtenRows = usage.writtenRows,
+                 .writtenBytes = usage.writtenBytes,
+                 .elapsed = io_.process->elapsed()};
     // The client may use the query's id again as soon as it hears of the end.
     watch_.reset();
     io_ = {};

@@ -39,7 +39,6 @@ private:
     Settings settings_;
     QueryParameters parameters_;
     std::string database_;
-    bool isInsertOfData_ = false;
     std::optional<Watchdog::Watch> watch_;
     BlockIO io_;
     Progress progress_;

@@ -10,31 +10,29 @@
 namespace millrace {
 
 Server::Server(ServerConfig configuration)
-    : config(std::move(configuration)), instance(config.path), watchdog(instance.processes) {}
+    : config(std::move(configuration)), instance(config.path), watchdog(instance.processes) {
+    instance.processes.limitTo(config.maxConcurrentQueries);
+}
 
 std::unique_ptr<Session> Server::logIn(const Credentials& credentials, const Connection& connection) {
     const std::string user = credentials.user.empty() ? "default" : credentials.user;
-    if (user != "default" || !credentials.password.empty()) {
-        fail(ErrorCode::AUTHENTICATION_FAILED, "{}: the password is wrong, or there is no such user", user);
-    }
-    if (!credentials.isLocal) {
-        fail(ErrorCode::AUTHENTICATION_FAILED,
-             "{} has no password, and so can connect only from this machine, and not for another site's page", user);
-    }
+    const UInt64 serial = instance.access.authenticate(user, credentials.password, credentials.isLocal);
     auto session = std::make_unique<Session>(instance);
-    session->client = {.user = user, .address = connection.peer()};
+    session->client = {.user = user, .userSerial = serial, .address = connection.peer()};
     session->set(config.settings);
     return session;
 }
 
 void runServer(ServerConfig config) {
     if (config.userFilesPath.empty()) config.userFilesPath = config.path + "/user_files";
+    if (config.backupsPath.empty()) config.backupsPath = config.path + "/backups";
     // The working directory is about to change.
-    for (std::string* path : {&config.path, &config.userFilesPath, &config.certificateFile, &config.privateKeyFile}) {
+    for (std::string* path :
+         {&config.path, &config.userFilesPath, &config.backupsPath, &config.certificateFile, &config.privateKeyFile}) {
         if (!path->empty()) *path = std::filesystem::absolute(*path);
     }
     Server server(std::move(config));
-    confineUserFiles(server.config.userFilesPath);
+    confineUserFiles(server.config.userFilesPath, server.config.backupsPath);
     listenUntilSignalled(server.config, [&](Protocol protocol, const ConnectionPtr& connection) {
         (protocol == Protocol::Http ? serveHttp : serveNative)(server, connection);
     });

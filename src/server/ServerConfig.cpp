@@ -26,6 +26,7 @@ Number numberOf(std::string_view name, std::string_view text) {
 void apply(ServerConfig& config, const std::string& name, const std::string& value) {
     const std::map<std::string_view, std::string*> texts{{"path", &config.path},
                                                          {"user_files_path", &config.userFilesPath},
+                                                         {"backups_path", &config.backupsPath},
                                                          {"certificate_file", &config.certificateFile},
                                                          {"private_key_file", &config.privateKeyFile}};
     const std::map<std::string_view, std::optional<UInt16>*> ports{{"tcp_port", &config.tcpPort},
@@ -40,6 +41,8 @@ void apply(ServerConfig& config, const std::string& name, const std::string& val
         config.listenHosts.push_back(value);
     } else if (name == "max_connections") {
         config.maxConnections = numberOf<UInt32>(name, value);
+    } else if (name == "max_concurrent_queries") {
+        config.maxConcurrentQueries = numberOf<UInt32>(name, value);
     } else if (name == "keep_alive_timeout") {
         config.keepAliveTimeout = numberOf<UInt16>(name, value);
     } else {
@@ -99,6 +102,7 @@ Serves ClickHouse's native and HTTP protocols until it gets SIGTERM or Ctrl-C.
   --config-file FILE        a YAML file whose keys are the options below
   --path DIRECTORY          where tables are kept (the default is ./millrace-data)
   --user_files_path DIR     the only place that statements can read and write files (PATH/user_files)
+  --backups_path DIR        the only place for BACKUP and RESTORE (PATH/backups)
   --listen_host ADDRESS     may be repeated (the default is loopback)
   --tcp_port PORT           9000. A port may be 0, for any free one, or off
   --http_port PORT          8123
@@ -107,6 +111,7 @@ Serves ClickHouse's native and HTTP protocols until it gets SIGTERM or Ctrl-C.
   --certificate_file FILE   for TLS, in PEM form
   --private_key_file FILE
   --max_connections N       1024
+  --max_concurrent_queries N
   --keep_alive_timeout S    30
   --SETTING VALUE           a default for any setting in system.settings
 )";

@@ -15,6 +15,8 @@ struct ServerConfig {
     std::string path = "millrace-data";
     /// By default `user_files` under the path.
     std::string userFilesPath;
+    /// By default `backups` under the path.
+    std::string backupsPath;
     /// By default the loopback addresses.
     std::vector<std::string> listenHosts;
 
@@ -27,6 +29,8 @@ struct ServerConfig {
     std::string privateKeyFile;
 
     size_t maxConnections = 1024;
+    /// 0 for no limit.
+    size_t maxConcurrentQueries = 0;
     /// Seconds that an HTTP connection may wait for its next request.
     size_t keepAliveTimeout = 30;
 

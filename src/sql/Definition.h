@@ -97,6 +97,8 @@ struct CreateTable {
     bool populate = false;
     /// Of a dictionary, whose engine is `Dictionary`, and whose key is the storage's primary key.
     std::optional<DictionaryDefinition> dictionary;
+    /// Of a materialized view or a dictionary: the user with whose rights it reads. Empty for the default user.
+    std::string definer;
     /// ATTACH with a whole definition, in place of CREATE.
     bool attach = false;
     bool temporary = false;

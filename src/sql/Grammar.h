@@ -97,6 +97,8 @@ void readCreate(TokenStream& in, ast::Statement& statement);
 /// From TABLE, VIEW, MATERIALIZED VIEW or DICTIONARY on. False if none of them comes next.
 bool tryReadTableDefinition(TokenStream& in, ast::CreateTable& create);
 void refuseCluster(TokenStream& in);
+/// DEFINER and SQL SECURITY, if they come next.
+void readSecurity(TokenStream& in, ast::CreateTable& create);
 
 // ReadDefinition.cpp
 
@@ -126,6 +128,11 @@ ast::Rename readRename(TokenStream& in);
 std::variant<ast::CreateTable, ast::Attachment> readAttachment(TokenStream& in);
 ast::CheckTable readCheckTable(TokenStream& in);
 ast::Backup readBackup(TokenStream& in);
+
+// ReadAccess.cpp
+
+/// A statement about users, roles, grants or running queries. False if none comes next.
+bool tryReadAccess(TokenStream& in, ast::Statement& statement);
 
 // ReadStatement.cpp
 

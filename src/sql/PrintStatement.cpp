@@ -3,6 +3,7 @@
 #include <fmt/ranges.h>
 
 #include "base/Quoting.h"
+#include "sql/Access.h"
 #include "sql/Printing.h"
 #include "sql/Statement.h"
 
@@ -115,6 +116,12 @@ struct BodyPrinter {
         return reload.name ? "SYSTEM RELOAD DICTIONARY " + toSql(*reload.name) : "SYSTEM RELOAD DICTIONARIES";
     }
 
+    std::string operator()(const KillQuery& kill) const {
+        return fmt::format("KILL QUERY WHERE {}{}{}", toEnclosedSql(*kill.where), when(kill.waits, " SYNC"),
+                           when(kill.onlyLists, " TEST"));
+    }
+
+    std::string operator()(const ManageAccess& manage) const { return toSql(*manage.command); }
     std::string operator()(const SystemHint& hint) const { return "SYSTEM " + hint.words; }
     std::string operator()(const Set& set) const { return "SET " + toSql(set.changes); }
     std::string operator()(const Use& use) const { return "USE " + nameToSql(use.database); }

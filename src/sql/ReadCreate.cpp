@@ -75,7 +75,8 @@ void readTable(TokenStream& in, CreateTable& create) {
     readStorage(in, create.storage, create.comment);
 
     create.populate = create.materialized && in.accept("POPULATE");
-    if (in.atAny({"DEFINER", "SQL SECURITY"})) in.notSupported("SQL SECURITY");
+    readSecurity(in, create);
+    if (in.accept("COMMENT")) create.comment = in.string();
     if (in.at("CLONE AS")) in.notSupported("CLONE AS");
     create.empty = in.accept("EMPTY");
     if (create.isView && !create.attach && !in.at("AS")) in.expected("AS and a query");
@@ -147,12 +148,22 @@ void readCreate(TokenStream& in, ast::Statement& statement) {
         statement.body = readFunction(in, orReplace);
     } else if (in.atAny({"LIVE VIEW", "WINDOW VIEW"})) {
         in.notSupported(fmt::format("CREATE {} VIEW", toUpperAscii(in.peek().text)));
-    } else if (in.atAny({"UNIQUE INDEX", "USER", "ROLE", "ROW POLICY", "POLICY", "QUOTA", "SETTINGS PROFILE", "PROFILE",
+    } else if (in.atAny({"UNIQUE INDEX", "ROW POLICY", "POLICY", "QUOTA", "SETTINGS PROFILE", "PROFILE",
                          "NAMED COLLECTION", "WORKLOAD", "RESOURCE"})) {
         in.notSupported(fmt::format("CREATE {}", toUpperAscii(in.peek().text)));
     } else {
         in.expected("TABLE, VIEW, DICTIONARY, DATABASE or FUNCTION");
     }
+}
+
+void readSecurity(TokenStream& in, CreateTable& create) {
+    if (!create.materialized && !create.dictionary) {
+        in.accept("SQL SECURITY INVOKER");
+    } else {
+        if (in.accept("DEFINER =") && !in.accept("CURRENT_USER")) create.definer = in.name();
+        in.accept("SQL SECURITY DEFINER");
+    }
+    if (in.atAny({"DEFINER", "SQL SECURITY"})) in.notSupported("This SQL SECURITY for this kind of view");
 }
 
 void refuseCluster(TokenStream& in) {

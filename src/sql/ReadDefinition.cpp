@@ -56,7 +56,11 @@ ast::DictionaryDefinition::Choice readChoice(TokenStream& in) {
     if (in.accept("(")) {
         while (!in.accept(")")) {
             std::string key = toUpperAscii(in.name());
-            choice.options.emplace_back(std::move(key), readOperators(in, Precedence::Postfix));
+            if (key == "PASSWORD") in.concealText();
+            ast::ExpressionPtr value = readOperators(in, Precedence::Postfix);
+            // A source is in this database, so nothing needs its password.
+            if (key == "PASSWORD") value = ast::makeLiteral(ast::Expression::Kind::String, "[HIDDEN]");
+            choice.options.emplace_back(std::move(key), std::move(value));
         }
     }
     in.expect(")");
@@ -185,6 +189,8 @@ void readDictionaryClauses(TokenStream& in, ast::CreateTable& create) {
             readBounds(in, dictionary.minLifetime, dictionary.maxLifetime, readSeconds);
         } else if (in.accept("RANGE (")) {
             readBounds(in, dictionary.rangeMin, dictionary.rangeMax, readColumnName);
+        } else if (in.at("DEFINER")) {
+            readSecurity(in, create);
         } else if (in.accept("SETTINGS (")) {
             readSettings(in, create.storage.settings);
             in.expect(")");

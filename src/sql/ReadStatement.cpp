@@ -206,6 +206,8 @@ void readQueryOrInsert(TokenStream& in, Statement& statement) {
 void readBody(TokenStream& in, Statement& statement) {
     if (in.atAny({"SELECT", "WITH", "FROM", "(", "INSERT INTO"})) {
         readQueryOrInsert(in, statement);
+    } else if (tryReadAccess(in, statement)) {
+        return;
     } else if (std::optional<ast::Alter> alter = tryReadAlter(in)) {
         statement.body = std::move(*alter);
     } else if (in.atAny({"CREATE", "REPLACE"})) {
@@ -244,8 +246,8 @@ void readBody(TokenStream& in, Statement& statement) {
         statement.body = readCheckTable(in);
     } else if (in.atAny({"BACKUP", "RESTORE"})) {
         statement.body = readBackup(in);
-    } else if (in.atAny({"ALTER", "BEGIN", "CHECK", "COMMIT", "EXECUTE", "GRANT", "KILL", "MOVE", "REVOKE", "ROLLBACK",
-                         "SET", "START", "UNDROP", "WATCH"})) {
+    } else if (in.atAny({"ALTER", "BEGIN", "CHECK", "COMMIT", "EXECUTE", "KILL", "MOVE", "ROLLBACK", "SET", "START",
+                         "UNDROP", "WATCH"})) {
         in.notSupported(fmt::format("This {} statement", toUpperAscii(in.peek().text)));
     } else {
         in.expected("a statement, such as SELECT, INSERT or CREATE");

@@ -7,6 +7,7 @@
 
 namespace millrace::ast {
 
+struct AccessCommand;
 struct Statement;
 
 struct SelectStatement {
@@ -184,6 +185,20 @@ struct SystemHint {
     std::string words;
 };
 
+/// A statement about users, roles or grants.
+struct ManageAccess {
+    std::shared_ptr<const AccessCommand> command;
+};
+
+struct KillQuery {
+    /// A condition on system.processes.
+    ExpressionPtr where;
+    /// SYNC
+    bool waits = false;
+    /// TEST
+    bool onlyLists = false;
+};
+
 struct OutputFile {
     enum class Mode : UInt8 { Create, Append, Truncate };
     std::string path;
@@ -193,7 +208,7 @@ struct OutputFile {
 struct Statement {
     std::variant<SelectStatement, Explain, CreateTable, CreateDatabase, CreateFunction, Drop, Exists, ShowCreate,
                  Truncate, Insert, Optimize, Set, Use, Describe, ShowList, SystemMerges, Alter, Rename, Attachment,
-                 CheckTable, Backup, ReloadDictionaries, SystemHint>
+                 CheckTable, Backup, ReloadDictionaries, SystemHint, ManageAccess, KillQuery>
         body;
 
     /// INTO OUTFILE and FORMAT, for the result.

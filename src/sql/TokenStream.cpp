@@ -14,12 +14,13 @@ constexpr size_t kExcerptBytes = 40;
 
 bool startsCharacter(char byte) { return (static_cast<unsigned char>(byte) & 0xC0U) != 0x80U; }
 
-std::string describePlace(std::string_view text, const Token& token) {
+std::string describePlace(std::string_view text, const Token& token, bool concealsText) {
     const std::string_view before = text.substr(0, token.begin);
     const std::string_view lineBefore = before.substr(before.rfind('\n') + 1);
     const std::string place = fmt::format("line {}, column {}", std::ranges::count(before, '\n') + 1,
                                           std::ranges::count_if(lineBefore, startsCharacter) + 1);
     if (token.is(Token::Kind::End)) return place + ", at the end of the query";
+    if (concealsText) return place;
 
     const std::string_view rest = text.substr(token.begin);
     size_t length = std::min({rest.size(), rest.substr(0, kExcerptBytes).find('\n'), kExcerptBytes});
@@ -104,11 +105,11 @@ void TokenStream::expected(std::string_view what) {
         const bool isOpen = token.end == text_.size() && token.text.size() > 1;
         problem = isOpen ? "this is never closed, or is not a valid token" : "this is not a valid token";
     }
-    fail(ErrorCode::SYNTAX_ERROR, "Syntax error at {}: {}", describePlace(text_, token), problem);
+    fail(ErrorCode::SYNTAX_ERROR, "Syntax error at {}: {}", describePlace(text_, token, concealsText_), problem);
 }
 
 void TokenStream::refuse(ErrorCode code, std::string_view problem) {
-    fail(code, "{}, at {}", problem, describePlace(text_, peek()));
+    fail(code, "{}, at {}", problem, describePlace(text_, peek(), concealsText_));
 }
 
 void TokenStream::notSupported(std::string_view feature) {

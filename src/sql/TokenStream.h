@@ -37,6 +37,9 @@ public:
     [[noreturn]] void refuse(ErrorCode code, std::string_view problem);
     [[noreturn]] void notSupported(std::string_view feature);
 
+    /// From now on errors give only the place, since the text may hold a password.
+    void concealText() { concealsText_ = true; }
+
     /// Held by every rule that can recurse.
     class Nesting {
     public:
@@ -72,6 +75,7 @@ private:
     size_t deepest_ = 0;
     size_t taken_ = 0;
     size_t repeated_ = 0;
+    bool concealsText_ = false;
 };
 
 }  // namespace millrace::sql

@@ -314,4 +314,16 @@ void Catalog::setFunction(const std::string& name, const ast::ExpressionPtr& lam
     });
 }
 
+std::string Catalog::accessRules() const {
+    const ObjectPtr found =
+        state_->definitions.read([](const Draft& draft) { return draft.find({.kind = Kind::Access}); });
+    return found ? found->record.definition : "";
+}
+
+void Catalog::setAccessRules(const std::string& sql, Transaction& transaction) {
+    state_->definitions.edit(transaction, [sql](Draft& draft) {
+        draft.put(std::make_shared<DefinedObject>(ObjectRecord{.kind = Kind::Access, .definition = sql}));
+    });
+}
+
 }  // namespace millrace

@@ -74,6 +74,10 @@ public:
     /// Creates or replaces it. A null lambda drops it.
     void setFunction(const std::string& name, const ast::ExpressionPtr& lambda, Transaction& transaction);
 
+    /// The SQL that makes all users and roles. Empty if it was never set.
+    std::string accessRules() const;
+    void setAccessRules(const std::string& sql, Transaction& transaction);
+
 private:
     struct State;
     std::unique_ptr<State> state_;

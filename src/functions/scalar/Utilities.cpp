@@ -191,6 +191,18 @@ void define(FunctionRegistry& registry) {
              if (type.contains("UInt") || type == "MaxThreads") return unsignedLiteral(settings.number(name));
              return stringLiteral(settings.text(name));
          }});
+    add({"currentUser current_user* user*",
+         "",
+         "The user who sent the query.",
+         "currentUser() => default",
+         {0},
+         [](Call& call) { return stringLiteral(call.context().user); }});
+    add({"queryID query_id* initialQueryID initial_query_id*",
+         "",
+         "The id that the query has on a server.",
+         "toTypeName(queryID()) => String",
+         {0},
+         [](Call& call) { return stringLiteral(call.context().queryId); }});
     add({"version*",
          "",
          "The version of ClickHouse that Millrace matches.",

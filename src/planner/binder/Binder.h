@@ -50,6 +50,9 @@ public:
     /// The Lambda of a function made by CREATE FUNCTION, or null.
     virtual ast::ExpressionPtr userFunction(std::string_view name) = 0;
 
+    /// Calls `bind` with the rights of a dictionary's definer, and none of the session's own tables.
+    virtual void asDefiner(const ast::CreateTable& definition, const std::function<void()>& bind) = 0;
+
     /// Optimizes and runs a plan now. Returns flat columns with its first `maxRows` rows.
     virtual Columns run(std::unique_ptr<PlanStep> plan, size_t maxRows, const FunctionContext& context) = 0;
 };

@@ -250,9 +250,13 @@ LookupPtr loadLookup(const ResolvedTable& table, Block& block) {
     }
     const Binding::Expansion expansion(binding, table.definition.get());
     auto* dictionary = dynamic_cast<DictionaryTable*>(table.table.get());
+    const auto load = [&] {
+        LookupPtr loaded;
+        binding.environment.asDefiner(*table.definition, [&] { loaded = Loader(table, block).loadDictionary(); });
+        return loaded;
+    };
     return binding.lookups[table.table] =
-               dictionary == nullptr ? Loader(table, block).loadJoin()
-                                     : dictionary->contents([&] { return Loader(table, block).loadDictionary(); });
+               dictionary == nullptr ? Loader(table, block).loadJoin() : dictionary->contents(load);
 }
 
 Relation readLookup(const ResolvedTable& table, const ast::TableSource& source, Block& block) {

@@ -6,6 +6,7 @@
 #include "server/Server.h"
 #include "server/console/Console.h"
 #include "server/http/HttpQuery.h"
+#include "server/http/Metrics.h"
 
 namespace millrace {
 namespace {
@@ -53,6 +54,10 @@ void route(Server& server, const Connection& connection, HttpRequest& request,
     if (request.path == "/ping" || request.path == "/replicas_status" ||
         (isRoot && !isPost && request.parameters.empty())) {
         response->write("Ok.\n");
+    } else if (request.path == "/metrics") {
+        server.logIn(credentialsOf(request, connection), connection);
+        response->setHeader("Content-Type", "text/plain; version=0.0.4; charset=UTF-8");
+        response->write(metricsPage(server.instance.processes));
     } else if (isRoot) {
         answerQuery(server, server.logIn(credentialsOf(request, connection), connection), connection, request,
                     response);

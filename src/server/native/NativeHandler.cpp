@@ -199,7 +199,7 @@ private:
             if (givesResult)
                 io.pipeline.complete(std::make_unique<NativeResult>(io.pipeline.header(), out_, connection_));
             if (io.pipeline.isPushing()) {
-                receiveRows(io);
+                io.process->run([&] { receiveRows(io); });
                 request.commit();
             } else {
                 request.run();
@@ -218,7 +218,6 @@ private:
     }
 
     void receiveRows(BlockIO& io) {
-        const ProcessScope scope(*io.process);
         const Header header = io.pipeline.header();
         out_.block(ServerPacket::Data, header, Chunk());
         out_.flush(connection_);

@@ -17,7 +17,7 @@ inline constexpr UInt32 kFormatVersion = 1;
 
 /// Something that a CREATE statement made.
 struct ObjectRecord {
-    enum class Kind : UInt8 { Database, Table, Function };
+    enum class Kind : UInt8 { Database, Table, Function, Access };
 
     Kind kind = Kind::Table;
     /// Of a table, and otherwise empty.
@@ -25,7 +25,7 @@ struct ObjectRecord {
     std::string name;
     /// Of a table. It is never used again, so a table that replaces another has none of its parts.
     UInt64 id = 0;
-    /// SQL: a table's or a view's CREATE statement, or a function's lambda.
+    /// SQL: a table's or a view's CREATE statement, a function's lambda, or the statements that make all users.
     std::string definition;
     /// Of a table: the storage id of each of its columns. Empty while those are their positions.
     std::vector<UInt32> columnIds;

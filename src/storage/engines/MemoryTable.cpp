@@ -1,5 +1,6 @@
 #include <mutex>
 
+#include "base/Usage.h"
 #include "columns/ColumnBuilder.h"
 #include "columns/ColumnOperations.h"
 #include "expression/Evaluator.h"
@@ -179,7 +180,10 @@ private:
         Columns columns;
         for (const size_t position : scan_->positions) columns.push_back(slice(batch_->columns[position], row_, count));
         row_ += count;
-        return Chunk(std::move(columns), count);
+        countRowsRead(count);
+        Chunk read(std::move(columns), count);
+        countBytesRead(read.byteSize());
+        return read;
     }
 
     std::shared_ptr<MemoryScan> scan_;

@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <mutex>
 
+#include "base/Usage.h"
 #include "columns/ColumnOperations.h"
 #include "expression/ScanFilter.h"
 #include "pipeline/Pipe.h"
@@ -156,6 +157,7 @@ private:
             block_.reset();
             return Chunk();
         }
+        countRowsRead(count);
         RowSelection rows = RowSelection::range(0, count);
         if (verdict_ == Verdict::Some) {
             if (block_->outgrewEntries()) filter_.enter(*block_);
@@ -166,7 +168,9 @@ private:
         }
         Columns columns(header().size());
         for (size_t i = 0; i < columns.size(); ++i) columns[i] = block_->load(i, rows);
-        return Chunk(std::move(columns), rows.count);
+        Chunk read(std::move(columns), rows.count);
+        countBytesRead(read.byteSize());
+        return read;
     }
 
     std::shared_ptr<PieceQueue> queue_;

@@ -2,6 +2,7 @@
 
 #include <random>
 
+#include "base/Usage.h"
 #include "columns/ColumnBuilder.h"
 #include "pipeline/Pipe.h"
 #include "storage/generated/Arguments.h"
@@ -98,6 +99,7 @@ public:
         Sources sources;
         for (size_t stream = 0; stream < (repeatable_ || rows < request.chunkRows ? 1 : request.streams); ++stream) {
             auto generate = [random = RandomRows(options_, stream), header = request.columns, rows] mutable {
+                countRowsRead(rows);
                 return random.generate(header, rows);
             };
             sources.push_back(makeSource("GenerateRandom", request.columns, std::move(generate)));

@@ -1,5 +1,6 @@
 // numbers, zeros and generate_series: tables whose one column is an arithmetic sequence.
 
+#include "base/Usage.h"
 #include "columns/ColumnOperations.h"
 #include "expression/ScanFilter.h"
 #include "pipeline/Pipe.h"
@@ -80,6 +81,7 @@ private:
         const UInt64 begin = chunk * chunkRows_;
         Sequence block = sequence_.part(begin, std::min<UInt64>(chunkRows_, sequence_.count - begin));
 
+        countRowsRead(block.count);
         RowSelection rows = RowSelection::range(0, block.count);
         if (const Verdict verdict = filter_.enter(block); verdict != Verdict::All) {
             selected_.clear();
@@ -87,7 +89,9 @@ private:
             if (selected_.empty()) return Chunk();
             rows = RowSelection::of(selected_);
         }
-        return Chunk(header().empty() ? Columns() : Columns(header().size(), block.load(0, rows)), rows.count);
+        Chunk read(header().empty() ? Columns() : Columns(header().size(), block.load(0, rows)), rows.count);
+        countBytesRead(read.byteSize());
+        return read;
     }
 
     Sequence sequence_;

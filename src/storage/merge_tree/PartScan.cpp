@@ -2,6 +2,7 @@
 
 #include <numeric>
 
+#include "base/Usage.h"
 #include "columns/ColumnOperations.h"
 #include "pipeline/Pipe.h"
 #include "pipeline/Routing.h"
@@ -191,13 +192,16 @@ private:
 
     RowSelection takeUnread(size_t most) {
         const size_t count = std::min(most, unread_.end - unread_.begin);
+        countRowsRead(count);
         return RowSelection::range(std::exchange(unread_.begin, unread_.begin + count), count);
     }
 
     Chunk decode(const RowSelection& rows) {
         Columns columns(header().size());
         for (size_t i = 0; i < columns.size(); ++i) columns[i] = block_->load(i, rows);
-        return {std::move(columns), rows.count};
+        Chunk read(std::move(columns), rows.count);
+        countBytesRead(read.byteSize());
+        return read;
     }
 
     std::shared_ptr<Scan> scan_;
