@@ -167,7 +167,9 @@ ColumnPtr encodeStrings(const ColumnPtr& column, const DataType& type, Compressi
     PodVector<UInt64> lengths(values.size());
     std::transform(offsets.begin() + 1, offsets.end(), offsets.begin(), lengths.begin(), std::minus<>());
     encodeIntegers(Column::fixed(std::move(lengths)), false, out.head);
-    Frames::write({values.chars() + offsets.front(), offsets.back() - offsets.front()}, compression, out);
+    const std::string_view text(values.chars() + offsets.front(), offsets.back() - offsets.front());
+    // Text that never repeats has gained nothing from a dictionary, and is often most of a table.
+    Frames::write(text, !coded && text.size() > Frames::kFrameBytes ? Compression::Zstd : compression, out);
     return entries;
 }
 

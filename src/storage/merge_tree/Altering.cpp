@@ -214,6 +214,7 @@ std::shared_ptr<Change> copyPartsOf(const PartSet& source, const PartSelector& s
             fail(ErrorCode::INCOMPATIBLE_COLUMNS, "Parts cannot be copied between tables whose columns differ");
         }
         storageIds[from.storageIds[*position]] = to.storageIds[i];
+        storageIds[from.storageIds[*position] | kBloomFiltersBit] = to.storageIds[i] | kBloomFiltersBit;
     }
     return std::make_shared<PartCopy>(target, selectParts(from, *source.snapshot(), selector), std::move(storageIds));
 }

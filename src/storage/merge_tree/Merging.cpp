@@ -181,7 +181,7 @@ void optimizeParts(const PartSetPtr& set, const OptimizeRequest& request, size_t
             for (const auto group : parts | std::views::chunk(kMostMergedParts)) {
                 // A large part that a merge would only copy is left as it is.
                 const Part& first = *group.front();
-                const bool isFinal = group.size() == 1 && !layout->rule && !first.hasWaste();
+                const bool isFinal = group.size() == 1 && !layout->rule && !first.isOutdated();
                 if (!isFinal || (request.final && first.summary().blockCount() == 1)) {
                     merge(set, layout, Parts(group.begin(), group.end()), threads);
                 }

@@ -3,6 +3,7 @@
 #include "base/Cancellation.h"
 #include "base/Error.h"
 #include "columns/ColumnOperations.h"
+#include "storage/encoding/EncodedIntegers.h"
 
 namespace millrace {
 
@@ -47,6 +48,14 @@ const PartColumn& Part::column(size_t position) const {
     fail(ErrorCode::CORRUPTED_DATA, "No file of the part {} has the column {}", name(), field.name);
 }
 
+Buffer Part::bloomFilter(size_t position, size_t block) const {
+    const UInt32 storageId = layout_->storageIds[position];
+    const PartFile* file = fileOf(storageId);
+    if (!file || !file->directories().contains(storageId | kBloomFiltersBit)) return {};
+    const BlockPtr words = file->column(storageId | kBloomFiltersBit, TypeId::UInt64).block(block);
+    return dynamic_cast<const EncodedIntegers&>(*words).allValues();
+}
+
 const PartColumn* Part::deletionsIn(size_t block) const {
     if (record_.deletedRows == 0) return nullptr;
     const PartFile* file = fileOf(kDeletionsId);
@@ -64,8 +73,11 @@ std::vector<Value> Part::keyAt(size_t granule) const {
     return key;
 }
 
-bool Part::hasWaste() const {
-    return files_.size() > 1 || files_.front()->directories().size() > layout_->columns.size();
+bool Part::isOutdated() const {
+    std::set<UInt32> wanted(layout_->storageIds.begin(), layout_->storageIds.end());
+    for (const size_t position : layout_->bloomFiltered)
+        wanted.insert(layout_->storageIds[position] | kBloomFiltersBit);
+    return files_.size() > 1 || !std::ranges::equal(wanted, files_.front()->directories() | std::views::keys);
 }
 
 void Part::verify() const {
@@ -81,6 +93,7 @@ void Part::verify() const {
             stored->decode(RowSelection::range(0, summary().rowsInBlock(block)));
         };
         for (size_t position = 0; position < layout_->columns.size(); ++position) read(fresh.column(position));
+        for (const size_t position : layout_->bloomFiltered) fresh.bloomFilter(position, block);
         if (const PartColumn* deletions = fresh.deletionsIn(block)) read(*deletions);
     }
 }

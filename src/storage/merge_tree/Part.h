@@ -31,13 +31,15 @@ public:
     const Columns& partitionKey() const { return files_.front()->partitionKey(); }
     /// By its position in the layout.
     const PartColumn& column(size_t position) const;
+    /// The words of the Bloom filter of a column's block. Empty if it has none.
+    Buffer bloomFilter(size_t position, size_t block) const;
     /// A UInt8 column that is 1 for each deleted row, if the block has any. Otherwise null.
     const PartColumn* deletionsIn(size_t block) const;
     /// The indexed key of a granule's first row; or, for one past the last granule, of the part's last row.
     std::vector<Value> keyAt(size_t granule) const;
 
-    /// Whether a merge would store it in less space.
-    bool hasWaste() const;
+    /// Whether a merge would store it otherwise: without what is deleted, or with other indexes.
+    bool isOutdated() const;
     /// Reads all of it afresh, and fails if any is damaged.
     void verify() const;
 

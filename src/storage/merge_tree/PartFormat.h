@@ -15,6 +15,9 @@ inline constexpr size_t kMostGranuleRows = size_t{1} << 13;
 /// The storage id of the column that marks deleted rows.
 inline constexpr UInt32 kDeletionsId = ~UInt32{0};
 
+/// With this bit, a column's storage id is that of its Bloom filters. They are in the file that has the column.
+inline constexpr UInt32 kBloomFiltersBit = UInt32{1} << 30;
+
 /// Some bytes of the file.
 struct Extent {
     UInt64 offset = 0;

@@ -1,12 +1,15 @@
 #include "storage/merge_tree/PartPruner.h"
 
 #include "columns/ColumnOperations.h"
+#include "expression/ValueSet.h"
+#include "storage/merge_tree/BloomFilter.h"
 
 namespace millrace {
 
 PartPruner::PartPruner(TableLayoutPtr layout, const Header& columns, const Exprs& filters)
     : layout_(std::move(layout)) {
     if (filters.empty()) return;
+    for (const ExprPtr& filter : filters) addLookup(*filter, columns);
     Substitutions toQuery;
     for (const Field& field : columns) {
         if (const auto position = findColumnNamed(layout_->columns, field.name)) {
@@ -26,6 +29,25 @@ PartPruner::PartPruner(TableLayoutPtr layout, const Header& columns, const Exprs
     Exprs relevant = filters;
     std::erase_if(relevant, [&](const ExprPtr& filter) { return !RangeAnalysis({filter}, key).isUseful(); });
     onKey_.emplace(relevant, key);
+}
+
+void PartPruner::addLookup(const Expr& filter, const Header& columns) {
+    // More values than this are likely to hit every filter.
+    constexpr size_t kMostValues = 256;
+    if (layout_->bloomFiltered.empty() || !filter.isCall() || filter.arguments.empty() ||
+        !filter.arguments[0]->isColumn())
+        return;
+    const Field& column = columns[positionOf(columns, filter.arguments[0]->column)];
+    const auto position = findColumnNamed(layout_->columns, column.name);
+    if (!position || !layout_->bloomFiltered.contains(*position)) return;
+    if (filter.role() == Role::Equals && filter.arguments[1]->isConstant() &&
+        filter.arguments[1]->type.bare() == column.type.bare()) {
+        lookups_.push_back({.position = *position, .hashes = bloomHashes(filter.arguments[1]->constant)});
+    } else if (filter.role() == Role::In && filter.arguments.size() == 1) {
+        const ValueSet& set = setOf(filter);
+        if (!set.isFinished() || set.hasNull() || set.size() > kMostValues) return;
+        lookups_.push_back({.position = *position, .hashes = bloomHashes(set.sortedValues())});
+    }
 }
 
 std::vector<UInt32> PartPruner::blocksOf(const Part& part) const {
@@ -60,6 +82,10 @@ void PartPruner::search(const Part& part, IndexRange blocks, std::vector<UInt32>
 }
 
 IndexRange PartPruner::rowsOf(const Part& part, size_t block) const {
+    for (const Lookup& lookup : lookups_) {
+        const Buffer words = part.bloomFilter(lookup.position, block);
+        if (words.size() != 0 && !mayHaveAny(words.as<UInt64>(), lookup.hashes)) return {};
+    }
     const PartSummary& summary = part.summary();
     const size_t granule = summary.granuleRows();
     const auto isRuledOut = [&](size_t index) {

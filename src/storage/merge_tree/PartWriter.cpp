@@ -5,6 +5,7 @@
 
 #include "columns/BinaryForm.h"
 #include "columns/ColumnOperations.h"
+#include "storage/merge_tree/BloomFilter.h"
 #include "types/Dispatch.h"
 
 namespace millrace {
@@ -104,11 +105,22 @@ void PartWriter::addRows(const Columns& sortKey, size_t count) {
 }
 
 void PartWriter::addBlock(size_t column, size_t block, const ColumnPtr& values) {
-    const bool isStored = column != kDeletions;
-    const DataType type = isStored ? layout_->columns[column].type : TypeId::UInt8;
-    EncodedBytes encoded;
+    if (column == kDeletions) {
+        store(kDeletionsId, block, values, TypeId::UInt8, Compression::Lz4);
+        return;
+    }
+    const UInt32 storageId = layout_->storageIds[column];
     const ColumnPtr distinct =
-        encodeColumn(values, type, isStored ? layout_->compressions[column] : Compression::Lz4, encoded);
+        store(storageId, block, values, layout_->columns[column].type, layout_->compressions[column]);
+    if (layout_->bloomFiltered.contains(column)) {
+        store(storageId | kBloomFiltersBit, block, makeBloomFilter(distinct), TypeId::UInt64, Compression::Lz4);
+    }
+}
+
+ColumnPtr PartWriter::store(UInt32 storageId, size_t block, const ColumnPtr& values, const DataType& type,
+                            Compression compression) {
+    EncodedBytes encoded;
+    ColumnPtr distinct = encodeColumn(values, type, compression, encoded);
 
     PodVector<char> entry;
     ByteWriter out(entry);
@@ -119,10 +131,11 @@ void PartWriter::addBlock(size_t column, size_t block, const ColumnPtr& values) 
     if (distinct) sketch.add(distinct);
 
     const std::scoped_lock lock(mutex_);
-    ColumnState& state = columns_[isStored ? layout_->storageIds[column] : kDeletionsId];
+    ColumnState& state = columns_[storageId];
     state.entries.resize(std::max(state.entries.size(), block + 1));
     state.entries[block].assign(entry.data(), entry.size());
     state.sketch.merge(sketch);
+    return distinct;
 }
 
 PartFilePtr PartWriter::finish() {

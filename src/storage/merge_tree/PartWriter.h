@@ -35,6 +35,10 @@ private:
         DistinctSketch sketch;
     };
 
+    /// Returns what encodeColumn does.
+    ColumnPtr store(UInt32 storageId, size_t block, const ColumnPtr& values, const DataType& type,
+                    Compression compression);
+
     TableLayoutPtr layout_;
     Columns partitionKey_;
     size_t rowBytes_ = 0;

@@ -15,6 +15,11 @@
 namespace millrace {
 namespace {
 
+/// Of a codec or a kind of index, which may have arguments.
+const std::string& nameOf(const ast::Expression& written) {
+    return written.isSimpleName() ? written.names.front() : written.text;
+}
+
 bool contains(const DataType& type, bool (*matches)(const DataType&)) {
     return matches(type) ||
            std::ranges::any_of(type.children(), [=](const DataType& child) { return contains(child, matches); });
@@ -89,10 +94,24 @@ std::vector<TableLayout::Expiry> bindExpiries(const TableLayout& layout, const E
     return expiries;
 }
 
+/// Every block has its bounds anyway. Any other kind of index on a column becomes a Bloom filter of its values.
+std::set<size_t> indexedColumns(const Header& columns, const EngineArguments& arguments) {
+    std::set<size_t> positions;
+    for (const ast::IndexDefinition& index : arguments.definition.indexes) {
+        if (nameOf(*index.type) == "minmax") continue;
+        for (const ast::ExpressionPtr& part : tupleParts(index.expression)) {
+            const auto position = part->isSimpleName() ? findColumnNamed(columns, part->names.front()) : std::nullopt;
+            if (!position) continue;
+            // Floats that are equal can differ in their bits.
+            const DataType& type = columns[*position].type;
+            if (type.physical() < Physical::Array && !type.isFloat()) positions.insert(*position);
+        }
+    }
+    return positions;
+}
+
 Compression compressionOf(const ast::ColumnDefinition& column) {
-    const auto isZstd = [](const ast::ExpressionPtr& codec) {
-        return (codec->isSimpleName() ? codec->names.front() : codec->text) == "ZSTD";
-    };
+    const auto isZstd = [](const ast::ExpressionPtr& codec) { return nameOf(*codec) == "ZSTD"; };
     return std::ranges::any_of(column.codecs, isZstd) ? Compression::Zstd : Compression::Lz4;
 }
 
@@ -124,6 +143,7 @@ TableLayout::TableLayout(const EngineArguments& arguments) : columns(arguments.s
         fail(ErrorCode::BAD_ARGUMENTS, "The primary key must be a prefix of the sorting key");
     }
     while (indexedParts < primary.size() && !sortKey.order[indexedParts].descending) ++indexedParts;
+    bloomFiltered = indexedColumns(columns, arguments);
     expiries = bindExpiries(*this, arguments);
     deduplicationWindow = tableSetting(storage, "non_replicated_deduplication_window");
 }

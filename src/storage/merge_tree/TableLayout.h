@@ -52,6 +52,8 @@ struct TableLayout {
     Header columns;
     std::vector<UInt32> storageIds;
     std::vector<Compression> compressions;
+    /// The positions of the columns whose blocks get a Bloom filter.
+    std::set<size_t> bloomFiltered;
 
     Key partitionKey;
     Key sortKey;
