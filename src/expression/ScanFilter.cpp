@@ -185,7 +185,8 @@ ScanFilter::~ScanFilter() = default;
 
 Verdict ScanFilter::enter(LazyBlock& block) {
     open_.clear();
-    const bool isTrial = ++blockNumber_ % kBlocksBetweenTrials == 0 || std::has_single_bit(blockNumber_);
+    ++blockNumber_;
+    const bool isTrial = blockNumber_ % kBlocksBetweenTrials == 0 || std::has_single_bit(blockNumber_);
     for (const auto& condition : conditions_) {
         const Verdict verdict = condition->enter(input_, block);
         if (verdict == Verdict::None) return Verdict::None;

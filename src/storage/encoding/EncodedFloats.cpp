@@ -90,7 +90,7 @@ ColumnPtr encodeFloats(const ColumnPtr& column, PodVector<char>& head) {
     const size_t width = column->width();
     const auto [places, stored] = width == sizeof(Float32) ? asDecimals<Float32>(column) : asDecimals<Float64>(column);
     ByteWriter(head).write(places);
-    const ColumnPtr values = encodeIntegers(stored, true, head);
+    ColumnPtr values = encodeIntegers(stored, true, head);
     if (places == kRawBits) return values;
     return fromDecimals(values->dataBuffer().slice(0, values->size() * width), width, places);
 }

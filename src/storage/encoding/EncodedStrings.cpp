@@ -112,7 +112,8 @@ private:
         }
         std::ranges::sort(needed);
         needed.erase(std::ranges::unique(needed).begin(), needed.end());
-        if ((framesRead_ += needed.size()) >= frames_.count()) return nullptr;
+        framesRead_ += needed.size();
+        if (framesRead_ >= frames_.count()) return nullptr;
 
         PodVector<char> inflated(needed.size() * kFrameBytes);
         for (size_t i = 0; i < needed.size(); ++i) frames_.inflate(needed[i], 1, inflated.data() + (i * kFrameBytes));

@@ -42,7 +42,7 @@ std::unique_ptr<FoldingRule> makeCollapsingRule(const EngineArguments& arguments
 std::unique_ptr<FoldingRule> makeVersionedCollapsingRule(const EngineArguments& arguments, TableLayout& layout);
 /// The first row, with the merged states of all.
 std::unique_ptr<FoldingRule> makeAggregatingRule(const EngineArguments& arguments, TableLayout& layout);
-/// Likewise with the sums of numbers, unless they are all zero.
+/// Likewise with the sums of numbers and of nested maps. A row goes if it has only numbers, and all are zero.
 std::unique_ptr<FoldingRule> makeSummingRule(const EngineArguments& arguments, TableLayout& layout);
 
 /// For OPTIMIZE DEDUPLICATE: the first of the rows that agree in these columns.

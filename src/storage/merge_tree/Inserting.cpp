@@ -190,7 +190,7 @@ public:
         PartChange::prepare();
     }
 
-    void tidy() override { limitPartCount(set(), options_.threads); }
+    void tidy() override { tendParts(set(), options_.threads); }
 
 private:
     void write(Batch batch) {

@@ -181,8 +181,8 @@ void optimizeParts(const PartSetPtr& set, const OptimizeRequest& request, size_t
             for (const auto group : parts | std::views::chunk(kMostMergedParts)) {
                 // A large part that a merge would only copy is left as it is.
                 const Part& first = *group.front();
-                const bool isFinal = group.size() == 1 && !layout->rule && !first.isOutdated();
-                if (!isFinal || (request.final && first.summary().blockCount() == 1)) {
+                const bool isWorthRewriting = layout->rule || first.isOutdated() || first.summary().blockCount() == 1;
+                if (group.size() > 1 || (request.final && isWorthRewriting)) {
                     merge(set, layout, Parts(group.begin(), group.end()), threads);
                 }
             }
@@ -194,7 +194,13 @@ void optimizeParts(const PartSetPtr& set, const OptimizeRequest& request, size_t
     for (const Parts& parts : chosen()) merge(set, distinct, parts, threads);
 }
 
-void limitPartCount(const PartSetPtr& set, size_t threads) {
+void tendParts(const PartSetPtr& set, size_t threads) {
+    if (!set->layout()->expiries.empty() && set->allowsMerges && set->isExpiryDue()) {
+        set->directory()->runInBackground([set] {
+            const PartSet::Rewriting right(*set);
+            expireRows(set, {}, 1);
+        });
+    }
     if (nextMerge(*set, kFewParts).empty()) return;
     const auto work = [set] {
         set->awaitsMerge = false;

@@ -8,7 +8,7 @@ namespace millrace {
 void optimizeParts(const PartSetPtr& set, const OptimizeRequest& request, size_t threads);
 
 /// After an insert: has a partition that has too many parts merged in the background, or at once if that has fallen
-/// behind or there is no background.
-void limitPartCount(const PartSetPtr& set, size_t threads);
+/// behind or there is no background. Now and then it also has the TTL rules applied.
+void tendParts(const PartSetPtr& set, size_t threads);
 
 }  // namespace millrace

@@ -34,6 +34,13 @@ std::shared_ptr<const Parts> PartSet::snapshot() const {
     return {now, &now->live};
 }
 
+bool PartSet::isExpiryDue() {
+    constexpr std::chrono::hours kPeriod{4};
+    const auto now = std::chrono::steady_clock::now();
+    auto last = lastExpiry_.load();
+    return now - last >= kPeriod && lastExpiry_.compare_exchange_strong(last, now);
+}
+
 void PartSet::replace(const Parts& removed, const Parts& added) {
     const std::unordered_set<PartPtr> gone(removed.begin(), removed.end());
     Contents next = *contents();

@@ -39,6 +39,9 @@ public:
     std::shared_ptr<const Contents> contents() const { return contents_.load(); }
     std::shared_ptr<const Parts> snapshot() const;
 
+    /// True once in each of the periods at which TTL rules are applied.
+    bool isExpiryDue();
+
     std::atomic<bool> allowsMerges = true;
     /// Whether a background merge has been asked for and has yet to start.
     std::atomic<bool> awaitsMerge = false;
@@ -57,6 +60,7 @@ private:
     UInt64 tableId_;
     std::atomic<std::shared_ptr<const Contents>> contents_;
     std::binary_semaphore rewriting_{1};
+    std::atomic<std::chrono::steady_clock::time_point> lastExpiry_ = std::chrono::steady_clock::now();
     std::atomic<State> state_ = State::Open;
     // Only the transaction that is committing touches these.
     UInt64 lastInsert_ = 0;

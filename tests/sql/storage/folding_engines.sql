@@ -92,3 +92,29 @@ CREATE TABLE bad (k UInt8) ENGINE = ReplacingMergeTree(absent) ORDER BY k;
 --> error NO_SUCH_COLUMN_IN_TABLE
 CREATE TABLE bad (k UInt8) ENGINE = CollapsingMergeTree ORDER BY k;
 --> error NUMBER_OF_ARGUMENTS_DOESNT_MATCH
+
+CREATE TABLE mapped (k UInt8, hitsMap Nested(page String, n Int32, w Float64)) ENGINE = SummingMergeTree ORDER BY k;
+INSERT INTO mapped VALUES (1, ['b', 'a'], [1, 2], [0.5, 1]), (2, ['z', 'z'], [1, 1], [0, 0]);
+INSERT INTO mapped VALUES (1, ['a', 'c'], [-2, 5], [-1, 0]);
+OPTIMIZE TABLE mapped FINAL;
+SELECT * FROM mapped;
+--> 1	['b','c']	[1,5]	[0.5,0]
+--> 2	['z']	[2]	[0]
+
+-- Only FINAL makes OPTIMIZE rewrite a lone part.
+CREATE TABLE lone (k UInt8, n UInt8) ENGINE = SummingMergeTree ORDER BY k;
+INSERT INTO lone SETTINGS optimize_on_insert = 0 VALUES (1, 1), (1, 2);
+OPTIMIZE TABLE lone;
+SELECT count() FROM lone;
+--> 2
+
+SET allow_suspicious_primary_key = 1;
+CREATE TABLE keyless (n UInt8) ENGINE = ReplacingMergeTree ORDER BY tuple();
+INSERT INTO keyless VALUES (1), (2);
+SELECT count() FROM keyless FINAL;
+--> 1
+CREATE TABLE apart (n UInt8) ENGINE = SummingMergeTree ORDER BY tuple();
+INSERT INTO apart VALUES (1), (2);
+OPTIMIZE TABLE apart FINAL;
+SELECT count() FROM apart;
+--> 2

@@ -229,6 +229,27 @@ TEST_F(MergeTree, ANewerFormatIsRefused) {
     EXPECT_EQ(codeOf([&] { reopen(); }), ErrorCode::UNKNOWN_FORMAT_VERSION);
 }
 
+TEST_F(MergeTree, ConcurrentSmallInsertsAllLastAndAreMerged) {
+    constexpr size_t kThreads = 8;
+    constexpr size_t kInserts = 40;
+    create("(k UInt32) ENGINE = MergeTree ORDER BY k");
+    std::vector<std::jthread> writers;
+    for (size_t thread = 0; thread < kThreads; ++thread) {
+        writers.emplace_back([&, thread] {
+            for (size_t i = 0; i < kInserts; ++i)
+                insert(1, [&](size_t /*row*/) -> RowValues { return {(thread * kInserts) + i}; });
+        });
+    }
+    writers.clear();
+    EXPECT_TRUE(filesIn("parts").empty());
+    EXPECT_LT(table()->parts().size(), kThreads * kInserts);
+    reopen();
+    std::vector<RowValues> rows = rowsOf(scan());
+    std::ranges::sort(rows);
+    ASSERT_EQ(rows.size(), kThreads * kInserts);
+    for (size_t i = 0; i < rows.size(); ++i) EXPECT_TRUE(rows[i].front() == i);
+}
+
 TEST(MergePolicy, BoundsThePartCountAndTheRewriting) {
     for (const UInt64 partBytes : {UInt64{1} << 10, UInt64{100} << 20}) {
         constexpr size_t kInserts = 5000;
