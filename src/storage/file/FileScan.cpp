@@ -153,14 +153,14 @@ private:
             verdict_ = filter_.enter(*block_);
         }
         const size_t count = verdict_ == Verdict::None ? 0 : block_->nextBatch(chunkRows_);
-        if (count == 0) {
+        if (count != 0 && block_->outgrewEntries()) verdict_ = filter_.enter(*block_);
+        if (count == 0 || verdict_ == Verdict::None) {
             block_.reset();
             return Chunk();
         }
         countRowsRead(count);
         RowSelection rows = RowSelection::range(0, count);
         if (verdict_ == Verdict::Some) {
-            if (block_->outgrewEntries()) filter_.enter(*block_);
             selected_.clear();
             filter_.select(*block_, 0, count, selected_);
             if (selected_.empty()) return Chunk();
