@@ -201,7 +201,7 @@ void writeLeaf(const LeafPath& leaf, const Chunk& chunk, parquet::ColumnWriter& 
         default: {
             PodVector<const char*> starts(values->size());
             for (size_t row = 0; row < starts.size(); ++row) starts[row] = values->bytesAt(row).data();
-            write(parquet::FLBAType(), starts.data());
+            write(parquet::FLBAType(), static_cast<const void*>(starts.data()));
         }
     }
 }

@@ -27,7 +27,7 @@ public:
 
     ColumnPtr load(size_t column, const RowSelection& rows) override {
         if (!places_[column]) return constantColumn(columns_[column].type, virtualValue(column), rows.count);
-        const ColumnPtr batch = piece_->column(*places_[column]);
+        ColumnPtr batch = piece_->column(*places_[column]);
         if (rows.count == rows_) return batch;
         return rows.isRange() ? slice(batch, rows.begin, rows.count) : take(batch, rows.listed());
     }

@@ -17,17 +17,21 @@ using Part = std::function<View(View)>;
 constexpr auto kNotFound = View::npos;
 
 Binding extracting(const Part& part) {
-    return perRow([part](Text& out, View url) {
-        if (const View found = part(url); !found.empty()) appendPadded(out, found);
-    });
+    return [part](Call& call) {
+        return bindRows(call, [part](Text& out, View url) {
+            if (const View found = part(url); !found.empty()) appendPadded(out, found);
+        });
+    };
 }
 
 Binding cutting(const Part& part) {
-    return perRow([part](Text& out, View url) {
-        const View found = part(url);
-        out.append(found.empty() ? url : View(url.begin(), found.begin()));
-        if (!found.empty()) out.append({found.end(), url.end()});
-    });
+    return [part](Call& call) {
+        return bindRows(call, [part](Text& out, View url) {
+            const View found = part(url);
+            out.append(found.empty() ? url : View(url.begin(), found.begin()));
+            if (!found.empty()) out.append({found.end(), url.end()});
+        });
+    };
 }
 
 /// `split` appends the strings of one row.
