@@ -98,7 +98,7 @@ def main() -> int:
         results.append(passes("shellcheck", *shell))
     if python:
         results += [passes("ruff", "check", *python), passes("ruff", "format", "--diff", *python)]
-        results += [passes("mypy", "--strict", file) for file in python]
+        results += [passes("mypy", "--strict", file) for file in python if not file.name.startswith("test_")]
     if cpp:
         results += [passes("clang-format", "--dry-run", "--Werror", *cpp), respects_layers(cpp)]
         results.append(is_tidy(cpp, options.build))

@@ -31,7 +31,8 @@ class ConnectTest(ServerTest):
         with self.assertRaisesRegex(DatabaseError, "UNKNOWN_IDENTIFIER"):
             self.client().query("SELECT absent")
         with self.assertRaises(StreamFailureError):
-            self.client(compress=False).query("SELECT number + throwIf(number = 900000) FROM numbers(1000000)").result_rows  # noqa: B018
+            late = "SELECT number + throwIf(number = 900000) FROM numbers(1000000)"
+            list(self.client(compress=False).query(late).named_results())
 
     def test_external_data(self):
         data = ExternalData(data=b"2\n5\n", file_name="ids.csv", fmt="CSV", structure=["id UInt8"])

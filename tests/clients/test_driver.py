@@ -35,7 +35,9 @@ class DriverTest(ServerTest):
         client = self.client()
         client.execute("CREATE TABLE small (n UInt32, CONSTRAINT low CHECK n < 150000) ENGINE = MergeTree ORDER BY n")
         with self.assertRaises(errors.ServerException) as caught:
-            client.execute("INSERT INTO small VALUES", ((n,) for n in range(300000)), settings={"insert_block_size": 9999})
+            client.execute(
+                "INSERT INTO small VALUES", ((n,) for n in range(300000)), settings={"insert_block_size": 9999}
+            )
         self.assertEqual(caught.exception.code, 469)
         self.assertEqual(client.execute("SELECT count() FROM small"), [(0,)])
 
@@ -48,7 +50,9 @@ class DriverTest(ServerTest):
         self.assertEqual(client.execute("SELECT * FROM witness"), [(1,)])
 
     def test_streaming(self):
-        self.assertEqual(sum(n for (n,) in self.client().execute_iter("SELECT number FROM numbers(100000)")), 4999950000)
+        self.assertEqual(
+            sum(n for (n,) in self.client().execute_iter("SELECT number FROM numbers(100000)")), 4999950000
+        )
 
     def test_wrong_password(self):
         with self.assertRaises(errors.ServerException) as caught:
@@ -61,5 +65,7 @@ class DriverTest(ServerTest):
             self.assertIn(b"DB::Exception", peer.recv(1000))
 
     def test_tls(self):
-        client = self.client(port=self.server.ports["tcp_port_secure"], secure=True, ca_certs=str(self.server.certificate))
+        client = self.client(
+            port=self.server.ports["tcp_port_secure"], secure=True, ca_certs=str(self.server.certificate)
+        )
         self.assertEqual(client.execute("SELECT 6 * 7"), [(42,)])

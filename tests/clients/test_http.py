@@ -16,7 +16,12 @@ class HttpTest(ServerTest):
 
     def test_one_connection_serves_many_requests(self):
         connection = self.server.connect()
-        for path, body in [("/ping", b"Ok.\n"), ("/?query=SELECT+1", b"1\n"), ("/?query=absent", None), ("/", b"Ok.\n")]:
+        for path, body in [
+            ("/ping", b"Ok.\n"),
+            ("/?query=SELECT+1", b"1\n"),
+            ("/?query=absent", None),
+            ("/", b"Ok.\n"),
+        ]:
             connection.request("GET", path)
             answer = connection.getresponse().read()
             self.assertTrue(answer == body or (body is None and b"SYNTAX_ERROR" in answer))
@@ -25,7 +30,10 @@ class HttpTest(ServerTest):
     def test_headers_describe_the_result(self):
         reply = self.server.request("SELECT sum(number) FROM numbers(10)", query_id="mine", default_format="CSV")
         self.assertEqual(reply.body, b"45\n")
-        self.assertEqual([reply.headers[f"X-ClickHouse-{name}"] for name in ("Query-Id", "Format", "Timezone")], ["mine", "CSV", "UTC"])
+        self.assertEqual(
+            [reply.headers[f"X-ClickHouse-{name}"] for name in ("Query-Id", "Format", "Timezone")],
+            ["mine", "CSV", "UTC"],
+        )
         self.assertEqual(json.loads(reply.headers["X-ClickHouse-Summary"])["read_rows"], "10")
         self.assert_error(self.server.request("SELECT 1", query_id="a\r\nInjected: 1"), 400, 36)
 
@@ -77,9 +85,14 @@ class HttpTest(ServerTest):
 
     def test_a_form_brings_tables_and_parameters(self):
         parts = [('name="ids"; filename="ids"', "1\n3\n"), ('name="param_n"', "10")]
-        form = "".join(f"--b\r\nContent-Disposition: form-data; {head}\r\n\r\n{text}\r\n" for head, text in parts) + "--b--"
+        form = (
+            "".join(f"--b\r\nContent-Disposition: form-data; {head}\r\n\r\n{text}\r\n" for head, text in parts)
+            + "--b--"
+        )
         sql = "SELECT sum(number) + {n:UInt8} FROM numbers(9) WHERE number IN ids"
-        reply = self.server.request(form, {"Content-Type": "multipart/form-data; boundary=b"}, query=sql, ids_types="UInt8")
+        reply = self.server.request(
+            form, {"Content-Type": "multipart/form-data; boundary=b"}, query=sql, ids_types="UInt8"
+        )
         self.assertEqual(reply.body, b"14\n")
 
     def test_a_client_that_leaves_cancels_its_query(self):
