@@ -41,7 +41,7 @@ Header capturedBy(const ExprPtr& lambda) {
 ColumnPtr nullFlagsOf(const ColumnPtr& column) {
     const Column& values = column->isFlat() ? *column : *column->dictionary();
     if (!values.isNullable()) return nullptr;
-    const ColumnPtr flags = Column::fixed(values.dataBuffer(), 1);
+    ColumnPtr flags = Column::fixed(values.dataBuffer(), 1);
     if (column->isFlat()) return flags;
     return column->isCoded() ? take(flags, column->codes()) : flatten(Column::constant(flags, column->size()));
 }

@@ -105,9 +105,9 @@ struct StableDeviations {
 };
 
 template <class Logic>
-BoundAggregate bindFloats(AggregateBinding& call, const DataType& result, Logic logic) {
+BoundAggregate bindFloats(AggregateBinding& call, const DataType& result, const Logic& logic) {
     castNumbersToFloat(call);
-    AggregateFunction function = aggregateOf(result, std::move(logic));
+    AggregateFunction function = aggregateOf(result, logic);
     function.dependsOnOrder = false;
     return call.returns(std::move(function));
 }

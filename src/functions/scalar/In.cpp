@@ -34,7 +34,8 @@ Exprs partsOf(const ExprPtr& left, const FunctionContext& context) {
     return left->type.isTuple() && !left->type.children().empty() ? elementsOfTuple(left, context) : Exprs{left};
 }
 
-ExprPtr lookUpIn(std::shared_ptr<const ValueSet> set, const ExprPtr& left, Exprs parts, InOptions options, const FunctionContext& context) {
+ExprPtr lookUpIn(std::shared_ptr<const ValueSet> set, const ExprPtr& left, Exprs parts, InOptions options,
+                 const FunctionContext& context) {
     const bool propagatesNulls = !options.nullsMatch && !left->type.isTuple();
     if (propagatesNulls && left->type.isNull()) return makeConstant(DataType::null(), Value());
     const auto kernel = [values = set.get(), options](const KernelInput& input) {
@@ -42,13 +43,14 @@ ExprPtr lookUpIn(std::shared_ptr<const ValueSet> set, const ExprPtr& left, Exprs
     };
     const DataType type = DataType(TypeId::UInt8).nullable(propagatesNulls && left->type.isNullable());
     ExprPtr found = makeCall(std::make_shared<const Function>(Function{.name = options.negated ? "notIn" : "in",
-                                                              .kernel = kernel,
-                                                              .role = options.negated ? Role::NotIn : Role::In,
-                                                              .propagatesNulls = propagatesNulls,
-                                                              .state = std::move(set)}),
-                    type.lowCardinality(left->type.isLowCardinality()), std::move(parts));
+                                                                       .kernel = kernel,
+                                                                       .role = options.negated ? Role::NotIn : Role::In,
+                                                                       .propagatesNulls = propagatesNulls,
+                                                                       .state = std::move(set)}),
+                             type.lowCardinality(left->type.isLowCardinality()), std::move(parts));
     if (!left->type.isTuple() || !left->type.isNullable() || options.nullsMatch) return found;
-    return callFunction("if", {callFunction("isNull", {left}, context), makeConstant(DataType::null(), Value()), found}, context);
+    return callFunction("if", {callFunction("isNull", {left}, context), makeConstant(DataType::null(), Value()), found},
+                        context);
 }
 
 /// Gathers constants into a set of the left side's type.
@@ -206,7 +208,9 @@ InSubquery makeInSubquery(const ExprPtr& left, const Header& subquery, InOptions
         types.push_back(columns[i]->type.plain());
     }
     const auto set = std::make_shared<ValueSet>(std::move(types), options.nullsMatch);
-    return {.predicate = lookUpIn(set, left, std::move(parts), options, context), .set = set, .columns = std::move(columns)};
+    return {.predicate = lookUpIn(set, left, std::move(parts), options, context),
+            .set = set,
+            .columns = std::move(columns)};
 }
 
 }  // namespace millrace

@@ -38,7 +38,7 @@ ExprPtr bindElement(Call& call, bool orNull) {
             key.is(TypeId::FixedString) && call.type(1).is(TypeId::FixedString) && key.width() != call.type(1).width();
         const ExprPtr position = cannotMatch ? makeConstant(TypeId::UInt8, Value(0))
                                              : call.apply("indexOf", {call.apply("mapKeys", {call[0]}), call[1]});
-        const ExprPtr value = call.apply(call.name(), {call.apply("mapValues", {call[0]}), position});
+        ExprPtr value = call.apply(call.name(), {call.apply("mapValues", {call[0]}), position});
         if (!call[1]->type.isNullable() || !value->type.canBeNullable()) return value;
         return call.apply("if", {call.apply("isNull", {call[1]}), makeConstant(DataType::null(), Value()), value});
     }

@@ -77,8 +77,7 @@ ExprPtr bindMetric(Call& call, Metric metric, size_t count) {
 
 ExprPtr bindDotProduct(Call& call) {
     const Vectors vectors(call, 2);
-    const ExprPtr sum =
-        vectors.total(call.arguments(), [&](const Exprs& pair) { return call.apply("multiply", pair); });
+    ExprPtr sum = vectors.total(call.arguments(), [&](const Exprs& pair) { return call.apply("multiply", pair); });
     if (call.type(0).isTuple()) return sum;
     const Exprs samples{makeConstant(call.type(0).element(), Value()), makeConstant(call.type(1).element(), Value())};
     return vectors.result(castTo(sum, call.apply("multiply", samples)->type, call.context()));
