@@ -153,8 +153,11 @@ BoundAggregate bindQueryAggregate(std::string_view name, Exprs parameters, Exprs
     if (context.settings.flag("aggregate_functions_null_for_empty") && !name.contains("OrNull")) {
         const AggregateDefinition* stem = AggregateRegistry::instance().findStem(name);
         // A state is not a value that could be NULL, so it is the state of the function that gives NULL.
-        const size_t suffix = name.ends_with("State") || name.ends_with("Merge") ? std::string_view("State").size() : 0;
-        if (stem && stem->nulls != AggregateNulls::SkipAndKeepType) effective.insert(name.size() - suffix, "OrNull");
+        std::string_view function = name;
+        for (const std::string_view suffix : {"State", "Merge"}) {
+            if (function.ends_with(suffix)) function.remove_suffix(suffix.size());
+        }
+        if (stem && stem->nulls != AggregateNulls::SkipAndKeepType) effective.insert(function.size(), "OrNull");
     }
     return bindAggregate(effective, std::move(parameters), std::move(arguments), context);
 }
