@@ -258,9 +258,21 @@ private:
 
 }  // namespace
 
+bool filtersBeforeJoins(const ast::Select& select) {
+    return select.prewhere && std::ranges::any_of(select.joins, [](const Join& join) {
+               return join.kind == Join::Kind::Right || join.kind == Join::Kind::Full || join.isArrayJoin();
+           });
+}
+
 Relation bindFrom(const ast::Select& select, Block& block) {
     static const ast::TableSource kNoTable{.name = {.database = "system", .table = "one"}};
     Relation relation = bindTable(select.from ? *select.from : kNoTable, block.scope);
+    if (filtersBeforeJoins(select)) {
+        block.setSources(relation.sources);
+        PlanBuilder builder(std::move(relation.plan), block);
+        builder.filter({bindNode(select.prewhere, block.scope).expr});
+        relation.plan = builder.release();
+    }
     for (const Join& join : select.joins) {
         block.constants = relation.constants;
         if (join.isArrayJoin()) {

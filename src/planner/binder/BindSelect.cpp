@@ -28,7 +28,7 @@ public:
         // In the rows that these add, a key takes its default whatever its value was.
         if (select_.withTotals || select_.grouping != Select::Grouping::Plain) block_.constants.clear();
         showReplacements(true);
-        bindCondition(select_.prewhere, bound_.where);
+        if (!filtersBeforeJoins(select_)) bindCondition(select_.prewhere, bound_.where);
         bindCondition(select_.where, bound_.where);
         showReplacements(false);
         {

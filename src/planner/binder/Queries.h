@@ -77,6 +77,8 @@ Exprs bindTableArguments(const ast::Expression& call, FunctionContext& context, 
 
 // BindJoins.cpp
 
+/// Whether bindFrom() applies PREWHERE to the first table, because there it would not mean what WHERE does.
+bool filtersBeforeJoins(const ast::Select& select);
 /// Binds a FROM clause with its joins, and leaves its columns in the block's sources.
 Relation bindFrom(const ast::Select& select, Block& block);
 

@@ -46,3 +46,8 @@ SELECT * FROM (SELECT number AS up FROM numbers(3)) AS a PASTE JOIN (SELECT numb
 --> 0	2
 --> 1	1
 --> 2	0
+CREATE TABLE bowl (id UInt8, full UInt8) ENGINE = MergeTree ORDER BY id;
+INSERT INTO bowl VALUES (1, 1), (2, 0);
+SELECT name, bowl.full FROM bowl RIGHT JOIN pet ON bowl.id = pet.id PREWHERE bowl.full = 1 ORDER BY name;
+--> cat	1
+--> dog	0
