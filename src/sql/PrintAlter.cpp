@@ -11,7 +11,7 @@ using enum AlterCommand::Kind;
 
 /// What the command acts on, and how.
 std::string operandsToSql(const AlterCommand& command) {
-    const std::string name = command.name.empty() ? "" : nameToSql(command.name);
+    std::string name = command.name.empty() ? "" : nameToSql(command.name);
     switch (command.kind) {
         case AddColumn:
         case ModifyColumn: return toSql(command.column);

@@ -139,7 +139,7 @@ std::optional<Bound> tryBindDecidedIf(const Bound& condition, const ast::Express
     if (!expr.isConstant() || !expr.type.isInteger()) return std::nullopt;
     const Value value = expr.value();
     const bool holds = !value.isNull() && value != Value(0);
-    const Bound taken = bindNode(call.arguments[holds ? 1 : 2], scope);
+    Bound taken = bindNode(call.arguments[holds ? 1 : 2], scope);
     Bound other;
     try {
         other = bindNode(call.arguments[holds ? 2 : 1], scope);
@@ -155,17 +155,6 @@ Bound bindIf(const ast::Expression& call, Scope& scope) {
     if (std::optional<Bound> decided = tryBindDecidedIf(condition, call, scope)) return std::move(*decided);
     return applyFunction("if", {condition, bindNode(call.arguments[1], scope), bindNode(call.arguments[2], scope)},
                          scope);
-}
-
-/// A literal such as 5000000000 is a UInt64, and yet may stand beside a signed number. False if there is none.
-bool signLargeConstants(Exprs& exprs) {
-    bool changed = false;
-    for (ExprPtr& expr : exprs) {
-        if (!expr->isConstant() || expr->type != TypeId::UInt64 || expr->value().as<Int64>() < 0) continue;
-        expr = relabel(expr, TypeId::Int64);
-        changed = true;
-    }
-    return changed;
 }
 
 /// The calls that are not functions of their arguments' values.
@@ -192,12 +181,7 @@ Bound applyFunction(std::string_view function, const Bounds& arguments, Scope& s
             const auto constant = block.constants.find(expr->column);
             if (expr->isColumn() && constant != block.constants.end()) expr = constant->second;
         }
-        try {
-            return callFunction(function, exprs, block.context());
-        } catch (const Error& error) {
-            if (error.code() != ErrorCode::NO_COMMON_TYPE || !signLargeConstants(exprs)) throw;
-            return callFunction(function, exprs, block.context());
-        }
+        return callFunction(function, std::move(exprs), block.context());
     });
 }
 

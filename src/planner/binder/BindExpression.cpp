@@ -137,7 +137,7 @@ Bounds bindAll(const ast::Expressions& nodes, Scope& scope) {
 
 ExprPtr bindConstant(const ast::ExpressionPtr& node, Scope& scope, std::string_view what) {
     const bool filledNow = std::exchange(scope.block.fillsSetsNow, true);
-    const ExprPtr expr = substitute(bindNode(node, scope).expr, scope.block.constants);
+    ExprPtr expr = substitute(bindNode(node, scope).expr, scope.block.constants);
     scope.block.fillsSetsNow = filledNow;
     if (expr->isConstant()) return expr;
     if (!columnsOf(expr).empty()) {

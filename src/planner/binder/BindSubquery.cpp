@@ -19,7 +19,7 @@ std::string signatureOf(std::string_view use, const ast::Query& query, Scope& sc
 
 ExprPtr oneOrTuple(Exprs values, const Header& columns, const FunctionContext& context) {
     if (values.size() == 1) return values[0];
-    const ExprPtr tuple = callFunction("tuple", std::move(values), context);
+    ExprPtr tuple = callFunction("tuple", std::move(values), context);
     std::vector<std::string> names;
     for (const Field& column : columns) {
         if (std::ranges::contains(names, column.name)) return tuple;
@@ -65,7 +65,7 @@ ExprPtr joinScalar(BoundQuery query, Block& block) {
     const FunctionContext& context = block.context();
     if (const auto& row = query.correlation->oneRow) {
         joinOneRow(query, block);
-        const ExprPtr value = asNullable(oneOrTuple(row->results, query.columns, context), context);
+        ExprPtr value = asNullable(oneOrTuple(row->results, query.columns, context), context);
         if (!row->isKept) return value;
         return callFunction("if", {row->isKept, value, makeConstant(DataType::null(), Value())}, context);
     }

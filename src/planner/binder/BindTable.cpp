@@ -15,8 +15,7 @@ Relation toRelation(BoundQuery query, SourceTable table, const ast::TableSource&
     renameColumns(query.columns, source.columnAliases);
     Relation relation{.plan = std::move(query.plan),
                       .sources = Sources(std::move(table), query.columns),
-                      .constants = std::move(query.constants),
-                      .isOrdered = query.isOrdered};
+                      .constants = std::move(query.constants)};
     for (const size_t position : query.redefined) relation.sources.editColumns()[position].yields = true;
     if (!query.correlation) return relation;
     if (query.correlation->oneRow) {

@@ -121,7 +121,7 @@ private:
     ExprPtr fetch(const TableColumn& attribute, const ExprPtr& row, const ExprPtr& otherwise) const {
         const ColumnPtr& values = lookup_->columns()[*findColumnNamed(lookup_->header(), attribute.name)];
         const DataType type = attribute.type.plain();
-        const ExprPtr value = ownCall("fetch_" + attribute.name, type, {row}, [values, type](const KernelInput& input) {
+        ExprPtr value = ownCall("fetch_" + attribute.name, type, {row}, [values, type](const KernelInput& input) {
             return takeOrDefault(values, input.flat(0)->values<UInt32>(), type);
         });
         if (!otherwise) return value;

@@ -18,10 +18,7 @@ Header withoutRepeats(Header columns) {
 class SelectPlanner {
 public:
     SelectPlanner(BoundSelect& select, Block& block)
-        : select_(select),
-          block_(block),
-          builder_(std::move(select.from.plan), block),
-          isOrdered_(select.from.isOrdered) {}
+        : select_(select), block_(block), builder_(std::move(select.from.plan), block) {}
 
     BoundQuery plan() {
         if (!block_.outerColumns.empty()) correlation_ = decorrelate(select_, builder_, block_);
@@ -95,7 +92,6 @@ private:
             }
         }
         builder_.define(widened);
-        isOrdered_ = false;
     }
 
     /// All at once, so that calls over one window share a step.
@@ -161,18 +157,9 @@ private:
         // Duplicates go before the sort, unless the order decides which of them stays.
         const bool sortsByResults = std::ranges::all_of(
             order_, [&](const SortKey& key) { return findColumn(results, key.column.id).has_value(); });
-        if (select_.distinct && sortsByResults) deduplicate(results, isOrdered_ && order_.empty());
-        if (!order_.empty()) {
-            builder_.add<SortingStep>().keys = order_;
-            isOrdered_ = true;
-        }
-        if (select_.distinct && !sortsByResults) deduplicate(results, true);
-    }
-
-    void deduplicate(const Header& keys, bool keepsOrder) {
-        auto& step = builder_.add<DistinctStep>();
-        step.keys = partitioned(keys);
-        step.keepsOrder = keepsOrder;
+        if (select_.distinct && sortsByResults) builder_.add<DistinctStep>().keys = partitioned(results);
+        if (!order_.empty()) builder_.add<SortingStep>().keys = order_;
+        if (select_.distinct && !sortsByResults) builder_.add<DistinctStep>().keys = partitioned(results);
     }
 
     void fill() {
@@ -231,7 +218,7 @@ private:
     }
 
     BoundQuery finish() {
-        BoundQuery query{.redefined = select_.redefined, .isOrdered = isOrdered_};
+        BoundQuery query{.redefined = select_.redefined};
         const Exprs exprs = builder_.prepare(resultExprs());
         std::vector<Projection> outputs;
         ColumnSet passed;
@@ -281,7 +268,6 @@ private:
     PlanBuilder builder_;
     std::optional<Correlation> correlation_;
     SortDescription order_;
-    bool isOrdered_;
 };
 
 }  // namespace

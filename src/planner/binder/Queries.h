@@ -28,8 +28,6 @@ struct BoundQuery {
     std::vector<size_t> redefined;
     /// The columns that have one value.
     Substitutions constants;
-    /// Its rows come in an order that the query asked for.
-    bool isOrdered = false;
     std::optional<Correlation> correlation;
 };
 
@@ -38,7 +36,6 @@ struct Relation {
     PlanPtr plan;
     Sources sources;
     Substitutions constants;
-    bool isOrdered = false;
     /// Conditions on outer columns, from a correlated subquery in FROM.
     Exprs conditions;
 };

@@ -16,8 +16,6 @@ public:
                                         const BuildContext& context) override;
 
     Header keys;
-    /// The input is one ordered stream, and so must the output be.
-    bool keepsOrder = false;
     /// The input is one stream in which equal keys are adjacent, so no earlier key need be remembered.
     bool inputIsSorted = false;
 };

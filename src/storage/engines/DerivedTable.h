@@ -16,6 +16,8 @@ public:
     std::string_view engine() const override { return engine_; }
     Pipe read(const ScanRequest& request) override;
     void optimize(const OptimizeRequest& /*request*/, const FunctionContext& /*context*/) override {}
+    void alter(const std::vector<Alteration>& /*steps*/, Transaction& /*transaction*/,
+               const FunctionContext& /*context*/) override {}
 
 private:
     std::string engine_;
@@ -31,6 +33,10 @@ public:
     /// The rows, from `load` if none are kept or they are too old.
     LookupPtr contents(const std::function<LookupPtr()>& load);
     void forget();
+    void alter(const std::vector<Alteration>& /*steps*/, Transaction& /*transaction*/,
+               const FunctionContext& /*context*/) override {
+        refuse("ALTER");
+    }
 
 private:
     std::optional<std::chrono::seconds> lifetime_;

@@ -9,6 +9,10 @@ namespace millrace {
 namespace {
 
 TablePtr makeLog(EngineArguments arguments) {
+    for (const auto& [name, value] : arguments.definition.storage.settings) {
+        if (name != "persistent" || (value != "0" && value != "false")) continue;
+        fail(ErrorCode::NOT_IMPLEMENTED, "This engine always keeps its rows. Use Memory for a table that does not");
+    }
     ast::CreateTable definition = arguments.definition;
     definition.storage.engineArguments.clear();
     return TableEngine::get("Log")(

@@ -25,3 +25,6 @@ SELECT * FROM front ORDER BY n;
 -- differs: a Buffer holds nothing back
 SELECT count() FROM log_1;
 --> 2
+ALTER TABLE log_all DROP COLUMN note;
+SELECT * FROM log_all WHERE n = 300;
+--> 300	5

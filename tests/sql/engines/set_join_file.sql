@@ -30,3 +30,6 @@ SELECT k, v FROM (SELECT number AS k FROM numbers(3)) AS n ALL INNER JOIN all_se
 --> 1	b
 SELECT * FROM notes;
 --> 1	x
+-- differs: these engines always keep their rows
+CREATE TABLE fleeting (n UInt8) ENGINE = Set SETTINGS persistent = 0;
+--> error NOT_IMPLEMENTED

@@ -101,6 +101,7 @@ TEST(Printer, RandomQueriesParseBackToTheSameTree) {
 }
 
 TEST(Printer, StatementsPrintAsTheyAreWritten) {
+    // NOLINTBEGIN(bugprone-suspicious-missing-comma)
     for (const std::string_view text : {
              "CREATE OR REPLACE TABLE db.t (`a` Int8 NOT NULL DEFAULT 1 COMMENT 'x' CODEC(Delta, ZSTD(1)), `b` ALIAS a "
              "+ 1, `c` String EPHEMERAL, INDEX i a TYPE set(3) GRANULARITY 2, CONSTRAINT k CHECK a > 0) ENGINE = "
@@ -145,6 +146,7 @@ TEST(Printer, StatementsPrintAsTheyAreWritten) {
          }) {
         EXPECT_EQ(ast::toSql(*parseStatement(text)), text);
     }
+    // NOLINTEND(bugprone-suspicious-missing-comma)
 }
 
 }  // namespace
