@@ -16,7 +16,7 @@ using namespace std::chrono_literals;
 QueryPipeline pulling(SourcePtr source) { return QueryPipelineBuilder(Pipe(std::move(source)), 4).finish(); }
 
 ErrorCode codeOfPulling(QueryPipeline& pipeline) {
-    return errorOf([&] { pullAll(pipeline); }).value_or(Error({}, "")).code();
+    return errorOf([&] { pullAll(pipeline); }).value().code();
 }
 
 SinkFactory summingInto(std::atomic<UInt64>& sum) {
@@ -145,7 +145,7 @@ TEST(Executors, AStuckGraphIsReportedWithItsState) {
     builder.addTransform(std::make_unique<Fork>(numberHeader(), 2));
     builder.concatenate();
     QueryPipeline pipeline = std::move(builder).finish();
-    const std::string message = errorOf([&] { pullAll(pipeline); }).value_or(Error({}, "")).message();
+    const std::string message = errorOf([&] { pullAll(pipeline); }).value().message();
     EXPECT_TRUE(message.contains("stuck") && message.contains("Fork: PortFull") && message.contains("not needed"))
         << message;
 }
