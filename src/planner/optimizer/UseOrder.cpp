@@ -54,13 +54,17 @@ bool hasEqualKeysAdjacent(const PlanStep& input, const Header& keys) {
 
 }  // namespace
 
-void useOrder(PlanPtr& plan, const FunctionContext& /*context*/) {
-    forEachStep<AggregatingStep>(plan, [](AggregatingStep& step, PlanPtr& /*place*/) {
+void useOrder(PlanPtr& plan, const FunctionContext& context) {
+    const bool limitsSorts =
+        context.settings.number("max_rows_to_sort") != 0 || context.settings.number("max_bytes_to_sort") != 0;
+    forEachStep<AggregatingStep>(plan, [&](AggregatingStep& step, PlanPtr& /*place*/) {
         if (step.withTotals || !step.groupingSets.empty()) return;
         step.inputIsSorted = hasEqualKeysAdjacent(*step.inputs.front(), step.keys);
         // Groups leave in the order in which they came, so with keys the order can be seen.
         const auto seesOrder = [](const AggregateCall& call) { return call.function->dependsOnOrder; };
-        if (step.keys.empty() && std::ranges::none_of(step.aggregates, seesOrder)) dropUnseenSort(step.inputs.front());
+        if (!limitsSorts && step.keys.empty() && std::ranges::none_of(step.aggregates, seesOrder)) {
+            dropUnseenSort(step.inputs.front());
+        }
     });
     forEachStep<DistinctStep>(plan, [](DistinctStep& step, PlanPtr& /*place*/) {
         step.inputIsSorted = hasEqualKeysAdjacent(*step.inputs.front(), step.keys);

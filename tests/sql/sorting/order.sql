@@ -81,3 +81,6 @@ SELECT number FROM system.numbers ORDER BY number SETTINGS max_rows_to_sort = 10
 SELECT number FROM system.numbers ORDER BY number DESC SETTINGS max_rows_to_sort = 2, max_block_size = 2, sort_overflow_mode = 'break';
 --> 1
 --> 0
+-- differs: ClickHouse drops this sort, and its limit with it.
+SELECT count() FROM (SELECT number FROM system.numbers ORDER BY number) SETTINGS max_rows_to_sort = 100;
+--> error TOO_MANY_ROWS_OR_BYTES

@@ -147,7 +147,7 @@ private:
     Outcome whole_;
 };
 
-TEST(Durability, HoldsAtASampleOfPoints) { EXPECT_GT(Campaign(1, 5).run(25), 100); }
+TEST(Durability, HoldsAtASampleOfPoints) { EXPECT_GT(Campaign(4, 11).run(25), 100); }
 
 /// Takes minutes. Run it with --gtest_also_run_disabled_tests.
 TEST(Durability, DISABLED_HoldsAtTenThousandPoints) {
