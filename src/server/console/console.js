@@ -8,7 +8,13 @@ import { drawPipeline } from "./pipeline.js";
 const newId = () => crypto.getRandomValues(new Uint32Array(4)).join("-");
 const quoted = (name) => (/^[a-z_]\w*$/i.test(name) ? name : `\`${name.replace(/[`\\]/g, "\\$&")}\``);
 
-const editor = CodeJar(byId("editor"), (element) => Prism.highlightElement(element), { tab: "    ", addClosing: false });
+function highlight(element) {
+  // Lines that were not typed or pasted, such as dictated ones, arrive as elements.
+  if (element.querySelector("div")) element.textContent = element.innerText;
+  Prism.highlightElement(element);
+}
+
+const editor = CodeJar(byId("editor"), highlight, { tab: "    ", addClosing: false });
 const tabs = [...document.querySelectorAll("[role=tab]")];
 /** The editor's statements share a session, so SET, USE and temporary tables last. */
 const session = { session_id: newId(), session_timeout: 3600 };
@@ -33,7 +39,7 @@ async function runInSession(sql) {
 async function run() {
   if (stopper) return;
   const selection = getSelection();
-  const sql = (byId("editor").contains(selection.anchorNode) && selection.toString()) || editor.toString();
+  const sql = (byId("editor").contains(selection.anchorNode) && selection.toString()) || byId("editor").innerText;
   const start = performance.now();
   last = { sql };
   byId("status").value = "Running…";
