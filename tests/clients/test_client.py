@@ -50,7 +50,7 @@ class ClientTest(ServerTest):
 
     def test_inserted_rows_take_their_defaults_wherever_they_come_from(self) -> None:
         self.output("CREATE TABLE filled (n UInt8, twice UInt8 DEFAULT n * 2) ORDER BY n")
-        self.output("INSERT INTO filled VALUES (1, DEFAULT); INSERT INTO filled FORMAT JSONEachRow {\"n\": 2}")
+        self.output('INSERT INTO filled VALUES (1, DEFAULT); INSERT INTO filled FORMAT JSONEachRow {"n": 2}')
         self.output("INSERT INTO filled (n) VALUES", stdin="(1 + 2)")
         self.output("INSERT INTO filled FORMAT JSONEachRow", stdin='{"n": 4}\n{"n": 5, "twice": 0}\n')
         self.assertEqual(self.server.query("SELECT twice FROM filled ORDER BY n"), "2\n4\n6\n8\n0\n")
@@ -75,7 +75,9 @@ class ClientTest(ServerTest):
         result = self.attempt("SELECT absent; SELECT 2")
         self.assertEqual((result.returncode, result.stdout), (47, ""))
         self.assertRegex(result.stderr, r"^Code: 47\. DB::Exception: Unknown identifier")
-        self.assertNotEqual(self.attempt("SELECT throwIf(number = 999999) FROM numbers(1e6) INTO OUTFILE 'f'").stderr, "")
+        self.assertNotEqual(
+            self.attempt("SELECT throwIf(number = 999999) FROM numbers(1e6) INTO OUTFILE 'f'").stderr, ""
+        )
         self.assertEqual(list(self.folder.iterdir()), [])
         self.assertIn("AUTHENTICATION_FAILED", self.attempt("SELECT 1", "--user=nobody", "--password=wrong").stderr)
 

@@ -7,6 +7,7 @@ import select
 import signal
 import tempfile
 import termios
+import time
 from pathlib import Path
 
 from harness import ENGINE, ServerTest
@@ -33,8 +34,10 @@ class LocalShellTest(ServerTest):
 
     def expect(self, pattern: str) -> None:
         """Reads up to the end of a match."""
+        deadline = time.monotonic() + 10
         while not (match := re.search(pattern.encode(), self.unread, re.DOTALL)):
-            self.assertTrue(select.select([self.terminal], [], [], 30)[0], f"no {pattern} in {self.unread!r}")
+            left = deadline - time.monotonic()
+            self.assertTrue(left > 0 and select.select([self.terminal], [], [], left)[0], (pattern, self.unread[-500:]))
             self.unread += os.read(self.terminal, 1 << 16)
         self.unread = self.unread[match.end() :]
 

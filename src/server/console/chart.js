@@ -53,6 +53,10 @@ export function drawChart({ names = [], types, rows }, panel) {
     ],
   };
   const holder = html("div", { class: "plot" });
-  new uPlot(options, [points.map(({ x }) => x), ...plotted.map((i) => points.map(({ row }) => number(row[i])))], holder);
+  new uPlot(
+    options,
+    [points.map(({ x }) => x), ...plotted.map((i) => points.map(({ row }) => number(row[i])))],
+    holder,
+  );
   return holder;
 }

@@ -26,11 +26,17 @@ export const compact = new Intl.NumberFormat("en", { notation: "compact", maximu
 export const rowCount = (count) => `${compact(count)} ${Number(count) === 1 ? "row" : "rows"}`;
 export const duration = (ms) => (ms < 1000 ? `${ms.toFixed(ms < 10 ? 2 : 0)} ms` : `${(ms / 1000).toFixed(2)} s`);
 
-export function table(names, types, rows) {
+export function table({ names, types, rows, totals = [] }) {
   const align = types.map((type) => (isNumeric(type) ? { class: "number" } : {}));
   const head = names.map((name, i) => html("th", align[i], name, html("small", {}, types[i])));
-  const body = rows.map((row) => html("tr", {}, ...row.map((cell, i) => html("td", align[i], cell))));
-  return html("table", {}, html("thead", {}, html("tr", {}, ...head)), html("tbody", {}, ...body));
+  const line = (row) => html("tr", {}, ...row.map((cell, i) => html("td", align[i], cell)));
+  return html(
+    "table",
+    {},
+    html("thead", {}, html("tr", {}, ...head)),
+    html("tbody", {}, ...rows.map(line)),
+    html("tfoot", {}, ...totals.map(line)),
+  );
 }
 
 /** Reads a body until it ends or has more than `mostLines`. Leaving early cancels the query. */
@@ -39,7 +45,7 @@ async function readText(response, mostLines) {
   const decoder = new TextDecoder();
   let text = "";
   try {
-    for (let lines = 0; lines <= mostLines && text.length < MOST_CHARACTERS; ) {
+    for (let lines = 0; lines <= mostLines && text.length < MOST_CHARACTERS;) {
       const { done, value } = await reader.read();
       if (done) return { text, isWhole: true };
       const piece = decoder.decode(value, { stream: true });
@@ -55,7 +61,7 @@ async function readText(response, mostLines) {
   return { text, isWhole: false };
 }
 
-/** Gives `names`, `types` and `rows` of strings, or only `text` for a statement with a FORMAT or with no result. */
+/** Gives `names`, `types`, `rows` and `totals` as strings, or `text` for a statement with a FORMAT or no result. */
 export async function query(sql, { parameters, signal, mostRows = MOST_ROWS } = {}) {
   const credentials = new TextEncoder().encode(`${byId("user").value || "default"}:${byId("password").value}`);
   const response = await fetch(`./?${new URLSearchParams({ default_format: ROW_FORMAT, ...parameters })}`, {
@@ -68,10 +74,15 @@ export async function query(sql, { parameters, signal, mostRows = MOST_ROWS } = 
   if (!response.ok) throw new Error(text);
   const summary = JSON.parse(response.headers.get("X-ClickHouse-Summary") ?? "{}");
   if (response.headers.get("X-ClickHouse-Format") !== ROW_FORMAT) return { text, isWhole, summary };
-  const lines = text.split("\n").slice(0, -1).slice(0, mostRows + 2);
+  const parse = (line) => JSON.parse(line);
+  const lines = text
+    .split("\n")
+    .slice(0, -1)
+    .slice(0, mostRows + 2);
   // An empty line sets the totals apart.
-  const [names, types, ...rows] = lines.filter(Boolean).map((line) => JSON.parse(line));
-  return { names, types, rows, isWhole, summary };
+  const totals = lines.includes("") ? lines.splice(lines.indexOf("")).filter(Boolean) : [];
+  const [names, types, ...rows] = lines.map(parse);
+  return { names, types, rows, totals: totals.map(parse), isWhole, summary };
 }
 
 /** Fills a panel with the elements that `make` gives, or with its error. */
@@ -79,6 +90,8 @@ export async function show(panel, make) {
   try {
     panel.replaceChildren(...[await make()].flat());
   } catch (error) {
-    panel.replaceChildren(error.name === "AbortError" ? note("Stopped.") : html("pre", { role: "alert" }, error.message));
+    panel.replaceChildren(
+      error.name === "AbortError" ? note("Stopped.") : html("pre", { role: "alert" }, error.message),
+    );
   }
 }

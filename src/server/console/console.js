@@ -36,6 +36,12 @@ async function runInSession(sql) {
   }
 }
 
+function summarize({ rows, isWhole, summary }, milliseconds) {
+  if (!isWhole) return rows ? `Only the first ${rows.length} rows are shown` : "Only the start is shown";
+  const read = summary.read_rows > 1 ? ` · read ${rowCount(summary.read_rows)}` : "";
+  return `${rows ? rowCount(rows.length) : "Done"} in ${duration(milliseconds)}${read}`;
+}
+
 async function run() {
   if (stopper) return;
   const selection = getSelection();
@@ -45,14 +51,10 @@ async function run() {
   byId("status").value = "Running…";
   await show(byId("result"), async () => {
     const result = (last.result = await runInSession(sql).finally(() => (byId("status").value = "")));
-    const { names, types, rows, text, isWhole, summary } = result;
-    const outcome = rows ? `${isWhole ? "" : "The first "}${rowCount(rows.length)}` : isWhole ? "Done" : "The start";
-    const read = summary.read_rows > 1 ? ` · read ${rowCount(summary.read_rows)}, ${compact(summary.read_bytes)} bytes` : "";
-    byId("status").value = `${outcome} in ${duration(performance.now() - start)}${read}`;
-    return rows ? table(names, types, rows) : html("pre", {}, text);
+    byId("status").value = summarize(result, performance.now() - start);
+    return result.rows ? table(result) : html("pre", {}, result.text);
   });
-  if (!last.result?.rows) open("result");
-  else open(openPanel === "running" ? "result" : openPanel);
+  open(last.result?.rows && openPanel !== "running" ? openPanel : "result");
   if (last.result?.text === "") loadSchema();
 }
 
@@ -79,7 +81,7 @@ async function listRunning() {
     html("button", { title: victim, click: () => show(byId("running"), kill(victim)) }, "Kill"),
     ...rest,
   ];
-  return table(["", ...names.slice(1)], ["", ...types.slice(1)], rows.map(withButton));
+  return table({ names: names.with(0, ""), types: types.with(0, ""), rows: rows.map(withButton) });
 }
 
 function open(id) {
@@ -89,7 +91,9 @@ function open(id) {
     panel.hidden = panel.id !== id;
     tab.ariaSelected = !panel.hidden;
   }
-  const make = { chart: () => drawChart(last.result ?? {}, byId("chart")), pipeline: analyze, running: listRunning }[id];
+  const make = { chart: () => drawChart(last.result ?? {}, byId("chart")), pipeline: analyze, running: listRunning }[
+    id
+  ];
   if (make) show(byId(id), make);
 }
 
@@ -136,7 +140,8 @@ addEventListener(
   { capture: true },
 );
 addEventListener("resize", () => openPanel === "chart" && open("chart"));
-setInterval(() => openPanel === "running" && !document.hidden && open("running"), 1000);
+// The list holds still while a button in it is being pressed.
+setInterval(() => !document.hidden && byId("running").matches(":not([hidden], :active)") && open("running"), 1000);
 
 open("result");
 loadSchema();

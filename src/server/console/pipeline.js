@@ -10,12 +10,23 @@ function drawProcessor(processor, { x, y }, totalTime) {
   const { name, count, step, rows_in, rows_out, time_ns, bottleneck } = processor;
   const share = time_ns / totalTime;
   const text = (kind, isRight, line, content) =>
-    svg("text", { class: kind, x: isRight ? WIDTH - PADDING : PADDING, y: line, "text-anchor": isRight ? "end" : "start" }, content);
+    svg(
+      "text",
+      { class: kind, x: isRight ? WIDTH - PADDING : PADDING, y: line, "text-anchor": isRight ? "end" : "start" },
+      content,
+    );
   const rows = rows_in && rows_out ? `${compact(rows_in)} → ${rowCount(rows_out)}` : rowCount(rows_in || rows_out);
   return svg(
     "g",
-    { class: bottleneck ? "processor bottleneck" : "processor", transform: `translate(${x - WIDTH / 2} ${y - HEIGHT / 2})` },
-    svg("title", {}, `Step: ${step || "output"}\nBytes out: ${compact(processor.bytes_out)}\nMemory: ${compact(processor.memory)}`),
+    {
+      class: bottleneck ? "processor bottleneck" : "processor",
+      transform: `translate(${x - WIDTH / 2} ${y - HEIGHT / 2})`,
+    },
+    svg(
+      "title",
+      {},
+      `Step: ${step || "output"}\nBytes out: ${compact(processor.bytes_out)}\nMemory: ${compact(processor.memory)}`,
+    ),
     svg("rect", { class: "box", width: WIDTH, height: HEIGHT, rx: 6 }),
     svg("rect", { class: "share", width: WIDTH * share, height: HEIGHT, rx: 6 }),
     text("name", false, 18, count > 1 ? `${name} × ${count}` : name),

@@ -25,7 +25,11 @@ for (const compressed of [false, true]) {
     await createEveryType();
     const result = await client.query({ query: "SELECT * FROM things", format: "JSONEachRow" });
     assert.equal(result.response_headers["content-encoding"], compressed ? "gzip" : undefined);
-    const { summary } = await client.insert({ table: "things_copy", values: await result.json(), format: "JSONEachRow" });
+    const { summary } = await client.insert({
+      table: "things_copy",
+      values: await result.json(),
+      format: "JSONEachRow",
+    });
     assert.equal(summary.written_rows, "1");
     await assertCopied();
   });

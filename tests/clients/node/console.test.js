@@ -15,6 +15,7 @@ let faults;
 
 beforeEach(async () => {
   page = await browser.newPage();
+  page.setDefaultTimeout(15000);
   faults = [];
   page.on("pageerror", (error) => faults.push(error.message));
   page.on("console", (message) => message.text().includes("Content Security") && faults.push(message.text()));
@@ -35,9 +36,17 @@ const open = (name) => page.getByRole("tab", { name }).click();
 const see = (selector, hasText) => page.locator(selector, { hasText }).first().waitFor();
 
 test("a query gives a table, a chart and a pipeline with one bottleneck", async () => {
-  await run("SELECT number % 3 AS k, count() AS n FROM numbers(300000) GROUP BY k ORDER BY k");
+  await run("SELECT number % 3 AS k, count() AS n FROM numbers(300000) GROUP BY k WITH TOTALS ORDER BY k");
   await see("#status", "3 rows in");
-  assert.deepEqual(await page.locator("#result td").allTextContents(), ["0", "100000", "1", "100000", "2", "100000"]);
+  assert.deepEqual(await page.locator("#result tbody td").allTextContents(), [
+    "0",
+    "100000",
+    "1",
+    "100000",
+    "2",
+    "100000",
+  ]);
+  await see("#result tfoot", "300000");
   await open("Chart");
   await see("#chart canvas");
   await open("Pipeline");
@@ -69,7 +78,7 @@ test("the page's policy blocks a script that got in", async () => {
 
 test("an endless result is cut short, and its query cancelled", async () => {
   await run("SELECT number AS unending FROM system.numbers");
-  await see("#status", "The first 1K rows");
+  await see("#status", "first 1000 rows");
   await awaitRunning("AS unending", 0);
 });
 

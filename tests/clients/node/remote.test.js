@@ -12,8 +12,6 @@ const clickhouse = (sql) => session.query(sql, "TabSeparated");
 const remote = (table) => `remote('127.0.0.1:${ports.tcp_port}', default.${table})`;
 
 before(async () => {
-  // Otherwise it takes a loopback address for itself.
-  clickhouse("SET prefer_localhost_replica = 0");
   await query("CREATE TABLE many (n UInt32) ORDER BY n AS SELECT number FROM numbers(300000)");
 });
 
@@ -38,7 +36,10 @@ test("filters, aggregates and totals run on the server", () => {
 });
 
 test("GLOBAL IN sends an external table", () => {
-  assert.equal(clickhouse(`SELECT sum(n) FROM ${remote("many")} WHERE n GLOBAL IN (SELECT number FROM numbers(4))`), "6\n");
+  assert.equal(
+    clickhouse(`SELECT sum(n) FROM ${remote("many")} WHERE n GLOBAL IN (SELECT number FROM numbers(4))`),
+    "6\n",
+  );
 });
 
 test("a query whose rows are not all wanted is cancelled", async () => {
