@@ -1,4 +1,4 @@
-"""Runs the tests in node/, each file against a server of its own. `npm install` in that folder fetches their clients."""
+"""Runs each test file in node/ against a server of its own. `npm install` there fetches their clients."""
 
 import json
 import os
