@@ -14,6 +14,8 @@ void countRowsRead(UInt64 rows) {
     }
 }
 
+void countRowsToRead(UInt64 rows) { Cancellation::current()->usage.totalRows += rows; }
+
 void countBytesRead(UInt64 bytes) { Cancellation::current()->usage.readBytes += bytes; }
 
 void countWritten(UInt64 rows, UInt64 bytes) {

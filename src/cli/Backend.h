@@ -1,6 +1,7 @@
 #pragma once
 
 #include "cli/Options.h"
+#include "formats/ByteSink.h"
 #include "interpreter/ExecuteQuery.h"
 #include "protocol/Packets.h"
 

@@ -2,6 +2,7 @@
 #include "formats/FormatPipes.h"
 #include "interpreter/SystemTables.h"
 #include "pipeline/Executors.h"
+#include "server/Request.h"
 #include "storage/FileTable.h"
 #include "storage/generated/Arguments.h"
 
@@ -30,24 +31,33 @@ public:
 
     std::optional<UInt64> run(const Job& job) override {
         BlockIO io = executeQuery(job.statement, job.text, session_, job.input);
-        const ProcessScope scope(*io.process);
-        if (io.pipeline.isPushing()) fail(ErrorCode::NO_DATA_TO_INSERT, "The INSERT was given no data");
         const OutputFormat* result = nullptr;
-        if (io.pipeline.isPulling()) {
-            const auto [name, sink] = job.openDestination();
-            std::unique_ptr<OutputFormat> format = makeOutputFormat(name, sink, io.pipeline.header(), io.settings);
-            result = format.get();
-            io.pipeline.complete(std::move(format));
-        }
-        if (!io.pipeline.isEmpty()) CompletedExecutor(io.pipeline).execute();
+        io.process->run([&] {
+            if (io.pipeline.isPushing()) fail(ErrorCode::NO_DATA_TO_INSERT, "The INSERT was given no data");
+            if (io.pipeline.isPulling()) {
+                const auto [name, sink] = job.openDestination();
+                std::unique_ptr<OutputFormat> format = makeOutputFormat(name, sink, io.pipeline.header(), io.settings);
+                result = format.get();
+                io.pipeline.complete(std::move(format));
+            }
+            if (!io.pipeline.isEmpty()) CompletedExecutor(io.pipeline).execute();
+        });
         io.finish();
+        const std::scoped_lock lock(mutex_);
+        last_ = progressOf(*io.process);
         return result != nullptr ? std::optional(result->input(0).rows()) : std::nullopt;
     }
 
-    Progress progress() const override { return {}; }
+    Progress progress() const override {
+        const std::vector<ProcessPtr> running = session_.instance.processes.snapshot();
+        const std::scoped_lock lock(mutex_);
+        return running.empty() ? last_ : progressOf(*running.front());
+    }
 
 private:
     Session& session_;
+    mutable std::mutex mutex_;
+    Progress last_;
 };
 
 }  // namespace

@@ -1,12 +1,7 @@
 #include "interpreter/ExecuteQuery.h"
 
-#include <absl/strings/ascii.h>
-
-#include "formats/FormatPipes.h"
-#include "formats/FormatRegistry.h"
 #include "interpreter/Interpreters.h"
 #include "interpreter/access/Checks.h"
-#include "pipeline/Executors.h"
 #include "sql/Access.h"
 #include "sql/Printer.h"
 
@@ -71,26 +66,6 @@ ProcessPtr startProcess(const ast::Statement& statement, std::string_view text, 
         isUrgent(statement));
 }
 
-std::unique_ptr<OutputFormat> makeResultFormat(const ast::Statement& statement, const BlockIO& io,
-                                               const ClientStreams& streams) {
-    std::string_view name = statement.format.empty() ? streams.outputFormat : statement.format;
-    if (!statement.outputFile) return makeOutputFormat(name, streams.output, io.pipeline.header(), io.settings);
-
-    const auto& [path, mode] = *statement.outputFile;
-    if (statement.format.empty()) {
-        const FormatDefinition* byExtension = formatOfPath(path);
-        name = byExtension != nullptr ? std::string_view(byExtension->name) : "TabSeparated";
-    }
-    const FormatDefinition& format = outputFormat(name);
-    auto ifExists = IfFileExists::Refuse;
-    if (mode == ast::OutputFile::Mode::Truncate) ifExists = IfFileExists::Replace;
-    if (mode == ast::OutputFile::Mode::Append) ifExists = IfFileExists::Append;
-    if (ifExists == IfFileExists::Append && !format.appendable) {
-        fail(ErrorCode::CANNOT_APPEND_TO_FILE, "Rows cannot be appended to a file in format {}", format.name);
-    }
-    return makeOutputFormat(name, fileSink(path, ifExists), io.pipeline.header(), io.settings);
-}
-
 }  // namespace
 
 BlockIO executeQuery(const ast::Statement& statement, std::string_view text, Session& session, const InsertData& data) {
@@ -127,25 +102,6 @@ ParseOptions parseOptionsOf(const Session& session) {
     return {.maxQuerySize = session.settings.number("max_query_size"),
             .maxDepth = std::min(limit("max_parser_depth"), limit("max_ast_depth")),
             .parameters = &session.parameters};
-}
-
-bool executeQuery(std::string_view text, size_t& offset, Session& session, const ClientStreams& streams) {
-    const size_t start = offset;
-    const auto statement = parseStatement(text, offset, parseOptionsOf(session));
-    if (!statement) return false;
-
-    const std::string_view statementText = absl::StripAsciiWhitespace(text.substr(start, offset - start));
-    if (streams.echoes) streams.output->write(fmt::format("{}\n", statementText));
-    BlockIO io = executeQuery(*statement, statementText, session, streams.input);
-    io.process->run([&] {
-        if (io.pipeline.isPushing()) fail(ErrorCode::NO_DATA_TO_INSERT, "The INSERT was given no data");
-        if (io.pipeline.isPulling()) {
-            io.pipeline.complete(makeResultFormat(*statement, io, streams));
-        }
-        if (!io.pipeline.isEmpty()) CompletedExecutor(io.pipeline).execute();
-    });
-    io.finish();
-    return true;
 }
 
 }  // namespace millrace

@@ -1,6 +1,5 @@
 #pragma once
 
-#include "formats/ByteSink.h"
 #include "formats/ByteSource.h"
 #include "interpreter/Session.h"
 #include "pipeline/QueryPipeline.h"
@@ -32,19 +31,5 @@ BlockIO executeQuery(const ast::Statement& statement, std::string_view text, Ses
 
 /// The session's limits and parameters.
 ParseOptions parseOptionsOf(const Session& session);
-
-/// Where a client's bytes come from and go.
-struct ClientStreams {
-    InsertData input;
-    ByteSinkPtr output;
-    /// For a statement that has no FORMAT clause.
-    std::string outputFormat = "TabSeparated";
-    /// Each statement's text goes to the output before it runs.
-    bool echoes = false;
-};
-
-/// Parses the statement at `offset` in a text of several, runs it to its end and writes its result. Moves `offset`
-/// past it, even if it fails. Returns false if no statement was left.
-bool executeQuery(std::string_view text, size_t& offset, Session& session, const ClientStreams& streams);
 
 }  // namespace millrace

@@ -40,6 +40,13 @@ CompletedExecutor::CompletedExecutor(QueryPipeline& pipeline) : Executor(pipelin
     if (!pipeline.isCompleted()) fail(ErrorCode::LOGICAL_ERROR, "The pipeline has an open input or output");
 }
 
+bool CompletedExecutor::executeFor(std::chrono::milliseconds timeout) {
+    runUntil({}, timeout);
+    if (!hasFinished()) return false;
+    execute();  // A worker may not have left yet.
+    return true;
+}
+
 PullingExecutor::PullingExecutor(QueryPipeline& pipeline, bool callerWorks) : Executor(pipeline, callerWorks) {
     auto format = std::make_unique<LazyOutputFormat>(pipeline.header());
     exit_ = format.get();

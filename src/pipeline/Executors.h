@@ -46,6 +46,8 @@ class CompletedExecutor : private Executor {
 public:
     explicit CompletedExecutor(QueryPipeline& pipeline);
     void execute() { runUntil({}); }
+    /// Returns false if the time is up first. Work may then go on in the pool until the next call.
+    bool executeFor(std::chrono::milliseconds timeout);
 };
 
 class PullingExecutor : protected Executor {

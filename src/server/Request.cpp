@@ -69,22 +69,33 @@ BlockIO& Request::begin(const ast::Statement& statement, std::string_view text, 
     return io_;
 }
 
-void Request::run() {
-    if (!io_.pipeline.isEmpty()) io_.process->run([&] { CompletedExecutor(io_.pipeline).execute(); });
+void Request::run(const std::function<void(const Progress&)>& report) {
+    constexpr std::chrono::milliseconds kReportInterval(100);
+    io_.process->run([&] {
+        if (io_.pipeline.isEmpty()) return;
+        CompletedExecutor executor(io_.pipeline);
+        if (!report) return executor.execute();
+        while (!executor.executeFor(kReportInterval)) report(progressOf(*io_.process));
+    });
     commit();
 }
 
 void Request::commit() {
     io_.finish();
-    const Usage& usage = io_.process->usage();
-    progress_ = {.readRows = usage.readRows,
-                 .readBytes = usage.readBytes,
-                 .writtenRows = usage.writtenRows,
-                 .writtenBytes = usage.writtenBytes,
-                 .elapsed = io_.process->elapsed()};
+    progress_ = progressOf(*io_.process);
     // The client may use the query's id again as soon as it hears of the end.
     watch_.reset();
     io_ = {};
+}
+
+Progress progressOf(const Process& process) {
+    const Usage& usage = process.usage();
+    return {.readRows = usage.readRows,
+            .readBytes = usage.readBytes,
+            .totalRows = usage.totalRows,
+            .writtenRows = usage.writtenRows,
+            .writtenBytes = usage.writtenBytes,
+            .elapsed = process.elapsed()};
 }
 
 void addExternalTable(Session& session, const std::string& name, std::string bytes, FileTableOptions options) {

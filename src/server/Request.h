@@ -24,8 +24,9 @@ public:
     std::shared_ptr<const ast::Statement> parse(std::string_view text) const;
     /// Begins the statement, and cancels it if the client leaves or, with `anyDataCancels`, sends anything.
     BlockIO& begin(const ast::Statement& statement, std::string_view text, const InsertData& data, bool anyDataCancels);
-    /// Runs a pipeline that needs no pushing or pulling, if there is one, and commits.
-    void run();
+    /// Runs a pipeline that needs no pushing or pulling, if there is one, and commits. Meanwhile it calls
+    /// `report` now and then, on this thread, while other threads may be at work.
+    void run(const std::function<void(const Progress&)>& report = {});
     /// Commits, after the caller has run the pipeline.
     void commit();
 
@@ -43,6 +44,8 @@ private:
     BlockIO io_;
     Progress progress_;
 };
+
+Progress progressOf(const Process& process);
 
 /// Lets the present request read these bytes as a table.
 void addExternalTable(Session& session, const std::string& name, std::string bytes, FileTableOptions options);

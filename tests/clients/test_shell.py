@@ -88,6 +88,11 @@ class LocalShellTest(ServerTest):
         self.expect_prompt()
         self.answer("SELECT n FROM kept", "42 │")
 
+    def test_the_progress_bar_shows_the_share_that_is_read(self) -> None:
+        self.press("SELECT sleepEachRow(0.1) FROM numbers(10) SETTINGS max_block_size = 1\n")
+        self.expect(r"█░+ [1-9]0%")
+        self.expect_prompt()
+
     def test_history_outlasts_the_shell_but_has_no_passwords(self) -> None:
         self.answer("SELECT 12 * 12", "144 │")
         self.answer("CRAETE USER miller IDENTIFIED BY 'swordfish'", "SYNTAX_ERROR")

@@ -17,13 +17,18 @@ namespace {
 /// A result as packets. Small ones wait for the end of the query, and then all go in one write.
 class NativeResult final : public OutputFormat {
 public:
-    NativeResult(const Header& header, PacketWriter& out, ByteSink& sink)
-        : OutputFormat(header), out_(out), sink_(sink) {}
+    NativeResult(const Header& header, PacketWriter& out, ByteSink& sink, std::mutex& writing)
+        : OutputFormat(header), out_(out), sink_(sink), writing_(writing) {}
 
     std::string name() const override { return "NativeResult"; }
 
 private:
-    void start() override { out_.block(ServerPacket::Data, header(), Chunk()); }
+    void put(ServerPacket type, const Chunk& chunk) {
+        const std::scoped_lock lock(writing_);
+        out_.block(type, header(), chunk);
+    }
+
+    void start() override { put(ServerPacket::Data, Chunk()); }
 
     void consume(Chunk chunk) override {
         constexpr size_t kMostHeld = 1 << 16;
@@ -31,19 +36,22 @@ private:
         profile_.rows += chunk.rows();
         profile_.bytes += chunk.byteSize();
         ++profile_.blocks;
+        const std::scoped_lock lock(writing_);
         out_.block(ServerPacket::Data, header(), chunk);
         if (out_.size() >= kMostHeld || std::chrono::steady_clock::now() - began_ > kLongestHeld) out_.flush(sink_);
     }
-    void consumeTotals(Chunk chunk) override { out_.block(ServerPacket::Totals, header(), chunk); }
-    void consumeExtremes(Chunk chunk) override { out_.block(ServerPacket::Extremes, header(), chunk); }
+    void consumeTotals(Chunk chunk) override { put(ServerPacket::Totals, chunk); }
+    void consumeExtremes(Chunk chunk) override { put(ServerPacket::Extremes, chunk); }
 
     void finish() override {
         profile_.rowsBeforeLimit = rowsBeforeLimit();
+        const std::scoped_lock lock(writing_);
         out_.profileInfo(profile_);
     }
 
     PacketWriter& out_;
     ByteSink& sink_;
+    std::mutex& writing_;
     ProfileInfo profile_;
     std::chrono::steady_clock::time_point began_ = std::chrono::steady_clock::now();
 };
@@ -185,7 +193,7 @@ private:
     }
 
     void query(const QueryPacket& packet) {
-        bool givesResult = false;
+        Header result;
         try {
             Request request(server_, *session_, connection_, packet.id);
             receiveExternalTables();
@@ -195,26 +203,38 @@ private:
             const auto* insert = std::get_if<ast::Insert>(&statement->body);
             BlockIO& io =
                 request.begin(*statement, packet.text, {}, !insert || (insert->query && insert->format.empty()));
-            givesResult = io.pipeline.isPulling();
-            if (givesResult)
-                io.pipeline.complete(std::make_unique<NativeResult>(io.pipeline.header(), out_, connection_));
+            if (io.pipeline.isPulling()) {
+                result = io.pipeline.header();
+                io.pipeline.complete(std::make_unique<NativeResult>(result, out_, connection_, writing_));
+            }
             if (io.pipeline.isPushing()) {
                 io.process->run([&] { receiveRows(io); });
                 request.commit();
             } else {
-                request.run();
-                // Clients that send rows do not expect this packet.
-                out_.progress(request.progress());
+                runWithProgress(request);
             }
         } catch (...) {
             if (!isBetweenPackets_) throw;
             const Error error = Error::current();
             // A client that has asked to cancel expects its result simply to end.
-            const bool wasAsked = error.code() == ErrorCode::QUERY_WAS_CANCELLED && givesResult &&
+            const bool wasAsked = error.code() == ErrorCode::QUERY_WAS_CANCELLED && !result.empty() &&
                                   connection_.activity() == Connection::Activity::Sent;
             if (!wasAsked) return out_.exception(error);
+            out_.block(ServerPacket::Data, result, Chunk());  // It may not have begun.
         }
         out_.put(ServerPacket::EndOfStream);
+    }
+
+    /// Clients that send rows do not expect Progress packets.
+    void runWithProgress(Request& request) {
+        Progress reported;
+        request.run([&](const Progress& progress) {
+            const std::scoped_lock lock(writing_);
+            out_.progress(progress - reported);
+            out_.flush(connection_);
+            reported = progress;
+        });
+        out_.progress(request.progress() - reported);
     }
 
     void receiveRows(BlockIO& io) {
@@ -231,6 +251,8 @@ private:
     Connection& connection_;
     PacketReader in_;
     PacketWriter out_;
+    /// Guards `out_` and the connection while a pipeline runs.
+    std::mutex writing_;
     std::unique_ptr<Session> session_;
     /// After an error inside a packet, nothing more can be understood.
     bool isBetweenPackets_ = true;

@@ -119,6 +119,7 @@ public:
         if (request.limit && request.filters.empty() && request.dynamicFilters.empty()) {
             sequence.count = std::min<UInt64>(sequence.count, *request.limit);
         }
+        if (sequence_.count != kEndless) countRowsToRead(sequence.count);
         const size_t chunks = divideRoundingUp(sequence.count, request.chunkRows);
         const auto nextChunk = std::make_shared<std::atomic<UInt64>>(0);
         Sources sources;

@@ -262,6 +262,7 @@ Pipe scanParts(const TableLayoutPtr& layout, std::span<const PartPtr> parts, con
         std::ranges::reverse(scan->tasks);
     }
     if (request.limit && request.filters.empty()) rows = std::min(rows, *request.limit);
+    countRowsToRead(rows);
 
     Sources sources(std::clamp<size_t>(divideRoundingUp(rows, kMostBlockRows), 1, request.streams));
     for (SourcePtr& source : sources) source = std::make_unique<PartSource>(scan);
