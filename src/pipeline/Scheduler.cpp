@@ -59,7 +59,9 @@ void Scheduler::start(std::vector<Processor*> processors, Processors& added) {
 void Scheduler::runUntil(const std::function<bool()>& condition, std::optional<Clock::time_point> deadline) {
     const MemoryScope memory(account_);
     const CancellationScope cancellation(cancellation_);
-    const auto isSatisfied = [&](Clock::time_point /*now*/) { return condition && condition(); };
+    const auto isSatisfied = [&](Clock::time_point now) {
+        return (condition && condition()) || (deadline && now >= *deadline);
+    };
 
     std::unique_lock lock(mutex_);
     bool hasSpun = false;
@@ -68,7 +70,7 @@ void Scheduler::runUntil(const std::function<bool()>& condition, std::optional<C
         if (hasFinished() && working_ == 0) return;
         cancellation_->check();
         const auto now = Clock::now();
-        if (isSatisfied(now) || (deadline && now >= *deadline)) return;
+        if (isSatisfied(now)) return;
         if (callerWorks_ && !queue_.empty()) {
             runTask(lock, isSatisfied);
             hasSpun = false;

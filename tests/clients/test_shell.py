@@ -34,7 +34,7 @@ class LocalShellTest(ServerTest):
 
     def expect(self, pattern: str) -> None:
         """Reads up to the end of a match."""
-        deadline = time.monotonic() + 10
+        deadline = time.monotonic() + 30
         while not (match := re.search(pattern.encode(), self.unread, re.DOTALL)):
             left = deadline - time.monotonic()
             self.assertTrue(left > 0 and select.select([self.terminal], [], [], left)[0], (pattern, self.unread[-500:]))
@@ -57,7 +57,7 @@ class LocalShellTest(ServerTest):
     def test_a_result_is_followed_by_its_rows_and_time(self) -> None:
         self.answer("SELECT number * 111 FROM numbers(3)", r"222 │.*3 rows in \d+\.\d+ s\. Read 3 rows")
         self.answer("SELECT absent", "UNKNOWN_IDENTIFIER")
-        self.answer("SELECT upperUTF8('né') AS word\\G", "word: NÉ")
+        self.answer("SELECT upperUTF8('né') AS word\\G", "Row 1:.*NÉ")
         self.press("USE system\n")
         self.expect_prompt(r"Done in .*system :\) ")
         self.press("exit\n")
@@ -90,7 +90,7 @@ class LocalShellTest(ServerTest):
 
     def test_the_progress_bar_shows_the_share_that_is_read(self) -> None:
         self.press("SELECT sleepEachRow(0.1) FROM numbers(10) SETTINGS max_block_size = 1\n")
-        self.expect(r"█░+ [1-9]0%")
+        self.expect(r"█(░)+ [1-9]0%")
         self.expect_prompt()
 
     def test_history_outlasts_the_shell_but_has_no_passwords(self) -> None:

@@ -26,17 +26,11 @@ export const compact = new Intl.NumberFormat("en", { notation: "compact", maximu
 export const rowCount = (count) => `${compact(count)} ${Number(count) === 1 ? "row" : "rows"}`;
 export const duration = (ms) => (ms < 1000 ? `${ms.toFixed(ms < 10 ? 2 : 0)} ms` : `${(ms / 1000).toFixed(2)} s`);
 
-export function table({ names, types, rows, totals = [] }) {
+export function table({ names, types, rows }) {
   const align = types.map((type) => (isNumeric(type) ? { class: "number" } : {}));
   const head = names.map((name, i) => html("th", align[i], name, html("small", {}, types[i])));
   const line = (row) => html("tr", {}, ...row.map((cell, i) => html("td", align[i], cell)));
-  return html(
-    "table",
-    {},
-    html("thead", {}, html("tr", {}, ...head)),
-    html("tbody", {}, ...rows.map(line)),
-    html("tfoot", {}, ...totals.map(line)),
-  );
+  return html("table", {}, html("thead", {}, html("tr", {}, ...head)), html("tbody", {}, ...rows.map(line)));
 }
 
 /** Reads a body until it ends or has more than `mostLines`. Leaving early cancels the query. */
@@ -61,7 +55,7 @@ async function readText(response, mostLines) {
   return { text, isWhole: false };
 }
 
-/** Gives `names`, `types`, `rows` and `totals` as strings, or `text` for a statement with a FORMAT or no result. */
+/** Gives `names`, `types` and `rows` as strings, or `text` for a statement with a FORMAT or no result. */
 export async function query(sql, { parameters, signal, mostRows = MOST_ROWS } = {}) {
   const credentials = new TextEncoder().encode(`${byId("user").value || "default"}:${byId("password").value}`);
   const response = await fetch(`./?${new URLSearchParams({ default_format: ROW_FORMAT, ...parameters })}`, {
@@ -74,15 +68,9 @@ export async function query(sql, { parameters, signal, mostRows = MOST_ROWS } = 
   if (!response.ok) throw new Error(text);
   const summary = JSON.parse(response.headers.get("X-ClickHouse-Summary") ?? "{}");
   if (response.headers.get("X-ClickHouse-Format") !== ROW_FORMAT) return { text, isWhole, summary };
-  const parse = (line) => JSON.parse(line);
-  const lines = text
-    .split("\n")
-    .slice(0, -1)
-    .slice(0, mostRows + 2);
-  // An empty line sets the totals apart.
-  const totals = lines.includes("") ? lines.splice(lines.indexOf("")).filter(Boolean) : [];
-  const [names, types, ...rows] = lines.map(parse);
-  return { names, types, rows, totals: totals.map(parse), isWhole, summary };
+  const lines = text.split("\n").slice(0, -1);
+  const [names, types, ...rows] = lines.slice(0, mostRows + 2).map((line) => JSON.parse(line));
+  return { names, types, rows, isWhole, summary };
 }
 
 /** Fills a panel with the elements that `make` gives, or with its error. */

@@ -36,7 +36,7 @@ const open = (name) => page.getByRole("tab", { name }).click();
 const see = (selector, hasText) => page.locator(selector, { hasText }).first().waitFor();
 
 test("a query gives a table, a chart and a pipeline with one bottleneck", async () => {
-  await run("SELECT number % 3 AS k, count() AS n FROM numbers(300000) GROUP BY k WITH TOTALS ORDER BY k");
+  await run("SELECT number % 3 AS k, count() AS n FROM numbers(300000) GROUP BY k ORDER BY k");
   await see("#status", "3 rows in");
   assert.deepEqual(await page.locator("#result tbody td").allTextContents(), [
     "0",
@@ -46,7 +46,6 @@ test("a query gives a table, a chart and a pipeline with one bottleneck", async 
     "2",
     "100000",
   ]);
-  await see("#result tfoot", "300000");
   await open("Chart");
   await see("#chart canvas");
   await open("Pipeline");
