@@ -61,10 +61,17 @@ struct PartRecord {
     }
 };
 
+/// What is remembered of an insert, to know a retry of it.
+struct TokenRecord {
+    std::string token;
+    /// The ids of the partitions that it wrote to, each between two commas.
+    std::string partitions;
+};
+
 struct StoredTable {
     std::vector<PartRecord> parts;
-    /// The deduplication tokens of its latest inserts, oldest first.
-    std::vector<std::string> tokens;
+    /// Of its latest inserts, oldest first.
+    std::vector<TokenRecord> tokens;
 };
 
 /// The durable truth about a data directory: what is defined, and which parts are live. One thread uses it at a time.
@@ -87,9 +94,8 @@ public:
     virtual void eraseData(UInt64 tableId) = 0;
     virtual void put(const PartRecord& part) = 0;
     virtual void erase(const PartRecord& part) = 0;
-    virtual void addToken(UInt64 tableId, const std::string& token) = 0;
-    /// Forgets all but the table's latest tokens.
-    virtual void trimTokens(UInt64 tableId, size_t kept) = 0;
+    virtual void put(UInt64 tableId, const TokenRecord& token) = 0;
+    virtual void erase(UInt64 tableId, const TokenRecord& token) = 0;
 };
 
 /// Opens the SQLite database at this path, or starts one.

@@ -16,7 +16,7 @@ CREATE TABLE parts (id INTEGER PRIMARY KEY, table_id INTEGER, partition_id TEXT,
                     last_insert INTEGER, level INTEGER, row_count INTEGER, deleted_rows INTEGER, detached INTEGER);
 CREATE TABLE files (part_id INTEGER, position INTEGER, id INTEGER, bytes INTEGER, contents BLOB,
                     PRIMARY KEY (part_id, position));
-CREATE TABLE tokens (table_id INTEGER, token TEXT, UNIQUE (table_id, token)))";
+CREATE TABLE tokens (table_id INTEGER, token TEXT, partitions TEXT, UNIQUE (table_id, token)))";
 
 void check(sqlite3* database, int status) {
     if (status == SQLITE_OK || status == SQLITE_ROW || status == SQLITE_DONE) return;
@@ -125,7 +125,7 @@ public:
                                                 .files = std::move(files[row.number(0)])});
         }
         for (Statement row(database_.get(), "SELECT * FROM tokens ORDER BY rowid"); row.step();) {
-            all[row.number(0)].tokens.push_back(row.text(1));
+            all[row.number(0)].tokens.push_back({.token = row.text(1), .partitions = row.text(2)});
         }
         return all;
     }
@@ -154,7 +154,7 @@ public:
     void eraseData(UInt64 tableId) override {
         run("DELETE FROM files WHERE part_id IN (SELECT id FROM parts WHERE table_id = ?)", tableId);
         run("DELETE FROM parts WHERE table_id = ?", tableId);
-        trimTokens(tableId, 0);
+        run("DELETE FROM tokens WHERE table_id = ?", tableId);
     }
 
     void put(const PartRecord& part) override {
@@ -170,13 +170,11 @@ public:
         run("DELETE FROM files WHERE part_id = ?", part.id);
     }
 
-    void addToken(UInt64 tableId, const std::string& token) override {
-        run("REPLACE INTO tokens VALUES (?, ?)", tableId, token);
+    void put(UInt64 tableId, const TokenRecord& token) override {
+        run("REPLACE INTO tokens VALUES (?, ?, ?)", tableId, token.token, token.partitions);
     }
-    void trimTokens(UInt64 tableId, size_t kept) override {
-        run("DELETE FROM tokens WHERE rowid IN "
-            "(SELECT rowid FROM tokens WHERE table_id = ? ORDER BY rowid DESC LIMIT -1 OFFSET ?)",
-            tableId, kept);
+    void erase(UInt64 tableId, const TokenRecord& token) override {
+        run("DELETE FROM tokens WHERE (table_id, token) = (?, ?)", tableId, token.token);
     }
 
 private:

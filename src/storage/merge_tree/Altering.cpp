@@ -166,9 +166,10 @@ void Alterer::apply(const Alteration& step, const TableLayoutPtr& layout) {
             break;
         case Kind::DropParts:
         case Kind::DropDetachedParts:
-            for (const PartPtr& part : selected(step.parts, step.kind == Kind::DropDetachedParts))
+            for (const PartPtr& part : selected(step.parts, step.kind == Kind::DropDetachedParts)) {
                 replace(part, nullptr);
-            if (step.kind == Kind::DropParts) change_->forgetTokens();
+                if (step.kind == Kind::DropParts) change_->forgetTokens(part->record().partitionId);
+            }
             break;
         case Kind::DetachParts:
         case Kind::AttachParts:

@@ -26,7 +26,7 @@ PartSet::PartSet(TableLayoutPtr layout, std::shared_ptr<DataDirectory> directory
         parts.push_back(std::make_shared<Part>(record, layout_, directory_));
     }
     replace({}, parts);
-    tokens_.assign(stored.tokens.begin(), stored.tokens.end());
+    tokens_ = stored.tokens;
 }
 
 std::shared_ptr<const Parts> PartSet::snapshot() const {
@@ -95,7 +95,6 @@ void PartChange::check() {
     if (kind_ == Kind::Truncate || kind_ == Kind::Drop) {
         removed_ = now->live;
         if (kind_ == Kind::Drop) removed_.insert(removed_.end(), now->detached.begin(), now->detached.end());
-        forgetsTokens_ = true;
     }
     if (set_->state_ != (successor_ ? PartSet::State::Redefining : PartSet::State::Open)) {
         fail(ErrorCode::ABORTED, "The table was altered or dropped while this statement ran, so it did nothing");
@@ -121,19 +120,36 @@ void PartChange::record() {
         numbered.firstInsert = numbered.lastInsert = ++set_->lastInsert_;
         part = std::make_shared<Part>(std::move(numbered), part->layout(), part->files());
     }
+    recordTokens();
     if (!store()) return;
     for (const PartPtr& part : removed_) store()->erase(part->record());
     for (const PartPtr& part : added_) store()->put(part->record());
-    if (!token_.empty()) store()->addToken(set_->tableId_, token_);
-    if (!token_.empty() || forgetsTokens_)
-        store()->trimTokens(set_->tableId_, forgetsTokens_ ? 0 : set_->layout()->tokensKept());
+}
+
+void PartChange::recordTokens() {
+    const std::vector<TokenRecord>& tokens = set_->tokens_;
+    const size_t count = tokens.size() + (token_.token.empty() ? 0 : 1);
+    const size_t surplus = count - std::min(count, set_->layout()->tokensKept());
+    const auto delimited = [](const std::string& partitionId) { return fmt::format(",{},", partitionId); };
+    for (size_t i = 0; i < tokens.size(); ++i) {
+        const auto wasWritten = [&](const std::string& id) { return tokens[i].partitions.contains(delimited(id)); };
+        if (i < surplus || kind_ == Kind::Truncate || std::ranges::any_of(emptied_, wasWritten)) {
+            forgotten_.push_back(tokens[i]);
+            if (store()) store()->erase(set_->tableId_, tokens[i]);
+        }
+    }
+    if (token_.token.empty()) return;
+    for (const PartPtr& part : added_) token_.partitions += delimited(part->record().partitionId);
+    if (store()) store()->put(set_->tableId_, token_);
 }
 
 void PartChange::publish() {
-    std::deque<std::string>& tokens = set_->tokens_;
-    if (forgetsTokens_) tokens.clear();
-    if (!token_.empty() && !std::ranges::contains(tokens, token_)) tokens.push_back(token_);
-    while (tokens.size() > set_->layout()->tokensKept()) tokens.pop_front();
+    std::vector<TokenRecord>& tokens = set_->tokens_;
+    if (!token_.token.empty()) forgotten_.push_back(token_);
+    std::erase_if(tokens, [&](const TokenRecord& old) {
+        return std::ranges::contains(forgotten_, old.token, &TokenRecord::token);
+    });
+    if (!token_.token.empty()) tokens.push_back(token_);
     if (successor_) {
         // Queries that have the old table still find its parts.
         successor_->contents_ = std::make_shared<PartSet::Contents>();

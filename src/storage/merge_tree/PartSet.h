@@ -65,7 +65,7 @@ private:
     // Only the transaction that is committing touches these.
     UInt64 lastInsert_ = 0;
     /// Of the latest inserts that had one, oldest first.
-    std::deque<std::string> tokens_;
+    std::vector<TokenRecord> tokens_;
 };
 
 using PartSetPtr = std::shared_ptr<PartSet>;
@@ -87,8 +87,9 @@ public:
     void add(PartPtr part);
     void remove(PartPtr part) { removed_.push_back(std::move(part)); }
     /// Makes an insert a repeat if one with the same token is among the table's latest.
-    void identify(std::string token) { token_ = std::move(token); }
-    void forgetTokens() { forgetsTokens_ = true; }
+    void identify(std::string token) { token_.token = std::move(token); }
+    /// Lets the inserts that wrote to a partition be made again.
+    void forgetTokens(const std::string& partitionId) { emptied_.insert(partitionId); }
     /// Keeps the right until the change is published or given up.
     void hold(PartSet::Rewriting right) { right_.emplace(std::move(right)); }
     /// Turns inserts away from now on. The change must remove every part, and those that it adds go to the successor.
@@ -96,9 +97,9 @@ public:
 
     void prepare() override;
     MetadataStore* store() const override { return set_->directory()->store(); }
-    bool isIndependent() const override { return kind_ == Kind::Insert && token_.empty(); }
+    bool isIndependent() const override { return kind_ == Kind::Insert && token_.token.empty(); }
     void check() override;
-    bool isRepeat() const override { return !token_.empty() && std::ranges::contains(set_->tokens_, token_); }
+    bool isRepeat() const override { return std::ranges::contains(set_->tokens_, token_.token, &TokenRecord::token); }
     void record() override;
     void publish() override;
     void tidy() override;
@@ -107,13 +108,16 @@ protected:
     const PartSetPtr& set() const { return set_; }
 
 private:
+    void recordTokens();
+
     PartSetPtr set_;
     Kind kind_;
     std::mutex mutex_;
     Parts added_;
     Parts removed_;
-    std::string token_;
-    bool forgetsTokens_ = false;
+    TokenRecord token_;
+    std::set<std::string> emptied_;
+    std::vector<TokenRecord> forgotten_;
     PartSetPtr successor_;
     std::optional<PartSet::Rewriting> right_;
 };

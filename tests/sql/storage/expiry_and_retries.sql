@@ -33,3 +33,15 @@ OPTIMIZE TABLE repeats FINAL DEDUPLICATE BY k, a;
 SELECT k, a FROM repeats;
 --> 1	1
 --> 2	1
+
+-- Dropping a partition forgets only the inserts that wrote to it.
+CREATE TABLE daily (day UInt8) ENGINE = MergeTree PARTITION BY day ORDER BY day SETTINGS non_replicated_deduplication_window = 9;
+INSERT INTO daily VALUES (1);
+INSERT INTO daily VALUES (11);
+ALTER TABLE daily DROP PARTITION 1;
+-- restart
+INSERT INTO daily VALUES (1);
+INSERT INTO daily VALUES (11);
+SELECT day FROM daily ORDER BY day;
+--> 1
+--> 11

@@ -96,13 +96,13 @@ protected:
     FunctionContext context_;
 };
 
-ErrorCode codeOf(const std::function<void()>& action) {
+std::optional<ErrorCode> codeOf(const std::function<void()>& action) {
     try {
         action();
     } catch (const Error& error) {
         return error.code();
     }
-    return {};
+    return std::nullopt;
 }
 
 ExprPtr MergeTree::randomPredicate(Random& random, const Columns& columns, int depth) const {
@@ -133,7 +133,7 @@ TEST_F(MergeTree, PruningKeepsEveryRowThatAPlainScanFinds) {
     create(
         "(p UInt8, a Nullable(Int16), b String, c UInt32, f Float64, s String, n Nullable(UInt8), id UInt32) "
         "ENGINE = MergeTree PARTITION BY p ORDER BY (a, b, c) SETTINGS allow_nullable_key = 1");
-    Random random(1);
+    Random random(1);  // NOLINT(bugprone-random-generator-seed)
     const Columns columns = insert(kRows, [&](size_t id) -> RowValues {
         const auto a = static_cast<int>(random() % 5) - 2;
         const Value fraction = a == 0 && random() % 9 == 0 ? std::nan("") : a + (static_cast<double>(random() % 4) / 4);
@@ -182,7 +182,7 @@ TEST_F(MergeTree, AFlippedByteGivesAnError) {
     for (std::streamoff offset = 0; std::cmp_less(offset, std::filesystem::file_size(part)); ++offset) {
         flip(offset);
         reopen();
-        const ErrorCode code = codeOf([&] { rowsOf(scan(filters)); });
+        const auto code = codeOf([&] { rowsOf(scan(filters)); });
         ASSERT_TRUE(code == ErrorCode::CHECKSUM_DOESNT_MATCH || code == ErrorCode::CORRUPTED_DATA) << offset;
         flip(offset);
     }
