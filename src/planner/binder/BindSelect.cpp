@@ -40,7 +40,6 @@ public:
 
         const PhaseChange afterGrouping(block_, true);
         bindResults();
-        showReplacements(true);
         bindCondition(select_.having, bound_.having);
         bindCondition(select_.qualify, bound_.qualify);
         bindOrderBy();
@@ -56,7 +55,7 @@ public:
     }
 
 private:
-    /// To the clauses that filter and order, what `* REPLACE (expression AS name)` gives is an alias.
+    /// To the rest of the query, what `* REPLACE (expression AS name)` gives is an alias.
     void showReplacements(bool show) {
         for (const ast::ExpressionPtr& column : select_.columns) {
             if (!column->matcher) continue;
@@ -201,15 +200,25 @@ private:
         return flat;
     }
 
+    /// What matchers stand for is bound first, since it must not see the aliases that their REPLACE gives.
     void bindResults() {
-        for (const ast::ExpressionPtr& column : columns_) {
-            if (block_.matched.contains(column) && scope_.aliases.contains(column->names[0])) {
-                bound_.redefined.push_back(bound_.results.size());
+        const std::unordered_set<ast::ExpressionPtr> written(select_.columns.begin(), select_.columns.end());
+        bound_.results.resize(columns_.size());
+        for (const bool isWritten : {false, true}) {
+            showReplacements(isWritten);
+            for (size_t position = 0; position < columns_.size(); ++position) {
+                if (written.contains(columns_[position]) == isWritten) bindResult(position);
             }
-            const ExprPtr expr = bindNode(column, scope_).expr;
-            bound_.results.push_back(
-                {.field = {.name = resultName(*column, scope_), .type = expr->type}, .expr = expr});
         }
+    }
+
+    void bindResult(size_t position) {
+        const ast::ExpressionPtr& column = columns_[position];
+        if (block_.matched.contains(column) && scope_.aliases.contains(column->names[0])) {
+            bound_.redefined.push_back(position);
+        }
+        const ExprPtr expr = bindNode(column, scope_).expr;
+        bound_.results[position] = {.field = {.name = resultName(*column, scope_), .type = expr->type}, .expr = expr};
     }
 
     bool ordersByAll() const {

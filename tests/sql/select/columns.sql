@@ -57,3 +57,5 @@ SELECT * EXCEPT (car) EXCEPT 'stop' FROM trip WHERE id = 1 SETTINGS asterisk_inc
 SELECT * REPLACE (5 AS a) APPLY toString EXCEPT (b) FROM (SELECT 1 AS a, 2 AS b) FORMAT TSVWithNames;
 --> toString(5)	toString(b)
 --> 5	2
+SELECT * REPLACE (a AS b), b + 0, sum(b) OVER () FROM (SELECT 1 AS a, 2 AS b);
+--> 1	1	1	1
