@@ -83,10 +83,11 @@ void ProcessList::end(const std::shared_ptr<Process>& process, bool isLogged) {
         logBytes_ -= bytesOf(*log_.front());
 }
 
-void ProcessList::cancel(std::string_view queryId) const {
+void ProcessList::cancel(const ClientInfo& client) const {
     const std::scoped_lock lock(mutex_);
     for (const ProcessPtr& process : running_) {
-        if (process->client.queryId == queryId) process->cancellation->cancel();
+        if (process->client.queryId == client.queryId && process->client.user == client.user)
+            process->cancellation->cancel();
     }
 }
 

@@ -92,7 +92,8 @@ public:
     /// The process runs for as long as the result is held, which the list must outlive. Unless it `isUrgent`, it is
     /// refused if too many others are running.
     ProcessPtr add(std::shared_ptr<Process> process, const Settings& settings, bool isUrgent);
-    void cancel(std::string_view queryId) const;
+    /// Spares a query that has the same id and another user.
+    void cancel(const ClientInfo& client) const;
 
     std::vector<ProcessPtr> snapshot() const;
     /// Oldest first.

@@ -56,7 +56,7 @@ std::shared_ptr<const ast::Statement> Request::parse(std::string_view text) cons
 
 BlockIO& Request::begin(const ast::Statement& statement, std::string_view text, const InsertData& data,
                         bool anyDataCancels) {
-    watch_.emplace(server_.watchdog, connection_, queryId(), anyDataCancels);
+    watch_.emplace(server_.watchdog, connection_, session_.client, anyDataCancels);
     io_ = executeQuery(statement, text, session_, data);
     if (std::holds_alternative<ast::Use>(statement.body)) database_ = session_.database;
     if (const auto* set = std::get_if<ast::Set>(&statement.body)) {

@@ -17,14 +17,14 @@ void Watchdog::run(const std::stop_token& stop) {
             const Connection::Activity activity = watch->connection_.activity();
             if (activity == Connection::Activity::Left ||
                 (activity == Connection::Activity::Sent && watch->anyDataCancels_)) {
-                processes_.cancel(watch->queryId_);
+                processes_.cancel(watch->client_);
             }
         }
     }
 }
 
-Watchdog::Watch::Watch(Watchdog& watchdog, const Connection& connection, std::string queryId, bool anyDataCancels)
-    : watchdog_(watchdog), connection_(connection), queryId_(std::move(queryId)), anyDataCancels_(anyDataCancels) {
+Watchdog::Watch::Watch(Watchdog& watchdog, const Connection& connection, ClientInfo client, bool anyDataCancels)
+    : watchdog_(watchdog), connection_(connection), client_(std::move(client)), anyDataCancels_(anyDataCancels) {
     const std::scoped_lock lock(watchdog_.mutex_);
     entry_ = watchdog_.watches_.insert(watchdog_.watches_.end(), this);
     if (watchdog_.asleep_) watchdog_.watched_.notify_one();

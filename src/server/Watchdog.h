@@ -18,7 +18,7 @@ public:
     class Watch {
     public:
         /// With `anyDataCancels`, the client has nothing to send but a request to cancel.
-        Watch(Watchdog& watchdog, const Connection& connection, std::string queryId, bool anyDataCancels);
+        Watch(Watchdog& watchdog, const Connection& connection, ClientInfo client, bool anyDataCancels);
         Watch(const Watch&) = delete;
         Watch& operator=(const Watch&) = delete;
         ~Watch();
@@ -28,7 +28,7 @@ public:
 
         Watchdog& watchdog_;
         const Connection& connection_;
-        std::string queryId_;
+        ClientInfo client_;
         bool anyDataCancels_;
         std::list<const Watch*>::iterator entry_;
     };

@@ -1,10 +1,19 @@
+#include "base/Quoting.h"
 #include "sql/Access.h"
+#include "sql/Lexer.h"
 #include "sql/Printing.h"
 
 namespace millrace {
 namespace {
 
 std::string nameOrStar(const std::string& name) { return name.empty() ? "*" : ast::nameToSql(name); }
+
+std::string granteeToSql(const std::string& name) {
+    constexpr auto kKeywords =
+        std::to_array<std::string_view>({"ALL", "CURRENT_USER", "GRANT", "IF", "NONE", "ON", "OR"});
+    if (name.empty()) return "CURRENT_USER";
+    return std::ranges::contains(kKeywords, sql::toUpperAscii(name)) ? quote(name, '`') : ast::nameToSql(name);
+}
 
 std::string listPrivileges(Privileges privileges, Privileges all) {
     if (privileges == all) return "ALL";
@@ -13,6 +22,12 @@ std::string listPrivileges(Privileges privileges, Privileges all) {
         if ((privileges >> bit & 1U) != 0) names.push_back(privilege::kNames.at(bit));
     }
     return ast::commaSeparated(names, std::identity());
+}
+
+std::string elementToSql(const ast::AccessCommand::Element& element) {
+    if (!element.inCurrentDatabase) return privilegesToSql(element.privileges, element.scope);
+    return fmt::format("{} ON {}", listPrivileges(element.privileges, privilege::kOnTables),
+                       nameOrStar(element.scope.table));
 }
 
 }  // namespace
@@ -24,15 +39,9 @@ std::string privilegesToSql(Privileges privileges, const GrantScope& scope) {
 
 std::string ast::toSql(const AccessCommand& command) {
     using enum AccessCommand::Kind;
-    const std::string names = commaSeparated(
-        command.names, [](const std::string& name) { return name.empty() ? "CURRENT_USER" : nameToSql(name); });
-    const std::string roles = namesToSql(command.roles, ", ");
-    const std::string granted =
-        roles + commaSeparated(command.elements, [](const AccessCommand::Element& element) {
-            if (!element.inCurrentDatabase) return privilegesToSql(element.privileges, element.scope);
-            return fmt::format("{} ON {}", listPrivileges(element.privileges, privilege::kOnTables),
-                               nameOrStar(element.scope.table));
-        });
+    const std::string names = commaSeparated(command.names, granteeToSql);
+    const std::string roles = commaSeparated(command.roles, granteeToSql);
+    const std::string granted = roles + commaSeparated(command.elements, elementToSql);
     const std::string_view kind = command.isRole ? "ROLE" : "USER";
     const std::string_view ifExists = when(command.conditional, "IF EXISTS ");
     std::string_view identified;

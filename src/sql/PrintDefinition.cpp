@@ -68,7 +68,7 @@ std::string createToSql(const CreateTable& create, bool multiline) {
     out += create.dictionary ? dictionaryToSql(*create.dictionary, create.storage, gap)
                              : storageToSql(create.storage, gap);
     out += when(create.populate, " POPULATE");
-    if (!create.definer.empty()) out += gap + "DEFINER = " + nameToSql(create.definer) + " SQL SECURITY DEFINER";
+    if (!create.definer.empty()) out += gap + "DEFINER = " + quote(create.definer, '`') + " SQL SECURITY DEFINER";
     if (!create.comment.empty()) out += gap + "COMMENT " + quote(create.comment);
     appendClause(out, gap + "AS ", create.asFunction);
     if (create.query) out += gap + (create.empty ? "EMPTY AS " : "AS ") + toSql(*create.query);

@@ -17,8 +17,11 @@ void AccessControl::change(const ast::AccessCommand& command) {
     const std::scoped_lock changing(changing_);
     const auto changed = std::make_shared<Principals>(*principals());
     changed->apply(command);
+    const std::string sql = changed->toSql();
+    // What the next start could not read back would lock everyone out.
+    if (Principals(sql).toSql() != sql) fail(ErrorCode::LOGICAL_ERROR, "The users and grants cannot be stored");
     Transaction transaction;
-    catalog_.setAccessRules(changed->toSql(), transaction);
+    catalog_.setAccessRules(sql, transaction);
     transaction.commit();
     const std::scoped_lock lock(mutex_);
     principals_ = changed;

@@ -62,8 +62,8 @@ void listFunction(const Definition& function, std::string_view kind, std::string
         const bool anyCase = name.ends_with('*');
         if (anyCase) name.remove_suffix(1);
         rows.push_back({name, kind != "Scalar", anyCase, name == mainName ? "" : mainName, "", "System",
-                        function.summary, fmt::format("{}({})", name, function.signature), function.example, family,
-                        kind});
+                        function.summary, fmt::format("{}({})", name, function.signature), function.signature, "",
+                        function.example, family, kind});
     }
 }
 
@@ -80,11 +80,12 @@ TablePtr functions(const Subject& subject) {
         const ast::ExpressionPtr lambda = subject.catalog().function(name);
         if (!lambda) continue;
         const auto statement = fmt::format("CREATE FUNCTION {} AS {}", quoteIfNeeded(name), ast::toSql(*lambda));
-        rows.push_back({name, false, false, "", statement, "SQLUserDefined", "", "", "", "", "Scalar"});
+        rows.push_back({name, false, false, "", statement, "SQLUserDefined", "", "", "", "", "", "", "Scalar"});
     }
     return tableOf(
         "name String, is_aggregate UInt8, case_insensitive UInt8, alias_to String, create_query String, origin String,"
-        "description String, syntax String, examples String, categories String, kind String",
+        "description String, syntax String, arguments String, returned_value String,"
+        "examples String, categories String, kind String",
         std::move(rows));
 }
 

@@ -51,3 +51,5 @@ EXISTS information_schema.tables;
 --> 1
 SELECT * FROM information_schema.absent;
 --> error UNKNOWN_TABLE
+SELECT is_aggregate, alias_to, origin, notEmpty(syntax), toTypeName((arguments, returned_value)) FROM system.functions WHERE name = 'lower';
+--> 0		System	1	Tuple(String, String)

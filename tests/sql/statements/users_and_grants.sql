@@ -97,6 +97,18 @@ DROP USER ada;
 CREATE TABLE keyed (id UInt64) ENGINE = MergeTree ORDER BY dictHas(ids, id);
 --> error ACCESS_DENIED
 
+-- Names that are also keywords survive a restart.
+CREATE USER 'current_user', 'on';
+CREATE ROLE 'none', 'select';
+GRANT `none`, `select` TO `current_user`;
+CREATE MATERIALIZED VIEW odd ENGINE = Memory DEFINER = `current_user` AS SELECT id FROM source;
+-- restart
+SELECT user_name, granted_role_name FROM system.role_grants;
+--> current_user	none
+--> current_user	select
+SELECT definer FROM system.tables WHERE name = 'odd';
+--> current_user
+
 SET readonly = 1;
 CREATE USER eve;
 --> error READONLY
