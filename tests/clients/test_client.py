@@ -79,7 +79,6 @@ class ClientTest(ServerTest):
             self.attempt("SELECT throwIf(number = 999999) FROM numbers(1e6) INTO OUTFILE 'f'").stderr, ""
         )
         self.assertEqual(list(self.folder.iterdir()), [])
-        self.assertIn("AUTHENTICATION_FAILED", self.attempt("SELECT 1", "--user=nobody", "--password=wrong").stderr)
 
     def test_an_interrupt_cancels_the_query_on_the_server(self) -> None:
         command = self.command("--query", "SELECT sum(number) AS endless FROM system.numbers")
@@ -94,3 +93,11 @@ class ClientTest(ServerTest):
         self.assertEqual(self.output("SELECT 1", *secure, f"--ca-file={self.server.certificate}"), "1\n")
         self.assertEqual(self.output("SELECT 1", *secure, "--accept-invalid-certificate"), "1\n")
         self.assertIn("certificate verify failed", self.attempt("SELECT 1", *secure).stderr)
+        # The same address, under a name that the certificate does not have.
+        misnamed = self.attempt("SELECT 1", *secure, f"--ca-file={self.server.certificate}", "--host=127.1")
+        self.assertIn("certificate verify failed", misnamed.stderr)
+
+    def test_a_user_logs_in_with_a_password(self) -> None:
+        self.server.query("CREATE USER miller IDENTIFIED BY 'grist'")
+        self.assertEqual(self.output("SELECT currentUser()", "--user=miller", "--password=grist"), "miller\n")
+        self.assertIn("AUTHENTICATION_FAILED", self.attempt("SELECT 1", "--user=miller", "--password=chaff").stderr)
