@@ -42,3 +42,11 @@ SELECT simpleJSONExtractString(j, 's'), simpleJSONExtractRaw(j, 'r'), simpleJSON
 --> 		0	0
 SELECT toJSONString((1, 'a/b', [NULL, 0.5], map(1, toDate('2024-01-31'))));
 --> [1,"a\\/b",[null,0.5],{"1":"2024-01-31"}]
+
+-- Rows that are only valid when joined stay invalid.
+SELECT groupArray(isValidJSON(j)), groupArray(JSONLength(j)) FROM values('j String', '{"a":[{}', '{}]}', '{},"b":{}', '', '[1]');
+--> [0,0,0,0,1]	[0,0,0,0,1]
+SELECT groupArray(isValidJSON(j)), groupArray(JSONExtractInt(j, 1)) FROM values('j String', '[1]', '', '[2],"b":[3]');
+--> [1,0,0]	[1,0,0]
+SELECT groupArray(isValidJSON(j)), groupArray(JSONExtractInt(j, 1)) FROM values('j String', '', '[1]', '', ' {"a":2} ');
+--> [0,1,0,1]	[0,1,0,2]

@@ -1,6 +1,7 @@
 #include "functions/scalar/json/Document.h"
 
 #include <cmath>
+#include <random>
 
 #include "columns/text/Escaping.h"
 #include "columns/text/ScalarText.h"
@@ -9,11 +10,54 @@ namespace millrace::json {
 
 static_assert(kPadding >= simdjson::SIMDJSON_PADDING);
 
-std::optional<Element> parse(std::string_view text) {
-    thread_local simdjson::dom::parser parser;
+Documents& Documents::of(const ColumnPtr& texts, Int64 query) {
+    thread_local Documents documents;
+    if (documents.texts_.lock() != texts || documents.query_ != query) {
+        documents.texts_.reset();
+        documents.parseTogether(*texts);
+        documents.texts_ = texts;
+        documents.query_ = query;
+    }
+    return documents;
+}
+
+std::optional<Element> Documents::at(const Column& texts, size_t row) {
+    if (!roots_.empty()) return roots_[row];
+    const Column::Cell cell = texts.cell(row);
+    const std::string_view text = cell.column.bytesAt(cell.row);
     Element root;
-    if (parser.parse(text.data(), text.size(), false).get(root) != simdjson::SUCCESS) return std::nullopt;
+    if (parser_.parse(text.data(), text.size(), false).get(root) != simdjson::SUCCESS) return std::nullopt;
     return root;
+}
+
+// Starting a parse costs as much as a small document does, so the rows become the members of one object. Their key is
+// random: a row that is not one whole value cannot make up for the keys that it swallows or adds.
+void Documents::parseTogether(const Column& texts) {
+    constexpr size_t kMaxBytes = 2 << 20;
+    static const std::string kKey = fmt::format("{:x}", std::random_device()());
+    roots_.clear();
+    if (!texts.isFlat() || texts.byteSize() > kMaxBytes) return;
+    const std::string before = fmt::format(",\n\"{}\":", kKey);
+    PodVector<char> joined;
+    joined.reserve(texts.byteSize() + (texts.size() * before.size()));
+    for (size_t row = 0; row < texts.size(); ++row) {
+        if (texts.bytesAt(row).empty()) continue;
+        joined.append(before);
+        joined.append(texts.bytesAt(row));
+    }
+    joined.push_back('}');
+    joined[0] = '{';
+    simdjson::dom::object members;
+    if (parser_.parse(joined.data(), joined.size(), false).get(members) != simdjson::SUCCESS) return;
+    auto member = members.begin();
+    for (size_t row = 0; row < texts.size(); ++row) {
+        if (texts.bytesAt(row).empty()) {
+            roots_.emplace_back();
+        } else if (member != members.end() && member.key() == kKey) {
+            roots_.emplace_back((member++).value());
+        }
+    }
+    if (roots_.size() != texts.size() || member != members.end()) roots_.clear();
 }
 
 void writeRaw(Element element, PodVector<char>& out) {

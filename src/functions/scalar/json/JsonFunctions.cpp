@@ -63,14 +63,15 @@ ExprPtr bindPath(Call& call, size_t pathEnd, const DataType& result, Answer answ
         call.require(i, call.type(i).isText() || call.type(i).isInteger(), "a key or a position");
         if (isKey[i] == 0) call.cast(i, TypeId::Int64);
     }
+    const Int64 query = call.context().startTime;
     const bool anyCase = call.name().ends_with("CaseInsensitive");
     return call.returns(result, [=, answer = std::move(answer)](const KernelInput& input) {
+        Documents& documents = Documents::of(input.columns[0], query);
         ColumnBuilder out(result);
         out.reserve(input.rows);
         for (size_t row = 0; row < input.rows; ++row) {
-            const Column::Cell text = input[0].cell(row);
             std::optional<Found> found;
-            if (const std::optional<Element> root = parse(text.column.bytesAt(text.row))) found = {.element = *root};
+            if (const std::optional<Element> root = documents.at(input[0], row)) found = {.element = *root};
             for (size_t i = 1; i < pathEnd && found; ++i) {
                 const Column::Cell step = input[i].cell(row);
                 found = isKey[i] != 0 ? member(found->element, step.column.bytesAt(step.row), anyCase)
