@@ -42,6 +42,7 @@ void copyFromSource(ast::CreateTable& create, const Header& queryColumns, Statem
         if (create.storage.engine.empty() && !create.storage.orderBy && !create.temporary) {
             const ast::SettingChanges settings = create.storage.settings;
             create.storage = source.definition->storage;
+            create.asFunction = source.definition->asFunction;
             if (!settings.empty()) create.storage.settings = settings;
             create.indexes = source.definition->indexes;
         }

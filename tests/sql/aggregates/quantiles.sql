@@ -33,3 +33,5 @@ SELECT quantileTiming(toDate(number)) AS timing, toTypeName(timing) FROM numbers
 --> 4	Float32
 SELECT arrayMap(x -> round(x, 4), quantilesDD(0.05, 0, 0.2, 0.3, 0.5, 0.61, 1)(number - 100)), round(quantileDD(0.05, 0.1)(number / 1000), 6) FROM numbers(400);
 --> [-104.8603,-21.1427,19.1291,94.8736,141.5821,285.2779]	0.042686
+SELECT quantilesTDigest(0.1, 0.5, 0.9)(multiIf(number < 5000, -inf, number < 5003, 7, inf)) FROM numbers(10003);
+--> [-inf,7,inf]

@@ -129,3 +129,11 @@ DESCRIBE loose SETTINGS describe_compact_output = 1;
 --> a	Nullable(UInt8)
 --> b	UInt8
 --> c	Nullable(UInt8)
+SET data_type_default_nullable = 0;
+CREATE TABLE implied (a UInt8 DEFAULT NULL, raw String EPHEMERAL) ENGINE = Memory;
+DESCRIBE implied;
+--> a	Nullable(UInt8)	DEFAULT	NULL			
+--> raw	String	EPHEMERAL	defaultValueOfTypeName(\'String\')			
+CREATE TABLE three_again AS three;
+SELECT sum(number) FROM three_again;
+--> 3
