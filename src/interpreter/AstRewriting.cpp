@@ -20,9 +20,9 @@ bool hides(const ast::Expression& node, const std::string& column) {
     return node.is(Kind::Lambda) && std::ranges::contains(node.names, column);
 }
 
-class Qualifier {
+class TableNameRewriter {
 public:
-    explicit Qualifier(const std::string& database) : database_(database) {}
+    explicit TableNameRewriter(const std::function<void(ast::TableName&)>& change) : change_(change) {}
 
     void visit(ast::QueryPtr& pointer) {
         ast::Query query = *pointer;
@@ -53,8 +53,8 @@ private:
         ast::TableName& name = source.name;
         if (source.query) visit(source.query);
         visit(source.function);
-        if (!name.table.empty() && name.database.empty() && !std::ranges::contains(commonTables_, name.table))
-            name.database = database_;
+        const bool isCommon = name.database.empty() && std::ranges::contains(commonTables_, name.table);
+        if (!name.table.empty() && !isCommon) change_(name);
     }
 
     void visit(ast::ExpressionPtr& pointer) {
@@ -65,7 +65,7 @@ private:
         pointer = ast::finish(std::move(node));
     }
 
-    const std::string& database_;
+    const std::function<void(ast::TableName&)>& change_;
     std::vector<std::string> commonTables_;
 };
 
@@ -104,10 +104,10 @@ ast::ExpressionPtr withColumnRenamed(const ast::ExpressionPtr& expression, const
     return ast::finish(std::move(node));
 }
 
-ast::QueryPtr withDatabase(const ast::QueryPtr& query, const std::string& database) {
-    ast::QueryPtr qualified = query;
-    Qualifier(database).visit(qualified);
-    return qualified;
+ast::QueryPtr withTableNames(const ast::QueryPtr& query, const std::function<void(ast::TableName&)>& change) {
+    ast::QueryPtr changed = query;
+    TableNameRewriter(change).visit(changed);
+    return changed;
 }
 
 std::vector<ast::TableName> sourceTables(const ast::Query& query) {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+
 #include "sql/Query.h"
 
 namespace millrace {
@@ -10,8 +12,8 @@ bool mentionsColumn(const ast::ExpressionPtr& expression, const std::string& col
 ast::ExpressionPtr withColumnRenamed(const ast::ExpressionPtr& expression, const std::string& from,
                                      const std::string& to);
 
-/// The query with a database in the name of each table that has none, so that it means the same in any session.
-ast::QueryPtr withDatabase(const ast::QueryPtr& query, const std::string& database);
+/// The query after `change` has seen the name of each table that it reads. Its own common tables are left alone.
+ast::QueryPtr withTableNames(const ast::QueryPtr& query, const std::function<void(ast::TableName&)>& change);
 
 /// The tables whose inserts feed a materialized view of this query: the first in FROM, of each side of a UNION.
 std::vector<ast::TableName> sourceTables(const ast::Query& query);

@@ -2,6 +2,7 @@
 
 #include "base/SettingsTable.h"
 #include "base/UserFiles.h"
+#include "interpreter/AstRewriting.h"
 #include "interpreter/Interpreters.h"
 #include "interpreter/TableDefinition.h"
 #include "pipeline/Executors.h"
@@ -47,16 +48,18 @@ public:
 
     void run(const std::vector<ast::Backup::Item>& items) {
         if (items.empty()) {
-            for (const std::string& database : from_.databases()) copyDatabase(database, database);
+            for (const std::string& database : from_.databases()) listDatabase(database, database);
         }
         for (const auto& [kind, name, as] : items) {
             const ast::TableName& newName = as ? *as : name;
             if (kind == ast::ObjectKind::Database) {
-                copyDatabase(name.table, newName.table);
+                listDatabase(name.table, newName.table);
             } else {
-                copyTable({{context_.databaseOf(name), name.table}, {context_.databaseOf(newName), newName.table}});
+                copies_.push_back(
+                    {{context_.databaseOf(name), name.table}, {context_.databaseOf(newName), newName.table}});
             }
         }
+        for (const Copy& copy : copies_) copyTable(copy);
         transaction_.commit();
     }
 
@@ -73,17 +76,28 @@ private:
         if (!to_.hasDatabase(name) && newDatabases_.insert(name).second) to_.createDatabase(name, transaction_);
     }
 
-    void copyDatabase(const std::string& from, const std::string& to) {
+    void listDatabase(const std::string& from, const std::string& to) {
         ensureDatabase(to);
         for (const std::string& table : from_.tables(from)) {
-            if (!table.starts_with(kRowsPrefix)) copyTable({{from, table}, {to, table}});
+            if (!table.starts_with(kRowsPrefix)) copies_.push_back({{from, table}, {to, table}});
         }
+    }
+
+    /// The copy of a view reads and writes the copies of its tables, and not the tables themselves.
+    void followCopy(ast::TableName& name) const {
+        const auto copy = std::ranges::find_if(copies_, [&](const Copy& one) {
+            return one.from.database == name.database && one.from.table == name.table;
+        });
+        if (copy != copies_.end()) name = copy->to;
     }
 
     void copyTable(const Copy& copy) {
         const CatalogEntry source = from_.get(copy.from.database, copy.from.table);
         ast::CreateTable definition = *source.definition;
         definition.name = copy.to;
+        if (definition.target) followCopy(*definition.target);
+        if (definition.query)
+            definition.query = withTableNames(definition.query, [&](ast::TableName& name) { followCopy(name); });
         ensureDatabase(copy.to.database);
         const TablePtr target = prepareTarget(definition);
         if (!source.table || options_.structureOnly) return;
@@ -133,6 +147,7 @@ private:
     bool restores_;
     const BackupOptions& options_;
     StatementContext& context_;
+    std::vector<Copy> copies_;
     std::set<std::string> newDatabases_;
     Transaction transaction_;
 };

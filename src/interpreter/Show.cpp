@@ -11,6 +11,13 @@
 namespace millrace {
 namespace {
 
+std::string defaultText(const TableColumn& column) {
+    if (column.expression) return ast::toSql(*column.expression);
+    return column.kind == TableColumn::Kind::Ephemeral
+               ? fmt::format("defaultValueOfTypeName({})", quote(column.type.name()))
+               : "";
+}
+
 const CatalogEntry& requireTemporary(const ast::TableName& name, const StatementContext& context) {
     const CatalogEntry* entry = context.temporaryTable(name);
     if (entry == nullptr) fail(ErrorCode::UNKNOWN_TABLE, "There is no temporary table {}", name.table);
@@ -60,8 +67,8 @@ QueryPipeline interpret(const ast::Describe& describe, StatementContext& context
         rows.push_back(
             {column.name,
              context.settings().flag("print_pretty_type_names") ? multilineName(column.type) : column.type.name(),
-             defaultKindName(column), column.expression ? ast::toSql(*column.expression) : "", column.comment,
-             ast::toSql(declared.codecs), declared.ttl ? ast::toSql(*declared.ttl) : ""});
+             defaultKindName(column), defaultText(column), column.comment, ast::toSql(declared.codecs),
+             declared.ttl ? ast::toSql(*declared.ttl) : ""});
     }
     Header header;
     for (const char* name :

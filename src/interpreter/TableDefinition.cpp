@@ -164,8 +164,12 @@ ColumnDefinitions spellOutTypes(const ColumnDefinitions& declared, bool nullable
             fail(ErrorCode::ILLEGAL_TYPE_OF_ARGUMENT, "Column {} of type {} cannot be marked NULL or NOT NULL",
                  column.name, type);
         }
-        if (std::exchange(column.nullable, std::nullopt).value_or(nullableByDefault && !type.isTuple()))
+        const bool defaultsToNull =
+            column.defaultExpression && column.defaultExpression->is(ast::Expression::Kind::Null);
+        if (std::exchange(column.nullable, std::nullopt)
+                .value_or((nullableByDefault || defaultsToNull) && !type.isTuple())) {
             type = type.nullable();
+        }
         if (column.type->text == "Nested" && flattenNested) {
             for (const auto& [name, element] :
                  std::views::zip(type.element().elementNames(), type.element().children())) {
@@ -195,7 +199,10 @@ ast::CreateTable completeDefinition(ast::CreateTable create, const Header& query
 }
 
 ast::CreateTable reviseDefinition(ast::CreateTable create, const Header& queryColumns, StatementContext& context) {
-    if (create.query) create.query = withDatabase(create.query, context.context().currentDatabase);
+    // With a database in each name, a view means the same in any session.
+    if (create.query)
+        create.query =
+            withTableNames(create.query, [&](ast::TableName& name) { name.database = context.databaseOf(name); });
     create.columns = create.columns.empty() ? definitionsOf(queryColumns) : spellOutTypes(create.columns, false, false);
     inferTypes(create.columns, context);
     checkColumns(create, context);

@@ -7,6 +7,7 @@
 namespace millrace {
 
 std::string multilineName(const DataType& type, size_t depth) {
+    if (!type.aggregateName().empty()) return type.name();
     if (type.isArray()) return fmt::format("Array({})", multilineName(type.element(), depth));
     if (type.isMap()) {
         return fmt::format("Map({}, {})", multilineName(type.mapKey(), depth), multilineName(type.mapValue(), depth));

@@ -116,14 +116,14 @@ struct TDigest {
         Float64 sum = 0;
         Float64 limit = 0;
         const auto close = [&] {
-            // A centroid that spans both infinities has no mean, and lies with the greater.
-            if (weight != 0) folded.push_back({.mean = std::isnan(sum) ? INFINITY : sum / weight, .weight = weight});
+            if (weight != 0) folded.push_back({.mean = sum / weight, .weight = weight});
             before += std::exchange(weight, 0);
             sum = 0;
             limit = 4 * kError * before * (total - before) / total;
         };
         const auto take = [&](Float64 mean, Float64 more) {
-            if (weight + more > limit) close();
+            // An infinity shares a centroid only with its like, or it would swallow the other values.
+            if (weight + more > limit || (!std::isfinite(sum + mean) && sum != mean)) close();
             weight += more;
             sum += mean * more;
         };
@@ -154,8 +154,10 @@ struct TDigest {
             if (middle >= rank) {
                 const Float64 left = previousMiddle + (previous.weight == 1 ? 0.5 : 0);
                 const Float64 right = middle - (centroid.weight == 1 ? 0.5 : 0);
-                if (rank <= left || std::isinf(previous.mean)) return previous.mean;
+                if (rank <= left) return previous.mean;
                 if (rank >= right) return centroid.mean;
+                if (std::isinf(previous.mean) || std::isinf(centroid.mean))
+                    return rank <= before ? previous.mean : centroid.mean;
                 return previous.mean + ((rank - left) / (right - left) * (centroid.mean - previous.mean));
             }
             before += centroid.weight;

@@ -45,3 +45,5 @@ SELECT arrayReduceInRanges('groupArray', [(1, 2), (-2, 5), (0, 1), (9, 1)], [1, 
 --> [[1,2],[2,3],[],[]]
 SELECT arrayReduce('absent', [1]);
 --> error UNKNOWN_AGGREGATE_FUNCTION
+SELECT toTypeName(sumMapSimpleState(([1], [number]))) FROM numbers(1);
+--> SimpleAggregateFunction(sumMap, Tuple(Array(UInt8), Array(UInt64)))

@@ -35,3 +35,15 @@ SHOW TABLES FROM shop;
 INSERT INTO shop.orders (id) VALUES (1);
 SELECT count(), any(note), (SELECT n FROM shop.cache), (SELECT sum(orders) FROM shop.total) FROM shop.orders;
 --> 99991	none	7	100001
+
+-- Under a new name, views work on the restored tables and leave the first ones alone.
+CREATE TABLE shop.log (id UInt32) ENGINE = MergeTree ORDER BY id;
+CREATE MATERIALIZED VIEW shop.logging TO shop.log AS SELECT id FROM shop.orders;
+BACKUP DATABASE shop TO File('friday');
+--> friday	BACKUP_CREATED
+RESTORE DATABASE shop AS trial FROM File('friday');
+--> friday	RESTORED
+INSERT INTO shop.orders (id) VALUES (2);
+INSERT INTO trial.orders (id) VALUES (3);
+SELECT (SELECT groupArray(id) FROM shop.log), (SELECT groupArray(id) FROM trial.log);
+--> [2]	[3]
