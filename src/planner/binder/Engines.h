@@ -8,7 +8,8 @@ namespace millrace {
 /// For Merge, Buffer and Dictionary: a query whose columns a table takes if it declares none. Null for other engines.
 ast::QueryPtr selectFromEngine(const ast::Storage& storage);
 
-/// Replaces `currentDatabase()` in the arguments of an engine or of a dictionary's source with its value at CREATE.
+/// Makes a definition mean the same from any database: replaces `currentDatabase()` in the arguments of its engine or
+/// source, and qualifies the dictionaries that its defaults and constraints name.
 void pinCurrentDatabase(ast::CreateTable& create, const std::string& database);
 
 /// The table that takes a Buffer's writes and gives its rows. An empty database stands for the Buffer's own.

@@ -209,7 +209,10 @@ private:
     ExprPtr keyIsNull_;
 };
 
-bool isDictionaryFunction(std::string_view name) {
+}  // namespace
+
+bool isLookupFunction(std::string_view name) {
+    if (name == "joinGet" || name == "joinGetOrNull") return true;
     if (name == "dictHas" || name == "dictIsIn" || name == "dictGetHierarchy" || name == "dictGetOrNull") return true;
     if (!name.starts_with("dictGet")) return false;
     name.remove_prefix(std::string_view("dictGet").size());
@@ -217,11 +220,9 @@ bool isDictionaryFunction(std::string_view name) {
     return name.empty() || std::ranges::contains(typeFamilies(), name, &TypeFamily::name);
 }
 
-}  // namespace
-
 std::optional<Bound> tryBindLookupCall(const ast::Expression& call, Scope& scope) {
-    const bool readsJoin = call.text == "joinGet" || call.text == "joinGetOrNull";
-    if (!readsJoin && !isDictionaryFunction(call.text)) return std::nullopt;
+    if (!isLookupFunction(call.text)) return std::nullopt;
+    const bool readsJoin = call.text.starts_with("join");
     if (call.arguments.empty())
         fail(ErrorCode::NUMBER_OF_ARGUMENTS_DOESNT_MATCH, "{} is given no arguments", call.text);
 

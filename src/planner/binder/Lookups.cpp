@@ -219,7 +219,7 @@ ExprPtr defaultOf(const TableColumn& attribute, Block& block) {
 
 ResolvedTable findNamedTable(const ast::ExpressionPtr& argument, Scope& scope) {
     ast::TableName name;
-    if (argument->is(Kind::Identifier) && argument->names.size() <= 2 && !findAlias(argument->names[0], scope)) {
+    if (argument->is(Kind::Identifier) && argument->names.size() <= 2 && !findAlias(joinPath(argument->names), scope)) {
         name = {.database = argument->names.size() == 2 ? argument->names[0] : "", .table = argument->names.back()};
     } else {
         const ExprPtr text = bindConstant(argument, scope, "The name of a dictionary or a table");

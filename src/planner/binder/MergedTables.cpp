@@ -167,6 +167,24 @@ Relation readMerge(const ast::Expression& call, const ast::TableSource& source, 
 
 }  // namespace binder
 
+namespace {
+
+/// The expression with a database for each dictionary or Join table that it names without one.
+ast::ExpressionPtr withQualifiedLookups(const ast::ExpressionPtr& node, const std::string& database) {
+    if (!node || node->arguments.empty()) return node;
+    ast::Expression copy = *node;
+    for (ast::ExpressionPtr& argument : copy.arguments) argument = withQualifiedLookups(argument, database);
+    const ast::Expression& first = *node->arguments[0];
+    const bool isBareText = first.is(ast::Expression::Kind::String) && !first.text.contains('.');
+    if (binder::isLookupFunction(node->text) && (isBareText || first.isSimpleName())) {
+        copy.arguments[0] = ast::finish(
+            {.kind = ast::Expression::Kind::Identifier, .names = {database, isBareText ? first.text : first.names[0]}});
+    }
+    return ast::finish(std::move(copy));
+}
+
+}  // namespace
+
 ast::QueryPtr selectFromEngine(const ast::Storage& storage) {
     if (storage.engine == "Buffer") return ast::selectAllFrom({.name = bufferTarget(storage)});
     if (storage.engine != "Merge" && storage.engine != "Dictionary") return nullptr;
@@ -179,6 +197,12 @@ void pinCurrentDatabase(ast::CreateTable& create, const std::string& database) {
         const bool isCurrent = argument->isCall("currentDatabase") || argument->isCall("database");
         if (isCurrent) argument = ast::makeLiteral(ast::Expression::Kind::String, database);
     };
+    for (ast::ColumnDefinition& column : create.columns) {
+        column.defaultExpression = withQualifiedLookups(column.defaultExpression, database);
+    }
+    for (ast::ConstraintDefinition& constraint : create.constraints) {
+        constraint.condition = withQualifiedLookups(constraint.condition, database);
+    }
     std::ranges::for_each(create.storage.engineArguments, pin);
     if (create.dictionary) std::ranges::for_each(create.dictionary->source.options | std::views::values, pin);
 }

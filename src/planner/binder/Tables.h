@@ -45,7 +45,9 @@ Relation readLookup(const ResolvedTable& table, const ast::TableSource& source, 
 
 // LookupFunctions.cpp
 
-/// A call of dictGet, joinGet or one of their kin; nothing for any other call.
+/// Whether it is dictGet, joinGet or one of their kin.
+bool isLookupFunction(std::string_view name);
+/// A call of one of those; nothing for any other call.
 std::optional<Bound> tryBindLookupCall(const ast::Expression& call, Scope& scope);
 
 }  // namespace millrace::binder

@@ -61,3 +61,10 @@ INSERT INTO FUNCTION file('codes.csv', 'CSV') SELECT 1, 'one';
 -- differs: as above
 SELECT dictGet('codes', 'word', 1);
 --> one
+CREATE TABLE tagged (id UInt64, word String DEFAULT dictGet('codes', 'word', id)) ENGINE = Memory;
+CREATE DATABASE elsewhere;
+USE elsewhere;
+INSERT INTO default.tagged (id) VALUES (1);
+-- differs: as above
+SELECT word FROM default.tagged;
+--> one
