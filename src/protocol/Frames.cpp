@@ -71,7 +71,7 @@ private:
     void readFrame() {
         BinaryInput in(*source_);
         const auto checksum = in.number<UInt128>();
-        FrameHeader header{};
+        FrameHeader header{.method = FrameMethod::None};
         source_->peek(sizeof(header)).copy(reinterpret_cast<char*>(&header), sizeof(header));
         if (header.packedSize < sizeof(header) || header.packedSize > kLargestFrame ||
             header.unpackedSize > kLargestFrame) {

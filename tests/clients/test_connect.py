@@ -1,7 +1,7 @@
 """clickhouse-connect, the official Python client, over HTTP."""
 
 import clickhouse_connect
-from clickhouse_connect.driver.exceptions import DatabaseError, StreamFailureError
+from clickhouse_connect.driver.exceptions import DatabaseError
 from clickhouse_connect.driver.external import ExternalData
 from harness import ServerTest
 
@@ -30,7 +30,7 @@ class ConnectTest(ServerTest):
     def test_errors(self):
         with self.assertRaisesRegex(DatabaseError, "UNKNOWN_IDENTIFIER"):
             self.client().query("SELECT absent")
-        with self.assertRaises(StreamFailureError):
+        with self.assertRaisesRegex(DatabaseError, "THROW_IF"):
             late = "SELECT number + throwIf(number = 900000) FROM numbers(1000000)"
             list(self.client(compress=False).query(late).named_results())
 

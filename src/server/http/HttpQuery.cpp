@@ -23,8 +23,8 @@ constexpr auto kProtocolParameters = std::to_array<std::string_view>(
 /// A text and then a source: the URL's query and the body, or data that was looked at and the rest of it.
 class JoinedSource final : public ByteSource {
 public:
-    JoinedSource(std::string start, ByteSourcePtr rest)
-        : ByteSource("the request"), start_(memorySource(std::move(start))), rest_(std::move(rest)) {}
+    JoinedSource(std::string_view start, ByteSourcePtr rest)
+        : ByteSource("the request"), start_(memorySource(start)), rest_(std::move(rest)) {}
 
 private:
     size_t readSome(std::span<char> out) override {
