@@ -70,7 +70,9 @@ std::optional<T> parseReal(std::string_view text) {
     if (text.starts_with('+')) text.remove_prefix(1);
     T number = 0;
     const auto [stop, error] = fast_float::from_chars(text.begin(), text.end(), number);
-    return error != std::errc::invalid_argument && stop == text.end() ? std::optional(number) : std::nullopt;
+    const bool overflows = error == std::errc::result_out_of_range && std::isinf(number);
+    return error != std::errc::invalid_argument && !overflows && stop == text.end() ? std::optional(number)
+                                                                                    : std::nullopt;
 }
 
 ReaderForm boolForm(const TextOptions& options) {

@@ -58,3 +58,7 @@ SELECT toHour(today());
 --> error ILLEGAL_TYPE_OF_ARGUMENT
 SELECT dateTrunc('fortnight', now());
 --> error BAD_ARGUMENTS
+
+-- A period that starts in the hour that the clocks skipped.
+SELECT toStartOfInterval(toDateTime('2024-03-31 03:30:00', 'Europe/Berlin'), INTERVAL 2 HOUR);
+--> 2024-03-31 03:00:00

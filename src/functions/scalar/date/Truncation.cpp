@@ -62,6 +62,12 @@ MapDays startOfDays(Period period) {
     });
 }
 
+/// The instant of a local time or, if the clocks skipped it, that at which they did.
+Int64 firstInstantFrom(const TimeZone& zone, Int64 local) {
+    const Int64 instant = zone.toInstant(local);
+    return instant + (local - zone.toLocal(instant));
+}
+
 /// Seconds and minutes count from 1970, and hours from local midnight.
 Kernel startOfSeconds(const Temporal& source, Period period, const DataType& result) {
     const Int64 step =
@@ -86,7 +92,7 @@ Kernel startOfSeconds(const Temporal& source, Period period, const DataType& res
             }
             const Int64 local = zone.toLocal(instant);
             const Int64 excess = floorModulo<Int64>(local, kSecondsPerDay) % step;
-            instant = hours && period.count > 1 ? zone.toInstant(local - excess) : instant - excess;
+            instant = hours && period.count > 1 ? firstInstantFrom(zone, local - excess) : instant - excess;
         }
         return packSeconds(std::move(instants), {}, result);
     };
