@@ -11,7 +11,7 @@ namespace {
 struct Option {
     std::string_view name;
     char letter;
-    /// Nothing for a switch that asks for what Millrace does anyway.
+    /// Nothing for a switch of ClickHouse's that makes no difference here.
     std::variant<std::monostate, bool Options::*, std::string Options::*, std::vector<std::string> Options::*> field;
     /// Nothing if both modes have it.
     std::optional<Options::Mode> mode;
@@ -27,6 +27,7 @@ constexpr auto kOptions = std::to_array<Option>({
     {"format", 'f', &Options::format},
     {"input-format", 0, &Options::inputFormat},
     {"output-format", 0, &Options::outputFormat},
+    {"vertical", 'E', &Options::vertical},
     {"table", 'N', &Options::table, Local},
     {"structure", 'S', &Options::structure, Local},
     {"file", 'F', &Options::file, Local},
@@ -47,6 +48,9 @@ constexpr auto kOptions = std::to_array<Option>({
     {"help", 'h', &Options::help},
     {"version", 'V', &Options::version},
     {"multiquery", 'n', {}},
+    {"stacktrace", 0, {}},
+    {"no-system-tables", 0, {}},
+    {"log-level", 0, &Options::logLevel},
     {"multiline", 'm', &Options::multiline},
 });
 
@@ -61,6 +65,8 @@ public:
             const std::string_view argument = next();
             if (argument.starts_with("--") && argument.size() > 2) {
                 readLong(argument.substr(2));
+            } else if (argument == "-if") {
+                readLong("input-format");
             } else if (argument.starts_with('-') && argument.size() > 1) {
                 readShort(argument.substr(1));
             } else if (argument.contains(' ')) {
@@ -69,6 +75,7 @@ public:
                 fail(ErrorCode::BAD_ARGUMENTS, "Unexpected argument {}. See --help", argument);
             }
         }
+        if (options_.vertical) options_.outputFormat = "Vertical";
         return std::move(options_);
     }
 
@@ -174,6 +181,7 @@ With no query it opens a shell, or reads statements from standard input if that 
   -f, --format NAME         the format of both input and output
       --input-format NAME   by default it is detected
       --output-format NAME  by default PrettyCompact on a terminal, and otherwise TabSeparated
+  -E, --vertical            the output format Vertical
 
   -m, --multiline           in the shell, run nothing until a line ends with a semicolon
       --history_file FILE   by default ~/.millrace_history

@@ -26,6 +26,7 @@ struct Options {
     std::string format;
     std::string inputFormat;
     std::string outputFormat;
+    bool vertical = false;
 
     /// The table that stands for standard input, or for `file`.
     std::string table = "table";
@@ -44,6 +45,8 @@ struct Options {
     /// 0 or 1. By default it is on unless the server is on this machine.
     std::string compression;
 
+    /// Accepted as ClickHouse accepts it, but there is no log.
+    std::string logLevel;
     std::string historyFile;
     bool multiline = false;
     bool progress = false;

@@ -10,6 +10,12 @@
 namespace millrace {
 namespace {
 
+/// Empty if it is to be detected.
+std::string inputFormatOf(const Options& options) {
+    const bool isShared = options.inputFormat.empty() && !options.format.empty() && findFormat(options.format).read;
+    return isShared ? options.format : options.inputFormat;
+}
+
 /// For INTO OUTFILE.
 Destination openFile(const ast::OutputFile& file, std::string formatName) {
     if (formatName.empty()) {
@@ -55,7 +61,7 @@ Runner::Runner(const Options& options, bool forPerson)
     : options_(options),
       forPerson_(forPerson),
       input_{.source = standardInput()->isTerminal() ? nullptr : standardInputSource(),
-             .format = options.inputFormat.empty() ? options.format : options.inputFormat},
+             .format = inputFormatOf(options)},
       signals_(!forPerson),
       instance_(options.path) {
     session_.set(options.settings);

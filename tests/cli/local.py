@@ -50,6 +50,12 @@ class LocalTest(unittest.TestCase):
         self.output("--path", "db", "-d", "d", "-q", "INSERT INTO t VALUES", stdin="(3), (2 + 2)")
         self.assertEqual(self.output("--path", "db", "-q", "SELECT sum(n) FROM d.t"), "10\n")
 
+    def test_a_format_that_cannot_be_read_is_for_the_output_only(self) -> None:
+        query = ["-q", "SELECT sum(c2) AS n FROM table"]
+        self.assertIn("│ 7 │", self.output(*query, "--format", "Pretty", stdin="1,3\n2,4\n"))
+        ignored = ["--stacktrace", "--no-system-tables", "--log-level", "error"]
+        self.assertIn("n: 7", self.output(*query, "-E", "-if", "CSV", *ignored, stdin="1,3\n2,4\n"))
+
     def test_flags_give_settings_and_parameters(self) -> None:
         query = "SELECT {word:String}, groupArray(value) FROM system.settings WHERE changed"
         arguments = ["--param_word=a b", "--max_threads", "3", "--join_use_nulls", "-q", query]
