@@ -17,8 +17,8 @@ bool startsCharacter(char byte) { return (static_cast<unsigned char>(byte) & 0xC
 std::string describePlace(std::string_view text, const Token& token, bool concealsText) {
     const std::string_view before = text.substr(0, token.begin);
     const std::string_view lineBefore = before.substr(before.rfind('\n') + 1);
-    const std::string place = fmt::format("line {}, column {}", std::ranges::count(before, '\n') + 1,
-                                          std::ranges::count_if(lineBefore, startsCharacter) + 1);
+    std::string place = fmt::format("line {}, column {}", std::ranges::count(before, '\n') + 1,
+                                    std::ranges::count_if(lineBefore, startsCharacter) + 1);
     if (token.is(Token::Kind::End)) return place + ", at the end of the query";
     if (concealsText) return place;
 

@@ -1,6 +1,7 @@
 #include <gtest/gtest.h>
 
 #include "base/Error.h"
+#include "interpreter/RunSql.h"
 #include "interpreter/Session.h"
 #include "interpreter/SimulatedFileSystem.h"
 #include "interpreter/TableModel.h"
@@ -46,7 +47,7 @@ public:
                 }
             }
             if (!process) process.emplace(files);
-            execute(process->session, statement_.sql);
+            runSql(process->session, statement_.sql);
             statement_.apply(model_);
         }
         return points_;
@@ -87,7 +88,7 @@ private:
         std::string error;
         try {
             if (!process) process.emplace(*trial);
-            execute(process->session, statement_.sql);
+            runSql(process->session, statement_.sql);
         } catch (const Error& failure) {
             error = failure.message();
         }
@@ -115,7 +116,7 @@ private:
         const Outcome& outcome = require(process, trial, allowed) == whole_.state ? whole_ : absent_;
         require(*trial.afterKill(), allowed);
         if (outcome.later.empty()) return;
-        execute(process.session, nextInsert_.sql);
+        runSql(process.session, nextInsert_.sql);
         std::vector later{outcome.later};
         // Nothing builds on a backup, so one that was not acknowledged may yet be lost.
         if (allowed.size() > 1 && backupPath_ != model_.backupPath) later.push_back(absent_.later);

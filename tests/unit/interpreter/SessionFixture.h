@@ -2,8 +2,7 @@
 
 #include <gtest/gtest.h>
 
-#include "interpreter/ExecuteQuery.h"
-#include "sql/Statement.h"
+#include "interpreter/RunSql.h"
 
 namespace millrace {
 
@@ -13,12 +12,7 @@ protected:
     SessionFixture() { setenv("TZ", "UTC", 1); }
 
     /// What the statements print.
-    std::string run(std::string_view sql) {
-        std::string output;
-        for (size_t offset = 0; executeQuery(sql, offset, session, {.output = stringSink(output)});) {
-        }
-        return output;
-    }
+    std::string run(std::string_view sql) { return runSql(session, sql); }
 
     BlockIO begin(std::string_view sql) { return executeQuery(*parseStatement(sql), sql, session); }
 

@@ -1,7 +1,7 @@
 #include "interpreter/TableModel.h"
 
 #include "base/Error.h"
-#include "interpreter/ExecuteQuery.h"
+#include "interpreter/RunSql.h"
 
 namespace millrace {
 namespace {
@@ -27,9 +27,9 @@ std::string summary(const std::optional<Contents>& table) {
 
 std::string observeTable(Session& session, std::string_view name) {
     if (!session.instance.catalog.definition(session.database, name)) return std::string(kAbsent);
-    const bool isWide = execute(session, fmt::format("DESCRIBE {}", name)).contains("extra");
-    return execute(session, fmt::format("SELECT count(), sum(v), sum(k * v){} FROM {}{}", isWide ? ", sum(extra)" : "",
-                                        name, name == "sums" ? " FINAL" : ""));
+    const bool isWide = runSql(session, fmt::format("DESCRIBE {}", name)).contains("extra");
+    return runSql(session, fmt::format("SELECT count(), sum(v), sum(k * v){} FROM {}{}", isWide ? ", sum(extra)" : "",
+                                       name, name == "sums" ? " FINAL" : ""));
 }
 
 std::string observeBackup(FileSystem& files, const std::string& path) {
@@ -37,7 +37,7 @@ std::string observeBackup(FileSystem& files, const std::string& path) {
     Instance scratch({}, files, false);
     Session session(scratch);
     try {
-        execute(session, fmt::format("RESTORE TABLE events FROM File('{}')", path));
+        runSql(session, fmt::format("RESTORE TABLE events FROM File('{}')", path));
     } catch (const Error&) {
         return std::string(kAbsent);
     }
@@ -61,13 +61,6 @@ std::string observe(Session& session, FileSystem& files, const std::string& back
                        observeTable(session, "other"), observeTable(session, "sums"),
                        session.instance.catalog.definition(session.database, "summing") != nullptr,
                        observeBackup(files, backupPath));
-}
-
-std::string execute(Session& session, std::string_view sql) {
-    std::string output;
-    size_t offset = 0;
-    executeQuery(sql, offset, session, {.output = stringSink(output)});
-    return output;
 }
 
 ModelStatement StatementGenerator::next(const TableModel& model) {

@@ -59,7 +59,6 @@ private:
     size_t backups_ = 0;
 };
 
-std::string execute(Session& session, std::string_view sql);
 /// Sums up the tables and a backup, which counts as absent if it cannot be restored.
 std::string observe(Session& session, FileSystem& files, const std::string& backupPath);
 
