@@ -64,11 +64,11 @@ QueryPipeline interpret(const ast::Describe& describe, StatementContext& context
     std::vector<Value::List> rows;
     for (const TableColumn& column : schema.columns) {
         const ast::ColumnDefinition declared = definition ? definition->columns[rows.size()] : ast::ColumnDefinition();
-        rows.push_back(
-            {column.name,
-             context.settings().flag("print_pretty_type_names") ? multilineName(column.type) : column.type.name(),
-             defaultKindName(column), defaultText(column), column.comment, ast::toSql(declared.codecs),
-             declared.ttl ? ast::toSql(*declared.ttl) : ""});
+        std::string type =
+            context.settings().flag("print_pretty_type_names") ? multilineName(column.type) : column.type.name();
+        if (declared.type && declared.type->text == "Nested") type = ast::toSql(*declared.type);
+        rows.push_back({column.name, type, defaultKindName(column), defaultText(column), column.comment,
+                        ast::toSql(declared.codecs), declared.ttl ? ast::toSql(*declared.ttl) : ""});
     }
     Header header;
     for (const char* name :

@@ -1,5 +1,7 @@
 #include "interpreter/TableDefinition.h"
 
+#include <bit>
+
 #include "base/SettingsTable.h"
 #include "interpreter/AstRewriting.h"
 #include "interpreter/RowCompletion.h"
@@ -149,6 +151,16 @@ void completeStorage(ast::CreateTable& create, const Settings& settings) {
     }
 }
 
+/// Delta and Gorilla take the width of a value, which is that of the column's type unless it is given.
+void spellOutCodecs(ast::Expressions& codecs, const DataType& type) {
+    if (!std::has_single_bit(type.width()) || type.width() > sizeof(UInt64)) return;
+    for (ast::ExpressionPtr& codec : codecs) {
+        const std::string name = ast::toSql(*codec);
+        if (name != "Delta" && name != "Gorilla") continue;
+        codec = ast::makeCall(name, {ast::makeLiteral(ast::Expression::Kind::Number, std::to_string(type.width()))});
+    }
+}
+
 }  // namespace
 
 ColumnDefinitions spellOutTypes(const ColumnDefinitions& declared, bool nullableByDefault, bool flattenNested) {
@@ -176,7 +188,10 @@ ColumnDefinitions spellOutTypes(const ColumnDefinitions& declared, bool nullable
                 columns.push_back({.name = column.name + "." + name, .type = nameOf(DataType::array(element))});
             }
         } else {
-            column.type = nameOf(type);
+            const bool nested = column.type->text == "Nested";
+            column.type = nameOf(nested ? type.element() : type);
+            if (nested) column.type->text = "Nested";
+            spellOutCodecs(column.codecs, type);
             columns.push_back(std::move(column));
         }
     }
