@@ -115,12 +115,19 @@ public:
         return cursor.batch;
     }
 
+    ColumnPtr omissions(size_t index) override {
+        column(index);
+        return omissionsOf(cursors_[index].stored, scan_->origins[index].field.type, batchRows_);
+    }
+
 private:
     struct Cursor {
         std::vector<LeafReader> leaves;
         /// The next row that they would read.
         size_t row = 0;
         ColumnPtr batch;
+        /// The batch before its conversion.
+        ColumnPtr stored;
     };
 
     template <class Work>
@@ -144,8 +151,8 @@ private:
             batches.push_back(leaf.read(batchRows_));
         }
         cursor.row = batchStart_ + batchRows_;
-        const ColumnPtr stored = Assembler(node, batches).build(node, nullptr, batchRows_);
-        return origin.convert ? origin.convert(stored) : stored;
+        cursor.stored = Assembler(node, batches).build(node, nullptr, batchRows_);
+        return origin.convert ? origin.convert(cursor.stored) : cursor.stored;
     }
 
     std::shared_ptr<const Scan> scan_;

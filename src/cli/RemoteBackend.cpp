@@ -3,6 +3,7 @@
 
 #include "cli/Backend.h"
 #include "cli/Interrupts.h"
+#include "formats/ColumnMatching.h"
 #include "interpreter/Insert.h"
 #include "pipeline/Executors.h"
 #include "pipeline/QueryPipelineBuilder.h"
@@ -254,7 +255,9 @@ private:
             const std::optional<Conversation::Reply> wanted = receive();
             if (!wanted) fail(ErrorCode::UNEXPECTED_PACKET_FROM_SERVER, "The server did not ask for the rows");
             const Header& header = wanted->block.header;
-            sendRows(*makeStreamTable(source, {.format = format, .structure = header}, formatSettings(sent)), header);
+            Header values = header;
+            std::erase_if(values, [](const Field& field) { return flaggedName(field).has_value(); });
+            sendRows(*makeStreamTable(source, {.format = format, .structure = values}, formatSettings(sent)), header);
         }
         while (server_->isRunning()) receive();
     }

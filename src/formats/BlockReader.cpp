@@ -11,16 +11,27 @@ namespace {
 
 class DecodedPiece final : public InputPiece {
 public:
-    explicit DecodedPiece(Chunk chunk) : chunk_(std::move(chunk)) {}
+    /// A wanted column before its conversion. It is null if the input lacks it.
+    struct Origin {
+        ColumnPtr stored;
+        DataType wanted;
+    };
+
+    DecodedPiece(Chunk chunk, std::vector<Origin> origins) : chunk_(std::move(chunk)), origins_(std::move(origins)) {}
 
     size_t nextBatch(size_t limit) override {
         start_ += rows_;
         return rows_ = std::min(limit, chunk_.rows() - start_);
     }
     ColumnPtr column(size_t column) override { return slice(chunk_[column], start_, rows_); }
+    ColumnPtr omissions(size_t column) override {
+        const auto& [stored, wanted] = origins_[column];
+        return omissionsOf(stored ? slice(stored, start_, rows_) : nullptr, wanted, rows_);
+    }
 
 private:
     Chunk chunk_;
+    std::vector<Origin> origins_;
     size_t start_ = 0;
     size_t rows_ = 0;
 };
@@ -37,7 +48,7 @@ public:
         const std::scoped_lock lock(mutex_);
         try {
             const std::optional<Block> block = next_();
-            return block ? std::make_unique<DecodedPiece>(conform(*block)) : nullptr;
+            return block ? conform(*block) : nullptr;
         } catch (Error& error) {
             error.addContext(fmt::format("after row {} of {}", rows_, request_.source->name()));
             throw;
@@ -45,15 +56,17 @@ public:
     }
 
 private:
-    Chunk conform(const Block& block) {
+    std::unique_ptr<InputPiece> conform(const Block& block) {
         std::vector<std::string> names;
         for (const Field& field : block.header) names.push_back(field.name);
         const auto positions = matchColumns(request_.schema, names, "the input");
         const size_t rows = block.chunk.rows();
         Columns columns;
+        std::vector<DecodedPiece::Origin> origins;
         for (const size_t wanted : request_.wanted) {
             const DataType& type = request_.schema[wanted].type;
             const std::optional<size_t> position = positions[wanted];
+            origins.push_back({.stored = position && rows != 0 ? block.chunk[*position] : nullptr, .wanted = type});
             if (!position || rows == 0) {
                 columns.push_back(defaultColumn(type, rows));
             } else if (const DataType& stored = block.header[*position].type; stored.plain() != type.plain()) {
@@ -63,7 +76,7 @@ private:
             }
         }
         rows_ += rows;
-        return {std::move(columns), rows};
+        return std::make_unique<DecodedPiece>(Chunk(std::move(columns), rows), std::move(origins));
     }
 
     ReadRequest request_;

@@ -8,6 +8,29 @@
 #include "base/Error.h"
 
 namespace millrace {
+namespace {
+
+/// Its control character sets it apart from the names that users give.
+constexpr std::string_view kOmissionPrefix = "\1omitted ";
+
+}  // namespace
+
+Field omissionFlag(std::string_view name) {
+    return {.name = std::string(kOmissionPrefix).append(name), .type = TypeId::UInt8};
+}
+
+std::optional<std::string> flaggedName(const Field& field) {
+    if (!field.name.starts_with(kOmissionPrefix)) return std::nullopt;
+    return field.name.substr(kOmissionPrefix.size());
+}
+
+ColumnPtr omissionsOf(const ColumnPtr& stored, const DataType& wanted, size_t rows) {
+    PodVector<UInt8> flags(rows, stored ? 0 : 1);
+    if (stored && !wanted.isNullable()) {
+        for (size_t row = 0; row < rows; ++row) flags[row] = stored->isNullAt(row) ? 1 : 0;
+    }
+    return Column::fixed(std::move(flags));
+}
 
 std::string looseName(std::string_view name) {
     std::string loose;

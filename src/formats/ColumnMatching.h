@@ -1,5 +1,6 @@
 #pragma once
 
+#include "columns/Column.h"
 #include "columns/Header.h"
 
 namespace millrace {
@@ -11,5 +12,13 @@ std::vector<std::optional<size_t>> matchColumns(const Header& schema, std::span<
 
 /// What two spellings of one name have in common: `Unit price` and `unit_price` are both `unitprice`.
 std::string looseName(std::string_view name);
+
+/// The column that a scan of an input can be asked for, to learn which rows omit the column `name`.
+Field omissionFlag(std::string_view name);
+/// The name that omissionFlag() was given, if it made this field.
+std::optional<std::string> flaggedName(const Field& field);
+
+/// InputPiece::omissions() for a format that stores whole columns. `stored` is null if the input lacks the column.
+ColumnPtr omissionsOf(const ColumnPtr& stored, const DataType& wanted, size_t rows);
 
 }  // namespace millrace

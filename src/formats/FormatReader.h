@@ -19,6 +19,8 @@ public:
     virtual size_t nextBatch(size_t limit) = 0;
     /// A column of the batch, in any encoding. A format that can does no work for a column until it is asked for.
     virtual ColumnPtr column(size_t column) = 0;
+    /// A UInt8 for each row of the batch, set where the input has no value for a column, or a NULL that it cannot hold.
+    virtual ColumnPtr omissions(size_t column) = 0;
 };
 
 /// One input, being read by any number of threads.

@@ -2,6 +2,7 @@
 
 #include <absl/strings/match.h>
 
+#include "formats/ColumnMatching.h"
 #include "formats/FormatRegistry.h"
 #include "interpreter/InsertValues.h"
 #include "interpreter/Interpreters.h"
@@ -53,12 +54,13 @@ Header listedColumns(const ast::Insert& insert, const TableSchema& schema, State
     return listed;
 }
 
-/// A column that has a DEFAULT is read as Nullable, so that a value which the input leaves out can be told from a zero.
-Header columnsToRead(Header columns, const TableSchema& schema) {
-    for (Field& column : columns) {
-        if (schema.find(column.name)->expression && !column.type.isTuple()) column.type = column.type.nullable();
+/// Adds a flag for each column that has a DEFAULT, so that a value which the input leaves out can be told from a zero.
+Header withOmissionFlags(const Header& columns, const TableSchema& schema) {
+    Header flagged = columns;
+    for (const Field& column : columns) {
+        if (schema.find(column.name)->expression) flagged.push_back(omissionFlag(column.name));
     }
-    return columns;
+    return flagged;
 }
 
 /// For an insert into a Buffer, the same insert into the table behind it.
@@ -161,18 +163,18 @@ QueryPipeline interpret(const ast::Insert& insert, StatementContext& context, co
     const size_t threads = context.settings().number("max_threads");
     const auto [source, format] = findData(insert, data);
     if (!source) {
-        const bool marksDefaults = context.settings().flag("insert_header_marks_defaults");
-        const Header pushed = marksDefaults ? columnsToRead(layout.columns, schema) : layout.columns;
+        layout.flagsDefaults = context.settings().flag("insert_header_marks_defaults");
+        const Header pushed = layout.flagsDefaults ? withOmissionFlags(layout.columns, schema) : layout.columns;
         return insertRows(QueryPipelineBuilder::forPushing(pushed, threads), layout, target, context);
     }
 
+    layout.flagsDefaults = true;
     if (absl::EqualsIgnoreCase(format, "Values")) {
-        layout.flagsDefaults = true;
         return insertRows({readValues(*source, layout.columns, context), threads}, layout, target, context);
     }
-    const Header structure = columnsToRead(layout.columns, schema);
-    const TablePtr input = makeStreamTable(source, {.format = format, .structure = structure}, context.settings());
-    return insertRows(context.build(std::make_unique<ReadStep>(input, structure)), layout, target, context);
+    const TablePtr input = makeStreamTable(source, {.format = format, .structure = layout.columns}, context.settings());
+    plan = std::make_unique<ReadStep>(input, withOmissionFlags(layout.columns, schema));
+    return insertRows(context.build(std::move(plan)), layout, target, context);
 }
 
 }  // namespace millrace

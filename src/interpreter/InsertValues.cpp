@@ -6,6 +6,7 @@
 #include "base/Quoting.h"
 #include "columns/text/ValueReader.h"
 #include "expression/Evaluator.h"
+#include "formats/ColumnMatching.h"
 #include "functions/scalar/Conversion.h"
 
 namespace millrace {
@@ -132,7 +133,7 @@ Pipe readValues(ByteSource& source, const Header& columns, StatementContext& con
         chunks.push_back(std::move(chunk));
     }
     Header header = columns;
-    for (const Field& column : columns) header.push_back({.name = column.name, .type = TypeId::UInt8});
+    for (const Field& column : columns) header.push_back(omissionFlag(column.name));
     return Pipe(makeSource(header, std::move(chunks)));
 }
 

@@ -3,6 +3,7 @@
 #include "base/Usage.h"
 #include "columns/ColumnOperations.h"
 #include "expression/Evaluator.h"
+#include "formats/ColumnMatching.h"
 #include "functions/scalar/Conversion.h"
 #include "interpreter/ColumnValues.h"
 #include "pipeline/Transform.h"
@@ -124,8 +125,10 @@ RowCompletion::RowCompletion(const Header& input, const InsertLayout& layout, co
         conversions_.push_back({.slot = slot, .convert = checkedConverter(given.type, type, functions.settings)});
 
         ExprPtr wantsDefault;
-        if (layout.flagsDefaults) {
-            wantsDefault = makeColumn(slots_[tableColumns_ + layout.columns.size() + index]);
+        const std::optional<size_t> flag =
+            formulas[slot] ? findColumnNamed(input, omissionFlag(table[slot].name).name) : std::nullopt;
+        if (flag) {
+            wantsDefault = makeColumn(slots_[tableColumns_ + *flag]);
         } else if (formulas[slot] && given.type.isNullable() && !type.isNullable()) {
             wantsDefault = callFunction("isNull", {makeColumn(given)}, functions);
         }

@@ -9,7 +9,7 @@ namespace millrace {
 struct InsertLayout {
     /// The table's columns that they give, in order. The rows' own types need only convert to these.
     Header columns;
-    /// After the values comes a UInt8 column for each of `columns`, set where a row asks for the default.
+    /// After the values comes an omissionFlag() for each column with a DEFAULT, set where a row asks for it.
     bool flagsDefaults = false;
 };
 

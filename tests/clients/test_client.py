@@ -55,6 +55,11 @@ class ClientTest(ServerTest):
         self.output("INSERT INTO filled FORMAT JSONEachRow", stdin='{"n": 4}\n{"n": 5, "twice": 0}\n')
         self.assertEqual(self.server.query("SELECT twice FROM filled ORDER BY n"), "2\n4\n6\n8\n0\n")
 
+    def test_an_omitted_array_or_nullable_value_is_told_from_an_empty_one(self) -> None:
+        self.output("CREATE TABLE gaps (n UInt8, a Array(UInt8) DEFAULT [7], b Nullable(UInt8) DEFAULT 5) ORDER BY n")
+        self.output("INSERT INTO gaps FORMAT JSONEachRow", stdin='{"n": 1}\n{"n": 2, "a": [], "b": null}\n')
+        self.assertEqual(self.server.query("SELECT a, b FROM gaps ORDER BY n"), "[7]\t5\n[]\t\\N\n")
+
     def test_files_are_the_clients_own(self) -> None:
         self.output("SELECT number FROM numbers(100000) INTO OUTFILE 'numbers.csv.gz'")
         self.assertTrue((self.folder / "numbers.csv.gz").exists())

@@ -32,22 +32,32 @@ public:
         const bool isVerbatim = field_.type.isString() && dialect_.style != TextStyle::Escaped;
         const bool csv = dialect_.isCsv();
         const std::string_view nullText = dialect_.options.nullText;
-        return convertFields(segment, fields, field_.name, field_.type,
-                             [&](std::string_view field, ColumnBuilder& out) {
-                                 const auto [text, quoted] = csv ? csvText(field, unquoted) : FieldText{.text = field};
-                                 const bool mayBeEmpty = isText && (quoted || (!csv && field.data() != nullptr));
-                                 if ((text.empty() && !mayBeEmpty) || (!quoted && text == nullText)) {
-                                     out.appendDefaults();
-                                 } else if (isVerbatim) {
-                                     out.pushNotNull().pushString(text);
-                                 } else {
-                                     readValue(spelling_ == Spelling::Standard ? text : standardText(text, respelled),
-                                               out.pushNotNull());
-                                 }
-                             });
+        return convertFields(
+            segment, fields, field_.name, field_.type, [&](std::string_view field, ColumnBuilder& out) {
+                const auto [text, quoted] = csv ? csvText(field, unquoted) : FieldText{.text = field};
+                if ((text.empty() && !(isText && spellsEmptyText(field, quoted))) || (!quoted && text == nullText)) {
+                    out.appendDefaults();
+                } else if (isVerbatim) {
+                    out.pushNotNull().pushString(text);
+                } else {
+                    readValue(spelling_ == Spelling::Standard ? text : standardText(text, respelled),
+                              out.pushNotNull());
+                }
+            });
+    }
+
+    bool omits(std::string_view field) const {
+        PodVector<char> unquoted;
+        const auto [text, quoted] = dialect_.isCsv() ? csvText(field, unquoted) : FieldText{.text = field};
+        if (!quoted && text == dialect_.options.nullText) return !field_.type.isNullable();
+        return text.empty() && !(field_.type.isText() && spellsEmptyText(field, quoted));
     }
 
 private:
+    bool spellsEmptyText(std::string_view field, bool quoted) const {
+        return quoted || (!dialect_.isCsv() && field.data() != nullptr);
+    }
+
     std::string_view standardText(std::string_view text, std::string& scratch) const {
         if (spelling_ == Spelling::AmbiguousDate && field_.type.isTemporal()) {
             fail(ErrorCode::CANNOT_PARSE_DATE,
@@ -123,6 +133,12 @@ public:
     ColumnPtr convert(const Segment& segment, const FieldTable& fields, size_t column) const override {
         std::span<const size_t> slots = targets_[column].slots;
         return assemble(segment, fields, targets_[column].type, slots);
+    }
+
+    bool omits(const FieldTable& fields, size_t column, size_t row) const override {
+        return std::ranges::all_of(targets_[column].slots, [&](size_t slot) {
+            return slot == kUnwanted || converters_[slot].omits(fields.slot(slot)[row]);
+        });
     }
 
 private:

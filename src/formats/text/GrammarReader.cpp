@@ -51,6 +51,11 @@ public:
                              });
     }
 
+    bool omits(const FieldTable& table, size_t column, size_t row) const override {
+        const std::string_view text = table.slot(column)[row];
+        return text.data() == nullptr || (isNull(text, grammar_.style) && !schema_[wanted_[column]].type.isNullable());
+    }
+
 private:
     void addRow(std::span<const GrammarField> fields, FieldTable& table) const {
         const bool named = !fields.front().name.empty();

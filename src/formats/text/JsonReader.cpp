@@ -72,6 +72,13 @@ public:
                              });
     }
 
+    bool omits(const FieldTable& fields, size_t column, size_t row) const override {
+        const std::string_view json = fields.slot(column)[row];
+        const Target& target = targets_[column];
+        const bool isNull = target.reader.isNull(json) || (strings_ && isDisplayedNull(json));
+        return json.empty() || (isNull && !target.field.type.isNullable());
+    }
+
 private:
     static constexpr size_t kNone = ~size_t{0};
 

@@ -26,8 +26,12 @@ JsonValueReader::JsonValueReader(const DataType& type, const TextOptions& option
     for (const DataType& child : type_.children()) children_.emplace_back(child, options, inferred);
 }
 
+bool JsonValueReader::isNull(std::string_view json) const {
+    return json == "null" || (json == "\"\"" && !type_.isText() && !type_.isEnum());
+}
+
 void JsonValueReader::read(std::string_view json, ColumnBuilder& out, PodVector<char>& scratch) const {
-    if (json.empty() || json == "null" || (json == "\"\"" && !type_.isText() && !type_.isEnum())) {
+    if (json.empty() || isNull(json)) {
         out.appendDefaults();
     } else if (json.front() == '"') {
         readScalar(jsonStringText(json, scratch), out.pushNotNull());

@@ -11,6 +11,8 @@ public:
     JsonValueReader(const DataType& type, const TextOptions& options, bool inferred);
 
     void read(std::string_view json, ColumnBuilder& out, PodVector<char>& scratch) const;
+    /// `null`, or an empty string where the type has no such value.
+    bool isNull(std::string_view json) const;
 
 private:
     void readScalar(std::string_view text, ColumnBuilder& out) const;

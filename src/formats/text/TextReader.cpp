@@ -70,6 +70,13 @@ public:
         return columns_[column];
     }
 
+    ColumnPtr omissions(size_t column) override {
+        PodVector<UInt8> flags(fields_->rows());
+        for (size_t row = 0; row < flags.size(); ++row)
+            flags[row] = input_->syntax->omits(*fields_, column, row) ? 1 : 0;
+        return Column::fixed(std::move(flags));
+    }
+
 private:
     size_t split(size_t limit) {
         const size_t slots = input_->syntax->slots();

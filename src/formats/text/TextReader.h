@@ -62,6 +62,8 @@ public:
     /// Consumes rows of `rest`, which lies in the segment, until it is empty or the table is full.
     virtual void split(const Segment& segment, std::string_view& rest, FieldTable& fields) const = 0;
     virtual ColumnPtr convert(const Segment& segment, const FieldTable& fields, size_t column) const = 0;
+    /// Whether a row has no value for a column, or a NULL that it cannot hold.
+    virtual bool omits(const FieldTable& fields, size_t column, size_t row) const = 0;
 };
 
 struct TextInput {

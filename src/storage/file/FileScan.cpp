@@ -6,6 +6,7 @@
 #include "base/Usage.h"
 #include "columns/ColumnOperations.h"
 #include "expression/ScanFilter.h"
+#include "formats/ColumnMatching.h"
 #include "pipeline/Pipe.h"
 
 namespace millrace {
@@ -27,7 +28,8 @@ public:
 
     ColumnPtr load(size_t column, const RowSelection& rows) override {
         if (!places_[column]) return constantColumn(columns_[column].type, virtualValue(column), rows.count);
-        ColumnPtr batch = piece_->column(*places_[column]);
+        ColumnPtr batch =
+            flaggedName(columns_[column]) ? piece_->omissions(*places_[column]) : piece_->column(*places_[column]);
         if (rows.count == rows_) return batch;
         return rows.isRange() ? slice(batch, rows.begin, rows.count) : take(batch, rows.listed());
     }
@@ -86,7 +88,8 @@ public:
     PieceQueue(FileSet files, const ScanRequest& request) : files_(std::move(files)), columns_(request.columns) {
         columns_.append_range(request.filterColumns);
         for (const Field& field : columns_) {
-            const std::optional<size_t> position = findColumnNamed(files_.schema, field.name);
+            const std::optional<size_t> position =
+                findColumnNamed(files_.schema, flaggedName(field).value_or(field.name));
             std::optional<size_t>& place = places_.emplace_back();
             if (!position) continue;
             place = std::ranges::find(wanted_, *position) - wanted_.begin();
