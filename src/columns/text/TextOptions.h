@@ -39,6 +39,8 @@ struct TextOptions {
     bool bestEffortDateTime = true;
     /// Reads 01/02/2020 as a day in January.
     bool monthFirst = false;
+    /// Reads a number too large for its float type as infinity, instead of refusing it.
+    bool floatsOverflow = false;
 
     bool jsonQuote64BitIntegers = false;
     bool jsonQuote64BitFloats = false;

@@ -66,13 +66,20 @@ std::optional<T> parseInteger(std::string_view text) {
 }
 
 template <class T>
-std::optional<T> parseReal(std::string_view text) {
+std::optional<T> parseReal(std::string_view text, bool mayOverflow) {
     if (text.starts_with('+')) text.remove_prefix(1);
     T number = 0;
     const auto [stop, error] = fast_float::from_chars(text.begin(), text.end(), number);
     const bool overflows = error == std::errc::result_out_of_range && std::isinf(number);
-    return error != std::errc::invalid_argument && !overflows && stop == text.end() ? std::optional(number)
-                                                                                    : std::nullopt;
+    return error != std::errc::invalid_argument && (mayOverflow || !overflows) && stop == text.end()
+               ? std::optional(number)
+               : std::nullopt;
+}
+
+template <class T>
+ReaderForm floatForm(const TextOptions& options) {
+    return fixedForm<T>(
+        [overflows = options.floatsOverflow](std::string_view text) { return parseReal<T>(text, overflows); });
 }
 
 ReaderForm boolForm(const TextOptions& options) {
@@ -150,8 +157,8 @@ ReaderForm rawForm(const DataType& type, const TextOptions& options) {
     switch (type.id()) {
         case TypeId::Nothing: return form([](std::string_view, ColumnBuilder&) { return false; });
         case TypeId::Bool: return boolForm(options);
-        case TypeId::Float32: return fixedForm<Float32>([](std::string_view text) { return parseReal<Float32>(text); });
-        case TypeId::Float64: return fixedForm<Float64>([](std::string_view text) { return parseFloat(text); });
+        case TypeId::Float32: return floatForm<Float32>(options);
+        case TypeId::Float64: return floatForm<Float64>(options);
         case TypeId::Decimal: return decimalForm(type);
         case TypeId::Date: return dateForm<UInt16>(0, UINT16_MAX);
         case TypeId::Date32: return dateForm<Int32>(kFirstDate32, kLastDate32);
@@ -239,7 +246,7 @@ ReaderForm fieldForm(const DataType& type, TextStyle style, const TextOptions& o
 
 }  // namespace
 
-std::optional<Float64> parseFloat(std::string_view text) { return parseReal<Float64>(text); }
+std::optional<Float64> parseFloat(std::string_view text) { return parseReal<Float64>(text, true); }
 
 ValueReader::ValueReader(const DataType& type, TextStyle style, const TextOptions& options)
     : type_(type), form_(style == TextStyle::Quoted ? quotedForm(type, options) : fieldForm(type, style, options)) {}

@@ -37,3 +37,6 @@ SET readonly = 0;
 --> error READONLY
 SELECT 1;
 --> 1
+-- differs: a bound that would end an endless query is refused, not ignored
+SELECT number FROM system.numbers GROUP BY number SETTINGS max_rows_to_group_by = 10;
+--> error NOT_IMPLEMENTED

@@ -6,3 +6,5 @@ INSERT INTO readings VALUES (inf), (1e-300);
 SELECT * FROM readings;
 --> inf
 --> 0
+SELECT toFloat32('1e300'), toFloat64OrZero('-1e999'), JSONExtract('{"v":-1e300}', 'v', 'Float32');
+--> inf	-inf	-inf

@@ -183,6 +183,7 @@ CastRules::CastRules(Strictness level, const Settings& settings)
     const std::string mode = settings.text("cast_string_to_date_time_mode");
     text.bestEffortDateTime = mode != "basic";
     text.monthFirst = mode == "best_effort_us";
+    text.floatsOverflow = level == Strictness::Wrapping;
 }
 
 void Converted::addFailures(Flags more) {

@@ -7,6 +7,14 @@
 #include "columns/text/ScalarText.h"
 
 namespace millrace::json {
+namespace {
+
+TextOptions withOverflowingFloats(TextOptions options) {
+    options.floatsOverflow = true;
+    return options;
+}
+
+}  // namespace
 
 static_assert(kPadding >= simdjson::SIMDJSON_PADDING);
 
@@ -94,7 +102,7 @@ void writeRaw(Element element, PodVector<char>& out) {
 }
 
 Extractor::Extractor(const DataType& type, const TextOptions& options)
-    : type_(type.bare()), text_(type_, TextStyle::Raw, options) {
+    : type_(type.bare()), text_(type_, TextStyle::Raw, withOverflowingFloats(options)) {
     for (const DataType& child : type_.children()) children_.emplace_back(child, options);
 }
 
