@@ -1,11 +1,29 @@
 #include "planner/steps/AggregatingStep.h"
 
 #include "columns/Accumulator.h"
+#include "columns/hash/KeyTable.h"
 #include "expression/FunctionRegistry.h"
+#include "pipeline/BasicTransforms.h"
 #include "pipeline/QueryPipelineBuilder.h"
+#include "processors/ColumnPositions.h"
 #include "processors/aggregation/AggregatingTransforms.h"
 
 namespace millrace {
+namespace {
+
+/// Fails once one stream has shown more than `most` keys, which is how ClickHouse counts them too.
+ProcessorPtr makeGroupLimit(const Header& input, const Header& keys, size_t most) {
+    return makeTransform(
+        "GroupLimitTransform", input, input,
+        [most, positions = columnPositions(input, keys), seen = KeyTable(typesOf(keys))](Chunk& chunk) mutable {
+            seen.insert(columnsAt(chunk.columns(), positions), chunk.rows());
+            if (seen.size() > most) {
+                fail(ErrorCode::TOO_MANY_ROWS, "GROUP BY has more than {} keys, the max_rows_to_group_by", most);
+            }
+        });
+}
+
+}  // namespace
 
 std::string AggregatingStep::details() const {
     std::vector<std::string> parts;
@@ -39,6 +57,10 @@ QueryPipelineBuilder AggregatingStep::updatePipeline(std::vector<QueryPipelineBu
     GroupByDescription description = *this;
     if (context.functions.settings.flag("empty_result_for_aggregation_by_empty_set")) {
         description.emptyInputGivesRow = false;
+    }
+
+    if (const size_t most = context.functions.settings.number("max_rows_to_group_by"); most != 0) {
+        pipeline.addSimpleTransform([&](const Header& input) { return makeGroupLimit(input, keys, most); });
     }
 
     const bool isPlain = !keys.empty() && groupingSets.empty() && !withTotals;

@@ -1,3 +1,8 @@
+SELECT number FROM system.numbers GROUP BY number SETTINGS max_rows_to_group_by = 10;
+--> error TOO_MANY_ROWS
+SELECT count() FROM (SELECT number % 10 AS k FROM numbers(99) GROUP BY k) SETTINGS max_rows_to_group_by = 10;
+--> 10
+
 -- A setting lasts for the session after SET, and for one statement after SETTINGS.
 SET max_threads = 3;
 SELECT value, changed FROM system.settings WHERE name = 'max_threads';
@@ -37,6 +42,3 @@ SET readonly = 0;
 --> error READONLY
 SELECT 1;
 --> 1
--- differs: a bound that would end an endless query is refused, not ignored
-SELECT number FROM system.numbers GROUP BY number SETTINGS max_rows_to_group_by = 10;
---> error NOT_IMPLEMENTED

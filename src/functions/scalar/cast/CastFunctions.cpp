@@ -146,6 +146,7 @@ ExprPtr bindParseOr(Call& call, const DataType& family, bool null) {
     call.require(0, call.type(0).isText() || family.isTemporal(), "a string");
     const DataType type = wholeTarget(call, family).type.nullable(call[0]->type.isNullable());
     CastRules rules(Strictness::Checked, call.settings());
+    rules.text.floatsOverflow = true;
     rules.text.bestEffortDateTime = false;
     if (null) return bindConversionOrNull(call.name(), call[0], type, rules);
     return bindConversionOr(call.name(), call[0], makeConstant(type, zeroOf(type)), rules);
