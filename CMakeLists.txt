@@ -26,6 +26,10 @@ endforeach()
 
 add_executable(millrace)
 target_link_libraries(millrace PRIVATE ${built_layers} libraries)
+if(NOT MILLRACE_SANITIZE)
+  # The loader searches libraries in this order for each symbol, which is much of start-up, and these define the most.
+  target_link_options(millrace PRIVATE LINKER:--push-state,--no-as-needed,-lmimalloc,-lstdc++,-lm,-lc,--pop-state)
+endif()
 # Modules call back into the program that loads them.
 set_target_properties(millrace PROPERTIES ENABLE_EXPORTS ON RUNTIME_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/bin)
 
