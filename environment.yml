@@ -21,7 +21,6 @@ dependencies:
   - ruff
   - mypy
   - shellcheck
-  - clickhouse-connect=0.15.1
   # Libraries
   - libhwy=1.4.0
   - libabseil=20260526.0
@@ -34,11 +33,23 @@ dependencies:
   - zstd=1.5.7
   - lz4-c=1.10.0
   - zlib=1.3.2
+  - xz=5.8.3
+  - bzip2=1.0.8
+  - brotli=1.2.1
+  - snappy=1.2.2
   - libboost-headers=1.90.0
   - openssl=3.6.5
   - mimalloc=3.4.1
   - libarrow=25.0.0=*cpu
   - libparquet=25.0.0
+  - orc=2.3.1
+  - libprotobuf=7.35.1
+  - capnproto=1.5.0
+  - msgpack-cxx=7.0.0
+  - libcurl=8.23.0
+  - libpq=18.6
+  - mariadb-connector-c=3.4.8
+  - pugixml=1.15
   - croaring=4.7.0
   - libutf8proc=2.11.3
   - libpsl=0.23.1

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "base/Error.h"
+#include "base/MemoryAccount.h"
 
 namespace millrace {
 namespace {

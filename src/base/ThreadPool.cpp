@@ -5,7 +5,7 @@
 #include <sched.h>
 
 #include "base/Cancellation.h"
-#include "base/Memory.h"
+#include "base/MemoryAccount.h"
 
 namespace millrace {
 namespace {

@@ -1,5 +1,7 @@
 #include "interpreter/ProcessList.h"
 
+#include "base/MemoryAccount.h"
+
 namespace millrace {
 namespace {
 

@@ -10,7 +10,7 @@
 
 #include "base/Cancellation.h"
 #include "base/Error.h"
-#include "base/Memory.h"
+#include "base/MemoryAccount.h"
 #include "base/Settings.h"
 
 namespace millrace {

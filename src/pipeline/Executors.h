@@ -2,6 +2,7 @@
 
 #include <functional>
 
+#include "base/MemoryAccount.h"
 #include "pipeline/QueryPipeline.h"
 
 namespace millrace {

@@ -1,6 +1,7 @@
 #include "pipeline/Scheduler.h"
 
 #include "base/Error.h"
+#include "base/MemoryAccount.h"
 #include "base/ThreadPool.h"
 
 namespace millrace {

@@ -6,6 +6,7 @@
 #include <optional>
 
 #include "base/Cancellation.h"
+#include "base/MemoryAccount.h"
 #include "pipeline/Processor.h"
 
 namespace millrace {

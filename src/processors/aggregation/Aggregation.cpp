@@ -1,5 +1,6 @@
 #include "processors/aggregation/Aggregation.h"
 
+#include "base/MemoryAccount.h"
 #include "base/ThreadPool.h"
 
 namespace millrace {

@@ -1,5 +1,6 @@
 #include "server/http/Metrics.h"
 
+#include "base/MemoryAccount.h"
 #include "interpreter/ProcessList.h"
 
 namespace millrace {

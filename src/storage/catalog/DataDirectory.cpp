@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "base/Error.h"
+#include "base/MemoryAccount.h"
 
 namespace millrace {
 namespace {

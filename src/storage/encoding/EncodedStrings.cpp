@@ -3,6 +3,7 @@
 #include <mutex>
 #include <numeric>
 
+#include "base/MemoryAccount.h"
 #include "columns/BinaryForm.h"
 #include "columns/Chunk.h"
 #include "columns/ColumnOperations.h"

@@ -2,7 +2,7 @@
 
 #include <unistd.h>
 
-#include "base/Memory.h"
+#include "base/MemoryAccount.h"
 
 namespace millrace {
 namespace {

@@ -1,6 +1,7 @@
 #include "storage/merge_tree/Inserting.h"
 
 #include "base/Cancellation.h"
+#include "base/MemoryAccount.h"
 #include "base/ThreadPool.h"
 #include "columns/ColumnOperations.h"
 #include "columns/hash/KeyTable.h"

@@ -1,5 +1,6 @@
 #include "storage/merge_tree/PartOutput.h"
 
+#include "base/MemoryAccount.h"
 #include "columns/BinaryForm.h"
 
 namespace millrace {

@@ -3,6 +3,7 @@
 #include <gtest/gtest.h>
 
 #include "base/Error.h"
+#include "base/MemoryAccount.h"
 #include "columns/ColumnBuilder.h"
 #include "columns/ColumnOperations.h"
 

@@ -1,6 +1,7 @@
 #include <gtest/gtest.h>
 
 #include "base/Cancellation.h"
+#include "base/MemoryAccount.h"
 #include "base/ThreadPool.h"
 #include "pipeline/BasicTransforms.h"
 #include "pipeline/Executors.h"

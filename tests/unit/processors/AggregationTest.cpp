@@ -2,6 +2,7 @@
 
 #include <gtest/gtest.h>
 
+#include "base/MemoryAccount.h"
 #include "columns/ColumnBuilder.h"
 #include "expression/AggregateRegistry.h"
 #include "processors/aggregation/Aggregation.h"
