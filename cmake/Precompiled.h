@@ -33,6 +33,8 @@
 #include <variant>
 #include <vector>
 
+#include <absl/strings/ascii.h>
+#include <absl/strings/match.h>
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
@@ -42,6 +44,12 @@
 #include "expression/Evaluator.h"
 #include "expression/FunctionRegistry.h"
 #include "types/Dispatch.h"
+
+// Nothing here calls std::format, but <chrono> mentions its sinks, which would cost every file a tenth of its time.
+#if _GLIBCXX_RELEASE == 16
+extern template class std::__format::_Seq_sink<std::string>;
+extern template class std::__format::_Seq_sink<std::wstring>;
+#endif
 
 /// Never called. It has templates that most files use instantiated once, here.
 namespace millrace::precompiled {
@@ -58,6 +66,17 @@ inline size_t useCommonTemplates(const Column& column, Exprs exprs, Columns colu
     types.push_back(DataTypes{types.front()}.front());
     header.push_back(Header{header.front()}.front());
     names.push_back(fmt::format("{} {} {}", names.front(), types.front(), names.size()));
+    std::vector<ColumnBuilder>().emplace_back(types.front());
+    std::vector<size_t>().push_back(1);
+    std::unordered_set<UInt32>().insert(1);
+    std::map<std::string, std::string, std::less<>>().emplace(names.front(), names.front());
+    names.append_range(std::as_const(names));
+    exprs.append_range(std::span<const ExprPtr>(exprs));
+    columns.append_range(std::span<const ColumnPtr>(columns));
+    for (const auto& [name, type] : std::views::zip(std::as_const(names), std::as_const(types))) {
+        if (name.empty()) fail(ErrorCode::LOGICAL_ERROR, "{} {}", name, type);
+        if (types.empty()) fail(ErrorCode::LOGICAL_ERROR, "{}", name);
+    }
     const FunctionDefinition definition;
     const Function function;
     return useSpans<char, UInt8, UInt16, UInt32, UInt64, UInt128, Int8, Int16, Int32, Int64, Int128, Float32, Float64>(
