@@ -291,7 +291,7 @@ Alteration DefinitionChange::finish(StatementContext& context) && {
     if (after_.query != before_.query) queryColumns = bindQuery(*after_.query, context)->header();
     auto definition =
         std::make_shared<const ast::CreateTable>(reviseDefinition(std::move(after_), queryColumns, context));
-    Alteration step{.kind = Alteration::Kind::Redefine, .definition = definition};
+    Alteration step{.kind = Alteration::Kind::Redefine, .definition = definition, .formerNames = origins_};
     if (definition->storage.engine.empty()) return step;
 
     step.inputs = TableSchema::of(before_).storedColumns();
@@ -310,7 +310,6 @@ Alteration DefinitionChange::finish(StatementContext& context) && {
             continue;
         }
         const Field& old = step.inputs[*position];
-        if (old.name != column.name) step.formerNames[column.name] = old.name;
         const bool keepsValues = needsNoConversion(old.type, column.type);
         if (old.type.plain() != column.type.plain() && isKeyColumn(before_, old.name) &&
             !(keepsValues && isOnlyBareInKeys(before_.storage, old.name))) {

@@ -38,7 +38,7 @@ struct Alteration {
     Kind kind = Kind::Update;
     /// Redefine: complete, as for Catalog::create, with the same engine, partition key and primary key.
     std::shared_ptr<const ast::CreateTable> definition;
-    /// Redefine: the old name of each column that has a new one, by the new one.
+    /// Redefine: the name that each column had, by its name now. A column that is not here is new.
     std::map<std::string, std::string, std::less<>> formerNames;
 
     /// The stored and virtual columns that the expressions may read, by their names beforehand.

@@ -101,8 +101,9 @@ ObjectPtr redefined(const DefinedObject& table, const Alteration& step) {
     record.columnIds.clear();
     for (const ast::ColumnDefinition& column : step.definition->columns) {
         const auto former = step.formerNames.find(column.name);
-        const auto old = std::ranges::find(before, former == step.formerNames.end() ? column.name : former->second,
-                                           &ast::ColumnDefinition::name);
+        const auto old = former == step.formerNames.end()
+                             ? before.end()
+                             : std::ranges::find(before, former->second, &ast::ColumnDefinition::name);
         record.columnIds.push_back(old == before.end() ? unused++ : storageIdOf(table, old - before.begin()));
     }
     return std::make_shared<DefinedObject>(std::move(record));

@@ -65,3 +65,17 @@ ALTER TABLE notes ADD COLUMN next UInt16 DEFAULT n + 1;
 -- differs: the rows of a Memory table take the new column's default, as those of any other do
 SELECT * FROM notes;
 --> 1	2
+
+CREATE TABLE reused (k Int32, a Int32, b String) ENGINE = MergeTree ORDER BY k;
+INSERT INTO reused VALUES (1, 3, 'x');
+-- differs: a name that one command frees may be taken by the next
+ALTER TABLE reused RENAME COLUMN a TO old, ADD COLUMN a Int64 DEFAULT 7;
+-- differs: likewise
+SELECT * FROM reused;
+--> 1	3	x	7
+-- differs: likewise
+ALTER TABLE reused DROP COLUMN a, RENAME COLUMN b TO a, ADD COLUMN b Float64 DEFAULT 0.5;
+-- restart
+-- differs: likewise
+SELECT k, old, a, b FROM reused;
+--> 1	3	x	0.5
