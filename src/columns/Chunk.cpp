@@ -3,6 +3,8 @@
 #include <utility>
 
 #include "base/Error.h"
+#include "columns/ChunkOperations.h"
+#include "columns/ColumnOperations.h"
 
 namespace millrace {
 
@@ -39,6 +41,20 @@ void Chunk::setColumns(Columns columns, size_t rows) {
     }
     columns_ = std::move(columns);
     rows_ = rows;
+}
+
+Chunk concatenateChunks(std::vector<Chunk> chunks) {
+    if (chunks.size() == 1) return std::move(chunks.front());
+    size_t rows = 0;
+    std::vector<Columns> pieces(chunks.front().columns().size());
+    for (Chunk& chunk : chunks) {
+        rows += chunk.rows();
+        Columns columns = chunk.takeColumns();
+        for (size_t i = 0; i < columns.size(); ++i) pieces[i].push_back(std::move(columns[i]));
+    }
+    Columns columns;
+    for (Columns& column : pieces) columns.push_back(concatenate(std::exchange(column, {})));
+    return {std::move(columns), rows};
 }
 
 }  // namespace millrace

@@ -2,6 +2,7 @@
 
 #include <functional>
 
+#include "columns/ChunkOperations.h"
 #include "pipeline/QueryPipeline.h"
 #include "pipeline/Transform.h"
 
@@ -19,8 +20,5 @@ ProcessorPtr makeLimitsCheckingTransform(const Header& header, const ResultLimit
 
 /// Joins chunks until they have `minRows` rows or `minBytes` bytes. A chunk that is large enough alone is not copied.
 ProcessorPtr makeSquashingTransform(const Header& header, size_t minRows, size_t minBytes);
-
-/// The rows of all the chunks, of which there is at least one. Several come back flat, and one as it is.
-Chunk concatenateChunks(std::vector<Chunk> chunks);
 
 }  // namespace millrace

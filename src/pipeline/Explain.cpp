@@ -1,6 +1,7 @@
 #include "pipeline/Explain.h"
 
 #include "base/Quoting.h"
+#include "base/SpillLedger.h"
 #include "columns/text/Escaping.h"
 #include "pipeline/Executors.h"
 
@@ -158,6 +159,7 @@ struct Analysis {
         PullingExecutor executor(pipeline);
         while (const std::optional<Chunk> chunk = executor.pull()) rows += chunk->rows();
         elapsed = std::chrono::steady_clock::now() - began;
+        spilled = MemoryAccount::current()->ledger().written();
 
         // What holds a query up is the time that it cannot spread over threads.
         std::chrono::nanoseconds longest(-1);
@@ -172,6 +174,7 @@ struct Analysis {
 
     UInt64 rows = 0;
     std::chrono::nanoseconds elapsed{};
+    std::map<std::string, UInt64> spilled;
     /// The first of its group.
     const Processor* bottleneck = nullptr;
 };
@@ -241,6 +244,9 @@ Lines explainAnalyze(QueryPipeline& pipeline) {
                             milliseconds(cost.profile.awaitingInput), milliseconds(cost.profile.awaitingOutput))));
             if (&group.first() == analysis.bottleneck) lines.back() += " ← bottleneck";
         });
+    for (const auto& [owner, bytes] : analysis.spilled) {
+        lines.push_back(fmt::format("Spilled: {} wrote {}", owner, mebibytes(static_cast<double>(bytes))));
+    }
     lines.push_back(fmt::format("Result: {} rows in {}", analysis.rows, milliseconds(analysis.elapsed)));
     return lines;
 }
@@ -268,8 +274,12 @@ Lines explainAnalyzeJson(QueryPipeline& pipeline) {
         for (const OutputPort* port : ports) rows += port->rows();
         edges.push_back(fmt::format(R"({{"from":{},"to":{},"streams":{},"rows":{}}})", from, to, ports.size(), rows));
     }
-    return {fmt::format(R"({{"rows":{},"elapsed_ns":{},"processors":[{}],"edges":[{}]}})", analysis.rows,
-                        analysis.elapsed.count(), fmt::join(nodes, ","), fmt::join(edges, ","))};
+    Lines spilled;
+    for (const auto& [owner, bytes] : analysis.spilled)
+        spilled.push_back(fmt::format("{}:{}", jsonString(owner), bytes));
+    return {fmt::format(R"({{"rows":{},"elapsed_ns":{},"processors":[{}],"edges":[{}],"spilled":{{{}}}}})",
+                        analysis.rows, analysis.elapsed.count(), fmt::join(nodes, ","), fmt::join(edges, ","),
+                        fmt::join(spilled, ","))};
 }
 
 }  // namespace millrace

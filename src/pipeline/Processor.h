@@ -73,6 +73,7 @@ protected:
 
 private:
     friend class Port;
+    friend class QueryPipelineBuilder;
     friend class Scheduler;
 
     /// One thread at a time owns a processor. Others that have news for it leave kStale for the owner to find.
@@ -84,6 +85,9 @@ private:
 
     std::vector<std::unique_ptr<InputPort>> inputs_;
     std::vector<std::unique_ptr<OutputPort>> outputs_;
+
+    /// The name of the plan step that added it, if one did.
+    std::string step_;
 
     std::atomic<UInt8> ownership_ = kOwned;
     Scheduler* scheduler_ = nullptr;

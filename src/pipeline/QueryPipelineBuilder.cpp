@@ -92,6 +92,7 @@ void QueryPipelineBuilder::runFirst(QueryPipelineBuilder other, const SinkFactor
 }
 
 void QueryPipelineBuilder::endStep(std::string name) {
+    for (const ProcessorPtr& processor : processors_) processor->step_ = name;
     PipelineStep step{
         .name = std::move(name), .processors = std::exchange(processors_, {}), .inputs = std::exchange(steps_, {})};
     steps_.push_back(std::move(step));

@@ -184,7 +184,15 @@ Processor* Scheduler::carry(Processor* task, const std::function<bool(Clock::tim
 
 void Scheduler::work(Processor& processor, Claims& claims) {
     const Int64 balance = threadMemoryBalance();
-    processor.work();
+    try {
+        processor.work();
+    } catch (Error& error) {
+        if (error.code() == ErrorCode::MEMORY_LIMIT_EXCEEDED) {
+            const std::string& step = processor.step_;
+            error.addContext(fmt::format("while executing {}", step.empty() ? processor.name() : step));
+        }
+        throw;
+    }
     const auto began = std::exchange(claims.now, Clock::now());
     processor.profile_.working += claims.now - began;
     processor.memory_ = std::max<Int64>(0, processor.memory_ + threadMemoryBalance() - balance);

@@ -1,18 +1,9 @@
 #include "storage/merge_tree/BlockCache.h"
 
-#include <unistd.h>
-
 #include "base/MemoryAccount.h"
+#include "base/MemoryPressure.h"
 
 namespace millrace {
-namespace {
-
-size_t usableMemory() {
-    const size_t limit = MemoryAccount::process()->limit();
-    return limit != 0 ? limit : ::sysconf(_SC_PHYS_PAGES) * ::sysconf(_SC_PAGESIZE);
-}
-
-}  // namespace
 
 BlockCache::Slot::~Slot() {
     if (!cache_) return;
@@ -22,7 +13,11 @@ BlockCache::Slot::~Slot() {
 
 BlockCache& BlockCache::global() {
     // Never destroyed, since slots may outlast any static.
-    static auto* const cache = new BlockCache(usableMemory() / 4);
+    static auto* const cache = [] {
+        auto* const made = new BlockCache(processMemoryLimit() / 2);
+        setShrinkableCache([](size_t bytes) { global().shrink(bytes); }, made->used_);
+        return made;
+    }();
     return *cache;
 }
 
@@ -39,18 +34,27 @@ BlockPtr BlockCache::get(Slot& slot, const std::function<Loaded()>& load) {
 void BlockCache::admit(Slot& slot, const Loaded& loaded) {
     const std::scoped_lock lock(mutex_);
     if (slot.peek()) return;
-    while (used_ + loaded.bytes > capacity_) {
+    evictDownTo(capacity_ - loaded.bytes);
+    slot.place_ = clock_.insert(clock_.end(), &slot);
+    slot.cache_ = this;
+    slot.bytes_ = loaded.bytes;
+    slot.block_ = loaded.block;
+    used_ += loaded.bytes;
+}
+
+void BlockCache::shrink(size_t bytes) {
+    const std::scoped_lock lock(mutex_);
+    evictDownTo(used_ - std::min<size_t>(used_, bytes));
+}
+
+void BlockCache::evictDownTo(size_t bytes) {
+    while (used_ > bytes) {
         if (Slot& oldest = *clock_.front(); oldest.wanted_.exchange(false)) {
             clock_.splice(clock_.end(), clock_, oldest.place_);
         } else {
             evict(oldest);
         }
     }
-    slot.place_ = clock_.insert(clock_.end(), &slot);
-    slot.cache_ = this;
-    slot.bytes_ = loaded.bytes;
-    slot.block_ = loaded.block;
-    used_ += loaded.bytes;
 }
 
 void BlockCache::evict(Slot& slot) {

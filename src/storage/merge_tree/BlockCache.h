@@ -47,7 +47,7 @@ public:
 
     explicit BlockCache(size_t capacity) : capacity_(capacity) {}
 
-    /// May fill a quarter of the memory that the process can use.
+    /// May fill half of the memory that the process can use, and gives way when anything else needs it.
     static BlockCache& global();
 
     /// A block that is to be kept is loaded at the process's cost, not the query's.
@@ -55,11 +55,13 @@ public:
 
 private:
     void admit(Slot& slot, const Loaded& loaded);
+    void shrink(size_t bytes);
+    void evictDownTo(size_t bytes);
     void evict(Slot& slot);
 
     size_t capacity_;
     std::mutex mutex_;
-    size_t used_ = 0;
+    std::atomic<size_t> used_ = 0;
     std::list<Slot*> clock_;
 };
 

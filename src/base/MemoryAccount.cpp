@@ -1,0 +1,152 @@
+#include "base/MemoryAccount.h"
+
+#include <charconv>
+#include <thread>
+
+#include <unistd.h>
+
+#include "base/Cancellation.h"
+#include "base/Error.h"
+#include "base/FileSystem.h"
+#include "base/Settings.h"
+#include "base/SettingsTable.h"
+#include "base/SpillLedger.h"
+
+namespace millrace {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr double kMebibyte = 1 << 20;
+
+/// The start of one of the kernel's files, or nothing if it cannot be read.
+std::string readKernelFile(const std::string& path) {
+    FileSystem& files = FileSystem::local();
+    if (::access(path.c_str(), R_OK) != 0) return {};
+    std::string text(4096, '\0');
+    text.resize(files.open(path, OpenMode::Read)->read(text));
+    return text;
+}
+
+/// The machine's memory, or the lowest limit of the process's cgroup and those above it.
+size_t availableMemory() {
+    size_t least = ::sysconf(_SC_PHYS_PAGES) * ::sysconf(_SC_PAGESIZE);
+    const std::string groups = "\n" + readKernelFile("/proc/self/cgroup");
+    const auto lowerTo = [&](std::string_view marker, std::string_view root, std::string_view file) {
+        const size_t at = groups.find(marker);
+        if (at == std::string::npos) return;
+        std::string_view group = std::string_view(groups).substr(at + marker.size());
+        group = group.substr(0, group.find('\n'));
+        if (group == "/") group = {};
+        for (;; group = group.substr(0, group.rfind('/'))) {
+            const std::string text = readKernelFile(fmt::format("{}{}/{}", root, group, file));
+            size_t limit = least;
+            std::from_chars(text.data(), text.data() + text.size(), limit);
+            least = std::min(least, limit);
+            if (!group.contains('/')) return;
+        }
+    };
+    lowerTo("\n0::", "/sys/fs/cgroup", "memory.max");
+    lowerTo(":memory:", "/sys/fs/cgroup/memory", "memory.limit_in_bytes");
+    return least;
+}
+
+}  // namespace
+
+MemoryAccount::MemoryAccount(std::string owner, size_t limit, std::shared_ptr<MemoryAccount> parent)
+    : owner_(std::move(owner)), parent_(std::move(parent)), ledger_(std::make_unique<SpillLedger>()), limit_(limit) {}
+
+MemoryAccount::~MemoryAccount() = default;
+
+const std::shared_ptr<MemoryAccount>& MemoryAccount::process() {
+    // Never destroyed, since allocations may outlast any static.
+    static const auto* const account = new std::shared_ptr(std::make_shared<MemoryAccount>("the process", 0, nullptr));
+    return *account;
+}
+
+std::shared_ptr<MemoryAccount> MemoryAccount::forQuery(const Settings& settings) {
+    // Each is 0 by default, and a query that sets none looks none up.
+    const auto number = [&](std::string_view name) { return settings.isChanged(name) ? settings.number(name) : 0; };
+    auto account = std::make_shared<MemoryAccount>("query", number("max_memory_usage"), process());
+    SpillLedger& ledger = account->ledger();
+    ledger.isForced = number("force_spilling") != 0;
+    ledger.thresholds = {number("max_bytes_before_external_group_by"), number("max_bytes_before_external_sort"),
+                         number("max_bytes_before_external_join"), 0};
+    ledger.mostBytesOnDisk = number("max_temporary_data_on_disk_size_for_query");
+    ledger.chargesUntilFault = number("fail_allocation_number");
+    return account;
+}
+
+size_t MemoryAccount::used() const {
+    const auto charged = static_cast<Int64>(charged_.load(std::memory_order_relaxed));
+    return std::max<Int64>(0, charged + adjustment_.load(std::memory_order_relaxed));
+}
+
+void MemoryAccount::charge(size_t bytes) {
+    charged_.fetch_add(bytes, std::memory_order_relaxed);
+    try {
+        requireRoom();
+        if (parent_) parent_->charge(bytes);
+    } catch (...) {
+        charged_.fetch_sub(bytes, std::memory_order_relaxed);
+        throw;
+    }
+    const size_t total = used();
+    size_t highest = peak_.load(std::memory_order_relaxed);
+    while (highest < total && !peak_.compare_exchange_weak(highest, total, std::memory_order_relaxed)) {
+    }
+}
+
+void MemoryAccount::requireRoom() {
+    std::atomic<UInt64>& countdown = ledger_->chargesUntilFault;
+    if (countdown.load(std::memory_order_relaxed) != 0 && countdown-- == 1) {
+        fail(ErrorCode::MEMORY_LIMIT_EXCEEDED, "An allocation has failed, as fail_allocation_number asks");
+    }
+    const size_t most = limit_.load(std::memory_order_relaxed);
+    if (most == 0 || used() <= comfortableBytes(most)) return;
+    relieve(*this);
+    if (const size_t total = used(); total > most) {
+        fail(ErrorCode::MEMORY_LIMIT_EXCEEDED,
+             "Memory limit exceeded for {}: it would use {:.2f} MiB, and the maximum is {:.2f} MiB", owner_,
+             static_cast<double>(total) / kMebibyte, static_cast<double>(most) / kMebibyte);
+    }
+}
+
+void MemoryAccount::release(size_t bytes) noexcept {
+    charged_.fetch_sub(bytes, std::memory_order_relaxed);
+    if (parent_) parent_->release(bytes);
+}
+
+void MemoryAccount::adjust(Int64 bytes) noexcept {
+    adjustment_.fetch_add(bytes, std::memory_order_relaxed);
+    if (parent_) parent_->adjust(bytes);
+}
+
+void limitProcessMemory(std::string_view limit) {
+    const SettingDefinition setting{.name = "max_server_memory_usage", .type = "UInt64"};
+    const size_t bytes = limit.empty() ? 0 : std::stoull(setting.accept(limit));
+    MemoryAccount::process()->setLimit(bytes != 0 ? bytes : processMemoryLimit());
+}
+
+size_t processMemoryLimit() {
+    const size_t limit = MemoryAccount::process()->limit();
+    return limit != 0 ? limit : availableMemory() / 5 * 4;
+}
+
+void awaitMemoryForQuery() {
+    constexpr auto kPollInterval = 5ms;
+    // What stays put for this long is held by tables or idle clients, and the query may be the one that frees it.
+    constexpr auto kLongestStandstill = 500ms;
+    const MemoryAccount& account = *MemoryAccount::process();
+    const size_t limit = account.limit();
+    size_t last = 0;
+    auto still = 0ms;
+    while (limit != 0 && fixedBytes(account) > comfortableBytes(limit) && still < kLongestStandstill) {
+        checkCancelled();
+        const size_t charged = account.charged();
+        still = std::exchange(last, charged) == charged ? still + kPollInterval : 0ms;
+        std::this_thread::sleep_for(kPollInterval);
+    }
+}
+
+}  // namespace millrace
