@@ -18,6 +18,11 @@ size_t SpillableChunks::add(Chunk chunk) {
     return index;
 }
 
+size_t SpillableChunks::pin() {
+    spillable_.pin();
+    return bytesInMemory_;
+}
+
 Chunk SpillableChunks::read(size_t index) { return fetch(index, false); }
 Chunk SpillableChunks::take(size_t index) { return fetch(index, true); }
 

@@ -18,6 +18,9 @@ public:
     size_t size() const { return size_; }
     size_t rows() const { return rows_; }
 
+    /// Leaves in memory what is still there, and returns its size, for a MemoryGrant. Reads may follow.
+    size_t pin();
+
     Chunk read(size_t index);
     /// The last read of a chunk, which frees its memory.
     Chunk take(size_t index);
