@@ -11,10 +11,14 @@ namespace fs = std::filesystem;
 
 fs::path confinement;
 fs::path backupDirectory;
+fs::path schemaDirectory;
 
 bool isWithin(const fs::path& path, const fs::path& directory) {
     return std::ranges::mismatch(directory, path).in1 == directory.end();
 }
+
+/// weakly_canonical() does not follow links that come after a part that is missing, so it runs on its own result.
+fs::path followLinks(const fs::path& path) { return fs::weakly_canonical(fs::weakly_canonical(path)); }
 
 }  // namespace
 
@@ -22,7 +26,7 @@ void confineUserFiles(const std::string& directory, const std::string& backups) 
     fs::create_directories(directory);
     fs::create_directories(backups);
     backupDirectory = fs::canonical(backups);
-    confinement = fs::canonical(directory);
+    schemaDirectory = confinement = fs::canonical(directory);
     if (isWithin(backupDirectory, confinement) || isWithin(confinement, backupDirectory))
         fail(ErrorCode::INVALID_CONFIG_PARAMETER, "backups_path and user_files_path must be apart");
     fs::current_path(confinement);
@@ -30,9 +34,7 @@ void confineUserFiles(const std::string& directory, const std::string& backups) 
 
 void checkUserFile(const std::string& path) {
     if (confinement.empty()) return;
-    // weakly_canonical() does not follow links that come after a part that is missing, so it runs on its own result.
-    const fs::path target = fs::weakly_canonical(fs::weakly_canonical(confinement / path));
-    if (path == "-" || !isWithin(target, confinement)) {
+    if (path == "-" || !isWithin(followLinks(confinement / path), confinement)) {
         fail(ErrorCode::DATABASE_ACCESS_DENIED, "The path {} is not inside the server's user_files directory", path);
     }
 }
@@ -43,6 +45,20 @@ std::string backupPath(const std::string& name) {
     const fs::path path = (backupDirectory / name / "").lexically_normal().parent_path();
     if (path.parent_path() != backupDirectory || name.contains('\0')) {
         fail(ErrorCode::DATABASE_ACCESS_DENIED, "{} is not a name in the server's directory of backups", name);
+    }
+    return path;
+}
+
+void confineFormatSchemas(const std::string& directory) {
+    fs::create_directories(directory);
+    schemaDirectory = fs::canonical(directory);
+}
+
+std::string formatSchemaPath(const std::string& name) {
+    if (schemaDirectory.empty()) return name;
+    const fs::path path = followLinks(schemaDirectory / name);
+    if (!isWithin(path, schemaDirectory) || name.contains('\0')) {
+        fail(ErrorCode::DATABASE_ACCESS_DENIED, "The schema {} is not inside the server's format_schema_path", name);
     }
     return path;
 }

@@ -13,4 +13,9 @@ void checkUserFile(const std::string& path);
 /// Where the backup of this name is. Fails with DATABASE_ACCESS_DENIED unless that is directly in their directory.
 std::string backupPath(const std::string& name);
 
+/// From now on, the schemas of formats are named relative to this directory, and must lie within it.
+void confineFormatSchemas(const std::string& directory);
+/// Where the schema of this name is. Fails with DATABASE_ACCESS_DENIED if that is outside their directory.
+std::string formatSchemaPath(const std::string& name);
+
 }  // namespace millrace
