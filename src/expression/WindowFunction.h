@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <ranges>
 
 #include "columns/Column.h"
 #include "columns/Header.h"
@@ -24,24 +25,41 @@ struct WindowFrame {
     Bound end{.edge = Edge::CurrentRow};
 };
 
-/// Row i's frame is the rows from begins[i] up to ends[i], which is no less. Neither ever falls as i rises.
+/// The frame of the ith row is the positions from begins[i] up to ends[i], which is no less. Neither ever falls as i
+/// rises.
 struct Frames {
     PodVector<UInt32> begins;
     PodVector<UInt32> ends;
 };
 
-/// How some whole partitions, in order, are divided. Each division is worked out when it is first asked for.
+/// The sorted rows for which a function is computed: some whole partitions, or one page of a partition that is too
+/// large for memory. Positions count from the start of the first partition. Each division is worked out when it is
+/// first asked for.
 class WindowRows {
 public:
     virtual ~WindowRows() = default;
 
+    /// The position of the first row.
+    virtual size_t first() const = 0;
     virtual size_t size() const = 0;
-    /// The first row of each partition, and then size().
+    /// Those of the positions from `begin` up to `end` that the rows have.
+    auto among(size_t begin, size_t end) const {
+        return std::views::iota(std::max(begin, first()), std::min(end, first() + size()));
+    }
+
+    /// Where each partition that has some of the rows starts, and then where the last ends.
     virtual Rows partitions() = 0;
     /// Likewise for each group of peers: the rows of a partition that ORDER BY holds equal.
     virtual Rows peers() = 0;
-    /// By the frame of the call that is being computed.
+    /// How many groups the first partition has before those.
+    virtual size_t earlierGroups() const = 0;
+
+    // These two are about the call that is being computed.
+
     virtual const Frames& frames() = 0;
+    /// A flat column that has an argument's values at any positions of the partitions. Each position is replaced with
+    /// its row in that column, unless it is kNoRow.
+    virtual ColumnPtr reach(size_t argument, std::span<UInt32> positions) = 0;
 };
 
 /// A function that exists only over a window, bound to the types of its arguments.

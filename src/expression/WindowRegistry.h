@@ -7,7 +7,9 @@ namespace millrace {
 
 /// A call of a window function, ready to plan. A function that has no use for a frame, such as lag, ignores it.
 struct BoundWindow {
+    /// One of these two is set.
     std::shared_ptr<const WindowFunction> function;
+    std::shared_ptr<const AggregateFunction> aggregate;
     /// What to compute for each row and hand to it. These may differ from the arguments as written.
     Exprs arguments;
     DataType resultType;

@@ -9,18 +9,19 @@ namespace {
 enum class Origin : UInt8 { Backward, Forward, FrameStart };
 enum class Within : UInt8 { Partition, Frame };
 
-/// For each row, the row that it takes its value from, or kNoRow.
+/// For each row, the position that it takes its value from, or kNoRow.
 PodVector<UInt32> findNeighbours(Origin origin, Within within, std::span<const Int64> offsets, WindowRows& rows) {
     PodVector<UInt32> found(rows.size());
     const Frames* frames = within == Within::Frame ? &rows.frames() : nullptr;
+    size_t row = 0;
     for (const auto [first, last] : std::views::pairwise(rows.partitions())) {
-        for (UInt64 row = first; row < last; ++row) {
+        for (const UInt64 position : rows.among(first, last)) {
             const UInt64 begin = frames ? frames->begins[row] : first;
             const UInt64 end = frames ? frames->ends[row] : last;
             const UInt64 offset = offsets[row];
-            UInt64 target = origin == Origin::Backward ? row - offset : row + offset;
+            UInt64 target = origin == Origin::Backward ? position - offset : position + offset;
             if (origin == Origin::FrameStart) target = begin + offset - 1;
-            found[row] = target - begin < end - begin ? target : kNoRow;
+            found[row++] = target - begin < end - begin ? target : kNoRow;
         }
     }
     return found;
@@ -48,11 +49,12 @@ auto neighbour(Origin origin, Within within) {
                 fail(ErrorCode::BAD_ARGUMENTS, "The offset of {} must be at least {}, not {}", name, least, offset);
             }
             PodVector<UInt32> found = findNeighbours(origin, within, offsets, rows);
-            if (arguments.size() < 3) return takeOrDefault(arguments[0], found, type);
+            const ColumnPtr values = rows.reach(0, found);
+            if (arguments.size() < 3) return takeOrDefault(values, found, type);
             for (size_t row = 0; row < found.size(); ++row) {
-                found[row] = found[row] == kNoRow ? found.size() + row : found[row];
+                found[row] = found[row] == kNoRow ? values->size() + row : found[row];
             }
-            return take(concatenate(Columns{arguments[0], arguments[2]}), found);
+            return take(concatenate(Columns{values, arguments[2]}), found);
         });
     };
 }

@@ -19,14 +19,21 @@ auto ranking(T (*valueOf)(const Place&)) {
         return windowReturning(call, type, [valueOf](const Columns& /*arguments*/, WindowRows& rows) {
             PodVector<T> values(rows.size());
             const UInt32* peer = rows.peers().data();
+            const size_t stop = rows.first() + rows.size();
+            size_t position = rows.first();
+            size_t groups = rows.earlierGroups();
+            T* out = values.data();
             for (const auto [begin, end] : std::views::pairwise(rows.partitions())) {
-                for (size_t groups = 0; *peer < end; ++peer, ++groups) {
-                    std::fill(&values[peer[0]], &values[peer[1]],
-                              valueOf({.rowsBefore = peer[0] - begin,
-                                       .groupsBefore = groups,
-                                       .rowsThrough = peer[1] - begin,
-                                       .partitionRows = end - begin}));
+                for (; position < std::min<size_t>(end, stop); ++peer, ++groups) {
+                    const size_t count = std::min<size_t>(peer[1], stop) - position;
+                    out = std::fill_n(out, count,
+                                      valueOf({.rowsBefore = peer[0] - begin,
+                                               .groupsBefore = groups,
+                                               .rowsThrough = peer[1] - begin,
+                                               .partitionRows = end - begin}));
+                    position += count;
                 }
+                groups = 0;
             }
             return Column::fixed(std::move(values));
         });
@@ -40,8 +47,9 @@ Float64 share(size_t part, size_t whole) {
 BoundWindow bindRowNumber(const Call& call) {
     return windowReturning(call, TypeId::UInt64, [](const Columns& /*arguments*/, WindowRows& rows) {
         PodVector<UInt64> numbers(rows.size());
+        UInt64* out = numbers.data();
         for (const auto [begin, end] : std::views::pairwise(rows.partitions())) {
-            std::iota(&numbers[begin], &numbers[end], UInt64{1});
+            for (const size_t position : rows.among(begin, end)) *out++ = position - begin + 1;
         }
         return Column::fixed(std::move(numbers));
     });
@@ -56,9 +64,13 @@ BoundWindow bindTiles(const Call& call) {
         PodVector<UInt64> numbers;
         numbers.reserve(rows.size());
         for (const auto [begin, end] : std::views::pairwise(rows.partitions())) {
-            const size_t count = end - begin;
-            for (UInt64 tile = 1; numbers.size() < end; ++tile) {
-                numbers.resize(numbers.size() + (count / tiles) + (tile <= count % tiles ? 1 : 0), tile);
+            // The tiles that have one row more than the others come first.
+            const size_t shorter = (end - begin) / tiles;
+            const size_t longTiles = (end - begin) % tiles;
+            for (const size_t position : rows.among(begin, end)) {
+                const size_t row = position - begin;
+                numbers.push_back(
+                    1 + (row < longTiles * (shorter + 1) ? row / (shorter + 1) : (row - longTiles) / shorter));
             }
         }
         return Column::fixed(std::move(numbers));

@@ -1,4 +1,5 @@
-#include "base/Cancellation.h"
+#include "columns/ColumnOperations.h"
+#include "columns/StateAccumulator.h"
 #include "expression/WindowRegistry.h"
 
 namespace millrace {
@@ -17,49 +18,48 @@ void castToFloats(Call& call, size_t count) {
     }
 }
 
-/// Weighted values of consecutive rows, as they stand at the time of the last.
 struct DecayedTotals {
-    Float64 time = 0;
-    Float64 sum = 0;
-    Float64 count = 0;
-    Float64 max = std::numeric_limits<Float64>::quiet_NaN();
+    /// Weighted values of consecutive rows, as they stand at the time of the last.
+    struct State {
+        Float64 time = 0;
+        Float64 sum = 0;
+        Float64 count = 0;
+        Float64 max = std::numeric_limits<Float64>::quiet_NaN();
+    };
 
-    void add(Float64 value, Float64 at, Float64 decay) {
-        const Float64 weight = count == 0 ? 0 : std::exp((time - at) / decay);
-        *this = {.time = at,
-                 .sum = (sum * weight) + value,
-                 .count = (count * weight) + 1,
-                 .max = std::fmax(max * weight, value)};
+    Decayed kind;
+    Float64 decay;
+
+    void add(State& state, Float64 value, Float64 time) const {
+        merge(state, {.time = time, .sum = value, .count = 1, .max = value});
+    }
+
+    void merge(State& state, const State& later) const {
+        if (later.count == 0) return;
+        const Float64 weight = state.count == 0 ? 0 : std::exp((state.time - later.time) / decay);
+        state = {.time = later.time,
+                 .sum = (state.sum * weight) + later.sum,
+                 .count = (state.count * weight) + later.count,
+                 .max = std::fmax(state.max * weight, later.max)};
+    }
+
+    void result(const State& state, ColumnBuilder& out) const {
+        switch (kind) {
+            case Decayed::Sum: return out.push(state.sum);
+            case Decayed::Count: return out.push(state.count);
+            case Decayed::Average: return out.push(state.sum / state.count);
+            case Decayed::Max: return out.push(state.max);
+        }
     }
 };
 
 auto decayed(Decayed kind) {
     return [kind](Call& call) {
         castToFloats(call, call.size());
-        const auto decay = call.constant(0).as<Float64>();
-        return windowReturning(call, TypeId::Float64, [kind, decay](const Columns& arguments, WindowRows& rows) {
-            const std::span values = arguments[1]->values<Float64>();
-            const std::span times = arguments.back()->values<Float64>();
-            const Frames& frames = rows.frames();
-            PodVector<Float64> results(rows.size());
-            DecayedTotals totals;
-            size_t next = 0;
-            for (size_t row = 0; row < rows.size(); ++row) {
-                if (row == 0 || frames.begins[row] != frames.begins[row - 1]) {
-                    checkCancelled();
-                    totals = {};
-                    next = frames.begins[row];
-                }
-                for (; next < frames.ends[row]; ++next) totals.add(values[next], times[next], decay);
-                switch (kind) {
-                    case Decayed::Sum: results[row] = totals.sum; break;
-                    case Decayed::Count: results[row] = totals.count; break;
-                    case Decayed::Average: results[row] = totals.sum / totals.count; break;
-                    case Decayed::Max: results[row] = totals.max; break;
-                }
-            }
-            return Column::fixed(std::move(results));
-        });
+        const DecayedTotals totals{.kind = kind, .decay = call.constant(0).as<Float64>()};
+        return BoundWindow{.aggregate = std::make_shared<AggregateFunction>(aggregateOf(TypeId::Float64, totals)),
+                           .arguments = {call[1], call.arguments().back()},
+                           .resultType = TypeId::Float64};
     };
 }
 
@@ -69,6 +69,16 @@ Float64 secondsOfInterval(const Call& call, size_t index) {
     call.require(index, type.is(TypeId::Interval) && type.intervalUnit() <= IntervalUnit::Week,
                  "an interval of weeks or of a shorter unit");
     return call.constant(index).as<Float64>() * kUnitSeconds.at(static_cast<size_t>(type.intervalUnit()));
+}
+
+/// An argument's value in the row before each, or in the row itself if it starts a partition.
+ColumnPtr ofPreviousRows(size_t argument, WindowRows& rows) {
+    PodVector<UInt32> previous;
+    for (const auto [begin, end] : std::views::pairwise(rows.partitions())) {
+        for (const size_t position : rows.among(begin, end)) previous.push_back(position - (position != begin ? 1 : 0));
+    }
+    const ColumnPtr values = rows.reach(argument, previous);
+    return take(values, previous);
 }
 
 BoundWindow bindDerivative(Call& call) {
@@ -84,12 +94,13 @@ BoundWindow bindDerivative(Call& call) {
     return windowReturning(call, TypeId::Float64, [period](const Columns& arguments, WindowRows& rows) {
         const std::span values = arguments[0]->values<Float64>();
         const std::span times = arguments[1]->values<Int64>();
+        const ColumnPtr valuesBefore = ofPreviousRows(0, rows);
+        const ColumnPtr timesBefore = ofPreviousRows(1, rows);
         PodVector<Float64> rates(rows.size(), 0);
-        for (const auto [begin, end] : std::views::pairwise(rows.partitions())) {
-            for (size_t row = begin + 1; row < end; ++row) {
-                const auto elapsed = static_cast<Float64>(times[row] - times[row - 1]);
-                if (elapsed > 0) rates[row] = std::max(0.0, (values[row] - values[row - 1]) / elapsed * period);
-            }
+        for (size_t row = 0; row < rates.size(); ++row) {
+            const auto elapsed = static_cast<Float64>(times[row] - timesBefore->values<Int64>()[row]);
+            const Float64 rise = values[row] - valuesBefore->values<Float64>()[row];
+            if (elapsed > 0) rates[row] = std::max(0.0, rise / elapsed * period);
         }
         return Column::fixed(std::move(rates));
     });

@@ -166,6 +166,7 @@ Bound bindWindowCall(const ast::Expression& call, Scope& scope) {
             BoundWindow bound = bindWindowFunction(parts.name, parts.parameters, parts.arguments, block.context());
             use.call.result.type = bound.resultType;
             use.call.function = std::move(bound.function);
+            use.call.aggregate = std::move(bound.aggregate);
             use.arguments = std::move(bound.arguments);
         } else {
             BoundAggregate bound = bindAggregate(parts.name, parts.parameters, parts.arguments, block.context());

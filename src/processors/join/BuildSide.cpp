@@ -9,8 +9,6 @@
 namespace millrace {
 namespace {
 
-constexpr size_t kMostRows = size_t{1} << 31;
-
 DataTypes keyTypesOf(const JoinDescription& description) {
     DataTypes types;
     for (const JoinKey& key : description.keys) {
@@ -45,34 +43,35 @@ AsofCondition::AsofCondition(const ExprPtr& condition, const Header& leftInput, 
     }
 }
 
-BuildSide::BuildSide(JoinDescription description, const Header& left, Header right, FunctionContext context)
-    : description_(std::move(description)),
-      header_(std::move(right)),
-      context_(std::move(context)),
-      pieces_(header_.size()),
-      index_(keyTypesOf(description_)) {
+BuildSide::BuildSide(JoinDescription description, const Header& left, Header right)
+    : description_(std::move(description)), header_(std::move(right)), index_(keyTypesOf(description_)) {
     if (description_.strictness == JoinStrictness::Asof) asof_.emplace(description_.condition, left, header_);
 }
 
-void BuildSide::add(Chunk chunk) {
-    const size_t rows = chunk.rows();
-    Columns columns = chunk.takeColumns();
-    // The dictionary of a few rows may be far larger than they are.
-    for (ColumnPtr& column : columns) {
-        if (column->isCoded() && column->dictionary()->size() > rows) column = flatten(column);
-    }
-    const std::scoped_lock lock(mutex_);
-    for (size_t i = 0; i < columns.size(); ++i) pieces_[i].push_back(std::move(columns[i]));
-    rows_ += rows;
-    if (rows_ > kMostRows) fail(ErrorCode::TOO_MANY_ROWS, "The right side of a join has more than {} rows", kMostRows);
+size_t BuildSide::bytesToBuild(size_t rows, size_t flatBytes, size_t heldBytes) const {
+    // The chunks are gone before the index is made.
+    const size_t asofBytes = asof_ ? 3 * sizeof(UInt64) : 0;
+    return flatBytes + std::max(heldBytes, rows * (index_.bytesPerRow() + asofBytes));
 }
 
-void BuildSide::concatenateChunks(size_t threads) {
+void BuildSide::concatenateChunks(std::vector<Chunk> chunks, size_t threads) {
+    std::vector<Columns> pieces(header_.size());
+    for (Chunk& chunk : chunks) {
+        rows_ += chunk.rows();
+        const Columns columns = chunk.takeColumns();
+        for (size_t i = 0; i < columns.size(); ++i) pieces[i].push_back(columns[i]);
+    }
     columns_.resize(header_.size());
-    parallelFor(columns_.size(), rows_ > kChunkRows ? threads : 1, [this](size_t i) {
-        columns_[i] = pieces_[i].empty() ? flatten(defaultColumn(header_[i].type, 0)) : concatenate(pieces_[i]);
-        pieces_[i].clear();
+    parallelFor(columns_.size(), rows_ > kChunkRows ? threads : 1, [&](size_t i) {
+        columns_[i] = pieces[i].empty() ? flatten(defaultColumn(header_[i].type, 0)) : concatenate(pieces[i]);
+        pieces[i].clear();
     });
+}
+
+Columns BuildSide::keys() const {
+    Columns keys;
+    for (const JoinKey& key : description_.keys) keys.push_back(columns_[positionOf(header_, key.right.id)]);
+    return keys;
 }
 
 ColumnPtr BuildSide::dropRowsWithNoAsofValue() {
@@ -84,20 +83,21 @@ ColumnPtr BuildSide::dropRowsWithNoAsofValue() {
     return take(values->inner(), present);
 }
 
-void BuildSide::finish(size_t threads) {
-    concatenateChunks(threads);
+void BuildSide::build(std::vector<Chunk> chunks, size_t threads, std::optional<MemoryGrant> grant) {
+    grant_ = std::move(grant);
+    concatenateChunks(std::move(chunks), threads);
     if (asof_ && rows_ != 0) asofValues_ = orderedWords(*dropRowsWithNoAsofValue(), asof_->right->type);
-
-    Columns keys;
-    for (const JoinKey& key : description_.keys) keys.push_back(columns_[positionOf(header_, key.right.id)]);
-    index_.build(keys, rows_, threads);
+    index_.build(keys(), rows_, threads);
     if (asof_) index_.sortGroups(asofValues_, threads);
     if (description_.kind >= JoinKind::Right || description_.strictness == JoinStrictness::Any) used_.resize(rows_, 0);
+}
 
-    parallelFor(keys.size(), rows_ > kChunkRows ? threads : 1, [&](size_t i) {
+void BuildSide::publishKeyFilters(const FunctionContext& context, size_t threads) const {
+    const Columns values = keys();
+    parallelFor(values.size(), rows_ > kChunkRows ? threads : 1, [&](size_t i) {
         const JoinKey& key = description_.keys[i];
         if (!key.filter || key.nullSafe || key.filter->column().type.bare() != key.right.type.bare()) return;
-        const ExprPtr predicate = mayBeAmong(key.filter->column(), keys[i], index_.denseKeys(), context_);
+        const ExprPtr predicate = mayBeAmong(key.filter->column(), values[i], index_.denseKeys(), context);
         if (predicate) key.filter->publish(predicate);
     });
 }

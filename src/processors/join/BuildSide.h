@@ -1,7 +1,6 @@
 #pragma once
 
-#include <mutex>
-
+#include "base/MemoryPressure.h"
 #include "columns/Chunk.h"
 #include "expression/FunctionRegistry.h"
 #include "processors/join/JoinDescription.h"
@@ -20,19 +19,21 @@ struct AsofCondition {
     bool allowsEqual = false;
 };
 
-/// A join's right input, held whole and indexed, which the threads that read the left one share.
+/// A join's right input, or a part of it, in memory and indexed. Threads that read the left one may share it.
 class BuildSide {
 public:
-    BuildSide(JoinDescription description, const Header& left, Header right, FunctionContext context);
+    BuildSide(JoinDescription description, const Header& left, Header right);
 
     const JoinDescription& description() const { return description_; }
     const Header& header() const { return header_; }
     const std::optional<AsofCondition>& asof() const { return asof_; }
 
-    /// Thread-safe.
-    void add(Chunk chunk);
-    /// Indexes the rows, and tells the left input's scans which keys there are.
-    void finish(size_t threads);
+    /// The most memory that build() needs, with the chunks, if these take up `heldBytes` and would `flatBytes`.
+    size_t bytesToBuild(size_t rows, size_t flatBytes, size_t heldBytes) const;
+    /// Takes the rows, once, and indexes them.
+    void build(std::vector<Chunk> chunks, size_t threads, std::optional<MemoryGrant> grant = {});
+    /// Tells the left input's scans which keys there are.
+    void publishKeyFilters(const FunctionContext& context, size_t threads) const;
 
     size_t rows() const { return rows_; }
     /// Flat.
@@ -50,17 +51,15 @@ public:
     std::optional<PodVector<UInt32>> takeUnusedRows(size_t count);
 
 private:
-    void concatenateChunks(size_t threads);
+    void concatenateChunks(std::vector<Chunk> chunks, size_t threads);
+    Columns keys() const;
     ColumnPtr dropRowsWithNoAsofValue();
 
     JoinDescription description_;
     Header header_;
-    FunctionContext context_;
     std::optional<AsofCondition> asof_;
 
-    std::mutex mutex_;
-    /// For each column.
-    std::vector<Columns> pieces_;
+    std::optional<MemoryGrant> grant_;
     size_t rows_ = 0;
     Columns columns_;
     JoinIndex index_;

@@ -41,6 +41,11 @@ struct JoinDescription {
 
     /// Of a Mark join: a UInt8 that says whether the left row has a match.
     std::optional<Field> mark;
+
+    bool givesUnmatchedLeft() const {
+        return (kind == JoinKind::Left || kind == JoinKind::Full) && strictness != JoinStrictness::Semi;
+    }
+    bool givesUnmatchedRight() const { return kind >= JoinKind::Right && strictness != JoinStrictness::Semi; }
 };
 
 }  // namespace millrace

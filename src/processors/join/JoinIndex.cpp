@@ -2,6 +2,7 @@
 
 #include <numeric>
 
+#include "base/MemoryPressure.h"
 #include "base/ThreadPool.h"
 #include "columns/Accumulator.h"
 #include "columns/ColumnOperations.h"
@@ -29,6 +30,15 @@ bool countsUp(Rows numbers) {
 
 }  // namespace
 
+std::shared_ptr<const DenseKeys> denseKeysOf(const Column& column) {
+    // A place takes two bits. So many for each row cost no more than hashing would.
+    constexpr size_t kFreePlacesPerRow = 64;
+    if (!holdsWords(column) || column.size() == 0) return nullptr;
+    if (rangeOf(column).span > (kFreePlacesPerRow * column.size()) + (pieceBytes(1) / 2)) return nullptr;
+    std::optional<DenseKeys> dense = DenseKeys::of(column);
+    return dense ? std::make_shared<const DenseKeys>(*std::move(dense)) : nullptr;
+}
+
 JoinIndex::JoinIndex(DataTypes keyTypes) : types_(std::move(keyTypes)), layout_(types_), hashed_(layout_.shape()) {}
 
 PodVector<UInt8> JoinIndex::setNullsAside(Columns& keys) const {
@@ -39,12 +49,17 @@ PodVector<UInt8> JoinIndex::setNullsAside(Columns& keys) const {
     return anyNull;
 }
 
+size_t JoinIndex::bytesPerRow() const {
+    // Each row's group, the groups' starts and their rows; and then the slots of a hash table, and its keys.
+    constexpr size_t kListBytes = 3 * sizeof(UInt32);
+    constexpr size_t kSlotBytes = 4 * sizeof(UInt32);
+    return kListBytes + (types_.empty() ? 0 : kSlotBytes + (layout_.shape().words * sizeof(UInt64)));
+}
+
 void JoinIndex::build(Columns keys, size_t rows, size_t threads) {
     if (rows == 0) return;
     const PodVector<UInt8> anyNull = setNullsAside(keys);
-    if (keys.size() == 1 && !types_[0].isNullable()) {
-        if (auto dense = DenseKeys::of(*keys[0])) dense_ = std::make_shared<const DenseKeys>(*std::move(dense));
-    }
+    if (keys.size() == 1 && !types_[0].isNullable()) dense_ = denseKeysOf(*keys[0]);
 
     PodVector<UInt32> groups(rows);
     if (keys.empty()) {
@@ -59,6 +74,7 @@ void JoinIndex::build(Columns keys, size_t rows, size_t threads) {
         hashKeys(keys, groups, threads);
     }
     excludeRows(anyNull, groups.data(), noGroup());
+    hasKeys_ = countSet(anyNull) != rows;
 
     const bool allDiffer = dense_ && groups_ == rows && countSet(anyNull) == 0;
     if (groups_ == rows && countsUp(groups)) return;

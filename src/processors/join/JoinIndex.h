@@ -7,17 +7,24 @@
 
 namespace millrace {
 
+/// As DenseKeys::of(), but null also if the gaps between the values would take more memory than can be spared.
+std::shared_ptr<const DenseKeys> denseKeysOf(const Column& column);
+
 /// The rows of a join's right side, in groups of equal keys. Many threads may read it once it is built.
 class JoinIndex {
 public:
     /// A type is Nullable only where NULL equals NULL. A row with a NULL in any other key is in no group.
     explicit JoinIndex(DataTypes keyTypes);
 
+    /// The most that build() allocates.
+    size_t bytesPerRow() const;
     /// The keys are flat.
     void build(Columns keys, size_t rows, size_t threads);
     /// Puts each group's rows in the ascending order of their values, and replaces the values with those of positions.
     void sortGroups(PodVector<UInt64>& values, size_t threads);
 
+    /// Whether any row is in a group.
+    bool hasKeys() const { return hasKeys_; }
     /// The group of a key that no row has. It is empty.
     UInt32 noGroup() const { return groups_; }
     /// Whether every other group has exactly one row, whose position is the group's number.
@@ -55,6 +62,7 @@ private:
     Columns keys_;
     std::vector<TextStore> texts_;
 
+    bool hasKeys_ = false;
     UInt32 groups_ = 0;
     PodVector<UInt32> starts_;
     PodVector<UInt32> rows_;

@@ -3,6 +3,7 @@
 #include "columns/ColumnOperations.h"
 #include "columns/hash/KeyTable.h"
 #include "expression/AggregateRegistry.h"
+#include "processors/join/JoinIndex.h"
 #include "types/Dispatch.h"
 
 namespace millrace {
@@ -65,9 +66,7 @@ ExprPtr mayBeAmong(const Field& column, const ColumnPtr& values, std::shared_ptr
                 callFunction(comparison, {makeColumn(column), extremeOf(extreme, present, type, context)}, context));
         }
     }
-    if (!dense) {
-        if (auto own = DenseKeys::of(*present)) dense = std::make_shared<const DenseKeys>(*std::move(own));
-    }
+    if (!dense) dense = denseKeysOf(*present);
     if (dense && dense->hasGaps()) {
         conjuncts.push_back(membership(column, dense, 1, [keys = dense.get()](const KernelInput& input) {
             return Column::fixed(keys->contains(*input.flat(0)));

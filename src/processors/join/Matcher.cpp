@@ -13,8 +13,8 @@ bool stopsAtFirstMatch(const JoinDescription& join) {
            join.strictness != JoinStrictness::Single;
 }
 
-bool keepsUnmatchedLeft(const JoinDescription& join) {
-    return (join.kind == JoinKind::Left || join.kind == JoinKind::Full) && join.strictness != JoinStrictness::Semi;
+[[noreturn]] void failForSecondMatch() {
+    fail(ErrorCode::INCORRECT_RESULT_OF_SCALAR_SUBQUERY, "A scalar subquery gave more than one row");
 }
 
 /// The first of the ascending values that is not below `wanted` or, with `passEqual`, that is above it.
@@ -37,7 +37,7 @@ Matcher::Matcher(BuildSide& build, const Header& left, size_t mostPairs)
       firstMatchOnly_(stopsAtFirstMatch(build.description())),
       usesRightOnce_(build.description().kind == JoinKind::Right &&
                      build.description().strictness != JoinStrictness::All),
-      givesUnmatchedLeft_(keepsUnmatchedLeft(build.description())),
+      givesUnmatchedLeft_(build.description().givesUnmatchedLeft()),
       finder_(build.index()) {
     const JoinDescription& join = build.description();
     for (const JoinKey& key : join.keys) keyPositions_.push_back(positionOf(left, key.left.id));
@@ -57,9 +57,14 @@ Matcher::Matcher(BuildSide& build, const Header& left, size_t mostPairs)
     }
 }
 
-void Matcher::start(const Chunk& chunk) {
+void Matcher::start(const Chunk& chunk, std::span<UInt8> matched, bool isLastBatch) {
     columns_ = chunk.columns();
     finder_.find(columnsAt(columns_, keyPositions_), chunk.rows(), groups_);
+    matched_ = matched;
+    isLastBatch_ = isLastBatch;
+    for (size_t row = 0; firstMatchOnly_ && row < matched.size(); ++row) {
+        if (matched[row] != 0) groups_[row] = build_.index().noGroup();
+    }
     nextRow_ = 0;
     triedInGroup_ = 0;
     lastMatched_ = kNoRow;
@@ -209,9 +214,8 @@ void Matcher::applyStrictness() {
             return std::exchange(previous, left) != left;
         });
     }
-    if (isSingle && pairs_.size() != matches) {
-        fail(ErrorCode::INCORRECT_RESULT_OF_SCALAR_SUBQUERY, "A scalar subquery gave more than one row");
-    }
+    if (isSingle && pairs_.size() != matches) failForSecondMatch();
+    if (!matched_.empty()) noteMatches();
     lastMatched_ = lastLeft;
 
     if (usesRightOnce_ || (join.kind == JoinKind::Inner && join.strictness == JoinStrictness::Any)) {
@@ -223,10 +227,18 @@ void Matcher::applyStrictness() {
     }
 }
 
+void Matcher::noteMatches() {
+    const bool isSingle = build_.description().strictness == JoinStrictness::Single;
+    for (const UInt32 left : pairs_.left) {
+        if (std::exchange(matched_[left], 1) != 0 && isSingle) failForSecondMatch();
+    }
+}
+
 /// For the rows from `firstRow` that this batch has finished with.
 void Matcher::addUnmatched(size_t firstRow) {
     const bool dropsMatched = build_.description().strictness == JoinStrictness::Anti;
-    PodVector<UInt8> matched(groups_.size() + 1, 0);
+    PodVector<UInt8> matched(groups_.size() + 1, isLastBatch_ ? 0 : 1);
+    if (isLastBatch_) std::ranges::copy(matched_, matched.begin());
     for (const UInt32 left : pairs_.left) matched[left] = 1;
     PodVector<UInt32> unmatched =
         positionsOf(Flags(matched).subspan(firstRow, std::max(nextRow_, firstRow) - firstRow), false);

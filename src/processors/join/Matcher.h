@@ -20,9 +20,9 @@ class Matcher {
 public:
     Matcher(BuildSide& build, const Header& left, size_t mostPairs);
 
-    bool givesUnmatchedLeft() const { return givesUnmatchedLeft_; }
-
-    void start(const Chunk& chunk);
+    /// If the build side is only a batch of the right rows, `matched` has a flag for each left row, which is set once
+    /// any batch has matched it. It must last until the chunk is done.
+    void start(const Chunk& chunk, std::span<UInt8> matched = {}, bool isLastBatch = true);
     bool isDone() const { return nextRow_ == groups_.size(); }
     /// May be empty before the end. Valid until the next call.
     const RowPairs& next();
@@ -33,6 +33,7 @@ private:
     void pairNearest();
     void applyCondition();
     void applyStrictness();
+    void noteMatches();
     void addUnmatched(size_t firstRow);
     void keepPairs(auto keeps);
 
@@ -52,6 +53,8 @@ private:
     std::optional<Evaluator> asofValue_;
 
     Columns columns_;
+    std::span<UInt8> matched_;
+    bool isLastBatch_ = true;
     PodVector<UInt32> groups_;
     size_t nextRow_ = 0;
     /// How many rows of the next row's group have been tried.

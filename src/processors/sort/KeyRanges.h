@@ -1,58 +1,93 @@
 #pragma once
 
-#include <atomic>
 #include <deque>
 
+#include "columns/spill/SpillableChunks.h"
 #include "pipeline/Sink.h"
-#include "processors/sort/SortColumns.h"
+#include "processors/sort/DealtRows.h"
 
 namespace millrace {
 
 /// Collects the rows of several streams, and then deals them into consecutive ranges of some keys, each small enough
-/// to be sorted in cache by one thread. So a parallel sort needs no merge, and rows with equal keys stay together.
+/// for one thread to sort: in its cache or, if the rows have gone to disk, in its share of memory. So a sort needs no
+/// merge, however large it is.
 class KeyRanges : public std::enable_shared_from_this<KeyRanges> {
 public:
-    KeyRanges(Header header, SortDescription keys) : header_(std::move(header)), keys_(std::move(keys)) {}
+    struct Options {
+        /// The operator, as users know it.
+        std::string owner;
+        SortDescription keys;
+        /// If set, rows with equal keys always share a range. If they are too many for memory, it comes in slices,
+        /// which are consecutive ranges of these further keys. If not set, they are cut into several ranges.
+        std::optional<SortDescription> sliceKeys;
+        /// Ranges that start at or past this row are dropped.
+        size_t limit = ~size_t{0};
+        size_t threads = 1;
+        /// How many threads will hold a range at once.
+        size_t readers = threads;
+    };
 
+    KeyRanges(Header header, Options options);
+
+    /// One thread's way in.
+    class Stream {
+    public:
+        explicit Stream(const KeyRanges& ranges);
+
+        void add(const Chunk& chunk);
+        /// After the last add().
+        void flush();
+
+    private:
+        friend class KeyRanges;
+
+        size_t mostWeight_;
+        std::vector<Chunk> pending_;
+        BlockSize pendingSize_;
+        SpillableChunks blocks_;
+        std::vector<BlockSize> sizes_;
+    };
+
+    /// Rows of an earlier stream come first among equals.
+    Stream& addStream() { return streams_.emplace_back(*this); }
     /// A sink for one more stream.
     SinkPtr makeSink(std::string name);
-    /// Called once, after all the sinks have finished.
-    void split(size_t threads);
+    /// Called once, after all the streams have been flushed.
+    void split();
 
+    /// Gives some rows, flat, and is called once. Those of one stream that tie are in the order in which they came.
+    using Slice = std::move_only_function<Chunk()>;
     struct Range {
         size_t number;
         /// The rows in all earlier ranges.
         size_t firstRow;
-        /// Flat, and perhaps none. Those of one stream are in the order in which they came.
-        Chunk rows;
+        /// One, unless there are `sliceKeys`. They refer to this object.
+        std::vector<Slice> slices;
     };
-    /// The next range that starts before row `limit`. Thread-safe.
-    std::optional<Range> takeNext(size_t limit = ~size_t{0});
+    /// Thread-safe.
+    std::optional<Range> takeNext();
+
+    SpillFile& file() const { return *file_; }
 
 private:
-    struct Block {
-        Chunk rows;
-        /// Where each range starts in `rows`, and then their number.
-        PodVector<UInt32> starts;
-    };
-    struct Stream {
-        std::vector<Chunk> pending;
-        size_t pendingRows = 0;
-        size_t pendingBytes = 0;
-        std::vector<Block> blocks;
+    /// Whether a slice makes a range, or joins the last.
+    enum class Level : UInt8 { Ranges, Slices };
 
-        void add(Chunk chunk);
-        void seal();
-    };
-
-    SortColumns chooseSplitters(size_t rows, size_t ranges) const;
-    static void deal(Block& block, Rows ranges, size_t rangeCount);
+    BlockList pinBlocks(size_t& heldBytes);
+    /// Returns false, with the same rows in `blocks`, if there is not enough memory.
+    bool splitInMemory(BlockList& blocks, size_t heldBytes);
+    void splitOnDisk(const BlockList& blocks, Level level);
+    void splitTies(BlockList blocks, Level level);
+    void startRange() { ranges_.push_back({.number = ranges_.size(), .firstRow = rows_}); }
+    void addSlice(Level level, size_t rows, Slice slice);
 
     Header header_;
-    SortDescription keys_;
+    Options options_;
+    std::shared_ptr<SpillFile> file_;
     std::deque<Stream> streams_;
-    std::vector<Block> blocks_;
-    std::vector<size_t> firstRows_;
+    std::vector<Range> ranges_;
+    /// In those ranges.
+    size_t rows_ = 0;
     std::atomic<size_t> next_ = 0;
 };
 

@@ -16,23 +16,24 @@ constexpr size_t kLargestTopN = size_t{1} << 17;
 class SortedRangeSource final : public Source {
 public:
     SortedRangeSource(const Header& header, std::shared_ptr<KeyRanges> ranges, SortDescription description,
-                      SortOptions options)
+                      SortOptions options, bool numbersBatches)
         : Source(header),
           ranges_(std::move(ranges)),
           description_(std::move(description)),
-          options_(std::move(options)) {}
+          options_(std::move(options)),
+          numbersBatches_(numbersBatches) {}
     std::string name() const override { return "SortedRangeSource"; }
 
 private:
     std::optional<Chunk> generate() override {
         if (sorted_.isDone()) {
-            std::optional<KeyRanges::Range> range = ranges_->takeNext(options_.limit);
+            std::optional<KeyRanges::Range> range = ranges_->takeNext();
             if (!range) return std::nullopt;
             batch_ = range->number;
-            sorted_ = sort(std::move(range->rows), range->firstRow);
+            sorted_ = sort(range->slices.front()(), range->firstRow);
         }
         Chunk chunk = sorted_.next(options_.chunkRows);
-        chunk.info = std::make_shared<ChunkOrder>(batch_, sorted_.isDone());
+        if (numbersBatches_) chunk.info = std::make_shared<ChunkOrder>(batch_, sorted_.isDone());
         return chunk;
     }
 
@@ -45,44 +46,42 @@ private:
     std::shared_ptr<KeyRanges> ranges_;
     SortDescription description_;
     SortOptions options_;
+    bool numbersBatches_;
     size_t batch_ = 0;
     ChunkCutter sorted_;
 };
 
-void addTopN(QueryPipelineBuilder& pipeline, const SortDescription& description, const SortOptions& options) {
-    const auto top =
-        std::make_shared<TopN>(pipeline.header(), description, std::max<size_t>(options.limit, 1), options.onBound);
-    const auto winners = std::make_shared<ChunkCutter>();
+/// `pipe` is a Pipe or a QueryPipelineBuilder.
+void addSortingTo(auto& pipe, const SortDescription& description, const SortOptions& options, size_t threads) {
+    if (description.empty()) return pipe.resize(1);
+    const size_t limit = std::max<size_t>(options.limit, 1);
+    const size_t readers = limit <= kLargestTopN ? 1 : threads;
+    const auto ranges = std::make_shared<KeyRanges>(
+        pipe.header(),
+        KeyRanges::Options{
+            .owner = "ORDER BY", .keys = description, .limit = limit, .threads = threads, .readers = readers});
+    const auto top = limit <= kLargestTopN
+                         ? std::make_shared<TopN>(pipe.header(), description, limit, options.onBound, ranges)
+                         : nullptr;
     Sources sources;
-    sources.push_back(makeSource("TopNSource", pipeline.header(), [winners, chunkRows = options.chunkRows] {
-        return winners->isDone() ? std::nullopt : std::optional(winners->next(chunkRows));
-    }));
-    pipeline.addBarrier([&](const Header& /*header*/) { return top->makeSink(); },
-                        [top, winners] { *winners = ChunkCutter(top->finish()); }, std::move(sources));
-}
-
-void addFullSort(QueryPipelineBuilder& pipeline, const SortDescription& description, const SortOptions& options) {
-    const auto ranges = std::make_shared<KeyRanges>(pipeline.header(), description);
-    const size_t threads = pipeline.maxThreads();
-    Sources sources;
-    for (size_t i = 0; i < threads; ++i) {
-        sources.push_back(std::make_unique<SortedRangeSource>(pipeline.header(), ranges, description, options));
+    for (size_t i = 0; i < readers; ++i) {
+        sources.push_back(
+            std::make_unique<SortedRangeSource>(pipe.header(), ranges, description, options, readers > 1));
     }
-    pipeline.addBarrier([&](const Header& /*header*/) { return ranges->makeSink("SortingTransform"); },
-                        [ranges, threads] { ranges->split(threads); }, std::move(sources));
-    pipeline.mergeInOrder();
+    pipe.addBarrier(
+        [&](const Header& /*header*/) { return top ? top->makeSink() : ranges->makeSink("SortingTransform"); },
+        [ranges] { ranges->split(); }, std::move(sources));
+    if (readers > 1) pipe.mergeInOrder();
 }
 
 }  // namespace
 
 void addSorting(QueryPipelineBuilder& pipeline, const SortDescription& description, const SortOptions& options) {
-    if (description.empty()) {
-        pipeline.resize(1);
-    } else if (options.limit <= kLargestTopN) {
-        addTopN(pipeline, description, options);
-    } else {
-        addFullSort(pipeline, description, options);
-    }
+    addSortingTo(pipeline, description, options, pipeline.maxThreads());
+}
+
+void addSorting(Pipe& pipe, const SortDescription& description, const SortOptions& options, size_t threads) {
+    addSortingTo(pipe, description, options, threads);
 }
 
 }  // namespace millrace

@@ -4,6 +4,7 @@
 
 namespace millrace {
 
+class Pipe;
 class QueryPipelineBuilder;
 
 struct SortOptions {
@@ -18,5 +19,6 @@ struct SortOptions {
 
 /// Sorts all the streams into one. Rows of one stream that tie keep their order.
 void addSorting(QueryPipelineBuilder& pipeline, const SortDescription& description, const SortOptions& options);
+void addSorting(Pipe& pipe, const SortDescription& description, const SortOptions& options, size_t threads);
 
 }  // namespace millrace

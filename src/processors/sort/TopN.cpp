@@ -2,25 +2,30 @@
 
 #include "base/Vectorize.h"
 #include "columns/ColumnOperations.h"
+#include "columns/FlatSize.h"
 #include "pipeline/BasicTransforms.h"
 #include "processors/sort/SortPermutation.h"
 
 namespace millrace {
 
-TopN::TopN(Header header, SortDescription description, size_t limit, BoundListener listener)
+TopN::TopN(Header header, SortDescription description, size_t limit, BoundListener listener,
+           std::shared_ptr<KeyRanges> ranges)
     : header_(std::move(header)),
       description_(std::move(description)),
       firstKey_{description_.front()},
       limit_(limit),
+      ranges_(std::move(ranges)),
       listener_(std::move(listener)) {}
 
 SinkPtr TopN::makeSink() {
-    Stream& stream = streams_.emplace_back();
+    Stream& stream = streams_.emplace_back(ranges_->addStream());
     return millrace::makeSink(
         "TopNTransform", header_,
         [self = shared_from_this(), &stream](const Chunk& chunk) { self->add(stream, chunk); },
         [this, &stream] {
-            if (stream.rows > limit_) tighten(stream);
+            if (stream.size.rows > limit_) tighten(stream);
+            handOn(stream);
+            stream.output.flush();
         });
 }
 
@@ -33,9 +38,14 @@ void TopN::add(Stream& stream, const Chunk& chunk) {
         rows = std::move(best);
     }
     if (rows.empty()) return;
-    stream.kept.emplace_back(flatten(take(chunk.columns(), rows)), rows.size());
-    stream.rows += rows.size();
-    if (stream.rows >= (stream.bound ? 2 * limit_ : limit_)) tighten(stream);
+    Chunk taken(select(chunk.columns(), rows), rows.size());
+    stream.size = stream.size + BlockSize{.rows = taken.rows(), .bytes = flatByteSize(taken)};
+    if (stream.size.weight() > pieceBytes(streams_.size())) {
+        stream.kept.push_back(std::move(taken));
+        return handOn(stream);
+    }
+    stream.kept.emplace_back(flatten(taken.columns()), taken.rows());
+    if (stream.size.rows >= (stream.bound ? 2 * limit_ : limit_)) tighten(stream);
 }
 
 PodVector<UInt32> TopN::contenders(const Stream& stream, const Columns& keys, size_t rows) const {
@@ -69,10 +79,12 @@ PodVector<UInt32> TopN::contenders(const Stream& stream, const Columns& keys, si
 }
 
 void TopN::tighten(Stream& stream) {
-    Chunk best = bestOf(std::exchange(stream.kept, {}));
+    const Chunk all = concatenateChunks(std::exchange(stream.kept, {}));
+    const SortColumns keys(description_, keysOf(header_, all.columns(), description_), all.rows());
+    Chunk best(take(all.columns(), sortPermutation(keys, limit_)), limit_);
     const Columns last = slice(keysOf(header_, best.columns(), description_), limit_ - 1, 1);
+    stream.size = {.rows = limit_, .bytes = best.byteSize()};
     stream.kept.push_back(std::move(best));
-    stream.rows = limit_;
     stream.bound.emplace(description_, last, 1);
     SortColumns firstKey(firstKey_, last, 1);
     stream.firstKeyPrefix = firstKey.prefixes()[0];
@@ -84,17 +96,10 @@ void TopN::tighten(Stream& stream) {
     }
 }
 
-Chunk TopN::bestOf(std::vector<Chunk> chunks) const {
-    const Chunk all = concatenateChunks(std::move(chunks));
-    const SortColumns keys(description_, keysOf(header_, all.columns(), description_), all.rows());
-    const PodVector<UInt32> order = sortPermutation(keys, limit_);
-    return {take(all.columns(), order), order.size()};
-}
-
-Chunk TopN::finish() {
-    std::vector<Chunk> chunks;
-    for (Stream& stream : streams_) std::ranges::move(std::exchange(stream.kept, {}), std::back_inserter(chunks));
-    return chunks.empty() ? Chunk() : bestOf(std::move(chunks));
+void TopN::handOn(Stream& stream) {
+    for (Chunk& chunk : stream.kept) stream.output.add(std::exchange(chunk, {}));
+    stream.kept.clear();
+    stream.size = {};
 }
 
 }  // namespace millrace

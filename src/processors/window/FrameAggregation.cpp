@@ -68,18 +68,23 @@ private:
 /// Appends the results of frames. A series of frames with one beginning shares a state that grows.
 class FrameAggregator {
 public:
-    FrameAggregator(const AggregateFunction& function, const Columns& arguments, size_t rows)
-        : function_(function), arguments_(arguments), tree_(function, arguments, rows), results_(function.resultType) {
+    FrameAggregator(const AggregateFunction& function, const Columns& arguments, size_t rows, const FrameGap& gap)
+        : function_(function),
+          arguments_(arguments),
+          gap_(gap),
+          tree_(function, arguments, rows),
+          results_(function.resultType) {
         batch_->resize(kBatch);
     }
 
     void addSeries(size_t begin, Rows ends) {
         if (ends.size() == 1) {
-            addRows(*batch_, nextGroup(), begin, ends.front());
+            addFrame(begin, ends.front());
             return;
         }
         growing_->reset();
         growing_->resize(1);
+        begin = addThroughGap(*growing_, 0, begin, false);
         for (const UInt32 end : ends) {
             if (begin < end) growing_->addToGroup(arguments_, begin, end - begin, 0);
             begin = end;
@@ -98,14 +103,27 @@ public:
     }
 
 private:
-    void addRows(Accumulator& target, UInt32 group, size_t begin, size_t end) {
+    void addFrame(size_t begin, size_t end) {
         // A frame that overlaps no earlier one gains nothing from shared states.
-        if (function_.smallStates && begin < lastEnd_) {
+        const bool shares = function_.smallStates && begin < std::exchange(lastEnd_, end);
+        const UInt32 group = nextGroup();
+        addRows(*batch_, group, addThroughGap(*batch_, group, begin, shares), end, shares);
+    }
+
+    /// Adds any gap, after the rows before it. Returns the first row that is still to be added.
+    size_t addThroughGap(Accumulator& target, UInt32 group, size_t begin, bool shares) {
+        if (!gap_.state) return begin;
+        addRows(target, group, begin, gap_.row, shares);
+        target.merge(*gap_.state, {{0}}, {{group}});
+        return gap_.row;
+    }
+
+    void addRows(Accumulator& target, UInt32 group, size_t begin, size_t end, bool shares) {
+        if (shares) {
             tree_.addTo(target, group, begin, end);
         } else if (begin < end) {
             target.addToGroup(arguments_, begin, end - begin, group);
         }
-        lastEnd_ = end;
     }
 
     UInt32 nextGroup() {
@@ -123,6 +141,7 @@ private:
 
     const AggregateFunction& function_;
     const Columns& arguments_;
+    FrameGap gap_;
     SegmentTree tree_;
     AccumulatorPtr batch_ = function_.makeAccumulator();
     AccumulatorPtr growing_ = function_.makeAccumulator();
@@ -134,17 +153,18 @@ private:
 
 }  // namespace
 
-ColumnPtr aggregateFrames(const AggregateFunction& function, const Columns& arguments, const Frames& frames) {
-    const size_t rows = frames.begins.size();
-    FrameAggregator aggregator(function, arguments, rows);
+ColumnPtr aggregateFrames(const AggregateFunction& function, const Columns& arguments, size_t rows,
+                          const Frames& frames, const FrameGap& gap) {
+    FrameAggregator aggregator(function, arguments, rows, gap);
+    const size_t count = frames.begins.size();
     // Neighbours with equal frames share a result.
-    PodVector<UInt32> codes(rows);
+    PodVector<UInt32> codes(count);
     PodVector<UInt32> ends;
     size_t distinct = 0;
-    for (size_t row = 0; row < rows;) {
+    for (size_t row = 0; row < count;) {
         const size_t begin = frames.begins[row];
         ends.clear();
-        for (; row < rows && frames.begins[row] == begin; ++row) {
+        for (; row < count && frames.begins[row] == begin; ++row) {
             if (ends.empty() || ends.back() != frames.ends[row]) ends.push_back(frames.ends[row]);
             codes[row] = distinct + ends.size() - 1;
         }
@@ -152,7 +172,7 @@ ColumnPtr aggregateFrames(const AggregateFunction& function, const Columns& argu
         distinct += ends.size();
     }
     const ColumnPtr results = aggregator.finish();
-    return distinct == rows ? results : select({results}, codes).front();
+    return distinct == count ? results : select({results}, codes).front();
 }
 
 }  // namespace millrace

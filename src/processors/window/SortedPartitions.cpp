@@ -2,7 +2,8 @@
 
 #include "columns/ColumnOperations.h"
 #include "processors/sort/SortColumns.h"
-#include "types/Dispatch.h"
+#include "processors/window/FrameAggregation.h"
+#include "processors/window/RangeKeys.h"
 
 namespace millrace {
 namespace {
@@ -40,25 +41,9 @@ void checkOffset(const Bound& bound, Unit unit, const SortDescription& orderBy) 
     }
 }
 
-template <class T>
-T saturatingSum(T value, Int64 shift) {
-    if constexpr (std::is_floating_point_v<T>) {
-        return value + static_cast<T>(shift);
-    } else {
-        const Int128 extreme = shift < 0 ? std::numeric_limits<Int128>::min() : std::numeric_limits<Int128>::max();
-        return __builtin_add_overflow(value, shift, &value) ? extreme : value;
-    }
-}
-
-/// `values` rise from `begin` to `end`.
-template <class T>
-void locateAmong(const T* values, size_t begin, size_t end, Int64 shift, bool isEnd, UInt32* out) {
-    size_t found = begin;
-    for (size_t row = begin; row < end; ++row) {
-        const T target = saturatingSum(values[row], shift);
-        while (found < end && (isEnd ? values[found] <= target : values[found] < target)) ++found;
-        out[row] = found;
-    }
+bool isSameFrame(const WindowFrame& left, const WindowFrame& right) {
+    return left.unit == right.unit && displacement(left.begin) == displacement(right.begin) &&
+           displacement(left.end) == displacement(right.end);
 }
 
 }  // namespace
@@ -70,6 +55,27 @@ void checkFrame(const WindowFrame& frame, const SortDescription& orderBy) {
         displacement(frame.begin) > displacement(frame.end)) {
         fail(ErrorCode::BAD_ARGUMENTS, "A window frame cannot end before it begins");
     }
+}
+
+Columns argumentsOf(const WindowCall& call, const Header& header, const Chunk& rows) {
+    Columns arguments;
+    for (const Field& argument : call.arguments) arguments.push_back(rows[positionOf(header, argument.id)]);
+    return arguments;
+}
+
+Chunk SortedPartitions::compute() {
+    Columns columns = rows_.columns();
+    for (call_ = 0; call_ < window_.calls.size(); ++call_) {
+        const WindowCall& call = window_.calls[call_];
+        if (call_ != 0 && !isSameFrame(call.frame, window_.calls[call_ - 1].frame)) frames_.reset();
+        arguments_ = argumentsOf(call, header_, rows_);
+        columns.push_back(call.function ? call.function->compute(arguments_, *this) : aggregate(*call.aggregate));
+    }
+    return {std::move(columns), size()};
+}
+
+ColumnPtr SortedPartitions::aggregate(const AggregateFunction& function) {
+    return aggregateFrames(function, arguments_, size(), frames());
 }
 
 PodVector<UInt32> SortedPartitions::divideBy(const SortDescription& keys) {
@@ -90,29 +96,28 @@ Rows SortedPartitions::peers() {
     return peers_;
 }
 
-void SortedPartitions::setFrame(const WindowFrame& frame) {
-    if (frame.unit != frame_.unit || displacement(frame.begin) != displacement(frame_.begin) ||
-        displacement(frame.end) != displacement(frame_.end)) {
-        frames_.reset();
-    }
-    frame_ = frame;
-}
-
 const Frames& SortedPartitions::frames() {
-    if (!frames_) frames_ = Frames{.begins = locate(frame_.begin, false), .ends = locate(frame_.end, true)};
+    const WindowFrame& frame = window_.calls[call_].frame;
+    if (!frames_) frames_ = Frames{.begins = locate(frame.begin, false), .ends = locate(frame.end, true)};
     return *frames_;
 }
 
 PodVector<UInt32> SortedPartitions::locate(const Bound& bound, bool isEnd) {
+    const Unit unit = window_.calls[call_].frame.unit;
     PodVector<UInt32> found(size());
     constexpr auto kFar = static_cast<Float64>(Int64{1} << 40);
-    const Int64 shift = static_cast<Int64>(std::clamp(displacement(bound), -kFar, kFar)) + (isEnd ? 1 : 0);
-    if (frame_.unit == Unit::Rows || std::isinf(displacement(bound))) {
+    const auto distance = static_cast<Int64>(std::clamp(displacement(bound), -kFar, kFar));
+    const Int64 shift = distance + (isEnd ? 1 : 0);
+    if (unit == Unit::Rows || std::isinf(displacement(bound))) {
+        UInt32* out = found.data();
         for (const auto [begin, end] : std::views::pairwise(partitions())) {
-            for (Int64 row = begin; row < end; ++row) found[row] = std::clamp<Int64>(row + shift, begin, end);
+            for (const size_t position : among(begin, end)) {
+                *out++ = std::clamp<Int64>(static_cast<Int64>(position) + shift, begin, end);
+            }
         }
-    } else if (frame_.unit == Unit::Range && hasOffset(bound)) {
-        locateByValue(bound, isEnd, found.data());
+    } else if (unit == Unit::Range && hasOffset(bound)) {
+        const SortKey& key = window_.orderBy.front();
+        locateByValue(RangeKeys(*rows_[positionOf(header_, key.column.id)], key), distance, isEnd, found.data());
     } else {
         locateByGroups(shift, found.data());
     }
@@ -132,40 +137,11 @@ void SortedPartitions::locateByGroups(Int64 shift, UInt32* out) {
     }
 }
 
-void SortedPartitions::locateByValue(const Bound& bound, bool isEnd, UInt32* out) {
-    const SortKey& key = window_.orderBy.front();
-    const Column& column = *rows_[positionOf(header_, key.column.id)];
-    const Column& numbers = column.isNullable() ? *column.inner() : column;
-
-    // Values that rise with the order, in one of two wide types.
-    PodVector<Float64> floats;
-    PodVector<Int128> integers;
-    dispatchNumber(key.column.type.physical(), [&]<class T>() {
-        for (const T value : numbers.values<T>()) {
-            if constexpr (std::is_floating_point_v<T>) {
-                floats.push_back(key.descending ? -value : value);
-            } else {
-                const Int128 rising = value ^ (std::is_same_v<T, UInt128> ? std::numeric_limits<Int128>::min() : 0);
-                integers.push_back(key.descending ? ~rising : rising);
-            }
-        }
-    });
-    const auto hasDistance = [&](size_t row) {
-        return !column.isNullAt(row) && (floats.empty() || !std::isnan(floats[row]));
-    };
-
-    // The frame of a NULL or a NaN is its peers.
-    locateByGroups(isEnd ? 1 : 0, out);
-    const auto shift = static_cast<Int64>(displacement(bound));
-    for (const auto [first, last] : std::views::pairwise(partitions())) {
-        size_t begin = first;
-        size_t end = last;
-        while (begin < end && !hasDistance(begin)) ++begin;
-        while (begin < end && !hasDistance(end - 1)) --end;
-        if (floats.empty()) {
-            locateAmong(integers.data(), begin, end, shift, isEnd, out);
-        } else {
-            locateAmong(floats.data(), begin, end, shift, isEnd, out);
+void SortedPartitions::locateByValue(const RangeKeys& keys, Int64 shift, bool isEnd, UInt32* out) {
+    for (const auto [begin, end] : std::views::pairwise(partitions())) {
+        size_t found = begin;
+        for (size_t row = begin; row < end; ++row) {
+            out[row] = found = keys.advance(found, end, keys.shifted(row, shift), isEnd);
         }
     }
 }

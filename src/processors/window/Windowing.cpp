@@ -5,7 +5,7 @@
 #include "processors/sort/ChunkCutter.h"
 #include "processors/sort/KeyRanges.h"
 #include "processors/sort/SortPermutation.h"
-#include "processors/window/FrameAggregation.h"
+#include "processors/window/PagedPartition.h"
 
 namespace millrace {
 namespace {
@@ -14,23 +14,37 @@ namespace {
 class WindowSource final : public Source {
 public:
     WindowSource(const Header& header, std::shared_ptr<KeyRanges> ranges, Window window, size_t chunkRows,
-                 size_t threads)
+                 size_t streams, size_t threads)
         : Source(header),
           ranges_(std::move(ranges)),
           window_(std::move(window)),
           chunkRows_(chunkRows),
+          streams_(streams),
           threads_(threads) {}
     std::string name() const override { return "WindowSource"; }
 
 private:
     std::optional<Chunk> generate() override {
         if (computed_.isDone()) {
-            std::optional<KeyRanges::Range> range = ranges_->takeNext();
-            if (!range) return std::nullopt;
-            if (range->rows.rows() == 0) return Chunk();
-            computed_ = ChunkCutter(compute(sort(std::move(range->rows))));
+            if (paged_ && paged_->isDone()) paged_.reset();
+            std::optional<Chunk> rows = paged_ ? paged_->computeNextPage() : computeNextRange();
+            if (!rows) return std::nullopt;
+            computed_ = ChunkCutter(*std::move(rows));
         }
         return computed_.next(chunkRows_);
+    }
+
+    /// Of a range that comes in slices, only the first page.
+    std::optional<Chunk> computeNextRange() {
+        std::optional<KeyRanges::Range> range = ranges_->takeNext();
+        if (!range) return std::nullopt;
+        if (range->slices.size() == 1) {
+            const Chunk rows = sort(range->slices.front()());
+            return SortedPartitions(header(), rows, window_).compute();
+        }
+        paged_.emplace(header(), window_, ranges_->file(), pieceBytes(streams_));
+        for (KeyRanges::Slice& slice : range->slices) paged_->append(sort(slice()));
+        return paged_->computeNextPage();
     }
 
     Chunk sort(Chunk rows) const {
@@ -41,23 +55,12 @@ private:
         return {take(rows.takeColumns(), order), order.size()};
     }
 
-    Chunk compute(const Chunk& rows) const {
-        SortedPartitions partitions(header(), rows, window_);
-        Columns columns = rows.columns();
-        for (const WindowCall& call : window_.calls) {
-            Columns arguments;
-            for (const Field& argument : call.arguments) arguments.push_back(rows[positionOf(header(), argument.id)]);
-            partitions.setFrame(call.frame);
-            columns.push_back(call.function ? call.function->compute(arguments, partitions)
-                                            : aggregateFrames(*call.aggregate, arguments, partitions.frames()));
-        }
-        return {std::move(columns), rows.rows()};
-    }
-
     std::shared_ptr<KeyRanges> ranges_;
     Window window_;
     size_t chunkRows_;
+    size_t streams_;
     size_t threads_;
+    std::optional<PagedPartition> paged_;
     ChunkCutter computed_;
 };
 
@@ -69,15 +72,20 @@ void addWindow(QueryPipelineBuilder& pipeline, const Window& window, size_t chun
         checkFrame(call.frame, window.orderBy);
         output.push_back(call.result);
     }
-    const auto ranges = std::make_shared<KeyRanges>(pipeline.header(), window.partitionBy);
     const size_t threads = pipeline.maxThreads();
     const size_t streams = window.partitionBy.empty() ? 1 : threads;
+    const auto ranges = std::make_shared<KeyRanges>(pipeline.header(), KeyRanges::Options{.owner = "a window",
+                                                                                          .keys = window.partitionBy,
+                                                                                          .sliceKeys = window.orderBy,
+                                                                                          .threads = threads,
+                                                                                          .readers = streams});
     Sources sources;
     for (size_t i = 0; i < streams; ++i) {
-        sources.push_back(std::make_unique<WindowSource>(output, ranges, window, chunkRows, threads / streams));
+        sources.push_back(
+            std::make_unique<WindowSource>(output, ranges, window, chunkRows, streams, threads / streams));
     }
     pipeline.addBarrier([&](const Header& /*header*/) { return ranges->makeSink("PartitioningTransform"); },
-                        [ranges, threads] { ranges->split(threads); }, std::move(sources));
+                        [ranges] { ranges->split(); }, std::move(sources));
 }
 
 }  // namespace millrace

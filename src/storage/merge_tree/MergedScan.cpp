@@ -6,6 +6,8 @@
 #include "processors/ExpressionTransform.h"
 #include "processors/FilterTransform.h"
 #include "processors/sort/MergingSortedTransform.h"
+#include "processors/sort/Sorting.h"
+#include "storage/merge_tree/Footprint.h"
 #include "storage/merge_tree/PartScan.h"
 
 namespace millrace {
@@ -70,6 +72,15 @@ Header ruleFields(const TableLayout& layout) {
 
 }  // namespace
 
+Header columnsToMerge(const TableLayout& layout) {
+    ColumnSet needed;
+    for (const ExprPtr& part : layout.sortKey.parts) collectColumns(part, needed);
+    for (const Field& field : ruleFields(layout)) needed.insert(field.id);
+    Header fields = layout.columns;
+    std::erase_if(fields, [&](const Field& field) { return !needed.contains(field.id); });
+    return fields;
+}
+
 Pipe scanMerged(const TableLayoutPtr& layout, const Parts& parts, const ScanRequest& request,
                 FoldingRule::Scope scope) {
     Header header = layout->sortKey.fields;
@@ -78,23 +89,28 @@ Pipe scanMerged(const TableLayoutPtr& layout, const Parts& parts, const ScanRequ
         header.insert(header.end(), fields.begin(), fields.end());
         std::ranges::move(makeColumns(fields), std::back_inserter(outputs));
     }
-    ColumnSet needed;
-    for (const ExprPtr& output : outputs) collectColumns(output, needed);
+    if (parts.empty()) return {header, {}};
     ScanRequest ofPart{.columns = request.columns, .filterColumns = request.filterColumns, .filters = request.filters};
-    for (const Field& field : layout->columns) {
-        if (needed.contains(field.id)) ofPart.columns.push_back(field);
-    }
+    ofPart.columns.append_range(columnsToMerge(*layout));
 
+    const SortDescription& order = layout->sortKey.order;
+    const bool interleaves = parts.size() > 1 && !order.empty();
+    const auto memory =
+        interleaves ? reserveMemory(Footprint(parts, storedAmong(*layout, ofPart.inputs())).toMerge(parts)) : nullptr;
     std::vector<Pipe> pipes;
-    for (size_t i = 0; i < parts.size(); ++i) pipes.push_back(scanParts(layout, {&parts[i], 1}, ofPart, i));
-    if (pipes.empty()) return {header, {}};
+    if (memory) {
+        for (size_t i = 0; i < parts.size(); ++i) pipes.push_back(scanParts(layout, {&parts[i], 1}, ofPart, i));
+    } else {
+        pipes.push_back(scanParts(layout, parts, ofPart));
+    }
     Pipe pipe = unitePipes(std::move(pipes));
     pipe.addSimpleTransform(
         [&](const Header& input) { return std::make_unique<ExpressionTransform>(input, header, outputs); });
-    if (layout->sortKey.parts.empty()) {
-        pipe.concatenate();
-    } else if (parts.size() > 1) {
-        pipe.addTransform(makeMergingSortedTransform(header, parts.size(), layout->sortKey.order));
+    if (memory) {
+        pipe.hold(memory);
+        pipe.addTransform(makeMergingSortedTransform(header, parts.size(), order));
+    } else if (interleaves) {
+        addSorting(pipe, order, {}, request.streams);
     }
     if (layout->rule) pipe.addTransform(std::make_unique<FoldingTransform>(header, layout, scope));
     return pipe;
@@ -105,7 +121,7 @@ Pipe scanFinal(const TableLayoutPtr& layout, const Parts& parts, const ScanReque
     Substitutions carried;
     Header inSortKey;
     const Header ofRule = ruleFields(*layout);
-    ScanRequest merged;
+    ScanRequest merged{.streams = request.streams};
     for (const Field& field : request.inputs()) {
         const auto stored = findColumnNamed(layout->columns, field.name);
         const auto isField = [&](const ExprPtr& part) {

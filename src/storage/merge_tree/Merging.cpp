@@ -3,12 +3,14 @@
 #include <absl/cleanup/cleanup.h>
 
 #include "base/Cancellation.h"
+#include "base/MemoryPressure.h"
 #include "base/ThreadPool.h"
 #include "columns/ColumnBuilder.h"
 #include "columns/ColumnOperations.h"
 #include "pipeline/Executors.h"
 #include "pipeline/QueryPipelineBuilder.h"
 #include "storage/merge_tree/Altering.h"
+#include "storage/merge_tree/Footprint.h"
 #include "storage/merge_tree/MergePolicy.h"
 #include "storage/merge_tree/MergedScan.h"
 #include "storage/merge_tree/PartWriter.h"
@@ -19,15 +21,57 @@
 namespace millrace {
 namespace {
 
-/// What gathers before the columns are copied. A source's block that spans two rounds is read twice.
-constexpr size_t kRoundBytes = size_t{32} << 20;
+constexpr size_t kMostRoundBytes = size_t{32} << 20;
+
+/// As much of a merge as there is memory for.
+struct MergePlan {
+    Parts sources;
+    size_t threads = 1;
+    /// What gathers before the columns are copied. A source's block that spans two rounds is read twice.
+    size_t roundBytes = kMostRoundBytes;
+    size_t mostBlockRows = kMostBlockRows;
+    std::shared_ptr<const void> memory;
+};
+
+/// Merges at least two of the wanted parts, if there are two, and the first ones.
+MergePlan planMerge(const TableLayout& layout, std::span<const PartPtr> wanted, size_t threads) {
+    // Threads beyond these save less time than further passes over the rows cost.
+    constexpr size_t kFewThreads = 2;
+    // A round's rows are gathered, carried over and located; a block is fetched in pieces, joined and encoded.
+    constexpr size_t kCopies = 3;
+    MergePlan plan{.threads = threads};
+    wanted = wanted.first(std::min(wanted.size(), kMostMergedParts));
+    // A merge's runs are on disk in any case.
+    if (isSpillingForced()) return {.sources = {wanted.begin(), wanted.end()}, .threads = threads};
+
+    const Footprint all(wanted, storedAmong(layout, layout.columns));
+    const Footprint carried(wanted, storedAmong(layout, columnsToMerge(layout)));
+    const size_t widest = std::max(all.widestBytes(), layout.rule ? carried.rowBytes() : 1);
+    plan.mostBlockRows = std::clamp<size_t>(pieceBytes(1) / 2 / widest, 1, kMostBlockRows);
+    plan.roundBytes = std::min(kMostRoundBytes, pieceBytes(1) / 3);
+    while (true) {
+        size_t rows = 0;
+        for (const PartPtr& part : wanted) rows += part->summary().rows;
+        const size_t blockBytes = std::min(rows, std::bit_floor(plan.mostBlockRows)) * widest;
+        const size_t roundBytes = std::min(plan.roundBytes, rows * (carried.rowBytes() + sizeof(UInt64)));
+        const size_t toCopy = (kCopies * roundBytes) + (plan.threads * (all.toFetch(wanted) + (kCopies * blockBytes)));
+        // The scan reserves its own share.
+        if (reserveMemory(toCopy + carried.toMerge(wanted))) plan.memory = reserveMemory(toCopy);
+        if (plan.memory || (wanted.size() <= 2 && plan.threads == 1)) break;
+        if (plan.threads > kFewThreads || wanted.size() <= 4) {
+            if (std::exchange(plan.threads, divideRoundingUp(plan.threads, 2)) != 1) continue;
+        }
+        wanted = wanted.first(wanted.size() - 1);
+    }
+    plan.sources.assign(wanted.begin(), wanted.end());
+    return plan;
+}
 
 /// Takes the keys, the rule's columns and the addresses of rows in their final order, and writes those rows.
 class MergedPartSink final : public Sink {
 public:
-    MergedPartSink(const Header& header, const TableLayout& layout, const Parts& sources, PartWriter& part,
-                   size_t threads)
-        : Sink(header), layout_(layout), sources_(sources), part_(part), threads_(threads) {
+    MergedPartSink(const Header& header, const TableLayout& layout, const MergePlan& plan, PartWriter& part)
+        : Sink(header), layout_(layout), plan_(plan), part_(part) {
         for (const Field& field : std::span(header).subspan(layout.sortKey.parts.size()))
             pending_.emplace_back(field.type);
     }
@@ -43,7 +87,7 @@ private:
             bytes += pending_[i].byteSize();
         }
         const size_t blocks = pending_.back().size() / part_.blockRows();
-        if (bytes >= kRoundBytes && blocks != 0) writeRows(blocks * part_.blockRows());
+        if (bytes >= plan_.roundBytes && blocks != 0) writeRows(blocks * part_.blockRows());
     }
 
     void finish() override { writeRows(pending_.back().size()); }
@@ -58,14 +102,14 @@ private:
         const auto blockOf = [&](const ColumnPtr& column, size_t block) {
             return slice(column, block * blockRows, std::min(blockRows, count - (block * blockRows)));
         };
-        const size_t threads = count > kChunkRows ? threads_ : 1;
+        const size_t threads = count > kChunkRows ? plan_.threads : 1;
         std::vector<std::optional<FetchPlan>> plans(divideRoundingUp(count, blockRows));
         parallelFor(plans.size(), threads, [&](size_t block) {
-            plans[block].emplace(sources_, blockOf(carried.back(), block)->values<UInt64>());
+            plans[block].emplace(plan_.sources, blockOf(carried.back(), block)->values<UInt64>());
         });
         parallelFor(layout_.columns.size(), threads, [&](size_t column) {
             const std::optional<size_t> inRule = layout_.rule ? layout_.rule->indexOf(column) : std::nullopt;
-            ColumnFetcher fetcher(sources_, column, false);
+            ColumnFetcher fetcher(plan_.sources, column, false);
             for (size_t block = 0; block < plans.size(); ++block) {
                 checkCancelled();
                 part_.addBlock(column, writtenBlocks_ + block,
@@ -76,33 +120,37 @@ private:
     }
 
     const TableLayout& layout_;
-    const Parts& sources_;
+    const MergePlan& plan_;
     PartWriter& part_;
-    size_t threads_;
     std::vector<ColumnBuilder> pending_;
     size_t writtenBlocks_ = 0;
 };
 
 /// The rows of some parts as one file, or null if the layout's rule leaves none.
-PartFilePtr writeMerged(const PartSet& set, const TableLayoutPtr& layout, const Parts& sources, size_t threads) {
+PartFilePtr writeMerged(const PartSet& set, const TableLayoutPtr& layout, const MergePlan& plan) {
+    const Parts& sources = plan.sources;
     size_t rows = 0;
     size_t bytes = 0;
     for (const PartPtr& part : sources) {
         rows += part->summary().rows;
         bytes += part->summary().flatBytes;
     }
-    PartWriter writer(set.layout(), set.directory(), sources.front()->partitionKey(), rows, bytes / rows);
+    PartWriter writer(set.layout(), set.directory(), sources.front()->partitionKey(), rows, bytes / rows,
+                      plan.mostBlockRows);
     const Field address{.name = std::string(AddressableTable::kAddress), .type = TypeId::UInt64};
     Pipe pipe = scanMerged(layout, sources, {.columns = {address}}, FoldingRule::Scope::SomeRows);
-    QueryPipeline pipeline = QueryPipelineBuilder(std::move(pipe), threads).finish([&](const Header& input) {
-        return std::make_unique<MergedPartSink>(input, *layout, sources, writer, threads);
+    QueryPipeline pipeline = QueryPipelineBuilder(std::move(pipe), plan.threads).finish([&](const Header& input) {
+        return std::make_unique<MergedPartSink>(input, *layout, plan, writer);
     });
     CompletedExecutor(pipeline).execute();
     return writer.rows() == 0 ? nullptr : writer.finish();
 }
 
-/// Replaces neighbours in one partition with one part, and commits. `layout` is the set's, but for its rule.
-void merge(const PartSetPtr& set, const TableLayoutPtr& layout, const Parts& sources, size_t threads) {
+/// Replaces the first of some neighbours in one partition with one part, commits, and returns how many they were: all
+/// that memory allows. `layout` is the set's, but for its rule.
+size_t merge(const PartSetPtr& set, const TableLayoutPtr& layout, std::span<const PartPtr> wanted, size_t threads) {
+    const MergePlan plan = planMerge(*layout, wanted, threads);
+    const Parts& sources = plan.sources;
     set->merging = std::make_shared<const Parts>(sources);
     const absl::Cleanup done = [&] { set->merging = nullptr; };
     const auto change = std::make_shared<PartChange>(set, PartChange::Kind::Rewrite);
@@ -112,7 +160,7 @@ void merge(const PartSetPtr& set, const TableLayoutPtr& layout, const Parts& sou
         record.lastInsert = source->record().lastInsert;
         record.level = std::max(record.level, source->record().level + 1);
     }
-    if (const PartFilePtr file = writeMerged(*set, layout, sources, threads)) {
+    if (const PartFilePtr file = writeMerged(*set, layout, plan)) {
         record.rows = file->summary().rows;
         record.deletedRows = 0;
         change->add(std::make_shared<Part>(std::move(record), set->layout(), std::vector{file}));
@@ -120,6 +168,7 @@ void merge(const PartSetPtr& set, const TableLayoutPtr& layout, const Parts& sou
     Transaction transaction;
     transaction.add(change);
     transaction.commit();
+    return sources.size();
 }
 
 std::vector<Parts> byPartition(const Parts& parts) {
@@ -175,17 +224,15 @@ void optimizeParts(const PartSetPtr& set, const OptimizeRequest& request, size_t
         std::erase_if(parts, [&](const PartPtr& part) { return part->record().firstInsert > lastInsert; });
         return byPartition(parts);
     };
-    for (bool again = true; std::exchange(again, false);) {
+    for (bool again = true, isFirstPass = true; std::exchange(again, false); isFirstPass = false) {
         for (const Parts& parts : chosen()) {
-            again |= parts.size() > kMostMergedParts;
-            for (const auto group : parts | std::views::chunk(kMostMergedParts)) {
-                // A large part that a merge would only copy is left as it is.
-                const Part& first = *group.front();
-                const bool isWorthRewriting = layout->rule || first.isOutdated() || first.summary().blockCount() == 1;
-                if (group.size() > 1 || (request.final && isWorthRewriting)) {
-                    merge(set, layout, Parts(group.begin(), group.end()), threads);
-                }
-            }
+            // A large part that a merge would only copy is left as it is.
+            const Part& first = *parts.front();
+            const bool isWorthRewriting = layout->rule || first.isOutdated() || first.summary().blockCount() == 1;
+            if (parts.size() == 1 && !(isFirstPass && request.final && isWorthRewriting)) continue;
+            size_t done = merge(set, layout, parts, threads);
+            again |= done < parts.size();
+            while (done + 1 < parts.size()) done += merge(set, layout, std::span(parts).subspan(done), threads);
         }
     }
     if (request.distinctBy.empty()) return;

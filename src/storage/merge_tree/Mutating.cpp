@@ -6,6 +6,7 @@
 #include "pipeline/Executors.h"
 #include "pipeline/QueryPipelineBuilder.h"
 #include "processors/ExpressionTransform.h"
+#include "storage/merge_tree/Footprint.h"
 #include "storage/merge_tree/PartScan.h"
 #include "storage/merge_tree/PartWriter.h"
 
@@ -132,6 +133,23 @@ Pipe scanChanges(const PartPtr& part, const Alteration& step, size_t threads) {
     return pipe;
 }
 
+/// Each thread holds a block of what the step reads, and a few copies of one of what it writes.
+size_t affordableThreads(const PartPtr& part, const Alteration& step, size_t threads) {
+    constexpr size_t kCopies = 4;
+    ColumnSet read = step.where ? columnsOf(step.where) : ColumnSet();
+    Header touched;
+    for (const auto& assignment : step.assignments) {
+        collectColumns(assignment.value, read);
+        touched.push_back({.name = assignment.column});
+    }
+    std::ranges::copy_if(step.inputs, std::back_inserter(touched),
+                         [&](const Field& field) { return read.contains(field.id); });
+    const size_t blockBytes =
+        Footprint({&part, 1}, storedAmong(*part->layout(), touched)).rowBytes() * part->summary().rowsInBlock(0);
+    while (threads > 1 && !reserveMemory(threads * kCopies * blockBytes)) threads /= 2;
+    return threads;
+}
+
 }  // namespace
 
 PartPtr mutatePart(const PartPtr& part, const Alteration& step, const TableLayoutPtr& layout,
@@ -139,6 +157,7 @@ PartPtr mutatePart(const PartPtr& part, const Alteration& step, const TableLayou
     PartRecord record = part->record();
     std::vector<PartFilePtr> files = part->files();
     if (step.kind != Alteration::Kind::Redefine || !step.assignments.empty()) {
+        threads = affordableThreads(part, step, threads);
         Patch patch(*part, step, layout, directory);
         QueryPipeline pipeline =
             QueryPipelineBuilder(scanChanges(part, step, threads), threads).finish([&](const Header& header) {

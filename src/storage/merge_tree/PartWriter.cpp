@@ -79,11 +79,11 @@ void writeFlagsAndBounds(const ColumnPtr& values, const DataType& type, ByteWrit
 }  // namespace
 
 PartWriter::PartWriter(TableLayoutPtr layout, std::shared_ptr<DataDirectory> directory, Columns partitionKey,
-                       size_t rows, size_t rowBytes)
+                       size_t rows, size_t rowBytes, size_t mostBlockRows)
     : layout_(std::move(layout)),
       partitionKey_(std::move(partitionKey)),
       rowBytes_(std::max<size_t>(rowBytes, 1)),
-      summary_{.blockRows = std::bit_floor(std::clamp<size_t>(kMostBlockBytes / rowBytes_, 1, kMostBlockRows))},
+      summary_{.blockRows = std::bit_floor(std::clamp<size_t>(kMostBlockBytes / rowBytes_, 1, mostBlockRows))},
       output_(std::move(directory), rows * rowBytes_) {}
 
 PartWriter::PartWriter(TableLayoutPtr layout, std::shared_ptr<DataDirectory> directory, const Part& part)

@@ -14,7 +14,7 @@ public:
     /// The first file of a new part, with about `rows` rows of `rowBytes` bytes each. `partitionKey` has a column of
     /// one row for each part of that key.
     PartWriter(TableLayoutPtr layout, std::shared_ptr<DataDirectory> directory, Columns partitionKey, size_t rows,
-               size_t rowBytes);
+               size_t rowBytes, size_t mostBlockRows = kMostBlockRows);
     /// A further file of a part, for columns of `layout`.
     PartWriter(TableLayoutPtr layout, std::shared_ptr<DataDirectory> directory, const Part& part);
 

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "pipeline/Processor.h"
+#include "processors/join/SharedJoin.h"
+
+namespace millrace {
+
+/// Joins one left stream with `build`. If the join has spilled instead, it writes the stream to the partitions, waits
+/// for the other streams to do so, and then gives what it makes of some partitions.
+ProcessorPtr makeJoiningTransform(std::shared_ptr<SharedJoin> join, std::shared_ptr<BuildSide> build);
+
+}  // namespace millrace

@@ -1,0 +1,103 @@
+#include "processors/join/SharedJoin.h"
+
+#include "base/ThreadPool.h"
+#include "columns/ColumnOperations.h"
+#include "columns/FlatSize.h"
+#include "pipeline/Processor.h"
+
+namespace millrace {
+namespace {
+
+/// Of one build side.
+constexpr size_t kMostRows = size_t{1} << 30;
+
+std::vector<std::vector<size_t>> keysOfSides(const JoinDescription& join, const Header& left, const Header& right) {
+    std::vector<std::vector<size_t>> sides(2);
+    for (const JoinKey& key : join.keys) {
+        sides[SharedJoin::kLeft].push_back(positionOf(left, key.left.id));
+        sides[SharedJoin::kRight].push_back(positionOf(right, key.right.id));
+    }
+    return sides;
+}
+
+}  // namespace
+
+SharedJoin::SharedJoin(JoinDescription join, Header leftInput, Header rightInput, Header joined, size_t mostRows,
+                       size_t workers)
+    : description(std::move(join)),
+      left(std::move(leftInput)),
+      right(std::move(rightInput)),
+      output(std::move(joined)),
+      assembler(left, right, output),
+      chunkRows(mostRows),
+      streams(workers),
+      file_(std::make_shared<SpillFile>("JOIN")),
+      rightChunks_(file_, SpillKind::Join),
+      partitions_(*file_, keysOfSides(description, left, right)) {}
+
+void SharedJoin::addRight(Chunk chunk) {
+    const size_t rows = chunk.rows();
+    if (rows == 0) return;
+    rightFlatBytes_ += flatByteSize(chunk);
+    Columns columns = chunk.takeColumns();
+    // The dictionary of a few rows may be far larger than they are.
+    for (ColumnPtr& column : columns) {
+        if (column->isCoded() && column->dictionary()->size() > rows) column = flatten(column);
+    }
+    rightChunks_.add(Chunk(std::move(columns), rows));
+}
+
+bool SharedJoin::finishRight(BuildSide& build, size_t rightStreams, size_t threads) {
+    const size_t held = rightChunks_.pin();
+    const size_t rows = rightChunks_.rows();
+    const size_t needed =
+        build.bytesToBuild(rows, rightFlatBytes_, file_->isUsed() ? std::max<size_t>(held, rightFlatBytes_) : held);
+    std::optional<MemoryGrant> grant;
+    if (rows <= kMostRows) grant = MemoryGrant::request(SpillKind::Join, held, needed - held);
+    if (!grant && needed > pieceBytes(threads)) {
+        // The rows of a single stream keep their order, which decides an ANY join.
+        partitionRight(std::min(rightStreams, threads));
+        isSpilled_ = true;
+        wakeStreams();
+        return false;
+    }
+    std::vector<Chunk> chunks(rightChunks_.size());
+    for (size_t i = 0; i < chunks.size(); ++i) chunks[i] = rightChunks_.take(i);
+    build.build(std::move(chunks), threads, std::move(grant));
+    return true;
+}
+
+void SharedJoin::partitionRight(size_t writers) {
+    const size_t chunks = rightChunks_.size();
+    parallelFor(writers, writers, [&](size_t index) {
+        SpilledPartitions::Writer writer(partitions_, kRight, writers);
+        for (size_t i = chunks * index / writers; i < chunks * (index + 1) / writers; ++i) {
+            writeToPartitions(rightChunks_.take(i), writer, writers);
+        }
+        writer.flush();
+    });
+}
+
+std::optional<Chunk> SharedJoin::nextUnmatchedRight(BuildSide& build) const {
+    return build.takeUnusedRows(chunkRows).transform(
+        [&](const PodVector<UInt32>& rows) { return assembler.ofRightOnly(build.columns(), rows); });
+}
+
+void SharedJoin::enrol(Processor& stream) {
+    leftStreams_.push_back(&stream);
+    ++openStreams_;
+}
+
+void SharedJoin::endLeftStream() {
+    if (--openStreams_ == 0 && isSpilled_) wakeStreams();
+}
+
+void SharedJoin::wakeStreams() {
+    for (Processor* stream : leftStreams_) stream->wake();
+}
+
+void writeToPartitions(const Chunk& chunk, SpilledPartitions::Writer& writer, size_t writers) {
+    for (Chunk& rows : cutByFlatSize(chunk, pieceBytes(writers) / 2)) writer.add(std::move(rows));
+}
+
+}  // namespace millrace
