@@ -6,7 +6,7 @@ EXPLAIN PIPELINE SELECT number FROM numbers_mt(10000000) ORDER BY -number LIMIT 
 -->   (Expression)
 -->   ExpressionTransform
 -->     (Sorting)
--->     TopNSource
+-->     SortedRangeSource
 -->       Barrier 4 → 1
 -->         TopNTransform × 4
 -->           CountingTransform × 4
