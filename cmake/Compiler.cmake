@@ -29,7 +29,8 @@ else()
   add_compile_definitions(NDEBUG)
   set(hot_options -O2)
 endif()
-set(cold_options -O1 -fno-inline-functions)
+# Inlining only accessors compiles as fast as inlining nothing, into a third of the code.
+set(cold_options -O1 "SHELL:-mllvm -inline-threshold=15" "SHELL:-mllvm -inlinehint-threshold=15")
 
 # One precompiled header for each optimization level, shared by all targets at that level.
 file(CONFIGURE OUTPUT empty.cpp CONTENT "")

@@ -1,16 +1,14 @@
 #include "base/Module.h"
 
-#include <filesystem>
-
 #include <dlfcn.h>
 
 #include "base/Error.h"
+#include "base/Installation.h"
 
 namespace millrace {
 
 void* findInModule(std::string_view module, const char* symbol) {
-    const std::filesystem::path prefix = std::filesystem::read_symlink("/proc/self/exe").parent_path().parent_path();
-    const std::filesystem::path path = prefix / "lib" / "millrace" / fmt::format("{}.so", module);
+    const std::filesystem::path path = installationFolder() / "lib" / "millrace" / fmt::format("{}.so", module);
     void* library = dlopen(path.c_str(), RTLD_LAZY | RTLD_LOCAL);
     void* address = library != nullptr ? dlsym(library, symbol) : nullptr;
     // NOLINTNEXTLINE(concurrency-mt-unsafe): each thread has its own message.

@@ -4,7 +4,7 @@
 
 namespace millrace {
 
-/// The address of an `extern "C"` symbol in lib/millrace/MODULE.so, beside the program's own folder. A module holds
+/// The address of an `extern "C"` symbol in lib/millrace/MODULE.so, in the installation. A module holds
 /// what needs a library that is slow to load. It is loaded on first use, may call anything in the program, and is
 /// never unloaded. Thread-safe.
 void* findInModule(std::string_view module, const char* symbol);

@@ -2,6 +2,7 @@
 
 #include <deque>
 
+#include "expression/AddedFunctions.h"
 #include "expression/NameIndex.h"
 
 namespace millrace {
@@ -50,7 +51,7 @@ std::string_view FunctionRegistry::keep(std::string text) { return contents_->na
 
 const FunctionDefinition* FunctionRegistry::find(std::string_view name) const {
     const std::optional<size_t> found = contents_->names.find(name);
-    return found ? &contents_->definitions[*found] : nullptr;
+    return found ? &contents_->definitions[*found] : findAddedFunction(name);
 }
 
 const FunctionDefinition& FunctionRegistry::get(std::string_view name) const {

@@ -7,9 +7,9 @@
 
 #include <absl/time/clock.h>
 #include <absl/time/time.h>
-#include <dlfcn.h>
 
 #include "base/Error.h"
+#include "base/Installation.h"
 #include "base/Settings.h"
 #include "types/DataType.h"
 
@@ -26,9 +26,7 @@ std::string sourceOf(std::string_view name) {
     if (name.empty() || name.starts_with('/') || name.contains('.') || name.contains('\0')) {
         fail(ErrorCode::BAD_ARGUMENTS, "Cannot load time zone '{}'", name);
     }
-    Dl_info library{};
-    dladdr(reinterpret_cast<void*>(&absl::Now), &library);
-    return std::filesystem::absolute(library.dli_fname).parent_path() / "../share/zoneinfo" / name;
+    return dependencyFolder() / "share/zoneinfo" / name;
 }
 
 std::string systemZoneName() {

@@ -2,7 +2,7 @@ find_package(GTest REQUIRED)
 
 # tests/unit/LAYER/ becomes the program LAYER_tests, linked with that layer and those beneath it.
 add_custom_target(unit_tests)
-foreach(layer IN LISTS built_layers)
+foreach(layer IN LISTS layers)
   list(APPEND linked_layers ${layer})
   file(GLOB sources CONFIGURE_DEPENDS ${layer}/*.cpp)
   if(NOT sources)
