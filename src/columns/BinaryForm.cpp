@@ -4,14 +4,25 @@
 
 namespace millrace {
 
-void ByteWriter::writeVarint(UInt64 number) {
-    for (; number >= 0x80; number >>= 7) write(static_cast<UInt8>(number | 0x80));
-    write(static_cast<UInt8>(number));
+void ByteWriter::writeLongVarint(UInt64 number) {
+    char* at = out_.extend((std::bit_width(number) + 6) / 7);
+    for (; number >= 0x80; number >>= 7) *at++ = static_cast<char>(number | 0x80);
+    *at = static_cast<char>(number);
 }
 
-void ByteWriter::writeString(std::string_view text) {
-    writeVarint(text.size());
-    writeBytes(text);
+void ByteWriter::writeRow(const Columns& columns, size_t row) {
+    constexpr size_t kShort = kPadding / 2;
+    for (const ColumnPtr& column : columns) {
+        const Column::Cell cell = column->cell(row);
+        if (cell.column.layout() > Column::Layout::String) {
+            writeValue(cell.column, cell.row);
+            continue;
+        }
+        const std::string_view bytes = cell.column.bytesAt(cell.row);
+        if (cell.column.layout() == Column::Layout::String) writeVarint(bytes.size());
+        // Both sides are padded, so a short value is one fixed move.
+        bytes.size() <= kShort ? void(std::memcpy(out_.extend(bytes.size()), bytes.data(), kShort)) : writeBytes(bytes);
+    }
 }
 
 void ByteWriter::writeValue(const Column& column, size_t row) {
@@ -21,12 +32,15 @@ void ByteWriter::writeValue(const Column& column, size_t row) {
         case Column::Layout::Array: {
             const auto offsets = column.offsets();
             writeVarint(offsets[row + 1] - offsets[row]);
-            for (size_t i = offsets[row]; i < offsets[row + 1]; ++i) writeValue(*column.elements(), i);
+            const Column& elements = *column.elements();
+            if (elements.layout() == Column::Layout::Fixed) {
+                return writeBytes(
+                    {elements.bytesAt(offsets[row]).data(), (offsets[row + 1] - offsets[row]) * elements.width()});
+            }
+            for (size_t i = offsets[row]; i < offsets[row + 1]; ++i) writeValue(elements, i);
             return;
         }
-        case Column::Layout::Tuple:
-            for (const ColumnPtr& element : column.children()) writeValue(*element, row);
-            return;
+        case Column::Layout::Tuple: return writeRow(column.children(), row);
         case Column::Layout::Nullable:
             write(column.nulls()[row]);
             if (column.nulls()[row] == 0) writeValue(*column.inner(), row);
@@ -36,9 +50,9 @@ void ByteWriter::writeValue(const Column& column, size_t row) {
     }
 }
 
-UInt64 ByteReader::readVarint() {
-    UInt64 number = 0;
-    for (unsigned shift = 0; shift < 64; shift += 7) {
+UInt64 ByteReader::readLongVarint(UInt8 first) {
+    UInt64 number = first & 0x7FU;
+    for (unsigned shift = 7; shift < 64; shift += 7) {
         const auto byte = read<UInt8>();
         number |= UInt64{byte & 0x7FU} << shift;
         if (byte < 0x80) return number;

@@ -1,0 +1,2 @@
+include(${PROJECT_SOURCE_DIR}/cmake/Module.cmake)
+millrace_add_module(protobuf protobuf absl::log_internal_check_op absl::log_internal_message)
