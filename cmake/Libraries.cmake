@@ -7,7 +7,7 @@ add_library(libraries INTERFACE)
 target_link_libraries(libraries INTERFACE
   absl::flat_hash_map absl::strings absl::time fmt::fmt hwy::hwy hwy::hwy_contrib re2::re2 roaring::roaring
   simdjson::simdjson simdutf::simdutf utf8proc::utf8proc Threads::Threads
-  crypto edit lz4 sqlite3 ssl xxhash yaml-cpp z zstd ${CMAKE_DL_LIBS})
+  lz4 sqlite3 xxhash z zstd ${CMAKE_DL_LIBS})
 if(NOT MILLRACE_SANITIZE)
   target_link_libraries(libraries INTERFACE mimalloc)
 endif()

@@ -92,7 +92,7 @@ public:
     }
 
     void sync() override {
-        checked(ErrorCode::CANNOT_FSYNC, "sync", path_, [&] { return ::fsync(descriptor_); });
+        checked(ErrorCode::CANNOT_FSYNC, "sync", path_, [&] { return ::fdatasync(descriptor_); });
     }
 
     bool tryLock() override {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <atomic>
 #include <charconv>
 #include <cmath>
 #include <limits>
@@ -55,8 +56,8 @@ SettingDefinition parseLine(std::string_view line) {
     if (word == "honoured") support = Honoured;
     if (word == "refused") support = Refused;
     if (word == "alias") support = Alias;
-    SettingDefinition setting{.name = name, .support = support, .type = type};
-    absl::CUnescape(line, &setting.defaultValue);
+    SettingDefinition setting{.name = name, .support = support, .type = type, .defaultValue = std::string(line)};
+    if (line.contains('\\')) absl::CUnescape(line, &setting.defaultValue);
     return setting;
 }
 
@@ -131,21 +132,29 @@ SettingsTable SettingsTable::forQueries() { return SettingsTable({kQuerySettings
 SettingsTable SettingsTable::forMergeTree() { return SettingsTable({kMergeTreeSettings, sizeof(kMergeTreeSettings)}); }
 
 std::optional<SettingDefinition> SettingsTable::find(std::string_view name) const {
-    std::string_view candidates = lines_;
-    while (!candidates.empty()) {
-        const size_t start = candidates.substr(0, candidates.size() / 2).rfind('\n') + 1;
+    // Where a name of each hash was last found. Every statement reads the same few dozen settings.
+    static constinit std::array<std::atomic<UInt32>, 4096> hints{};
+    std::atomic<UInt32>& hint = hints[std::hash<std::string_view>()(name) % hints.size()];
+    size_t start = hint.load(std::memory_order_relaxed);
+    if (start >= lines_.size() || (start != 0 && lines_[start - 1] != '\n')) start = 0;
+
+    for (std::string_view candidates = lines_; !candidates.empty();) {
         std::string_view later = candidates.substr(start);
         const std::string_view line = takeUntil(later, '\n');
         const auto order = name <=> line.substr(0, line.find('\t'));
-        if (order == 0) return parseLine(line);
+        if (order == 0) {
+            if (candidates.size() != lines_.size()) hint.store(line.data() - lines_.data(), std::memory_order_relaxed);
+            return parseLine(line);
+        }
         candidates = order < 0 ? candidates.substr(0, start) : later;
+        start = candidates.substr(0, candidates.size() / 2).rfind('\n') + 1;
     }
     return {};
 }
 
 SettingDefinition SettingsTable::get(std::string_view name) const {
-    if (const auto found = find(name)) {
-        return found->support == SettingDefinition::Support::Alias ? get(found->defaultValue) : *found;
+    if (auto found = find(name)) {
+        return found->support == SettingDefinition::Support::Alias ? get(found->defaultValue) : *std::move(found);
     }
     std::vector<std::string_view> names;
     for (const SettingDefinition& setting : all()) names.push_back(setting.name);

@@ -4,11 +4,15 @@
 
 #include <sched.h>
 
+#include "base/Blocking.h"
 #include "base/Cancellation.h"
 #include "base/MemoryAccount.h"
 
 namespace millrace {
 namespace {
+
+/// The pool that this thread counts towards.
+thread_local ThreadPool* ownPool = nullptr;
 
 /// A parallelFor in progress. Helpers that arrive after its end find no index left, and never touch `body`.
 class Loop {
@@ -66,6 +70,7 @@ ThreadPool::~ThreadPool() {
     }
     changed_.notify_all();
     for (std::thread& thread : threads_) thread.join();
+    if (retired_.joinable()) retired_.join();
 }
 
 ThreadPool& ThreadPool::global() {
@@ -78,26 +83,63 @@ void ThreadPool::submit(std::function<void()> job) {
     {
         const std::scoped_lock lock(mutex_);
         if (closing_) return;
-        if (jobs_.size() >= idle_ && threads_.size() < capacity_) threads_.emplace_back([this] { serve(); });
+        startThreadIfNeeded(jobs_.size() + 1);
         jobs_.push_back(std::move(job));
         waiting_ = jobs_.size();
     }
     changed_.notify_one();
 }
 
-void ThreadPool::serve() {
-    while (true) {
-        std::unique_lock lock(mutex_);
+void ThreadPool::startThreadIfNeeded(size_t jobs) {
+    if (closing_ || jobs <= idle_ || threads_.size() >= capacity_ + blocked_) return;
+    Threads started(1);
+    started.front() = std::thread([this, self = started.begin()] { serve(self); });
+    threads_.splice(threads_.end(), started);
+}
+
+void ThreadPool::serve(Threads::iterator self) {
+    ownPool = this;
+    std::unique_lock lock(mutex_);
+    while (closing_ || threads_.size() <= capacity_ + blocked_) {
         ++idle_;
         changed_.wait(lock, [this] { return closing_ || !jobs_.empty(); });
         --idle_;
         if (closing_) return;
-        const std::function<void()> job = std::move(jobs_.front());
+        std::function<void()> job = std::move(jobs_.front());
         jobs_.pop_front();
         waiting_ = jobs_.size();
         lock.unlock();
-        job();
+        std::exchange(job, nullptr)();
+        lock.lock();
     }
+    std::thread earlier = std::exchange(retired_, std::move(*self));
+    threads_.erase(self);
+    lock.unlock();
+    if (earlier.joinable()) earlier.join();
+}
+
+BlockingScope::BlockingScope() : pool_(std::exchange(ownPool, nullptr)) {
+    if (pool_ == nullptr) return;
+    const std::scoped_lock lock(pool_->mutex_);
+    ++pool_->blocked_;
+    try {
+        pool_->startThreadIfNeeded(pool_->jobs_.size());
+    } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): the jobs wait for a thread that there is.
+    }
+}
+
+BlockingScope::~BlockingScope() {
+    if (pool_ == nullptr) return;
+    ownPool = pool_;
+    const std::scoped_lock lock(pool_->mutex_);
+    --pool_->blocked_;
+}
+
+void BlockingMutex::lock() {
+    // The thread sanitizer knows only the waits by this clock.
+    if (mutex_.try_lock_until(std::chrono::system_clock::now() + std::chrono::milliseconds(5))) return;
+    const BlockingScope blocked;
+    mutex_.lock();
 }
 
 void parallelFor(size_t count, size_t maxThreads, const std::function<void(size_t)>& body) {

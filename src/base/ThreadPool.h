@@ -4,9 +4,9 @@
 #include <condition_variable>
 #include <deque>
 #include <functional>
+#include <list>
 #include <mutex>
 #include <thread>
-#include <vector>
 
 namespace millrace {
 
@@ -16,6 +16,7 @@ size_t coreCount();
 /// Runs jobs in the order given, on threads that start when first needed. Thread-safe.
 ///
 /// Queries share it fairly because a long job looks at hasWaitingJobs() now and then, and resubmits itself.
+/// A thread in a BlockingScope does not count towards the capacity.
 class ThreadPool {
 public:
     explicit ThreadPool(size_t capacity) : capacity_(capacity) {}
@@ -34,7 +35,11 @@ public:
     bool hasWaitingJobs() const { return waiting_.load(std::memory_order_relaxed) != 0; }
 
 private:
-    void serve();
+    friend class BlockingScope;
+    using Threads = std::list<std::thread>;
+
+    void startThreadIfNeeded(size_t jobs);
+    void serve(Threads::iterator self);
 
     size_t capacity_;
     std::mutex mutex_;
@@ -42,8 +47,11 @@ private:
     std::deque<std::function<void()>> jobs_;
     std::atomic<size_t> waiting_ = 0;
     size_t idle_ = 0;
+    size_t blocked_ = 0;
     bool closing_ = false;
-    std::vector<std::thread> threads_;
+    Threads threads_;
+    /// The last that ended because there were too many. The next one joins it.
+    std::thread retired_;
 };
 
 /// Calls `body` with each index below `count`, lowest first, on this thread and on as many of the global pool's as

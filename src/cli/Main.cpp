@@ -19,6 +19,7 @@ void run(std::span<const std::string_view> arguments) {
     const Options options = Options::parse(isClient ? Options::Mode::Client : Options::Mode::Local, arguments);
     if (options.help) return fmt::print("{}", options.usage());
     if (options.version) return fmt::println("Millrace {}", kVersion);
+    limitProcessMemory(options.maxMemory);
     const std::vector<std::string> scripts = collectScripts(options);
     if (scripts.empty()) return runShell(options);
     Runner runner(options, false);

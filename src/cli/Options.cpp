@@ -23,6 +23,7 @@ constexpr auto kOptions = std::to_array<Option>({
     {"query", 'q', &Options::queries},
     {"queries-file", 0, &Options::queryFiles},
     {"path", 0, &Options::path, Local},
+    {"max_server_memory_usage", 0, &Options::maxMemory, Local},
     {"database", 'd', &Options::database},
     {"format", 'f', &Options::format},
     {"input-format", 0, &Options::inputFormat},
@@ -152,6 +153,7 @@ Runs SQL over files and tables, with no server. See also `millrace client --help
   -N, --table NAME          the name by which queries read standard input (the default is `table`)
   -S, --structure COLUMNS   its columns, such as "id UInt32, name String"; by default they are inferred
   -F, --file FILE           a file to stand for that table instead
+      --max_server_memory_usage BYTES   the most memory for the whole process
 )";
 
 constexpr std::string_view kClientUsage = R"(Usage: millrace client [OPTION...]

@@ -18,6 +18,8 @@ struct Options {
     std::vector<std::string> queries;
     std::vector<std::string> queryFiles;
     std::string path;
+    /// As limitProcessMemory() takes it.
+    std::string maxMemory;
     std::string database;
     /// With query parameters, as `param_NAME`.
     ast::SettingChanges settings;

@@ -7,7 +7,7 @@
 #include "interpreter/Insert.h"
 #include "pipeline/Executors.h"
 #include "pipeline/QueryPipelineBuilder.h"
-#include "server/Listener.h"
+#include "protocol/NativeClient.h"
 #include "sql/Printer.h"
 #include "sql/Statement.h"
 #include "storage/FileTable.h"
@@ -21,109 +21,6 @@ std::string passwordOf(const Options& options) {
     const char* password = options.askPassword ? getpass("Password: ") : std::getenv("CLICKHOUSE_PASSWORD");
     return password != nullptr ? password : "";
 }
-
-/// One connection to a server, which runs a query at a time. After any error but the server's own, it is of no use.
-class Conversation {
-public:
-    /// Logs in. Ctrl-C asks the server to cancel the query that is running.
-    Conversation(const Options& options, const ClientHello& hello, const Interrupts& interrupts)
-        : interrupts_(interrupts),
-          connection_(connectTo({.host = options.host,
-                                 .port = !options.port.empty() ? options.port : (options.secure ? "9440" : "9000"),
-                                 .secure = options.secure,
-                                 .checksCertificate = !options.acceptInvalidCertificate,
-                                 .authorityFile = options.authorityFile},
-                                [this] { noticeInterrupt(); })),
-          in_(connection_) {
-        out_.clientHello(hello);
-        out_.flush(*connection_);
-        if (const ServerPacket type = next(); type != ServerPacket::Hello) refuse(type);
-        const ServerHello answer = in_.serverHello();
-        timeZone_ = answer.timeZone;
-        out_.revision = answer.revision;
-        out_.addendum();
-        out_.flush(*connection_);
-        in_.compressed = options.compression.empty() ? !connection_->isLoopback()
-                                                     : options.compression != "0" && options.compression != "false";
-        if (in_.compressed) out_.compression = FrameMethod::Lz4;
-    }
-
-    const std::string& timeZone() const { return timeZone_; }
-    /// During a query that takes rows, this means that it has failed. Between queries, that the server has left.
-    bool hasSpoken() const { return connection_->activity() != Connection::Activity::None; }
-    bool isRunning() const { return state_ != State::Idle; }
-
-    void begin(QueryPacket query) {
-        query.compressed = in_.compressed;
-        out_.query(std::move(query));
-        state_ = State::Running;
-        send({}, {});  // There are no external tables.
-    }
-
-    void send(const Header& header, const Chunk& chunk) {
-        out_.data(header, chunk);
-        out_.flush(*connection_);
-    }
-
-    /// What the server says about a query. Only the field that the type names is set.
-    struct Reply {
-        ServerPacket type;
-        Block block;
-        Progress progress;
-        ProfileInfo profile;
-    };
-
-    /// Nothing at the end of the query. Throws the server's error.
-    std::optional<Reply> receive() {
-        using enum ServerPacket;
-        noticeInterrupt();
-        switch (const ServerPacket type = next()) {
-            case Data:
-            case Totals:
-            case Extremes: return Reply{.type = type, .block = in_.data().block};
-            case Progress: return Reply{.type = type, .progress = in_.progress()};
-            case ProfileInfo: return Reply{.type = type, .profile = in_.profileInfo()};
-            case EndOfStream: state_ = State::Idle; return std::nullopt;
-            default: refuse(type);
-        }
-    }
-
-    void cancel() {
-        if (state_ != State::Running) return;
-        state_ = State::Cancelling;
-        out_.put(ClientPacket::Cancel);
-        out_.flush(*connection_);
-    }
-
-private:
-    enum class State : UInt8 { Idle, Running, Cancelling };
-
-    ServerPacket next() {
-        const ServerPacket type = in_.nextFromServer();
-        if (type != ServerPacket::Exception) return type;
-        const Error error = in_.exception();
-        state_ = State::Idle;
-        fail(error.code(), "{}", error.message());
-    }
-
-    [[noreturn]] static void refuse(ServerPacket type) {
-        fail(ErrorCode::UNEXPECTED_PACKET_FROM_SERVER,
-             "The server sent a packet of type {} out of turn. Is this Millrace's native port?",
-             std::to_underlying(type));
-    }
-
-    void noticeInterrupt() {
-        if (state_ == State::Idle) interrupts_.check();
-        if (interrupts_.received()) cancel();
-    }
-
-    const Interrupts& interrupts_;
-    State state_ = State::Idle;
-    ConnectionPtr connection_;
-    PacketReader in_;
-    PacketWriter out_;
-    std::string timeZone_;
-};
 
 class RemoteBackend final : public Backend {
 public:
@@ -165,12 +62,27 @@ public:
 private:
     void connect() {
         server_.reset();
-        auto fresh = std::make_unique<Conversation>(
-            options_, ClientHello{.database = session_.database, .user = options_.user, .password = password_},
-            interrupts_);
+        NativeClient::Options options{
+            .address = {.host = options_.host,
+                        .port = !options_.port.empty() ? options_.port : (options_.secure ? "9440" : "9000"),
+                        .secure = options_.secure,
+                        .checksCertificate = !options_.acceptInvalidCertificate,
+                        .authorityFile = options_.authorityFile},
+            .hello = {.database = session_.database, .user = options_.user, .password = password_},
+            .timeout = std::chrono::years(1),
+            .waiting = [this](bool toWrite) { noticeInterrupt(!toWrite); }};
+        if (!options_.compression.empty())
+            options.compressed = options_.compression != "0" && options_.compression != "false";
+        auto fresh = std::make_unique<NativeClient>(options);
         if (!changes_.empty()) fresh->begin({.text = ast::toSql(ast::Statement{.body = ast::Set{changes_}})});
         while (fresh->isRunning()) fresh->receive();
         server_ = std::move(fresh);
+    }
+
+    /// Ctrl-C asks the server to cancel the query that is running, or else ends the wait.
+    void noticeInterrupt(bool mayWrite) {
+        if (!server_ || !server_->isRunning()) return interrupts_.check();
+        if (mayWrite && interrupts_.received()) server_->cancel();
     }
 
     /// Keeps what a new connection, the parser and the formats need to know.
@@ -198,9 +110,10 @@ private:
     }
 
     /// The next reply that is not about progress.
-    std::optional<Conversation::Reply> receive() {
+    std::optional<NativeClient::Reply> receive() {
         while (true) {
-            std::optional<Conversation::Reply> reply = server_->receive();
+            noticeInterrupt(true);
+            std::optional<NativeClient::Reply> reply = server_->receive();
             if (!reply || reply->type != ServerPacket::Progress) return reply;
             setProgress(progress() + reply->progress);
         }
@@ -216,7 +129,7 @@ private:
     std::optional<UInt64> receiveResult(const Job& job) {
         std::unique_ptr<FormatWriter> writer;
         UInt64 rows = 0;
-        while (const std::optional<Conversation::Reply> reply = receive()) {
+        while (const std::optional<NativeClient::Reply> reply = receive()) {
             const auto& [header, chunk] = reply->block;
             if (!writer) {
                 const auto [format, sink] = job.openDestination();
@@ -252,7 +165,7 @@ private:
         } else {
             server_->begin({.settings = {{.name = "insert_header_marks_defaults", .value = "1", .important = true}},
                             .text = ast::toSql(sent)});
-            const std::optional<Conversation::Reply> wanted = receive();
+            const std::optional<NativeClient::Reply> wanted = receive();
             if (!wanted) fail(ErrorCode::UNEXPECTED_PACKET_FROM_SERVER, "The server did not ask for the rows");
             const Header& header = wanted->block.header;
             Header values = header;
@@ -281,7 +194,7 @@ private:
     const Interrupts& interrupts_;
     const std::string password_;
     ast::SettingChanges changes_;
-    std::unique_ptr<Conversation> server_;
+    std::unique_ptr<NativeClient> server_;
     mutable std::mutex mutex_;
     Progress progress_;
 };

@@ -4,6 +4,7 @@
 #include <absl/strings/match.h>
 #include <absl/strings/str_split.h>
 
+#include "base/Module.h"
 #include "base/Version.h"
 #include "cli/LineEditor.h"
 #include "cli/Runner.h"
@@ -101,15 +102,16 @@ std::string historyFileOf(const Options& options) {
 
 void runShell(const Options& options) {
     Runner runner(options, true);
-    LineEditor editor(historyFileOf(options), [&](std::string_view begun) { return completions(runner, begun); });
+    const std::unique_ptr<LineEditor> editor = moduleExport<LineEditor::Maker>("editor", "kMakeEditor")(
+        historyFileOf(options), [&](std::string_view begun) { return completions(runner, begun); });
     fmt::println("Millrace {}{}. Tab completes, Ctrl-C cancels, Ctrl-D leaves.\n", kVersion,
                  options.mode == Options::Mode::Client
                      ? fmt::format(", connected to {} as {}", options.host, options.user)
                      : "");
-    while (const std::optional<std::string> script = readScript(editor, runner.database(), options.multiline)) {
+    while (const std::optional<std::string> script = readScript(*editor, runner.database(), options.multiline)) {
         if (isFarewell(*script)) return;
         if (script->empty()) continue;
-        if (!mayHoldPassword(*script)) editor.remember(*script);
+        if (!mayHoldPassword(*script)) editor->remember(*script);
         try {
             runner.run(absl::StripSuffix(*script, "\\G"), script->ends_with("\\G") ? "Vertical" : "");
         } catch (...) {

@@ -72,6 +72,7 @@ BlockIO executeQuery(const ast::Statement& statement, std::string_view text, Ses
     BlockIO io{.settings = withChanges(session.settings, statement.settings)};
     io.process = startProcess(statement, text, session, io.settings);
     io.process->run([&] {
+        if (!isUrgent(statement)) awaitMemoryForQuery();
         checkPermitted(statement, session);
         const auto context = std::make_shared<StatementContext>(
             session, io.settings, session.instance.access.rightsOf(session.client.user, session.client.userSerial));

@@ -21,7 +21,7 @@ Process::Process(std::string text, ClientInfo sender, std::string currentDatabas
       query(std::move(text)),
       database(std::move(currentDatabase)),
       logComment(settings.text("log_comment")),
-      memory(std::make_shared<MemoryAccount>("query", settings.number("max_memory_usage"), MemoryAccount::process())),
+      memory(MemoryAccount::forQuery(settings)),
       cancellation(
           std::make_shared<Cancellation>(settings.real("max_execution_time"), settings.number("max_rows_to_read"))) {}
 

@@ -249,9 +249,18 @@ std::vector<std::pair<std::string, std::string>> PacketReader::tablesStatus() {
 }
 
 ServerPacket PacketReader::nextFromServer() {
-    const std::optional<UInt8> type = readType(*source_);
-    if (!type) fail(ErrorCode::NETWORK_ERROR, "The server closed the connection");
-    return static_cast<ServerPacket>(*type);
+    using enum ServerPacket;
+    while (const std::optional<UInt8> number = readType(*source_)) {
+        const auto type = static_cast<ServerPacket>(*number);
+        if (type != Log && type != TableColumns && type != ProfileEvents) return type;
+        Wire(*source_).string();  // A table's name.
+        if (type == TableColumns) {
+            Wire(*source_).string({}, kLongestText);
+        } else {
+            readNativeBlock(*source_, revision_);  // It is never compressed.
+        }
+    }
+    fail(ErrorCode::NETWORK_ERROR, "The server closed the connection");
 }
 
 ServerHello PacketReader::serverHello() {
@@ -270,17 +279,19 @@ void PacketWriter::flush(ByteSink& sink) {
 }
 
 void PacketWriter::putBlock(UInt8 type, const Header& header, const Chunk& chunk) {
-    // Nothing is added until the block is whole, so that an error can still be sent in its place.
-    PodVector<char> plain;
-    writeNativeBlock(header, chunk, revision, plain);
-    PodVector<char> frames;
-    if (compression) appendFrames(std::string_view(plain), *compression, frames);
-    const PodVector<char>& body = compression ? frames : plain;
-    bytes_.reserve(bytes_.size() + 2 + body.size());
-    Wire wire(bytes_);
-    wire.varint(type);
-    wire.string();
-    bytes_.append(body);
+    const size_t before = bytes_.size();
+    try {
+        Wire wire(bytes_);
+        wire.varint(type);
+        wire.string();
+        if (!compression) return writeNativeBlock(header, chunk, revision, bytes_);
+        PodVector<char> plain;
+        writeNativeBlock(header, chunk, revision, plain);
+        appendFrames(std::string_view(plain), *compression, bytes_);
+    } catch (...) {
+        bytes_.resize(before);  // The error can be sent in its place.
+        throw;
+    }
 }
 
 void PacketWriter::put(ServerPacket type) { Wire(bytes_).varint(std::to_underlying(type)); }

@@ -17,7 +17,7 @@ enum class ClientPacket : UInt8 { Hello = 0, Query = 1, Data = 2, Cancel = 3, Pi
 // clang-format off
 enum class ServerPacket : UInt8 {
     Hello = 0, Data = 1, Exception = 2, Progress = 3, Pong = 4, EndOfStream = 5, ProfileInfo = 6, Totals = 7,
-    Extremes = 8, TablesStatus = 9,
+    Extremes = 8, TablesStatus = 9, Log = 10, TableColumns = 11, ProfileEvents = 14,
 };
 // clang-format on
 
@@ -101,6 +101,7 @@ public:
 
     // For a client.
 
+    /// Passes over Log, TableColumns and ProfileEvents, which only ClickHouse sends.
     ServerPacket nextFromServer();
     ServerHello serverHello();
     Error exception();

@@ -2,6 +2,7 @@
 
 #include <random>
 
+#include "base/ThreadHeap.h"
 #include "pipeline/Executors.h"
 #include "sql/Statement.h"
 
@@ -22,7 +23,7 @@ std::string newQueryId() {
 
 }  // namespace
 
-Request::Request(Server& server, Session& session, const Connection& connection, std::string queryId)
+Request::Request(Server& server, Session& session, Connection& connection, std::string queryId)
     : server_(server),
       session_(session),
       connection_(connection),
@@ -30,9 +31,13 @@ Request::Request(Server& server, Session& session, const Connection& connection,
       parameters_(session.parameters),
       database_(session.database) {
     session.client.queryId = queryId.empty() ? newQueryId() : std::move(queryId);
+    // A client that has stalled must not keep its query from being killed or timing out.
+    connection_.whileWaiting(std::chrono::seconds(1), [](bool /*toWrite*/) { checkCancelled(); });
 }
 
 Request::~Request() {
+    connection_.whileWaiting({}, {});
+    preferSmallPages();
     session_.settings = std::move(settings_);
     session_.parameters = std::move(parameters_);
     session_.database = std::move(database_);
@@ -69,13 +74,21 @@ BlockIO& Request::begin(const ast::Statement& statement, std::string_view text, 
     return io_;
 }
 
-void Request::run(const std::function<void(const Progress&)>& report) {
-    constexpr std::chrono::milliseconds kReportInterval(100);
+void Request::run(std::chrono::milliseconds interval, const std::function<void(const Progress&)>& report) {
     io_.process->run([&] {
         if (io_.pipeline.isEmpty()) return;
         CompletedExecutor executor(io_.pipeline);
         if (!report) return executor.execute();
-        while (!executor.executeFor(kReportInterval)) report(progressOf(*io_.process));
+        while (!executor.executeFor(interval)) report(progressOf(*io_.process));
+    });
+    commit();
+}
+
+void Request::push(const std::function<std::optional<Chunk>()>& next) {
+    io_.process->run([&] {
+        PushingExecutor executor(io_.pipeline);
+        while (std::optional<Chunk> chunk = next()) executor.push(*std::move(chunk));
+        executor.finish();
     });
     commit();
 }

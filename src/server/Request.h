@@ -12,7 +12,7 @@ namespace millrace {
 class Request {
 public:
     /// An empty id is replaced with a new one.
-    Request(Server& server, Session& session, const Connection& connection, std::string queryId);
+    Request(Server& server, Session& session, Connection& connection, std::string queryId);
     Request(const Request&) = delete;
     Request& operator=(const Request&) = delete;
     ~Request();
@@ -24,19 +24,21 @@ public:
     std::shared_ptr<const ast::Statement> parse(std::string_view text) const;
     /// Begins the statement, and cancels it if the client leaves or, with `anyDataCancels`, sends anything.
     BlockIO& begin(const ast::Statement& statement, std::string_view text, const InsertData& data, bool anyDataCancels);
-    /// Runs a pipeline that needs no pushing or pulling, if there is one, and commits. Meanwhile it calls
-    /// `report` now and then, on this thread, while other threads may be at work.
-    void run(const std::function<void(const Progress&)>& report = {});
-    /// Commits, after the caller has run the pipeline.
-    void commit();
+    /// Runs a pipeline that needs no pushing or pulling, if there is one, and commits. Meanwhile it calls `report` at
+    /// the interval, on this thread, while other threads may be at work.
+    void run(std::chrono::milliseconds interval = {}, const std::function<void(const Progress&)>& report = {});
+    /// Runs a pushing pipeline on the chunks that `next` gives, and commits.
+    void push(const std::function<std::optional<Chunk>()>& next);
 
     /// Known once the statement has committed.
     const Progress& progress() const { return progress_; }
 
 private:
+    void commit();
+
     Server& server_;
     Session& session_;
-    const Connection& connection_;
+    Connection& connection_;
     Settings settings_;
     QueryParameters parameters_;
     std::string database_;

@@ -2,6 +2,7 @@
 
 #include <filesystem>
 
+#include "base/Module.h"
 #include "base/UserFiles.h"
 #include "server/Listener.h"
 #include "server/http/HttpHandler.h"
@@ -19,21 +20,24 @@ std::unique_ptr<Session> Server::logIn(const Credentials& credentials, const Con
     const UInt64 serial = instance.access.authenticate(user, credentials.password, credentials.isLocal);
     auto session = std::make_unique<Session>(instance);
     session->client = {.user = user, .userSerial = serial, .address = connection.peer()};
-    session->set(config.settings);
+    session->settings = config.settings;
     return session;
 }
 
 void runServer(ServerConfig config) {
     if (config.userFilesPath.empty()) config.userFilesPath = config.path + "/user_files";
     if (config.backupsPath.empty()) config.backupsPath = config.path + "/backups";
+    if (config.formatSchemaPath.empty()) config.formatSchemaPath = config.path + "/format_schemas";
     // The working directory is about to change.
-    for (std::string* path :
-         {&config.path, &config.userFilesPath, &config.backupsPath, &config.certificateFile, &config.privateKeyFile}) {
+    for (std::string* path : {&config.path, &config.userFilesPath, &config.backupsPath, &config.formatSchemaPath,
+                              &config.certificateFile, &config.privateKeyFile}) {
         if (!path->empty()) *path = std::filesystem::absolute(*path);
     }
+    limitProcessMemory(config.maxMemory);
     Server server(std::move(config));
     confineUserFiles(server.config.userFilesPath, server.config.backupsPath);
-    listenUntilSignalled(server.config, [&](Protocol protocol, const ConnectionPtr& connection) {
+    confineFormatSchemas(server.config.formatSchemaPath);
+    moduleExport<Listen>("sockets", "kListen")(server.config, [&](Protocol protocol, const ConnectionPtr& connection) {
         (protocol == Protocol::Http ? serveHttp : serveNative)(server, connection);
     });
 }

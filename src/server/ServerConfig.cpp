@@ -2,15 +2,11 @@
 
 #include <charconv>
 
-#include <yaml-cpp/yaml.h>
-
 #include "base/Error.h"
-#include "base/Settings.h"
+#include "base/Module.h"
 
 namespace millrace {
 namespace {
-
-using Options = std::vector<std::pair<std::string, std::string>>;
 
 template <class Number>
 Number numberOf(std::string_view name, std::string_view text) {
@@ -27,6 +23,8 @@ void apply(ServerConfig& config, const std::string& name, const std::string& val
     const std::map<std::string_view, std::string*> texts{{"path", &config.path},
                                                          {"user_files_path", &config.userFilesPath},
                                                          {"backups_path", &config.backupsPath},
+                                                         {"format_schema_path", &config.formatSchemaPath},
+                                                         {"max_server_memory_usage", &config.maxMemory},
                                                          {"certificate_file", &config.certificateFile},
                                                          {"private_key_file", &config.privateKeyFile}};
     const std::map<std::string_view, std::optional<UInt16>*> ports{{"tcp_port", &config.tcpPort},
@@ -46,23 +44,8 @@ void apply(ServerConfig& config, const std::string& name, const std::string& val
     } else if (name == "keep_alive_timeout") {
         config.keepAliveTimeout = numberOf<UInt16>(name, value);
     } else {
-        Settings().set(name, value);
-        config.settings.push_back({.name = name, .value = value});
+        config.settings.set(name, value);
     }
-}
-
-Options readFile(const std::string& path) {
-    Options options;
-    try {
-        for (const auto& entry : YAML::LoadFile(path)) {
-            const auto name = entry.first.as<std::string>();
-            if (!entry.second.IsSequence()) options.emplace_back(name, entry.second.as<std::string>());
-            for (const auto& item : entry.second) options.emplace_back(name, item.as<std::string>());
-        }
-    } catch (const YAML::Exception& error) {
-        fail(ErrorCode::INVALID_CONFIG_PARAMETER, "Cannot read the configuration in {}: {}", path, error.what());
-    }
-    return options;
 }
 
 }  // namespace
@@ -82,7 +65,7 @@ ServerConfig ServerConfig::parse(std::span<const std::string_view> arguments) {
         std::ranges::replace(name, '-', '_');
         const std::string value(equals == std::string_view::npos ? arguments[++i] : argument.substr(equals + 1));
         if (name == "config_file") {
-            fromFile = readFile(value);
+            fromFile = moduleExport<FileReader>("yaml", "kReadConfig")(value);
         } else {
             flags.emplace_back(name, value);
         }
@@ -103,6 +86,7 @@ Serves ClickHouse's native and HTTP protocols until it gets SIGTERM or Ctrl-C.
   --path DIRECTORY          where tables are kept (the default is ./millrace-data)
   --user_files_path DIR     the only place that statements can read and write files (PATH/user_files)
   --backups_path DIR        the only place for BACKUP and RESTORE (PATH/backups)
+  --format_schema_path DIR  the only place for Protobuf and CapnProto schemas (PATH/format_schemas)
   --listen_host ADDRESS     may be repeated (the default is loopback)
   --tcp_port PORT           9000. A port may be 0, for any free one, or off
   --http_port PORT          8123
@@ -112,6 +96,7 @@ Serves ClickHouse's native and HTTP protocols until it gets SIGTERM or Ctrl-C.
   --private_key_file FILE
   --max_connections N       1024
   --max_concurrent_queries N
+  --max_server_memory_usage BYTES
   --keep_alive_timeout S    30
   --SETTING VALUE           a default for any setting in system.settings
 )";

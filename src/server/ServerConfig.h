@@ -1,13 +1,20 @@
 #pragma once
 
+#include <optional>
 #include <span>
+#include <vector>
 
-#include "sql/Query.h"
+#include "base/Settings.h"
 
 namespace millrace {
 
 /// Flags and keys of the YAML file have the same names, which are ClickHouse's.
 struct ServerConfig {
+    /// Names and values.
+    using Options = std::vector<std::pair<std::string, std::string>>;
+    /// What the yaml module exports. A list gives its name once for each item.
+    using FileReader = Options (*)(const std::string& path);
+
     /// Flags take precedence over the file that `--config-file` names.
     static ServerConfig parse(std::span<const std::string_view> arguments);
     static std::string_view usage();
@@ -17,6 +24,8 @@ struct ServerConfig {
     std::string userFilesPath;
     /// By default `backups` under the path.
     std::string backupsPath;
+    /// By default `format_schemas` under the path.
+    std::string formatSchemaPath;
     /// By default the loopback addresses.
     std::vector<std::string> listenHosts;
 
@@ -28,6 +37,8 @@ struct ServerConfig {
     std::string certificateFile;
     std::string privateKeyFile;
 
+    /// As limitProcessMemory() takes it.
+    std::string maxMemory;
     size_t maxConnections = 1024;
     /// 0 for no limit.
     size_t maxConcurrentQueries = 0;
@@ -35,7 +46,7 @@ struct ServerConfig {
     size_t keepAliveTimeout = 30;
 
     /// The defaults of every session.
-    ast::SettingChanges settings;
+    Settings settings;
     bool help = false;
 };
 

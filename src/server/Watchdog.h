@@ -5,7 +5,7 @@
 #include <thread>
 
 #include "interpreter/ProcessList.h"
-#include "server/Connection.h"
+#include "protocol/Connection.h"
 
 namespace millrace {
 

@@ -1,8 +1,8 @@
 #include "storage/Transaction.h"
 
-#include <condition_variable>
 #include <deque>
 #include <mutex>
+#include <semaphore>
 
 #include "base/Error.h"
 #include "storage/catalog/MetadataStore.h"
@@ -15,8 +15,10 @@ struct Commit {
     std::span<const std::shared_ptr<Change>> changes;
     MetadataStore* store = nullptr;
     bool isIndependent = true;
-    bool isDone = false;
     std::exception_ptr error;
+    bool isDone = false;
+    /// Released when it is done or is first in line. Whoever releases it holds it too, since the waiter then goes.
+    std::shared_ptr<std::binary_semaphore> turn = std::make_shared<std::binary_semaphore>(0);
 };
 
 void forEachChange(std::span<Commit* const> group, void (Change::*stage)()) {
@@ -56,8 +58,12 @@ public:
     void run(Commit& commit) {
         std::unique_lock lock(mutex_);
         waiting_.push_back(&commit);
-        advanced_.wait(lock, [&] { return commit.isDone || waiting_.front() == &commit; });
-        if (commit.isDone) return;
+        if (waiting_.size() > 1) {
+            lock.unlock();
+            commit.turn->acquire();
+            if (commit.isDone) return;
+            lock.lock();
+        }
         const auto joins = [&](const Commit* other) {
             return commit.isIndependent && other->isIndependent && other->store == commit.store;
         };
@@ -66,16 +72,18 @@ public:
         lock.unlock();
         commitTogether(group);
         lock.lock();
-        for (Commit* member : group) {
+        waiting_.erase(waiting_.begin(), waiting_.begin() + std::ssize(group));
+        const auto next = waiting_.empty() ? nullptr : waiting_.front()->turn;
+        lock.unlock();
+        if (next) next->release();
+        for (Commit* member : group | std::views::drop(1)) {
             member->isDone = true;
-            waiting_.pop_front();
+            auto(member->turn)->release();
         }
-        advanced_.notify_all();
     }
 
 private:
     std::mutex mutex_;
-    std::condition_variable advanced_;
     std::deque<Commit*> waiting_;
 };
 
@@ -83,6 +91,7 @@ private:
 
 void Transaction::commit() {
     static CommitQueue queue;
+    if (changes_.empty()) return;
     const auto changes = std::exchange(changes_, {});
     Commit commit{.changes = changes};
     for (const auto& change : changes) {

@@ -3,12 +3,10 @@
 #include <absl/strings/escaping.h>
 #include <absl/strings/numbers.h>
 #include <absl/strings/str_split.h>
-#include <openssl/crypto.h>
-#include <openssl/evp.h>
-#include <openssl/hmac.h>
-#include <openssl/rand.h>
+#include <unistd.h>
 
 #include "base/Error.h"
+#include "base/Module.h"
 
 namespace millrace {
 namespace {
@@ -21,32 +19,24 @@ constexpr int kMostRounds = 10'000'000;
 /// Slow checks take turns, so that a flood of wrong passwords occupies only one core.
 std::mutex slowChecks;
 
-void require(bool succeeded) {
-    if (!succeeded) fail(ErrorCode::LOGICAL_ERROR, "OpenSSL could not hash a password");
-}
-
-const unsigned char* bytesOf(std::string_view text) { return reinterpret_cast<const unsigned char*>(text.data()); }
 std::string textOf(const Digest& digest) { return {digest.begin(), digest.end()}; }
 
 std::string randomBytes() {
     Digest bytes{};
-    require(RAND_bytes(bytes.data(), bytes.size()) == 1);
+    if (getentropy(bytes.data(), bytes.size()) != 0)
+        fail(ErrorCode::SYSTEM_ERROR, "The system gives no random numbers");
     return textOf(bytes);
 }
 
-Digest slowDigest(std::string_view password, std::string_view salt, int rounds) {
-    Digest digest{};
-    require(PKCS5_PBKDF2_HMAC(password.data(), static_cast<int>(password.size()), bytesOf(salt),
-                              static_cast<int>(salt.size()), rounds, EVP_sha256(), digest.size(), digest.data()) == 1);
-    return digest;
+/// No client knows a salt, so the time that two digests take to compare tells it nothing.
+Digest digestOf(std::string_view password, std::string_view salt, int rounds) {
+    static const auto derive = moduleExport<Password::Derivation>("digest", "kDerivePassword");
+    return derive(password, salt, rounds);
 }
 
 Digest quickDigest(std::string_view password) {
     static const std::string key = randomBytes();
-    Digest digest{};
-    require(HMAC(EVP_sha256(), key.data(), static_cast<int>(key.size()), bytesOf(password), password.size(),
-                 digest.data(), nullptr) != nullptr);
-    return digest;
+    return digestOf(password, key, 1);
 }
 
 }  // namespace
@@ -54,12 +44,12 @@ Digest quickDigest(std::string_view password) {
 std::string Password::hash(std::string_view password) {
     const std::string salt = randomBytes();
     return fmt::format("{}:{}:{}", kRounds, absl::Base64Escape(salt),
-                       absl::Base64Escape(textOf(slowDigest(password, salt, kRounds))));
+                       absl::Base64Escape(textOf(digestOf(password, salt, kRounds))));
 }
 
 void Password::pretendToCheck(std::string_view password) {
     const std::scoped_lock turn(slowChecks);
-    slowDigest(password, randomBytes(), kRounds);
+    digestOf(password, randomBytes(), kRounds);
 }
 
 Password::Password(std::string text) : text_(std::move(text)) {
@@ -73,7 +63,7 @@ Password::Password(std::string text) : text_(std::move(text)) {
 
 bool Password::isRemembered(const Digest& quick) const {
     const std::scoped_lock lock(mutex_);
-    return remembered_ && CRYPTO_memcmp(remembered_->data(), quick.data(), quick.size()) == 0;
+    return remembered_ == quick;
 }
 
 bool Password::matches(std::string_view password) const {
@@ -81,7 +71,7 @@ bool Password::matches(std::string_view password) const {
     if (isRemembered(quick)) return true;
     const std::scoped_lock turn(slowChecks);
     if (isRemembered(quick)) return true;
-    if (CRYPTO_memcmp(slowDigest(password, salt_, rounds_).data(), digest_.data(), digest_.size()) != 0) return false;
+    if (textOf(digestOf(password, salt_, rounds_)) != digest_) return false;
     const std::scoped_lock lock(mutex_);
     remembered_ = quick;
     return true;

@@ -12,6 +12,8 @@ namespace millrace {
 class Password {
 public:
     using Digest = std::array<unsigned char, 32>;
+    /// What the digest module exports.
+    using Derivation = Digest (*)(std::string_view password, std::string_view salt, int rounds);
 
     /// Hashes a password with a new salt, and gives the text to construct this from.
     static std::string hash(std::string_view password);

@@ -64,9 +64,9 @@ constexpr const char* kPolicy =
 bool writeConsoleFile(std::string_view path, HttpResponse& response) {
     const auto* file = std::ranges::find(kFiles, path, &EmbeddedFile::path);
     if (file == kFiles.end()) return false;
-    response.setHeader("Content-Type", fmt::format("{}; charset=UTF-8", file->type));
-    response.setHeader("Content-Security-Policy", kPolicy);
-    response.setHeader("Cache-Control", "no-cache");
+    response.contentType = fmt::format("{}; charset=UTF-8", file->type);
+    response.addHeader("Content-Security-Policy", kPolicy);
+    response.addHeader("Cache-Control", "no-cache");
     response.write({reinterpret_cast<const char*>(file->bytes.data()), file->bytes.size()});
     return true;
 }

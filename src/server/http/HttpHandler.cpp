@@ -44,7 +44,7 @@ Credentials credentialsOf(const HttpRequest& request, const Connection& connecti
     return credentials;
 }
 
-void route(Server& server, const Connection& connection, HttpRequest& request,
+void route(Server& server, Connection& connection, HttpRequest& request,
            const std::shared_ptr<HttpResponse>& response) {
     const bool isPost = request.method == "POST";
     if (!isPost && request.method != "GET" && request.method != "HEAD") {
@@ -56,7 +56,7 @@ void route(Server& server, const Connection& connection, HttpRequest& request,
         response->write("Ok.\n");
     } else if (request.path == "/metrics") {
         server.logIn(credentialsOf(request, connection), connection);
-        response->setHeader("Content-Type", "text/plain; version=0.0.4; charset=UTF-8");
+        response->contentType = "text/plain; version=0.0.4; charset=UTF-8";
         response->write(metricsPage(server.instance.processes));
     } else if (isRoot) {
         answerQuery(server, server.logIn(credentialsOf(request, connection), connection), connection, request,
@@ -98,7 +98,7 @@ void serveHttp(Server& server, const ConnectionPtr& connection) {
         connection->setTimeout(kTransferTimeout);
 
         const auto response = std::make_shared<HttpResponse>(*connection, *request);
-        response->setHeader("Keep-Alive", fmt::format("timeout={}", server.config.keepAliveTimeout));
+        response->addHeader("Keep-Alive", fmt::format("timeout={}", server.config.keepAliveTimeout));
         try {
             route(server, *connection, *request, response);
         } catch (...) {

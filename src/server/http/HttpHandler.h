@@ -1,6 +1,6 @@
 #pragma once
 
-#include "server/Connection.h"
+#include "protocol/Connection.h"
 
 namespace millrace {
 

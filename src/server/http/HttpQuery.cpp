@@ -20,7 +20,7 @@ constexpr auto kProtocolParameters = std::to_array<std::string_view>(
      "close_session", "user", "password", "quota_key", "wait_end_of_query", "buffer_size", "compress", "decompress",
      "stacktrace", "client_protocol_version"});
 
-/// A text and then a source: the URL's query and the body, or data that was looked at and the rest of it.
+/// Data that was read along with its INSERT, and then the rest of it.
 class JoinedSource final : public ByteSource {
 public:
     JoinedSource(std::string_view start, ByteSourcePtr rest)
@@ -103,7 +103,10 @@ std::string_view contentTypeOf(std::string_view format) {
         return format.contains("EachRow") ? "application/x-ndjson; charset=UTF-8" : "application/json; charset=UTF-8";
     if (format.starts_with("CSV")) return "text/csv; charset=UTF-8";
     if (format.starts_with("TabSeparated")) return "text/tab-separated-values; charset=UTF-8";
-    const bool isBinary = format == "Native" || format == "Parquet" || format.starts_with("RowBinary");
+    constexpr auto kBinary = std::to_array<std::string_view>(
+        {"Native", "Parquet", "RowBinary", "Arrow", "ORC", "Avro", "MsgPack", "Protobuf", "CapnProto"});
+    const bool isBinary =
+        std::ranges::any_of(kBinary, [&](std::string_view start) { return format.starts_with(start); });
     return isBinary ? "application/octet-stream" : "text/plain; charset=UTF-8";
 }
 
@@ -112,27 +115,47 @@ ByteSinkPtr encodedBody(const HttpRequest& http, const std::shared_ptr<HttpRespo
     ByteSinkPtr sink = response;
     for (const std::string_view coding : {"zstd", "lz4", "gzip"}) {
         if (!settings.flag("enable_http_compression") || !http.header("accept-encoding").contains(coding)) continue;
-        response->setHeader("Content-Encoding", std::string(coding));
+        response->contentEncoding = coding;
         sink = compressed(sink, compressionNamed(coding));
         break;
     }
     return isOn(http, "compress") ? framed(sink, frameMethodNamed(settings.text("network_compression_method"))) : sink;
 }
 
+/// Adds to `text` until it has `most` bytes. Returns whether the body ended first.
+bool readUpTo(size_t most, ByteSource& body, std::string& text) {
+    constexpr size_t kLeastStep = 500;
+    while (text.size() < most) {
+        const size_t before = text.size();
+        const size_t step = std::min(most - before, std::max(before, kLeastStep));
+        text.resize(before + step);
+        text.resize(before + body.read(std::span(text).subspan(before)));
+        if (text.size() < before + step) return true;
+    }
+    return false;
+}
+
+/// A client may ask for Native blocks as some revision of the native protocol has them.
+void applyProtocolVersion(const HttpRequest& http, Settings& settings) {
+    if (const auto revision = http.parameter("client_protocol_version"))
+        settings.set("output_format_native_revision", *revision);
+}
+
 std::string summaryOf(const Progress& progress) {
     return fmt::format(
-        R"({{"read_rows":"{0}","read_bytes":"{1}","written_rows":"{2}","written_bytes":"{3}","total_rows_to_read":"{0}","elapsed_ns":"{4}"}})",
-        progress.readRows, progress.readBytes, progress.writtenRows, progress.writtenBytes, progress.elapsed.count());
+        R"({{"read_rows":"{0}","read_bytes":"{1}","written_rows":"{2}","written_bytes":"{3}","total_rows_to_read":"{5}","elapsed_ns":"{4}"}})",
+        progress.readRows, progress.readBytes, progress.writtenRows, progress.writtenBytes, progress.elapsed.count(),
+        std::max(progress.totalRows, progress.readRows));
 }
 
 }  // namespace
 
-void answerQuery(Server& server, std::unique_ptr<Session> fresh, const Connection& connection, HttpRequest& http,
+void answerQuery(Server& server, std::unique_ptr<Session> fresh, Connection& connection, HttpRequest& http,
                  const std::shared_ptr<HttpResponse>& response) {
     const std::shared_ptr<Session> session = chooseSession(server, std::move(fresh), http);
     Request request(server, *session, connection,
                     http.parameter("query_id").value_or(std::string(http.header("x-clickhouse-query-id"))));
-    response->setHeader("X-ClickHouse-Query-Id", request.queryId());
+    response->addHeader("X-ClickHouse-Query-Id", request.queryId());
 
     ByteSourcePtr body = http.body;
     if (const std::string_view coding = http.header("content-encoding"); !coding.empty() && coding != "identity") {
@@ -143,40 +166,49 @@ void answerQuery(Server& server, std::unique_ptr<Session> fresh, const Connectio
     applyParameters(http, *session);
 
     // Only an INSERT's data may be longer than max_query_size, and that stays in the source, to be read as it comes.
-    const std::optional<std::string> inUrl = http.parameter("query");
-    const auto source = std::make_shared<JoinedSource>(inUrl ? *inUrl + '\n' : "", body);
+    std::string text =
+        http.parameter("query").transform([](const std::string& sql) { return sql + '\n'; }).value_or("");
     const size_t limit = session->settings.number("max_query_size");
-    const size_t wanted = limit == 0 ? std::string::npos : std::max(limit, limit + 2);
-    const std::string text(source->peek(wanted));
+    const bool isWhole = readUpTo(limit == 0 ? std::string::npos : std::max(limit, limit + 2), *body, text);
     ast::Statement statement = *request.parse(text);
     InsertData data;
     size_t statementSize = text.size();
     if (auto* insert = std::get_if<ast::Insert>(&statement.body); insert && !insert->format.empty()) {
         if (!insert->data.empty()) statementSize = insert->data.data() - text.data();
-        source->skip(text.size());
         insert->data = {};
-        data.source = std::make_shared<JoinedSource>(text.substr(statementSize), source);
-    } else if (text.size() == wanted) {
+        const std::string_view start = std::string_view(text).substr(statementSize);
+        data.source = isWhole ? memorySource(start, "the request") : std::make_shared<JoinedSource>(start, body);
+    } else if (!isWhole) {
         fail(ErrorCode::SYNTAX_ERROR, "The query is longer than max_query_size, which is {} bytes", limit);
     }
 
     BlockIO& io = request.begin(statement, std::string_view(text).substr(0, statementSize), data, false);
     if (io.pipeline.isPushing()) fail(ErrorCode::NO_DATA_TO_INSERT, "The INSERT was given no data");
-    response->setHeader("X-ClickHouse-Timezone", TimeZone::session(io.settings).name());
+    response->addHeader("X-ClickHouse-Timezone", TimeZone::session(io.settings).name());
     if (isOn(http, "wait_end_of_query") || io.settings.flag("http_wait_end_of_query")) response->holdAll();
     if (io.pipeline.isPulling()) {
+        applyProtocolVersion(http, io.settings);
         std::string format = statement.format;
         if (format.empty())
             format = http.parameter("default_format").value_or(std::string(http.header("x-clickhouse-format")));
         format = outputFormat(format.empty() ? "TabSeparated" : format).name;
-        response->setHeader("X-ClickHouse-Format", format);
-        response->setHeader("Content-Type", std::string(contentTypeOf(format)));
+        response->addHeader("X-ClickHouse-Format", format);
+        response->contentType = contentTypeOf(format);
         const ProcessScope scope(*io.process);
         io.pipeline.complete(
             makeOutputFormat(format, encodedBody(http, response, io.settings), io.pipeline.header(), io.settings));
     }
-    request.run();
-    response->setHeader("X-ClickHouse-Summary", summaryOf(request.progress()));
+    if (io.settings.flag("send_progress_in_http_headers")) {
+        const auto interval =
+            std::clamp<UInt64>(io.settings.number("http_headers_progress_interval_ms"), 1, UINT32_MAX);
+        request.run(std::chrono::milliseconds(interval), [&](const Progress& progress) {
+            // Until then another thread may be reading from the connection, and the client is not listening.
+            if (http.body->hasArrived()) response->sendHeader("X-ClickHouse-Progress", summaryOf(progress));
+        });
+    } else {
+        request.run();
+    }
+    response->addHeader("X-ClickHouse-Summary", summaryOf(request.progress()));
 }
 
 }  // namespace millrace

@@ -6,7 +6,7 @@
 namespace millrace {
 
 /// Runs the statement that the request's URL and body hold, and writes its result. The caller ends the response.
-void answerQuery(Server& server, std::unique_ptr<Session> fresh, const Connection& connection, HttpRequest& http,
+void answerQuery(Server& server, std::unique_ptr<Session> fresh, Connection& connection, HttpRequest& http,
                  const std::shared_ptr<HttpResponse>& response);
 
 }  // namespace millrace

@@ -18,17 +18,26 @@ namespace http = boost::beast::http;
 constexpr size_t kLongestHead = 1 << 20;
 
 /// Feeds a connection's bytes to Beast's parser: first the head, and then the body as it is read.
-class MessageSource final : public ByteSource {
+class MessageSource final : public HttpBody {
 public:
     explicit MessageSource(ConnectionPtr connection)
-        : ByteSource("the request's body"), connection_(std::move(connection)) {
+        : HttpBody("the request's body"), connection_(std::move(connection)) {
         parser_.header_limit(kLongestHead);
         parser_.body_limit(std::numeric_limits<UInt64>::max());
         while (!parser_.is_header_done()) parseSome();
+        for (const auto& field : head()) headers_.emplace_back(field.name_string(), field.value());
         awaitsContinue_ = absl::EqualsIgnoreCase(std::string_view(head()[http::field::expect]), "100-continue");
     }
 
     const http::request<http::buffer_body>& head() const { return parser_.get(); }
+
+    std::string_view header(std::string_view name) const override {
+        for (const auto& [key, value] : headers_) {
+            if (absl::EqualsIgnoreCase(key, name)) return value;
+        }
+        return {};
+    }
+    bool hasArrived() const override { return hasArrived_; }
 
 private:
     size_t readSome(std::span<char> out) override {
@@ -37,6 +46,7 @@ private:
         room.data = out.data();
         room.size = out.size();
         while (!parser_.is_done() && room.size == out.size()) parseSome();
+        hasArrived_ = parser_.is_done();
         return out.size() - room.size;
     }
 
@@ -62,7 +72,10 @@ private:
 
     ConnectionPtr connection_;
     http::request_parser<http::buffer_body> parser_;
+    /// A request has few, and is asked for many that it lacks, which a plain list answers quickest.
+    std::vector<std::pair<std::string_view, std::string_view>> headers_;
     std::string unparsed_;
+    std::atomic<bool> hasArrived_ = false;
     bool awaitsContinue_ = false;
 };
 
@@ -105,8 +118,6 @@ std::optional<HttpRequest> HttpRequest::read(const ConnectionPtr& connection) {
                         .isHttp11 = head.version() >= 11,
                         .keepAlive = head.keep_alive(),
                         .body = message};
-    for (const auto& field : head)
-        request.headers[absl::AsciiStrToLower(std::string_view(field.name_string()))] = field.value();
     for (const std::string_view item : absl::StrSplit(target.second, '&', absl::SkipEmpty())) {
         const std::pair<std::string_view, std::string_view> sides = absl::StrSplit(item, absl::MaxSplits('=', 1));
         request.parameters.emplace_back(percentDecoded(sides.first), percentDecoded(sides.second));
@@ -114,14 +125,11 @@ std::optional<HttpRequest> HttpRequest::read(const ConnectionPtr& connection) {
     return request;
 }
 
-std::string_view HttpRequest::header(std::string_view name) const {
-    const auto found = headers.find(name);
-    return found == headers.end() ? std::string_view() : found->second;
-}
-
 std::optional<std::string> HttpRequest::parameter(std::string_view name) const {
-    const auto found = std::ranges::find_last(parameters, name, &UrlParameters::value_type::first);
-    return found.empty() ? std::nullopt : std::optional(found.front().second);
+    for (size_t i = parameters.size(); i-- != 0;) {
+        if (parameters[i].first == name) return parameters[i].second;
+    }
+    return std::nullopt;
 }
 
 std::vector<FormPart> splitForm(std::string_view contentType, std::string_view body) {

@@ -1,31 +1,40 @@
 #pragma once
 
-#include <map>
+#include <vector>
 
-#include "server/Connection.h"
+#include "protocol/Connection.h"
 
 namespace millrace {
 
 /// Pairs of a URL's query, in order.
 using UrlParameters = std::vector<std::pair<std::string, std::string>>;
 
+/// Reads from the connection. It fails, and does not just end, if the body is cut short.
+class HttpBody : public ByteSource {
+public:
+    using ByteSource::ByteSource;
+
+    /// Of the request that it is the body of.
+    virtual std::string_view header(std::string_view name) const = 0;
+    /// Whether the connection will not be read again for this request. Thread-safe.
+    virtual bool hasArrived() const = 0;
+};
+
 struct HttpRequest {
     /// Reads a request's head. Nothing if the client has closed instead. Fails with BAD_ARGUMENTS if it is not HTTP.
     static std::optional<HttpRequest> read(const ConnectionPtr& connection);
 
-    /// By a name in lower case. Empty if it is absent.
-    std::string_view header(std::string_view name) const;
+    /// By a name in any case. Empty if it is absent.
+    std::string_view header(std::string_view name) const { return body->header(name); }
     /// The last of that name.
     std::optional<std::string> parameter(std::string_view name) const;
 
     std::string method;
     std::string path;
     UrlParameters parameters;
-    std::map<std::string, std::string, std::less<>> headers;
     bool isHttp11 = true;
     bool keepAlive = true;
-    /// Reads from the connection. It fails, and does not just end, if the body is cut short.
-    ByteSourcePtr body;
+    std::shared_ptr<HttpBody> body;
 };
 
 struct FormPart {

@@ -5,6 +5,8 @@
 namespace millrace {
 namespace {
 
+constexpr size_t kMostHeld = 1 << 20;
+
 int statusOf(ErrorCode code) {
     using enum ErrorCode;
     switch (code) {
@@ -51,10 +53,8 @@ std::string_view reasonOf(int status) {
 }
 
 std::string newErrorTag() {
-    thread_local std::mt19937 random(std::random_device{}());
-    std::string tag(16, 'a');
-    for (char& letter : tag) letter = static_cast<char>('a' + (random() % 26));
-    return tag;
+    thread_local std::mt19937_64 random(std::random_device{}());
+    return fmt::format("{:016x}", random());
 }
 
 }  // namespace
@@ -63,25 +63,36 @@ HttpResponse::HttpResponse(Connection& connection, const HttpRequest& request)
     : keepAlive(request.keepAlive),
       connection_(connection),
       hasBody_(request.method != "HEAD"),
+      holdsAll_(!request.isHttp11),  // It has no chunks.
       errorTag_(newErrorTag()) {
-    headers_ = {{"Content-Type", "text/plain; charset=UTF-8"},
-                {"X-Content-Type-Options", "nosniff"},
-                {"X-ClickHouse-Exception-Tag", errorTag_}};
-    if (!request.isHttp11) holdAll();  // It has no chunks.
+    constexpr size_t kUsualHeaderBytes = 400;
+    headers_.reserve(kUsualHeaderBytes);
 }
 
-void HttpResponse::setHeader(const std::string& name, std::string value) {
-    if (std::ranges::any_of(value, [](unsigned char c) { return std::iscntrl(c) != 0; })) {
-        fail(ErrorCode::BAD_ARGUMENTS, "The value for the header {} has a control character", name);
+void HttpResponse::addHeader(std::string_view name, std::string_view value) {
+    for (const char byte : value) {
+        if (static_cast<unsigned char>(byte) < ' ' || byte == '\x7F')
+            fail(ErrorCode::BAD_ARGUMENTS, "The value for the header {} has a control character", name);
     }
-    headers_[name] = std::move(value);
+    headers_.append(name).append(": ").append(value).append("\r\n");
+}
+
+void HttpResponse::sendHeader(std::string_view name, std::string_view value) {
+    const std::scoped_lock lock(writing_);
+    if (!headSent_) connection_.write(fmt::format("{}{}: {}\r\n", takeStatusLine(200), name, value));
 }
 
 void HttpResponse::write(std::string_view bytes) {
     constexpr size_t kSmallestChunk = 1 << 15;
     if (!hasBody_) return;
+    const std::scoped_lock lock(writing_);
     held_.append(bytes);
-    if (held_.size() >= (headSent_ ? kSmallestChunk : heldBytes_)) send(200, false);
+    if (held_.size() < (headSent_ ? kSmallestChunk : kMostHeld)) return;
+    if (!holdsAll_) return send(200, false);
+    if (!file_) file_ = FileSystem::local().openTemporary();
+    file_->writeAt(fileBytes_, std::string_view(held_));
+    fileBytes_ += held_.size();
+    held_.clear();
 }
 
 void HttpResponse::end() {
@@ -93,28 +104,43 @@ void HttpResponse::end() {
 void HttpResponse::endWithError(const Error& error, int status) {
     const std::string text = error.describe() + '\n';
     if (!headSent_) {
+        fileBytes_ = 0;
         held_.clear();
         if (hasBody_) held_.append(text);
-        headers_.erase("Content-Encoding");
-        headers_["Content-Type"] = "text/plain; charset=UTF-8";
-        headers_["X-ClickHouse-Exception-Code"] = std::to_string(std::to_underlying(error.code()));
+        contentEncoding = {};
+        contentType = kPlainText;
+        addHeader("X-ClickHouse-Exception-Code", std::to_string(std::to_underlying(error.code())));
         return send(status != 0 ? status : statusOf(error.code()), true);
     }
     keepAlive = false;
+    // A body whose length was announced is simply cut short.
+    if (holdsAll_) return connection_.interrupt();
     held_.append(
         fmt::format("\r\n__exception__\r\n{1}\r\n{0}{2} {1}\r\n__exception__\r\n", text, errorTag_, text.size()));
     send(200, false);
 }
 
+std::string HttpResponse::takeStatusLine(int status) {
+    return std::exchange(statusSent_, true) ? "" : fmt::format("HTTP/1.1 {} {}\r\n", status, reasonOf(status));
+}
+
+std::string HttpResponse::takeHead(int status, bool isWhole) {
+    if (std::exchange(headSent_, true)) return {};
+    if (!contentEncoding.empty()) addHeader("Content-Encoding", contentEncoding);
+    addHeader(isWhole ? "Content-Length" : "Transfer-Encoding",
+              isWhole ? fmt::to_string(fileBytes_ + held_.size()) : "chunked");
+    return fmt::format(
+        "{}Connection: {}\r\nContent-Type: {}\r\nX-Content-Type-Options: nosniff\r\nX-ClickHouse-Exception-Tag: "
+        "{}\r\n{}\r\n",
+        takeStatusLine(status), keepAlive ? "Keep-Alive" : "Close", contentType, errorTag_, headers_);
+}
+
 void HttpResponse::send(int status, bool isWhole) {
-    std::string message;
-    if (!std::exchange(headSent_, true)) {
-        message = fmt::format("HTTP/1.1 {} {}\r\nConnection: {}\r\n", status, reasonOf(status),
-                              keepAlive ? "Keep-Alive" : "Close");
-        for (const auto& [name, value] : headers_)
-            fmt::format_to(std::back_inserter(message), "{}: {}\r\n", name, value);
-        message +=
-            isWhole ? fmt::format("Content-Length: {}\r\n\r\n", held_.size()) : "Transfer-Encoding: chunked\r\n\r\n";
+    std::string message = takeHead(status, isWhole);
+    for (size_t offset = 0; offset < fileBytes_; offset += kMostHeld) {
+        connection_.write(message);
+        message.resize(std::min(kMostHeld, fileBytes_ - offset));
+        file_->readAt(offset, message);
     }
     if (!isWhole && !held_.empty()) {
         message += fmt::format("{:x}\r\n", held_.size());

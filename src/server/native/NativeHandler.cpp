@@ -1,11 +1,12 @@
 #include "server/native/NativeHandler.h"
 
+#include "base/Blocking.h"
 #include "base/SettingsTable.h"
 #include "columns/text/Escaping.h"
 #include "formats/binary/NativeBlock.h"
 #include "functions/scalar/Conversion.h"
 #include "interpreter/SystemTables.h"
-#include "pipeline/Executors.h"
+#include "pipeline/OutputFormat.h"
 #include "server/Request.h"
 #include "sql/Statement.h"
 #include "storage/FileTable.h"
@@ -17,7 +18,7 @@ namespace {
 /// A result as packets. Small ones wait for the end of the query, and then all go in one write.
 class NativeResult final : public OutputFormat {
 public:
-    NativeResult(const Header& header, PacketWriter& out, ByteSink& sink, std::mutex& writing)
+    NativeResult(const Header& header, PacketWriter& out, ByteSink& sink, BlockingMutex& writing)
         : OutputFormat(header), out_(out), sink_(sink), writing_(writing) {}
 
     std::string name() const override { return "NativeResult"; }
@@ -51,7 +52,7 @@ private:
 
     PacketWriter& out_;
     ByteSink& sink_;
-    std::mutex& writing_;
+    BlockingMutex& writing_;
     ProfileInfo profile_;
     std::chrono::steady_clock::time_point began_ = std::chrono::steady_clock::now();
 };
@@ -208,8 +209,7 @@ private:
                 io.pipeline.complete(std::make_unique<NativeResult>(result, out_, connection_, writing_));
             }
             if (io.pipeline.isPushing()) {
-                io.process->run([&] { receiveRows(io); });
-                request.commit();
+                receiveRows(request, io);
             } else {
                 runWithProgress(request);
             }
@@ -228,7 +228,7 @@ private:
     /// Clients that send rows do not expect Progress packets.
     void runWithProgress(Request& request) {
         Progress reported;
-        request.run([&](const Progress& progress) {
+        request.run(std::chrono::milliseconds(100), [&](const Progress& progress) {
             const std::scoped_lock lock(writing_);
             out_.progress(progress - reported);
             out_.flush(connection_);
@@ -237,14 +237,14 @@ private:
         out_.progress(request.progress() - reported);
     }
 
-    void receiveRows(BlockIO& io) {
+    void receiveRows(Request& request, const BlockIO& io) {
         const Header header = io.pipeline.header();
         out_.block(ServerPacket::Data, header, Chunk());
         out_.flush(connection_);
-        PushingExecutor executor(io.pipeline);
-        while (std::optional<NamedBlock> data = nextBlock())
-            executor.push(conform(std::move(data->block), header, io.settings));
-        executor.finish();
+        request.push([&] {
+            return nextBlock().transform(
+                [&](NamedBlock data) { return conform(std::move(data.block), header, io.settings); });
+        });
     }
 
     Server& server_;
@@ -252,7 +252,7 @@ private:
     PacketReader in_;
     PacketWriter out_;
     /// Guards `out_` and the connection while a pipeline runs.
-    std::mutex writing_;
+    BlockingMutex writing_;
     std::unique_ptr<Session> session_;
     /// After an error inside a packet, nothing more can be understood.
     bool isBetweenPackets_ = true;

@@ -27,11 +27,17 @@ void check(sqlite3* database, int status) {
 
 class Statement {
 public:
-    template <class... Parameters>
-    Statement(sqlite3* database, const char* sql, const Parameters&... parameters) : database_(database) {
+    Statement(sqlite3* database, const char* sql) : database_(database) {
         check(database_, sqlite3_prepare_v2(database_, sql, -1, std::out_ptr(statement_), nullptr));
+    }
+
+    /// For one that gives no rows. It may be run again.
+    template <class... Parameters>
+    void run(const Parameters&... parameters) {
+        sqlite3_reset(statement_.get());
         [[maybe_unused]] int index = 0;
         (bind(++index, parameters), ...);
+        step();
     }
 
     /// Whether there is another row.
@@ -72,8 +78,9 @@ private:
 class SqliteStore final : public MetadataStore {
 public:
     SqliteStore(FileSystem& files, const std::string& path) : vfs_(files) {
-        const int status = sqlite3_open_v2(path.c_str(), std::out_ptr(database_),
-                                           SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE, vfs_.name());
+        const int status =
+            sqlite3_open_v2(path.c_str(), std::out_ptr(database_),
+                            SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_NOMUTEX, vfs_.name());
         check(database_.get(), status);
         execute(kSetUp);
         Statement version(database_.get(), "PRAGMA user_version");
@@ -131,11 +138,11 @@ public:
     }
 
     void atomically(const std::function<void()>& changes) override {
-        execute("BEGIN IMMEDIATE");
+        run("BEGIN IMMEDIATE");
         try {
             if (isNew_) execute(fmt::format("{}; PRAGMA user_version = {}", kSchema, kFormatVersion).c_str());
             changes();
-            execute("COMMIT");
+            run("COMMIT");
         } catch (...) {
             // After some errors SQLite has rolled back by itself, and this fails harmlessly.
             sqlite3_exec(database_.get(), "ROLLBACK", nullptr, nullptr, nullptr);
@@ -188,11 +195,13 @@ private:
 
     template <class... Parameters>
     void run(const char* sql, const Parameters&... parameters) {
-        Statement(database_.get(), sql, parameters...).step();
+        prepared_.try_emplace(sql, database_.get(), sql).first->second.run(parameters...);
     }
 
     SqliteVfs vfs_;
     std::unique_ptr<sqlite3, Close> database_;
+    /// By the address of their text.
+    std::map<const char*, Statement> prepared_;
     bool isNew_ = false;
 };
 

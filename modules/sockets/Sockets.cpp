@@ -1,6 +1,4 @@
-// The one file that includes Asio and OpenSSL, which are slow to compile.
-
-#include "server/Listener.h"
+// Listening and connecting, in one file because Asio is slow to compile.
 
 #include <list>
 #include <thread>
@@ -14,7 +12,10 @@
 #include <boost/asio/steady_timer.hpp>
 #include <poll.h>
 
+#include "base/Blocking.h"
 #include "base/Error.h"
+#include "base/ThreadHeap.h"
+#include "server/Listener.h"
 
 namespace millrace {
 namespace {
@@ -22,6 +23,12 @@ namespace {
 namespace asio = boost::asio;
 using asio::ip::tcp;
 using boost::system::error_code;
+
+/// Owns the sockets of connections. It never runs: their threads wait for themselves, and no other need be woken.
+asio::io_context& dormantContext() {
+    static auto* const context = new asio::io_context();
+    return *context;
+}
 
 /// A socket whose blocking calls time out, which Asio's own do not. It has the members that a TLS stream asks for.
 // NOLINTBEGIN(readability-identifier-naming)
@@ -38,34 +45,46 @@ public:
     int handle() const { return handle_; }
 
     size_t read_some(asio::mutable_buffer buffer, error_code& error) {
-        return whenReady(POLLIN, error, [&] { return socket_.read_some(buffer, error); });
+        const size_t count = whenReady(POLLIN, isDrained_, error, [&] { return socket_.read_some(buffer, error); });
+        isDrained_ = count < buffer.size();
+        return count;
     }
     size_t write_some(asio::const_buffer buffer, error_code& error) {
-        return whenReady(POLLOUT, error, [&] { return socket_.write_some(buffer, error); });
+        return whenReady(POLLOUT, false, error, [&] { return socket_.write_some(buffer, error); });
     }
 
     std::chrono::milliseconds timeout = std::chrono::seconds(30);
-    /// If set, a wait goes on after the timeout, and one for input calls this first.
-    std::function<void()> onTimeout;
+    std::chrono::milliseconds interval{};
+    Connection::Waiting waiting;
 
 private:
     template <class Transfer>
-    size_t whenReady(short event, error_code& error, const Transfer& transfer) {
-        while (true) {
+    size_t whenReady(short event, bool waitsFirst, error_code& error, const Transfer& transfer) {
+        for (bool waits = waitsFirst; !waits || await(event); waits = true) {
             const size_t count = transfer();
             if (error != asio::error::would_block) return count;
-            pollfd wanted{.fd = handle_, .events = event};
-            if (poll(&wanted, 1, static_cast<int>(std::min<Int64>(timeout.count(), INT_MAX))) != 0) continue;
-            if (!onTimeout) {
-                error = asio::error::timed_out;
-                return 0;
-            }
-            if (event == POLLIN) onTimeout();
         }
+        error = asio::error::timed_out;
+        return 0;
+    }
+
+    /// False if the time is up.
+    bool await(short event) const {
+        const BlockingScope blocked;
+        const std::chrono::milliseconds step =
+            waiting ? interval : std::min<std::chrono::milliseconds>(timeout, std::chrono::days(1));
+        for (auto left = timeout; left.count() > 0; left -= step) {
+            pollfd wanted{.fd = handle_, .events = event};
+            if (poll(&wanted, 1, static_cast<int>(step.count())) != 0) return true;
+            if (waiting) waiting(event == POLLOUT);
+        }
+        return false;
     }
 
     tcp::socket socket_;
     int handle_;
+    /// The last read took all that there was.
+    bool isDrained_ = false;
 };
 // NOLINTEND(readability-identifier-naming)
 
@@ -95,15 +114,16 @@ public:
         tls_->handshake(asio::ssl::stream_base::client);
     }
 
-    void keepWaiting(std::function<void()> whileWaiting) {
-        socket_.timeout = std::chrono::milliseconds(50);
-        socket_.onTimeout = std::move(whileWaiting);
+    void whileWaiting(std::chrono::milliseconds interval, Waiting action) override {
+        socket_.interval = interval;
+        socket_.waiting = std::move(action);
     }
 
     void setTimeout(std::chrono::seconds timeout) override { socket_.timeout = timeout; }
 
     std::string_view arrived() override {
         if (!unread_.empty()) return unread_;
+        buffer_.resize(size_t{1} << 16);
         error_code error;
         const auto room = asio::buffer(buffer_.data(), buffer_.size());
         unread_ = {buffer_.data(), tls_ ? tls_->read_some(room, error) : socket_.read_some(room, error)};
@@ -112,13 +132,17 @@ public:
     }
     void consume(size_t count) override { unread_.remove_prefix(count); }
 
-    void write(std::string_view bytes) override {
+    /// Part of a message may have gone, so nothing may follow a write that fails.
+    void write(std::string_view bytes) override try {
         while (!bytes.empty()) {
             error_code error;
             const auto rest = asio::buffer(bytes.data(), bytes.size());
             bytes.remove_prefix(tls_ ? tls_->write_some(rest, error) : socket_.write_some(rest, error));
             check(error);
         }
+    } catch (...) {
+        interrupt();
+        throw;
     }
 
     Activity activity() const override {
@@ -129,7 +153,6 @@ public:
     void interrupt() override { shutdown(socket_.handle(), SHUT_RDWR); }
 
 private:
-    /// Part of a message may have gone, so nothing more may follow a fault.
     void check(const error_code& error) {
         if (!error) return;
         interrupt();
@@ -139,15 +162,14 @@ private:
 
     TimedSocket socket_;
     std::optional<asio::ssl::stream<TimedSocket&>> tls_;
-    PodVector<char> buffer_{size_t{1} << 16};
+    /// Made by the thread that reads, in its own pages.
+    PodVector<char> buffer_;
     std::string_view unread_;
 };
 
 /// All of its members belong to the thread that calls run().
 class Listener {
 public:
-    using Serve = std::function<void(Protocol, const ConnectionPtr&)>;
-
     Listener(const ServerConfig& config, const Serve& serve) : config_(config), serve_(serve) {
         if (config.secureTcpPort || config.httpsPort) loadCertificate();
         open("tcp_port", config.tcpPort, Protocol::Native, false);
@@ -206,13 +228,15 @@ private:
     }
 
     void accept(Port& port) {
-        port.acceptor.async_accept([this, &port](const error_code& error, tcp::socket socket) {
-            if (!error && clients_.size() < config_.maxConnections) start(std::move(socket), port);
-            if (!error) return accept(port);
-            // With no descriptor left, trying again at once would spin.
-            port.pause.expires_after(std::chrono::milliseconds(100));
-            port.pause.async_wait([this, &port](const error_code& /*cancelled*/) { accept(port); });
-        });
+        port.acceptor.async_accept(
+            tcp::socket::executor_type(dormantContext().get_executor()),
+            [this, &port](const error_code& error, tcp::socket socket) {
+                if (!error && clients_.size() < config_.maxConnections) start(std::move(socket), port);
+                if (!error) return accept(port);
+                // With no descriptor left, trying again at once would spin.
+                port.pause.expires_after(std::chrono::milliseconds(100));
+                port.pause.async_wait([this, &port](const error_code& /*cancelled*/) { accept(port); });
+            });
     }
 
     void start(tcp::socket socket, const Port& port) {
@@ -221,6 +245,7 @@ private:
             const asio::ip::address peer = socket.remote_endpoint().address();
             client->connection = std::make_shared<SocketConnection>(std::move(socket), peer);
             client->thread = std::jthread([this, client, protocol = port.protocol, secure = port.secure] {
+                preferSmallPages();
                 serve(client->connection, protocol, secure);
                 asio::post(io_, [this, client] { clients_.erase(client); });
             });
@@ -247,26 +272,36 @@ private:
     std::list<Client> clients_;
 };
 
+void listenUntilSignalled(const ServerConfig& config, const Serve& serve) { Listener(config, serve).run(); }
+
+ConnectionPtr connectTo(const ServerAddress& server, const Connection::Waiting& waiting) try {
+    constexpr std::chrono::milliseconds kInterval(50);
+    constexpr std::chrono::seconds kPatience(10);
+    const BlockingScope blocked;
+    asio::io_context io;
+    tcp::socket socket(io);
+    error_code outcome = asio::error::timed_out;
+    asio::async_connect(socket, tcp::resolver(io).resolve(server.host, server.port),
+                        [&](const error_code& error, const tcp::endpoint& /*peer*/) { outcome = error; });
+    for (auto waited = kInterval; io.run_for(kInterval), !io.stopped() && waited < kPatience; waited += kInterval) {
+        waiting(true);
+    }
+    if (outcome) throw boost::system::system_error(outcome);
+
+    const tcp::endpoint peer = socket.remote_endpoint();
+    const auto connection = std::make_shared<SocketConnection>(
+        tcp::socket(dormantContext(), peer.protocol(), socket.release()), peer.address());
+    connection->whileWaiting(kInterval, waiting);
+    if (server.secure) connection->startTls(server);
+    return connection;
+} catch (const boost::system::system_error& error) {
+    fail(ErrorCode::NETWORK_ERROR, "Cannot connect to {} on port {}: {}", server.host, server.port,
+         error.code().message());
+}
+
 }  // namespace
 
-void listenUntilSignalled(const ServerConfig& config,
-                          const std::function<void(Protocol, const ConnectionPtr&)>& serve) {
-    Listener(config, serve).run();
-}
-
-ConnectionPtr connectTo(const ServerAddress& server, std::function<void()> whileWaiting) {
-    static asio::io_context io;
-    try {
-        tcp::socket socket(io);
-        const tcp::endpoint peer = asio::connect(socket, tcp::resolver(io).resolve(server.host, server.port));
-        const auto connection = std::make_shared<SocketConnection>(std::move(socket), peer.address());
-        if (server.secure) connection->startTls(server);
-        connection->keepWaiting(std::move(whileWaiting));
-        return connection;
-    } catch (const boost::system::system_error& error) {
-        fail(ErrorCode::NETWORK_ERROR, "Cannot connect to {} on port {}: {}", server.host, server.port,
-             error.code().message());
-    }
-}
+extern "C" const Listen kListen = listenUntilSignalled;
+extern "C" const Connect kConnect = connectTo;
 
 }  // namespace millrace

@@ -4,6 +4,7 @@
 
 #include <absl/strings/ascii.h>
 #include <absl/strings/strip.h>
+#include <histedit.h>
 #include <poll.h>
 #include <unistd.h>
 
@@ -27,9 +28,27 @@ std::string_view commonStart(const std::vector<std::string>& words) {
     return common;
 }
 
-}  // namespace
+class TerminalEditor final : public LineEditor {
+public:
+    TerminalEditor(std::string historyFile, Completer complete);
 
-LineEditor::LineEditor(std::string historyFile, Completer complete)
+    std::optional<Line> read(std::string prompt) override;
+    bool hasMore() const override;
+    void remember(const std::string& entry) override;
+
+private:
+    static TerminalEditor& of(EditLine* editor);
+    unsigned char complete();
+
+    std::string historyFile_;
+    Completer complete_;
+    std::string prompt_;
+    bool discarded_ = false;
+    std::unique_ptr<History, void (*)(History*)> history_{history_init(), history_end};
+    std::unique_ptr<EditLine, void (*)(EditLine*)> editor_{nullptr, el_end};
+};
+
+TerminalEditor::TerminalEditor(std::string historyFile, Completer complete)
     : historyFile_(std::move(historyFile)), complete_(std::move(complete)) {
     std::setlocale(LC_CTYPE, "C.UTF-8");  // NOLINT(concurrency-mt-unsafe): no statement is running.
     HistEvent event;
@@ -65,13 +84,13 @@ LineEditor::LineEditor(std::string historyFile, Completer complete)
     el_source(editor, nullptr);
 }
 
-LineEditor& LineEditor::of(EditLine* editor) {
+TerminalEditor& TerminalEditor::of(EditLine* editor) {
     void* self = nullptr;
     el_get(editor, EL_CLIENTDATA, &self);
-    return *static_cast<LineEditor*>(self);
+    return *static_cast<TerminalEditor*>(self);
 }
 
-std::optional<LineEditor::Line> LineEditor::read(std::string prompt) {
+std::optional<LineEditor::Line> TerminalEditor::read(std::string prompt) {
     prompt_ = std::move(prompt);
     int count = 0;
     const char* text = el_gets(editor_.get(), &count);
@@ -80,7 +99,7 @@ std::optional<LineEditor::Line> LineEditor::read(std::string prompt) {
     return Line{.text = std::string(absl::StripSuffix(text, "\n"))};
 }
 
-bool LineEditor::hasMore() const {
+bool TerminalEditor::hasMore() const {
     // Only in the editor's mode does the terminal show a line that has not ended.
     el_set(editor_.get(), EL_PREP_TERM, 1);
     const bool isWaiting = isInputWaiting();
@@ -88,7 +107,7 @@ bool LineEditor::hasMore() const {
     return isWaiting;
 }
 
-void LineEditor::remember(const std::string& entry) {
+void TerminalEditor::remember(const std::string& entry) {
     HistEvent event;
     // Another shell may have added to the file.
     if (access(historyFile_.c_str(), W_OK) == 0) history(history_.get(), &event, H_CLEAR);
@@ -97,7 +116,7 @@ void LineEditor::remember(const std::string& entry) {
     history(history_.get(), &event, H_SAVE, historyFile_.c_str());
 }
 
-unsigned char LineEditor::complete() {
+unsigned char TerminalEditor::complete() {
     const LineInfo* line = el_line(editor_.get());
     const char* start = line->cursor;
     while (start != line->buffer && (absl::ascii_isalnum(start[-1]) || start[-1] == '_')) --start;
@@ -116,5 +135,13 @@ unsigned char LineEditor::complete() {
                  words.size() > kMostShown ? "  ..." : "");
     return CC_REDISPLAY;
 }
+
+std::unique_ptr<LineEditor> makeEditor(std::string historyFile, LineEditor::Completer complete) {
+    return std::make_unique<TerminalEditor>(std::move(historyFile), std::move(complete));
+}
+
+}  // namespace
+
+extern "C" const LineEditor::Maker kMakeEditor = makeEditor;
 
 }  // namespace millrace

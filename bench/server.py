@@ -1,0 +1,284 @@
+"""Times `millrace server` beside Debian's clickhouse-server, each started on loopback with a folder of its own.
+
+It needs Debian's packages clickhouse-server, clickhouse-client, clickhouse-tools, wrk and curl. Both servers are driven
+by the same clients. A ratio above 1 means that Millrace is better.
+"""
+
+import argparse
+import json
+import os
+import random
+import re
+import socket
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from http.client import HTTPConnection
+from pathlib import Path
+from typing import IO
+from urllib.parse import quote
+
+HOST = "127.0.0.1"
+CONNECTIONS = 16
+ROWS = 10_000_000
+COLUMNS = "(id UInt64, amount UInt32, label String) ENGINE = MergeTree ORDER BY id"
+GENERATED = f"SELECT number, intHash32(number), concat('item ', toString(intHash32(number) % 1000000)) FROM numbers({ROWS})"
+LOOKUP = "SELECT amount, label FROM items WHERE id = {}"
+HEAVY = "SELECT uniqExact(cityHash64(label, amount)), sum(length(replaceAll(label, '1', '22'))) FROM items"
+
+# Debian's defaults, but for the addresses and the folders.
+CLICKHOUSE_CONFIG = """<yandex>
+  <logger><level>warning</level><log>{folder}/log</log></logger>
+  <listen_host>{host}</listen_host><http_port>{http}</http_port><tcp_port>{tcp}</tcp_port>
+  <path>{folder}/</path><users_config>users.xml</users_config>
+  <max_connections>4096</max_connections><keep_alive_timeout>3</keep_alive_timeout>
+  <max_concurrent_queries>100</max_concurrent_queries><mark_cache_size>5368709120</mark_cache_size>
+</yandex>"""
+CLICKHOUSE_USERS = """<yandex>
+  <profiles><default/></profiles><quotas><default/></quotas>
+  <users><default><password/><networks><ip>{host}</ip></networks><profile>default</profile><quota>default</quota></default></users>
+</yandex>"""
+
+# wrk sends the statements of a file in turn. They are made into requests beforehand, so that it costs little.
+WRK_SCRIPT = """
+local requests, sent = {}, 0
+function init(arguments)
+  for statement in io.lines(arguments[1]) do requests[#requests + 1] = wrk.format("POST", "/", nil, statement) end
+end
+function request()
+  sent = sent + 1
+  return requests[sent % #requests + 1]
+end
+function done(summary)
+  print("rate " .. (summary.requests - summary.errors.status) / summary.duration * 1e6)
+end
+"""
+
+
+def run(*command: object, stdin: IO[bytes] | int = subprocess.DEVNULL) -> str:
+    result = subprocess.run([str(word) for word in command], stdin=stdin, capture_output=True, text=True, check=False)
+    if result.returncode:
+        sys.exit(f"{command[0]} failed: {result.stderr}")
+    return result.stdout
+
+
+def best_seconds(action: Callable[[], object], prepare: Callable[[], object] = lambda: None) -> float:
+    times = []
+    for _ in range(2):
+        prepare()
+        start = time.perf_counter()
+        action()
+        times.append(time.perf_counter() - start)
+    return min(times)
+
+
+@dataclass
+class Server:
+    pid: int
+    http: int
+    tcp: int
+    folder: Path
+    seconds: int
+
+    @property
+    def url(self) -> str:
+        return f"http://{HOST}:{self.http}/"
+
+    def query(self, sql: str) -> str:
+        connection = HTTPConnection(HOST, self.http)
+        connection.request("POST", "/", sql)
+        response = connection.getresponse()
+        body = response.read().decode()
+        connection.close()
+        if response.status != 200:
+            sys.exit(body)
+        return body.strip()
+
+    def client(self, sql: str, stdin: IO[bytes] | int = subprocess.DEVNULL) -> None:
+        run("clickhouse-client", "--host", HOST, "--port", self.tcp, "--query", sql, stdin=stdin)
+
+    def curl(self, sql: str, *options: object) -> None:
+        run("curl", "--silent", "--show-error", "--fail", *options, f"{self.url}?query={quote(sql)}")
+
+    def create(self, table: str) -> None:
+        self.query(f"DROP TABLE IF EXISTS {table}")
+        self.query(f"CREATE TABLE {table} {COLUMNS}")
+
+    def fill(self) -> None:
+        if self.query("EXISTS TABLE items") == "0":
+            self.create("items")
+            self.query(f"INSERT INTO items {GENERATED}")
+            self.query("OPTIMIZE TABLE items FINAL")
+
+    def statements(self, template: str) -> Path:
+        path = self.folder / "statements.sql"
+        path.write_text("".join(template.format(key) + "\n" for key in random.Random(1).sample(range(ROWS), 50_000)))
+        return path
+
+    def http_rate(self, template: str) -> float:
+        script = self.folder / "wrk.lua"
+        script.write_text(WRK_SCRIPT)
+        options = ["-t1", f"-c{CONNECTIONS}", f"-d{self.seconds}s", "--timeout=30s", "-s", script]
+        return float(run("wrk", *options, self.url, "--", self.statements(template)).rpartition("rate ")[2])
+
+    def native_rate(self, template: str) -> float:
+        report = self.folder / "report.json"
+        options = ["--host", HOST, "--port", self.tcp, "-c", CONNECTIONS, "-t", self.seconds, "-d", 0, "--json", report]
+        with self.statements(template).open("rb") as statements:
+            run("clickhouse-benchmark", *options, stdin=statements)
+        return float(json.loads(report.read_text())["statistics"]["QPS"])
+
+    def lookup_times(self) -> list[float]:
+        """Sorted milliseconds, from one connection. A bare socket keeps this client's own time out of them."""
+        times, keys = [], random.Random(2)
+        with socket.create_connection((HOST, self.http)) as peer:
+            deadline = time.monotonic() + self.seconds
+            while time.monotonic() < deadline:
+                request = f"GET /?query={quote(LOOKUP.format(keys.randrange(ROWS)))} HTTP/1.1\r\nHost: {HOST}\r\n\r\n"
+                start = time.perf_counter()
+                peer.sendall(request.encode())
+                reply = peer.recv(4096)
+                while not (reply.endswith(b"0\r\n\r\n") if b"chunked" in reply else b"\titem " in reply):
+                    reply += peer.recv(4096) or sys.exit(f"A lookup got only {reply!r}")
+                times.append((time.perf_counter() - start) * 1000)
+        return sorted(times)
+
+    def cpu_seconds(self) -> float:
+        return sum(int(path.read_text().split()[0]) for path in Path(f"/proc/{self.pid}/task").glob("*/schedstat")) / 1e9
+
+    def resident_megabytes(self) -> float:
+        return int(re.findall(r"VmRSS:\s*(\d+)", Path(f"/proc/{self.pid}/status").read_text())[0]) / 1024
+
+
+# Each measurement gives figures by their names. More is better only of those in "a second".
+Figures = Iterator[tuple[str, float]]
+
+
+def idle(server: Server) -> Figures:
+    server.query("SELECT 1")
+    time.sleep(0.5)
+    before = server.cpu_seconds()
+    time.sleep(server.seconds)
+    yield "idle, % of a core", (server.cpu_seconds() - before) / server.seconds * 100
+    yield "idle, MB", server.resident_megabytes()
+
+
+def lookups(server: Server) -> Figures:
+    server.fill()
+    yield "lookups a second, HTTP", server.http_rate(LOOKUP)
+    yield "lookups a second, native", server.native_rate(LOOKUP)
+
+
+def inserts(server: Server) -> Figures:
+    server.create("singles")
+    yield "one-row inserts a second, HTTP", server.http_rate("INSERT INTO singles VALUES ({}, 1, 'item')")
+    server.query("DROP TABLE singles")
+
+
+def results(server: Server) -> Figures:
+    server.fill()
+    sql = "SELECT * FROM items FORMAT "
+    yield "result in TSV, HTTP, s", best_seconds(lambda: server.curl(sql + "TabSeparated", "-o", os.devnull))
+    yield "result in Native, HTTP, s", best_seconds(lambda: server.curl(sql + "Native", "-o", os.devnull))
+    yield "result, native, s", best_seconds(lambda: server.client(sql + "Null"))
+
+
+def bulk(server: Server) -> Figures:
+    server.fill()
+    data = server.folder / "rows"
+
+    def over_http(format_name: str) -> None:
+        server.curl(f"INSERT INTO loaded FORMAT {format_name}", "-X", "POST", "-T", data)
+
+    def over_native(format_name: str) -> None:
+        with data.open("rb") as rows:
+            server.client(f"INSERT INTO loaded FORMAT {format_name}", rows)
+
+    def load(send: Callable[[str], None], format_name: str) -> float:
+        server.curl(f"SELECT * FROM items ORDER BY id FORMAT {format_name}", "-o", data)
+        seconds = best_seconds(lambda: send(format_name), lambda: server.create("loaded"))
+        if server.query("SELECT count() FROM loaded") != str(ROWS):
+            sys.exit("Rows are missing")
+        server.query("DROP TABLE loaded")
+        return seconds
+
+    yield "insert of TSV, HTTP, s", load(over_http, "TabSeparated")
+    yield "insert of Native, HTTP, s", load(over_http, "Native")
+    yield "insert, native, s", load(over_native, "Native")
+
+
+def latency(server: Server) -> Figures:
+    server.fill()
+    server.query(HEAVY)
+    alone = server.lookup_times()
+    heavy = ["clickhouse-benchmark", "--host", HOST, "--port", str(server.tcp), "-d", "0"]
+    with subprocess.Popen(heavy, stdin=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as repeater:
+        with suppress(subprocess.TimeoutExpired):
+            repeater.communicate(HEAVY, timeout=0.5)
+        beside = server.lookup_times()
+        repeater.kill()
+    median, p99 = alone[len(alone) // 2], beside[len(beside) * 99 // 100]
+    yield "lookup alone, median, ms", median
+    yield "lookup alone, p99, ms", alone[len(alone) * 99 // 100]
+    yield "lookup beside a heavy query, p99, ms", p99
+    yield "  as a multiple of the median alone", p99 / median
+
+
+MEASUREMENTS = {measure.__name__: measure for measure in (idle, lookups, inserts, results, bulk, latency)}
+
+
+def free_ports() -> tuple[int, int]:
+    with socket.create_server((HOST, 0)) as first, socket.create_server((HOST, 0)) as second:
+        return first.getsockname()[1], second.getsockname()[1]
+
+
+@contextmanager
+def started(engine: Path | None, seconds: int) -> Iterator[Server]:
+    """Millrace, or with no engine ClickHouse."""
+    http, tcp = free_ports()
+    with tempfile.TemporaryDirectory() as folder:
+        if engine:
+            flags = {"path": f"{folder}/data", "listen_host": HOST, "http_port": http, "tcp_port": tcp}
+            command = [str(engine), "server", *(f"--{name}={value}" for name, value in flags.items())]
+        else:
+            Path(folder, "config.xml").write_text(CLICKHOUSE_CONFIG.format(folder=folder, host=HOST, http=http, tcp=tcp))
+            Path(folder, "users.xml").write_text(CLICKHOUSE_USERS.format(host=HOST))
+            command = ["/usr/sbin/clickhouse-server", f"--config-file={folder}/config.xml"]
+        with subprocess.Popen(command, stdin=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
+            try:
+                server = Server(process.pid, http, tcp, Path(folder), seconds)
+                server.curl("SELECT 1", "--retry", 10, "--retry-delay", 1, "--retry-connrefused")
+                yield server
+            finally:
+                process.kill()
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("names", nargs="*", choices=MEASUREMENTS, help="what to measure; by default everything")
+    parser.add_argument("--engine", type=Path, default=Path(__file__).parents[1] / "build/release/bin/millrace")
+    parser.add_argument("--seconds", type=int, default=5, help="how long each rate is measured for")
+    parser.add_argument("--alone", action="store_true", help="leave ClickHouse out")
+    options = parser.parse_args()
+
+    def measure(engine: Path | None) -> dict[str, float]:
+        with started(engine, options.seconds) as server:
+            return dict(figure for name in options.names or MEASUREMENTS for figure in MEASUREMENTS[name](server))
+
+    ours = measure(options.engine)
+    theirs = {} if options.alone else measure(None)
+    print(f"{'':38}{'Millrace':>11}" + (f"{'ClickHouse':>12}{'ratio':>8}" if theirs else ""))
+    for name, value in ours.items():
+        line = f"{name:38}{value:11.5g}"
+        if theirs:
+            more, less = (value, theirs[name]) if "a second" in name else (theirs[name], value)
+            line += f"{theirs[name]:12.5g}" + (f"{more / less:8.1f}" if less else "")
+        print(line)
+
+
+if __name__ == "__main__":
+    main()
