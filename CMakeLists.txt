@@ -47,4 +47,10 @@ foreach(module IN LISTS modules)
   add_subdirectory(${folder})
 endforeach()
 
+include(cmake/Install.cmake)
 add_subdirectory(tests/unit EXCLUDE_FROM_ALL)
+
+# The examples are built against the installed package. This gives linters and editors their flags.
+file(GLOB sources CONFIGURE_DEPENDS examples/*.cpp)
+add_library(examples OBJECT EXCLUDE_FROM_ALL ${sources})
+target_include_directories(examples PRIVATE include)

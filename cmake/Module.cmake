@@ -15,4 +15,5 @@ function(millrace_add_module name)
   set_target_properties(${name}_module PROPERTIES
     OUTPUT_NAME ${name} PREFIX "" DEFINE_SYMBOL "" LIBRARY_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/lib/millrace)
   add_dependencies(millrace ${name}_module)
+  set_property(GLOBAL APPEND PROPERTY MILLRACE_MODULES ${name}_module)
 endfunction()

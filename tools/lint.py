@@ -35,7 +35,7 @@ def is_script(path: Path, interpreter: bytes) -> bool:
 @cache
 def includes(path: Path) -> list[Path]:
     """The project's own files that this one includes."""
-    folders = [path.parent, ROOT / "src", ROOT / "tests/unit"]
+    folders = [path.parent, ROOT / "src", ROOT / "include", ROOT / "tests/unit"]
     names = INCLUDE.findall(path.read_text())
     return [folder / name for name in names for folder in folders if (folder / name).is_file()]
 
@@ -55,7 +55,7 @@ def respects_layers(sources: list[Path]) -> bool:
 
     def level(path: Path) -> int:
         top, folder, *_ = path.relative_to(ROOT).parts
-        return layers.index(folder) if top == "src" else len(layers)
+        return layers.index(folder) if top == "src" else layers.index("api") if top == "include" else len(layers)
 
     faults = [(source, header) for source in sources for header in includes(source) if level(header) > level(source)]
     for source, header in faults:

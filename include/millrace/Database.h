@@ -51,7 +51,7 @@ public:
     void execute(std::string_view sql, const Parameters& parameters = {});
     /// Begins one statement that gives rows.
     Result query(std::string_view sql, const Parameters& parameters = {});
-    /// Begins one INSERT that has no data of its own: `INSERT INTO t (a, b)`.
+    /// Begins one INSERT that has no data of its own: `INSERT INTO t (a, b) VALUES`.
     Insertion insert(std::string_view sql, const Parameters& parameters = {});
 
     /// Makes the statements that this connection is running fail with QUERY_WAS_CANCELLED. Thread-safe.
