@@ -2,6 +2,11 @@
 include(CMakePackageConfigHelpers)
 
 get_property(module_targets GLOBAL PROPERTY MILLRACE_MODULES)
+# The build tree has the same layout. Otherwise CMake would pad its search paths with empty entries, which the loader
+# takes for the current directory.
+set_target_properties(millrace library ${module_targets} PROPERTIES BUILD_WITH_INSTALL_RPATH ON)
+set_target_properties(millrace PROPERTIES INSTALL_RPATH $ORIGIN/../lib)
+
 set_target_properties(library PROPERTIES EXPORT_NAME millrace)
 target_compile_features(library INTERFACE cxx_std_20)
 # An older compiler links against its own C++ runtime, which lacks symbols that the one beside the library has.
@@ -10,7 +15,7 @@ target_link_options(library INTERFACE $<INSTALL_INTERFACE:LINKER:--allow-shlib-u
 install(TARGETS millrace RUNTIME DESTINATION bin)
 install(TARGETS library EXPORT millrace LIBRARY DESTINATION lib INCLUDES DESTINATION include)
 install(TARGETS ${module_targets} LIBRARY DESTINATION lib/millrace)
-# INSTALL_RPATH would leave the path that the compiler's own configuration adds, which is the build environment's.
+# This takes out the path that the compiler's own configuration adds, which is the build environment's.
 install(CODE [[
   set(prefix $ENV{DESTDIR}${CMAKE_INSTALL_PREFIX})
   file(RPATH_SET FILE ${prefix}/bin/millrace NEW_RPATH $ORIGIN/../lib)
