@@ -8,6 +8,7 @@
 #include "processors/sort/MergingSortedTransform.h"
 #include "processors/sort/Sorting.h"
 #include "storage/merge_tree/Footprint.h"
+#include "storage/merge_tree/KeySpans.h"
 #include "storage/merge_tree/PartScan.h"
 
 namespace millrace {
@@ -90,29 +91,42 @@ Pipe scanMerged(const TableLayoutPtr& layout, const Parts& parts, const ScanRequ
         std::ranges::move(makeColumns(fields), std::back_inserter(outputs));
     }
     if (parts.empty()) return {header, {}};
-    ScanRequest ofPart{.columns = request.columns, .filterColumns = request.filterColumns, .filters = request.filters};
-    ofPart.columns.append_range(columnsToMerge(*layout));
-
+    ScanRequest ofPart{.columns = columnsToMerge(*layout), .filters = request.filters};
+    ofPart.columns.append_range(request.columns);
     const SortDescription& order = layout->sortKey.order;
-    const bool interleaves = parts.size() > 1 && !order.empty();
-    const auto memory =
-        interleaves ? reserveMemory(Footprint(parts, storedAmong(*layout, ofPart.inputs())).toMerge(parts)) : nullptr;
-    std::vector<Pipe> pipes;
-    if (memory) {
-        for (size_t i = 0; i < parts.size(); ++i) pipes.push_back(scanParts(layout, {&parts[i], 1}, ofPart, i));
-    } else {
-        pipes.push_back(scanParts(layout, parts, ofPart));
+    const auto withKeys = [&](Pipe pipe) {
+        pipe.addSimpleTransform(
+            [&](const Header& input) { return std::make_unique<ExpressionTransform>(input, header, outputs); });
+        return pipe;
+    };
+
+    std::shared_ptr<const void> memory;
+    size_t streams = request.streams;
+    if (!order.empty() && (parts.size() > 1 || streams > 1)) {
+        const size_t bytes = Footprint(parts, storedAmong(*layout, ofPart.columns)).toMerge(parts);
+        for (memory = reserveMemory(streams * bytes); !memory && streams > 1; memory = reserveMemory(streams * bytes)) {
+            streams /= 2;
+        }
     }
-    Pipe pipe = unitePipes(std::move(pipes));
-    pipe.addSimpleTransform(
-        [&](const Header& input) { return std::make_unique<ExpressionTransform>(input, header, outputs); });
-    if (memory) {
-        pipe.hold(memory);
-        pipe.addTransform(makeMergingSortedTransform(header, parts.size(), order));
-    } else if (interleaves) {
-        addSorting(pipe, order, {}, request.streams);
+    std::vector<Pipe> merged;
+    if (!memory) {
+        merged.push_back(withKeys(scanParts(layout, parts, ofPart)));
+        if (!order.empty() && parts.size() > 1) addSorting(merged.back(), order, {}, request.streams);
     }
-    if (layout->rule) pipe.addTransform(std::make_unique<FoldingTransform>(header, layout, scope));
+    for (const Exprs& span : memory ? keySpans(layout, parts, ofPart, streams) : std::vector<Exprs>()) {
+        ScanRequest ofSpan = ofPart;
+        ofSpan.filters.append_range(span);
+        std::vector<Pipe> pipes;
+        for (size_t i = 0; i < parts.size(); ++i) pipes.push_back(scanParts(layout, {&parts[i], 1}, ofSpan, i));
+        Pipe& pipe = merged.emplace_back(withKeys(unitePipes(std::move(pipes))));
+        if (parts.size() > 1) pipe.addTransform(makeMergingSortedTransform(header, parts.size(), order));
+    }
+    Pipe pipe = unitePipes(std::move(merged));
+    pipe.hold(memory);
+    if (layout->rule) {
+        pipe.addSimpleTransform(
+            [&](const Header& input) { return std::make_unique<FoldingTransform>(input, layout, scope); });
+    }
     return pipe;
 }
 
@@ -120,6 +134,7 @@ Pipe scanFinal(const TableLayoutPtr& layout, const Parts& parts, const ScanReque
     // A column that the merge carries anyway is taken from there, which also gives the rule's new values.
     Substitutions carried;
     Header inSortKey;
+    Substitutions toStored;
     const Header ofRule = ruleFields(*layout);
     ScanRequest merged{.streams = request.streams};
     for (const Field& field : request.inputs()) {
@@ -131,6 +146,7 @@ Pipe scanFinal(const TableLayoutPtr& layout, const Parts& parts, const ScanReque
         if (inKey != layout->sortKey.parts.end()) {
             carried[field.id] = makeColumn(layout->sortKey.fields[inKey - layout->sortKey.parts.begin()]);
             inSortKey.push_back(field);
+            toStored[field.id] = *inKey;
         } else if (const auto position = findColumnNamed(ofRule, field.name)) {
             carried[field.id] = makeColumn(ofRule[*position]);
         } else {
@@ -138,19 +154,22 @@ Pipe scanFinal(const TableLayoutPtr& layout, const Parts& parts, const ScanReque
         }
     }
     // Filters on the sort key keep or drop whole groups, so they can prune, unless an earlier filter guards them.
-    merged.filterColumns = inSortKey;
     const auto later = std::ranges::find_if_not(request.filters, [&](const ExprPtr& filter) {
         return filter->deterministic && isComputableFrom(filter, inSortKey);
     });
-    merged.filters.assign(request.filters.begin(), later);
+    for (const ExprPtr& filter : std::span(request.filters.begin(), later))
+        merged.filters.push_back(substitute(filter, toStored));
 
     Pipe pipe = scanMerged(layout, parts, merged, FoldingRule::Scope::AllRows);
     for (const ExprPtr& filter : std::span(later, request.filters.end())) {
-        pipe.addTransform(std::make_unique<FilterTransform>(pipe.header(), pipe.header(), substitute(filter, carried)));
+        pipe.addSimpleTransform([&](const Header& input) {
+            return std::make_unique<FilterTransform>(input, input, substitute(filter, carried));
+        });
     }
     Exprs outputs;
     for (const Field& field : request.columns) outputs.push_back(substitute(makeColumn(field), carried));
-    pipe.addTransform(std::make_unique<ExpressionTransform>(pipe.header(), request.columns, outputs));
+    pipe.addSimpleTransform(
+        [&](const Header& input) { return std::make_unique<ExpressionTransform>(input, request.columns, outputs); });
     return pipe;
 }
 

@@ -5,8 +5,10 @@
 
 namespace millrace {
 
-/// One stream of the parts' rows, in the order of the sort key and folded by the table's rule. Its columns are the
-/// sort key's parts, then the rule's columns, then the request's. The request's filters are applied before folding.
+/// The parts' rows, in the order of the sort key and folded by the table's rule. If the request allows several streams,
+/// each has a span of the key. The columns are the sort key's parts, then the rule's columns, then the request's. The
+/// request's filters read only columnsToMerge(), and are applied before folding.
+///
 /// Parts that are too many to read side by side are read one after another, and sorted.
 Pipe scanMerged(const TableLayoutPtr& layout, const Parts& parts, const ScanRequest& request, FoldingRule::Scope scope);
 

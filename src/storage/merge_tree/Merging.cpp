@@ -248,7 +248,7 @@ void tendParts(const PartSetPtr& set, size_t threads) {
             expireRows(set, {}, 1);
         });
     }
-    if (nextMerge(*set, kFewParts).empty()) return;
+    if (!set->awaitsMerge && nextMerge(*set, kFewParts).empty()) return;
     const auto work = [set] {
         set->awaitsMerge = false;
         mergeSurplus(set, kFewParts, 1);
