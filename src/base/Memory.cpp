@@ -1,10 +1,12 @@
 #include "base/Memory.h"
 
+#include <bit>
 #include <new>
 #include <utility>
 
 #include "base/Error.h"
 #include "base/MemoryAccount.h"
+#include "base/MemoryMeter.h"
 
 namespace millrace {
 namespace {
@@ -18,14 +20,19 @@ constexpr size_t kLargestAllocation = size_t{1} << 46;
 struct alignas(16) Receipt {
     /// Null for a small allocation.
     std::shared_ptr<MemoryAccount> charged;
-    /// Only to be compared: the account of a small allocation may have gone.
-    const MemoryAccount* payer;
+    /// The tags of the account and the meter that were current.
+    UInt32 payer;
+    UInt32 meter;
     size_t bytes;
 };
+
+/// Tells an object from others without referring to it, since it may have gone before an allocation is freed.
+UInt32 tagOf(const void* object) { return static_cast<UInt32>(std::bit_cast<UInt64>(object) / alignof(Int64)); }
 
 constexpr size_t kOverhead = sizeof(Receipt) + kPadding;
 
 thread_local const std::shared_ptr<MemoryAccount>* scopedAccount = nullptr;
+thread_local MemoryMeter* scopedMeter = nullptr;
 thread_local Int64 balance = 0;
 /// What small allocations have yet to add to the scoped account.
 thread_local Int64 unposted = 0;
@@ -34,8 +41,8 @@ void post() noexcept {
     if (unposted != 0) MemoryAccount::current()->adjust(std::exchange(unposted, 0));
 }
 
-void countSmall(const MemoryAccount* payer, Int64 bytes) noexcept {
-    if (!scopedAccount || scopedAccount->get() != payer) return MemoryAccount::process()->adjust(bytes);
+void countSmall(UInt32 payer, Int64 bytes) noexcept {
+    if (!scopedAccount || tagOf(scopedAccount->get()) != payer) return MemoryAccount::process()->adjust(bytes);
     unposted += bytes;
     if (unposted < -kMostUnposted) post();
 }
@@ -54,6 +61,10 @@ MemoryScope::~MemoryScope() {
     scopedAccount = outer_;
 }
 
+MemoryMeter::Scope::Scope(MemoryMeter& meter) : outer_(std::exchange(scopedMeter, &meter)) {}
+
+MemoryMeter::Scope::~Scope() { scopedMeter = outer_; }
+
 void* allocate(size_t bytes) {
     if (bytes > kLargestAllocation) fail(ErrorCode::MEMORY_LIMIT_EXCEEDED, "Cannot allocate {} bytes at once", bytes);
     const std::shared_ptr<MemoryAccount>& account = MemoryAccount::current();
@@ -69,9 +80,12 @@ void* allocate(size_t bytes) {
         if (!isSmall) account->release(bytes);
         fail(ErrorCode::CANNOT_ALLOCATE_MEMORY, "The system cannot give {} more bytes of memory", bytes);
     }
-    if (isSmall) countSmall(account.get(), static_cast<Int64>(bytes + kOverhead));
+    if (isSmall) countSmall(tagOf(account.get()), static_cast<Int64>(bytes + kOverhead));
     balance += static_cast<Int64>(bytes);
-    return new (memory) Receipt{.charged = isSmall ? nullptr : account, .payer = account.get(), .bytes = bytes} + 1;
+    if (scopedMeter) scopedMeter->add(static_cast<Int64>(bytes + kOverhead));
+    auto* receipt = new (memory) Receipt{.payer = tagOf(account.get()), .meter = tagOf(scopedMeter), .bytes = bytes};
+    if (!isSmall) receipt->charged = account;
+    return receipt + 1;
 }
 
 void deallocate(void* memory) noexcept {
@@ -83,6 +97,8 @@ void deallocate(void* memory) noexcept {
         countSmall(receipt->payer, -static_cast<Int64>(receipt->bytes + kOverhead));
     }
     balance -= static_cast<Int64>(receipt->bytes);
+    if (scopedMeter && tagOf(scopedMeter) == receipt->meter)
+        scopedMeter->add(-static_cast<Int64>(receipt->bytes + kOverhead));
     receipt->~Receipt();
     ::operator delete(receipt);
 }

@@ -274,6 +274,15 @@ size_t pieceBytes(size_t threads) {
     return std::max(piece, kSmallestPiece);
 }
 
+bool hasRoomToDouble(size_t bytes) {
+    if (bytes < kLeastListed) return true;
+    for (const MemoryAccount* at = MemoryAccount::current().get(); at; at = at->parent()) {
+        // The old copy of its largest part lives on while the new one is filled.
+        if (at->limit() != 0 && fixedBytes(*at) + (5 * bytes / 2) > comfortableBytes(at->limit())) return false;
+    }
+    return true;
+}
+
 bool isSpillingForced() { return MemoryAccount::current()->ledger().isForced; }
 
 void setShrinkableCache(void (*shrink)(size_t bytes), const std::atomic<size_t>& held) {

@@ -44,6 +44,8 @@ public:
     void update(const std::function<size_t()>& change);
     /// Waits for any spill that is under way. None will follow, so the data is the owner's alone.
     void pin();
+    /// Whether an update() would probably have to wait its turn.
+    bool isBusy() const { return state_.load(std::memory_order_relaxed) != State::Idle; }
 
 private:
     friend class Relief;
@@ -93,6 +95,10 @@ private:
 /// joins, the heads of the runs that it merges, a batch that it is about to write. It shrinks as more queries compete,
 /// so ask again for each piece. Under force_spilling it is a few hundred kilobytes.
 size_t pieceBytes(size_t threads);
+
+/// Whether a Spillable of this size could grow by doubling, as a single hash table does. Nobody can spill it in the
+/// middle of that, so otherwise its owner should do so first.
+bool hasRoomToDouble(size_t bytes);
 
 /// Whether force_spilling is on. Spillable and MemoryGrant obey it by themselves.
 bool isSpillingForced();

@@ -192,7 +192,7 @@ Outcomes membership(const ValueSet& set, const ValueRange& range) {
 Test::Rule membershipRule(const ExprPtr& call) {
     return [call](const ValueRange& range) {
         const ValueSet& set = setOf(*call);
-        if (!set.isFinished() || (range.mayBeNull && (set.nullsMatch() || !call->type.isNullable()))) return Outcomes{};
+        if (!set.isListable() || (range.mayBeNull && (set.nullsMatch() || !call->type.isNullable()))) return Outcomes{};
         Outcomes outcomes = range.mayHaveValue ? membership(set, range) : Outcomes{.isTrue = false, .isFalse = false};
         outcomes.isNull = range.mayBeNull;
         return call->role() == Role::In ? outcomes : outcomes.negated();

@@ -5,6 +5,7 @@
 #include <hwy/contrib/sort/vqsort.h>
 
 #include "base/Error.h"
+#include "base/MemoryPressure.h"
 #include "base/Vectorize.h"
 #include "columns/Accumulator.h"
 #include "columns/ColumnBuilder.h"
@@ -12,6 +13,7 @@
 #include "columns/hash/IntegerKeys.h"
 #include "columns/hash/KeyTable.h"
 #include "columns/hash/NullKeys.h"
+#include "columns/spill/SpilledKeySet.h"
 
 namespace millrace {
 namespace {
@@ -73,12 +75,42 @@ struct ValueSet::Contents {
     }
 
     PodVector<UInt8> lookUp(const Columns& columns, size_t rows) const {
+        if (onDisk) return onDisk->contains(columns, rows);
         if (few) return equalsAny(*flatten(columns[0]), *few);
         if (dense) return dense->contains(*flatten(columns[0]));
         PodVector<UInt8> flags(rows);
         std::ranges::transform(table.find(columns, rows), flags.begin(),
                                [](UInt32 id) { return id != KeyTable::kAbsent; });
         return flags;
+    }
+
+    /// Returns the bytes that a spill would free.
+    size_t add(const Columns& keys, size_t rows) {
+        if (!onDisk && spillable && !hasRoomToDouble(table.byteSize())) spill();
+        if (onDisk) {
+            onDisk->insert(keys, rows);
+            return 0;
+        }
+        table.insert(keys, rows);
+        return table.byteSize();
+    }
+
+    void spill() {
+        onDisk = std::make_unique<SpilledKeySet>("IN", storedTypes(types, nullsMatch));
+        for (size_t first = 0; first < table.size(); first += kChunkRows) {
+            const size_t rows = std::min(kChunkRows, table.size() - first);
+            onDisk->insert(table.keys(consecutive(rows, first)), rows);
+        }
+        table = KeyTable(storedTypes(types, nullsMatch));
+    }
+
+    /// Decides where a set that may spill is to stay.
+    void settle() {
+        spillable->pin();
+        // Index analysis sorts a copy.
+        if (!onDisk) grant = MemoryGrant::request(SpillKind::Join, table.byteSize(), table.byteSize());
+        if (!onDisk && !grant) spill();
+        if (onDisk) onDisk->finish(threads);
     }
 
     DataTypes types;
@@ -90,6 +122,11 @@ struct ValueSet::Contents {
     ColumnPtr few;
     std::optional<DenseKeys> dense;
     Columns sorted;
+
+    size_t threads = 1;
+    std::unique_ptr<SpilledKeySet> onDisk;
+    std::optional<MemoryGrant> grant;
+    std::unique_ptr<Spillable> spillable;
 };
 
 ValueSet::ValueSet(DataTypes types, bool nullsMatch)
@@ -99,9 +136,16 @@ ValueSet::~ValueSet() = default;
 
 const DataTypes& ValueSet::types() const { return contents_->types; }
 bool ValueSet::nullsMatch() const { return contents_->nullsMatch; }
-bool ValueSet::isFinished() const { return contents_->isFinished; }
+bool ValueSet::isListable() const { return contents_->isFinished && !contents_->onDisk; }
 size_t ValueSet::size() const { return contents_->table.size(); }
 Columns ValueSet::columns() const { return contents_->table.allKeys(); }
+
+void ValueSet::allowSpilling(size_t threads) {
+    Contents& set = *contents_;
+    if (set.spillable) return;
+    set.threads = threads;
+    set.spillable = std::make_unique<Spillable>(SpillKind::Join, [&set] { set.spill(); });
+}
 
 void ValueSet::insert(const Columns& columns, size_t rows) {
     Columns keys = columns;
@@ -110,16 +154,20 @@ void ValueSet::insert(const Columns& columns, size_t rows) {
         keys = select(std::move(keys), whole);
         rows = whole.size();
     }
-    const std::scoped_lock lock(contents_->mutex);
+    Contents& set = *contents_;
+    const std::scoped_lock lock(set.mutex);
     // A plan that runs again, as a recursive one does, finds its sets already made.
-    if (!isFinished()) contents_->table.insert(keys, rows);
+    if (set.isFinished) return;
+    if (set.spillable) return set.spillable->update([&] { return set.add(keys, rows); });
+    set.add(keys, rows);
 }
 
 void ValueSet::finish() {
     Contents& set = *contents_;
     const std::scoped_lock lock(set.mutex);
-    if (isFinished()) return;
-    if (!set.nullsMatch && set.types.size() == 1 && set.types[0].width() != 0) {
+    if (set.isFinished) return;
+    if (set.spillable) set.settle();
+    if (!set.onDisk && !set.nullsMatch && set.types.size() == 1 && set.types[0].width() != 0) {
         const ColumnPtr values = columns().front();
         if (holdsWords(*values) && size() <= kFewValues) {
             set.few = values;
@@ -131,7 +179,7 @@ void ValueSet::finish() {
 }
 
 PodVector<UInt8> ValueSet::contains(const Columns& columns, size_t rows, bool negated) const {
-    if (!isFinished()) fail(ErrorCode::LOGICAL_ERROR, "The set of an IN was read before its subquery had run");
+    if (!contents_->isFinished) fail(ErrorCode::LOGICAL_ERROR, "The set of an IN was read before its subquery had run");
     Columns keys = columns;
     const PodVector<UInt8> anyNull = contents_->setNullsAside(keys);
     PodVector<UInt8> flags = contents_->lookUp(keys, rows);

@@ -14,15 +14,18 @@ public:
     const DataTypes& types() const;
     bool nullsMatch() const;
 
+    /// Lets the set go to disk if it outgrows the current query's memory. Call it before the first insert().
+    void allowSpilling(size_t threads);
     void insert(const Columns& columns, size_t rows);
     void finish();
-    /// The set of a subquery is not finished until its CreatingSets step has run.
-    bool isFinished() const;
+    /// Whether size() and what follows it may be called. Not so for the set of a subquery until its CreatingSets step
+    /// has run, nor ever for a set on disk.
+    bool isListable() const;
 
-    size_t size() const;
     /// A flag for each row: whether it is in the set or, if `negated`, whether it is not. The columns have the set's
     /// types, apart from Nullable, and any encoding.
     PodVector<UInt8> contains(const Columns& columns, size_t rows, bool negated = false) const;
+    size_t size() const;
     /// The rows, as flat columns, in no order.
     Columns columns() const;
     /// For index analysis: the distinct values of one column in ascending order, a flat column with no NULLs.

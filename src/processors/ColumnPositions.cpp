@@ -1,5 +1,7 @@
 #include "processors/ColumnPositions.h"
 
+#include <numeric>
+
 #include "columns/ColumnOperations.h"
 
 namespace millrace {
@@ -8,6 +10,12 @@ std::vector<size_t> columnPositions(const Header& header, const Header& wanted) 
     std::vector<size_t> positions;
     positions.reserve(wanted.size());
     for (const Field& field : wanted) positions.push_back(positionOf(header, field.id));
+    return positions;
+}
+
+std::vector<size_t> positionsFrom(size_t first, size_t count) {
+    std::vector<size_t> positions(count);
+    std::ranges::iota(positions, first);
     return positions;
 }
 

@@ -14,6 +14,7 @@ public:
     explicit KeyIndex(KeyShape shape) : shape_(shape) { clear(); }
 
     size_t size() const { return keys_.size() / shape_.words; }
+    size_t byteSize() const { return keys_.capacityInBytes() + slots_.capacityInBytes(); }
     const UInt64* keys() const { return keys_.data(); }
     /// The keys from an id onwards, for moving their strings.
     std::span<UInt64> keysFrom(size_t id) { return std::span(keys_).subspan(id * shape_.words); }

@@ -45,6 +45,8 @@ public:
     void copy(const KeyShape& shape, std::span<UInt64> keys);
 
     size_t byteSize() const { return arena_.capacityInBytes() + heldBytes_; }
+    /// The part of that which others allocated.
+    size_t heldBytes() const { return heldBytes_; }
 
 private:
     struct Latest {

@@ -28,6 +28,8 @@ KeyTable::~KeyTable() = default;
 
 size_t KeyTable::size() const { return parts_->index.size(); }
 
+size_t KeyTable::byteSize() const { return parts_->index.byteSize() + parts_->texts.byteSize(); }
+
 void KeyTable::clear() {
     parts_->index.clear(size());
     parts_->folder.forget();

@@ -18,6 +18,9 @@ public:
     ~KeyTable();
 
     size_t size() const;
+    size_t byteSize() const;
+    /// About the most that a table takes while it is filled with flat columns of this size.
+    static size_t bytesToHold(size_t rows, size_t bytes) { return (32 * rows) + (2 * bytes); }
     /// Forgets all keys, and keeps the memory.
     void clear();
 

@@ -179,7 +179,6 @@ SpillFile::~SpillFile() {
 SpilledChunk SpillFile::write(const Chunk& chunk) { return write({&chunk, 1}).front(); }
 
 std::vector<SpilledChunk> SpillFile::write(std::span<const Chunk> chunks) {
-    checkCancelled();
     Image image;
     std::vector<SpilledChunk> places;
     for (const Chunk& chunk : chunks) {
@@ -187,15 +186,27 @@ std::vector<SpilledChunk> SpillFile::write(std::span<const Chunk> chunks) {
         image.add(chunk);
         places.push_back({.offset = start, .bytes = image.size() - start, .rows = chunk.rows()});
     }
+    const UInt64 offset = append(image.size(), [&](UInt64 at) { image.writeTo(*file_, at); });
+    for (SpilledChunk& place : places) place.offset += offset;
+    return places;
+}
+
+UInt64 SpillFile::writeBytes(std::string_view bytes) {
+    return append(bytes.size(), [&](UInt64 at) { file_->writeAt(at, bytes); });
+}
+
+void SpillFile::readBytes(UInt64 offset, std::span<char> into) const { file_->readAt(offset, into); }
+
+UInt64 SpillFile::append(size_t bytes, const std::function<void(UInt64 offset)>& write) {
+    checkCancelled();
     try {
-        const UInt64 offset = claim(image.size());
-        image.writeTo(*file_, offset);
-        for (SpilledChunk& place : places) place.offset += offset;
+        const UInt64 offset = claim(bytes);
+        write(offset);
+        return offset;
     } catch (Error& error) {
         error.addContext(fmt::format("while {} was spilling to disk", owner_));
         throw;
     }
-    return places;
 }
 
 UInt64 SpillFile::claim(size_t bytes) {
@@ -215,20 +226,20 @@ UInt64 SpillFile::claim(size_t bytes) {
 Chunk SpillFile::read(const SpilledChunk& chunk) const {
     checkCancelled();
     PodVector<char> image(chunk.bytes);
-    file_->readAt(chunk.offset, image);
+    readBytes(chunk.offset, image);
     return ImageReader(std::move(image)).readChunk();
 }
 
 std::optional<Chunk> SpillReader::next() {
     // Larger chunks gain nothing from being copied.
-    constexpr size_t kSmallBytes = 32 << 10;
+    constexpr size_t kMostJoinedBytes = 64 << 10;
     const std::span<const SpilledChunk> rest = chunks_.chunks().subspan(next_);
     if (rest.empty()) return std::nullopt;
     size_t count = 1;
     size_t rows = rest[0].rows;
     for (size_t bytes = rest[0].bytes; count < rest.size(); rows += rest[count++].rows) {
         bytes += rest[count].bytes;
-        if (bytes > 2 * kSmallBytes || rows + rest[count].rows > kChunkRows) break;
+        if (bytes > kMostJoinedBytes || rows + rest[count].rows > kChunkRows || rest[count].form != rest[0].form) break;
     }
     next_ += count;
     std::vector<Chunk> chunks;

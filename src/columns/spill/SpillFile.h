@@ -1,6 +1,7 @@
 #pragma once
 
 #include <atomic>
+#include <functional>
 #include <optional>
 #include <string>
 
@@ -17,6 +18,8 @@ struct SpilledChunk {
     /// In the file, and in memory once it is read.
     UInt64 bytes = 0;
     UInt64 rows = 0;
+    /// Free for the owner to set, if it has chunks of several layouts. Only those of one form are joined.
+    UInt32 form = 0;
 };
 
 /// A sequence of chunks in one file: a sorted run, or a partition.
@@ -53,9 +56,15 @@ public:
     /// As often as wanted. The columns may have any encoding, and all share one allocation.
     Chunk read(const SpilledChunk& chunk) const;
 
+    /// For what is not a chunk. Returns the offset.
+    UInt64 writeBytes(std::string_view bytes);
+    void readBytes(UInt64 offset, std::span<char> into) const;
+
     bool isUsed() const { return size_ != 0; }
 
 private:
+    /// Has `write` fill that many bytes at the end of the file, and returns where they start.
+    UInt64 append(size_t bytes, const std::function<void(UInt64 offset)>& write);
     UInt64 claim(size_t bytes);
 
     std::string owner_;
@@ -64,13 +73,15 @@ private:
     std::atomic<UInt64> size_ = 0;
 };
 
-/// Reads chunks of the same columns in order, and joins those that are small.
+/// Reads chunks in order, and joins those that are small.
 class SpillReader {
 public:
     SpillReader(const SpillFile& file, SpilledChunks chunks) : file_(&file), chunks_(std::move(chunks)) {}
 
     /// Nothing at the end.
     std::optional<Chunk> next();
+    /// Of the chunk that next() last gave.
+    UInt32 form() const { return chunks_.chunks()[next_ - 1].form; }
     void rewind() { next_ = 0; }
 
 private:

@@ -27,7 +27,7 @@ SpilledPartitions::SpilledPartitions(SpillFile& file, std::vector<std::vector<si
 SpilledPartitions::Writer::Writer(SpilledPartitions& partitions, size_t side, size_t threads)
     : partitions_(&partitions), side_(side), threads_(threads) {}
 
-void SpilledPartitions::Writer::add(Chunk chunk) {
+void SpilledPartitions::Writer::add(Chunk chunk, UInt32 form) {
     constexpr size_t kLargestBatch = 16 << 20;
     const size_t rows = chunk.rows();
     if (rows == 0) return;
@@ -43,12 +43,14 @@ void SpilledPartitions::Writer::add(Chunk chunk) {
     Starts cursors = starts;
     for (UInt32 row = 0; row < rows; ++row) order[cursors[numbers[row]]++] = row;
 
-    Columns columns = millrace::take(chunk.takeColumns(), order);
+    Columns columns = chunk.takeColumns();
+    // A single row may be enormous.
+    if (rows > 1) columns = millrace::take(std::move(columns), order);
     for (ColumnPtr& column : columns) {
         if (column->isCoded()) column = flatten(column);
         bytes_ += column->byteSize();
     }
-    held_.push_back({.columns = std::move(columns), .starts = starts});
+    held_.push_back({.columns = std::move(columns), .starts = starts, .form = form});
     bytes_ += sizeof(SortedChunk);
     if (bytes_ >= std::min(pieceBytes(threads_) / 2, kLargestBatch)) flush();
 }
@@ -59,16 +61,20 @@ void SpilledPartitions::Writer::flush() {
     for (size_t number = 0; number < kFanOut; ++number) {
         std::vector<Chunk> slices;
         size_t rows = 0;
+        UInt32 formOfSlices = 0;
         const auto write = [&] {
-            written[number].add(partitions_->file_.write(concatenateChunks(std::exchange(slices, {}))));
+            SpilledChunk place = partitions_->file_.write(concatenateChunks(std::exchange(slices, {})));
+            place.form = formOfSlices;
+            written[number].add(place);
             rows = 0;
         };
-        for (const auto& [columns, starts] : held_) {
+        for (const auto& [columns, starts, form] : held_) {
             const size_t count = starts[number + 1] - starts[number];
             if (count == 0) continue;
+            if (rows != 0 && (form != formOfSlices || rows + count > kChunkRows)) write();
+            formOfSlices = form;
             slices.emplace_back(slice(columns, starts[number], count), count);
             rows += count;
-            if (rows >= kChunkRows) write();
         }
         if (rows != 0) write();
     }
@@ -109,7 +115,7 @@ void SpilledPartitions::split(Partition partition, size_t threads) {
     for (size_t side = 0; side < keys_.size(); ++side) {
         Writer writer(finer, side, threads);
         SpillReader reader(file_, std::move(partition.sides[side]));
-        while (std::optional<Chunk> chunk = reader.next()) writer.add(*std::move(chunk));
+        while (std::optional<Chunk> chunk = reader.next()) writer.add(*std::move(chunk), reader.form());
         writer.flush();
     }
     const std::scoped_lock lock(mutex_);

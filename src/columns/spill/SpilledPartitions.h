@@ -29,7 +29,7 @@ public:
         Writer(SpilledPartitions& partitions, size_t side, size_t threads);
 
         /// Holds rows back until they make a batch, which is a part of pieceBytes().
-        void add(Chunk chunk);
+        void add(Chunk chunk, UInt32 form = 0);
         /// Writes what is held back. Call it after the last add(), and whenever the memory is wanted.
         void flush();
         size_t heldBytes() const { return bytes_; }
@@ -40,6 +40,7 @@ public:
         struct SortedChunk {
             Columns columns;
             Starts starts;
+            UInt32 form;
         };
 
         SpilledPartitions* partitions_;

@@ -57,7 +57,7 @@ double selectivity(const ExprPtr& predicate, const Estimate& input) {
         case Role::In:
         case Role::NotIn: {
             const ValueSet& set = setOf(*predicate);
-            const double within = set.isFinished()
+            const double within = set.isListable()
                                       ? std::min(static_cast<double>(set.size()) / input.of(arguments[0]).domain, 1.0)
                                       : kSubquerySelectivity;
             return predicate->role() == Role::In ? within : std::max(1 - within, kUnknownSelectivity);

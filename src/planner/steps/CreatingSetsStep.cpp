@@ -18,6 +18,7 @@ QueryPipelineBuilder CreatingSetsStep::updatePipeline(std::vector<QueryPipelineB
     // What is added last runs first, and a subquery may read the sets before its own.
     for (size_t i = sets.size(); i-- > 0;) {
         const auto& [set, columns] = sets[i];
+        set->allowSpilling(pipeline.maxThreads());
         const auto makeFiller = [&](const Header& input) {
             return makeSink("CreatingSetsTransform", input,
                             [set, positions = columnPositions(input, columns)](const Chunk& chunk) {

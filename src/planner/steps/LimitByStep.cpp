@@ -15,7 +15,7 @@ QueryPipelineBuilder LimitByStep::updatePipeline(std::vector<QueryPipelineBuilde
                                                  const BuildContext& /*context*/) {
     QueryPipelineBuilder pipeline = std::move(pipelines.front());
     pipeline.resize(1);
-    pipeline.addTransform(makeLimitByTransform(pipeline.header(), keys, limit, offset));
+    pipeline.addTransform(makeLimitByTransform(pipeline.header(), keys, limit, offset, pipeline.maxThreads()));
     return pipeline;
 }
 

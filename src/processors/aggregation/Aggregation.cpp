@@ -1,6 +1,5 @@
 #include "processors/aggregation/Aggregation.h"
 
-#include "base/MemoryAccount.h"
 #include "base/ThreadPool.h"
 
 namespace millrace {
@@ -11,15 +10,6 @@ constexpr size_t kFewGroups = size_t{1} << 15;
 /// States that may have grown with this many rows are worth sharing out, however few they are.
 constexpr size_t kManyRows = size_t{1} << 18;
 
-/// What a collector's batches may take before it folds them.
-size_t budgetFor(size_t threads) {
-    constexpr size_t kForAllThreads = size_t{1} << 30;
-    constexpr size_t kLeastForOne = size_t{64} << 20;
-    const size_t budget = std::max(kForAllThreads / threads, kLeastForOne);
-    const size_t limit = MemoryAccount::current()->limit();
-    return limit == 0 ? budget : std::min(budget, limit / 4 / threads);
-}
-
 }  // namespace
 
 Aggregation::Aggregation(const DataTypes& keyTypes, AggregateFunctions functions, size_t threads,
@@ -27,10 +17,11 @@ Aggregation::Aggregation(const DataTypes& keyTypes, AggregateFunctions functions
     : layout_(keyTypes),
       functions_(std::move(functions)),
       threads_(threads),
-      alwaysHasGroup_(emptyInputGivesGroup && keyTypes.empty()) {}
+      alwaysHasGroup_(emptyInputGivesGroup && keyTypes.empty()),
+      spilled_(layout_, keyTypes.size(), threads) {}
 
 Collector& Aggregation::addCollector(std::vector<Feed> feeds) {
-    auto collector = std::make_unique<Collector>(layout_, functions_, std::move(feeds), budgetFor(threads_));
+    auto collector = std::make_unique<Collector>(layout_, functions_, std::move(feeds), spilled_, threads_);
     const std::scoped_lock lock(mutex_);
     return *collectors_.emplace_back(std::move(collector));
 }
@@ -41,8 +32,31 @@ Collector& Aggregation::addCollectorOfGroups() {
     return addCollector(std::move(feeds));
 }
 
+bool Aggregation::obtainGrant() {
+    size_t held = 0;
+    size_t more = 0;
+    for (const auto& collector : collectors_) {
+        const size_t bytes = collector->pin();
+        held += bytes;
+        // Room to merge states and make results: for a partition on each thread, or for all if the groups are few.
+        if (collector->hasSmallStates()) {
+            more += std::min(bytes, 4 * threads_ * bytes / kPartitions);
+        } else {
+            more += collector->entries() > kFewGroups ? bytes / 4 : 2 * bytes;
+        }
+    }
+    if (!spilled_.isUsed()) grant_ = MemoryGrant::request(SpillKind::GroupBy, held, more);
+    return grant_.has_value();
+}
+
 void Aggregation::seal() {
     std::erase_if(collectors_, [](const auto& collector) { return collector->rowsSeen() == 0; });
+    if (!obtainGrant()) {
+        parallelFor(collectors_.size(), threads_, [this](size_t i) { collectors_[i]->spill(); });
+        collectors_.clear();
+        return;
+    }
+
     bool partitioned = false;
     size_t groups = 0;
     size_t rowsInLargeStates = 0;
@@ -62,6 +76,7 @@ void Aggregation::seal() {
 }
 
 bool Aggregation::takePartition(GroupTable& table) {
+    if (spilled_.isUsed()) return spilled_.takePartition(table, functions_);
     const size_t partition = nextPartition_++;
     if (partition >= partitions_) return false;
     if (partitions_ == 1) {

@@ -23,7 +23,7 @@ public:
 
     void seal();
     /// How many threads can be of use after seal().
-    size_t parallelism() const { return partitions_ == 1 ? 1 : threads_; }
+    size_t parallelism() const { return partitions_ == 1 && !spilled_.isUsed() ? 1 : threads_; }
 
     /// A table for takePartition(), which may be used again and again.
     GroupTable makeTable() const { return {layout_.shape(), functions_}; }
@@ -31,12 +31,17 @@ public:
     bool takePartition(GroupTable& table);
 
 private:
+    /// Whether the groups can be finished in memory.
+    bool obtainGrant();
     void mergeTables(GroupTable& table);
 
     KeyLayout layout_;
     AggregateFunctions functions_;
     size_t threads_;
     bool alwaysHasGroup_;
+
+    SpilledGroups spilled_;
+    std::optional<MemoryGrant> grant_;
 
     std::mutex mutex_;
     std::vector<std::unique_ptr<Collector>> collectors_;

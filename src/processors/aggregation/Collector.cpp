@@ -1,6 +1,7 @@
 #include "processors/aggregation/Collector.h"
 
 #include "base/Cancellation.h"
+#include "columns/FlatSize.h"
 #include "columns/Positions.h"
 #include "processors/ColumnPositions.h"
 
@@ -15,8 +16,14 @@ constexpr size_t kMostGroups = size_t{1} << 20;
 constexpr size_t kLookUpsToGrow = 6;
 constexpr size_t kLookUpsToContinue = 2;
 constexpr size_t kBatchEntries = size_t{1} << 16;
-/// Accumulators do not report their sizes, and a guess is enough to decide when to fold.
+/// Enough to decide when to fold, and whether a table may grow.
 constexpr size_t kGuessedStateBytes = 16;
+
+size_t foldingBudget(size_t threads) {
+    constexpr size_t kForAllThreads = size_t{1} << 30;
+    constexpr size_t kLeastForOne = size_t{64} << 20;
+    return std::min(std::max(kForAllThreads / threads, kLeastForOne), 2 * pieceBytes(threads));
+}
 
 AggregateFunctions fedFunctions(const AggregateFunctions& functions, const std::vector<Feed>& feeds) {
     AggregateFunctions fed(functions.size());
@@ -27,14 +34,17 @@ AggregateFunctions fedFunctions(const AggregateFunctions& functions, const std::
 }  // namespace
 
 Collector::Collector(const KeyLayout& layout, const AggregateFunctions& functions, std::vector<Feed> feeds,
-                     size_t budget)
+                     SpilledGroups& spilled, size_t threads)
     : shape_(layout.shape()),
       functions_(fedFunctions(functions, feeds)),
       feeds_(std::move(feeds)),
       packer_(layout),
       table_(shape_, functions_),
       groupLimit_(kCachedGroups),
-      budget_(budget) {
+      budget_(foldingBudget(threads)),
+      threads_(threads),
+      spilled_(spilled),
+      spillable_(SpillKind::GroupBy, [this] { spill(); }) {
     for (const Feed& feed : feeds_) {
         smallStates_ = smallStates_ && functions_[feed.function]->smallStates;
         for (const size_t column : feed.columns) {
@@ -45,7 +55,28 @@ Collector::Collector(const KeyLayout& layout, const AggregateFunctions& function
 }
 
 void Collector::add(const Columns& keys, const Columns& columns, size_t rows) {
-    if (rows == 0) return;
+    if (rows != 0) update([&] { collect(keys, columns, rows); });
+}
+
+void Collector::update(const std::function<void()>& change) {
+    spillable_.update([&] {
+        const MemoryMeter::Scope metering(meter_);
+        change();
+        // States that grow with their rows are set aside while each is still small enough to be written out.
+        if (!smallStates_ && meter_.bytesSince(bytesBeforeTable_) > pieceBytes(threads_) / 2) flushTable();
+        return std::max<size_t>(heldBytes(), 1);
+    });
+}
+
+size_t Collector::heldBytes() const { return meter_.bytesSince(bytesWhenEmpty_) + texts_.heldBytes() + waitingBytes_; }
+
+size_t Collector::entries() const {
+    size_t count = table_.size() + waitingRows_;
+    for (const PartitionedBatch& batch : batches_) count += batch.starts.back();
+    return count;
+}
+
+void Collector::collect(const Columns& keys, const Columns& columns, size_t rows) {
     makeRoom(keys, columns);
     if (mode_ == Mode::Rows) return holdRows(keys, columns, rows);
 
@@ -88,11 +119,13 @@ void Collector::addSortedByGroup(Columns columns, Rows groups) {
 
 void Collector::addGroups(const Columns& keys, const States& source, Rows groups) {
     if (groups.empty()) return;
-    makeRoom(keys, {});
-    if (mode_ == Mode::Rows) mode_ = Mode::Fold;
-    assignGroups(keys, groups.size());
-    if (keys.empty()) return mergeStates(table_.states, source, groups, PodVector<UInt32>(groups.size(), 0));
-    mergeStates(table_.states, source, groups, folder_.ids());
+    update([&] {
+        makeRoom(keys, {});
+        if (mode_ == Mode::Rows) mode_ = Mode::Fold;
+        assignGroups(keys, groups.size());
+        if (keys.empty()) return mergeStates(table_.states, source, groups, PodVector<UInt32>(groups.size(), 0));
+        mergeStates(table_.states, source, groups, folder_.ids());
+    });
 }
 
 void Collector::assignGroups(const Columns& keys, size_t rows) {
@@ -128,7 +161,7 @@ size_t Collector::halfRowsPerState(const Columns& columns) const {
 
 void Collector::makeRoom(const Columns& keys, const Columns& columns) {
     if (mode_ == Mode::Rows) {
-        if (waitingRows_ < kBatchEntries) return;
+        if (waitingRows_ < kBatchEntries && waitingBytes_ < budget_ / 8 && !spilled_.isUsed()) return;
         flushRows();
         if (rowsUntilRetry_ == 0) mode_ = Mode::LookUp;
         return;
@@ -140,7 +173,9 @@ void Collector::makeRoom(const Columns& keys, const Columns& columns) {
     if (groups < limit || (groups < limit + kBatchEntries && folder_.knowsDictionariesOf(keys))) return;
 
     if (mode_ == Mode::LookUp) {
-        if (lookUpsInTable_ >= kLookUpsToGrow * groups && groupLimit_ < kMostGroups) {
+        const size_t groupBytes = ((shape_.words + 2) * sizeof(UInt64)) + (feeds_.size() * kGuessedStateBytes);
+        if (lookUpsInTable_ >= kLookUpsToGrow * groups && groupLimit_ < kMostGroups &&
+            2 * groups * groupBytes <= pieceBytes(threads_)) {
             groupLimit_ *= 2;
             return;
         }
@@ -156,10 +191,38 @@ void Collector::makeRoom(const Columns& keys, const Columns& columns) {
 
 void Collector::holdRows(const Columns& keys, const Columns& columns, size_t rows) {
     countDown(rows);
+    if (writer_ && !hasSetAside()) return writer_->addRows(keys, columns, rows);
     waitingKeys_.append({packer_.pack(keys, rows), rows * shape_.words});
     packer_.keepTexts(std::span(waitingKeys_).last(rows * shape_.words), texts_);
-    for (size_t i = 0; i < readColumns_.size(); ++i) waitingColumns_[i].push_back(columns[readColumns_[i]]);
+    for (size_t i = 0; i < readColumns_.size(); ++i) {
+        waitingColumns_[i].push_back(columns[readColumns_[i]]);
+        waitingBytes_ += flatByteSize(*waitingColumns_[i].back());
+    }
     waitingRows_ += rows;
+}
+
+size_t Collector::pin() {
+    spillable_.pin();
+    return heldBytes();
+}
+
+void Collector::spill() {
+    const MemoryMeter::Scope metering(meter_);
+    writeBatches();
+    flush();
+    writer_.value().flush();
+    table_ = GroupTable(shape_, functions_);
+    groupLimit_ = kCachedGroups;
+    texts_ = {};
+    waitingKeys_ = {};
+    bytesWhenEmpty_ = bytesBeforeTable_ = meter_.bytes();
+}
+
+void Collector::writeBatches() {
+    if (!writer_) writer_.emplace(spilled_, feeds_);
+    for (PartitionedBatch& batch : batches_) writer_->addBatch(std::exchange(batch, {}));
+    batches_.clear();
+    batchBytes_ = 0;
 }
 
 void Collector::flush() {
@@ -185,6 +248,7 @@ void Collector::flushTable() {
     rowsInTable_ = 0;
     lookUpsInTable_ = 0;
     keep(std::move(batch), groups * feeds_.size() * kGuessedStateBytes);
+    bytesBeforeTable_ = meter_.bytes();
 }
 
 void Collector::flushRows() {
@@ -203,12 +267,18 @@ void Collector::flushRows() {
     for (const Feed& feed : feeds_) batch.arguments[feed.function] = columnsAt(sorted, feed.columns);
     waitingKeys_.clear();
     waitingRows_ = 0;
+    waitingBytes_ = 0;
     keep(std::move(batch), bytes);
+    bytesBeforeTable_ = meter_.bytes();
 }
 
 void Collector::keep(PartitionedBatch batch, size_t otherBytes) {
     batchBytes_ += batch.keys.sizeInBytes() + otherBytes;
     batches_.push_back(std::move(batch));
+    if (spilled_.isUsed()) {
+        writeBatches();
+        texts_ = {};
+    }
     if (batchBytes_ + texts_.byteSize() <= budget_) return;
     foldBatches();
     budget_ = std::max(budget_, 2 * (batchBytes_ + texts_.byteSize()));

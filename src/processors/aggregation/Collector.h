@@ -1,36 +1,39 @@
 #pragma once
 
+#include "base/MemoryMeter.h"
+#include "base/MemoryPressure.h"
 #include "columns/hash/KeyFolder.h"
-#include "columns/hash/KeyPacker.h"
-#include "processors/aggregation/GroupTable.h"
+#include "processors/aggregation/SpilledGroups.h"
 
 namespace millrace {
-
-/// Which of a chunk's columns are the arguments of one function of an aggregation.
-struct Feed {
-    size_t function;
-    std::vector<size_t> columns;
-};
 
 /// One thread's share of the input to an aggregation.
 ///
 /// It folds rows into a cache-sized table, and each time that fills it sets the groups aside as a partitioned batch.
 /// If the table did not pay for itself, the following rows skip the lookups, or even the states. Batches that pile up
-/// are folded into one.
+/// are folded into one. Once any collector of the aggregation has had to spill, what it sets aside goes to disk.
 class Collector {
 public:
-    /// The layout and the functions must outlive it. Its batches may take `budget` bytes before they are folded.
-    Collector(const KeyLayout& layout, const AggregateFunctions& functions, std::vector<Feed> feeds, size_t budget);
+    /// The layout and `spilled` must outlive it. It is one of `threads` that work at once.
+    Collector(const KeyLayout& layout, const AggregateFunctions& functions, std::vector<Feed> feeds,
+              SpilledGroups& spilled, size_t threads);
 
     void add(const Columns& keys, const Columns& columns, size_t rows);
     /// Adds groups of another aggregation of the same functions, with a row of keys for each.
     void addGroups(const Columns& keys, const States& source, Rows groups);
+
+    /// Ends the input, and returns the bytes that it holds. All that follows requires this call.
+    size_t pin();
     /// Leaves everything in batches().
     void flush();
+    /// Leaves everything on disk.
+    void spill();
 
     size_t rowsSeen() const { return rowsSeen_; }
     bool hasSmallStates() const { return smallStates_; }
     bool hasSetAside() const { return !batches_.empty() || waitingRows_ != 0; }
+    /// In the table and the batches.
+    size_t entries() const;
     GroupTable& table() { return table_; }
     const std::vector<PartitionedBatch>& batches() const { return batches_; }
 
@@ -43,6 +46,9 @@ private:
         Rows,
     };
 
+    void update(const std::function<void()>& change);
+    size_t heldBytes() const;
+    void collect(const Columns& keys, const Columns& columns, size_t rows);
     void assignGroups(const Columns& keys, size_t rows);
     size_t halfRowsPerState(const Columns& columns) const;
     void makeRoom(const Columns& keys, const Columns& columns);
@@ -53,6 +59,7 @@ private:
     void flushRows();
     void keep(PartitionedBatch batch, size_t otherBytes);
     void foldBatches();
+    void writeBatches();
     void countDown(size_t rows);
 
     KeyShape shape_;
@@ -79,10 +86,21 @@ private:
     /// For each of readColumns_, its pieces.
     std::vector<Columns> waitingColumns_;
     size_t waitingRows_ = 0;
+    size_t waitingBytes_ = 0;
 
     std::vector<PartitionedBatch> batches_;
     size_t batchBytes_ = 0;
+    /// What the batches may take before they are folded.
     size_t budget_;
+
+    size_t threads_;
+    MemoryMeter meter_;
+    /// Its readings when the table was last empty, and when all was.
+    size_t bytesBeforeTable_ = 0;
+    size_t bytesWhenEmpty_ = 0;
+    SpilledGroups& spilled_;
+    std::optional<SpilledGroups::Writer> writer_;
+    Spillable spillable_;
 };
 
 }  // namespace millrace

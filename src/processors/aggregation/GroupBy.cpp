@@ -1,7 +1,5 @@
 #include "processors/aggregation/GroupBy.h"
 
-#include <numeric>
-
 #include "base/Cancellation.h"
 #include "base/ThreadPool.h"
 #include "columns/ColumnOperations.h"
@@ -9,12 +7,6 @@
 
 namespace millrace {
 namespace {
-
-std::vector<size_t> positionsFrom(size_t first, size_t count) {
-    std::vector<size_t> positions(count);
-    std::ranges::iota(positions, first);
-    return positions;
-}
 
 /// Takes partitions while there are any, and shows `visit` their groups a chunk at a time.
 void forEachChunk(Aggregation& aggregation, const std::function<void(const GroupTable&, Rows)>& visit) {
@@ -25,6 +17,34 @@ void forEachChunk(Aggregation& aggregation, const std::function<void(const Group
             visit(table, consecutive(std::min(kChunkRows, table.size() - first), first));
         }
     }
+}
+
+/// Where the keys of an aggregation go, as rows: some are the keys of another, and some its arguments.
+struct Destination {
+    Aggregation* aggregation;
+    std::vector<size_t> keys;
+    std::vector<Feed> feeds;
+};
+
+void pour(std::unique_ptr<Aggregation> source, const std::vector<Destination>& destinations) {
+    size_t width = 0;
+    for (const Destination& destination : destinations) {
+        for (const size_t key : destination.keys) width = std::max(width, key + 1);
+        for (const Feed& feed : destination.feeds) {
+            for (const size_t column : feed.columns) width = std::max(width, column + 1);
+        }
+    }
+    source->seal();
+    parallelFor(source->parallelism(), source->parallelism(), [&](size_t) {
+        std::vector<Collector*> collectors;
+        for (const Destination& to : destinations) collectors.push_back(&to.aggregation->addCollector(to.feeds));
+        forEachChunk(*source, [&](const GroupTable& table, Rows groups) {
+            const Columns columns = source->layout().unpack(table.index.keys(), groups, width);
+            for (size_t i = 0; i < collectors.size(); ++i) {
+                collectors[i]->add(columnsAt(columns, destinations[i].keys), columns, groups.size());
+            }
+        });
+    });
 }
 
 }  // namespace
@@ -44,7 +64,8 @@ GroupBy::GroupBy(const Header& input, GroupByDescription description, size_t thr
     const bool mergesGroups = description_.withTotals || !description_.groupingSets.empty();
     for (const AggregateCall& call : description_.aggregates) {
         const std::vector<size_t> arguments = columnPositions(input, call.arguments);
-        const bool needsDistinctRows = call.function->overDistinctRows && !mergesGroups;
+        // Which rows count towards filtered totals is known only once their groups are whole.
+        const bool needsDistinctRows = call.function->overDistinctRows && !description_.totalsFilter;
         functions_.push_back(needsDistinctRows ? call.function->overDistinctRows : call.function);
         if (needsDistinctRows) {
             feedThroughDistinctRows(input, functions_.size() - 1, arguments);
@@ -64,22 +85,41 @@ GroupBy::GroupBy(const Header& input, GroupByDescription description, size_t thr
 void GroupBy::feedThroughDistinctRows(const Header& input, size_t function, const std::vector<size_t>& arguments) {
     auto found = std::ranges::find(distinctRows_, arguments, &DistinctRows::arguments);
     if (found == distinctRows_.end()) {
-        DataTypes types = typesOf(description_.keys);
-        for (const size_t position : arguments) types.push_back(input[position].type);
-        found = distinctRows_.insert(
-            found, {.arguments = arguments,
-                    .aggregation = std::make_unique<Aggregation>(types, AggregateFunctions(), threads_, false)});
+        DistinctRows rows{.arguments = arguments};
+        for (const size_t position : arguments) rows.types.push_back(input[position].type);
+        rows.aggregation = makeDistinctRows(positionsFrom(0, keyPositions_.size()), rows.types);
+        found = distinctRows_.insert(found, std::move(rows));
     }
-    // It takes all the arguments or, if it only counts rows, as many of the last as it has.
-    const size_t count = functions_[function]->argumentTypes.size();
-    found->feeds.push_back(
-        {.function = function, .columns = positionsFrom(keyPositions_.size() + arguments.size() - count, count)});
+    found->functions.push_back(function);
+}
+
+DataTypes GroupBy::typesOfKeys(const std::vector<size_t>& keys) const {
+    DataTypes types;
+    for (const size_t key : keys) types.push_back(description_.keys[key].type);
+    return types;
+}
+
+std::unique_ptr<Aggregation> GroupBy::makeDistinctRows(const std::vector<size_t>& keys,
+                                                       const DataTypes& arguments) const {
+    DataTypes types = typesOfKeys(keys);
+    types.append_range(arguments);
+    return std::make_unique<Aggregation>(types, AggregateFunctions(), threads_, false);
+}
+
+std::vector<Feed> GroupBy::feedsOf(const DistinctRows& rows, size_t keyCount) const {
+    std::vector<Feed> feeds;
+    for (const size_t function : rows.functions) {
+        // It takes all the arguments or, if it only counts rows, as many of the last as it has.
+        const size_t count = functions_[function]->argumentTypes.size();
+        feeds.push_back(
+            {.function = function, .columns = positionsFrom(keyCount + rows.arguments.size() - count, count)});
+    }
+    return feeds;
 }
 
 GroupBy::GroupingSet GroupBy::makeSet(std::vector<size_t> keys, bool emptyInputGivesGroup) {
-    DataTypes types;
-    for (const size_t key : keys) types.push_back(description_.keys[key].type);
-    aggregations_.push_back(std::make_unique<Aggregation>(types, functions_, threads_, emptyInputGivesGroup));
+    aggregations_.push_back(
+        std::make_unique<Aggregation>(typesOfKeys(keys), functions_, threads_, emptyInputGivesGroup));
     return {.keys = std::move(keys), .aggregation = aggregations_.back().get()};
 }
 
@@ -101,11 +141,7 @@ void GroupBy::Intake::add(const Chunk& chunk) {
 }
 
 void GroupBy::seal() {
-    for (DistinctRows& rows : distinctRows_) {
-        rows.aggregation->seal();
-        parallelFor(rows.aggregation->parallelism(), threads_, [&](size_t) { drainDistinctRows(rows); });
-        rows.aggregation.reset();
-    }
+    for (DistinctRows& rows : distinctRows_) drainDistinctRows(rows);
     main_.aggregation->seal();
     if (outputs_.front().aggregation == main_.aggregation) return;
 
@@ -115,14 +151,30 @@ void GroupBy::seal() {
     hasTotals_ = true;
 }
 
-void GroupBy::drainDistinctRows(const DistinctRows& rows) {
-    Collector& collector = main_.aggregation->addCollector(rows.feeds);
-    const bool readsArguments = std::ranges::any_of(rows.feeds, [](const Feed& feed) { return !feed.columns.empty(); });
-    const size_t width = main_.keys.size() + (readsArguments ? rows.arguments.size() : 0);
-    forEachChunk(*rows.aggregation, [&](const GroupTable& table, Rows groups) {
-        const Columns columns = rows.aggregation->layout().unpack(table.index.keys(), groups, width);
-        collector.add(columnsAt(columns, main_.keys), columns, groups.size());
-    });
+void GroupBy::drainDistinctRows(DistinctRows& rows) {
+    std::vector<GroupingSet> sets = outputs_;
+    if (totals_) sets.push_back(*totals_);
+    // A set of fewer keys would see a row of arguments several times, so it has distinct rows of its own.
+    std::vector<std::unique_ptr<Aggregation>> coarser(sets.size());
+    std::vector<Destination> destinations;
+    for (size_t i = 0; i < sets.size(); ++i) {
+        std::vector<size_t> keys = sets[i].keys;
+        if (std::ranges::is_permutation(keys, main_.keys)) {
+            destinations.push_back(
+                {.aggregation = sets[i].aggregation, .keys = keys, .feeds = feedsOf(rows, keys.size())});
+            continue;
+        }
+        coarser[i] = makeDistinctRows(keys, rows.types);
+        keys.append_range(positionsFrom(main_.keys.size(), rows.arguments.size()));
+        destinations.push_back({.aggregation = coarser[i].get(), .keys = keys});
+    }
+    pour(std::move(rows.aggregation), destinations);
+    for (size_t i = 0; i < sets.size(); ++i) {
+        if (!coarser[i]) continue;
+        const size_t count = sets[i].keys.size();
+        pour(std::move(coarser[i]),
+             {{.aggregation = sets[i].aggregation, .keys = positionsFrom(0, count), .feeds = feedsOf(rows, count)}});
+    }
 }
 
 void GroupBy::drainIntoSets() {
@@ -165,7 +217,13 @@ std::optional<Chunk> GroupBy::totals() {
     return Chunk(outputColumns(set, 0, table, consecutive(1)), 1);
 }
 
+void GroupBy::closeOutlet() {
+    if (--openOutlets_ != 0) return;
+    std::erase_if(aggregations_, [this](const auto& held) { return !totals_ || held.get() != totals_->aggregation; });
+}
+
 GroupBy::Outlet::Outlet(GroupBy& groupBy) : groupBy_(groupBy) {
+    ++groupBy.openOutlets_;
     const std::vector<AggregateCall>& calls = groupBy.description_.aggregates;
     for (const DynamicFilterPtr& filter : groupBy.description_.resultFilters) {
         for (size_t i = 0; i < calls.size(); ++i) {
@@ -182,7 +240,7 @@ std::optional<Chunk> GroupBy::Outlet::next() {
         nextGroup_ = 0;
         if (!set.aggregation->takePartition(*table_)) {
             table_.reset();
-            ++set_;
+            if (++set_ == groupBy_.outputs_.size()) groupBy_.closeOutlet();
             return Chunk();
         }
     }

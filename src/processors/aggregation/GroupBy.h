@@ -11,7 +11,7 @@ namespace millrace {
 ///
 /// At its centre is an Aggregation by all the keys. A function of distinct rows, such as uniqExact, keeps no sets in
 /// it: an earlier Aggregation by the keys and the arguments finds those rows, which stays parallel however few the
-/// groups are. Grouping sets and totals are later Aggregations, of its states.
+/// groups are. Grouping sets and totals are later Aggregations, of its states and of distinct rows of their own.
 class GroupBy {
 public:
     GroupBy(const Header& input, GroupByDescription description, size_t threads, size_t chunkRows);
@@ -63,8 +63,8 @@ private:
     struct DistinctRows {
         std::vector<size_t> arguments;
         std::unique_ptr<Aggregation> aggregation;
-        /// Of the main aggregation, from columns that are the keys and then these arguments.
-        std::vector<Feed> feeds;
+        DataTypes types;
+        std::vector<size_t> functions;
     };
     struct GroupingSet {
         /// Positions among the keys.
@@ -74,8 +74,14 @@ private:
 
     void feedThroughDistinctRows(const Header& input, size_t function, const std::vector<size_t>& arguments);
     GroupingSet makeSet(std::vector<size_t> keys, bool emptyInputGivesGroup);
-    void drainDistinctRows(const DistinctRows& rows);
+    DataTypes typesOfKeys(const std::vector<size_t>& keys) const;
+    std::unique_ptr<Aggregation> makeDistinctRows(const std::vector<size_t>& keys, const DataTypes& arguments) const;
+    /// From columns that are `keyCount` keys and then the arguments.
+    std::vector<Feed> feedsOf(const DistinctRows& rows, size_t keyCount) const;
+    void drainDistinctRows(DistinctRows& rows);
     void drainIntoSets();
+    /// The last outlet to end frees the groups, for the sake of the operators that come later.
+    void closeOutlet();
     Columns outputColumns(const GroupingSet& set, size_t setIndex, const GroupTable& table, Rows groups) const;
 
     GroupByDescription description_;
@@ -92,6 +98,7 @@ private:
     std::vector<GroupingSet> outputs_;
     std::optional<GroupingSet> totals_;
     std::atomic<bool> hasTotals_ = false;
+    std::atomic<size_t> openOutlets_ = 0;
 };
 
 }  // namespace millrace

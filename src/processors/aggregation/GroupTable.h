@@ -5,12 +5,19 @@
 
 #include "columns/Accumulator.h"
 #include "columns/hash/KeyIndex.h"
+#include "columns/hash/KeyPacker.h"
 
 namespace millrace {
 
 using AggregateFunctions = std::vector<AggregateFunctionPtr>;
 /// An accumulator for each function of an aggregation, or null for one that is fed elsewhere.
 using States = std::vector<AccumulatorPtr>;
+
+/// Which of a chunk's columns are the arguments of one function of an aggregation.
+struct Feed {
+    size_t function;
+    std::vector<size_t> columns;
+};
 
 /// Null where the function is.
 States makeStates(const AggregateFunctions& functions);
@@ -36,7 +43,7 @@ struct PartitionedBatch {
     PodVector<UInt32> groups;
 };
 
-/// Keys with their states. The strings of the keys belong to someone else.
+/// Keys with their states. The strings of the keys belong to someone else, unless they are in `texts`.
 struct GroupTable {
     GroupTable(const KeyShape& keyShape, const AggregateFunctions& functions)
         : shape(keyShape), index(keyShape), states(makeStates(functions)) {}
@@ -49,6 +56,7 @@ struct GroupTable {
 
     KeyShape shape;
     KeyIndex index;
+    TextStore texts;
     States states;
 };
 

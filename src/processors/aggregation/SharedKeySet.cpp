@@ -1,42 +1,65 @@
 #include "processors/aggregation/SharedKeySet.h"
 
+#include "columns/Chunk.h"
 #include "columns/ColumnOperations.h"
 #include "processors/aggregation/GroupTable.h"
 
 namespace millrace {
 
-SharedKeySet::SharedKeySet(const DataTypes& types) : layout_(types) {}
+SharedKeySet::SharedKeySet(const DataTypes& types, KeySink spill) : layout_(types), spill_(std::move(spill)) {
+    for (size_t i = 0; i < kShards; ++i) shards_.emplace_back(*this);
+}
 
-PodVector<UInt32> SharedKeySet::Inserter::insert(const Columns& keys, size_t rows) {
-    PodVector<UInt8> isNew;
+SharedKeySet::Shard::Shard(SharedKeySet& set) : spillable(SpillKind::GroupBy, [this, &set] { set.spill(*this); }) {}
+
+void SharedKeySet::spill(Shard& shard) const {
+    const KeyIndex& index = shard.index.value();
+    for (size_t first = 0; first < index.size(); first += kChunkRows) {
+        const size_t rows = std::min(kChunkRows, index.size() - first);
+        spill_(layout_.unpack(index.keys(), consecutive(rows, first)), rows);
+    }
+    shard.index.reset();
+    shard.texts = {};
+    shard.isSpilled = true;
+}
+
+void SharedKeySet::clear() {
+    for (Shard& shard : shards_) shard.spillable.pin();
+    shards_.clear();
+}
+
+SharedKeySet::Candidates SharedKeySet::Inserter::insert(const Columns& keys, size_t rows) {
+    PodVector<UInt8> isCandidate;
+    PodVector<UInt8> isUndecided;
     folder_.assign(keys, rows, [&](const Columns& some, size_t count, UInt32* ids) {
         // The folder need only remember which keys it has seen, so all have one id.
         std::fill_n(ids, count, 0);
-        isNew.resize(count, 0);
-        insertPacked(packer_.pack(some, count), count, isNew.data());
+        isCandidate.resize(count, 0);
+        insertPacked(packer_.pack(some, count), count, isCandidate.data(), isUndecided);
     });
-    PodVector<UInt32> newRows = positionsOf(isNew);
+    Candidates found{.rows = positionsOf(isCandidate)};
+    if (!isUndecided.empty()) {
+        for (const UInt32 row : found.rows) found.isUndecided.push_back(isUndecided[row]);
+    }
     const Rows lookedUp = folder_.lookedUpRows();
-    for (UInt32& row : newRows) row = lookedUp[row];
-    return newRows;
+    for (UInt32& row : found.rows) row = lookedUp[row];
+    return found;
 }
 
-void SharedKeySet::Inserter::insertPacked(const UInt64* keys, size_t count, UInt8* isNew) {
+void SharedKeySet::Inserter::insertPacked(const UInt64* keys, size_t count, UInt8* isCandidate,
+                                          PodVector<UInt8>& isUndecided) {
     constexpr size_t kPartitionsPerShard = kPartitions / kShards;
     const KeyShape& shape = set_.layout_.shape();
     PartitionedBatch batch;
     const PodVector<UInt32> order = batch.sortKeys(shape, keys, count);
     PodVector<UInt32> ids(count);
 
-    const auto insertShard = [&](size_t number, bool mayWait) {
-        const size_t first = batch.starts[number * kPartitionsPerShard];
-        const size_t end = batch.starts[(number + 1) * kPartitionsPerShard];
-        if (first == end) return true;
-        Shard& shard = set_.shards_[number];
-        std::unique_lock lock(shard.mutex, std::try_to_lock);
-        if (!lock && !mayWait) return false;
-        if (!lock) lock.lock();
-
+    const auto insertInto = [&](Shard& shard, size_t first, size_t end) -> size_t {
+        if (shard.isSpilled) {
+            isUndecided.resize(count, 0);
+            for (size_t i = first; i < end; ++i) isCandidate[order[i]] = isUndecided[order[i]] = 1;
+            return 0;
+        }
         KeyIndex& index = shard.index ? *shard.index : shard.index.emplace(shape);
         size_t next = index.size();
         const size_t before = next;
@@ -44,9 +67,18 @@ void SharedKeySet::Inserter::insertPacked(const UInt64* keys, size_t count, UInt
         shard.texts.copy(shape, index.keysFrom(before));
         for (size_t i = first; i < end; ++i) {
             const UInt8 added = ids[i] == next ? 1 : 0;
-            isNew[order[i]] = added;
+            isCandidate[order[i]] = added;
             next += added;
         }
+        return index.byteSize() + shard.texts.byteSize();
+    };
+    const auto insertShard = [&](size_t number, bool mayWait) {
+        const size_t first = batch.starts[number * kPartitionsPerShard];
+        const size_t end = batch.starts[(number + 1) * kPartitionsPerShard];
+        if (first == end) return true;
+        Shard& shard = set_.shards_[number];
+        if (!mayWait && shard.spillable.isBusy()) return false;
+        shard.spillable.update([&] { return insertInto(shard, first, end); });
         return true;
     };
     std::vector<size_t> busy;

@@ -1,46 +1,65 @@
 #pragma once
 
-#include <array>
-#include <mutex>
+#include <deque>
 
+#include "base/MemoryPressure.h"
 #include "columns/hash/KeyFolder.h"
 #include "columns/hash/KeyIndex.h"
 #include "columns/hash/KeyPacker.h"
 
 namespace millrace {
 
-/// A set of keys that many threads add to at once. It is split by hash into shards, each with its own lock.
+/// A set of keys that many threads add to at once. It is split by hash into shards, each with its own lock, and each
+/// of which may be spilled.
 class SharedKeySet {
 public:
-    explicit SharedKeySet(const DataTypes& types);
+    /// Takes some of the keys of a shard that is being spilled.
+    using KeySink = std::function<void(Columns keys, size_t rows)>;
+
+    SharedKeySet(const DataTypes& types, KeySink spill);
+
+    /// The rows that may have been the first of their keys, in ascending order.
+    struct Candidates {
+        PodVector<UInt32> rows;
+        /// A flag for each of them: its shard has been spilled, so its key may not be new. Empty if none would be set.
+        PodVector<UInt8> isUndecided;
+    };
 
     /// One thread's way in.
     class Inserter {
     public:
         explicit Inserter(SharedKeySet& set) : set_(set), packer_(set.layout_) {}
-        /// Adds the rows, and returns those whose keys were new, in ascending order.
-        PodVector<UInt32> insert(const Columns& keys, size_t rows);
+        Candidates insert(const Columns& keys, size_t rows);
 
     private:
-        /// Sets the flag of each key that was new.
-        void insertPacked(const UInt64* keys, size_t count, UInt8* isNew);
+        /// Sets the flag of each key that was new, or is undecided, and has `isUndecided` cover all if any is.
+        void insertPacked(const UInt64* keys, size_t count, UInt8* isCandidate, PodVector<UInt8>& isUndecided);
 
         SharedKeySet& set_;
         KeyPacker packer_;
         KeyFolder folder_;
     };
 
+    /// After the last insert().
+    void clear();
+
 private:
     static constexpr size_t kShards = 32;
 
     struct alignas(64) Shard {
-        std::mutex mutex;
+        explicit Shard(SharedKeySet& set);
+
         std::optional<KeyIndex> index;
         TextStore texts;
+        bool isSpilled = false;
+        Spillable spillable;
     };
 
+    void spill(Shard& shard) const;
+
     KeyLayout layout_;
-    std::array<Shard, kShards> shards_;
+    KeySink spill_;
+    std::deque<Shard> shards_;
 };
 
 }  // namespace millrace

@@ -45,7 +45,7 @@ void PartPruner::addLookup(const Expr& filter, const Header& columns) {
         lookups_.push_back({.position = *position, .hashes = bloomHashes(filter.arguments[1]->constant)});
     } else if (filter.role() == Role::In && filter.arguments.size() == 1) {
         const ValueSet& set = setOf(filter);
-        if (!set.isFinished() || set.nullsMatch() || set.size() > kMostValues) return;
+        if (!set.isListable() || set.nullsMatch() || set.size() > kMostValues) return;
         lookups_.push_back({.position = *position, .hashes = bloomHashes(set.sortedValues())});
     }
 }

@@ -32,10 +32,8 @@ TEST_P(AggregationProperty, AgreesWithAMap) {
     const AggregateFunctions functions{bindAggregateToTypes("count", {}, {}, context),
                                        bindAggregateToTypes(isSum ? "sum" : "anyLast", {}, {TypeId::UInt64}, context)};
     Aggregation aggregation({TypeId::UInt64, TypeId::String}, functions, 1, false);
-    // A collector takes its budget from the limit at the time when it is made.
     account->setLimit(GetParam() % 4 < 2 ? 0 : 8 << 20);
     Collector& collector = aggregation.addCollector({{.function = 0}, {.function = 1, .columns = {0}}});
-    account->setLimit(0);
 
     std::mt19937_64 random(GetParam());
     std::unordered_map<UInt64, Expected> expected;
