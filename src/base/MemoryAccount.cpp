@@ -1,13 +1,10 @@
 #include "base/MemoryAccount.h"
 
-#include <charconv>
 #include <thread>
-
-#include <unistd.h>
 
 #include "base/Cancellation.h"
 #include "base/Error.h"
-#include "base/FileSystem.h"
+#include "base/ResidentMemory.h"
 #include "base/Settings.h"
 #include "base/SettingsTable.h"
 #include "base/SpillLedger.h"
@@ -18,38 +15,6 @@ namespace {
 using namespace std::chrono_literals;
 
 constexpr double kMebibyte = 1 << 20;
-
-/// The start of one of the kernel's files, or nothing if it cannot be read.
-std::string readKernelFile(const std::string& path) {
-    FileSystem& files = FileSystem::local();
-    if (::access(path.c_str(), R_OK) != 0) return {};
-    std::string text(4096, '\0');
-    text.resize(files.open(path, OpenMode::Read)->read(text));
-    return text;
-}
-
-/// The machine's memory, or the lowest limit of the process's cgroup and those above it.
-size_t availableMemory() {
-    size_t least = ::sysconf(_SC_PHYS_PAGES) * ::sysconf(_SC_PAGESIZE);
-    const std::string groups = "\n" + readKernelFile("/proc/self/cgroup");
-    const auto lowerTo = [&](std::string_view marker, std::string_view root, std::string_view file) {
-        const size_t at = groups.find(marker);
-        if (at == std::string::npos) return;
-        std::string_view group = std::string_view(groups).substr(at + marker.size());
-        group = group.substr(0, group.find('\n'));
-        if (group == "/") group = {};
-        for (;; group = group.substr(0, group.rfind('/'))) {
-            const std::string text = readKernelFile(fmt::format("{}{}/{}", root, group, file));
-            size_t limit = least;
-            std::from_chars(text.data(), text.data() + text.size(), limit);
-            least = std::min(least, limit);
-            if (!group.contains('/')) return;
-        }
-    };
-    lowerTo("\n0::", "/sys/fs/cgroup", "memory.max");
-    lowerTo(":memory:", "/sys/fs/cgroup/memory", "memory.limit_in_bytes");
-    return least;
-}
 
 }  // namespace
 
@@ -85,6 +50,7 @@ size_t MemoryAccount::used() const {
 void MemoryAccount::charge(size_t bytes) {
     charged_.fetch_add(bytes, std::memory_order_relaxed);
     try {
+        if (this == process().get()) reconcileResidentMemory(bytes);
         requireRoom();
         if (parent_) parent_->charge(bytes);
     } catch (...) {
