@@ -7,6 +7,7 @@
 #include "base/Error.h"
 #include "base/MemoryAccount.h"
 #include "base/MemoryMeter.h"
+#include "base/ThreadHeap.h"
 
 namespace millrace {
 namespace {
@@ -71,6 +72,7 @@ void* allocate(size_t bytes) {
     const bool isSmall = bytes < kSmallestCharged;
     if (!isSmall) {
         account->charge(bytes);
+        choosePagesFor(bytes);
     } else if (unposted > kMostUnposted) {
         post();
         account->charge(0);
