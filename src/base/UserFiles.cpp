@@ -12,6 +12,7 @@ namespace fs = std::filesystem;
 fs::path confinement;
 fs::path backupDirectory;
 fs::path schemaDirectory;
+fs::path scriptDirectory;
 
 bool isWithin(const fs::path& path, const fs::path& directory) {
     return std::ranges::mismatch(directory, path).in1 == directory.end();
@@ -34,7 +35,7 @@ void confineUserFiles(const std::string& directory, const std::string& backups) 
 
 void checkUserFile(const std::string& path) {
     if (confinement.empty()) return;
-    if (path == "-" || !isWithin(followLinks(confinement / path), confinement)) {
+    if (path == "-" || path.contains('\0') || !isWithin(followLinks(confinement / path), confinement)) {
         fail(ErrorCode::DATABASE_ACCESS_DENIED, "The path {} is not inside the server's user_files directory", path);
     }
 }
@@ -53,6 +54,28 @@ void confineFormatSchemas(const std::string& directory) {
     fs::create_directories(directory);
     schemaDirectory = fs::canonical(directory);
 }
+
+void confineScripts(const std::string& directory) {
+    fs::create_directories(directory);
+    scriptDirectory = fs::canonical(directory);
+    for (const fs::path& writable : {confinement, backupDirectory}) {
+        if (isWithin(scriptDirectory, writable) || isWithin(writable, scriptDirectory))
+            fail(ErrorCode::INVALID_CONFIG_PARAMETER,
+                 "user_scripts_path must be apart from user_files_path and backups_path");
+    }
+}
+
+std::string scriptPath(const std::string& name) {
+    if (!servesOthers()) return name;
+    // A link there is the administrator's choice, and may lead anywhere.
+    const fs::path path = (scriptDirectory / name).lexically_normal();
+    if (scriptDirectory.empty() || !isWithin(path, scriptDirectory) || name.contains('\0'))
+        fail(ErrorCode::DATABASE_ACCESS_DENIED, "The program {} is not inside the server's user_scripts directory",
+             name);
+    return path;
+}
+
+bool servesOthers() { return !confinement.empty(); }
 
 std::string formatSchemaPath(const std::string& name) {
     if (schemaDirectory.empty()) return name;

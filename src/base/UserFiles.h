@@ -18,4 +18,12 @@ void confineFormatSchemas(const std::string& directory);
 /// Where the schema of this name is. Fails with DATABASE_ACCESS_DENIED if that is outside their directory.
 std::string formatSchemaPath(const std::string& name);
 
+/// From now on, only the programs in this directory can be run. No statement may be able to write there.
+void confineScripts(const std::string& directory);
+/// What to run for a program's name. Fails with DATABASE_ACCESS_DENIED if that is outside their directory.
+std::string scriptPath(const std::string& name);
+
+/// Whether statements come from others than the owner of the process, and so must not use the owner's credentials.
+bool servesOthers();
+
 }  // namespace millrace

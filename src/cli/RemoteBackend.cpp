@@ -10,7 +10,6 @@
 #include "protocol/NativeClient.h"
 #include "sql/Printer.h"
 #include "sql/Statement.h"
-#include "storage/FileTable.h"
 
 namespace millrace {
 namespace {
@@ -152,7 +151,8 @@ private:
 
     /// For data from a file or standard input.
     void sendInsert(const Job& job, const ast::Insert& insert) {
-        const auto [source, format] = findData(insert, job.input);
+        const InsertData found = findData(insert, job.input);
+        const auto& [source, format] = found;
         if (!source) fail(ErrorCode::NO_DATA_TO_INSERT, "The INSERT was given no data");
         ast::Statement sent = job.statement;
         std::get<ast::Insert>(sent.body).inputFile.clear();
@@ -170,7 +170,7 @@ private:
             const Header& header = wanted->block.header;
             Header values = header;
             std::erase_if(values, [](const Field& field) { return flaggedName(field).has_value(); });
-            sendRows(*makeStreamTable(source, {.format = format, .structure = values}, formatSettings(sent)), header);
+            sendRows(*dataAsTable(insert, found, values, formatSettings(sent)), header);
         }
         while (server_->isRunning()) receive();
     }

@@ -5,6 +5,7 @@
 #include "base/FileSystem.h"
 #include "base/Quoting.h"
 #include "cli/ProgressBar.h"
+#include "formats/Compression.h"
 #include "sql/Statement.h"
 
 namespace millrace {
@@ -17,7 +18,7 @@ std::string inputFormatOf(const Options& options) {
 }
 
 /// For INTO OUTFILE.
-Destination openFile(const ast::OutputFile& file, std::string formatName) {
+Destination openFile(const ast::OutputFile& file, std::string formatName, const ByteSinkPtr& screen) {
     if (formatName.empty()) {
         const FormatDefinition* byExtension = formatOfPath(file.path);
         formatName = byExtension != nullptr ? byExtension->name : "TabSeparated";
@@ -26,10 +27,14 @@ Destination openFile(const ast::OutputFile& file, std::string formatName) {
     auto ifExists = IfFileExists::Refuse;
     if (file.mode == ast::OutputFile::Mode::Truncate) ifExists = IfFileExists::Replace;
     if (file.mode == ast::OutputFile::Mode::Append) ifExists = IfFileExists::Append;
-    if (ifExists == IfFileExists::Append && !format.appendable) {
-        fail(ErrorCode::CANNOT_APPEND_TO_FILE, "Rows cannot be appended to a file in format {}", format.name);
+    const Compression compression = chooseCompression(file.compression, file.path);
+    if (ifExists == IfFileExists::Append && !(format.appendable && allowsAppending(compression))) {
+        fail(ErrorCode::CANNOT_APPEND_TO_FILE, "Rows cannot be appended to a file in {}",
+             format.appendable ? contentCoding(compression) : format.name);
     }
-    return {.format = formatName, .sink = fileSink(file.path, ifExists)};
+    const ByteSinkPtr sink =
+        compressed(fileSink(file.path, ifExists), compression, file.level.value_or(kUsualCompressionLevel));
+    return {.format = formatName, .sink = file.andStdout ? teeSink(sink, screen) : sink};
 }
 
 std::string summarize(std::optional<UInt64> rows, const Progress& progress, double seconds) {
@@ -93,7 +98,7 @@ void Runner::runStatement(const ast::Statement& statement, std::string_view text
     const auto start = std::chrono::steady_clock::now();
     ByteSinkPtr sink = forPerson_ || options_.progress ? std::make_shared<ProgressBar>(*backend_, output_) : output_;
     const auto openDestination = [&] {
-        if (statement.outputFile) return openFile(*statement.outputFile, statement.format);
+        if (statement.outputFile) return openFile(*statement.outputFile, statement.format, sink);
         return Destination{.format = statement.format.empty() ? std::string(format) : statement.format, .sink = sink};
     };
     const std::optional<UInt64> rows =

@@ -2,6 +2,7 @@
 
 #include <atomic>
 #include <filesystem>
+#include <mutex>
 
 #include <unistd.h>
 
@@ -9,7 +10,6 @@
 #include "base/FileSystem.h"
 #include "base/PodVector.h"
 #include "base/UserFiles.h"
-#include "formats/Compression.h"
 
 namespace millrace {
 namespace {
@@ -35,6 +35,21 @@ private:
     std::string& text_;
 };
 
+class TeeSink final : public ByteSink {
+public:
+    TeeSink(ByteSinkPtr first, ByteSinkPtr second) : sinks_{std::move(first), std::move(second)} {}
+
+    void write(std::string_view bytes) override {
+        for (const ByteSinkPtr& sink : sinks_) sink->write(bytes);
+    }
+    void finish() override {
+        for (const ByteSinkPtr& sink : sinks_) sink->finish();
+    }
+
+private:
+    std::array<ByteSinkPtr, 2> sinks_;
+};
+
 /// Writes to a hidden file beside the target, which changes only in finish().
 class StagedSink final : public ByteSink {
 public:
@@ -54,6 +69,9 @@ public:
     void write(std::string_view bytes) override { staged_->write(bytes); }
 
     void finish() override {
+        // Statements that write to one file take turns.
+        static std::array<std::mutex, 64> turns;
+        const std::scoped_lock turn(turns.at(std::hash<std::string>()(target_) % turns.size()));
         refuseIfUnwanted();
         const std::optional<FileStatus> existing = files_.status(target_);
         if (existing && ifExists_ == IfFileExists::Append) {
@@ -101,9 +119,12 @@ ByteSinkPtr fileSink(const std::string& path, IfFileExists ifExists) {
     if (std::filesystem::is_other(path) || std::filesystem::is_directory(path)) {
         return std::make_shared<DirectSink>(FileSystem::local().open(path, OpenMode::Append));
     }
-    const Compression compression = compressionOfPath(path);
     const std::filesystem::path target = std::filesystem::weakly_canonical(std::filesystem::absolute(path));
-    return compressed(std::make_shared<StagedSink>(target, ifExists), compression);
+    return std::make_shared<StagedSink>(target, ifExists);
+}
+
+ByteSinkPtr teeSink(ByteSinkPtr first, ByteSinkPtr second) {
+    return std::make_shared<TeeSink>(std::move(first), std::move(second));
 }
 
 ByteSinkPtr stringSink(std::string& text) { return std::make_shared<StringSink>(text); }

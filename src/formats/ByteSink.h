@@ -20,8 +20,10 @@ using ByteSinkPtr = std::shared_ptr<ByteSink>;
 
 enum class IfFileExists : unsigned char { Refuse, Replace, Append };
 
-/// The file is as it was, or absent, until finish() succeeds. It is compressed if its extension says so.
+/// The file is as it was, or absent, until finish() succeeds.
 ByteSinkPtr fileSink(const std::string& path, IfFileExists ifExists);
+/// Writes to both.
+ByteSinkPtr teeSink(ByteSinkPtr first, ByteSinkPtr second);
 /// Appends to `text`, which must outlive the sink.
 ByteSinkPtr stringSink(std::string& text);
 ByteSinkPtr standardOutputSink();

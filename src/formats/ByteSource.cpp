@@ -10,9 +10,12 @@ namespace {
 
 class FileSource final : public ByteSource {
 public:
-    FileSource(std::string name, FilePtr file)
-        : ByteSource(std::move(name)), file_(std::move(file)), size_(file_->size()) {}
+    /// `isAtStart` is false for a file that another program opened.
+    FileSource(std::string name, FilePtr file, bool isAtStart)
+        : ByteSource(std::move(name)), file_(std::move(file)), size_(file_->size()), isAtStart_(isAtStart) {}
 
+    /// Files such as those of /proc claim to be empty.
+    bool isLocalFile() const override { return isAtStart_ && size_.value_or(0) != 0; }
     std::optional<size_t> expectedSize() const override { return size_; }
     size_t size() override { return size_ ? *size_ : ByteSource::size(); }
 
@@ -29,12 +32,15 @@ private:
 
     FilePtr file_;
     std::optional<size_t> size_;
+    bool isAtStart_;
 };
 
 class BufferSource final : public ByteSource {
 public:
     BufferSource(std::string name, PodVector<char> bytes)
-        : ByteSource(std::move(name), std::move(bytes)), size_(peekAtLeast(0).size()) {}
+        : ByteSource(std::move(name), std::move(bytes)), size_(peekAtLeast(0).size()) {
+        markEnded();
+    }
 
     std::optional<size_t> expectedSize() const override { return size_; }
 
@@ -95,13 +101,16 @@ void ByteSource::readAt(size_t offset, std::span<char> out) {
     std::string_view(peeked_).copy(out.data(), out.size(), offset);
 }
 
-ByteSourcePtr fileSource(const std::string& path) {
+ByteSourcePtr fileSource(const std::string& path) { return decompressed(rawFileSource(path), compressionOfPath(path)); }
+
+ByteSourcePtr rawFileSource(const std::string& path) {
     checkUserFile(path);
-    return decompressed(std::make_shared<FileSource>(path, FileSystem::local().open(path, OpenMode::Read)),
-                        compressionOfPath(path));
+    return std::make_shared<FileSource>(path, FileSystem::local().open(path, OpenMode::Read), true);
 }
 
 ByteSourcePtr bufferSource(PodVector<char> bytes, std::string name) {
+    // An empty vector has no padding to read.
+    bytes.reserve(1);
     return std::make_shared<BufferSource>(std::move(name), std::move(bytes));
 }
 
@@ -112,7 +121,7 @@ ByteSourcePtr memorySource(std::string_view bytes, std::string name) {
 ByteSourcePtr lookAhead(ByteSourcePtr source) { return std::make_shared<LookAhead>(std::move(source)); }
 
 ByteSourcePtr standardInputSource() {
-    static const ByteSourcePtr kSource = std::make_shared<FileSource>("standard input", standardInput());
+    static const ByteSourcePtr kSource = std::make_shared<FileSource>("standard input", standardInput(), false);
     return kSource;
 }
 

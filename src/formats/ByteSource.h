@@ -23,6 +23,11 @@ public:
     /// Roughly, of the whole input. Nothing for a stream, which cannot be opened a second time.
     virtual std::optional<size_t> expectedSize() const { return std::nullopt; }
 
+    /// Each readAt() is a request over a network, so few large ones are much faster than many small ones.
+    virtual bool isRemote() const { return false; }
+    /// Whether size() and readAt() are cheap, whatever has been peeked at.
+    virtual bool isLocalFile() const { return false; }
+
     /// The bytes at hand, which are `count` or more unless the input ends first. They are padded, are not consumed, and
     /// last until the next call.
     std::string_view peekAtLeast(size_t count) {
@@ -44,6 +49,8 @@ public:
 protected:
     /// Returns 0 only at the end.
     virtual size_t readSome(std::span<char> out) = 0;
+    /// Says that the bytes given to the constructor are all that there are.
+    void markEnded() { ended_ = true; }
 
 private:
     void fetch(size_t count);
@@ -58,6 +65,7 @@ using ByteSourcePtr = std::shared_ptr<ByteSource>;
 
 /// Decompresses the file if its extension calls for that.
 ByteSourcePtr fileSource(const std::string& path);
+ByteSourcePtr rawFileSource(const std::string& path);
 ByteSourcePtr bufferSource(PodVector<char> bytes, std::string name);
 ByteSourcePtr memorySource(std::string_view bytes, std::string name = "the inline data");
 /// Gives the bytes of `source`, and leaves them there.

@@ -1,12 +1,18 @@
 // BACKUP and RESTORE. A backup is a data directory of its own, so either is a copy from one catalog to another.
 
+#include <absl/cleanup/cleanup.h>
+
+#include "base/Module.h"
 #include "base/SettingsTable.h"
 #include "base/UserFiles.h"
 #include "interpreter/AstRewriting.h"
 #include "interpreter/Interpreters.h"
 #include "interpreter/TableDefinition.h"
+#include "interpreter/access/Checks.h"
 #include "pipeline/Executors.h"
 #include "planner/steps/ReadStep.h"
+#include "storage/file/Archive.h"
+#include "storage/file/ObjectTable.h"
 
 namespace millrace {
 namespace {
@@ -18,19 +24,34 @@ struct Copy {
 
 struct BackupOptions {
     std::string name;
+    /// For one that is kept in S3, a temporary directory.
     std::string path;
+    std::optional<ObjectLocation> inS3;
     bool structureOnly = false;
     bool allowsRows = false;
 };
 
-BackupOptions readOptions(const ast::Backup& backup, StatementContext& context) {
-    const ast::Expression& place = *backup.place;
+BackupOptions inS3(const ast::Expression& place, StatementContext& context) {
+    checkTableFunction(place.text, context.rights());
+    FunctionContext scope = context.context();
+    OutsideCall call = OutsideCall::of({place.text, bindTableArguments(place, scope, context), scope});
+    const ObjectLocation location = moduleExport<ObjectLocator>("http", "kS3Location")(call);
+    call.finish();
+    return {.name = location.store->pathOf(location.name), .inS3 = location};
+}
+
+BackupOptions inDirectory(const ast::Expression& place, StatementContext& context) {
     const ExprPtr path =
         place.isCall("File") && place.arguments.size() == 1 ? bindConstant(place.arguments[0], context) : nullptr;
     if (!path || path->type != TypeId::String || path->value().string().empty()) {
-        fail(ErrorCode::NOT_IMPLEMENTED, "A backup is kept in a directory, which is named as File('path')");
+        fail(ErrorCode::NOT_IMPLEMENTED,
+             "A backup is kept in a directory, File('path'), or in S3('url', 'key', 'secret')");
     }
-    BackupOptions options{.name = path->value().string(), .path = backupPath(path->value().string())};
+    return {.name = path->value().string(), .path = backupPath(path->value().string())};
+}
+
+BackupOptions readOptions(const ast::Backup& backup, StatementContext& context) {
+    BackupOptions options = (backup.place->isCall("S3") ? inS3 : inDirectory)(*backup.place, context);
     for (const auto& [name, value] : backup.settings) {
         if (name != "structure_only" && name != "allow_non_empty_tables")
             fail(ErrorCode::NOT_IMPLEMENTED, "A backup has no setting {}", name);
@@ -98,6 +119,8 @@ private:
         if (definition.target) followCopy(*definition.target);
         if (definition.query)
             definition.query = withTableNames(definition.query, [&](ast::TableName& name) { followCopy(name); });
+        // Anyone could have written a backup that is not in the server's own directory.
+        if (restores_ && options_.inS3) authorizeDefinition(definition, context_);
         ensureDatabase(copy.to.database);
         const TablePtr target = prepareTarget(definition);
         if (!source.table || options_.structureOnly) return;
@@ -182,11 +205,35 @@ void makeBackup(const ast::Backup& statement, const BackupOptions& options, Stat
     files.syncDirectory(path.has_parent_path() ? path.parent_path() : ".");
 }
 
+/// A backup goes to S3, or comes from it, by way of a directory.
+void throughS3(const ast::Backup& statement, BackupOptions options, StatementContext& context) {
+    if (!statement.restore && archiveExists(*options.inS3))
+        fail(ErrorCode::BACKUP_ALREADY_EXISTS, "There is already a backup at {}", options.name);
+    std::string folder = std::filesystem::temp_directory_path() / "millrace-XXXXXX";
+    if (::mkdtemp(folder.data()) == nullptr) fail(ErrorCode::CANNOT_CREATE_DIRECTORY, "Cannot create {}", folder);
+    const absl::Cleanup remove = [&] {
+        std::error_code ignored;
+        std::filesystem::remove_all(folder, ignored);
+    };
+    options.path = folder + "/backup";
+    if (statement.restore) {
+        downloadArchive(*options.inS3, options.path);
+        restore(statement, options, context);
+    } else {
+        makeBackup(statement, options, context);
+        uploadArchive(options.path, *options.inS3);
+    }
+}
+
 }  // namespace
 
 QueryPipeline interpret(const ast::Backup& backup, StatementContext& context) {
     const BackupOptions options = readOptions(backup, context);
-    (backup.restore ? restore : makeBackup)(backup, options, context);
+    if (options.inS3) {
+        throughS3(backup, options, context);
+    } else {
+        (backup.restore ? restore : makeBackup)(backup, options, context);
+    }
     return constantResult({{.name = "id", .type = TypeId::String}, {.name = "status", .type = TypeId::String}},
                           {{options.name, backup.restore ? "RESTORED" : "BACKUP_CREATED"}});
 }

@@ -4,6 +4,7 @@
 #include "interpreter/access/Checks.h"
 #include "sql/Access.h"
 #include "sql/Printer.h"
+#include "storage/outside/Secrets.h"
 
 namespace millrace {
 namespace {
@@ -59,8 +60,8 @@ bool isUrgent(const ast::Statement& statement) {
 
 ProcessPtr startProcess(const ast::Statement& statement, std::string_view text, const Session& session,
                         const Settings& settings) {
-    std::string listed = mayHoldPassword(statement) ? ast::toSql(statement).substr(0, kListedQueryBytes)
-                                                    : std::string(text.substr(0, kListedQueryBytes));
+    std::string listed = hideSecrets(mayHoldPassword(statement) ? ast::toSql(statement).substr(0, kListedQueryBytes)
+                                                                : text.substr(0, kListedQueryBytes));
     return session.instance.processes.add(
         std::make_shared<Process>(std::move(listed), session.client, session.database, settings), settings,
         isUrgent(statement));

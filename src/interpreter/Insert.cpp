@@ -2,6 +2,7 @@
 
 #include <absl/strings/match.h>
 
+#include "base/Quoting.h"
 #include "formats/ColumnMatching.h"
 #include "formats/FormatRegistry.h"
 #include "interpreter/InsertValues.h"
@@ -10,7 +11,9 @@
 #include "interpreter/access/Checks.h"
 #include "planner/binder/Engines.h"
 #include "planner/steps/ReadStep.h"
-#include "storage/FileTable.h"
+#include "sql/Printer.h"
+#include "storage/file/Globs.h"
+#include "storage/file/ObjectTable.h"
 
 namespace millrace {
 namespace {
@@ -86,18 +89,67 @@ std::optional<ast::Insert> pastBuffers(const ast::Insert& insert, StatementConte
     return passed;
 }
 
+/// The INSERT's query. If that is `SELECT * FROM file(...)` or the like, the function is offered the table's columns.
+ast::QueryPtr withTargetStructure(const ast::Insert& insert, StatementContext& context) {
+    constexpr auto kReaders = std::to_array<std::string_view>({"file", "format", "url", "s3"});
+    const ast::Select& select = insert.query->select;
+    const bool readsAll = select.from && select.from->function && select.joins.empty() &&
+                          std::ranges::contains(kReaders, select.from->function->text) &&
+                          select.from->columnAliases.empty() && ast::toSql(select.columns) == "*";
+    if (insert.function || !readsAll ||
+        context.settings().number("use_structure_from_insertion_table_in_table_functions") == 0)
+        return insert.query;
+    const TablePtr table = context.open(insert.name).table;
+    if (!table) return insert.query;
+
+    std::string structure;
+    for (const Field& column : listedColumns(insert, table->schema(), context))
+        structure += fmt::format("{}{} {}", structure.empty() ? "" : ", ", quote(column.name, '`'), column.type);
+    ast::Expression call = *select.from->function;
+    call.arguments.push_back(
+        makeNamedArgument(std::string(kTargetStructure), ast::makeLiteral(ast::Expression::Kind::String, structure)));
+    const auto query = std::make_shared<ast::Query>(*insert.query);
+    query->select.from->function = ast::finish(std::move(call));
+    return query;
+}
+
+TablePtr openFunction(const ast::Insert& insert, Header columns, StatementContext& context) {
+    Insertion insertion{.columns = std::move(columns)};
+    if (insert.partitionBy) {
+        insertion.partitionKey = [&](const Header& tableColumns) {
+            return std::pair(insert.partitionBy, bindExpression(insert.partitionBy, tableColumns, context));
+        };
+    }
+    return context.callTableFunction(*insert.function, context.context(), &insertion);
+}
+
 }  // namespace
 
 InsertData findData(const ast::Insert& insert, InsertData data) {
     if (!insert.inputFile.empty()) {
-        const FormatDefinition* format = formatOfPath(insert.inputFile);
-        data = {.source = fileSource(insert.inputFile), .format = format != nullptr ? format->name : ""};
+        const std::vector<StoredObject> files = localFiles({})->match(insert.inputFile);
+        if (files.empty()) fail(ErrorCode::FILE_DOESNT_EXIST, "No file matches {}", insert.inputFile);
+        if (files.size() > 1 && absl::EqualsIgnoreCase(insert.format, "Values"))
+            fail(ErrorCode::NOT_IMPLEMENTED, "FROM INFILE reads only one file in the format Values");
+        const std::string& first = files.front().name;
+        const FormatDefinition* format = formatOfPath(first);
+        data = {.source = decompressed(rawFileSource(first), chooseCompression(insert.inputCompression, first)),
+                .format = format != nullptr ? format->name : ""};
     } else if (!insert.data.empty()) {
         data.source = memorySource(std::string(insert.data));
     }
     if (!insert.format.empty()) data.format = insert.format;
     if (data.source && data.format.empty()) data.format = detectFormat(*data.source).name;
     return data;
+}
+
+TablePtr dataAsTable(const ast::Insert& insert, const InsertData& found, const Header& columns,
+                     const Settings& settings) {
+    if (!hasGlobs(insert.inputFile))
+        return makeStreamTable(found.source, {.format = found.format, .structure = columns}, settings);
+    return makeFileTable(insert.inputFile,
+                         {.format = found.format, .structure = columns, .compression = insert.inputCompression},
+                         settings);
 }
 
 Header insertableColumns(const TableSchema& schema) {
@@ -143,15 +195,15 @@ QueryPipeline interpret(const ast::Insert& insert, StatementContext& context, co
     if (const std::optional<ast::Insert> passed = pastBuffers(insert, context))
         return interpret(*passed, context, data);
     context.openInput = [&](const Header& structure) {
-        const auto [source, format] = findData(insert, data);
-        if (!source) fail(ErrorCode::NO_DATA_TO_INSERT, "The INSERT was given no data for input()");
-        return makeStreamTable(source, {.format = format, .structure = structure}, context.settings());
+        const InsertData found = findData(insert, data);
+        if (!found.source) fail(ErrorCode::NO_DATA_TO_INSERT, "The INSERT was given no data for input()");
+        return dataAsTable(insert, found, structure, context.settings());
     };
-    PlanPtr plan = insert.query ? bindQuery(*insert.query, context) : nullptr;
+    PlanPtr plan = insert.query ? bindQuery(*withTargetStructure(insert, context), context) : nullptr;
     context.openInput = nullptr;
     CatalogEntry target;
     if (insert.function) {
-        target.table = context.callTableFunction(*insert.function, context.context(), plan ? plan->header() : Header());
+        target.table = openFunction(insert, plan ? plan->header() : Header(), context);
     } else {
         target = context.open(insert.name);
         if (!target.table) fail(ErrorCode::NOT_IMPLEMENTED, "{} is a view, and takes no rows", insert.name.table);
@@ -161,18 +213,18 @@ QueryPipeline interpret(const ast::Insert& insert, StatementContext& context, co
     if (plan) return insertRows(context.build(std::move(plan)), layout, target, context);
 
     const size_t threads = context.settings().number("max_threads");
-    const auto [source, format] = findData(insert, data);
-    if (!source) {
+    const InsertData found = findData(insert, data);
+    if (!found.source) {
         layout.flagsDefaults = context.settings().flag("insert_header_marks_defaults");
         const Header pushed = layout.flagsDefaults ? withOmissionFlags(layout.columns, schema) : layout.columns;
         return insertRows(QueryPipelineBuilder::forPushing(pushed, threads), layout, target, context);
     }
 
     layout.flagsDefaults = true;
-    if (absl::EqualsIgnoreCase(format, "Values")) {
-        return insertRows({readValues(*source, layout.columns, context), threads}, layout, target, context);
+    if (absl::EqualsIgnoreCase(found.format, "Values")) {
+        return insertRows({readValues(*found.source, layout.columns, context), threads}, layout, target, context);
     }
-    const TablePtr input = makeStreamTable(source, {.format = format, .structure = layout.columns}, context.settings());
+    const TablePtr input = dataAsTable(insert, found, layout.columns, context.settings());
     plan = std::make_unique<ReadStep>(input, withOmissionFlags(layout.columns, schema));
     return insertRows(context.build(std::move(plan)), layout, target, context);
 }

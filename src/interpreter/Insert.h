@@ -10,6 +10,10 @@ struct InsertData;
 /// An INSERT's file or inline data, or else `data`, with its format.
 InsertData findData(const ast::Insert& insert, InsertData data);
 
+/// What findData() has found, as a table. For FROM INFILE with globs, that is all the files.
+TablePtr dataAsTable(const ast::Insert& insert, const InsertData& found, const Header& columns,
+                     const Settings& settings);
+
 /// The columns that an INSERT with no list gives.
 Header insertableColumns(const TableSchema& schema);
 

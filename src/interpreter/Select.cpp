@@ -5,7 +5,9 @@
 #include "interpreter/Interpreters.h"
 #include "pipeline/Explain.h"
 #include "planner/QueryPlan.h"
+#include "sql/Parser.h"
 #include "sql/Printer.h"
+#include "storage/outside/Secrets.h"
 
 namespace millrace {
 namespace {
@@ -40,7 +42,11 @@ ExplainOptions readOptions(const ast::Explain& explain) {
 std::vector<std::string> explainLines(const ast::Explain& explain, StatementContext& outer) {
     using enum ast::Explain::Kind;
     const ExplainOptions options = readOptions(explain);
-    if (explain.kind == Ast) return ast::explainAst(*explain.statement);
+    if (explain.kind == Ast) {
+        const std::string text = ast::toSql(*explain.statement);
+        const std::string shown = hideSecrets(text);
+        return ast::explainAst(shown == text ? *explain.statement : *parseStatement(shown));
+    }
     if (explain.kind == Syntax) fail(ErrorCode::NOT_IMPLEMENTED, "EXPLAIN SYNTAX is not supported");
 
     const auto* select = std::get_if<ast::SelectStatement>(&explain.statement->body);

@@ -6,6 +6,7 @@
 #include "planner/PlanStep.h"
 #include "sql/Building.h"
 #include "sql/Printer.h"
+#include "storage/outside/Secrets.h"
 #include "types/MultilineName.h"
 
 namespace millrace {
@@ -49,7 +50,7 @@ std::string createStatement(const ast::ShowCreate& show, StatementContext& conte
         (show.temporary ? requireTemporary(show.name, context) : context.open(show.name)).definition;
     if (!definition) fail(ErrorCode::BAD_ARGUMENTS, "Table {} is built in, and has no definition", name);
     if (show.kind == View && !definition->isView) fail(ErrorCode::BAD_ARGUMENTS, "{} is not a view", name);
-    return ast::toMultilineSql(*definition);
+    return hideSecrets(ast::toMultilineSql(*definition));
 }
 
 }  // namespace

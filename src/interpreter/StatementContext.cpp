@@ -132,9 +132,9 @@ CatalogEntry StatementContext::openForWriting(const ast::TableName& name) {
 }
 
 TablePtr StatementContext::callTableFunction(const ast::Expression& call, FunctionContext context,
-                                             Header insertedColumns) {
+                                             const Insertion* insertion) {
     Exprs arguments = bindTableArguments(call, context, *this);
-    return TableFunction::get(call.text)({call.text, std::move(arguments), context, std::move(insertedColumns)});
+    return TableFunction::get(call.text)({call.text, std::move(arguments), context, insertion});
 }
 
 QueryPipelineBuilder StatementContext::build(PlanPtr plan) const { return optimizeAndBuild(std::move(plan), context_); }

@@ -7,6 +7,8 @@
 
 namespace millrace {
 
+struct Insertion;
+
 /// The session as one statement sees it: under the statement's settings, and with its transaction.
 class StatementContext final : public BindingEnvironment {
 public:
@@ -38,7 +40,8 @@ public:
     CatalogEntry open(const ast::TableName& name);
     /// For a statement that changes rows: the entry of the table that keeps them.
     CatalogEntry openForWriting(const ast::TableName& name);
-    TablePtr callTableFunction(const ast::Expression& call, FunctionContext context, Header insertedColumns = {});
+    TablePtr callTableFunction(const ast::Expression& call, FunctionContext context,
+                               const Insertion* insertion = nullptr);
 
     /// What the table function `input` calls, for the data of an INSERT. Empty in any other statement.
     std::function<TablePtr(const Header& structure)> openInput;

@@ -8,6 +8,7 @@
 #include "interpreter/access/Checks.h"
 #include "planner/PlanStep.h"
 #include "planner/binder/Engines.h"
+#include "sql/OutsideSystems.h"
 #include "sql/Printer.h"
 #include "types/TypeNames.h"
 
@@ -22,6 +23,20 @@ ColumnDefinitions definitionsOf(const Header& header) {
     ColumnDefinitions columns;
     for (const Field& field : header) columns.push_back({.name = field.name, .type = nameOf(field.type)});
     return columns;
+}
+
+/// Those that the engine's table function finds, given the same arguments.
+Header outsideColumns(const ast::Storage& storage, StatementContext& context) {
+    const std::string function(findOutsideSystem(storage.engine)->function);
+    checkTableFunction(function, context.rights());
+    ast::Expressions arguments = storage.engineArguments;
+    for (const auto& [name, value] : storage.settings) {
+        const auto text = [](const std::string& bytes) {
+            return ast::makeLiteral(ast::Expression::Kind::String, bytes);
+        };
+        if (value) arguments.push_back(ast::makeCall("SETTINGS", {text(name), text(*value)}));
+    }
+    return context.callTableFunction(*ast::makeCall(function, arguments), context.context())->schema().storedColumns();
 }
 
 /// Fills in what `AS table`, `AS function()` or `AS SELECT` stands for.
@@ -48,6 +63,8 @@ void copyFromSource(ast::CreateTable& create, const Header& queryColumns, Statem
             if (!settings.empty()) create.storage.settings = settings;
             create.indexes = source.definition->indexes;
         }
+    } else if (create.columns.empty() && queryColumns.empty() && findOutsideSystem(create.storage.engine) != nullptr) {
+        create.columns = definitionsOf(outsideColumns(create.storage, context));
     } else if (create.columns.empty()) {
         const ast::QueryPtr rows = selectFromEngine(create.storage);
         create.columns = definitionsOf(rows ? bindQuery(*rows, context)->header() : queryColumns);

@@ -28,15 +28,17 @@ void runServer(ServerConfig config) {
     if (config.userFilesPath.empty()) config.userFilesPath = config.path + "/user_files";
     if (config.backupsPath.empty()) config.backupsPath = config.path + "/backups";
     if (config.formatSchemaPath.empty()) config.formatSchemaPath = config.path + "/format_schemas";
+    if (config.userScriptsPath.empty()) config.userScriptsPath = config.path + "/user_scripts";
     // The working directory is about to change.
     for (std::string* path : {&config.path, &config.userFilesPath, &config.backupsPath, &config.formatSchemaPath,
-                              &config.certificateFile, &config.privateKeyFile}) {
+                              &config.userScriptsPath, &config.certificateFile, &config.privateKeyFile}) {
         if (!path->empty()) *path = std::filesystem::absolute(*path);
     }
     limitProcessMemory(config.maxMemory);
     Server server(std::move(config));
     confineUserFiles(server.config.userFilesPath, server.config.backupsPath);
     confineFormatSchemas(server.config.formatSchemaPath);
+    confineScripts(server.config.userScriptsPath);
     moduleExport<Listen>("sockets", "kListen")(server.config, [&](Protocol protocol, const ConnectionPtr& connection) {
         (protocol == Protocol::Http ? serveHttp : serveNative)(server, connection);
     });

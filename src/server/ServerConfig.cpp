@@ -22,6 +22,7 @@ Number numberOf(std::string_view name, std::string_view text) {
 void apply(ServerConfig& config, const std::string& name, const std::string& value) {
     const std::map<std::string_view, std::string*> texts{{"path", &config.path},
                                                          {"user_files_path", &config.userFilesPath},
+                                                         {"user_scripts_path", &config.userScriptsPath},
                                                          {"backups_path", &config.backupsPath},
                                                          {"format_schema_path", &config.formatSchemaPath},
                                                          {"max_server_memory_usage", &config.maxMemory},
@@ -85,6 +86,7 @@ Serves ClickHouse's native and HTTP protocols until it gets SIGTERM or Ctrl-C.
   --config-file FILE        a YAML file whose keys are the options below
   --path DIRECTORY          where tables are kept (the default is ./millrace-data)
   --user_files_path DIR     the only place that statements can read and write files (PATH/user_files)
+  --user_scripts_path DIR   the only place from which executable() runs programs (PATH/user_scripts)
   --backups_path DIR        the only place for BACKUP and RESTORE (PATH/backups)
   --format_schema_path DIR  the only place for Protobuf and CapnProto schemas (PATH/format_schemas)
   --listen_host ADDRESS     may be repeated (the default is loopback)

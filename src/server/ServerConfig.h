@@ -22,6 +22,8 @@ struct ServerConfig {
     std::string path = "millrace-data";
     /// By default `user_files` under the path.
     std::string userFilesPath;
+    /// By default `user_scripts` under the path.
+    std::string userScriptsPath;
     /// By default `backups` under the path.
     std::string backupsPath;
     /// By default `format_schemas` under the path.

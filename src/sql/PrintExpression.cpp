@@ -6,6 +6,7 @@
 #include "base/Quoting.h"
 #include "sql/Lexer.h"
 #include "sql/Operators.h"
+#include "sql/OutsideSystems.h"
 #include "sql/Printing.h"
 
 namespace millrace::ast {
@@ -227,6 +228,11 @@ std::string columnName(const Expression& expression, const IdentifierNamer& name
         case Kind::Lambda:
             return fmt::format("lambda(tuple({}), {})", fmt::join(expression.names, ", "),
                                columnName(*expression.arguments[0], nameOf));
+        case Kind::Subquery: {
+            // Those who may read a view must not learn its passwords from the names of its columns.
+            std::string text = withoutAlias(expression);
+            return callsOutsideSystem(text) ? "_subquery" : text;
+        }
         default: return withoutAlias(expression);
     }
 }

@@ -62,8 +62,11 @@ struct BodyPrinter {
     std::string operator()(const Insert& insert) const {
         std::string out =
             "INSERT INTO " + (insert.function ? "FUNCTION " + toSql(*insert.function) : toSql(insert.name));
+        if (insert.partitionBy) out += " PARTITION BY (" + toSql(*insert.partitionBy) + ")";
         if (!insert.columns.empty()) out += " (" + toSql(insert.columns) + ")";
         if (!insert.inputFile.empty()) out += " FROM INFILE " + quote(insert.inputFile);
+        if (!insert.inputFile.empty() && !insert.inputCompression.empty())
+            out += " COMPRESSION " + quote(insert.inputCompression);
         if (!settings.empty()) out += " SETTINGS " + toSql(settings);
         if (insert.query) out += " " + toSql(*insert.query);
         if (!insert.format.empty()) out += " FORMAT " + quoteIfNeeded(insert.format);
@@ -149,8 +152,11 @@ std::string toSql(const Statement& statement) {
     std::string out = std::visit(BodyPrinter{statement.settings}, statement.body);
     if (statement.outputFile) {
         static constexpr std::array kModes = {"", " APPEND", " TRUNCATE"};
-        out += " INTO OUTFILE " + quote(statement.outputFile->path) +
-               kModes.at(static_cast<size_t>(statement.outputFile->mode));
+        const OutputFile& file = *statement.outputFile;
+        out += fmt::format(" INTO OUTFILE {}{}{}", quote(file.path), kModes.at(static_cast<size_t>(file.mode)),
+                           when(file.andStdout, " AND STDOUT"));
+        if (!file.compression.empty()) out += " COMPRESSION " + quote(file.compression);
+        if (file.level) out += fmt::format(" LEVEL {}", *file.level);
     }
     if (!statement.format.empty()) out += " FORMAT " + quoteIfNeeded(statement.format);
     if (statement.settings.empty() || std::holds_alternative<Insert>(statement.body)) return out;

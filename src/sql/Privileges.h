@@ -30,12 +30,38 @@ inline constexpr Privileges kKillQuery = 1U << 11U;
 inline constexpr Privileges kSystem = 1U << 12U;
 inline constexpr Privileges kFile = 1U << 13U;
 inline constexpr Privileges kManageAccess = 1U << 14U;
-inline constexpr Privileges kAll = (1U << 15U) - 1;
+inline constexpr Privileges kUrl = 1U << 15U;
+inline constexpr Privileges kS3 = 1U << 16U;
+inline constexpr Privileges kExecutable = 1U << 17U;
+inline constexpr Privileges kSqlite = 1U << 18U;
+inline constexpr Privileges kPostgres = 1U << 19U;
+inline constexpr Privileges kMysql = 1U << 20U;
+inline constexpr Privileges kRemote = 1U << 21U;
+inline constexpr Privileges kAll = (1U << 22U) - 1;
 
 /// In the order of the bits.
-inline constexpr auto kNames = std::to_array<std::string_view>(
-    {"SHOW", "SELECT", "INSERT", "ALTER", "CREATE", "DROP", "TRUNCATE", "OPTIMIZE", "BACKUP", "dictGet",
-     "CREATE TEMPORARY TABLE", "KILL QUERY", "SYSTEM", "FILE", "ACCESS MANAGEMENT"});
+inline constexpr auto kNames = std::to_array<std::string_view>({"SHOW",
+                                                                "SELECT",
+                                                                "INSERT",
+                                                                "ALTER",
+                                                                "CREATE",
+                                                                "DROP",
+                                                                "TRUNCATE",
+                                                                "OPTIMIZE",
+                                                                "BACKUP",
+                                                                "dictGet",
+                                                                "CREATE TEMPORARY TABLE",
+                                                                "KILL QUERY",
+                                                                "SYSTEM",
+                                                                "FILE",
+                                                                "ACCESS MANAGEMENT",
+                                                                "URL",
+                                                                "S3",
+                                                                "EXECUTABLE",
+                                                                "SQLITE",
+                                                                "POSTGRES",
+                                                                "MYSQL",
+                                                                "REMOTE"});
 
 }  // namespace privilege
 

@@ -63,13 +63,13 @@ void readInsert(TokenStream& in, Statement& statement) {
     if (!in.atAny({"TABLE VALUES", "TABLE FORMAT", "TABLE SELECT", "TABLE ("})) in.accept("TABLE");
     if (in.at("(", 2) && in.accept("FUNCTION")) {
         insert.function = readTableFunction(in);
-        if (in.at("PARTITION BY")) in.notSupported("PARTITION BY in an INSERT");
+        if (in.accept("PARTITION BY")) insert.partitionBy = readExpression(in);
     } else {
         insert.name = readTableName(in);
     }
     if (!startsQuery(in, 1) && !in.at("( (") && in.accept("(")) insert.columns = readArguments(in);
     if (in.accept("FROM INFILE")) insert.inputFile = in.string();
-    if (in.at("COMPRESSION")) in.notSupported("COMPRESSION");
+    if (!insert.inputFile.empty() && in.accept("COMPRESSION")) insert.inputCompression = in.string();
     if (in.accept("SETTINGS")) readSettings(in, statement.settings);
 
     if (in.accept("VALUES")) {
@@ -256,12 +256,20 @@ void readBody(TokenStream& in, Statement& statement) {
 
 ast::OutputFile readOutputFile(TokenStream& in) {
     ast::OutputFile file{.path = in.string()};
+    file.andStdout = in.accept("AND STDOUT");
     if (in.accept("APPEND")) {
         file.mode = ast::OutputFile::Mode::Append;
     } else if (in.accept("TRUNCATE")) {
         file.mode = ast::OutputFile::Mode::Truncate;
     }
-    if (in.atAny({"AND STDOUT", "COMPRESSION"})) in.notSupported("This option of INTO OUTFILE");
+    file.andStdout = file.andStdout || in.accept("AND STDOUT");
+    if (!in.accept("COMPRESSION")) return file;
+    file.compression = in.string();
+    if (!in.accept("LEVEL")) return file;
+    const std::string_view level = in.peek().text;
+    const auto [end, error] = std::from_chars(level.begin(), level.end(), file.level.emplace());
+    if (error != std::errc() || end != level.end()) in.expected("a level of compression");
+    in.next();
     return file;
 }
 

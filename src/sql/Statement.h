@@ -71,12 +71,14 @@ struct Insert {
     /// The target: a table, or INTO FUNCTION.
     TableName name;
     ExpressionPtr function;
+    ExpressionPtr partitionBy;
     /// Identifiers and matchers. Empty for all columns.
     Expressions columns;
 
     QueryPtr query;
-    /// FROM INFILE
+    /// FROM INFILE, and its COMPRESSION.
     std::string inputFile;
+    std::string inputCompression;
     /// Of the data: `Values` for VALUES. With a `query`, it is the format that input() reads.
     std::string format;
     /// The inline data, a view into the text that was parsed. Empty if it comes from elsewhere.
@@ -203,6 +205,9 @@ struct OutputFile {
     enum class Mode : UInt8 { Create, Append, Truncate };
     std::string path;
     Mode mode = Mode::Create;
+    bool andStdout = false;
+    std::string compression;
+    std::optional<UInt8> level;
 };
 
 struct Statement {

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/Quoting.h"
+#include "sql/OutsideSystems.h"
 
 namespace millrace::sql {
 namespace {
@@ -20,7 +21,7 @@ std::string describePlace(std::string_view text, const Token& token, bool concea
     std::string place = fmt::format("line {}, column {}", std::ranges::count(before, '\n') + 1,
                                     std::ranges::count_if(lineBefore, startsCharacter) + 1);
     if (token.is(Token::Kind::End)) return place + ", at the end of the query";
-    if (concealsText) return place;
+    if (concealsText || callsOutsideSystem(text.substr(0, token.begin + kExcerptBytes))) return place;
 
     const std::string_view rest = text.substr(token.begin);
     size_t length = std::min({rest.size(), rest.substr(0, kExcerptBytes).find('\n'), kExcerptBytes});

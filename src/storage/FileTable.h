@@ -10,6 +10,8 @@ struct FileTableOptions {
     std::string format;
     /// Empty: inferred.
     Header structure;
+    /// Empty or "auto": by the extension.
+    std::string compression;
 };
 
 /// The files that a path matches, which may have the globs `*`, `**`, `?`, `{a,b}` and `{1..9}`.

@@ -31,13 +31,23 @@ struct TableEngine {
     static std::vector<std::string_view> names();
 };
 
+/// Binds a PARTITION BY over a table's columns. It gives the key as it is written, too.
+using KeyBinder = std::function<std::pair<ast::ExpressionPtr, ExprPtr>(const Header& columns)>;
+
+/// What INSERT INTO FUNCTION is about to write.
+struct Insertion {
+    /// Those of its SELECT, if it has one.
+    Header columns;
+    /// Empty if it has no PARTITION BY.
+    KeyBinder partitionKey;
+};
+
 struct TableFunctionCall {
     std::string_view name;
     /// Constants. A bare word, such as a format's name, comes as a string.
     Exprs arguments;
     const FunctionContext& context;
-    /// The columns of the rows that INSERT INTO FUNCTION is about to write, or else empty.
-    Header insertedColumns;
+    const Insertion* insertion = nullptr;
 };
 
 /// Likewise: `const TableFunction kNumbers("numbers", makeNumbers);`

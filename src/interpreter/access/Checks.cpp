@@ -3,6 +3,7 @@
 #include <absl/strings/match.h>
 
 #include "interpreter/SystemTables.h"
+#include "sql/OutsideSystems.h"
 
 namespace millrace {
 namespace {
@@ -16,6 +17,12 @@ constexpr auto kInwardFunctions =
                                      "generateRandom", "values", "format", "null"});
 constexpr auto kInwardEngines = std::to_array<std::string_view>(
     {"", "Memory", "Null", "Log", "TinyLog", "StripeLog", "Set", "Join", "Merge", "Buffer", "Dictionary"});
+
+/// For a table function or an engine that is not one of those.
+Privileges grantToReach(std::string_view name) {
+    const OutsideSystem* system = findOutsideSystem(name);
+    return system != nullptr ? system->grant : kFile;
+}
 
 bool hasDefiner(const ast::CreateTable& table) { return table.materialized || table.dictionary; }
 
@@ -176,7 +183,7 @@ void checkWriting(const ast::TableName& name, const StatementContext& context) {
 
 void checkTableFunction(std::string_view name, const Rights& rights) {
     const auto isNamed = [&](std::string_view inward) { return absl::EqualsIgnoreCase(name, inward); };
-    if (std::ranges::none_of(kInwardFunctions, isNamed)) rights.require(kFile);
+    if (std::ranges::none_of(kInwardFunctions, isNamed)) rights.require(grantToReach(name));
 }
 
 void authorizeDefinition(ast::CreateTable& definition, const StatementContext& context) {
@@ -185,7 +192,10 @@ void authorizeDefinition(ast::CreateTable& definition, const StatementContext& c
     const bool isInward = storage.engine.ends_with("MergeTree") ||
                           std::ranges::contains(kInwardEngines, storage.engine) ||
                           (storage.engine == "File" && storage.engineArguments.size() == 1);
-    if (!isInward || (definition.dictionary && definition.dictionary->source.name == "FILE")) rights.require(kFile);
+    if (!isInward) rights.require(grantToReach(storage.engine));
+    if (const auto& dictionary = definition.dictionary;
+        dictionary && (dictionary->source.name == "FILE" || findOutsideSystem(dictionary->source.name) != nullptr))
+        rights.require(grantToReach(dictionary->source.name));
     if (definition.asFunction) checkTableFunction(definition.asFunction->text, rights);
 
     std::string& definer = definition.definer;

@@ -5,6 +5,7 @@
 #include "interpreter/SystemTables.h"
 #include "interpreter/system/Listing.h"
 #include "sql/Printing.h"
+#include "storage/outside/Secrets.h"
 
 namespace millrace::system_tables {
 namespace {
@@ -108,7 +109,7 @@ TablePtr tables(const Subject& subject) {
     const auto list = [&](const ast::CreateTable& table, const std::string& createQuery) {
         const auto& [database, name] = table.name;
         const ast::Storage& storage = table.storage;
-        const std::string engine = ast::storageToSql(storage, " ");
+        const std::string engine = hideSecrets(ast::storageToSql(storage, " "));
         const auto& [viewDatabases, views] = dependents[{database, name}];
         const ast::TableName target = table.target.value_or(ast::TableName());
         rows.push_back({database,
@@ -120,7 +121,7 @@ TablePtr tables(const Subject& subject) {
                         views,
                         createQuery,
                         storage.engine.empty() ? "" : engine.substr(engine.find('=') + 2),
-                        table.query ? ast::toSql(*table.query) : "",
+                        table.query ? hideSecrets(ast::toSql(*table.query)) : "",
                         keyText(storage.partitionBy),
                         keyText(storage.orderBy),
                         keyText(storage.primaryKey ? storage.primaryKey : storage.orderBy),
@@ -132,7 +133,7 @@ TablePtr tables(const Subject& subject) {
                         table.definer,
                         name});
     };
-    for (const auto& table : definitions) list(*table, ast::toSql(*table));
+    for (const auto& table : definitions) list(*table, hideSecrets(ast::toSql(*table)));
     for (const std::string& database : visibleDatabases(subject.catalog(), {})) {
         for (const std::string& name : builtInTables(database))
             list({.name = {database, name}, .storage = {.engine = "System"}}, "");

@@ -1,10 +1,12 @@
+#include <absl/strings/match.h>
+
 #include "columns/ColumnBuilder.h"
 #include "planner/binder/Expressions.h"
 #include "planner/binder/Tables.h"
 #include "planner/steps/ConstantStep.h"
 #include "planner/steps/ReadStep.h"
 #include "sql/Building.h"
-#include "storage/Table.h"
+#include "storage/outside/OutsideTable.h"
 
 namespace millrace::binder {
 namespace {
@@ -98,6 +100,19 @@ ResolvedTable callTableFunction(const ast::Expression& call, Scope& scope) {
     table.database.clear();
     table.name.clear();
     return table;
+}
+
+/// The rows of a query, as one constant: an array of named tuples.
+ExprPtr wholeResult(const ast::Query& query, Block& block) {
+    const size_t firstSet = block.binding.sets.size();
+    BoundQuery bound = bindQuery(query, block.scope, Nesting::Table);
+    if (bound.correlation) fail(ErrorCode::NOT_IMPLEMENTED, "The input of a table function cannot read an outer query");
+    const Columns columns = runNow(std::move(bound.plan), kAllRows, block, firstSet);
+    PodVector<UInt64> offsets(2, 0);
+    const size_t rows = offsets[1] = columns.front()->size();
+    const auto names = bound.columns | std::views::transform(&Field::name) | std::ranges::to<std::vector>();
+    return makeConstant(DataType::array(DataType::tuple(typesOf(bound.columns), names)),
+                        Column::array(std::move(offsets), Column::tuple(columns, rows)));
 }
 
 /// The view that `name(a = 1, b = 2)` calls, if it is written so and there is one.
@@ -227,12 +242,17 @@ Relation bindTable(const ast::TableSource& source, Scope& scope) {
 Exprs bindTableArguments(const ast::Expression& call, FunctionContext& context, Scope& scope) {
     Block block(scope, Nesting::Table);
     block.scope.declareAliases(call.arguments);
+    const ast::Expressions written =
+        takesNamedArguments(call.text) ? withNamedArgumentsAsPairs(call.arguments) : call.arguments;
     Exprs arguments;
-    for (const ast::ExpressionPtr& argument : expandMatchers(call.arguments, block.scope)) {
+    for (const ast::ExpressionPtr& argument : expandMatchers(written, block.scope)) {
         if (argument->isCall("SETTINGS")) {
             for (size_t index = 0; index + 1 < argument->arguments.size(); index += 2) {
                 context.settings.set(argument->arguments[index]->text, argument->arguments[index + 1]->text);
             }
+        } else if (argument->is(Kind::Subquery) && !arguments.empty() &&
+                   absl::EqualsIgnoreCase(call.text, "executable")) {
+            arguments.push_back(wholeResult(*argument->query, block));
         } else if (argument->is(Kind::Identifier) && !tryBindName(argument->names, block.scope)) {
             arguments.push_back(makeConstant(TypeId::String, joinPath(argument->names)));
         } else {

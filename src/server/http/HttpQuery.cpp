@@ -113,10 +113,10 @@ std::string_view contentTypeOf(std::string_view format) {
 ByteSinkPtr encodedBody(const HttpRequest& http, const std::shared_ptr<HttpResponse>& response,
                         const Settings& settings) {
     ByteSinkPtr sink = response;
-    for (const std::string_view coding : {"zstd", "lz4", "gzip"}) {
+    for (const std::string_view coding : {"zstd", "lz4", "br", "gzip", "deflate", "xz", "bz2"}) {
         if (!settings.flag("enable_http_compression") || !http.header("accept-encoding").contains(coding)) continue;
         response->contentEncoding = coding;
-        sink = compressed(sink, compressionNamed(coding));
+        sink = contentEncoded(sink, compressionNamed(coding));
         break;
     }
     return isOn(http, "compress") ? framed(sink, frameMethodNamed(settings.text("network_compression_method"))) : sink;

@@ -1,8 +1,9 @@
 #include "base/Error.h"
+#include "base/UserFiles.h"
 #include "sql/Definition.h"
 #include "sql/Lexer.h"
-#include "storage/FileTable.h"
 #include "storage/TableRegistry.h"
+#include "storage/file/ObjectTable.h"
 
 /// Set, Join and File keep their rows as a Log does. What sets them apart is how queries read them.
 namespace millrace {
@@ -41,18 +42,15 @@ TablePtr makeJoin(EngineArguments arguments) {
 }
 
 TablePtr makeFile(EngineArguments arguments) {
-    const ast::Storage& storage = arguments.definition.storage;
-    const ast::Expressions& given = storage.engineArguments;
+    const ast::Expressions& given = arguments.definition.storage.engineArguments;
     if (given.size() == 1) return makeLog(std::move(arguments));
-    if (given.size() != 2 || !given[1]->is(ast::Expression::Kind::String)) {
-        fail(ErrorCode::BAD_ARGUMENTS, "The engine is written File(format) or File(format, 'path')");
-    }
-    Settings settings;
-    for (const auto& [name, value] : storage.settings) {
-        if (value) settings.set(name, *value);
-    }
-    return makeFileTable(given[1]->text, {.format = textOf(*given[0]), .structure = arguments.schema.storedColumns()},
-                         settings);
+    if (given.size() < 2 || !given[1]->is(ast::Expression::Kind::String))
+        fail(ErrorCode::BAD_ARGUMENTS, "The engine is written File(format) or File(format, 'path'[, compression])");
+    OutsideCall call = OutsideCall::of(arguments);
+    call.named["format"] = call.require("format");
+    ObjectLocation location{.store = localFiles(call.settings), .name = call.require("path")};
+    checkUserFile(location.name);
+    return makeObjectTable(std::move(location), std::move(call));
 }
 
 const std::array kEngines{TableEngine("Set", makeLog), TableEngine("Join", makeJoin), TableEngine("File", makeFile)};

@@ -1,24 +1,45 @@
 #include "storage/file/FileScan.h"
 
-#include <filesystem>
+#include <condition_variable>
 #include <mutex>
 
-#include "base/Usage.h"
+#include <absl/cleanup/cleanup.h>
+
+#include "base/Cancellation.h"
 #include "columns/ColumnOperations.h"
 #include "expression/ScanFilter.h"
 #include "formats/ColumnMatching.h"
-#include "pipeline/Pipe.h"
+#include "storage/file/PartitionPaths.h"
+#include "storage/outside/Async.h"
 
 namespace millrace {
 namespace {
+
+/// The values that an object gives the columns which it does not hold, under the numbering of the scan's columns.
+using ObjectValues = std::shared_ptr<const std::vector<Value>>;
+
+/// One row, which stands for all of an object that has not been opened.
+class NameBlock final : public LazyBlock {
+public:
+    NameBlock(const Header& columns, ObjectValues values) : columns_(columns), values_(std::move(values)) {}
+
+    ValueRange range(size_t column) override { return ValueRange::point((*values_)[column]); }
+    ColumnPtr load(size_t column, const RowSelection& rows) override {
+        return constantColumn(columns_[column].type, (*values_)[column], rows.count);
+    }
+
+private:
+    const Header& columns_;
+    ObjectValues values_;
+};
 
 /// A piece, under the numbering of the scan's columns. Its rows are those of the current batch.
 class PieceBlock final : public LazyBlock {
 public:
     /// `places` gives each column's number in the piece, or nothing for a virtual one.
     PieceBlock(std::unique_ptr<InputPiece> piece, const Header& columns, std::span<const std::optional<size_t>> places,
-               std::string path)
-        : piece_(std::move(piece)), columns_(columns), places_(places), path_(std::move(path)) {}
+               ObjectValues values)
+        : piece_(std::move(piece)), columns_(columns), places_(places), values_(std::move(values)) {}
 
     size_t nextBatch(size_t limit) { return rows_ = piece_->nextBatch(limit); }
 
@@ -68,64 +89,125 @@ public:
     }
 
 private:
-    Value virtualValue(size_t column) const {
-        const std::filesystem::path path(path_);
-        return (columns_[column].name == "_file" ? path.filename() : std::filesystem::absolute(path)).string();
-    }
+    const Value& virtualValue(size_t column) const { return (*values_)[column]; }
 
     std::unique_ptr<InputPiece> piece_;
     const Header& columns_;
     std::span<const std::optional<size_t>> places_;
-    std::string path_;
+    ObjectValues values_;
     size_t rows_ = 0;
     std::map<size_t, ColumnPtr> dictionaries_;
     bool outgrown_ = false;
 };
 
-/// Hands out the pieces of all the inputs. Thread-safe.
-class PieceQueue {
+/// An object that is being read.
+struct Input {
+    std::unique_ptr<FormatReader> reader;
+    ObjectValues values;
+};
+using InputPtr = std::shared_ptr<Input>;
+
+/// Hands out the objects of a scan. Thread-safe.
+class InputQueue {
 public:
-    PieceQueue(FileSet files, const ScanRequest& request) : files_(std::move(files)), columns_(request.columns) {
-        columns_.append_range(request.filterColumns);
+    InputQueue(FileSet files, const ScanRequest& request) : files_(std::move(files)), columns_(request.inputs()) {
+        Header known;
         for (const Field& field : columns_) {
-            const std::optional<size_t> position =
-                findColumnNamed(files_.schema, flaggedName(field).value_or(field.name));
+            const std::string name = flaggedName(field).value_or(field.name);
+            const std::optional<size_t> position = findColumnNamed(files_.schema, name);
             std::optional<size_t>& place = places_.emplace_back();
-            if (!position) continue;
+            const bool isInPath = findColumnNamed(files_.pathColumns, name).has_value();
+            if (isInPath || (!position && (name == "_path" || name == "_file"))) known.push_back(field);
+            if (isInPath || !position) continue;
             place = std::ranges::find(wanted_, *position) - wanted_.begin();
             if (place == wanted_.size()) wanted_.push_back(*position);
         }
-        openNext();
+        Exprs filters = request.filters;
+        std::erase_if(filters,
+                      [&](const ExprPtr& one) { return !one->deterministic || !isComputableFrom(one, known); });
+        std::vector<DynamicFilterPtr> dynamic = request.dynamicFilters;
+        std::erase_if(dynamic, [&](const DynamicFilterPtr& one) { return !findColumn(known, one->column().id); });
+        if (!filters.empty() || !dynamic.empty()) nameFilter_.emplace(columns_, filters, dynamic);
     }
 
     const Header& columns() const { return columns_; }
-    size_t parallelism() const { return files_.count == 1 ? current_.reader->parallelism() : files_.count * 1024; }
 
-    std::unique_ptr<PieceBlock> next() {
-        std::unique_lock lock(mutex_);
-        while (current_.reader) {
-            const Input input = current_;
-            lock.unlock();
-            if (std::unique_ptr<InputPiece> piece = input.reader->nextPiece()) {
-                return std::make_unique<PieceBlock>(std::move(piece), columns_, places_, input.path);
-            }
-            lock.lock();
-            if (current_.reader == input.reader) openNext();
-        }
+    /// How many streams it can keep busy. For a single object, that takes opening it.
+    size_t parallelism() {
+        if (files_.objects.size() != 1) return files_.objects.size() * 1024;
+        const InputPtr only = open(claimed_++);
+        if (only) open_.push_back(only);
+        return only ? only->reader->parallelism() : 1;
+    }
+
+    /// The next piece of `current`, or else of the input that it then becomes.
+    std::unique_ptr<PieceBlock> next(InputPtr& current) {
+        do {
+            if (std::unique_ptr<InputPiece> piece = current ? current->reader->nextPiece() : nullptr)
+                return std::make_unique<PieceBlock>(std::move(piece), columns_, places_, current->values);
+            current = successorOf(current);
+        } while (current);
         return nullptr;
     }
 
 private:
-    struct Input {
-        std::shared_ptr<FormatReader> reader;
-        std::string path;
-    };
+    InputPtr successorOf(const InputPtr& exhausted) {
+        std::unique_lock lock(mutex_);
+        std::erase(open_, exhausted);
+        while (claimed_ < files_.objects.size()) {
+            checkCancelled();
+            const size_t index = claimed_++;
+            if (isRuledOut(index)) continue;
+            ++opening_;
+            const absl::Cleanup announce = [&] {
+                if (!lock) lock.lock();
+                --opening_;
+                opened_.notify_all();
+            };
+            lock.unlock();
+            const InputPtr input = open(index);
+            lock.lock();
+            if (input) return open_.emplace_back(input);
+        }
+        opened_.wait(lock, [&] { return !open_.empty() || opening_ == 0; });
+        return open_.empty() ? nullptr : open_[helpers_++ % open_.size()];
+    }
 
-    void openNext() {
-        current_ = {};
-        if (opened_ == files_.count) return;
-        const ByteSourcePtr source = files_.open(opened_++);
-        current_ = {.reader = files_.read(source, wanted_), .path = source->name()};
+    bool isRuledOut(size_t index) {
+        if (!nameFilter_) return false;
+        try {
+            NameBlock name(columns_, valuesOf(files_.objects[index]));
+            const Verdict verdict = nameFilter_->enter(name);
+            PodVector<UInt32> selected;
+            if (verdict == Verdict::Some) nameFilter_->select(name, 0, 1, selected);
+            return verdict != Verdict::All && selected.empty();
+        } catch (const Error&) {
+            // The scan raises it again, unless the other filters leave no row to raise it for.
+            return false;
+        }
+    }
+
+    InputPtr open(size_t index) {
+        ByteSourcePtr source = files_.open(index);
+        if (!source) return nullptr;
+        return std::make_shared<Input>(files_.read(std::move(source), wanted_), valuesOf(files_.objects[index]));
+    }
+
+    ObjectValues valuesOf(const StoredObject& object) const {
+        std::vector<Value> values(columns_.size());
+        for (size_t i = 0; i < values.size(); ++i) {
+            if (!places_[i]) values[i] = valueOf(object, columns_[i]);
+        }
+        return std::make_shared<const std::vector<Value>>(std::move(values));
+    }
+
+    Value valueOf(const StoredObject& object, const Field& column) const {
+        if (flaggedName(column)) return 0;
+        if (findColumnNamed(files_.pathColumns, column.name)) return pathValue(object, column, *files_.store);
+        if (column.name == "_size") return object.size ? Value(*object.size) : Value();
+        if (column.name == "_time") return object.modified ? Value(*object.modified) : Value();
+        const std::string path = files_.store->pathOf(object.name);
+        return column.name == "_file" ? path.substr(path.rfind('/') + 1) : path;
     }
 
     FileSet files_;
@@ -134,24 +216,25 @@ private:
     std::vector<size_t> wanted_;
 
     std::mutex mutex_;
-    size_t opened_ = 0;
-    Input current_;
+    std::condition_variable opened_;
+    std::optional<ScanFilter> nameFilter_;
+    size_t claimed_ = 0;
+    size_t opening_ = 0;
+    size_t helpers_ = 0;
+    std::vector<InputPtr> open_;
 };
 
-class FileSource final : public Source {
+class FileStream {
 public:
-    FileSource(std::shared_ptr<PieceQueue> queue, const ScanRequest& request)
-        : Source(request.columns),
-          queue_(std::move(queue)),
+    FileStream(std::shared_ptr<InputQueue> queue, const ScanRequest& request)
+        : queue_(std::move(queue)),
           filter_(queue_->columns(), request.filters, request.dynamicFilters),
+          columnCount_(request.columns.size()),
           chunkRows_(request.chunkRows) {}
 
-    std::string name() const override { return "File"; }
-
-private:
-    std::optional<Chunk> generate() override {
+    std::optional<Chunk> generate() {
         if (!block_) {
-            block_ = queue_->next();
+            block_ = queue_->next(input_);
             if (!block_) return std::nullopt;
             verdict_ = filter_.enter(*block_);
         }
@@ -169,16 +252,19 @@ private:
             if (selected_.empty()) return Chunk();
             rows = RowSelection::of(selected_);
         }
-        Columns columns(header().size());
+        Columns columns(columnCount_);
         for (size_t i = 0; i < columns.size(); ++i) columns[i] = block_->load(i, rows);
         Chunk read(std::move(columns), rows.count);
         countBytesRead(read.byteSize());
         return read;
     }
 
-    std::shared_ptr<PieceQueue> queue_;
+private:
+    std::shared_ptr<InputQueue> queue_;
     ScanFilter filter_;
+    size_t columnCount_;
     size_t chunkRows_;
+    InputPtr input_;
     std::unique_ptr<PieceBlock> block_;
     Verdict verdict_ = Verdict::All;
     PodVector<UInt32> selected_;
@@ -186,27 +272,24 @@ private:
 
 }  // namespace
 
-std::unique_ptr<FormatReader> FileSet::read(ByteSourcePtr source, std::vector<size_t> wanted) const {
-    if (settings.isChanged("input_format_allow_errors_num") || settings.isChanged("input_format_allow_errors_ratio")) {
-        // Which rows are bad must not depend on the columns that a query reads.
-        for (size_t column = 0; column < schema.size(); ++column) {
-            if (!std::ranges::contains(wanted, column)) wanted.push_back(column);
-        }
-    }
-    return inputFormat(format->name)
-        .read({.source = std::move(source), .schema = schema, .wanted = std::move(wanted), .inferred = inferred},
-              settings);
-}
-
 Header fileVirtualColumns() {
     const DataType text = DataType(TypeId::String).lowCardinality();
-    return {{.name = "_path", .type = text}, {.name = "_file", .type = text}};
+    return {{.name = "_path", .type = text},
+            {.name = "_file", .type = text},
+            {.name = "_size", .type = DataType(TypeId::UInt64).nullable()},
+            {.name = "_time", .type = DataType(TypeId::DateTime).nullable()}};
 }
 
 Pipe scanFiles(FileSet files, const ScanRequest& request) {
-    const auto queue = std::make_shared<PieceQueue>(std::move(files), request);
-    Sources sources(std::clamp<size_t>(queue->parallelism(), 1, request.streams));
-    for (SourcePtr& source : sources) source = std::make_unique<FileSource>(queue, request);
+    const ObjectStore::Traits traits = files.store->traits;
+    const auto queue = std::make_shared<InputQueue>(std::move(files), request);
+    std::vector<ChunkGenerator> streams(std::clamp<size_t>(queue->parallelism(), 1, request.streams));
+    for (ChunkGenerator& stream : streams)
+        stream = [scan = std::make_unique<FileStream>(queue, request)] { return scan->generate(); };
+    const std::string name(traits.engine);
+    if (traits.isRemote) return readAsync(name, request.columns, std::move(streams));
+    Sources sources;
+    for (ChunkGenerator& stream : streams) sources.push_back(makeSource(name, request.columns, std::move(stream)));
     return {request.columns, std::move(sources)};
 }
 

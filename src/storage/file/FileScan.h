@@ -1,28 +1,17 @@
 #pragma once
 
-#include "formats/FormatRegistry.h"
 #include "storage/ScanRequest.h"
+#include "storage/file/FileSet.h"
 
 namespace millrace {
 
 class Pipe;
 
-/// Inputs of one format and one schema.
-struct FileSet {
-    const FormatDefinition* format = nullptr;
-    Header schema;
-    bool inferred = false;
-    Settings settings;
-    size_t count = 0;
-    std::function<ByteSourcePtr(size_t index)> open;
-
-    std::unique_ptr<FormatReader> read(ByteSourcePtr source, std::vector<size_t> wanted) const;
-};
-
-/// `_path` and `_file`.
+/// `_path`, `_file`, `_size` and `_time`.
 Header fileVirtualColumns();
 
-/// The streams share out the pieces of each input in turn, so one stream reads everything in order.
+/// Each stream takes an object of its own while there are any, and then helps with another's. So one stream reads
+/// everything in order. An object whose name the filters rule out is never opened.
 Pipe scanFiles(FileSet files, const ScanRequest& request);
 
 }  // namespace millrace

@@ -1,14 +1,11 @@
 #include "storage/file/Globs.h"
 
-#include <filesystem>
-
 #include <absl/strings/numbers.h>
 #include <absl/strings/str_replace.h>
 #include <absl/strings/str_split.h>
 #include <fnmatch.h>
 
 #include "base/Error.h"
-#include "base/FileSystem.h"
 
 namespace millrace {
 namespace {
@@ -34,6 +31,12 @@ std::vector<std::string> choicesOf(std::string_view list) {
     return numbers;
 }
 
+}  // namespace
+
+bool hasGlobs(std::string_view pattern) { return pattern.contains('{') || hasWildcards(pattern); }
+
+bool hasWildcards(std::string_view pattern) { return pattern.find_first_of("*?") != std::string_view::npos; }
+
 std::vector<std::string> expandBraces(std::string_view pattern) {
     std::vector<std::string> patterns(1);
     while (!pattern.empty()) {
@@ -55,41 +58,39 @@ std::vector<std::string> expandBraces(std::string_view pattern) {
     return patterns;
 }
 
-void collect(const std::string& path, std::span<const std::string> parts, std::vector<std::string>& found) {
-    const std::string where = path.empty() ? "." : path;
-    const std::optional<FileStatus> status = FileSystem::local().status(where);
-    if (!status || status->isDirectory == parts.empty()) return;
-    if (parts.empty()) {
-        found.push_back(path);
-        return;
+std::vector<std::string> splitPattern(std::string_view pattern) {
+    std::vector<std::string> parts;
+    for (std::string_view part : absl::StrSplit(pattern, '/', absl::SkipEmpty())) {
+        if (part.starts_with("**")) {
+            if (parts.empty() || parts.back() != "**") parts.emplace_back("**");
+            if (part == "**") continue;
+            part.remove_prefix(1);
+        }
+        parts.emplace_back(part);
     }
-    const auto inside = [&](const std::string& name) { return (std::filesystem::path(path) / name).string(); };
-    const std::string& part = parts.front();
-    if (!hasGlobs(part)) {
-        collect(inside(part), parts.subspan(1), found);
-        return;
-    }
-    const bool descends = part == "**";
-    if (descends && parts.size() > 1) collect(path, parts.subspan(1), found);
-    const std::string pattern = absl::StrReplaceAll(part, {{"[", "[[]"}});
-    for (const std::string& name : FileSystem::local().list(where)) {
-        if (fnmatch(pattern.c_str(), name.c_str(), FNM_NOESCAPE | FNM_PERIOD) != 0) continue;
-        if (!descends || parts.size() == 1) collect(inside(name), parts.subspan(1), found);
-        if (descends && !std::filesystem::is_symlink(inside(name))) collect(inside(name), parts, found);
-    }
+    if (!parts.empty() && parts.back() == "**") parts.emplace_back("*");
+    return parts;
 }
 
-}  // namespace
+bool matchesName(const std::string& part, const std::string& name) {
+    const std::string pattern = absl::StrReplaceAll(part, {{"[", "[[]"}});
+    return fnmatch(pattern.c_str(), name.c_str(), FNM_NOESCAPE | FNM_PERIOD) == 0;
+}
 
-bool hasGlobs(std::string_view path) { return path.find_first_of("*?{") != std::string_view::npos; }
-
-std::vector<std::string> expandGlobs(const std::string& pattern) {
-    std::vector<std::string> found;
-    for (const std::string& choice : expandBraces(pattern)) {
-        const std::vector<std::string> parts = absl::StrSplit(choice, '/', absl::SkipEmpty());
-        collect(choice.starts_with('/') ? "/" : "", parts, found);
+bool matchesPath(const std::vector<std::string>& parts, std::string_view path) {
+    const std::vector<std::string> names = absl::StrSplit(path, '/', absl::SkipEmpty());
+    // Whether the parts so far can match exactly the first `i` names.
+    std::vector<UInt8> reached(names.size() + 1);
+    reached[0] = 1;
+    for (const std::string& part : parts) {
+        const bool descends = part == "**";
+        std::vector<UInt8> next = descends ? reached : std::vector<UInt8>(reached.size());
+        for (size_t i = 0; i < names.size(); ++i) {
+            if ((descends ? next : reached)[i] != 0 && matchesName(part, names[i])) next[i + 1] = 1;
+        }
+        reached = std::move(next);
     }
-    return found;
+    return reached.back() != 0;
 }
 
 }  // namespace millrace

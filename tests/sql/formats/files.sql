@@ -54,3 +54,35 @@ INSERT INTO FUNCTION file('packed.jsonl.zst') SELECT * FROM 'packed.jsonl.gz';
 INSERT INTO FUNCTION file('packed.jsonl.lz4') SELECT * FROM 'packed.jsonl.zst';
 SELECT count(), sum(n) FROM 'packed.jsonl.lz4';
 --> 500000	124999750000
+
+SET engine_file_truncate_on_insert = 0;
+INSERT INTO FUNCTION file('lines', LineAsString) VALUES ('one'), ('two');
+SELECT line, _size, _time > now() - 600 FROM file('lines', LineAsString);
+--> one	8	1
+--> two	8	1
+INSERT INTO FUNCTION file('kept.parquet') SELECT 3 AS n SETTINGS engine_file_allow_create_multiple_files = 1;
+SELECT _file, n FROM 'kept*.parquet' ORDER BY n;
+--> kept.parquet	1
+--> kept.1.parquet	3
+SELECT count() FROM file('absent.csv', CSV, 'n UInt8') SETTINGS engine_file_empty_if_not_exists = 1;
+--> 0
+INSERT INTO FUNCTION file('unended.csv', RawBLOB, 'b String') VALUES ('1,2');
+INSERT INTO FUNCTION file('unended.csv') SELECT 3, 4;
+-- differs: added rows begin on a line of their own
+SELECT * FROM 'unended.csv';
+--> 1	2
+--> 3	4
+
+INSERT INTO FUNCTION file('mixed/1.jsonl') SELECT 1 AS a;
+INSERT INTO FUNCTION file('mixed/2.jsonl') SELECT 'x' AS b, 2 AS a;
+SELECT * FROM 'mixed/*' ORDER BY a SETTINGS schema_inference_mode = 'union';
+--> 1	\N
+--> 2	x
+
+-- An INSERT takes the columns of a file by name.
+CREATE TABLE named (a UInt8, b String, c UInt8) ENGINE = Memory;
+INSERT INTO named SELECT * FROM 'mixed/2.jsonl';
+INSERT INTO named SELECT * FROM format(CSV, '3,y,4');
+SELECT * FROM named ORDER BY a;
+--> 2	x	0
+--> 3	y	4

@@ -1,0 +1,10 @@
+#pragma once
+
+#include <string>
+
+namespace millrace {
+
+/// Whether a numeric IPv4 or IPv6 address, or a host's name, is one at which a cloud gives a machine its credentials.
+bool isMetadataAddress(const std::string& host);
+
+}  // namespace millrace
