@@ -171,7 +171,8 @@ Test::Rule comparisonRule(Role role, const Value& constant, bool isFloat) {
         const bool differs = role == Role::NotEquals;
         consider(reachesBelow(range, constant), differs || role == Role::Less || role == Role::LessOrEquals);
         consider(reachesAbove(range, constant), differs || role == Role::Greater || role == Role::GreaterOrEquals);
-        consider(!liesAbove(range, constant) && !liesBelow(range, constant),
+        const bool isWithin = !liesAbove(range, constant) && !liesBelow(range, constant);
+        consider(isWithin && (role != Role::Equals || !range.mayContain || range.mayContain(constant)),
                  role == Role::Equals || role == Role::LessOrEquals || role == Role::GreaterOrEquals);
         consider(isFloat && (!range.high || isNaN(*range.high)), differs);
         return outcomes;
@@ -183,8 +184,11 @@ Outcomes membership(const ValueSet& set, const ValueRange& range) {
     const ColumnPtr values = set.sortedValues();
     const auto member = [&](size_t row) { return valueAt(*values, row, set.types().front().nullable(false)); };
     const auto rows = std::views::iota(size_t{0}, values->size());
-    const auto first = std::ranges::partition_point(rows, [&](size_t row) { return liesAbove(range, member(row)); });
-    const bool meets = first != rows.end() && !liesBelow(range, member(*first));
+    auto next = std::ranges::partition_point(rows, [&](size_t row) { return liesAbove(range, member(row)); });
+    const auto isWithin = [&] { return next != rows.end() && !liesBelow(range, member(*next)); };
+    // Of many members, one soon passes a Bloom filter by chance.
+    while (range.mayContain && isWithin() && !range.mayContain(member(*next))) ++next;
+    const bool meets = isWithin();
     const bool isPoint = range.low && range.high && *range.low == *range.high;
     return {.isTrue = meets, .isFalse = !meets || !isPoint, .isNull = false};
 }

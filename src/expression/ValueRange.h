@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 
 #include "types/Value.h"
@@ -17,6 +18,8 @@ struct ValueRange {
     bool mayBeNull = true;
     /// False if every row is NULL.
     bool mayHaveValue = true;
+    /// If set, false for some values within the bounds that no row has, as a Bloom filter tells. Asked last.
+    std::function<bool(const Value&)> mayContain;
 
     /// Just this value, which may be NULL.
     static ValueRange point(const Value& value);
