@@ -28,6 +28,8 @@ inline std::string_view takeBytes(std::string_view& bytes, size_t count) {
     return taken;
 }
 
+inline UInt8 takeByte(std::string_view& bytes) { return takeBytes(bytes, 1).front(); }
+
 inline std::string_view takeLengthPrefixed(std::string_view& bytes) {
     return takeBytes(bytes, load<UInt32>(takeBytes(bytes, sizeof(UInt32)).data()));
 }
@@ -35,11 +37,21 @@ inline std::string_view takeLengthPrefixed(std::string_view& bytes) {
 inline UInt64 takeVarint(std::string_view& bytes) {
     UInt64 number = 0;
     for (unsigned shift = 0; shift < 64; shift += 7) {
-        const auto byte = static_cast<UInt8>(takeBytes(bytes, 1).front());
+        const UInt8 byte = takeByte(bytes);
         number |= UInt64{byte & 0x7FU} << shift;
         if (byte < 0x80) return number;
     }
     failDamaged("a number is too long");
+}
+
+inline Int64 takeSignedVarint(std::string_view& bytes) {
+    const UInt64 zigzag = takeVarint(bytes);
+    return static_cast<Int64>((zigzag >> 1) ^ -(zigzag & 1));
+}
+
+void appendVarint(auto& bytes, UInt64 number) {
+    for (; number >= 0x80; number >>= 7) bytes.push_back(static_cast<char>(number | 0x80));
+    bytes.push_back(static_cast<char>(number));
 }
 
 }  // namespace millrace::pq

@@ -1,2 +1,2 @@
 include(${PROJECT_SOURCE_DIR}/cmake/Module.cmake)
-millrace_add_module(parquet parquet arrow)
+millrace_add_module(parquet brotlidec brotlienc snappy)

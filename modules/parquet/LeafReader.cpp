@@ -38,7 +38,7 @@ ColumnPtr endingInNull(ColumnBuilder& values) {
 
 }  // namespace
 
-LeafReader::LeafReader(const Leaf& leaf, std::unique_ptr<PageStream> pages)
+LeafReader::LeafReader(const Leaf& leaf, PageStream pages)
     : leaf_(leaf), pages_(std::move(pages)), values_(leaf.type) {}
 
 LeafBatch LeafReader::read(size_t rows) {
@@ -48,7 +48,17 @@ LeafBatch LeafReader::read(size_t rows) {
     return batch;
 }
 
+void LeafReader::skipTo(size_t row, std::span<const PageLocation> pages) {
+    const auto after = std::ranges::upper_bound(pages, row, {}, &PageLocation::firstRow);
+    if (after != pages.begin() && after[-1].firstRow > row_ && pages_.jumpTo(after[-1].extent.offset)) {
+        row_ = after[-1].firstRow;
+        position_ = page_.count;
+    }
+    advance(row - row_, nullptr);
+}
+
 void LeafReader::advance(size_t rows, LeafBatch* batch) {
+    row_ += rows;
     const bool repeated = leaf_.maxRepetition != 0;
     size_t entries = 0;
     // A row of a list may go on in the next page, so only that page shows where it ends.
@@ -86,8 +96,8 @@ size_t LeafReader::findEnd(size_t& rows) const {
 }
 
 bool LeafReader::loadPage(size_t& unwanted) {
-    std::optional<Page> page = pages_->next(unwanted);
-    for (; page && page->kind == Page::Kind::Dictionary; page = pages_->next(unwanted)) loadDictionary(*page);
+    std::optional<Page> page = pages_.next(unwanted);
+    for (; page && page->kind == Page::Kind::Dictionary; page = pages_.next(unwanted)) loadDictionary(*page);
     if (!page) return false;
     page_ = *page;
     position_ = 0;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ParquetFile.h"
+#include "PageStream.h"
 #include "RunDecoder.h"
 #include "columns/ColumnBuilder.h"
 
@@ -17,10 +17,13 @@ struct LeafBatch {
 /// Decodes one leaf of one row group, from its first row onwards.
 class LeafReader {
 public:
-    LeafReader(const Leaf& leaf, std::unique_ptr<PageStream> pages);
+    LeafReader(const Leaf& leaf, PageStream pages);
 
+    /// The next row that it would read.
+    size_t row() const { return row_; }
     LeafBatch read(size_t rows);
-    void skip(size_t rows) { advance(rows, nullptr); }
+    /// Moves on to a later row. The locations of the pages, if there are any, let it leave those before unread.
+    void skipTo(size_t row, std::span<const PageLocation> pages);
 
 private:
     /// Moves over whole rows. With a batch, it adds their levels to that, and their values to `codes_` or `values_`.
@@ -38,7 +41,8 @@ private:
     ColumnPtr finishValues(std::span<const UInt8> definitions);
 
     const Leaf& leaf_;
-    std::unique_ptr<PageStream> pages_;
+    PageStream pages_;
+    size_t row_ = 0;
     /// For a Nullable leaf it is Nullable, and ends with a NULL.
     ColumnPtr dictionary_;
     size_t dictionarySize_ = 0;

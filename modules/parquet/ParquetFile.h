@@ -1,48 +1,29 @@
 #pragma once
 
-#include "Schema.h"
+#include "BloomFilter.h"
+#include "PageStream.h"
+#include "base/Settings.h"
 #include "expression/ValueRange.h"
-#include "formats/ByteSource.h"
 
 namespace millrace::pq {
 
-/// A page, decompressed and padded. Its bytes last until the next page is read.
-struct Page {
-    enum class Kind : UInt8 {
-        Dictionary,  ///< PLAIN values.
-        Plain,       ///< Whatever the file's own encoding, and with a byte for each boolean.
-        Codes,       ///< A byte that gives their width, then runs.
-    };
-
-    Kind kind = Kind::Plain;
-    /// Entries, NULLs among them.
-    size_t count = 0;
-    std::string_view repetitions;
-    std::string_view definitions;
-    std::string_view values;
-};
-
-/// The pages of one leaf in one row group.
-class PageStream {
-public:
-    virtual ~PageStream() = default;
-    /// First passes over data pages, without decompressing them, while `unwanted` covers all their entries, which are
-    /// deducted from it. Nothing at the end.
-    virtual std::optional<Page> next(size_t& unwanted) = 0;
-};
-
-/// An open file: all that the reader takes from libparquet. Thread-safe.
+/// An open file: its footer, and the bytes that the footer points to. Thread-safe.
 class ParquetFile {
 public:
-    explicit ParquetFile(ByteSourcePtr source);
+    ParquetFile(ByteSourcePtr source, const Settings& settings);
 
-    const std::string& name() const { return source_->name(); }
-    const Schema& schema() const;
+    bool isRemote() const { return source_->isRemote(); }
+    const Schema& schema() const { return schema_; }
     size_t rowGroups() const;
     size_t rowsIn(size_t rowGroup) const;
 
-    ValueRange range(size_t rowGroup, size_t leaf) const;
-    std::unique_ptr<PageStream> pages(size_t rowGroup, size_t leaf) const;
+    /// Its pages lie within the file.
+    ColumnChunk chunk(size_t rowGroup, size_t leaf) const;
+    PodVector<char> read(Extent extent) const;
+    /// `fetched` is as for a PageStream.
+    PageStream pages(size_t leaf, const ColumnChunk& chunk, Buffer fetched) const {
+        return {*source_, schema_.leaves[leaf], chunk, std::move(fetched), verifiesChecksums_};
+    }
 
     struct Footer;
 
@@ -50,9 +31,33 @@ private:
     ByteSourcePtr source_;
     size_t size_;
     std::shared_ptr<const Footer> footer_;
+    Schema schema_;
+    bool verifiesChecksums_;
 };
 
-/// Rethrows the exception being handled as an Error that ends with where it happened.
-[[noreturn]] void rethrowFrom(std::string_view place);
+/// What a file says of one leaf in one row group, short of its pages. Each index is read when it is first needed.
+class ChunkIndex {
+public:
+    ChunkIndex(const ParquetFile& file, size_t rowGroup, size_t leaf);
+
+    const ColumnChunk& chunk() const { return chunk_; }
+    /// Its `mayContain` refers to this object.
+    ValueRange range();
+    /// Over the pages that hold some rows.
+    ValueRange range(size_t begin, size_t count);
+    /// Empty if the file does not give them.
+    std::span<const PageLocation> pageLocations();
+
+private:
+    bool mayContain(const Value& value);
+
+    const ParquetFile& file_;
+    const Leaf& leaf_;
+    ColumnChunk chunk_;
+    std::optional<std::vector<PageLocation>> locations_;
+    std::optional<std::vector<ValueRange>> pageRanges_;
+    bool hasReadBloomFilter_ = false;
+    std::optional<BloomFilter> bloomFilter_;
+};
 
 }  // namespace millrace::pq

@@ -1,215 +1,221 @@
-#include <atomic>
-
 #include "Bytes.h"
 #include "LeafReader.h"
+#include "ParquetFile.h"
 #include "columns/ColumnOperations.h"
-#include "formats/ColumnMatching.h"
-#include "formats/FormatRegistry.h"
-#include "functions/scalar/Conversion.h"
+#include "formats/columnar/ColumnarFile.h"
 
 namespace millrace::pq {
 namespace {
-
-/// Where a wanted column comes from.
-struct Origin {
-    Field field;
-    /// Null if the file lacks it.
-    const Node* node = nullptr;
-    /// Empty if the stored values are the wanted ones.
-    ColumnConverter convert;
-};
-
-struct Scan {
-    ParquetFile file;
-    std::vector<Origin> origins;
-};
-
-/// Parquet has no type for these, so ClickHouse stores their bytes.
-bool isStoredAsBytes(const DataType& wanted, const DataType& stored) {
-    return stored.is(TypeId::FixedString) && stored.width() == 16 && wanted.width() == 16 &&
-           (wanted.isInteger() || wanted.is(TypeId::IPv6));
-}
-
-/// The type under which the stored values are best understood, given the one wanted.
-DataType reinterpreted(const DataType& stored, const DataType& wanted) {
-    if (isStoredAsBytes(wanted, stored)) return wanted.bare().nullable(stored.isNullable());
-    if (stored.id() != wanted.id() || stored.children().size() != wanted.children().size()) return stored;
-    if (stored.isArray()) return DataType::array(reinterpreted(stored.element(), wanted.element()));
-    if (stored.isMap()) {
-        return DataType::map(reinterpreted(stored.mapKey(), wanted.mapKey()),
-                             reinterpreted(stored.mapValue(), wanted.mapValue()));
-    }
-    if (!stored.isTuple()) return stored;
-    DataTypes elements;
-    for (size_t i = 0; i < stored.children().size(); ++i) {
-        elements.push_back(reinterpreted(stored.children()[i], wanted.children()[i]));
-    }
-    return DataType::tuple(std::move(elements), stored.elementNames());
-}
 
 /// Builds nested columns from the levels of their leaves.
 class Assembler {
 public:
     Assembler(const Node& root, std::span<const LeafBatch> leaves) : firstLeaf_(root.firstLeaf), leaves_(leaves) {}
 
-    /// `list` is the nearest list around the node, if any, and `rows` the number of its elements.
-    ColumnPtr build(const Node& node, const Node* list, size_t rows) const {
+    /// `list` is the nearest list around the node, or one with no levels, and `rows` the number of its elements.
+    ColumnPtr build(const Node& node, const Node& list, size_t rows) const {
         const LeafBatch& leaf = leaves_[node.firstLeaf - firstLeaf_];
         if (node.children.empty()) return checked(leaf.column, rows);
-        if (node.type.isTuple()) {
-            Columns elements;
-            for (const Node& child : node.children) elements.push_back(build(child, list, rows));
-            return Column::tuple(std::move(elements), rows);
-        }
-        const UInt8 outerDefinition = list != nullptr ? list->definition : 0;
-        const UInt8 outerRepetition = list != nullptr ? list->repetition : 0;
-        PodVector<UInt64> offsets;
+        if (node.type.isTuple()) return tuple(node, list, leaf, rows);
+        PodVector<UInt64> offsets(leaf.definitions.size() + 1);
+        UInt64* next = offsets.data();
         UInt64 elements = 0;
         for (size_t i = 0; i < leaf.definitions.size(); ++i) {
-            if (leaf.repetitions[i] <= outerRepetition && leaf.definitions[i] >= outerDefinition) {
-                offsets.push_back(elements);
-            }
-            if (leaf.repetitions[i] <= node.repetition && leaf.definitions[i] >= node.definition) ++elements;
+            *next = elements;
+            next += beginsElement(list, leaf, i) ? 1 : 0;
+            elements += beginsElement(node, leaf, i) ? 1 : 0;
         }
-        offsets.push_back(elements);
+        *next = elements;
+        offsets.resize(next + 1 - offsets.data());
         if (offsets[0] != 0) failDamaged("a list begins in the middle");
-        return checked(Column::array(std::move(offsets), build(node.children.front(), &node, elements)), rows);
+        return checked(Column::array(std::move(offsets), build(node.children.front(), node, elements)), rows);
     }
 
 private:
+    static bool beginsElement(const Node& list, const LeafBatch& leaf, size_t entry) {
+        return leaf.repetitions[entry] <= list.repetition && leaf.definitions[entry] >= list.definition;
+    }
+
+    ColumnPtr tuple(const Node& node, const Node& list, const LeafBatch& leaf, size_t rows) const {
+        Columns elements;
+        for (const Node& child : node.children) elements.push_back(build(child, list, rows));
+        const ColumnPtr column = Column::tuple(std::move(elements), rows);
+        if (!node.type.isNullable()) return column;
+        if (leaf.definitions.empty()) return addNullable(column);
+        PodVector<UInt8> nulls;
+        for (size_t i = 0; i < leaf.definitions.size(); ++i) {
+            if (leaf.repetitions.empty() || beginsElement(list, leaf, i))
+                nulls.push_back(leaf.definitions[i] < node.definition ? 1 : 0);
+        }
+        if (nulls.size() != rows) failLengths();
+        return Column::nullable(column, std::move(nulls));
+    }
+
     static ColumnPtr checked(ColumnPtr column, size_t rows) {
-        if (column->size() != rows) failDamaged("the parts of a nested column differ in length");
+        if (column->size() != rows) failLengths();
         return column;
     }
+
+    [[noreturn]] static void failLengths() { failDamaged("the parts of a nested column differ in length"); }
 
     size_t firstLeaf_;
     std::span<const LeafBatch> leaves_;
 };
 
-class RowGroup final : public InputPiece {
+/// Fetches the chunks of a row group of a remote file, each together with those wanted that lie near it.
+class ChunkFetcher {
 public:
-    RowGroup(std::shared_ptr<const Scan> scan, size_t index)
-        : scan_(std::move(scan)), index_(index), rows_(scan_->file.rowsIn(index)), cursors_(scan_->origins.size()) {}
-
-    ValueRange range(size_t column) const override {
-        const Origin& origin = scan_->origins[column];
-        if (origin.node == nullptr || !origin.node->children.empty()) return {};
-        if (origin.node->type.bare() != origin.field.type.bare()) return {};
-        ValueRange range = guarded(origin, [&] { return scan_->file.range(index_, origin.node->firstLeaf); });
-        range.mayBeNull = range.mayBeNull && origin.node->type.isNullable();
-        // A NULL that is read as a default value may lie outside the bounds.
-        return range.mayBeNull && !origin.field.type.isNullable() ? ValueRange{} : range;
+    ChunkFetcher(const ParquetFile& file, std::vector<Extent> wanted) : file_(file) {
+        // A request takes about as long as this many bytes do.
+        constexpr size_t kLargestGap = 256 << 10;
+        constexpr size_t kLargestRequest = 16 << 20;
+        std::ranges::sort(wanted, {}, &Extent::offset);
+        for (const Extent chunk : wanted) {
+            Extent* last = requests_.empty() ? nullptr : &requests_.back().extent;
+            if (last == nullptr || chunk.offset > last->end() + kLargestGap ||
+                chunk.end() > last->offset + kLargestRequest) {
+                requests_.push_back({.extent = chunk});
+            } else {
+                last->size = std::max(last->size, chunk.end() - last->offset);
+            }
+        }
     }
+
+    Buffer fetch(Extent chunk) {
+        Request& request = *std::ranges::find_if(requests_, [&](const Request& each) {
+            return each.extent.offset <= chunk.offset && chunk.end() <= each.extent.end();
+        });
+        if (request.bytes.size() == 0) request.bytes = file_.read(request.extent);
+        return request.bytes.slice(chunk.offset - request.extent.offset, chunk.size);
+    }
+
+private:
+    struct Request {
+        Extent extent;
+        Buffer bytes;
+    };
+
+    const ParquetFile& file_;
+    std::vector<Request> requests_;
+};
+
+/// Consecutive rows of one row group.
+struct Stretch {
+    size_t rowGroup = 0;
+    size_t begin = 0;
+    size_t end = 0;
+};
+
+class StretchPiece final : public StoredPiece {
+public:
+    StretchPiece(const ParquetFile& file, std::span<const size_t> selected, Stretch stretch)
+        : file_(file), selected_(selected), stretch_(stretch), batchStart_(stretch.begin) {}
+
+    ValueRange range(size_t column) override { return indexOf(node(column).firstLeaf).range(); }
 
     size_t nextBatch(size_t limit) override {
         batchStart_ += batchRows_;
-        batchRows_ = std::min(limit, rows_ - batchStart_);
-        return batchRows_;
+        return batchRows_ = std::min(limit, stretch_.end - batchStart_);
+    }
+
+    ValueRange batchRange(size_t column) override {
+        return indexOf(node(column).firstLeaf).range(batchStart_, batchRows_);
     }
 
     ColumnPtr column(size_t column) override {
-        const Origin& origin = scan_->origins[column];
-        if (origin.node == nullptr) return defaultColumn(origin.field.type, batchRows_);
-        Cursor& cursor = cursors_[column];
-        if (cursor.row <= batchStart_) cursor.batch = guarded(origin, [&] { return decode(origin, cursor); });
-        return cursor.batch;
-    }
-
-    ColumnPtr omissions(size_t index) override {
-        column(index);
-        return omissionsOf(cursors_[index].stored, scan_->origins[index].field.type, batchRows_);
+        const Node& root = node(column);
+        std::vector<LeafBatch> batches;
+        for (size_t leaf = root.firstLeaf; leaf < root.endLeaf; ++leaf) {
+            LeafReader& reader = readerOf(leaf);
+            if (reader.row() != batchStart_) reader.skipTo(batchStart_, indexOf(leaf).pageLocations());
+            batches.push_back(reader.read(batchRows_));
+        }
+        return Assembler(root, batches).build(root, {}, batchRows_);
     }
 
 private:
-    struct Cursor {
-        std::vector<LeafReader> leaves;
-        /// The next row that they would read.
-        size_t row = 0;
-        ColumnPtr batch;
-        /// The batch before its conversion.
-        ColumnPtr stored;
-    };
-
-    template <class Work>
-    std::invoke_result_t<Work> guarded(const Origin& origin, Work work) const {
-        try {
-            return work();
-        } catch (...) {
-            rethrowFrom(fmt::format("column {} of row group {} of {}", origin.field.name, index_, scan_->file.name()));
-        }
+    const Node& node(size_t column) const { return file_.schema().columns[column]; }
+    ChunkIndex& indexOf(size_t leaf) {
+        return indexes_.try_emplace(leaf, file_, stretch_.rowGroup, leaf).first->second;
     }
 
-    ColumnPtr decode(const Origin& origin, Cursor& cursor) const {
-        const Node& node = *origin.node;
-        const ParquetFile& file = scan_->file;
-        for (size_t leaf = node.firstLeaf + cursor.leaves.size(); leaf < node.endLeaf; ++leaf) {
-            cursor.leaves.emplace_back(file.schema().leaves[leaf], file.pages(index_, leaf));
-        }
-        std::vector<LeafBatch> batches;
-        for (LeafReader& leaf : cursor.leaves) {
-            leaf.skip(batchStart_ - cursor.row);
-            batches.push_back(leaf.read(batchRows_));
-        }
-        cursor.row = batchStart_ + batchRows_;
-        cursor.stored = Assembler(node, batches).build(node, nullptr, batchRows_);
-        return origin.convert ? origin.convert(cursor.stored) : cursor.stored;
+    LeafReader& readerOf(size_t leaf) {
+        if (const auto found = readers_.find(leaf); found != readers_.end()) return found->second;
+        const ColumnChunk& chunk = indexOf(leaf).chunk();
+        PageStream pages = file_.pages(leaf, chunk, file_.isRemote() ? fetcher().fetch(chunk.pages) : Buffer());
+        return readers_.try_emplace(leaf, file_.schema().leaves[leaf], std::move(pages)).first->second;
     }
 
-    std::shared_ptr<const Scan> scan_;
-    size_t index_;
-    size_t rows_;
-    size_t batchStart_ = 0;
+    ChunkFetcher& fetcher() {
+        if (fetcher_) return *fetcher_;
+        std::vector<Extent> wanted;
+        for (const size_t column : selected_) {
+            for (size_t leaf = node(column).firstLeaf; leaf < node(column).endLeaf; ++leaf) {
+                wanted.push_back(indexOf(leaf).chunk().pages);
+            }
+        }
+        return fetcher_.emplace(file_, std::move(wanted));
+    }
+
+    const ParquetFile& file_;
+    std::span<const size_t> selected_;
+    Stretch stretch_;
+    size_t batchStart_;
     size_t batchRows_ = 0;
-    std::vector<Cursor> cursors_;
+    /// By leaf.
+    std::unordered_map<size_t, ChunkIndex> indexes_;
+    std::unordered_map<size_t, LeafReader> readers_;
+    std::optional<ChunkFetcher> fetcher_;
 };
 
-class ParquetReader final : public FormatReader {
+class ParquetReader final : public ColumnarFile {
 public:
-    explicit ParquetReader(std::shared_ptr<const Scan> scan) : scan_(std::move(scan)) {}
+    ParquetReader(const ByteSourcePtr& source, const Settings& settings) : file_(source, settings) {
+        // Row groups that are too few for the threads are split. Each part decodes the dictionaries again.
+        constexpr size_t kLeastPartRows = 16 * kChunkRows;
+        const size_t threads = file_.isRemote() ? 1 : settings.number("max_threads");
+        for (size_t group = 0; group < file_.rowGroups(); ++group) {
+            const size_t rows = file_.rowsIn(group);
+            const size_t parts =
+                std::max<size_t>(std::min(threads * 2 / file_.rowGroups(), threads > 1 ? rows / kLeastPartRows : 1), 1);
+            const size_t step = divideRoundingUp(divideRoundingUp(rows, parts), kChunkRows) * kChunkRows;
+            for (size_t begin = 0; begin < rows; begin += step) {
+                stretches_.push_back({.rowGroup = group, .begin = begin, .end = std::min(begin + step, rows)});
+            }
+            rows_ += rows;
+        }
+    }
 
-    std::unique_ptr<InputPiece> nextPiece() override {
+    std::vector<StoredColumn> columns() const override {
+        std::vector<StoredColumn> columns;
+        for (const Node& node : file_.schema().columns) columns.emplace_back(node.name, node.type, node.unsupported);
+        return columns;
+    }
+
+    void select(std::vector<size_t> columns) override { selected_ = std::move(columns); }
+
+    std::unique_ptr<StoredPiece> nextPiece() override {
         const size_t index = next_++;
-        return index < scan_->file.rowGroups() ? std::make_unique<RowGroup>(scan_, index) : nullptr;
+        return index < stretches_.size() ? std::make_unique<StretchPiece>(file_, selected_, stretches_[index])
+                                         : nullptr;
     }
-
-    size_t parallelism() const override { return scan_->file.rowGroups(); }
-
-    std::optional<size_t> rowCount() const override {
-        size_t rows = 0;
-        for (size_t i = 0; i < scan_->file.rowGroups(); ++i) rows += scan_->file.rowsIn(i);
-        return rows;
-    }
+    size_t parallelism() const override { return stretches_.size(); }
+    std::optional<size_t> rowCount() const override { return rows_; }
 
 private:
-    std::shared_ptr<const Scan> scan_;
+    ParquetFile file_;
+    std::vector<Stretch> stretches_;
+    size_t rows_ = 0;
+    std::vector<size_t> selected_;
     std::atomic<size_t> next_ = 0;
 };
 
-Header inferSchema(const ByteSourcePtr& source, const Settings& /*settings*/) {
-    const ParquetFile file(source);
-    Header header;
-    for (const Node& node : file.schema().columns) header.push_back({.name = node.name, .type = node.type});
-    return header;
-}
-
-std::unique_ptr<FormatReader> makeReader(const ReadRequest& request, const Settings& settings) {
-    auto scan = std::make_shared<Scan>(ParquetFile(request.source));
-    const std::vector<Node>& nodes = scan->file.schema().columns;
-    std::vector<std::string> stored;
-    for (const Node& node : nodes) stored.push_back(node.name);
-    const auto positions = matchColumns(request.schema, stored, request.source->name());
-    for (const size_t column : request.wanted) {
-        Origin& origin = scan->origins.emplace_back(request.schema[column]);
-        if (!positions[column]) continue;
-        origin.node = &nodes[*positions[column]];
-        const DataType type = reinterpreted(origin.node->type, origin.field.type);
-        if (type != origin.field.type.plain()) origin.convert = checkedConverter(type, origin.field.type, settings);
-    }
-    return std::make_unique<ParquetReader>(std::move(scan));
+std::unique_ptr<ColumnarFile> open(const ByteSourcePtr& source, const Settings& settings, bool /*willRead*/) {
+    return std::make_unique<ParquetReader>(source, settings);
 }
 
 }  // namespace
 
-extern "C" const FormatDefinition kParquetInput{.inferSchema = inferSchema, .read = makeReader};
+extern "C" const FormatDefinition kParquetInput = columnarInput({.name = "parquet", .open = open});
 
 }  // namespace millrace::pq

@@ -67,9 +67,6 @@ void readStoredValue(const Leaf& leaf, std::string_view value, ColumnBuilder& ou
             break;
         case Coding::JulianTimestamp: out.push(julianNanoseconds(value.data())); break;
         case Coding::HalfFloat: out.push(static_cast<Float32>(load<_Float16>(value.data()))); break;
-        case Coding::WideDecimal:
-            fail(ErrorCode::NOT_IMPLEMENTED, "A decimal of more than {} digits cannot be read",
-                 DataType::kMaxDecimalDigits);
     }
 }
 

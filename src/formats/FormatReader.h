@@ -17,6 +17,8 @@ public:
     virtual ValueRange range(size_t /*column*/) const { return {}; }
     /// Moves to the next batch and returns its rows: at most `limit`, and 0 at the end.
     virtual size_t nextBatch(size_t limit) = 0;
+    /// What is known of a column over the rows of the batch, from an index of pages.
+    virtual ValueRange batchRange(size_t /*column*/) const { return {}; }
     /// A column of the batch, in any encoding. A format that can does no work for a column until it is asked for.
     virtual ColumnPtr column(size_t column) = 0;
     /// A UInt8 for each row of the batch, set where the input has no value for a column, or a NULL that it cannot hold.
