@@ -11,7 +11,6 @@ void ByteWriter::writeLongVarint(UInt64 number) {
 }
 
 void ByteWriter::writeRow(const Columns& columns, size_t row) {
-    constexpr size_t kShort = kPadding / 2;
     for (const ColumnPtr& column : columns) {
         const Column::Cell cell = column->cell(row);
         if (cell.column.layout() > Column::Layout::String) {
@@ -20,8 +19,7 @@ void ByteWriter::writeRow(const Columns& columns, size_t row) {
         }
         const std::string_view bytes = cell.column.bytesAt(cell.row);
         if (cell.column.layout() == Column::Layout::String) writeVarint(bytes.size());
-        // Both sides are padded, so a short value is one fixed move.
-        bytes.size() <= kShort ? void(std::memcpy(out_.extend(bytes.size()), bytes.data(), kShort)) : writeBytes(bytes);
+        appendPadded(bytes, out_);
     }
 }
 

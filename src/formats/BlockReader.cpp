@@ -2,6 +2,7 @@
 
 #include <mutex>
 
+#include "base/Quoting.h"
 #include "columns/ColumnOperations.h"
 #include "formats/ColumnMatching.h"
 #include "functions/scalar/Conversion.h"
@@ -46,20 +47,46 @@ public:
 
     std::unique_ptr<InputPiece> nextPiece() override {
         const std::scoped_lock lock(mutex_);
+        if (ended_) return nullptr;
+        // After a failure the source stands anywhere, and other threads must not report what they find there.
+        ended_ = true;
+        const std::optional<Block> block = nextBlock();
+        if (!block) return nullptr;
+        std::unique_ptr<InputPiece> piece = conform(*block);
+        ended_ = false;
+        return piece;
+    }
+
+private:
+    std::optional<Block> nextBlock() {
         try {
-            const std::optional<Block> block = next_();
-            return block ? conform(*block) : nullptr;
+            return next_();
         } catch (Error& error) {
             error.addContext(fmt::format("after row {} of {}", rows_, request_.source->name()));
             throw;
         }
     }
 
-private:
+    /// A failure is narrowed down to its first row.
+    ColumnPtr convert(const ColumnConverter& converter, const ColumnPtr& column, size_t start,
+                      const Field& field) const {
+        try {
+            return converter(column);
+        } catch (Error& error) {
+            if (const size_t half = column->size() / 2; half != 0) {
+                convert(converter, slice(column, 0, half), start, field);
+                convert(converter, slice(column, half, column->size() - half), start + half, field);
+            }
+            error.addContext(fmt::format("in column {}: at row {} of {}", quoteIfNeeded(field.name), start + 1,
+                                         request_.source->name()));
+            throw;
+        }
+    }
+
     std::unique_ptr<InputPiece> conform(const Block& block) {
         std::vector<std::string> names;
         for (const Field& field : block.header) names.push_back(field.name);
-        const auto positions = matchColumns(request_.schema, names, "the input");
+        const auto positions = matchColumns(request_.schema, names, request_.source->name());
         const size_t rows = block.chunk.rows();
         Columns columns;
         std::vector<DecodedPiece::Origin> origins;
@@ -70,7 +97,8 @@ private:
             if (!position || rows == 0) {
                 columns.push_back(defaultColumn(type, rows));
             } else if (const DataType& stored = block.header[*position].type; stored.plain() != type.plain()) {
-                columns.push_back(checkedConverter(stored, type, settings_)(block.chunk[*position]));
+                columns.push_back(convert(checkedConverter(stored, type, settings_), block.chunk[*position], rows_,
+                                          request_.schema[wanted]));
             } else {
                 columns.push_back(block.chunk[*position]);
             }
@@ -84,6 +112,7 @@ private:
     std::mutex mutex_;
     std::move_only_function<std::optional<Block>()> next_;
     size_t rows_ = 0;
+    bool ended_ = false;
 };
 
 }  // namespace

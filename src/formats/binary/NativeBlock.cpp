@@ -1,10 +1,10 @@
 #include "formats/binary/NativeBlock.h"
 
-#include <absl/container/flat_hash_map.h>
-
 #include "columns/BinaryForm.h"
 #include "columns/ColumnOperations.h"
+#include "columns/hash/KeyTable.h"
 #include "formats/binary/BinaryInput.h"
+#include "types/Dispatch.h"
 #include "types/TypeNames.h"
 
 namespace millrace {
@@ -34,49 +34,52 @@ class ColumnWriter {
 public:
     explicit ColumnWriter(PodVector<char>& out) : bytes_(out), out_(out) {}
 
-    /// Of a flat column.
-    void write(const Column& column, const DataType& type) {
+    void write(const ColumnPtr& column, const DataType& type) {
+        if (column->size() == 0) return;
+        type.isLowCardinality() ? writeDictionary(column, type) : writeFlat(*flatten(column), type);
+    }
+
+private:
+    void writeFlat(const Column& column, const DataType& type) {
         const size_t rows = column.size();
-        if (rows == 0) return;
-        if (type.isLowCardinality()) {
-            writeDictionary(column);
-        } else if (column.isNullable()) {
+        if (column.isNullable()) {
             out_.writeBytes({column.chars(), rows});
-            write(*column.inner(), type.nullable(false));
+            write(column.inner(), type.nullable(false));
         } else if (type.isNothing() || (type.isTuple() && type.children().empty())) {
             bytes_.resize(bytes_.size() + rows, '0');
         } else if (type.isTuple()) {
-            for (size_t i = 0; i < type.children().size(); ++i) write(*column.children()[i], type.children()[i]);
+            for (size_t i = 0; i < type.children().size(); ++i) write(column.children()[i], type.children()[i]);
         } else if (type.physical() == Physical::Array) {
             out_.writeBytes(column.offsetsBuffer().view().substr(sizeof(UInt64), rows * sizeof(UInt64)));
-            write(*column.elements(), type.element());
+            write(column.elements(), type.element());
         } else if (type.physical() == Physical::String) {
-            for (size_t row = 0; row < rows; ++row) out_.writeString(column.bytesAt(row));
+            for (size_t row = 0; row < rows; ++row) {
+                out_.writeVarint(column.bytesAt(row).size());
+                appendPadded(column.bytesAt(row), bytes_);
+            }
         } else {
             out_.writeBytes({column.chars(), rows * column.width()});
         }
     }
 
-private:
     /// Of a Nullable column, the first entry stands for NULL.
-    void writeDictionary(const Column& column) {
-        const Column& values = column.isNullable() ? *column.inner() : column;
-        PodVector<UInt32> firstRows(column.isNullable() ? 1 : 0, 0);
-        PodVector<UInt32> codes(column.size(), 0);
-        absl::flat_hash_map<std::string_view, UInt32> known;
-        for (size_t row = 0; row < column.size(); ++row) {
-            if (column.isNullAt(row)) continue;
-            const auto [entry, added] = known.try_emplace(values.bytesAt(row), firstRows.size());
-            if (added) firstRows.push_back(row);
-            codes[row] = entry->second;
-        }
-        const size_t width = std::bit_ceil(divideRoundingUp(std::bit_width(firstRows.size()), 8));
+    void writeDictionary(const ColumnPtr& column, const DataType& type) {
+        KeyTable distinct({type.bare()});
+        const Rows ids = distinct.insert({removeNullable(column)}, column->size());
+        const UInt32 first = type.isNullable() ? 1 : 0;
+        const size_t entries = first + distinct.size();
+        const size_t width = std::bit_ceil(divideRoundingUp(std::bit_width(entries), 8));
         out_.write<UInt64>(kBringsDictionary | kRenewsDictionary | std::countr_zero(width));
-        out_.write<UInt64>(firstRows.size());
-        for (const UInt32 row : firstRows) out_.writeValue(values, row);
-        out_.write<UInt64>(codes.size());
-        // Each copy runs on into the next code, or the padding.
-        for (const UInt32 code : codes) std::memcpy(bytes_.extend(width), &code, sizeof(code));
+        out_.write<UInt64>(entries);
+        write(defaultColumn(type.bare(), first), type.bare());
+        write(distinct.allKeys().front(), type.bare());
+        out_.write<UInt64>(ids.size());
+        char* codes = bytes_.extend(ids.size() * width);
+        for (size_t row = 0; row < ids.size(); ++row) {
+            const UInt32 code = first != 0 && column->isNullAt(row) ? 0 : first + ids[row];
+            // Each copy runs on into the next code, or the padding.
+            std::memcpy(codes + (row * width), &code, sizeof(code));
+        }
     }
 
     PodVector<char>& bytes_;
@@ -108,20 +111,34 @@ public:
                 for (const DataType& child : type.children()) elements.push_back(read(child, rows));
                 return Column::tuple(std::move(elements), rows);
             }
-            default: return Column::fixed(PodVector<char>(in_.bytes(rows * type.width())), type.width());
+            default: return Column::fixed(in_.copyOf(rows * type.width()), type.width());
         }
     }
 
 private:
     Buffer readFlags(size_t rows) {
-        PodVector<char> flags(in_.bytes(rows));
+        PodVector<char> flags = in_.copyOf(rows);
         for (char& flag : flags) flag = flag != 0 ? 1 : 0;
         return flags;
     }
 
     ColumnPtr readStrings(size_t rows) {
         ColumnBuilder strings(TypeId::String);
-        for (size_t row = 0; row < rows; ++row) strings.pushString(in_.string());
+        strings.reserve(std::min(rows, kChunkRows * 8));
+        for (size_t row = 0; row < rows;) {
+            // Short strings that have come whole need no more checks. The one after them may have to be waited for.
+            const std::string_view held = in_.held();
+            size_t at = 0;
+            for (; row < rows && at < held.size(); ++row) {
+                const auto length = static_cast<UInt8>(held[at]);
+                if (length >= 0x80 || at + length >= held.size()) break;
+                appendPadded({&held[at] + 1, length}, strings.bytes());
+                strings.endString();
+                at += 1 + length;
+            }
+            in_.bytes(at);
+            if (row++ < rows) strings.pushString(in_.string());
+        }
         return strings.finish();
     }
 
@@ -145,12 +162,17 @@ private:
         const size_t width = size_t{1} << (layout % 256);
         const std::string_view stored = in_.bytes(rows * width);
         PodVector<UInt32> codes(rows);
-        for (size_t row = 0; row < rows; ++row) {
-            UInt64 code = 0;
-            std::memcpy(&code, &stored[row * width], width);
-            if (code >= dictionary->size()) fail(ErrorCode::INCORRECT_DATA, "A code lies outside its dictionary");
-            codes[row] = code;
-        }
+        const UInt64 greatest = dispatchWidth(width, [&]<class T>() {
+            T most = 0;
+            for (size_t row = 0; row < rows; ++row) {
+                T code = 0;
+                std::memcpy(&code, stored.data() + (row * sizeof(T)), sizeof(T));
+                most = std::max(most, code);
+                codes[row] = static_cast<UInt32>(code);
+            }
+            return static_cast<UInt64>(most);
+        });
+        if (greatest >= dictionary->size()) fail(ErrorCode::INCORRECT_DATA, "A code lies outside its dictionary");
         if (type.isNullable()) {
             PodVector<UInt8> nulls(dictionary->size(), 0);
             nulls[0] = 1;
@@ -189,7 +211,7 @@ void writeNativeBlock(const Header& header, const Chunk& chunk, UInt64 revision,
         if (revision >= kRevisionWithSerializationKinds) writer.write(false);
         if (chunk.rows() == 0) continue;
         for (size_t count = countDictionaries(type); count != 0; --count) writer.write(kDictionaryVersion);
-        ColumnWriter(out).write(*flatten(chunk[i]), type);
+        ColumnWriter(out).write(chunk[i], type);
     }
 }
 
