@@ -1,7 +1,6 @@
 #include "formats/BlockReader.h"
 
-#include <mutex>
-
+#include "base/Blocking.h"
 #include "base/Quoting.h"
 #include "columns/ColumnOperations.h"
 #include "formats/ColumnMatching.h"
@@ -39,34 +38,35 @@ private:
 
 class BlockReader final : public FormatReader {
 public:
-    BlockReader(ReadRequest request, Settings settings, std::move_only_function<std::optional<Block>()> next)
+    BlockReader(ReadRequest request, Settings settings, NextBlock next)
         : request_(std::move(request)), settings_(std::move(settings)), next_(std::move(next)) {}
 
-    /// One stream decodes while another works on its block.
-    size_t parallelism() const override { return request_.source->expectedSize().value_or(0) > (8 << 20) ? 2 : 1; }
+    size_t parallelism() const override {
+        return divideRoundingUp(request_.source->expectedSize().value_or(0) + 1, 4 << 20);
+    }
 
     std::unique_ptr<InputPiece> nextPiece() override {
-        const std::scoped_lock lock(mutex_);
+        std::unique_lock lock(mutex_);
         if (ended_) return nullptr;
         // After a failure the source stands anywhere, and other threads must not report what they find there.
         ended_ = true;
-        const std::optional<Block> block = nextBlock();
-        if (!block) return nullptr;
-        std::unique_ptr<InputPiece> piece = conform(*block);
-        ended_ = false;
-        return piece;
+        const size_t start = rows_;
+        Block block;
+        try {
+            std::optional<PendingBlock> pending = next_();
+            if (!pending) return nullptr;
+            ended_ = false;
+            rows_ += pending->rows;
+            lock.unlock();
+            block = pending->decode();
+        } catch (Error& error) {
+            error.addContext(fmt::format("after row {} of {}", start, request_.source->name()));
+            throw;
+        }
+        return conform(block, start);
     }
 
 private:
-    std::optional<Block> nextBlock() {
-        try {
-            return next_();
-        } catch (Error& error) {
-            error.addContext(fmt::format("after row {} of {}", rows_, request_.source->name()));
-            throw;
-        }
-    }
-
     /// A failure is narrowed down to its first row.
     ColumnPtr convert(const ColumnConverter& converter, const ColumnPtr& column, size_t start,
                       const Field& field) const {
@@ -83,7 +83,7 @@ private:
         }
     }
 
-    std::unique_ptr<InputPiece> conform(const Block& block) {
+    std::unique_ptr<InputPiece> conform(const Block& block, size_t start) const {
         std::vector<std::string> names;
         for (const Field& field : block.header) names.push_back(field.name);
         const auto positions = matchColumns(request_.schema, names, request_.source->name());
@@ -97,28 +97,26 @@ private:
             if (!position || rows == 0) {
                 columns.push_back(defaultColumn(type, rows));
             } else if (const DataType& stored = block.header[*position].type; stored.plain() != type.plain()) {
-                columns.push_back(convert(checkedConverter(stored, type, settings_), block.chunk[*position], rows_,
+                columns.push_back(convert(checkedConverter(stored, type, settings_), block.chunk[*position], start,
                                           request_.schema[wanted]));
             } else {
                 columns.push_back(block.chunk[*position]);
             }
         }
-        rows_ += rows;
         return std::make_unique<DecodedPiece>(Chunk(std::move(columns), rows), std::move(origins));
     }
 
     ReadRequest request_;
     Settings settings_;
-    std::mutex mutex_;
-    std::move_only_function<std::optional<Block>()> next_;
+    BlockingMutex mutex_;
+    NextBlock next_;
     size_t rows_ = 0;
     bool ended_ = false;
 };
 
 }  // namespace
 
-std::unique_ptr<FormatReader> makeBlockReader(const ReadRequest& request, const Settings& settings,
-                                              std::move_only_function<std::optional<Block>()> next) {
+std::unique_ptr<FormatReader> makeBlockReader(const ReadRequest& request, const Settings& settings, NextBlock next) {
     return std::make_unique<BlockReader>(request, settings, std::move(next));
 }
 

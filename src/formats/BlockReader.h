@@ -10,9 +10,16 @@ struct Block {
     Chunk chunk;
 };
 
-/// The reader of a format that can only be decoded from start to end. `next` gives nothing at the end. Each block's
-/// columns are matched to those wanted by name, and converted.
-std::unique_ptr<FormatReader> makeBlockReader(const ReadRequest& request, const Settings& settings,
-                                              std::move_only_function<std::optional<Block>()> next);
+/// A block that has been cut from its input, and that any thread may decode.
+struct PendingBlock {
+    size_t rows;
+    std::move_only_function<Block()> decode;
+};
+/// Gives nothing at the end. One thread at a time calls it.
+using NextBlock = std::move_only_function<std::optional<PendingBlock>()>;
+
+/// The reader of a format whose blocks follow each other. Each one's columns are matched to those wanted by name, and
+/// converted.
+std::unique_ptr<FormatReader> makeBlockReader(const ReadRequest& request, const Settings& settings, NextBlock next);
 
 }  // namespace millrace

@@ -12,13 +12,12 @@ FormatDefinition native() {
         return source->peek(1).empty() ? Header() : readNativeBlock(*lookAhead(source), 0).header;
     };
     const auto read = [](const ReadRequest& request, const Settings& settings) {
-        return makeBlockReader(request, settings, [source = request.source] {
-            return source->peek(1).empty() ? std::nullopt : std::optional(readNativeBlock(*source, 0));
-        });
+        return makeBlockReader(request, settings, cutNativeBlocks(request.source));
     };
-    const auto write = [](ByteSinkPtr sink, const Header& header, const Settings& /*settings*/, bool /*appending*/) {
-        return makeEncodingWriter(std::move(sink), [header](const Chunk& chunk, PodVector<char>& out) {
-            writeNativeBlock(header, chunk, 0, out);
+    const auto write = [](ByteSinkPtr sink, const Header& header, const Settings& settings, bool /*appending*/) {
+        const UInt64 revision = settings.number("output_format_native_revision");
+        return makeEncodingWriter(std::move(sink), [header, revision](const Chunk& chunk, PodVector<char>& out) {
+            writeNativeBlock(header, chunk, revision, out);
         });
     };
     return {.name = "Native",
@@ -42,13 +41,15 @@ void writeBareValues(const Chunk& chunk, PodVector<char>& out) {
 FormatDefinition rawBlob() {
     const auto read = [](const ReadRequest& request, const Settings& settings) {
         const Header header{{.name = request.schema.front().name, .type = TypeId::String}};
-        return makeBlockReader(request, settings, [source = request.source, header]() -> std::optional<Block> {
+        return makeBlockReader(request, settings, [source = request.source, header]() -> std::optional<PendingBlock> {
             const std::string_view bytes = source->peek(std::string_view::npos);
             if (bytes.empty()) return std::nullopt;
             ColumnBuilder blob(TypeId::String);
             blob.pushString(bytes);
             source->skip(bytes.size());
-            return Block{.header = header, .chunk = Chunk({blob.finish()}, 1)};
+            return PendingBlock{.rows = 1, .decode = [header, column = blob.finish()] {
+                                    return Block{.header = header, .chunk = Chunk({column}, 1)};
+                                }};
         });
     };
     const auto write = [](ByteSinkPtr sink, const Header& header, const Settings& /*settings*/, bool /*appending*/) {

@@ -22,6 +22,30 @@ constexpr UInt64 kSharesDictionary = 1 << 8;
 constexpr UInt64 kBringsDictionary = 1 << 9;
 constexpr UInt64 kRenewsDictionary = 1 << 10;
 
+void checkRows(size_t rows) {
+    if (rows > kMaxRows) fail(ErrorCode::TOO_LARGE_ARRAY_SIZE, "A Native column cannot have {} values", rows);
+}
+
+size_t codeWidth(UInt64 layout) {
+    if ((layout & (kSharesDictionary | kBringsDictionary)) != kBringsDictionary || layout % 256 > 3) {
+        fail(ErrorCode::INCORRECT_DATA, "A LowCardinality column has the unknown layout {:#x}", layout);
+    }
+    return size_t{1} << (layout % 256);
+}
+
+/// Calls `visit` with each of the strings at the start of `bytes`, up to `count`, that is short and whole. Returns the
+/// bytes that they take, and leaves in `count` how many strings remain.
+size_t forShortStrings(std::string_view bytes, size_t& count, const auto& visit) {
+    size_t at = 0;
+    for (; count != 0 && at < bytes.size(); --count) {
+        const auto length = static_cast<UInt8>(bytes[at]);
+        if (length >= 0x80 || at + length >= bytes.size()) break;
+        visit(std::string_view(&bytes[at] + 1, length));
+        at += 1 + length;
+    }
+    return at;
+}
+
 size_t countDictionaries(const DataType& type) {
     if (type.isLowCardinality()) return 1;
     size_t count = 0;
@@ -91,7 +115,7 @@ public:
     explicit ColumnReader(BinaryInput& in) : in_(in) {}
 
     ColumnPtr read(const DataType& type, size_t rows) {
-        if (rows > kMaxRows) fail(ErrorCode::TOO_LARGE_ARRAY_SIZE, "A Native column cannot have {} values", rows);
+        checkRows(rows);
         if (rows == 0) return ColumnBuilder(type).finish();
         if (type.isLowCardinality()) return readDictionary(type, rows);
         if (type.isNullable()) {
@@ -125,19 +149,14 @@ private:
     ColumnPtr readStrings(size_t rows) {
         ColumnBuilder strings(TypeId::String);
         strings.reserve(std::min(rows, kChunkRows * 8));
-        for (size_t row = 0; row < rows;) {
-            // Short strings that have come whole need no more checks. The one after them may have to be waited for.
-            const std::string_view held = in_.held();
-            size_t at = 0;
-            for (; row < rows && at < held.size(); ++row) {
-                const auto length = static_cast<UInt8>(held[at]);
-                if (length >= 0x80 || at + length >= held.size()) break;
-                appendPadded({&held[at] + 1, length}, strings.bytes());
-                strings.endString();
-                at += 1 + length;
-            }
-            in_.bytes(at);
-            if (row++ < rows) strings.pushString(in_.string());
+        const auto add = [&](std::string_view text) {
+            appendPadded(text, strings.bytes());
+            strings.endString();
+        };
+        for (size_t left = rows; left != 0; --left) {
+            in_.bytes(forShortStrings(in_.held(), left, add));
+            if (left == 0) break;
+            add(in_.string());
         }
         return strings.finish();
     }
@@ -152,14 +171,10 @@ private:
     }
 
     ColumnPtr readDictionary(const DataType& type, size_t rows) {
-        const auto layout = in_.number<UInt64>();
-        if ((layout & (kSharesDictionary | kBringsDictionary)) != kBringsDictionary || layout % 256 > 3) {
-            fail(ErrorCode::INCORRECT_DATA, "A LowCardinality column has the unknown layout {:#x}", layout);
-        }
+        const size_t width = codeWidth(in_.number<UInt64>());
         ColumnPtr dictionary = read(type.bare(), in_.number<UInt64>());
         if (in_.number<UInt64>() != rows)
             fail(ErrorCode::INCORRECT_DATA, "A LowCardinality column has other rows than its block");
-        const size_t width = size_t{1} << (layout % 256);
         const std::string_view stored = in_.bytes(rows * width);
         PodVector<UInt32> codes(rows);
         const UInt64 greatest = dispatchWidth(width, [&]<class T>() {
@@ -182,6 +197,94 @@ private:
     }
 
     BinaryInput& in_;
+};
+
+/// Reads a block into memory of its own, looking at no more of it than its length depends on.
+class BlockCutter {
+public:
+    explicit BlockCutter(ByteSourcePtr source) : source_(std::move(source)) {}
+
+    std::optional<PendingBlock> operator()() {
+        if (ahead(1).empty()) return std::nullopt;
+        const size_t count = varint();
+        const size_t rows = varint();
+        for (size_t i = 0; i < count; ++i) {
+            take(varint());
+            const DataType type = parseType(take(varint()));
+            if (rows != 0) take(countDictionaries(type) * sizeof(kDictionaryVersion));
+            skip(type, rows);
+        }
+        PodVector<char> block = std::exchange(bytes_, {});
+        bytes_.reserve(std::min<size_t>(at_ * 9 / 8, kGreatestStep) + kLookAhead);
+        bytes_.append(std::string_view(block).substr(at_));
+        block.resize(std::exchange(at_, 0));
+        const auto decode = [whole = bufferSource(std::move(block), source_->name())] {
+            return readNativeBlock(*whole, 0);
+        };
+        return PendingBlock{.rows = rows, .decode = decode};
+    }
+
+private:
+    static constexpr size_t kLookAhead = 64 << 10;
+    static constexpr size_t kGreatestStep = 16 << 20;
+
+    /// The bytes not yet passed, which are `count` or more unless the input ends first.
+    std::string_view ahead(size_t count) {
+        while (bytes_.size() - at_ < count) {
+            const size_t held = bytes_.size();
+            // What is read past the end of the block has to be copied, so it is less for a small one.
+            const size_t step = std::clamp(count - (held - at_), std::min(held + 64, kLookAhead), kGreatestStep);
+            bytes_.resize(held + source_->read({bytes_.extend(step), step}));
+            if (bytes_.size() < held + step) break;
+        }
+        return std::string_view(bytes_).substr(at_);
+    }
+
+    std::string_view take(size_t count) {
+        const std::string_view taken = ByteReader(ahead(count)).readBytes(count);
+        at_ += count;
+        return taken;
+    }
+
+    UInt64 word() { return ByteReader(take(sizeof(UInt64))).read<UInt64>(); }
+
+    UInt64 varint() {
+        ByteReader in(ahead(10));
+        const UInt64 number = in.readVarint();
+        at_ = bytes_.size() - in.rest().size();
+        return number;
+    }
+
+    void skip(const DataType& type, size_t rows) {
+        checkRows(rows);
+        if (rows == 0) return;
+        if (type.isLowCardinality()) {
+            const size_t width = codeWidth(word());
+            skip(type.bare(), word());
+            take(sizeof(UInt64) + (rows * width));
+        } else if (type.isNullable()) {
+            take(rows);
+            skip(type.nullable(false), rows);
+        } else if (type.physical() == Physical::String) {
+            for (size_t left = rows; left != 0; --left) {
+                at_ += forShortStrings(ahead(0), left, [](std::string_view /*text*/) {});
+                if (left == 0) break;
+                take(varint());
+            }
+        } else if (type.physical() == Physical::Array) {
+            take((rows - 1) * sizeof(UInt64));
+            skip(type.element(), word());
+        } else if (type.isTuple() && !type.children().empty()) {
+            for (const DataType& child : type.children()) skip(child, rows);
+        } else {
+            take(rows * std::max<size_t>(type.width(), 1));
+        }
+    }
+
+    ByteSourcePtr source_;
+    /// From the start of the block.
+    PodVector<char> bytes_;
+    size_t at_ = 0;
 };
 
 void skipBlockInfo(BinaryInput& in) {
@@ -238,5 +341,7 @@ Block readNativeBlock(ByteSource& source, UInt64 revision) {
     }
     return {.header = std::move(header), .chunk = Chunk(std::move(columns), rows)};
 }
+
+NextBlock cutNativeBlocks(ByteSourcePtr source) { return BlockCutter(std::move(source)); }
 
 }  // namespace millrace

@@ -12,4 +12,7 @@ void writeNativeBlock(const Header& header, const Chunk& chunk, UInt64 revision,
 /// Waits for no byte past the end of the block, and allocates only for bytes that have come.
 Block readNativeBlock(ByteSource& source, UInt64 revision);
 
+/// For a file: finds where each block ends, and leaves decoding it to any thread. It reads ahead.
+NextBlock cutNativeBlocks(ByteSourcePtr source);
+
 }  // namespace millrace

@@ -1,7 +1,6 @@
 #include "formats/binary/rows/RowInput.h"
 
-#include <mutex>
-
+#include "base/Blocking.h"
 #include "base/Cancellation.h"
 #include "base/Error.h"
 
@@ -102,7 +101,7 @@ public:
 
 private:
     std::shared_ptr<const Input> input_;
-    std::mutex mutex_;
+    BlockingMutex mutex_;
     size_t rows_ = 0;
     bool ended_ = false;
 };
