@@ -15,8 +15,9 @@ from dataclasses import dataclass, field
 from hashlib import sha1
 from pathlib import Path
 from statistics import geometric_mean
+from uuid import uuid4
 
-from clickhouse import PEERS
+from clickhouse import PEERS, QueryError
 
 HERE = Path(__file__).resolve().parent
 DUCKDB = PEERS / "duckdb/bin/duckdb"
@@ -153,25 +154,42 @@ class NativeClient(Engine):
         return self.clickhouse_command(["client", "--host=127.0.0.1", f"--port={self.port}"], statements)
 
 
+class HttpSession:
+    """One connection and one session, on a server that is `serving`."""
+
+    def __init__(self, port: int, limit: float = 120) -> None:
+        self.connection = http.client.HTTPConnection("127.0.0.1", port, timeout=limit)
+        self.target = f"/?session_id={uuid4()}&wait_end_of_query=1"
+
+    def query(self, sql: str) -> bytes:
+        self.connection.request("POST", self.target, sql.encode())
+        response = self.connection.getresponse()
+        if response.status != http.HTTPStatus.OK:
+            raise QueryError(response.read().decode(errors="replace").strip())
+        return response.read()
+
+    def close(self) -> None:
+        self.connection.close()
+
+
 @dataclass
 class HttpClient(Engine):
-    """One HTTP connection and session for each run, on a server that is `serving` its database."""
+    """An HttpSession for each run."""
 
     port: int = 0
 
     def run(self, database: Path | None, setup: Sequence[str], timed: Sequence[str], limit: float = 120) -> Run:
-        run, target = Run(), f"/?session_id={time.monotonic_ns()}"
-        with closing(http.client.HTTPConnection("127.0.0.1", self.port, timeout=limit)) as connection:
-            for index, sql in enumerate([*setup, *timed]):
-                began = time.perf_counter()
-                connection.request("POST", target, sql.encode())
-                response = connection.getresponse()
-                output = response.read().decode(errors="replace")
-                if response.status != http.HTTPStatus.OK:
-                    return Run(error=output[:200])
-                if index >= len(setup):
+        run = Run()
+        with closing(HttpSession(self.port, limit)) as session:
+            try:
+                for sql in setup:
+                    session.query(sql)
+                for sql in timed:
+                    began = time.perf_counter()
+                    run.outputs.append(session.query(sql).decode(errors="replace"))
                     run.seconds.append(time.perf_counter() - began)
-                    run.outputs.append(output)
+            except QueryError as error:
+                run.error = str(error)[:200]
         return run
 
 
