@@ -1,8 +1,25 @@
 #include "base/Vectorize.h"
 
+#include <cstdlib>
+#include <string_view>
+
 #include <hwy/targets.h>
 
 namespace millrace {
+
+namespace {
+
+/// MILLRACE_VECTORS=avx2 or =baseline holds the choice to those instructions, to measure or test a lesser processor's.
+[[maybe_unused]] const bool kHeld = [] {
+    const char* variable = std::getenv("MILLRACE_VECTORS");
+    const std::string_view most = variable != nullptr ? variable : "";
+    // Of Highway's targets, a better one has a lower bit.
+    if (most == "avx2") hwy::DisableTargets(HWY_AVX2 - 1);
+    if (most == "baseline") hwy::DisableTargets((2 * HWY_AVX2) - 1);
+    return !most.empty();
+}();
+
+}  // namespace
 
 bool hasWideVectors() {
     static const bool supported = (hwy::SupportedTargets() & HWY_AVX2) != 0;

@@ -2,6 +2,7 @@
 
 #include <limits>
 
+#include "base/Sequence.h"
 #include "types/Dispatch.h"
 
 namespace millrace {
@@ -68,9 +69,7 @@ PodVector<UInt32> elementRows(const Column& array, Rows rows, size_t total) {
     PodVector<UInt32> elements(total);
     UInt32* out = elements.data();
     const UInt64* offsets = array.offsets().data();
-    for (const size_t row : rows) {
-        for (UInt64 element = offsets[row]; element < offsets[row + 1]; ++element) *out++ = element;
-    }
+    for (const size_t row : rows) out = fillPadded(out, offsets[row + 1] - offsets[row], offsets[row], 1);
     return elements;
 }
 

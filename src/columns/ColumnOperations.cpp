@@ -4,6 +4,8 @@
 #include <bit>
 #include <cmath>
 
+#include "base/ByteScan.h"
+#include "base/Sequence.h"
 #include "base/Vectorize.h"
 #include "columns/ColumnBuilder.h"
 #include "types/Dispatch.h"
@@ -47,6 +49,20 @@ constexpr auto kSetBits = [] {
     return table;
 }();
 
+/// takeOrDefault() of a flat column of integers' width, with no branch on which rows are missing.
+ColumnPtr takeNumbersOr(const Column& column, Rows rows, const Column& otherwise) {
+    return dispatchWidth(column.width(), [&]<class T>() {
+        PodVector<T> taken(rows.size());
+        const T* values = column.values<T>().data();
+        const T* missing = otherwise.values<T>().data();
+        std::ranges::transform(rows, taken.data(), [=](UInt32 row) {
+            const T* found = values + row;
+            return *(__builtin_unpredictable(row == kNoRow) ? missing : found);
+        });
+        return Column::fixed(std::move(taken));
+    });
+}
+
 template <class T>
 int compareNumbers(T left, T right) {
     if constexpr (std::is_floating_point_v<T>) {
@@ -73,9 +89,10 @@ ColumnPtr slice(const ColumnPtr& column, size_t begin, size_t count) {
             return Column::strings(column->offsetsBuffer().slice(begin * sizeof(UInt64), (count + 1) * sizeof(UInt64)),
                                    column->dataBuffer());
         case Layout::Array: {
-            PodVector<UInt64> offsets(column->offsets().subspan(begin, count + 1));
-            const UInt64 first = offsets[0];
-            for (UInt64& offset : offsets) offset -= first;
+            const UInt64* bounds = column->offsets().data() + begin;
+            const UInt64 first = bounds[0];
+            PodVector<UInt64> offsets(count + 1);
+            std::transform(bounds, bounds + count + 1, offsets.data(), [first](UInt64 end) { return end - first; });
             const ColumnPtr elements = slice(column->elements(), first, offsets.back());
             return Column::array(std::move(offsets), elements);
         }
@@ -128,6 +145,13 @@ ColumnPtr spread(const ColumnPtr& values, Rows positions, size_t rows, UInt32 fi
 }
 
 ColumnPtr takeOrDefault(const ColumnPtr& column, Rows rows, const DataType& type) {
+    if (column->layout() == Layout::Fixed && isIntegerWidth(column->width())) {
+        ColumnPtr values = takeNumbersOr(*column, rows, *defaultColumn(type.nullable(false), 1)->dictionary());
+        if (!type.isNullable()) return values;
+        PodVector<UInt8> nulls(rows.size());
+        std::ranges::transform(rows, nulls.data(), [](UInt32 row) { return row == kNoRow; });
+        return Column::nullable(values, std::move(nulls));
+    }
     PodVector<UInt32> present(rows.size());
     PodVector<UInt32> positions(rows.size());
     size_t count = 0;
@@ -230,9 +254,8 @@ Buffer truthFlags(const ColumnPtr& column, const DataType& type) {
 PodVector<UInt32> parentRows(const Column& array) {
     const auto offsets = array.offsets();
     PodVector<UInt32> parents(offsets.back());
-    for (size_t row = 0; row < array.size(); ++row) {
-        std::fill(parents.data() + offsets[row], parents.data() + offsets[row + 1], row);
-    }
+    UInt32* out = parents.data();
+    for (size_t row = 0; row + 1 < offsets.size(); ++row) out = fillPadded(out, offsets[row + 1] - offsets[row], row);
     return parents;
 }
 
@@ -293,7 +316,7 @@ int compareCells(const Column& left, size_t leftRow, const Column& right, size_t
     }
     switch (type.physical()) {
         case Physical::Bytes:
-        case Physical::String: return compareNumbers(a.bytesAt(i).compare(b.bytesAt(j)), 0);
+        case Physical::String: return compareNumbers(compareTexts(a.bytesAt(i), b.bytesAt(j)), 0);
         case Physical::Array: {
             const size_t aLength = a.offsets()[i + 1] - a.offsets()[i];
             const size_t bLength = b.offsets()[j + 1] - b.offsets()[j];

@@ -17,6 +17,8 @@
 // After the state, add() has a parameter for each of the first arguments: a number of its physical type, a
 // std::string_view for String and FixedString, or a Column::Cell for any type. Or it takes them all, as
 // `(State&, const Columns& arguments, size_t row)`, and reads them through Column::cell(). Methods may be static.
+//
+// An optional `addAll(State&, const Columns& arguments, size_t firstRow, size_t rows)` adds many rows to one state.
 
 namespace millrace {
 namespace detail {
@@ -51,11 +53,11 @@ private:
 
 template <class... Parameters>
 struct AddSignature {
-    template <class Logic, class State>
-    static void run(const Logic& logic, State* states, const Columns& arguments, size_t firstRow, Rows groups) {
+    template <class Logic>
+    static void run(const Logic& logic, auto stateAt, const Columns& arguments, size_t firstRow, size_t rows) {
         [&]<size_t... Index>(std::index_sequence<Index...>) {
             [&](const ArgumentReader<Parameters>... readers) {
-                for (size_t i = 0; i < groups.size(); ++i) logic.add(states[groups[i]], readers[firstRow + i]...);
+                for (size_t i = 0; i < rows; ++i) logic.add(*stateAt(i), readers[firstRow + i]...);
             }(ArgumentReader<Parameters>(*arguments[Index])...);
         }(std::index_sequence_for<Parameters...>{});
     }
@@ -63,9 +65,9 @@ struct AddSignature {
 
 template <>
 struct AddSignature<Columns, size_t> {
-    template <class Logic, class State>
-    static void run(const Logic& logic, State* states, const Columns& arguments, size_t firstRow, Rows groups) {
-        for (size_t i = 0; i < groups.size(); ++i) logic.add(states[groups[i]], arguments, firstRow + i);
+    template <class Logic>
+    static void run(const Logic& logic, auto stateAt, const Columns& arguments, size_t firstRow, size_t rows) {
+        for (size_t i = 0; i < rows; ++i) logic.add(*stateAt(i), arguments, firstRow + i);
     }
 };
 
@@ -116,7 +118,7 @@ void readVector(PodVector<T>& values, ByteReader& in) {
     in.readBytes(count * sizeof(T)).copy(reinterpret_cast<char*>(values.extend(count)), count * sizeof(T));
 }
 
-/// Derive from it to give a hot function its own addToGroup().
+/// Derive from it to give a hot function its own add().
 template <class Logic>
 class StateAccumulator : public detail::StateArray {
 public:
@@ -128,7 +130,21 @@ public:
     ~StateAccumulator() override { reset(); }
 
     void add(const Columns& arguments, size_t firstRow, Rows groups) override {
-        decltype(detail::addSignatureOf(&Logic::add))::run(logic_, states(), arguments, firstRow, groups);
+        Signature::run(
+            logic_, [all = states(), groups](size_t i) { return all + groups[i]; }, arguments, firstRow, groups.size());
+    }
+
+    void addToGroup(const Columns& arguments, size_t firstRow, size_t rows, UInt32 group) override {
+        if constexpr (requires { &Logic::addAll; }) {
+            logic_.addAll(states()[group], arguments, firstRow, rows);
+        } else if constexpr (std::is_trivially_copyable_v<State>) {
+            // A copy can stay in registers.
+            State state = states()[group];
+            Signature::run(logic_, [&state](size_t /*i*/) { return &state; }, arguments, firstRow, rows);
+            states()[group] = state;
+        } else {
+            Accumulator::addToGroup(arguments, firstRow, rows, group);
+        }
     }
 
     void merge(const Accumulator& source, Rows from, Rows into) final {
@@ -159,6 +175,7 @@ protected:
     State* states() const { return reinterpret_cast<State*>(memory()); }
 
 private:
+    using Signature = decltype(detail::addSignatureOf(&Logic::add));
     static constexpr bool kSavesItself = requires { &Logic::save; };
 
     void construct(char* first, size_t count) const final {

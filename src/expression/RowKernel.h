@@ -1,7 +1,9 @@
 #pragma once
 
+#include <bit>
 #include <tuple>
 
+#include "base/Vectorize.h"
 #include "expression/FunctionRegistry.h"
 #include "types/Dispatch.h"
 
@@ -17,6 +19,73 @@ namespace millrace {
 
 using Text = PodVector<char>;
 
+/// Copies bytes of a column into a PodVector, and returns their end. Padding on both sides lets a short copy be a
+/// fixed one, so what follows the end is overwritten.
+inline char* copyPadded(std::string_view text, char* to) {
+    constexpr size_t kShort = kPadding / 2;
+    std::memcpy(to, text.data(), kShort);
+    if (text.size() > kPadding) {
+        std::memcpy(to + kShort, text.data() + kShort, text.size() - kShort);
+    } else {
+        std::memcpy(to + kShort, text.data() + kShort, kShort);
+    }
+    return to + text.size();
+}
+
+inline void appendPadded(Text& out, std::string_view text) {
+    // Only an empty text can leave a vector with no memory, and to ask so is more predictable.
+    if (char* to = out.extend(text.size()); to != nullptr && text.data() != nullptr) copyPadded(text, to);
+}
+
+/// The rows of a String or Fixed column in any encoding. A local one stays in registers while a loop writes bytes,
+/// which could alias a Column.
+class TextRows {
+public:
+    explicit TextRows(const Column& column) : TextRows(column, column.isFlat() ? column : *column.dictionary()) {}
+    std::string_view operator[](size_t row) const {
+        row = codes_ != nullptr ? codes_[row] : row & rowMask_;
+        if (width_ != 0) return {chars_ + (row * width_), width_};
+        return {chars_ + offsets_[row], offsets_[row + 1] - offsets_[row]};
+    }
+
+private:
+    TextRows(const Column& column, const Column& values)
+        : chars_(values.chars()),
+          offsets_(values.offsets().data()),
+          codes_(column.isCoded() ? column.codes().data() : nullptr),
+          rowMask_(column.isConstant() ? 0 : ~size_t{0}),
+          width_(values.width()) {}
+
+    const char* chars_;
+    const UInt64* offsets_;
+    const UInt32* codes_;
+    size_t rowMask_;
+    size_t width_;
+};
+
+/// Builds a String column of a known number of rows.
+class TextWriter {
+public:
+    explicit TextWriter(size_t rows);
+    static DataType type() { return TypeId::String; }
+    Text& text() { return chars_; }
+    void endRow(size_t row) { offsets_[row + 1] = chars_.size(); }
+    /// Values that are parts of this column's rows will be copied faster.
+    void expectPartsOf(const Column& column);
+    void set(size_t row, std::string_view value) {
+        const bool isPadded = std::bit_cast<size_t>(value.data()) - paddedStart_ < paddedSize_;
+        isPadded ? appendPadded(chars_, value) : chars_.append(value);
+        endRow(row);
+    }
+    ColumnPtr finish();
+
+private:
+    PodVector<UInt64> offsets_;
+    Text chars_;
+    size_t paddedStart_ = 0;
+    size_t paddedSize_ = 0;
+};
+
 namespace detail {
 
 template <class T>
@@ -31,15 +100,9 @@ private:
 };
 
 template <>
-class Reader<std::string_view> {
+class Reader<std::string_view> : public TextRows {
 public:
-    Reader(const KernelInput& input, size_t index)
-        : column_(input[index].cell(0).column), rowMask_(input[index].isConstant() ? 0 : ~size_t{0}) {}
-    std::string_view operator[](size_t row) const { return column_.bytesAt(row & rowMask_); }
-
-private:
-    const Column& column_;
-    size_t rowMask_;
+    Reader(const KernelInput& input, size_t index) : TextRows(input[index]) {}
 };
 
 template <class T>
@@ -55,23 +118,6 @@ public:
 private:
     PodVector<Stored> values_;
     Stored* out_;
-};
-
-class TextWriter {
-public:
-    explicit TextWriter(size_t rows);
-    static DataType type() { return TypeId::String; }
-    Text& text() { return chars_; }
-    void endRow(size_t row) { offsets_[row + 1] = chars_.size(); }
-    void set(size_t row, std::string_view value) {
-        chars_.append(value);
-        endRow(row);
-    }
-    ColumnPtr finish();
-
-private:
-    PodVector<UInt64> offsets_;
-    Text chars_;
 };
 
 template <class T>
@@ -112,6 +158,7 @@ struct RowSignature {
     static ColumnPtr run(const Row& compute, const KernelInput& input, std::index_sequence<Index...> /*unused*/) {
         const size_t rows = input.rows;
         Writer<Result> writer(rows);
+        if constexpr (std::is_same_v<Result, std::string_view> && sizeof...(Index) > 0) writer.expectPartsOf(input[0]);
         [&](const Reader<Parameters>... readers) {
             for (size_t row = 0; row < rows; ++row) {
                 if constexpr (std::is_void_v<Result>) {
@@ -123,6 +170,19 @@ struct RowSignature {
             }
         }(Reader<Parameters>(input, Index)...);
         return writer.finish();
+    }
+
+    template <class Row, size_t... Index>
+    static ColumnPtr runVectors(const Row& compute, const KernelInput& input,
+                                std::index_sequence<Index...> /*unused*/) {
+        const std::array columns{input.flat(Index)...};
+        PodVector<typename Writer<Result>::Stored> results(input.rows);
+        vectorized([compute, rows = input.rows, out = results.data(),
+                    ... in = reinterpret_cast<const Parameters*>(columns[Index]->chars())] {
+#pragma clang loop unroll(disable) interleave(disable)
+            for (size_t row = 0; row < rows; ++row) out[row] = compute(in[row]...);
+        });
+        return Column::fixed(std::move(results));
     }
 
     using Indices = std::index_sequence_for<Parameters...>;
@@ -147,6 +207,15 @@ Kernel rowKernel(Row compute) {
     };
 }
 
+/// rowKernel() for a lambda of a few operations on numbers, which cannot fail. It is built for wide vectors too.
+template <class Row>
+Kernel vectorKernel(Row compute) {
+    using Signature = detail::SignatureOf<Row>;
+    return [compute](const KernelInput& input) {
+        return Signature::runVectors(compute, input, typename Signature::Indices{});
+    };
+}
+
 /// Binds a call to a lambda whose C++ types are its SQL types: an integer parameter takes any integer, a float one any
 /// number, and a std::string_view any text.
 template <class Row>
@@ -160,6 +229,16 @@ ExprPtr bindRows(Call& call, Row compute) {
 template <class Row>
 std::function<ExprPtr(Call&)> perRow(Row compute) {
     return [compute](Call& call) { return bindRows(call, compute); };
+}
+
+/// perRow() through vectorKernel().
+template <class Row>
+std::function<ExprPtr(Call&)> perVector(Row compute) {
+    return [compute](Call& call) {
+        using Signature = detail::SignatureOf<Row>;
+        Signature::bindParameters(call);
+        return call.returns(Signature::resultType(), vectorKernel(compute));
+    };
 }
 
 }  // namespace millrace

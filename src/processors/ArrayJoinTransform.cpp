@@ -1,6 +1,7 @@
 #include "processors/ArrayJoinTransform.h"
 
 #include "base/Error.h"
+#include "base/Sequence.h"
 #include "columns/ColumnBuilder.h"
 #include "columns/ColumnOperations.h"
 
@@ -69,7 +70,7 @@ std::optional<Chunk> ArrayJoinTransform::generate() {
         for (size_t element = first; element < nextElement_;) {
             while (offsets[nextRow_ + 1] <= element) ++nextRow_;
             const size_t end = std::min<size_t>(offsets[nextRow_ + 1], nextElement_);
-            std::fill_n(&parents[element - first], end - element, nextRow_);
+            fillPadded(&parents[element - first], end - element, nextRow_);
             element = end;
         }
         columns = select(repeated_, parents);

@@ -52,10 +52,30 @@ void writeShortest(Float number, PodVector<char>& out) {
 }
 
 constexpr UInt128 swapHalves(UInt128 number) { return std::rotl(number, 64); }
-constexpr bool isUuidDash(size_t position) {
-    return position == 8 || position == 13 || position == 18 || position == 23;
-}
+/// Where the two digits of each byte are in the text of a UUID.
+constexpr std::array<UInt8, 16> kUuidPlaces{0, 2, 4, 6, 9, 11, 14, 16, 19, 21, 24, 26, 28, 30, 32, 34};
+constexpr std::array<UInt8, 4> kUuidDashes{8, 13, 18, 23};
 constexpr size_t kUuidLength = 36;
+
+constexpr std::string_view kLowerHex = "0123456789abcdef";
+/// Of each byte as a hexadecimal digit, or more than 15.
+constexpr auto kHexValues = [] {
+    std::array<UInt8, 256> values{};
+    values.fill(0xFF);
+    for (size_t value = 0; value < kLowerHex.size(); ++value)
+        values[kLowerHex[value]] = values["0123456789ABCDEF"[value]] = value;
+    return values;
+}();
+
+/// The digits of each byte and a dot, and their number.
+constexpr auto kOctets = [] {
+    std::array<std::pair<std::array<char, 4>, UInt8>, 256> octets{};
+    for (int value = 0; auto& [text, size] : octets) {
+        size = std::to_chars(text.begin(), text.end(), value++).ptr - text.begin();
+        text[size++] = '.';
+    }
+    return octets;
+}();
 
 }  // namespace
 
@@ -91,56 +111,83 @@ void writeDecimal(Int128 unscaled, unsigned scale, bool trailingZeros, PodVector
 }
 
 void writeUuid(UInt128 uuid, PodVector<char>& out) {
-    UInt128 bits = swapHalves(uuid);
+    const auto bytes = std::bit_cast<std::array<UInt8, 16>>(std::byteswap(swapHalves(uuid)));
     char* text = out.extend(kUuidLength);
-    for (size_t i = kUuidLength; i-- > 0;) {
-        text[i] = isUuidDash(i) ? '-' : "0123456789abcdef"[bits & 15];
-        if (!isUuidDash(i)) bits >>= 4;
+    for (const size_t dash : kUuidDashes) text[dash] = '-';
+    for (size_t i = 0; i < bytes.size(); ++i) {
+        text[kUuidPlaces[i]] = kLowerHex[bytes[i] >> 4];
+        text[kUuidPlaces[i] + 1] = kLowerHex[bytes[i] & 15];
     }
 }
 
 void writeIPv4(UInt32 address, PodVector<char>& out) {
+    char* at = out.extend(INET_ADDRSTRLEN);
     for (int shift = 24; shift >= 0; shift -= 8) {
-        writeInteger(UInt64{(address >> shift) & 0xFF}, out);
-        if (shift > 0) out.push_back('.');
+        const auto& [text, size] = kOctets[(address >> shift) & 0xFF];
+        std::ranges::copy(text, at);
+        at += size;
     }
+    out.resize(at - 1 - out.data());
 }
 
+/// The text of inet_ntop, in a fraction of its time.
 void writeIPv6(UInt128 address, PodVector<char>& out) {
-    std::array<char, INET6_ADDRSTRLEN> text{};
-    out.append(std::string_view(inet_ntop(AF_INET6, &address, text.data(), text.size())));
+    const UInt128 number = std::byteswap(address);
+    if (const UInt128 high = number >> 32; high == 0xFFFF || (high == 0 && number > 0xFFFF)) {
+        out.append(high == 0 ? "::"sv : "::ffff:"sv);
+        return writeIPv4(static_cast<UInt32>(number), out);
+    }
+    const auto groups = std::bit_cast<std::array<UInt16, 8>>(address);
+    // The first of the longest runs of two or more zeros is left out.
+    size_t gapEnd = 0;
+    size_t gapLength = 1;
+    for (size_t i = 0, run = 0; i < groups.size(); ++i) {
+        run = groups[i] == 0 ? run + 1 : 0;
+        if (run > gapLength) {
+            gapEnd = i + 1;
+            gapLength = run;
+        }
+    }
+    char* at = out.extend(INET6_ADDRSTRLEN);
+    for (size_t i = 0; i < groups.size();) {
+        if (i + gapLength == gapEnd) {
+            at = std::fill_n(at, 2, ':');
+            i = gapEnd;
+            continue;
+        }
+        if (i != gapEnd && i != 0) *at++ = ':';
+        at = std::to_chars(at, at + 4, std::byteswap(groups[i++]), 16).ptr;
+    }
+    out.resize(at - out.data());
 }
 
 std::optional<UInt128> parseUuid(std::string_view text) {
     const bool dashed = text.size() == kUuidLength;
-    if (!dashed && text.size() != 32) return std::nullopt;
-    UInt128 bits = 0;
-    for (size_t i = 0; i < text.size(); ++i) {
-        UInt8 digit = 0;
-        if (dashed && isUuidDash(i)) {
-            if (text[i] != '-') return std::nullopt;
-        } else if (std::from_chars(&text[i], &text[i] + 1, digit, 16).ec == std::errc()) {
-            bits = (bits << 4) | digit;
-        } else {
-            return std::nullopt;
-        }
+    if (dashed ? std::ranges::any_of(kUuidDashes, [&](size_t dash) { return text[dash] != '-'; }) : text.size() != 32)
+        return std::nullopt;
+    std::array<UInt8, 16> bytes{};
+    UInt8 seen = 0;
+    for (size_t i = 0; i < bytes.size(); ++i) {
+        const size_t at = dashed ? kUuidPlaces[i] : 2 * i;
+        const UInt8 high = kHexValues[static_cast<UInt8>(text[at])];
+        const UInt8 low = kHexValues[static_cast<UInt8>(text[at + 1])];
+        seen |= high | low;
+        bytes[i] = (high << 4) | low;
     }
-    return swapHalves(bits);
+    return seen > 15 ? std::nullopt : std::optional(swapHalves(std::byteswap(std::bit_cast<UInt128>(bytes))));
 }
 
 std::optional<UInt32> parseIPv4(std::string_view text) {
     const char* at = text.begin();
     UInt32 address = 0;
     for (int part = 0; part < 4; ++part) {
-        if (part > 0) {
-            if (at == text.end() || *at != '.') return std::nullopt;
-            ++at;
-        }
-        UInt8 octet = 0;
-        const auto [stop, error] = std::from_chars(at, text.end(), octet);
-        if (error != std::errc()) return std::nullopt;
+        if (part > 0 && (at == text.end() || *at++ != '.')) return std::nullopt;
+        const char* start = at;
+        UInt32 octet = 0;
+        for (; at != text.end() && static_cast<UInt8>(*at - '0') < 10 && octet <= 0xFF; ++at)
+            octet = (octet * 10) + (*at - '0');
+        if (at == start || octet > 0xFF) return std::nullopt;
         address = (address << 8) | octet;
-        at = stop;
     }
     return at == text.end() ? std::optional(address) : std::nullopt;
 }

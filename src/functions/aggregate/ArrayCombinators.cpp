@@ -2,6 +2,7 @@
 
 #include "functions/aggregate/ArrayCombinators.h"
 
+#include "base/Sequence.h"
 #include "columns/ColumnOperations.h"
 #include "columns/WrappingAccumulator.h"
 #include "columns/hash/KeyTable.h"
@@ -18,9 +19,10 @@ public:
 
     void add(const Columns& arguments, size_t firstRow, Rows groups) override {
         const auto offsets = arguments[0]->offsets().subspan(firstRow, groups.size() + 1);
-        groups_.clear();
-        for (size_t i = 0; i < groups.size(); ++i) groups_.resize(offsets[i + 1] - offsets[0], groups[i]);
-        inner().add(elementsOf(arguments, firstRow, groups.size()), 0, groups_);
+        groups_.resize(std::max<size_t>(offsets.back() - offsets.front(), 1));
+        UInt32* out = groups_.data();
+        for (size_t i = 0; i < groups.size(); ++i) out = fillPadded(out, offsets[i + 1] - offsets[i], groups[i]);
+        inner().add(elementsOf(arguments, firstRow, groups.size()), 0, Rows(groups_.data(), out));
     }
 
     void addToGroup(const Columns& arguments, size_t firstRow, size_t rows, UInt32 group) override {
@@ -34,8 +36,9 @@ private:
         Columns elements;
         for (const ColumnPtr& array : arrays) {
             const auto offsets = array->offsets().subspan(firstRow, rows + 1);
-            if (!std::ranges::equal(offsets, model,
-                                    [&](UInt64 own, UInt64 other) { return own - offsets[0] == other - model[0]; })) {
+            if (offsets.data() != model.data() && !std::ranges::equal(offsets, model, [&](UInt64 own, UInt64 other) {
+                    return own - offsets[0] == other - model[0];
+                })) {
                 fail(ErrorCode::SIZES_OF_ARRAYS_DONT_MATCH, "The arrays given to an aggregate function differ in size");
             }
             elements.push_back(slice(array->elements(), offsets.front(), offsets.back() - offsets.front()));
@@ -110,7 +113,7 @@ ExprPtr positionsIn(const ExprPtr& array) {
         const auto offsets = arrays->offsets();
         PodVector<UInt32> positions(offsets.back());
         for (size_t row = 0; row < input.rows; ++row) {
-            std::iota(positions.begin() + offsets[row], positions.begin() + offsets[row + 1], 0);
+            fillPadded(&positions[offsets[row]], offsets[row + 1] - offsets[row], 0, 1);
         }
         return Column::array(arrays->offsetsBuffer(), Column::fixed(std::move(positions)));
     };

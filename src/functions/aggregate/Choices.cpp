@@ -69,6 +69,13 @@ public:
         kept_.commit();
     }
 
+    void addToGroup(const Columns& arguments, size_t firstRow, size_t rows, UInt32 group) override {
+        if (const auto winner = keys_->challengeInGroup(*arguments[1], firstRow, rows, group)) {
+            kept_.set(group, arguments[0]->cell(firstRow + *winner));
+            kept_.commit();
+        }
+    }
+
     void merge(const Accumulator& source, Rows from, Rows into) override {
         const auto& other = static_cast<const ValueAtExtremum&>(source);
         other.kept_.approach(from);

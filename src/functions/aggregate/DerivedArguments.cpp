@@ -6,16 +6,24 @@
 
 namespace millrace {
 
-ExprPtr derive(std::string name, const DataType& type, Kernel kernel, Exprs arguments) {
+namespace {
+
+ExprPtr callOf(Function function, const DataType& type, Exprs arguments) {
     const bool nullable =
         std::ranges::any_of(arguments, [](const ExprPtr& argument) { return argument->type.isNullable(); });
-    auto function = std::make_shared<const Function>(Function{.name = std::move(name), .kernel = std::move(kernel)});
-    return makeCall(std::move(function), type.nullable(nullable), std::move(arguments));
+    return makeCall(std::make_shared<const Function>(std::move(function)), type.nullable(nullable),
+                    std::move(arguments));
+}
+
+}  // namespace
+
+ExprPtr derive(std::string name, const DataType& type, Kernel kernel, Exprs arguments) {
+    return callOf({.name = std::move(name), .kernel = std::move(kernel)}, type, std::move(arguments));
 }
 
 ExprPtr hashed(Exprs arguments) {
     const auto kernel = [](const KernelInput& input) { return Column::fixed(hashRows(input.columns, input.rows)); };
-    return derive("hashRows", TypeId::UInt64, kernel, std::move(arguments));
+    return callOf({.name = "hashRows", .kernel = kernel, .acceptsCodes = true}, TypeId::UInt64, std::move(arguments));
 }
 
 ExprPtr packed(Exprs fields) {

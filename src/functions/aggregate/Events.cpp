@@ -5,6 +5,8 @@
 #include "base/Cancellation.h"
 #include "base/Quoting.h"
 #include "columns/StateAccumulator.h"
+#include "columns/WrappingAccumulator.h"
+#include "functions/SortRecords.h"
 #include "functions/aggregate/DerivedArguments.h"
 #include "functions/aggregate/ListAccumulator.h"
 #include "types/Dispatch.h"
@@ -36,23 +38,24 @@ struct [[gnu::packed]] Event {
     UInt32 bits;
 };
 
-/// An aggregate whose `finish(events, out)` is given each group's events in the order of time.
+/// An aggregate whose `finish(events, out)` is given each group's events in the order of time. Those at which no
+/// condition held are dropped, unless `keepsIdle`.
 template <class Finish>
-BoundAggregate bindEvents(const AggregateBinding& call, const DataType& result, const Finish& finish) {
+BoundAggregate bindEvents(const AggregateBinding& call, const DataType& result, bool keepsIdle, const Finish& finish) {
     const DataType type = call.type(0);
     call.require(0, type.isUnsigned() || type.is(TypeId::Date) || type.is(TypeId::DateTime),
                  "a Date, a DateTime or an unsigned integer");
     const auto bindAs = [&]<class Time>() {
         const auto sortAndFinish = [finish](std::span<Event<Time>> events, ColumnBuilder& out) {
-            const auto earlier = [](const Event<Time>& left, const Event<Time>& right) {
-                return left.time < right.time;
-            };
-            if (!std::ranges::is_sorted(events, earlier)) std::ranges::stable_sort(events, earlier);
+            sortRecords(events, [](const Event<Time>& event) -> UInt64 { return event.time; });
             finish(std::span<const Event<Time>>(events), out);
         };
         const ExprPtr time = storedNumber(call[0], numberType<Time>(), call.context());
-        return call.returns(recordAggregate<Event<Time>>(result, sortAndFinish),
-                            {packed({time, conditionBits(call, 1)})});
+        const ExprPtr bits = conditionBits(call, 1);
+        const auto function =
+            std::make_shared<const AggregateFunction>(recordAggregate<Event<Time>>(result, sortAndFinish));
+        if (keepsIdle) return call.returns(*function, {packed({time, bits})});
+        return call.returns(*onlyWhereTrue(function, TypeId::UInt32), {packed({time, bits}), bits});
     };
     return type.width() <= sizeof(UInt32) ? bindAs.template operator()<UInt32>() : bindAs.template operator()<UInt64>();
 }
@@ -135,7 +138,7 @@ BoundAggregate bindFunnel(AggregateBinding& call) {
                  quote(mode));
         }
     }
-    return bindEvents(call, TypeId::UInt8,
+    return bindEvents(call, TypeId::UInt8, rules.strictOrder,
                       [rules](auto events, ColumnBuilder& out) { out.push(Funnel(rules).run(events)); });
 }
 
@@ -236,7 +239,7 @@ private:
 auto sequences(TypeId result, UInt64 most) {
     return [=](AggregateBinding& call) {
         const SequencePattern pattern(call.stringParameter(0), call.size() - 1);
-        return bindEvents(call, result,
+        return bindEvents(call, result, false,
                           [=](auto events, ColumnBuilder& out) { out.appendValue(pattern.count(events, most)); });
     };
 }

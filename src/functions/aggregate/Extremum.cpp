@@ -1,5 +1,6 @@
 #include "functions/aggregate/Extremum.h"
 
+#include "base/ByteScan.h"
 #include "base/Touch.h"
 #include "columns/Positions.h"
 #include "functions/aggregate/KeptValues.h"
@@ -29,13 +30,14 @@ public:
     }
 
     void addToGroup(const Columns& arguments, size_t firstRow, size_t rows, UInt32 group) override {
-        if (rows == 0) return;
-        states_[group].offer(
-            vectorized([order = order_, values = arguments[0]->values<Rank>().subspan(firstRow, rows)] {
-                Rank best = 0;
-                for (const Rank value : values) best = std::max(best, order.rankOf(value));
-                return best;
-            }));
+        if (rows != 0) states_[group].offer(bestOf(arguments[0]->values<Rank>().subspan(firstRow, rows)));
+    }
+
+    std::optional<size_t> challengeInGroup(const Column& column, size_t firstRow, size_t rows, UInt32 group) override {
+        const auto values = column.values<Rank>().subspan(firstRow, rows);
+        if (rows == 0 || !states_[group].offer(bestOf(values))) return std::nullopt;
+        return std::ranges::find(values, states_[group].rank, [&](Rank value) { return order_.rankOf(value); }) -
+               values.begin();
     }
 
     PodVector<UInt32> challenge(const Column& values, size_t firstRow, Rows groups) override {
@@ -102,6 +104,16 @@ private:
             return wins;
         }
     };
+
+    Rank bestOf(std::span<const Rank> values) const {
+        return vectorized([order = order_, values] {
+            // Vector units compare words with a sign.
+            using Signed = std::make_signed_t<Rank>;
+            auto best = static_cast<Signed>(kSign);
+            for (const Rank value : values) best = std::max(best, static_cast<Signed>(order.rankOf(value) ^ kSign));
+            return static_cast<Rank>(static_cast<Rank>(best) ^ kSign);
+        });
+    }
 
     PodVector<UInt32> offerAll(Rows groups, auto challengerAt) {
         return positionsWhere(groups.size(), [=, states = states_.data()](size_t i) {
@@ -191,7 +203,7 @@ private:
 
     bool beats(Column::Cell value, Column::Cell leader) const {
         if (isBytes_) {
-            const int order = value.column.bytesAt(value.row).compare(leader.column.bytesAt(leader.row));
+            const int order = compareTexts(value.column.bytesAt(value.row), leader.column.bytesAt(leader.row));
             return greatest_ ? order > 0 : order < 0;
         }
         if (greatest_) return compareMissingFirst(value, leader, kept_.type()) > 0;

@@ -4,8 +4,10 @@
 
 #include "columns/BinaryForm.h"
 #include "columns/ColumnOperations.h"
+#include "columns/Positions.h"
 #include "columns/hash/KeyTable.h"
 #include "expression/Evaluator.h"
+#include "functions/SortRecords.h"
 #include "functions/aggregate/ArrayCombinators.h"
 #include "functions/aggregate/DerivedArguments.h"
 #include "functions/aggregate/KeyedAccumulator.h"
@@ -74,13 +76,16 @@ Reduce keepFirst(size_t limit) {
 }
 
 BoundAggregate bindGroupArray(AggregateBinding& call) {
-    if (!call.parameters().empty()) return arrayOf(call, keepFirst(sizeParameter(call, 0)));
+    const size_t limit = sizeParameter(call, 0);
+    const size_t width = call.type(0).width();
+    if (limit != kAny && width == 0) return arrayOf(call, keepFirst(limit));
     const auto finish = [](std::span<char> list, ColumnBuilder& out) {
         appendList(list, out.child());
         out.endArray();
     };
+    const size_t mostBytes = width == 0 || limit > kAny / width ? kAny : limit * width;
     return call.returns(
-        listAggregate(DataType::array(call.type(0)), {.width = call.type(0).width(), .finish = finish}));
+        listAggregate(DataType::array(call.type(0)), {.width = width, .finish = finish, .mostBytes = mostBytes}));
 }
 
 BoundAggregate bindConcatenatedArrays(AggregateBinding& call) {
@@ -97,8 +102,16 @@ BoundAggregate bindLast(AggregateBinding& call) {
 
 BoundAggregate bindSorted(AggregateBinding& call) {
     return arrayOf(call, [limit = sizeParameter(call, 0), type = call.type(0)](const ColumnPtr& values) {
+        const size_t count = std::min(limit, values->size());
+        if (PodVector<UInt64> ranks = ranksOf(values, type); !ranks.empty()) {
+            // The first values were kept last time, so the greatest of them rules out most others.
+            const UInt64 bound = std::ranges::max(std::span(ranks).first(count));
+            const PodVector<UInt32> rows =
+                positionsWhere(ranks.size(), [bound, all = ranks.data()](size_t i) { return all[i] <= bound; });
+            for (size_t i = 0; i < rows.size(); ++i) ranks[i] = ranks[rows[i]];
+            return take(take(values, rows), Rows(stableOrder(std::span(ranks).first(rows.size()))).first(count));
+        }
         PodVector<UInt32> order = consecutive(values->size());
-        const size_t count = std::min(limit, order.size());
         std::partial_sort(order.begin(), order.begin() + count, order.end(), [&](UInt32 left, UInt32 right) {
             return compareCells(*values, left, *values, right, type) < 0;
         });
@@ -112,7 +125,8 @@ BoundAggregate bindSample(AggregateBinding& call) {
         PodVector<UInt32> chosen = consecutive(std::min(limit, values->size()));
         const UInt64 salt = values->size() == 0 ? 0 : seed ^ hashRows({values}, 1)[0];
         for (size_t row = limit; row < values->size(); ++row) {
-            if (const UInt64 place = scramble(salt + row) % (row + 1); place < limit) chosen[place] = row;
+            if (const UInt64 place = (UInt128{scramble(salt + row)} * (row + 1)) >> 64; place < limit)
+                chosen[place] = row;
         }
         appendAsArray(take(values, chosen), out);
     };
@@ -226,12 +240,16 @@ BoundAggregate bindInsertAt(AggregateBinding& call) {
 template <class Sum>
 BoundAggregate bindMovingAs(const AggregateBinding& call, const DataType& result, bool averages) {
     const auto finish = [averages, window = sizeParameter(call, 0)](std::span<Sum> values, ColumnBuilder& out) {
-        const auto divisor = static_cast<Sum>(!averages ? 1 : (window == kAny ? values.size() : window));
+        const auto divisor = static_cast<Sum>(window == kAny ? values.size() : window);
+        // The result has the bytes of a sum, or its low ones.
+        const size_t width = out.child().type().width();
+        char* to = out.child().bytes().extend(values.size() * width);
         Sum sum = 0;
-        for (size_t row = 0; row < values.size(); ++row) {
+        for (size_t row = 0; row < values.size(); ++row, to += width) {
             sum += values[row];
             if (row >= window) sum -= values[row - window];
-            out.child().appendValue(sum / divisor);
+            const Sum shown = averages ? sum / divisor : sum;
+            std::memcpy(to, &shown, sizeof(shown));
         }
         out.endArray();
     };

@@ -66,6 +66,10 @@ public:
             return dispatchWidth(logic_.width,
                                  [&]<class T>() { addFixed(values.values<T>().data() + firstRow, groups); });
         }
+        if (logic_.width != 0 && values.isFlat()) {
+            for (size_t i = 0; i < groups.size(); ++i) append(groups[i], values.bytesAt(firstRow + i));
+            return;
+        }
         for (size_t i = 0; i < groups.size(); ++i) {
             encoded_.clear();
             ByteWriter(encoded_).writeValue(values, firstRow + i);
@@ -113,11 +117,15 @@ public:
 private:
     template <class T>
     void addFixed(const T* values, Rows groups) {
-        for (size_t i = 0; i < groups.size(); ++i)
-            std::memcpy(extend(lists_[groups[i]], sizeof(T)), values + i, sizeof(T));
+        const size_t most = logic_.mostBytes;
+        for (size_t i = 0; i < groups.size(); ++i) {
+            List& list = lists_[groups[i]];
+            if (list.size < most) std::memcpy(extend(list, sizeof(T)), values + i, sizeof(T));
+        }
     }
 
     void append(UInt32 group, std::span<const char> bytes) {
+        bytes = bytes.first(std::min<size_t>(bytes.size(), logic_.mostBytes - lists_[group].size));
         if (!bytes.empty()) std::memcpy(extend(lists_[group], bytes.size()), bytes.data(), bytes.size());
     }
 

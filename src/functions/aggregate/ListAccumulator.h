@@ -15,6 +15,8 @@ struct ListLogic {
     /// Optional, and called now and then on a long list: rewrites it as a shorter one that gives the same result
     /// whatever rows come next, and returns its bytes.
     std::function<size_t(std::span<char> list)> compact;
+    /// Values of a fixed width that would make the list longer than this are dropped.
+    size_t mostBytes = ~size_t{0};
 };
 
 AggregateFunction listAggregate(const DataType& resultType, ListLogic logic);

@@ -2,6 +2,8 @@
 
 #include <hwy/contrib/sort/vqsort.h>
 
+#include "columns/ColumnOperations.h"
+#include "functions/SortRecords.h"
 #include "functions/aggregate/DerivedArguments.h"
 #include "functions/aggregate/ListAccumulator.h"
 #include "functions/aggregate/Quantiles.h"
@@ -114,23 +116,33 @@ struct [[gnu::packed]] Weighted {
     UInt64 weight;
 };
 
-/// Sorts the records, drops NaNs, and folds those of one value into the first. Returns the distinct ones. The rest are
-/// left with no weight, so the whole list still means the same.
+/// Drops NaNs, and folds the records of one value into the first. Returns the distinct ones. The rest are left with no
+/// weight, so the whole list still means the same.
 template <class T>
 std::span<Weighted<T>> fold(std::span<Weighted<T>> records) {
-    const auto isNumber = [](const Weighted<T>& record) {
-        return record.weight != 0 && !std::isnan(static_cast<Float64>(record.value));
-    };
-    const auto end = std::partition(records.begin(), records.end(), isNumber);
-    std::sort(records.begin(), end,
-              [](const Weighted<T>& left, const Weighted<T>& right) { return left.value < right.value; });
-    size_t count = 0;
-    for (Weighted<T>& record : std::span(records.begin(), end)) {
+    if (records.size() >= kNoRow / 2) fail(ErrorCode::TOO_MANY_ROWS, "A quantile has too many distinct values");
+    // An open table of positions among the distinct records.
+    PodVector<UInt32> slots(std::bit_ceil(2 * records.size() + 2), kNoRow);
+    const int shift = 64 - std::countr_zero(slots.size());
+    UInt32 count = 0;
+    for (Weighted<T>& record : records) {
         const Weighted<T> taken = record;
         record.weight = 0;
-        if (count == 0 || records[count - 1].value != taken.value)
-            records[count++] = {.value = taken.value, .weight = 0};
-        records[count - 1].weight += taken.weight;
+        if (taken.weight == 0 || taken.value != taken.value) continue;
+        UInt64 word = 0;
+        if constexpr (std::is_floating_point_v<T>) {
+            word = rankOf(taken.value);
+        } else {
+            word = static_cast<UInt64>(taken.value ^ (taken.value >> 63));
+        }
+        size_t at = scramble(word) >> shift;
+        while (slots[at] != kNoRow && records[slots[at]].value != taken.value) at = (at + 1) & (slots.size() - 1);
+        if (slots[at] == kNoRow) {
+            slots[at] = count;
+            records[count++] = taken;
+        } else {
+            records[slots[at]].weight += taken.weight;
+        }
     }
     return records.first(count);
 }
@@ -183,6 +195,7 @@ AggregateFunction weightedAggregate(const DataType& result, const QuantileLevels
     const auto finish = [=](std::span<char> list, ColumnBuilder& out) {
         const auto records = fold(recordsOf<Weighted<T>>(list));
         if (records.empty()) return levels.appendNone(out);
+        sortRecords(records, [](const Weighted<T>& record) -> T { return record.value; });
         Distribution values{.valueAt = [records](size_t index) { return Value(T{records[index].value}); }};
         Float64 total = 0;
         for (const Weighted<T>& record : records)

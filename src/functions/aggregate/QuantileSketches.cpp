@@ -3,6 +3,7 @@
 #include <hwy/contrib/sort/vqsort.h>
 
 #include "columns/StateAccumulator.h"
+#include "functions/SortRecords.h"
 #include "functions/aggregate/DerivedArguments.h"
 #include "functions/aggregate/Quantiles.h"
 
@@ -32,7 +33,10 @@ struct Reservoir {
     }
 
     static void offer(State& state, Sample sample) {
-        if (sample.priority > state.ceiling || std::isnan(sample.value)) return;
+        if (sample.priority <= state.ceiling && !std::isnan(sample.value)) keep(state, sample);
+    }
+
+    [[gnu::noinline]] static void keep(State& state, Sample sample) {
         state.samples.push_back(sample);
         if (state.samples.size() == 2 * kSampleSize) shrink(state);
     }
@@ -103,8 +107,7 @@ struct TDigest {
     }
 
     [[gnu::noinline]] static void compress(State& state) {
-        if (!std::ranges::is_sorted(state.centroids, {}, &Centroid::mean))
-            std::ranges::sort(state.centroids, {}, &Centroid::mean);
+        sortRecords<Centroid>(state.centroids, [](const Centroid& centroid) { return centroid.mean; });
         hwy::VQSort(state.pending.data(), state.pending.size(), hwy::SortAscending());
         auto total = static_cast<Float64>(state.pending.size());
         for (const Centroid& centroid : state.centroids) total += centroid.weight;

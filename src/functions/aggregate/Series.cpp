@@ -1,6 +1,7 @@
 // Functions of values along an axis, such as time: changes, trends and intervals.
 
 #include "columns/StateAccumulator.h"
+#include "functions/SortRecords.h"
 #include "functions/aggregate/DerivedArguments.h"
 #include "functions/aggregate/ListAccumulator.h"
 
@@ -57,10 +58,11 @@ struct Pair {
 /// Sorts by the first number, and then the second. NaN goes to an end.
 template <class T>
 void sortPairs(std::span<Pair<T>> pairs) {
-    std::sort(pairs.begin(), pairs.end(), [](const Pair<T>& left, const Pair<T>& right) {
-        const std::weak_ordering order = std::weak_order(left.first, right.first);
-        return (order != 0 ? order : std::weak_order(left.second, right.second)) < 0;
-    });
+    sortRecords(pairs, [](const Pair<T>& pair) { return pair.first; });
+    for (size_t begin = 0, end = 1; begin < pairs.size(); begin = end++) {
+        while (end < pairs.size() && pairs[end].first == pairs[begin].first) ++end;
+        sortRecords(pairs.subspan(begin, end - begin), [](const Pair<T>& pair) { return pair.second; });
+    }
 }
 
 BoundAggregate bindDeltaSumByTime(AggregateBinding& call) {

@@ -1,6 +1,8 @@
 // Variance, correlation and the other functions of a few running sums.
 
+#include "base/Vectorize.h"
 #include "columns/StateAccumulator.h"
+#include "functions/SortRecords.h"
 #include "functions/aggregate/DerivedArguments.h"
 #include "functions/aggregate/ListAccumulator.h"
 
@@ -17,6 +19,35 @@ struct Sums {
     std::function<Value(const State&)> compute;
 
     static void add(State& state, Arguments... arguments) { merge(state, Terms::of(arguments...)); }
+    /// Many rows are summed in lanes, as sum() does.
+    static void addAll(State& state, const Columns& arguments, size_t firstRow, size_t rows) {
+        constexpr size_t kLanes = 4;
+        constexpr size_t kTerms = std::tuple_size_v<State>;
+        const size_t inLanes = rows < 16 * kLanes ? 0 : rows - (rows % kLanes);
+        size_t argument = 0;
+        const std::array values{arguments[argument++]->values<Arguments>().data() + firstRow...};
+        const auto termsAt = [values](size_t row) {
+            return std::apply([row](auto... column) { return Terms::of(column[row]...); }, values);
+        };
+        if (inLanes != 0) {
+            const auto lanes = vectorized([=] {
+                std::array<std::array<typename State::value_type, kLanes>, kTerms> sums{};
+                for (size_t row = 0; row < inLanes; row += kLanes) {
+#pragma unroll
+                    for (size_t lane = 0; lane < kLanes; ++lane) {
+                        const State terms = termsAt(row + lane);
+#pragma unroll
+                        for (size_t term = 0; term < kTerms; ++term) sums[term][lane] += terms[term];
+                    }
+                }
+                return sums;
+            });
+            for (size_t term = 0; term < kTerms; ++term)
+                state[term] = std::accumulate(lanes[term].begin(), lanes[term].end(), state[term]);
+        }
+        for (size_t row = inLanes; row < rows; ++row) merge(state, termsAt(row));
+    }
+
     static void merge(State& state, const State& later) {
         [&]<size_t... Index>(std::index_sequence<Index...>) {
             ((state[Index] += later[Index]), ...);
@@ -158,7 +189,7 @@ BoundAggregate bindWeightedAverage(AggregateBinding& call) {
                       Sums<Weights, Float64, Float64>{[](const auto& sums) { return sums[0] / sums[1]; }});
 }
 
-/// Kahan's sum, in Neumaier's form.
+/// Kahan's sum, with Knuth's exact error of each addition.
 struct CompensatedSum {
     struct State {
         Float64 sum = 0;
@@ -167,7 +198,8 @@ struct CompensatedSum {
 
     static void add(State& state, Float64 x) {
         const Float64 sum = state.sum + x;
-        state.lost += std::abs(state.sum) >= std::abs(x) ? (state.sum - sum) + x : (x - sum) + state.sum;
+        const Float64 added = sum - state.sum;
+        state.lost += (state.sum - (sum - added)) + (x - added);
         state.sum = sum;
     }
     static void merge(State& state, const State& later) {
@@ -205,9 +237,7 @@ struct Point {
 
 /// Replaces one coordinate of each point with its rank. Equal values share the mean of their ranks.
 void rankBy(std::span<Point> points, Float64 Point::* coordinate) {
-    std::ranges::sort(points, [&](const Point& left, const Point& right) {
-        return std::weak_order(left.*coordinate, right.*coordinate) < 0;
-    });
+    sortRecords(points, [&](const Point& point) { return point.*coordinate; });
     for (size_t begin = 0, end = 1; begin < points.size(); begin = end++) {
         while (end < points.size() && points[end].*coordinate == points[begin].*coordinate) ++end;
         for (size_t at = begin; at < end; ++at) points[at].*coordinate = static_cast<Float64>(begin + end + 1) / 2;

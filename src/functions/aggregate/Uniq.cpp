@@ -28,6 +28,17 @@ Float64 estimate(std::span<const UInt8> registers) {
     return size * size / (2 * std::numbers::ln2 * (sum + (size * sigma)));
 }
 
+/// Of a word that is not zero. The baseline's own instruction is slow on some processors,
+/// and the exponent of a float is not.
+int leadingZeros(UInt64 word) {
+    constexpr int kDropped = 11;
+    if (word >> kDropped == 0) [[unlikely]]
+        return std::countl_zero(word);
+    const auto exponent =
+        static_cast<int>(std::bit_cast<UInt64>(static_cast<Float64>(static_cast<Int64>(word >> kDropped))) >> 52);
+    return 63 - kDropped - (exponent - 1023);
+}
+
 struct DistinctHashes {
     static constexpr UInt32 kSketched = ~UInt32{0};
     static constexpr size_t kInline = 3;
@@ -51,11 +62,16 @@ struct DistinctHashes {
     unsigned precision;
 
     void add(State& state, UInt64 hash) const {
-        if (state.count == kSketched) {
-            addToSketch(state, hash);
-        } else {
-            addToSet(state, hash | 1);
-        }
+        if (state.count != kSketched) return addToSet(state, hash | 1);
+        if (precision != 0) addToSketch(state, hash);
+    }
+
+    void addAll(State& state, const Columns& arguments, size_t firstRow, size_t rows) const {
+        std::span<const UInt64> hashes = arguments[0]->values<UInt64>().subspan(firstRow, rows);
+        for (; !hashes.empty() && state.count != kSketched; hashes = hashes.subspan(1)) addToSet(state, hashes[0] | 1);
+        if (precision == 0) return;
+        const std::span<UInt8> registers = state.registers();
+        for (const unsigned bits = precision; const UInt64 hash : hashes) raise(registers, bits, hash);
     }
 
     /// Where add() will look first.
@@ -105,10 +121,12 @@ private:
         return state.registers()[(hash >> 1) >> (63 - precision)];
     }
 
-    void addToSketch(State& state, UInt64 hash) const {
-        UInt8& rank = registerFor(state, hash);
-        rank = std::max<UInt8>(rank, std::countl_zero((hash | 1) << precision) + 1);
+    static void raise(std::span<UInt8> registers, unsigned bits, UInt64 hash) {
+        UInt8& rank = registers[(hash >> 1) >> (63 - bits)];
+        rank = std::max<UInt8>(rank, leadingZeros((hash | 1) << bits) + 1);
     }
+
+    void addToSketch(State& state, UInt64 hash) const { raise(state.registers(), precision, hash); }
 
     /// The slot that holds the hash, or else the free one where it belongs.
     static UInt64& slotFor(std::span<UInt64> table, UInt64 hash) {

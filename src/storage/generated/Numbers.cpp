@@ -1,6 +1,7 @@
 // numbers, zeros and generate_series: tables whose one column is an arithmetic sequence.
 
 #include "base/Usage.h"
+#include "base/Vectorize.h"
 #include "columns/ColumnOperations.h"
 #include "expression/ScanFilter.h"
 #include "pipeline/Pipe.h"
@@ -31,9 +32,9 @@ struct Sequence final : LazyBlock {
         if (step == 0) return Column::fixed(PodVector<UInt8>(rows.count, 0));
         PodVector<UInt64> terms(rows.count);
         if (rows.isRange()) {
-            const auto difference = static_cast<UInt64>(step);
-            UInt64 next = at(rows.begin);
-            for (UInt64& term : terms) term = std::exchange(next, next + difference);
+            vectorized([next = at(rows.begin), difference = static_cast<UInt64>(step), out = std::span(terms)] mutable {
+                for (UInt64& term : out) term = std::exchange(next, next + difference);
+            });
         } else {
             std::ranges::transform(rows.listed(), terms.begin(),
                                    [sequence = *this](UInt32 row) { return sequence.at(row); });

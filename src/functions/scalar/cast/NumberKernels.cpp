@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "base/Vectorize.h"
+#include "functions/scalar/numbers/Reciprocal.h"
 #include "types/Decimal.h"
 #include "types/Dispatch.h"
 
@@ -47,6 +48,13 @@ ColumnPtr shift(const Column& column, int exponent) {
     PodVector<T> values(column.values<T>());
     if (exponent > 0) {
         for (T& value : values) value *= factor;
+    } else if constexpr (std::is_integral_v<T> && sizeof(T) <= sizeof(Int64)) {
+        const Reciprocal<UInt64> reciprocal(factor);
+        for (T& value : values) {
+            const auto sign = static_cast<UInt64>(Int64{value} >> 63);
+            value =
+                static_cast<T>((reciprocal.divide((static_cast<UInt64>(Int64{value}) ^ sign) - sign) ^ sign) - sign);
+        }
     } else {
         for (T& value : values) value /= factor;
     }
@@ -81,8 +89,10 @@ PodVector<UInt8> flagOutside(const Column& column, Physical physical, IntegerRan
         if constexpr (std::is_integral_v<T>) {
             const auto least = static_cast<T>(std::max<Int128>(range.least, std::numeric_limits<T>::min()));
             const auto most = static_cast<T>(std::min<UInt128>(range.most, std::numeric_limits<T>::max()));
-            std::ranges::transform(column.values<T>(), flags.begin(),
-                                   [=](T value) { return value < least || value > most; });
+            using Bits = std::make_unsigned_t<T>;
+            std::ranges::transform(column.values<T>(), flags.begin(), [=](T value) {
+                return static_cast<Bits>(value - least) > static_cast<Bits>(most - least);
+            });
         } else {
             const auto least = static_cast<Float64>(range.least);
             const Float64 limit = static_cast<Float64>(range.most) + 1;

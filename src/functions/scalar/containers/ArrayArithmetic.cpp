@@ -41,14 +41,16 @@ ExprPtr bindProduct(Call& call) {
 
 template <class T>
 ColumnPtr runningSums(const Column& arrays, bool floorsAtZero) {
-    PodVector<T> sums(arrays.elements()->values<T>());
-    const ArrayView view(arrays);
-    for (size_t row = 0; row < arrays.size(); ++row) {
-        T sum = 0;
-        for (UInt32 i = view[row].begin; i < view[row].end; ++i) {
-            sum += sums[i];
-            sums[i] = sum = floorsAtZero ? std::max<T>(sum, 0) : sum;
-        }
+    // One loop over all elements has no branch on a row's length.
+    const std::span<const T> values = arrays.elements()->values<T>();
+    PodVector<UInt8> continues(values.size() + 1, 1);
+    for (const UInt64 start : arrays.offsets()) continues[start] = 0;
+    PodVector<T> sums(values.size());
+    T sum = 0;
+    for (size_t i = 0; T& out : sums) {
+        sum = (__builtin_unpredictable(continues[i] != 0) ? sum : 0) + values[i];
+        out = sum = floorsAtZero ? std::max<T>(sum, 0) : sum;
+        ++i;
     }
     return Column::array(arrays.offsetsBuffer(), Column::fixed(std::move(sums)));
 }
@@ -70,9 +72,11 @@ ExprPtr bindDifference(Call& call) {
     call.require(0, (element.isNumber() || element.isTemporal()) && !element.isNullable(), "numbers or dates");
     const ExprPtr previous =
         call.returns(call.type(0),
-                     [element](const KernelInput& input) {
-                         return pickElements(input[0], element, [](ElementPicker& out, size_t /*row*/, Extent own) {
-                             for (UInt32 i = own.begin; i < own.end; ++i) out.add(i == own.begin ? i : i - 1);
+                     [](const KernelInput& input) {
+                         return pickElements(input[0], [](ElementPicker& out, size_t /*row*/, Extent own) {
+                             if (own.size() == 0) return;
+                             out.add(own.begin);
+                             out.add({.begin = own.begin, .end = own.end - 1});
                          });
                      },
                      {.name = "previousElements"});

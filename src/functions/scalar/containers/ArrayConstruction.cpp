@@ -9,13 +9,16 @@ ExprPtr bindArray(Call& call) {
     const DataType element = commonTypeOf(call.arguments(), call.context());
     if (call.size() == 0) return makeConstant(DataType::array(element), Value::List{});
     call.castAll(element);
-    return call.returns(DataType::array(element), [element](const KernelInput& input) {
-        ElementPicker out;
-        for (size_t row = 0; row < input.rows; ++row) {
-            for (size_t i = 0; i < input.size(); ++i) out.add((i * input.rows) + row);
-            out.endRow();
-        }
-        return out.finish(concatenate(input.columns), element);
+    return call.returns(DataType::array(element), [](const KernelInput& input) {
+        const size_t length = input.size();
+        checkElementCount(UInt128{input.rows} * length);
+        PodVector<UInt64> offsets(input.rows + 1);
+        fillPadded(offsets.data(), offsets.size(), 0, length);
+        if (length == 1) return Column::array(std::move(offsets), input.columns[0]);
+        PodVector<UInt32> picks(input.rows * length);
+        UInt32* out = picks.data();
+        for (size_t row = 0, rows = input.rows; row < rows; ++row) out = fillPadded(out, length, row, rows);
+        return Column::array(std::move(offsets), take(concatenate(input.columns), picks));
     });
 }
 
@@ -39,9 +42,8 @@ ColumnPtr ranges(const KernelInput& input, size_t width) {
     const ColumnPtr elements = dispatchWidth(width, [&]<class T>() {
         PodVector<T> values(offsets.back());
         for (size_t row = 0; row < input.rows; ++row) {
-            auto value = static_cast<T>(starts[row]);
-            const auto step = static_cast<T>(steps[row]);
-            for (size_t i = offsets[row]; i < offsets[row + 1]; ++i, value += step) values[i] = value;
+            fillPadded(&values[offsets[row]], offsets[row + 1] - offsets[row], static_cast<T>(starts[row]),
+                       static_cast<T>(steps[row]));
         }
         return Column::fixed(std::move(values));
     });
@@ -69,7 +71,7 @@ ExprPtr bindWithConstant(Call& call) {
     call.require(0, !call.type(0).isNullable(), "a length that cannot be NULL");
     castToPosition(call, 0);
     const DataType element = call.type(1);
-    return call.returns(DataType::array(element), [element](const KernelInput& input) {
+    return call.returns(DataType::array(element), [](const KernelInput& input) {
         const ColumnPtr lengths = input.flat(0);
         ElementPicker out;
         for (size_t row = 0; row < input.rows; ++row) {
@@ -78,20 +80,21 @@ ExprPtr bindWithConstant(Call& call) {
             out.repeat(row, length);
             out.endRow();
         }
-        return out.finish(input.columns[1], element);
+        return out.finish(input.columns[1]);
     });
 }
 
 ExprPtr bindConcat(Call& call) {
     const DataType element = unifyArrays(call);
-    return call.returns(DataType::array(element), [element](const KernelInput& input) {
+    return call.returns(DataType::array(element), [](const KernelInput& input) {
         const ElementPool pool(input.columns);
         ElementPicker out;
+        out.reserve(input.rows, pool.elements->size() + input.rows);
         for (size_t row = 0; row < input.rows; ++row) {
             for (size_t i = 0; i < input.size(); ++i) out.add(pool.at(i, row));
             out.endRow();
         }
-        return out.finish(pool.elements, element);
+        return out.finish(pool.elements);
     });
 }
 
@@ -104,9 +107,12 @@ ExprPtr bindResize(Call& call) {
     element = commonType(element, call.type(2));
     call.cast(0, DataType::array(element));
     call.cast(2, element);
-    return call.returns(DataType::array(element), [element](const KernelInput& input) {
+    return call.returns(DataType::array(element), [](const KernelInput& input) {
         const ArrayView arrays(input[0]);
         const ColumnPtr lengths = input.flat(1);
+        size_t unchanged = 0;
+        while (unchanged < input.rows && lengths->values<Int64>()[unchanged] == arrays[unchanged].size()) ++unchanged;
+        if (unchanged == input.rows) return input.columns[0];
         ElementPicker out;
         for (size_t row = 0; row < input.rows; ++row) {
             const Int64 length = lengths->values<Int64>()[row];
@@ -118,7 +124,7 @@ ExprPtr bindResize(Call& call) {
             if (length < 0) out.add({.begin = own.end - kept, .end = own.end});
             out.endRow();
         }
-        return out.finish(concatenate(Columns{arrays.elements(), input.columns[2]}), element);
+        return out.finish(concatenate(Columns{arrays.elements(), input.columns[2]}));
     });
 }
 

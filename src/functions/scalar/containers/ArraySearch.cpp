@@ -48,12 +48,13 @@ ExprPtr bindElement(Call& call, bool orNull) {
     const auto kernel = [element](const KernelInput& input) {
         const ArrayView arrays(input[0]);
         const ColumnPtr positions = input.flat(1);
+        const Int64* position = positions->values<Int64>().data();
         PodVector<UInt32> picks(input.rows);
-        for (size_t row = 0; row < input.rows; ++row) {
+        for (size_t row = 0; UInt32& pick : picks) {
             const Extent own = arrays[row];
-            const Int64 position = positions->values<Int64>()[row];
-            const UInt64 index = position > 0 ? position - 1 : position + own.size();
-            picks[row] = index < own.size() ? own.begin + index : kNoRow;
+            const UInt64 index = position[row] + (position[row] > 0 ? -1 : Int64{own.size()});
+            pick = (own.begin + index) | (index < own.size() ? 0 : kNoRow);
+            ++row;
         }
         return takeOrDefault(arrays.elements(), picks, element);
     };
@@ -101,11 +102,11 @@ void define(FunctionRegistry& registry) {
                   {2},
                   [](Call& call) {
                       if (call[0]->type.isNull()) return call[0];
-                      const Header parameters{{.name = "x", .type = requireArray(call, 0)},
-                                              {.name = "found", .type = TypeId::UInt8}};
+                      requireArray(call, 0);
                       const ExprPtr found = castTo(matches(call), DataType::array(TypeId::UInt8), call.context());
-                      const ExprPtr keeps = makeLambda(parameters, call.apply("not", {makeColumn(parameters[1])}));
-                      return call.apply("arrayFilter", {keeps, call[0], found});
+                      return keepFlagged(call, call[0], mapElements(call, {found}, [&](const Exprs& flag) {
+                                             return call.apply("not", flag);
+                                         }));
                   },
                   Nulls::Handle});
 }

@@ -1,36 +1,59 @@
-// Functions that ask which elements are equal. A KeyTable numbers a chunk's elements, and the rest works on numbers.
+// Functions that ask which elements are equal. Each element becomes a word, and the rest works on words.
 
 #include "columns/hash/KeyTable.h"
+#include "functions/scalar/cast/NumberKernels.h"
 #include "functions/scalar/containers/HigherOrder.h"
 #include "types/CommonType.h"
 
 namespace millrace {
 namespace {
 
-/// Gives equal elements one id, and keeps a counter for each id that starts again at 0 with each row.
-class ElementIds {
+/// A word for each element, the same for equal ones: a narrow integer itself, and otherwise its number in a KeyTable.
+ColumnPtr elementKeys(const ColumnPtr& elements, const DataType& type) {
+    if (!type.isNullable() && isInteger(type.physical()) && type.width() <= sizeof(UInt64)) {
+        return castNumbers(elements, type.physical(), Physical::UInt64);
+    }
+    PodVector<UInt64> keys(elements->size());
+    if (!keys.empty()) std::ranges::copy(KeyTable({type}).insert({elements}, elements->size()), keys.data());
+    return Column::fixed(std::move(keys));
+}
+
+/// A counter for each distinct element of a row. Its table is sized for one row, so it stays in the cache.
+class ElementCounters {
 public:
-    ElementIds(const ColumnPtr& elements, const DataType& type) : table_({type}) {
-        if (elements->size() != 0) ids_ = table_.insert({elements}, elements->size());
-        counters_.resize(table_.size(), {});
+    /// Together, a row of the `arrays` has all the elements that will be counted for it.
+    ElementCounters(const ColumnPtr& elements, const DataType& type, std::span<const ColumnPtr> arrays)
+        : column_(elementKeys(elements, type)), keys_(column_->values<UInt64>().data()) {
+        constexpr size_t kLeastSlots = 512;
+        size_t most = 0;
+        for (const ColumnPtr& array : arrays) most += ArrayView(*array).longest();
+        slots_.resize(std::bit_ceil(std::max(2 * most, kLeastSlots)), {.row = kNoRow});
+        shift_ = 64 - std::countr_zero(slots_.size());
     }
 
-    UInt32 id(UInt32 element) const { return ids_[element]; }
-    UInt32& counter(size_t row, UInt32 element) {
-        Counter& counter = counters_[ids_[element]];
-        if (counter.row != row) counter = {.row = static_cast<UInt32>(row), .value = 0};
-        return counter.value;
+    /// It starts at 0 with each row.
+    UInt32& at(size_t row, UInt32 element) {
+        const UInt64 key = keys_[element];
+        size_t index = (key * 0x9E3779B97F4A7C15) >> shift_;
+        while (std::min<UInt64>(slots_[index].row == row, slots_[index].key ^ key) != 0) [[unlikely]] {
+            index = (index + 1) & (slots_.size() - 1);
+        }
+        Slot& slot = slots_[index];
+        slot = {.key = key, .row = static_cast<UInt32>(row), .count = slot.count * UInt32{slot.row == row}};
+        return slot.count;
     }
 
 private:
-    struct Counter {
+    struct Slot {
+        UInt64 key;
         UInt32 row;
-        UInt32 value;
+        UInt32 count;
     };
 
-    KeyTable table_;
-    Rows ids_;
-    PodVector<Counter> counters_;
+    ColumnPtr column_;
+    const UInt64* keys_;
+    PodVector<Slot> slots_;
+    unsigned shift_;
 };
 
 /// Makes one array of several, whose elements are then compared as tuples.
@@ -43,10 +66,11 @@ ExprPtr bindDistinct(Call& call) {
     const DataType element = requireArray(call, 0);
     const auto kernel = [element](const KernelInput& input) {
         const ColumnPtr& elements = ArrayView(input[0]).elements();
-        ElementIds ids(elements, element);
-        const ColumnPtr result = pickElements(input[0], element, [&](ElementPicker& out, size_t row, Extent own) {
+        ElementCounters counters(elements, element, input.columns);
+        const UInt8* nulls = elements->isNullable() ? elements->nulls().data() : nullptr;
+        const ColumnPtr result = pickElements(input[0], [&](ElementPicker& out, size_t row, Extent own) {
             for (UInt32 i = own.begin; i < own.end; ++i) {
-                if (ids.counter(row, i)++ == 0 && !elements->isNullAt(i)) out.add(i);
+                if (nulls == nullptr || nulls[i] == 0) out.addIf(i, counters.at(row, i)++ == 0);
             }
         });
         return Column::array(result->offsetsBuffer(), removeNullable(result->elements()));
@@ -60,15 +84,16 @@ ExprPtr bindEnumerate(Call& call, bool dense) {
     return call.returns(DataType::array(TypeId::UInt32), [=](const KernelInput& input) {
         const ColumnPtr arrays = input.flat(0);
         const ArrayView view(*arrays);
-        ElementIds ids(view.elements(), element);
+        ElementCounters counters(view.elements(), element, {&arrays, 1});
         PodVector<UInt32> numbers(view.elements()->size());
         for (size_t row = 0; row < input.rows; ++row) {
             UInt32 distinct = 0;
-            for (UInt32 i = view[row].begin; i < view[row].end; ++i) {
-                UInt32& counter = ids.counter(row, i);
-                if (!dense) ++counter;
-                if (counter == 0) counter = ++distinct;
-                numbers[i] = counter;
+            const Extent own = view[row];
+            for (UInt32 i = own.begin; i < own.end; ++i) {
+                UInt32& counter = counters.at(row, i);
+                const UInt32 isNew = counter == 0 ? 1 : 0;
+                distinct += isNew;
+                numbers[i] = counter += dense ? isNew * distinct : 1;
             }
         }
         return Column::array(arrays->offsetsBuffer(), Column::fixed(std::move(numbers)));
@@ -78,14 +103,22 @@ ExprPtr bindEnumerate(Call& call, bool dense) {
 ExprPtr bindCompact(Call& call) {
     applyLambda(call);
     const DataType key = requireArray(call, 0);
-    return call.returns(call.type(1), [key, element = requireArray(call, 1)](const KernelInput& input) {
-        const ElementIds ids(input.flat(0)->elements(), key);
-        return pickElements(*input.flat(1), element, [&](ElementPicker& out, size_t /*row*/, Extent own) {
-            for (UInt32 i = own.begin; i < own.end; ++i) {
-                if (i == own.begin || ids.id(i) != ids.id(i - 1)) out.add(i);
-            }
-        });
-    });
+    requireArray(call, 1);
+    const ExprPtr starts =
+        call.returns(DataType::array(TypeId::UInt8),
+                     [key](const KernelInput& input) {
+                         const ColumnPtr arrays = input.flat(0);
+                         const ColumnPtr column = elementKeys(arrays->elements(), key);
+                         const std::span<const UInt64> keys = column->values<UInt64>();
+                         PodVector<UInt8> differs(keys.size() + 1);
+                         if (!keys.empty())
+                             std::ranges::transform(keys, keys.subspan(1), differs.data() + 1, std::not_equal_to<>());
+                         for (const UInt64 start : arrays->offsets()) differs[start] = 1;
+                         differs.pop_back();
+                         return Column::array(arrays->offsetsBuffer(), Column::fixed(std::move(differs)));
+                     },
+                     {.name = "runStarts"});
+    return keepFlagged(call, call[1], starts);
 }
 
 /// The distinct elements, in order, for which `keeps` holds of the number of arrays that have them and of all arrays.
@@ -93,7 +126,7 @@ ExprPtr bindByMembership(Call& call, bool (*keeps)(size_t having, size_t arrays)
     const DataType element = unifyArrays(call);
     return call.returns(DataType::array(element), [=](const KernelInput& input) {
         const ElementPool pool(input.columns);
-        ElementIds ids(pool.elements, element);
+        ElementCounters counters(pool.elements, element, input.columns);
         // A counter holds how many arrays have the element, above the last of them that was counted.
         constexpr UInt32 kOneArray = 1 << 16;
         if (input.size() >= kOneArray) fail(ErrorCode::TOO_MANY_ARGUMENTS_FOR_FUNCTION, "Too many arrays to compare");
@@ -102,18 +135,18 @@ ExprPtr bindByMembership(Call& call, bool (*keeps)(size_t having, size_t arrays)
             for (UInt32 array = 0; array < input.size(); ++array) {
                 const Extent own = pool.at(array, row);
                 for (UInt32 i = own.begin; i < own.end; ++i) {
-                    UInt32& counter = ids.counter(row, i);
-                    if (counter == 0) out.add(i);
+                    UInt32& counter = counters.at(row, i);
+                    out.addIf(i, counter == 0);
                     if (counter == 0 || counter % kOneArray != array)
                         counter = (((counter / kOneArray) + 1) * kOneArray) + array;
                 }
             }
             const auto dropped = std::ranges::remove_if(
-                out.row(), [&](UInt32 i) { return !keeps(ids.counter(row, i) / kOneArray, input.size()); });
+                out.row(), [&](UInt32 i) { return !keeps(counters.at(row, i) / kOneArray, input.size()); });
             out.keepInRow(out.row().size() - dropped.size());
             out.endRow();
         }
-        return out.finish(pool.elements, element);
+        return out.finish(pool.elements);
     });
 }
 
@@ -145,30 +178,80 @@ ExprPtr bindExcept(Call& call) {
     const DataType element = unifyArrays(call);
     const ExprPtr rest = call.returns(DataType::array(element), [element](const KernelInput& input) {
         const ElementPool pool(input.columns);
-        ElementIds ids(pool.elements, element);
-        return pickElements(input[0], element, [&](ElementPicker& out, size_t row, Extent own) {
+        ElementCounters counters(pool.elements, element, input.columns);
+        return pickElements(input[0], [&](ElementPicker& out, size_t row, Extent own) {
             const Extent excluded = pool.at(1, row);
-            for (UInt32 i = excluded.begin; i < excluded.end; ++i) ids.counter(row, i) = 1;
-            for (UInt32 i = own.begin; i < own.end; ++i) {
-                if (ids.counter(row, i) == 0) out.add(i);
-            }
+            for (UInt32 i = excluded.begin; i < excluded.end; ++i) counters.at(row, i) = 1;
+            for (UInt32 i = own.begin; i < own.end; ++i) out.addIf(i, counters.at(row, i) == 0);
         });
     });
     return castTo(rest, original, call.context());
+}
+
+/// How many of the wanted keys are among the others, by comparing each with blocks of them.
+[[gnu::always_inline]] inline UInt32 countPresent(const UInt64* keys, Extent own, Extent wanted) {
+    using Block = UInt64 __attribute__((vector_size(kPadding)));
+    using Mask = bool __attribute__((ext_vector_type(8)));
+    const auto matchesIn = [keys](UInt32 at, UInt64 key) -> UInt32 {
+        Block block;
+        std::memcpy(&block, keys + at, sizeof(block));
+        return std::bit_cast<UInt8>(__builtin_convertvector(block == key, Mask));
+    };
+    UInt32 present = 0;
+    for (UInt32 i = wanted.begin; i < wanted.end; ++i) {
+        UInt32 found = 0;
+        UInt32 at = own.begin;
+        do {
+            const UInt32 matches = matchesIn(at, keys[i]) | (matchesIn(std::min(at + 8, own.end), keys[i]) << 8);
+            found |= matches & ((1U << std::min(own.end - at, 16U)) - 1);
+            at += 16;
+        } while (at < own.end);
+        present += found != 0 ? 1 : 0;
+    }
+    return present;
+}
+
+/// Whether an array has all the elements of another, or else any.
+ExprPtr bindHasElements(Call& call, bool all) {
+    const DataType element = unifyArrays(call);
+    return call.returns(TypeId::UInt8, [=](const KernelInput& input) {
+        constexpr size_t kFewWanted = 32;
+        const ElementPool pool(input.columns);
+        PodVector<UInt8> result(input.rows);
+        const auto answer = [&](auto countIn) {
+            for (size_t row = 0; UInt8& holds : result) {
+                const Extent wanted = pool.at(1, row);
+                holds = countIn(row, pool.at(0, row), wanted) >= (all ? wanted.size() : 1);
+                ++row;
+            }
+        };
+        if (pool.views[1].longest() <= kFewWanted) {
+            const ColumnPtr keys = elementKeys(pool.elements, element);
+            vectorized([&, words = keys->values<UInt64>().data()] {
+                answer([words](size_t /*row*/, Extent own, Extent wanted) { return countPresent(words, own, wanted); });
+            });
+        } else {
+            ElementCounters counters(pool.elements, element, input.columns);
+            answer([&](size_t row, Extent own, Extent wanted) {
+                UInt32 present = 0;
+                for (UInt32 i = own.begin; i < own.end; ++i) counters.at(row, i) = 1;
+                for (UInt32 i = wanted.begin; i < wanted.end; ++i) present += counters.at(row, i);
+                return present;
+            });
+        }
+        return Column::fixed(std::move(result));
+    });
 }
 
 ExprPtr bindHasSubstr(Call& call) {
     const DataType element = unifyArrays(call);
     return call.returns(TypeId::UInt8, [element](const KernelInput& input) {
         const ElementPool pool(input.columns);
-        const ElementIds ids(pool.elements, element);
-        const auto idsOf = [&](Extent extent) {
-            return std::views::iota(extent.begin, extent.end) |
-                   std::views::transform([&](UInt32 i) { return ids.id(i); });
-        };
+        const ColumnPtr keys = elementKeys(pool.elements, element);
+        const auto keysOf = [&](Extent extent) { return keys->values<UInt64>().subspan(extent.begin, extent.size()); };
         PodVector<UInt8> found(input.rows);
         for (size_t row = 0; row < input.rows; ++row) {
-            found[row] = std::ranges::contains_subrange(idsOf(pool.at(0, row)), idsOf(pool.at(1, row)));
+            found[row] = std::ranges::contains_subrange(keysOf(pool.at(0, row)), keysOf(pool.at(1, row)));
         }
         return Column::fixed(std::move(found));
     });
@@ -236,16 +319,13 @@ void define(FunctionRegistry& registry) {
                   "Whether an array has every element of another.",
                   "hasAll([1, 2], [2]) => 1",
                   {2},
-                  [](Call& call) {
-                      unifyArrays(call);
-                      return call.apply("empty", {call.apply("arrayExcept", {call[1], call[0]})});
-                  }});
+                  [](Call& call) { return bindHasElements(call, true); }});
     registry.add({"hasAny",
                   "array, wanted",
                   "Whether two arrays share an element.",
                   "hasAny([1, 2], [2, 3]) => 1",
                   {2},
-                  [](Call& call) { return call.apply("notEmpty", {call.apply("arrayIntersect", call.arguments())}); }});
+                  [](Call& call) { return bindHasElements(call, false); }});
     registry.add({"hasSubstr",
                   "array, run",
                   "Whether an array has the elements of another, together and in order.",

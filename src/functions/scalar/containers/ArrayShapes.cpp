@@ -3,6 +3,7 @@
 #include <random>
 
 #include "functions/scalar/containers/Arrays.h"
+#include "types/Calendar.h"
 
 namespace millrace {
 namespace {
@@ -13,10 +14,10 @@ using Reshape = void (*)(ElementPicker& out, Extent own, std::span<const Int64> 
 ExprPtr bindReshape(Call& call, Reshape reshape, Function traits = {}) {
     const DataType element = requireArray(call, 0);
     for (size_t i = 1; i < call.size(); ++i) castToPosition(call, i);
-    const auto kernel = [=](const KernelInput& input) {
+    const auto kernel = [reshape](const KernelInput& input) {
         const Columns arguments = flatten(Columns(input.columns.begin() + 1, input.columns.end()));
         std::vector<Int64> numbers(arguments.size());
-        return pickElements(input[0], element, [&](ElementPicker& out, size_t row, Extent own) {
+        return pickElements(input[0], [&](ElementPicker& out, size_t row, Extent own) {
             for (size_t i = 0; i < numbers.size(); ++i) numbers[i] = arguments[i]->values<Int64>()[row];
             reshape(out, own, numbers);
         });
@@ -30,15 +31,16 @@ std::function<ExprPtr(Call&)> reshaping(Reshape reshape) {
 }
 
 void slice(ElementPicker& out, Extent own, std::span<const Int64> numbers) {
-    const Int128 size = own.size();
-    const Int128 offset = numbers[0];
+    // Numbers past these bounds mean the same as the bounds do, and cannot overflow.
+    constexpr Int64 kFar = Int64{1} << 61;
+    const Int64 size = own.size();
+    const Int64 offset = std::clamp(numbers[0], -kFar, kFar);
+    const Int64 length = std::clamp(numbers[1], -kFar, 2 * kFar);
     if (offset == 0) return;
-    const Int128 begin = offset > 0 ? offset - 1 : size + offset;
-    const Int128 end = numbers[1] < 0 ? size + numbers[1] : begin + numbers[1];
-    const auto within = [&](Int128 index) {
-        return own.begin + static_cast<UInt32>(std::clamp<Int128>(index, 0, size));
-    };
-    if (begin < end) out.add({.begin = within(begin), .end = within(end)});
+    const Int64 begin = offset > 0 ? offset - 1 : size + offset;
+    const Int64 end = std::max(begin, length < 0 ? size + length : begin + length);
+    const auto within = [&](Int64 index) { return own.begin + static_cast<UInt32>(std::clamp<Int64>(index, 0, size)); };
+    out.add({.begin = within(begin), .end = within(end)});
 }
 
 ExprPtr bindSlice(Call& call) {
@@ -53,9 +55,10 @@ ExprPtr bindSlice(Call& call) {
     return bindReshape(call, slice);
 }
 
-void rotateLeft(ElementPicker& out, Extent own, Int128 distance) {
+void rotate(ElementPicker& out, Extent own, Int64 distance, bool toLeft) {
     if (own.size() == 0) return;
-    const auto middle = own.begin + static_cast<UInt32>(((distance % own.size()) + own.size()) % own.size());
+    const auto moved = static_cast<UInt32>(floorModulo<Int64>(distance, own.size()));
+    const UInt32 middle = toLeft ? own.begin + moved : own.end - moved;
     out.add({.begin = middle, .end = own.end});
     out.add({.begin = own.begin, .end = middle});
 }
@@ -63,22 +66,37 @@ void rotateLeft(ElementPicker& out, Extent own, Int128 distance) {
 ExprPtr bindShift(Call& call, bool toLeft) {
     const DataType element = requireArray(call, 0);
     castToPosition(call, 1);
-    const ExprPtr left = toLeft ? call[1] : call.apply("negate", {call[1]});
-    const ExprPtr filler = call.size() == 3 ? castTo(call[2], element, call.context()) : makeConstant(element, Value());
-    const ExprPtr length = castTo(call.apply("length", {call[0]}), TypeId::Int64, call.context());
-    const ExprPtr one = makeConstant(TypeId::UInt8, 1);
-    return mapElements(call, {call.apply("arrayEnumerate", {call[0]})}, [&](const Exprs& position) {
-        const ExprPtr source = call.apply("plus", {position[0], left});
-        const ExprPtr isInside = call.apply(
-            "and", {call.apply("greaterOrEquals", {source, one}), call.apply("lessOrEquals", {source, length})});
-        return call.apply("if", {isInside, call.apply("arrayElement", {call[0], source}), filler});
+    if (call.size() == 2) call.append(makeConstant(element, Value()));
+    call.replace(2, castTo(call[2], element, call.context()));
+    // A NULL distance leaves none of the elements.
+    if (call[1]->type.isNullable()) {
+        call.replace(1,
+                     call.apply("ifNull", {call[1], makeConstant(TypeId::Int64, std::numeric_limits<Int64>::max())}));
+    }
+    return call.returns(call.type(0), [toLeft](const KernelInput& input) {
+        const ArrayView arrays(input[0]);
+        const ColumnPtr distances = input.flat(1);
+        ElementPicker out;
+        for (size_t row = 0; row < input.rows; ++row) {
+            const Extent own = arrays[row];
+            const Int64 size = own.size();
+            const Int64 left = std::clamp(distances->values<Int64>()[row], -size, size) * (toLeft ? 1 : -1);
+            const auto fromStart = static_cast<UInt32>(std::max<Int64>(left, 0));
+            const auto fromEnd = static_cast<UInt32>(std::max<Int64>(-left, 0));
+            const UInt32 filler = arrays.elements()->size() + row;
+            out.repeat(filler, fromEnd);
+            out.add({.begin = own.begin + fromStart, .end = own.end - fromEnd});
+            out.repeat(filler, fromStart);
+            out.endRow();
+        }
+        return out.finish(concatenate(Columns{arrays.elements(), input.columns[2]}));
     });
 }
 
 ExprPtr bindShingles(Call& call) {
     requireArray(call, 0);
     castToPosition(call, 1);
-    return call.returns(DataType::array(call.type(0)), [element = call.type(0).element()](const KernelInput& input) {
+    return call.returns(DataType::array(call.type(0)), [](const KernelInput& input) {
         const ArrayView arrays(input[0]);
         const ColumnPtr lengths = input.flat(1);
         ElementPicker shingles;
@@ -97,7 +115,7 @@ ExprPtr bindShingles(Call& call) {
             }
             offsets.push_back(offsets.back() + count);
         }
-        return Column::array(std::move(offsets), shingles.finish(arrays.elements(), element));
+        return Column::array(std::move(offsets), shingles.finish(arrays.elements()));
     });
 }
 
@@ -137,22 +155,19 @@ void define(FunctionRegistry& registry) {
                   "The elements from last to first.",
                   "arrayReverse([1, 2]) => [2,1]",
                   {1},
-                  reshaping([](ElementPicker& out, Extent own, Numbers) {
-                      out.add(own);
-                      std::ranges::reverse(out.row());
-                  })});
+                  reshaping([](ElementPicker& out, Extent own, Numbers) { out.addReversed(own); })});
     registry.add({"arrayRotateLeft",
                   "array, n",
                   "Moves the first n elements to the end.",
                   "arrayRotateLeft([1, 2, 3], 1) => [2,3,1]",
                   {2},
-                  reshaping([](ElementPicker& out, Extent own, Numbers n) { rotateLeft(out, own, n[0]); })});
+                  reshaping([](ElementPicker& out, Extent own, Numbers n) { rotate(out, own, n[0], true); })});
     registry.add({"arrayRotateRight",
                   "array, n",
                   "Moves the last n elements to the start.",
                   "arrayRotateRight([1, 2, 3], 1) => [3,1,2]",
                   {2},
-                  reshaping([](ElementPicker& out, Extent own, Numbers n) { rotateLeft(out, own, -Int128{n[0]}); })});
+                  reshaping([](ElementPicker& out, Extent own, Numbers n) { rotate(out, own, n[0], false); })});
     registry.add({"arrayShiftLeft",
                   "array, n[, filler]",
                   "Drops n elements from the start, and pads the end.",

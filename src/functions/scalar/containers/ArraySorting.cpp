@@ -1,18 +1,31 @@
+#include "functions/SortRecords.h"
 #include "functions/scalar/containers/HigherOrder.h"
 
 namespace millrace {
 namespace {
 
-/// Integers as unsigned numbers in the same order, or nothing for any other type.
-PodVector<UInt64> integerRanks(const Column& keys, const DataType& type) {
-    if (type.isNullable() || !isInteger(type.physical()) || type.width() > sizeof(UInt64)) return {};
-    PodVector<UInt64> ranks(keys.size());
-    const UInt64 signBit = isSignedInteger(type.physical()) ? UInt64{1} << ((8 * type.width()) - 1) : 0;
-    dispatchWidth(type.width(), [&]<class T>() {
-        std::ranges::transform(keys.values<T>(), ranks.begin(),
-                               [=](T key) { return static_cast<UInt64>(key) ^ signBit; });
+/// Finds each element's place by counting those that come before it, which takes no branch on their values.
+constexpr UInt32 kFewElements = 16;
+void placeFew(const UInt64* ranks, Extent own, UInt32* places) {
+    vectorized([=] {
+        using Block = UInt64 __attribute__((vector_size(kPadding)));
+        using Mask = bool __attribute__((ext_vector_type(8)));
+        std::array<Block, 2> blocks;
+        std::memcpy(&blocks[0], ranks + own.begin, sizeof(Block));
+        std::memcpy(&blocks[1], ranks + std::min(own.begin + 8, own.end), sizeof(Block));
+        const UInt32 inRow = (1U << own.size()) - 1;
+        UInt32 taken = 0;
+        for (UInt32 i = own.begin; i < own.end; ++i) {
+            const auto lessIn = [&](size_t block) -> UInt32 {
+                return std::bit_cast<UInt8>(__builtin_convertvector(blocks[block] < ranks[i], Mask));
+            };
+            // Of equal elements, each takes the next free place.
+            const int less = std::popcount((lessIn(0) | (lessIn(1) << 8)) & inRow);
+            const int place = less + std::countr_one(taken >> less);
+            taken |= 1U << place;
+            places[place] = i;
+        }
     });
-    return ranks;
 }
 
 /// NaN and NULL come last in both directions.
@@ -22,18 +35,15 @@ bool isUnordered(const Column& keys, size_t row, const DataType& type) {
 
 ExprPtr bindSort(Call& call, bool descending) {
     applyLambda(call);
-    return call.returns(call.type(1), [descending, keyType = call.type(0).element(),
-                                       element = call.type(1).element()](const KernelInput& input) {
+    return call.returns(call.type(1), [descending, keyType = call.type(0).element()](const KernelInput& input) {
         const ColumnPtr keys = input.flat(0)->elements();
-        const PodVector<UInt64> ranks = integerRanks(*keys, keyType);
-        const UInt64 flip = descending ? ~UInt64{0} : 0;
-        return pickElements(*input.flat(1), element, [&](ElementPicker& out, size_t /*row*/, Extent own) {
+        PodVector<UInt64> ranks = ranksOf(keys, keyType, descending);
+        return pickElements(*input.flat(1), [&](ElementPicker& out, size_t /*row*/, Extent own) {
             out.add(own);
             const std::span<UInt32> picks = out.row();
             if (!ranks.empty()) {
-                return std::sort(picks.begin(), picks.end(), [&](UInt32 a, UInt32 b) {
-                    return ranks[a] != ranks[b] ? (ranks[a] ^ flip) < (ranks[b] ^ flip) : a < b;
-                });
+                if (own.size() <= kFewElements) return placeFew(ranks.data(), own, picks.data());
+                return sortByRanks(picks.data(), sizeof(UInt32), std::span(ranks).subspan(own.begin, own.size()));
             }
             std::sort(picks.begin(), picks.end(), [&](UInt32 a, UInt32 b) {
                 const int order = compareCells(*keys, a, *keys, b, keyType);

@@ -4,27 +4,33 @@
 
 namespace millrace {
 
-void checkElementCount(UInt128 elements) {
-    if (elements > kMostArrayElements) {
-        fail(ErrorCode::ARGUMENT_OUT_OF_BOUND, "The arrays of one chunk would hold {} elements, and the most is {}",
-             elements, kMostArrayElements);
-    }
+void refuseElementCount(UInt128 elements) {
+    fail(ErrorCode::ARGUMENT_OUT_OF_BOUND, "The arrays of one chunk would hold {} elements, and the most is {}",
+         elements, kMostArrayElements);
 }
 
-ColumnPtr ElementPicker::finish(const ColumnPtr& elements, const DataType& elementType) {
-    const bool hasDefaults = std::ranges::contains(picks_, kNoRow);
-    return Column::array(std::move(offsets_),
-                         hasDefaults ? takeOrDefault(elements, picks_, elementType) : take(elements, picks_));
+size_t ArrayView::longest() const {
+    const auto offsets = arrays_.offsets();
+    UInt32 most = 0;
+    for (size_t row = 1; row < offsets.size(); ++row) most = std::max<UInt32>(most, offsets[row] - offsets[row - 1]);
+    return most;
 }
 
-ColumnPtr pickElements(const Column& arrays, const DataType& elementType, const PickRow& pick) {
+ElementPicker::ElementPicker() : offsets_(1, 0), picks_(0) {}
+
+ColumnPtr ElementPicker::finish(const ColumnPtr& elements) {
+    return Column::array(std::move(offsets_), take(elements, picks_));
+}
+
+ColumnPtr pickElements(const Column& arrays, const PickRow& pick) {
     const ArrayView view(arrays);
     ElementPicker out;
+    out.reserve(arrays.size(), arrays.isFlat() ? view.elements()->size() : 0);
     for (size_t row = 0; row < arrays.size(); ++row) {
         pick(out, row, view[row]);
         out.endRow();
     }
-    return out.finish(view.elements(), elementType);
+    return out.finish(view.elements());
 }
 
 ElementPool::ElementPool(std::span<const ColumnPtr> arrays) {
@@ -39,7 +45,7 @@ ElementPool::ElementPool(std::span<const ColumnPtr> arrays) {
 }
 
 void requireSameLengths(const Column& left, const Column& right, std::string_view function) {
-    if (!std::ranges::equal(left.offsets(), right.offsets())) {
+    if (left.offsets().data() != right.offsets().data() && !std::ranges::equal(left.offsets(), right.offsets())) {
         fail(ErrorCode::SIZES_OF_ARRAYS_DONT_MATCH, "The arrays given to {} must have equal lengths", function);
     }
 }
@@ -91,6 +97,12 @@ ExprPtr mapElements(const Call& call, const Exprs& arrays, const std::function<E
     Exprs arguments{makeLambda(parameters, body(makeColumns(parameters)))};
     arguments.append_range(arrays);
     return call.apply("arrayMap", std::move(arguments));
+}
+
+ExprPtr keepFlagged(const Call& call, const ExprPtr& array, const ExprPtr& flags) {
+    const Header parameters{{.name = "x", .type = array->type.plain().element()},
+                            {.name = "kept", .type = TypeId::UInt8}};
+    return call.apply("arrayFilter", {makeLambda(parameters, makeColumn(parameters[1])), array, flags});
 }
 
 Exprs tupleElements(const ExprPtr& tuple) {

@@ -2,6 +2,7 @@
 
 #include <numeric>
 
+#include "base/Sequence.h"
 #include "columns/ColumnOperations.h"
 #include "expression/RowKernel.h"
 
@@ -11,7 +12,10 @@ namespace millrace {
 
 /// Elements in one chunk's result, which keeps a mistaken length from taking all memory.
 inline constexpr size_t kMostArrayElements = 500'000'000;
-void checkElementCount(UInt128 elements);
+[[noreturn]] void refuseElementCount(UInt128 elements);
+inline void checkElementCount(UInt128 elements) {
+    if (elements > kMostArrayElements) refuseElementCount(elements);
+}
 
 /// Where one row's array lies among a column's elements.
 struct Extent {
@@ -25,40 +29,55 @@ struct Extent {
 class ArrayView {
 public:
     explicit ArrayView(const Column& column)
-        : column_(column), arrays_(column.isFlat() ? column : *column.dictionary()) {}
+        : arrays_(column.isFlat() ? column : *column.dictionary()),
+          offsets_(arrays_.offsets().data()),
+          codes_(column.isCoded() ? column.codes().data() : nullptr),
+          rowMask_(column.isConstant() ? 0 : ~size_t{0}) {}
 
     const ColumnPtr& elements() const { return arrays_.elements(); }
     Extent operator[](size_t row) const {
-        const UInt64* offsets = arrays_.offsets().data() + column_.cell(row).row;
-        return {.begin = static_cast<UInt32>(offsets[0]), .end = static_cast<UInt32>(offsets[1])};
+        const UInt64* bounds = offsets_ + (codes_ != nullptr ? codes_[row] : row & rowMask_);
+        return {.begin = static_cast<UInt32>(bounds[0]), .end = static_cast<UInt32>(bounds[1])};
     }
+    /// No row has more elements.
+    size_t longest() const;
 
 private:
-    const Column& column_;
     const Column& arrays_;
+    const UInt64* offsets_;
+    const UInt32* codes_;
+    size_t rowMask_;
 };
 
 /// Builds arrays by naming, row after row, which existing elements they hold.
 class ElementPicker {
 public:
-    ElementPicker() { offsets_.push_back(0); }
+    ElementPicker();
+    void reserve(size_t rows, size_t elements) {
+        offsets_.reserve(rows + 1);
+        picks_.reserve(elements);
+    }
 
-    /// kNoRow stands for the default value.
     void add(UInt32 element) { picks_.push_back(element); }
-    void add(Extent extent) {
-        UInt32* out = picks_.extend(extent.size());
-        std::iota(out, out + extent.size(), extent.begin);
+    /// Needs no branch on `wanted`.
+    void addIf(UInt32 element, bool wanted) {
+        add(element);
+        picks_.resize(picks_.size() - (wanted ? 0 : 1));
+    }
+    void add(Extent extent) { fillPadded(picks_.extend(extent.size()), extent.size(), extent.begin, 1); }
+    void addReversed(Extent extent) {
+        fillPadded(picks_.extend(extent.size()), extent.size(), extent.end - 1, ~UInt32{0});
     }
     void repeat(UInt32 element, UInt64 count) {
         checkElementCount(UInt128{picks_.size()} + count);
-        picks_.resize(picks_.size() + count, element);
+        fillPadded(picks_.extend(count), count, element);
     }
     /// What the current row has so far, to reorder or shorten.
     std::span<UInt32> row() { return std::span(picks_).subspan(offsets_.back()); }
     void keepInRow(size_t count) { picks_.resize(offsets_.back() + count); }
     void endRow() { offsets_.push_back(picks_.size()); }
 
-    ColumnPtr finish(const ColumnPtr& elements, const DataType& elementType);
+    ColumnPtr finish(const ColumnPtr& elements);
 
 private:
     PodVector<UInt64> offsets_;
@@ -68,7 +87,7 @@ private:
 /// Picks one row's elements, given where its own lie.
 using PickRow = std::function<void(ElementPicker& out, size_t row, Extent own)>;
 /// A kernel's result: for each row of an Array column, the elements of it that `pick` names.
-ColumnPtr pickElements(const Column& arrays, const DataType& elementType, const PickRow& pick);
+ColumnPtr pickElements(const Column& arrays, const PickRow& pick);
 
 /// Arrays whose elements stand in one column, so that a result can draw on several.
 struct ElementPool {
@@ -96,6 +115,8 @@ void castToPosition(Call& call, size_t index);
 
 /// `arrayMap(body, arrays...)`, where `body` is given an expression for each parameter.
 ExprPtr mapElements(const Call& call, const Exprs& arrays, const std::function<ExprPtr(const Exprs&)>& body);
+/// The elements of an array for which those of `flags`, an array of UInt8, are set.
+ExprPtr keepFlagged(const Call& call, const ExprPtr& array, const ExprPtr& flags);
 /// The parameters that a lambda takes over these arrays: each one's element, or a Map's key and value.
 DataTypes elementParameters(const DataTypes& arrays);
 

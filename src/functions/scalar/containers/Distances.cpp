@@ -5,6 +5,57 @@
 namespace millrace {
 namespace {
 
+/// For each row of two arrays of T, joins a term of the elements in each place. Long rows go in lanes.
+template <class T, class Term, class Join = std::plus<>>
+ColumnPtr totals(const KernelInput& input) {
+    constexpr UInt32 kLanes = 8;
+    const ArrayView left(input[0]);
+    const ArrayView right(input[1]);
+    PodVector<T> results(input.rows);
+    const bool fits = vectorized([left, right, out = std::span(results)] {
+        const T* leftValues = left.elements()->values<T>().data();
+        const T* rightValues = right.elements()->values<T>().data();
+        for (size_t row = 0; row < out.size(); ++row) {
+            const UInt32 size = left[row].size();
+            if (size != right[row].size()) return false;
+            const T* x = leftValues + left[row].begin;
+            const T* y = rightValues + right[row].begin;
+            T total = 0;
+            size_t i = 0;
+            if (size >= 2 * kLanes) {
+                std::array<T, kLanes> lanes{};
+                for (; i + kLanes <= size; i += kLanes) {
+                    for (size_t lane = 0; lane < kLanes; ++lane)
+                        lanes[lane] = Join()(lanes[lane], Term()(x[i + lane], y[i + lane]));
+                }
+                for (const T lane : lanes) total = Join()(total, lane);
+            }
+#pragma clang loop unroll(disable) vectorize(disable)
+            for (; i < size; ++i) total = Join()(total, Term()(x[i], y[i]));
+            out[row] = total;
+        }
+        return true;
+    });
+    if (!fits) fail(ErrorCode::SIZES_OF_ARRAYS_DONT_MATCH, "Two vectors must have equal lengths");
+    return Column::fixed(std::move(results));
+}
+
+using Magnitude = decltype([](Float64 x, Float64 /*same*/) { return std::abs(x); });
+using Gap = decltype([](Float64 x, Float64 y) { return std::abs(x - y); });
+using SquaredGap = decltype([](Float64 x, Float64 y) { return (x - y) * (x - y); });
+using Greater = decltype([](Float64 x, Float64 y) { return y > x ? y : x; });
+
+/// A kernel of totals() over two arrays of numbers, whose elements are converted to `type`.
+ExprPtr totalsOf(const Call& call, Exprs arrays, const DataType& type, std::string name, Kernel kernel) {
+    for (ExprPtr& array : arrays) array = castTo(array, DataType::array(type), call.context());
+    const Function function{.name = std::move(name), .kernel = std::move(kernel)};
+    return makeCall(std::make_shared<const Function>(function), type, std::move(arrays));
+}
+
+ExprPtr sumOfProducts(const Call& call, const Exprs& arrays) {
+    return totalsOf(call, arrays, TypeId::Float64, "sumOfProducts", totals<Float64, std::multiplies<>>);
+}
+
 /// Builds the measures of a call's vectors out of other functions.
 class Vectors {
 public:
@@ -17,9 +68,16 @@ public:
             call.require(
                 i, call.type(i).children().size() == call.type(0).children().size() && !call.type(i).children().empty(),
                 "vectors of one length");
-            if (!isTuple_) isFloat32_ = isFloat32_ && call.type(i).element().is(TypeId::Float32);
+            if (isTuple_) continue;
+            const DataType element = call.type(i).element();
+            isFloat32_ = isFloat32_ && element.is(TypeId::Float32);
+            isPlain_ = isPlain_ && !element.isNullable() && (element.isFloat() || element.isInteger()) &&
+                       element.width() <= sizeof(Int64);
         }
     }
+
+    /// Whether they are arrays of numbers that totals() can take.
+    bool isPlain() const { return !isTuple_ && isPlain_; }
 
     /// The sum, or the greatest, of a term of the elements in each place of the given vectors.
     ExprPtr total(const Exprs& vectors, const Term& term, bool greatest = false) const {
@@ -51,9 +109,24 @@ private:
     Call& call_;
     bool isTuple_;
     bool isFloat32_ = true;
+    bool isPlain_ = true;
 };
 
 enum class Metric : UInt8 { L1, L2, L2Squared, Linf, Lp };
+
+/// The metric of a plain array, or of the difference between two, short of any root. It is not Lp.
+ExprPtr plainTotal(const Call& call, Metric metric, bool ofTwo) {
+    const Exprs arrays{call[0], call[ofTwo ? 1 : 0]};
+    const auto total = [&](std::string name, Kernel kernel) {
+        return totalsOf(call, arrays, TypeId::Float64, std::move(name), std::move(kernel));
+    };
+    if (metric == Metric::L1)
+        return ofTwo ? total("sumOfGaps", totals<Float64, Gap>) : total("sumOfMagnitudes", totals<Float64, Magnitude>);
+    if (metric == Metric::Linf)
+        return ofTwo ? total("greatestGap", totals<Float64, Gap, Greater>)
+                     : total("greatestMagnitude", totals<Float64, Magnitude, Greater>);
+    return ofTwo ? total("sumOfSquaredGaps", totals<Float64, SquaredGap>) : sumOfProducts(call, arrays);
+}
 
 /// Of the first argument, or of the difference between the first two.
 ExprPtr bindMetric(Call& call, Metric metric, size_t count) {
@@ -68,7 +141,10 @@ ExprPtr bindMetric(Call& call, Metric metric, size_t count) {
         call.require(count, p->isConstant() && p->value() >= Value(1) && std::isfinite(p->value().as<Float64>()),
                      "a constant of at least 1");
     }
-    ExprPtr total = vectors.total(count == 1 ? Exprs{call[0]} : Exprs{call[0], call[1]}, term, metric == Metric::Linf);
+    ExprPtr total =
+        vectors.isPlain() && metric != Metric::Lp
+            ? plainTotal(call, metric, count == 2)
+            : vectors.total(count == 1 ? Exprs{call[0]} : Exprs{call[0], call[1]}, term, metric == Metric::Linf);
     if (metric == Metric::L2) total = call.apply("sqrt", {total});
     if (metric == Metric::Lp)
         total = call.apply("pow", {total, call.apply("divide", {makeConstant(TypeId::UInt8, 1), call[count]})});
@@ -77,15 +153,26 @@ ExprPtr bindMetric(Call& call, Metric metric, size_t count) {
 
 ExprPtr bindDotProduct(Call& call) {
     const Vectors vectors(call, 2);
-    ExprPtr sum = vectors.total(call.arguments(), [&](const Exprs& pair) { return call.apply("multiply", pair); });
-    if (call.type(0).isTuple()) return sum;
-    const Exprs samples{makeConstant(call.type(0).element(), Value()), makeConstant(call.type(1).element(), Value())};
-    return vectors.result(castTo(sum, call.apply("multiply", samples)->type, call.context()));
+    const auto product = [&](const Exprs& pair) { return call.apply("multiply", pair); };
+    if (call.type(0).isTuple()) return vectors.total(call.arguments(), product);
+    const DataType type =
+        product({makeConstant(call.type(0).element(), Value()), makeConstant(call.type(1).element(), Value())})->type;
+    ExprPtr sum;
+    if (!vectors.isPlain()) {
+        sum = vectors.total(call.arguments(), product);
+    } else if (type.isFloat()) {
+        sum = sumOfProducts(call, call.arguments());
+    } else {
+        sum =
+            totalsOf(call, call.arguments(), TypeId::Int64, "wrappingSumOfProducts", totals<Int64, std::multiplies<>>);
+    }
+    return vectors.result(castTo(sum, type, call.context()));
 }
 
 ExprPtr bindCosineDistance(Call& call) {
     const Vectors vectors(call, 2);
     const auto dot = [&](const ExprPtr& a, const ExprPtr& b) {
+        if (vectors.isPlain()) return sumOfProducts(call, {a, b});
         return vectors.total({a, b}, [&](const Exprs& pair) {
             return call.apply("multiply", {vectors.asReal(pair[0]), vectors.asReal(pair[1])});
         });

@@ -2,6 +2,7 @@
 
 #include "functions/scalar/containers/HigherOrder.h"
 
+#include "base/ByteScan.h"
 #include "columns/Accumulator.h"
 
 namespace millrace {
@@ -22,11 +23,14 @@ ExprPtr bindMap(Call& call) {
     call.require(0, call[0]->isLambda(), "a lambda");
     DataTypes types = call.types();
     types.erase(types.begin());
-    return call.returns(DataType::array(call.type(0)), [types](const KernelInput& input) {
+    const bool captures = !columnsOf(call[0]).empty();
+    return call.returns(DataType::array(call.type(0)), [types, captures](const KernelInput& input) {
         const Columns arrays = flatten(Columns(input.columns.begin() + 1, input.columns.end()));
         const Column& first = *arrays.front();
+        // With nothing captured, only their number is read.
+        const PodVector<UInt32> outerRows = captures ? parentRows(first) : PodVector<UInt32>(first.elements()->size());
         return Column::array(first.offsetsBuffer(),
-                             input.lambda->run(parameterColumns(arrays, types, "a lambda"), parentRows(first)));
+                             input.lambda->run(parameterColumns(arrays, types, "a lambda"), outerRows));
     });
 }
 
@@ -98,42 +102,52 @@ DataType subjectType(const Call& call) {
     return call.type(index);
 }
 
+/// Of one row's flags. Positions count from 1, and are 0 if none is set.
+struct Tally {
+    UInt32 size = 0;
+    UInt32 set = 0;
+    UInt32 first = 0;
+    UInt32 last = 0;
+};
+
+/// Reads flags as words of bits, so that a short row takes one step. The caller's use decides what is computed.
+[[gnu::always_inline]] inline Tally tally(const UInt8* flags, Extent own) {
+    constexpr UInt32 kStep = 32;
+    Tally found{.size = own.size()};
+    UInt32 done = 0;
+    do {
+        const UInt64 inRow = (UInt64{1} << std::min(own.size() - done, kStep)) - 1;
+        const UInt32 bits = matchingBytes(reinterpret_cast<const char*>(flags) + own.begin + done, 1) & inRow;
+        const UInt32 any = bits != 0 ? ~UInt32{0} : 0;
+        found.set += std::popcount(bits);
+        found.first |= (done + std::countr_zero(bits) + 1) & any & (found.first == 0 ? ~UInt32{0} : 0);
+        found.last = std::max(found.last, (done + std::bit_width(bits)) & any);
+        done += kStep;
+    } while (done < own.size());
+    return found;
+}
+
 ExprPtr bindFilter(Call& call) {
     return bindOverFlags(call, subjectType(call), [](const Column& arrays, Flags flags) {
         PodVector<UInt64> offsets(arrays.size() + 1);
-        offsets[0] = 0;
+        UInt64 end = offsets[0] = 0;
         const ArrayView view(arrays);
-        for (size_t row = 0; row < arrays.size(); ++row) {
-            offsets[row + 1] =
-                std::accumulate(flags.begin() + view[row].begin, flags.begin() + view[row].end, offsets[row]);
-        }
+        for (size_t row = 0; row < arrays.size(); ++row) offsets[row + 1] = end += tally(flags.data(), view[row]).set;
         return Column::array(std::move(offsets), take(arrays.elements(), positionsOf(flags)));
     });
 }
 
-template <class Result>
-ColumnPtr forEachRow(const Column& arrays, Flags flags, Result (*summarize)(Flags)) {
-    const ArrayView view(arrays);
-    PodVector<Result> results(arrays.size());
-    for (size_t row = 0; row < arrays.size(); ++row)
-        results[row] = summarize(flags.subspan(view[row].begin, view[row].size()));
-    return Column::fixed(std::move(results));
-}
-
-template <class Result>
-std::function<ExprPtr(Call&)> summarizing(Result (*summarize)(Flags)) {
+template <class Result, class Summarize>
+std::function<ExprPtr(Call&)> summarizing(Summarize summarize) {
     return [=](Call& call) {
-        return bindOverFlags(call, numberType<Result>(),
-                             [=](const Column& arrays, Flags flags) { return forEachRow(arrays, flags, summarize); });
+        return bindOverFlags(call, numberType<Result>(), [=](const Column& arrays, Flags flags) {
+            const ArrayView view(arrays);
+            PodVector<Result> results(arrays.size());
+            for (size_t row = 0; Result& result : results) result = summarize(tally(flags.data(), view[row++]));
+            return Column::fixed(std::move(results));
+        });
     };
 }
-
-UInt32 firstPosition(Flags flags) {
-    const auto found = std::ranges::find(flags, 1);
-    return found == flags.end() ? 0 : found - flags.begin() + 1;
-}
-
-UInt32 lastPosition(Flags flags) { return flags.rend() - std::find(flags.rbegin(), flags.rend(), 1); }
 
 std::function<ExprPtr(Call&)> elementAt(std::string_view position, std::string_view access) {
     return [=](Call& call) {
@@ -144,12 +158,14 @@ std::function<ExprPtr(Call&)> elementAt(std::string_view position, std::string_v
 ExprPtr bindFill(Call& call, bool reverse) {
     const DataType type = subjectType(call);
     return bindOverFlags(call, type, [=](const Column& arrays, Flags flags) {
-        return pickElements(arrays, type.element(), [&](ElementPicker& out, size_t /*row*/, Extent own) {
+        return pickElements(arrays, [&](ElementPicker& out, size_t /*row*/, Extent own) {
             out.add(own);
             const std::span<UInt32> picks = out.row();
+            UInt32 source = reverse ? own.end - 1 : own.begin;
             for (size_t step = 1; step < picks.size(); ++step) {
                 const size_t i = reverse ? picks.size() - 1 - step : step;
-                if (flags[own.begin + i] == 0) picks[i] = picks[reverse ? i + 1 : i - 1];
+                source = __builtin_unpredictable(flags[own.begin + i] != 0) ? own.begin + i : source;
+                picks[i] = source;
             }
         });
     });
@@ -157,16 +173,18 @@ ExprPtr bindFill(Call& call, bool reverse) {
 
 ExprPtr bindSplit(Call& call, bool cutsAfter) {
     return bindOverFlags(call, DataType::array(subjectType(call)), [=](const Column& arrays, Flags flags) {
+        // Flags the offsets at which a piece starts or ends.
         const ArrayView view(arrays);
-        PodVector<UInt64> rowOffsets(1, 0);
-        PodVector<UInt64> pieceOffsets(1, 0);
-        for (size_t row = 0; row < arrays.size(); ++row) {
-            const Extent own = view[row];
-            for (UInt32 end = own.begin + 1; end <= own.end; ++end) {
-                if (end == own.end || flags[cutsAfter ? end - 1 : end] != 0) pieceOffsets.push_back(end);
-            }
-            rowOffsets.push_back(pieceOffsets.size() - 1);
-        }
+        PodVector<UInt8> ends(flags.size() + 1);
+        if (!flags.empty()) std::memcpy(ends.data() + (cutsAfter ? 1 : 0), flags.data(), flags.size());
+        for (const UInt64 end : arrays.offsets()) ends[end] = 1;
+        PodVector<UInt64> rowOffsets(arrays.size() + 1);
+        UInt64 pieces = rowOffsets[0] = 0;
+        for (size_t row = 0; row < arrays.size(); ++row)
+            rowOffsets[row + 1] = pieces += tally(ends.data() + 1, view[row]).set;
+        PodVector<UInt64> pieceOffsets(pieces + 1);
+        std::ranges::copy(positionsOf(ends), pieceOffsets.data());
+
         return Column::array(std::move(rowOffsets), Column::array(std::move(pieceOffsets), arrays.elements()));
     });
 }
@@ -195,15 +213,15 @@ void define(FunctionRegistry& registry) {
     add("arrayFilter mapFilter", "The elements, or a map's entries, that satisfy the lambda.",
         "arrayFilter(x -> x > 1, [1, 2]) => [2]", bindFilter);
     add("arrayCount", "How many elements satisfy it.", "arrayCount(x -> x > 1, [1, 2, 3]) => 2",
-        summarizing<UInt32>([](Flags flags) { return std::accumulate(flags.begin(), flags.end(), UInt32{0}); }));
+        summarizing<UInt32>([](Tally flags) { return flags.set; }));
     add("arrayExists mapExists", "Whether any element satisfies it.", "arrayExists(x -> x > 1, [1, 2]) => 1",
-        summarizing<UInt8>([](Flags flags) -> UInt8 { return std::ranges::contains(flags, 1); }));
+        summarizing<UInt8>([](Tally flags) { return flags.set != 0; }));
     add("arrayAll mapAll", "Whether every element satisfies it.", "arrayAll(x -> x > 1, [1, 2]) => 0",
-        summarizing<UInt8>([](Flags flags) -> UInt8 { return !std::ranges::contains(flags, 0); }));
+        summarizing<UInt8>([](Tally flags) { return flags.set == flags.size; }));
     add("arrayFirstIndex", "The position of the first element that satisfies it, or 0.",
-        "arrayFirstIndex(x -> x > 1, [1, 5, 6]) => 2", summarizing(firstPosition));
+        "arrayFirstIndex(x -> x > 1, [1, 5, 6]) => 2", summarizing<UInt32>([](Tally flags) { return flags.first; }));
     add("arrayLastIndex", "The position of the last element that satisfies it, or 0.",
-        "arrayLastIndex(x -> x > 1, [1, 5, 6]) => 3", summarizing(lastPosition));
+        "arrayLastIndex(x -> x > 1, [1, 5, 6]) => 3", summarizing<UInt32>([](Tally flags) { return flags.last; }));
     add("arrayFirst", "The first element that satisfies it, or the default.", "arrayFirst(x -> x > 1, [1, 5, 6]) => 5",
         elementAt("arrayFirstIndex", "arrayElement"));
     add("arrayLast", "The last element that satisfies it, or the default.", "arrayLast(x -> x > 1, [1, 5, 6]) => 6",

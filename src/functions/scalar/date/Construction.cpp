@@ -4,6 +4,7 @@
 #include "expression/RowKernel.h"
 #include "functions/scalar/Conversion.h"
 #include "functions/scalar/date/Temporal.h"
+#include "functions/scalar/numbers/Reciprocal.h"
 #include "types/Decimal.h"
 
 namespace millrace {
@@ -11,34 +12,54 @@ namespace {
 
 constexpr Int32 kModifiedJulianEpoch = daysFromCivil({.year = 1858, .month = 11, .day = 17});
 
-/// The year, month, day, hour, minute and second.
-using Parts = std::array<Int64, 6>;
+/// A column each for the year, month, day, hour, minute and second, and for the ticks that follow them.
+using Parts = std::array<PodVector<Int32>, 7>;
 
-[[noreturn]] void refuseParts(const Parts& parts) {
-    fail(ErrorCode::ARGUMENT_OUT_OF_BOUND, "There is no such time as {:04}-{:02}-{:02} {:02}:{:02}:{:02}", parts[0],
-         parts[1], parts[2], parts[3], parts[4], parts[5]);
+Parts zeroParts(size_t rows) {
+    Parts parts;
+    for (PodVector<Int32>& part : parts) part.resize(rows, 0);
+    return parts;
 }
 
-/// Makes a column of any date or time type from each row's parts, and `ticks` that follow them.
-ColumnPtr assemble(size_t rows, const DataType& type, const TimeZone& zone,
-                   const std::function<Parts(size_t row, Int64& ticks)>& partsOf) {
-    PodVector<Int32> days;
-    PodVector<Int64> seconds;
-    PodVector<UInt32> nanoseconds;
-    for (size_t row = 0; row < rows; ++row) {
-        Int64 ticks = 0;
-        const Parts parts = partsOf(row, ticks);
-        if (std::ranges::any_of(parts, [](Int64 part) { return part < 0 || part > 9999; })) refuseParts(parts);
-        const auto at = [&](size_t index) { return static_cast<Int32>(parts[index]); };
-        const ClockReading clock{
-            .date = {.year = at(0), .month = at(1), .day = at(2)}, .hour = at(3), .minute = at(4), .second = at(5)};
-        const std::optional<Instant> instant = clock.toInstant(zone);
-        if (!instant || ticks < 0 || ticks >= powerOfTen(type.scale())) refuseParts(parts);
-        days.push_back(daysFromCivil(clock.date));
-        seconds.push_back(instant->seconds);
-        nanoseconds.push_back(ticks * powerOfTen<Int64>(9 - type.scale()));
+/// Numbers too large for any part stay so.
+PodVector<Int32> partFrom(const Column& numbers) {
+    return mapValues<Int32>(numbers.values<Int64>(),
+                            [](Int64 number) { return std::clamp<Int64>(number, INT32_MIN, INT32_MAX); });
+}
+
+/// Makes a column of any date or time type.
+ColumnPtr assemble(const Parts& parts, const DataType& type, const TimeZone& zone) {
+    const size_t rows = parts[0].size();
+    Temporal::Local local{.days = PodVector<Int32>(rows), .secondsOfDay = PodVector<UInt32>(rows)};
+    std::array<const Int32*, 7> in{};
+    std::ranges::transform(parts, in.begin(), [](const PodVector<Int32>& part) { return part.data(); });
+    const auto isWrong = [in, perSecond = powerOfTen<UInt32>(type.scale())](size_t row) {
+        const auto beyond = [&](size_t part, Int32 least, UInt32 count) {
+            return UInt32{static_cast<UInt32>(in[part][row] - least) >= count};
+        };
+        // A second of 60 is a leap second.
+        return beyond(0, 0, 10000) | beyond(1, 1, 12) | beyond(2, 1, daysInMonth(in[0][row], in[1][row])) |
+               beyond(3, 0, 24) | beyond(4, 0, 60) | beyond(5, 0, 61) | beyond(6, 0, perSecond);
+    };
+    const UInt32 anyWrong = vectorized([=, days = local.days.data(), seconds = local.secondsOfDay.data()] {
+        UInt32 wrong = 0;
+#pragma clang loop unroll(disable) interleave(disable)
+        for (size_t row = 0; row < rows; ++row) {
+            wrong |= isWrong(row);
+            days[row] = daysFromCivil({.year = in[0][row], .month = in[1][row], .day = in[2][row]});
+            seconds[row] = (((in[3][row] * 60) + in[4][row]) * 60) + in[5][row];
+        }
+        return wrong;
+    });
+    for (size_t row = 0; anyWrong != 0 && row < rows; ++row) {
+        if (isWrong(row) == 0) continue;
+        fail(ErrorCode::ARGUMENT_OUT_OF_BOUND, "There is no such time as {:04}-{:02}-{:02} {:02}:{:02}:{:02}",
+             in[0][row], in[1][row], in[2][row], in[3][row], in[4][row], in[5][row]);
     }
-    return type.isAnyDate() ? packDays(std::move(days), type) : packSeconds(std::move(seconds), nanoseconds, type);
+    if (type.isAnyDate()) return packDays(std::move(local.days), type);
+    const auto nanoseconds =
+        mapValues<UInt32>(parts[6], [tick = powerOfTen<Int32>(9 - type.scale())](Int32 ticks) { return ticks * tick; });
+    return packSeconds(Temporal(type, zone).instants(local), nanoseconds, type);
 }
 
 /// The type of `id` with the precision and zone that a call gives from argument `index` on.
@@ -57,9 +78,16 @@ void castNumber(Call& call, size_t index, const DataType& type = TypeId::Int64) 
     call.cast(index, type);
 }
 
-Int64 numberAt(const KernelInput& input, size_t index, size_t row) {
-    const Column::Cell cell = input[index].cell(row);
-    return cell.column.values<Int64>()[cell.row];
+/// Turns a day of the year, in the place of the month, into a month and a day. One past the year stays wrong.
+void splitDaysOfYear(Parts& parts) {
+    vectorized([years = std::span(parts[0]), months = parts[1].data(), days = parts[2].data()] {
+#pragma clang loop unroll(disable) interleave(disable)
+        for (size_t row = 0; row < years.size(); ++row) {
+            const CivilDate date = civilFromDays(startOfYear(years[row]) + std::clamp(months[row], 0, 367) - 1);
+            days[row] = date.year == years[row] ? date.day : months[row];
+            months[row] = date.year == years[row] ? date.month : 1;
+        }
+    });
 }
 
 ExprPtr bindMake(Call& call, TypeId id) {
@@ -67,16 +95,10 @@ ExprPtr bindMake(Call& call, TypeId id) {
     for (size_t i = 0; i < numbers; ++i) castNumber(call, i);
     const DataType type = resultType(call, id, id == TypeId::DateTime64 ? 7 : 6);
     return call.returns(type, [=, zone = zoneOf(call, type)](const KernelInput& input) {
-        return assemble(input.rows, type, *zone, [&](size_t row, Int64& ticks) {
-            Parts parts{};
-            for (size_t i = 0; i < numbers; ++i) (i < parts.size() ? parts[i] : ticks) = numberAt(input, i, row);
-            if (numbers > 2) return parts;
-            // A year, and a day of the year.
-            const auto year = static_cast<Int32>(parts[0]);
-            const CivilDate date =
-                civilFromDays(startOfYear(year) + static_cast<Int32>(std::clamp<Int64>(parts[1], 0, 367)) - 1);
-            return date.year == year ? Parts{parts[0], date.month, date.day} : Parts{parts[0], 1, parts[1]};
-        });
+        Parts parts = zeroParts(input.rows);
+        for (size_t i = 0; i < numbers; ++i) parts[i] = partFrom(*input.flat(i));
+        if (numbers == 2) splitDaysOfYear(parts);
+        return assemble(parts, type, *zone);
     });
 }
 
@@ -85,16 +107,22 @@ ExprPtr bindFromDigits(Call& call, TypeId id) {
     castNumber(call, 0, DataType::decimal(38, type.scale()));
     return call.returns(type, [=, zone = zoneOf(call, type)](const KernelInput& input) {
         const ColumnPtr numbers = input.flat(0);
-        return assemble(input.rows, type, *zone, [&](size_t row, Int64& ticks) {
-            Int128 digits = numbers->values<Int128>()[row];
-            ticks = static_cast<Int64>(digits % powerOfTen(type.scale()));
-            digits /= powerOfTen(type.scale());
-            Parts parts{};
-            for (size_t i = type.isAnyDate() ? 2 : 5; i > 0; --i, digits /= 100)
-                parts[i] = static_cast<Int64>(digits % 100);
-            parts[0] = static_cast<Int64>(std::min<Int128>(digits, INT64_MAX));
-            return parts;
-        });
+        const Int128 perSecond = powerOfTen(type.scale());
+        Parts parts = zeroParts(input.rows);
+        PodVector<Int64> digits(input.rows);
+        for (size_t row = 0; Int128 number : numbers->values<Int128>()) {
+            if (perSecond != 1) {
+                parts[6][row] = static_cast<Int32>(number % perSecond);
+                number /= perSecond;
+            }
+            digits[row++] = static_cast<Int64>(std::clamp<Int128>(number, -1, INT64_MAX));
+        }
+        for (size_t part = type.isAnyDate() ? 2 : 5; part > 0; --part) {
+            for (Int32* out = parts[part].data(); Int64& rest : digits)
+                *out++ = static_cast<Int32>(std::exchange(rest, rest / 100) % 100);
+        }
+        parts[0] = partFrom(*Column::fixed(std::move(digits)));
+        return assemble(parts, type, *zone);
     });
 }
 
@@ -108,15 +136,23 @@ ExprPtr bindChange(Call& call, size_t part) {
     return call.returns(source.type(), [=](const KernelInput& input) {
         const ColumnPtr times = input.flat(0);
         const Temporal::Local local = source.local(*times);
-        const PodVector<UInt32> nanoseconds = source.nanoseconds(*times);
-        return assemble(input.rows, source.type(), source.zone(), [&](size_t row, Int64& ticks) {
+        const FloorDivider tick(powerOfTen<Int64>(9 - source.type().scale()));
+        Parts parts = zeroParts(input.rows);
+        for (size_t row = 0; const UInt32 nanoseconds : source.nanoseconds(*times)) {
             const CivilDate date = civilFromDays(local.days[row]);
-            const UInt32 second = local.secondsOfDay[row];
-            Parts parts{date.year, date.month, date.day, second / 3600, second / 60 % 60, second % 60};
-            parts[part] = numberAt(input, 1, row);
-            ticks = nanoseconds[row] / powerOfTen<Int64>(9 - source.type().scale());
-            return parts;
-        });
+            const auto second = static_cast<Int32>(local.secondsOfDay[row]);
+            const std::array own{date.year,
+                                 date.month,
+                                 date.day,
+                                 second / 3600,
+                                 second / 60 % 60,
+                                 second % 60,
+                                 static_cast<Int32>(tick.quotient(nanoseconds))};
+            for (size_t i = 0; i < own.size(); ++i) parts[i][row] = own[i];
+            ++row;
+        }
+        parts[part] = partFrom(*input.flat(1));
+        return assemble(parts, source.type(), source.zone());
     });
 }
 
@@ -152,11 +188,12 @@ ExprPtr bindFromTicks(Call& call, unsigned scale) {
 
 ExprPtr bindToTicks(Call& call, unsigned scale) {
     call.require(0, call.type(0).isAnyDateTime(), "a DateTime64");
+    const DataType result = DataType(TypeId::Int64).nullable(call[0]->type.isNullable());
+    if (call.type(0).is(TypeId::DateTime64) && call.type(0).scale() == scale) return relabel(call[0], result);
     // Through a decimal, so that dropped digits round towards zero.
     call.cast(0, DataType::decimal(38, scale));
-    const bool nullable = call[0]->type.isNullable();
-    return castChecked(relabel(call[0], DataType(TypeId::Int128).nullable(nullable)),
-                       DataType(TypeId::Int64).nullable(nullable), call.context());
+    return castChecked(relabel(call[0], DataType(TypeId::Int128).nullable(result.isNullable())), result,
+                       call.context());
 }
 
 ExprPtr bindTimestamp(Call& call) {

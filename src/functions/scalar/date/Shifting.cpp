@@ -23,9 +23,11 @@ void shiftDays(PodVector<Int32>& days, std::span<const Int64> counts, IntervalUn
     if (unit >= IntervalUnit::Month) {
         const Int32 step = sign * monthsIn(unit);
         const Int64 most = kMostMonths / monthsIn(unit);
-        for (size_t i = 0; i < days.size(); ++i) {
-            days[i] = addMonths(days[i], step * static_cast<Int32>(std::clamp(counts[i], -most, most)));
-        }
+        vectorized([=, all = std::span(days)] {
+#pragma clang loop unroll(disable) interleave(disable)
+            for (size_t i = 0; i < all.size(); ++i)
+                all[i] = addMonths(all[i], step * static_cast<Int32>(std::clamp(counts[i], -most, most)));
+        });
     } else {
         const Int32 step = unit == IntervalUnit::Week ? 7 * sign : sign;
         for (size_t i = 0; i < days.size(); ++i) {
@@ -56,6 +58,26 @@ ColumnPtr shiftTicks(const Temporal& source, const Column& column, std::span<con
     return packTicks(std::move(ticks), source.type());
 }
 
+/// Moves Dates or DateTimes, which are Ts, by counts of `step`, in one pass.
+template <class T>
+ColumnPtr shiftEvenly(const Column& column, std::span<const Int64> counts, Int32 step, const DataType& type) {
+    PodVector<T> shifted(column.size());
+    const bool fits = vectorized([counts, step, in = column.values<T>().data(), out = shifted.data()] {
+        // A count past 33 bits is out of range whatever its product wraps to.
+        constexpr UInt64 kFar = UInt64{1} << 32;
+        UInt64 excess = 0;
+#pragma clang loop unroll(disable) interleave(disable)
+        for (size_t i = 0; i < counts.size(); ++i) {
+            const auto moved = static_cast<UInt64>(in[i] + (counts[i] * step));
+            excess |= (moved >> (8 * sizeof(T))) | ((counts[i] + kFar) >> 33);
+            out[i] = static_cast<T>(moved);
+        }
+        return excess == 0;
+    });
+    if (!fits) failOutOfRange(type);
+    return Column::fixed(std::move(shifted));
+}
+
 ExprPtr bindShift(Call& call, IntervalUnit unit, Int32 sign) {
     const DataType countType = call.type(1);
     call.require(1, countType.isNumber() || countType.is(TypeId::Interval), "a number");
@@ -67,6 +89,14 @@ ExprPtr bindShift(Call& call, IntervalUnit unit, Int32 sign) {
     const auto kernel = [=](const KernelInput& input) {
         const ColumnPtr times = input.flat(0);
         const ColumnPtr counts = input.flat(1);
+        if (type.is(TypeId::Date) && unit <= IntervalUnit::Week) {
+            return shiftEvenly<UInt16>(*times, counts->values<Int64>(), unit == IntervalUnit::Week ? 7 * sign : sign,
+                                       type);
+        }
+        if (type.is(TypeId::DateTime) && unit <= (source.zone().isFixed() ? IntervalUnit::Week : IntervalUnit::Hour)) {
+            const auto seconds = static_cast<Int32>(nanosecondsIn(unit) / kNanosecondsPerSecond);
+            return shiftEvenly<UInt32>(*times, counts->values<Int64>(), sign * seconds, type);
+        }
         if (unit >= IntervalUnit::Day) return shiftCalendar(source, *times, counts->values<Int64>(), unit, sign);
         const Int64 step = nanosecondsIn(unit) / powerOfTen<Int64>(9 - type.scale());
         return shiftTicks(source, *times, counts->values<Int64>(), sign * step);

@@ -3,6 +3,7 @@
 #include <absl/strings/ascii.h>
 
 #include "columns/text/ValueText.h"
+#include "functions/scalar/numbers/Reciprocal.h"
 #include "types/Decimal.h"
 
 namespace millrace {
@@ -13,9 +14,13 @@ void requireInRange(const PodVector<T>& values, const DataType& type) {
     const TemporalRange range = rangeOf(type);
     const auto first = static_cast<T>(range.first);
     const auto last = static_cast<T>(range.last);
-    UInt32 outside = 0;
-    for (const T value : values) outside |= static_cast<UInt32>(value < first) | static_cast<UInt32>(value > last);
-    if (outside != 0) failOutOfRange(type);
+    using Bits = std::make_unsigned_t<T>;
+    const bool fits = vectorized([first, span = static_cast<Bits>(last - first), all = std::span(values)] {
+        Bits outside = 0;
+        for (const T value : all) outside |= static_cast<Bits>(value - first) > span ? 1 : 0;
+        return outside == 0;
+    });
+    if (!fits) failOutOfRange(type);
 }
 
 }  // namespace
@@ -57,18 +62,25 @@ Temporal::Local Temporal::local(const Column& column) const {
         return result;
     }
     const PodVector<Int64> instants = seconds(column);
-    for (size_t i = 0; i < rows; ++i) {
-        const Int64 time = zone_->toLocal(instants[i]);
-        outDays[i] = static_cast<Int32>(floorDivide<Int64>(time, kSecondsPerDay));
-        outSeconds[i] = static_cast<UInt32>(floorModulo<Int64>(time, kSecondsPerDay));
+    const TimeZone& zone = *zone_;
+    const std::optional<Int32> fixedOffset = zone.isFixed() ? std::optional(zone.offsetAt(0)) : std::nullopt;
+    const FloorDivider day(kSecondsPerDay);
+    for (const Int64 instant : instants) {
+        const Int64 time = instant + (fixedOffset ? *fixedOffset : zone.offsetAt(instant));
+        *outDays++ = static_cast<Int32>(day.quotient(time));
+        *outSeconds++ = static_cast<UInt32>(day.remainder(time));
     }
     return result;
 }
 
 PodVector<Int64> Temporal::instants(const Local& local) const {
     PodVector<Int64> result(local.days.size());
-    for (size_t i = 0; i < result.size(); ++i) {
-        result[i] = zone_->toInstant((Int64{local.days[i]} * kSecondsPerDay) + local.secondsOfDay[i]);
+    const Int64 offset = zone_->isFixed() ? zone_->offsetAt(0) : 0;
+    vectorized([offset, days = local.days.data(), seconds = local.secondsOfDay.data(), out = std::span(result)] {
+        for (size_t i = 0; i < out.size(); ++i) out[i] = (Int64{days[i]} * kSecondsPerDay) + seconds[i] - offset;
+    });
+    if (!zone_->isFixed()) {
+        for (Int64& time : result) time = zone_->toInstant(time);
     }
     return result;
 }
@@ -87,7 +99,7 @@ PodVector<Int64> Temporal::seconds(const Column& column) const {
     } else {
         std::ranges::transform(
             column.values<Int64>(), instants.begin(),
-            [unit = powerOfTen<Int64>(type_.scale())](Int64 ticks) { return floorDivide(ticks, unit); });
+            [unit = FloorDivider(powerOfTen<Int64>(type_.scale()))](Int64 ticks) { return unit.quotient(ticks); });
     }
     return instants;
 }
@@ -96,9 +108,10 @@ PodVector<UInt32> Temporal::nanoseconds(const Column& column) const {
     PodVector<UInt32> result(column.size(), 0);
     if (type_.scale() == 0) return result;
     const auto perSecond = powerOfTen<Int64>(type_.scale());
-    std::ranges::transform(column.values<Int64>(), result.begin(), [&](Int64 ticks) {
-        return floorModulo(ticks, perSecond) * (kNanosecondsPerSecond / perSecond);
-    });
+    std::ranges::transform(column.values<Int64>(), result.begin(),
+                           [second = FloorDivider(perSecond), tick = kNanosecondsPerSecond / perSecond](Int64 ticks) {
+                               return second.remainder(ticks) * tick;
+                           });
     return result;
 }
 

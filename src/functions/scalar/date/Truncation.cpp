@@ -3,6 +3,7 @@
 #include "functions/scalar/Composition.h"
 #include "functions/scalar/date/Temporal.h"
 #include "functions/scalar/date/Weeks.h"
+#include "functions/scalar/numbers/Reciprocal.h"
 #include "types/Decimal.h"
 
 namespace millrace {
@@ -85,13 +86,14 @@ Kernel startOfSeconds(const Temporal& source, Period period, const DataType& res
     return [=](const KernelInput& input) {
         const TimeZone& zone = source.zone();
         PodVector<Int64> instants = source.seconds(*input.flat(0));
+        const FloorDivider steps(step);
         for (Int64& instant : instants) {
             if (roundsInstants && instant >= 0) {
-                instant -= instant % step;
+                instant -= steps.remainder(instant);
                 continue;
             }
             const Int64 local = zone.toLocal(instant);
-            const Int64 excess = floorModulo<Int64>(local, kSecondsPerDay) % step;
+            const Int64 excess = steps.remainder(floorModulo<Int64>(local, kSecondsPerDay));
             instant = hours && period.count > 1 ? firstInstantFrom(zone, local - excess) : instant - excess;
         }
         return packSeconds(std::move(instants), {}, result);
@@ -103,6 +105,14 @@ Kernel startOfTicks(const Temporal& source, Period period, const DataType& resul
     return [=, from = powerOfTen(9 - source.type().scale()),
             to = powerOfTen(9 - result.scale())](const KernelInput& input) {
         PodVector<Int64> ticks(input.flat(0)->values<Int64>());
+        if (from == to && step % from == 0 && step / from <= kNanosecondsPerSecond) {
+            // The usual case needs no wide arithmetic.
+            const FloorDivider steps(static_cast<Int64>(step / from));
+            for (Int64& tick : ticks) {
+                if (__builtin_sub_overflow(tick, steps.remainder(tick), &tick)) failOutOfRange(result);
+            }
+            return packTicks(std::move(ticks), result);
+        }
         for (Int64& tick : ticks) {
             const Int128 rounded = roundDown(tick * from, step) / to;
             tick = static_cast<Int64>(rounded);

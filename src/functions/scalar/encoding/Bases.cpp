@@ -29,6 +29,15 @@ bool decodeBase64(Text& out, std::string_view text) {
     return true;
 }
 
+/// For each byte, its place among the digits, or else kNotDigit.
+constexpr UInt8 kNotDigit = 0xFF;
+constexpr std::array<UInt8, 256> digitValues(std::string_view digits) {
+    std::array<UInt8, 256> values{};
+    values.fill(kNotDigit);
+    for (size_t i = 0; i < digits.size(); ++i) values[digits[i]] = i;
+    return values;
+}
+
 constexpr std::string_view kBase32Digits = "ABCDEFGHIJKLMNOPQRSTUVWXYZ234567";
 
 void encodeBase32(Text& out, std::string_view bytes) {
@@ -48,8 +57,9 @@ bool decodeBase32(Text& out, std::string_view text) {
     unsigned bits = 0;
     unsigned count = 0;
     for (const char digit : digits) {
-        const size_t value = kBase32Digits.find(absl::ascii_toupper(digit));
-        if (value == std::string_view::npos) return false;
+        static constexpr auto kValues = digitValues(kBase32Digits);
+        const UInt8 value = kValues[static_cast<UInt8>(absl::ascii_toupper(digit))];
+        if (value == kNotDigit) return false;
         bits = (bits << 5) | value;
         count += 5;
         if (count >= 8) out.push_back(static_cast<char>(bits >> (count -= 8)));
@@ -88,9 +98,12 @@ void encodeBase58(Text& out, std::string_view bytes) {
 }
 
 bool decodeBase58(Text& out, std::string_view text) {
-    if (text.find_first_not_of(kBase58Digits) != std::string_view::npos) return false;
+    static constexpr auto kValues = digitValues(kBase58Digits);
     const size_t start = out.size();
-    for (const char digit : text) out.push_back(static_cast<char>(kBase58Digits.find(digit)));
+    for (const char digit : text) {
+        if (kValues[static_cast<UInt8>(digit)] == kNotDigit) return false;
+        out.push_back(static_cast<char>(kValues[static_cast<UInt8>(digit)]));
+    }
     rebase<58, 256>(out, start);
     return true;
 }

@@ -1,5 +1,6 @@
 #include "functions/scalar/encoding/Digits.h"
 
+#include "base/Sequence.h"
 #include "expression/RowKernel.h"
 #include "functions/scalar/Composition.h"
 
@@ -56,10 +57,12 @@ ExprPtr bindChar(Call& call) {
         PodVector<char> chars(input.rows * input.size());
         for (size_t i = 0; i < input.size(); ++i) {
             const ColumnPtr codes = input.flat(i);
-            for (size_t row = 0; row < input.rows; ++row) chars[(row * input.size()) + i] = codes->bytesAt(row)[0];
+            char* out = chars.data() + i;
+            for (const size_t step = input.size(); const Int64 code : codes->values<Int64>())
+                *std::exchange(out, out + step) = static_cast<char>(code);
         }
         PodVector<UInt64> offsets(input.rows + 1);
-        for (size_t row = 0; row <= input.rows; ++row) offsets[row] = row * input.size();
+        fillPadded(offsets.data(), offsets.size(), 0, input.size());
         return Column::strings(std::move(offsets), std::move(chars));
     });
 }
@@ -78,7 +81,7 @@ Binding setBits(bool positions) {
                 numbers->bytesAt(row).copy(reinterpret_cast<char*>(&bits), sizeof(bits));
                 for (; bits != 0; bits &= bits - 1) {
                     const UInt128 value = positions ? std::countr_zero(bits) : bits & -bits;
-                    elements.append({reinterpret_cast<const char*>(&value), width});
+                    std::memcpy(elements.extend(width), &value, sizeof(value));
                 }
                 offsets.push_back(elements.size() / width);
             }

@@ -4,6 +4,7 @@
 #include "columns/text/ValueWriter.h"
 #include "expression/RowKernel.h"
 #include "functions/scalar/Composition.h"
+#include "functions/scalar/strings/Needle.h"
 
 // The JSON functions that need no parser.
 
@@ -16,8 +17,9 @@ using View = std::string_view;
 template <class Read>
 Binding afterName(Read read) {
     return [read](Call& call) {
-        const auto find = [key = fmt::format("\"{}\":", call.constantString(1))](View json) -> std::optional<View> {
-            const size_t at = json.find(key);
+        const auto find =
+            [key = Needle(fmt::format("\"{}\":", call.constantString(1)))](View json) -> std::optional<View> {
+            const size_t at = key.find(json);
             return at == View::npos ? std::nullopt : std::optional(json.substr(at + key.size()));
         };
         if constexpr (std::is_invocable_v<Read, Text&, View>) {

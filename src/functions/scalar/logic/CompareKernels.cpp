@@ -1,5 +1,6 @@
 #include "functions/scalar/logic/CompareKernels.h"
 
+#include "base/ByteScan.h"
 #include "columns/ColumnOperations.h"
 #include "expression/RowKernel.h"
 #include "functions/scalar/Composition.h"
@@ -70,7 +71,7 @@ ColumnPtr equalsConstant(const Column& strings, std::string_view constant, bool 
 Kernel compareStrings(Role role) {
     if (!isEquality(role)) {
         return rowKernel([outcomes = outcomesOf(role)](std::string_view a, std::string_view b) {
-            return holds(outcomes, a.compare(b));
+            return holds(outcomes, compareTexts(a, b));
         });
     }
     return [negated = role == Role::NotEquals](const KernelInput& input) {

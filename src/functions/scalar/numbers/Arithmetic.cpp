@@ -92,17 +92,34 @@ ExprPtr bindAbs(Call& call) {
                         }));
 }
 
+/// Stein's algorithm, with no branch but its loop's. Neither number is zero.
+template <class T>
+T greatestCommonDivisor(T a, T b) {
+    const int twos = std::countr_zero(a | b);
+    a >>= std::countr_zero(a);
+    for (b >>= std::countr_zero(b); a != b;) {
+        const T gap = std::max(a, b) - std::min(a, b);
+        a = std::min(a, b);
+        b = gap >> std::countr_zero(gap);
+    }
+    return a << twos;
+}
+
 template <class Row>
 Binding divisibility(Row compute) {
     return [compute](Call& call) {
         for (size_t i = 0; i < 2; ++i) call.require(i, call.type(i).isInteger(), "an integer");
         const DataType result = widenedInteger(call.type(0), call.type(1));
         for (size_t i = 0; i < 2; ++i) call.replace(i, call.apply("abs", {call[i]}));
-        const ExprPtr wide = bindRows(call, [compute](UInt128 a, UInt128 b) {
-            if (a == 0 || b == 0) failDivisionByZero();
-            return compute(a, b);
-        });
-        return convertTo(call, wide, result);
+        const auto bindAs = [&]<class T>() {
+            return bindRows(call, [compute](T a, T b) {
+                if (a == 0 || b == 0) failDivisionByZero();
+                return compute(a, b);
+            });
+        };
+        const bool isWide = result.width() > sizeof(UInt64);
+        return convertTo(call, isWide ? bindAs.template operator()<UInt128>() : bindAs.template operator()<UInt64>(),
+                         result);
     };
 }
 
@@ -161,13 +178,13 @@ void define(FunctionRegistry& registry) {
                   "The greatest common divisor of two integers that are not zero.",
                   "gcd(12, 18) => 6",
                   {2},
-                  divisibility([](UInt128 a, UInt128 b) { return std::gcd(a, b); })});
+                  divisibility([](auto a, auto b) { return greatestCommonDivisor(a, b); })});
     registry.add({"lcm",
                   "a, b",
                   "The least common multiple of two integers that are not zero.",
                   "lcm(4, 6) => 12",
                   {2},
-                  divisibility([](UInt128 a, UInt128 b) { return a / std::gcd(a, b) * b; })});
+                  divisibility([](auto a, auto b) { return a / greatestCommonDivisor(a, b) * b; })});
     registry.add({"midpoint* avg2*",
                   "x, ...",
                   "The mean of the arguments that are not NULL, in their common type.",

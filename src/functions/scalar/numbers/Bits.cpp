@@ -91,45 +91,73 @@ void bitSlice(Text& out, std::string_view bytes, Int64 position, Int64 length) {
 
 enum class Shift : UInt8 { Left, Right, RotateLeft, RotateRight };
 
+/// A kernel that first calls `refuse` if its second argument, of unsigned T, has a value of at least `limit`, which is
+/// a power of two.
 template <class T>
-Kernel shiftKernel(Shift shift, const DataType& type) {
-    return rowKernel(
-        [shift, isSigned = hasSign(type), bits = static_cast<Int64>(8 * type.width())](T x, Int64 count) -> T {
-            if (shift == Shift::RotateLeft || shift == Shift::RotateRight) {
-                const Int64 by = (shift == Shift::RotateLeft ? count : -count) & (bits - 1);
-                x &= ~T{0} >> ((8 * sizeof(T)) - bits);
-                return (x << by) | (x >> ((bits - by) & (bits - 1)));
-            }
-            checkShift(count);
-            if (count >= bits) return 0;
-            if (shift == Shift::Left) return x << count;
-            return isSigned ? static_cast<std::make_signed_t<T>>(x) >> count : x >> count;
+Kernel withCountsBelow(T limit, std::function<void(Int64)> refuse, Kernel kernel) {
+    return [=](const KernelInput& input) {
+        const auto counts = input[1].cell(0).column.values<T>();
+        if (std::reduce(counts.begin(), counts.end(), T{0}, std::bit_or<T>()) >= limit) {
+            refuse(static_cast<Int64>(static_cast<std::make_signed_t<T>>(std::ranges::max(counts))));
+        }
+        return kernel(input);
+    };
+}
+
+/// Works in a T that may be wider than `type`, whose values have been extended with their sign.
+template <class T>
+Kernel shiftKernel(Shift shift, const DataType& type, bool mayBeNegative) {
+    constexpr T kLast = (8 * sizeof(T)) - 1;
+    const T bits = 8 * type.width();
+    if (shift == Shift::RotateLeft || shift == Shift::RotateRight) {
+        return vectorKernel([bits, flip = shift == Shift::RotateLeft ? T{0} : ~T{0}, own = ~T{0} >> (kLast + 1 - bits)](
+                                T x, T count) -> T {
+            const T by = ((count ^ flip) - flip) & (bits - 1);
+            return (x << by) | ((x & own) >> ((bits - by) & (bits - 1)));
         });
+    }
+    const Kernel kernel =
+        shift == Shift::Left
+            ? vectorKernel([bits](T x, T count) -> T { return count < bits ? x << (count & kLast) : 0; })
+            : vectorKernel([bits, signs = hasSign(type) ? ~T{0} : T{0}](T x, T count) -> T {
+                  const T sign = (T{0} - (x >> kLast)) & signs;
+                  return count < bits ? ((x ^ sign) >> (count & kLast)) ^ sign : 0;
+              });
+    return mayBeNegative ? withCountsBelow<T>(
+                               T{1} << kLast, [](Int64 count) { checkShift(std::min<Int64>(count, -1)); }, kernel)
+                         : kernel;
+}
+
+/// Casts both arguments to an unsigned T that holds `width` bytes, and binds the kernel that `make` gives for it.
+ExprPtr bindOnWords(Call& call, size_t width, std::optional<DataType> result, auto make) {
+    const DataType word = DataType::integer(false, std::max(width, sizeof(UInt32)));
+    call.castAll(word);
+    if (word.is(TypeId::UInt32)) return call.returns(result.value_or(word), make.template operator()<UInt32>());
+    return call.returns(result.value_or(word), word.is(TypeId::UInt64) ? make.template operator()<UInt64>()
+                                                                       : make.template operator()<UInt128>());
 }
 
 Binding shifting(Shift shift) {
     return [shift](Call& call) {
         if (call.type(0).isText() && shift <= Shift::Right) return bindTextShift(call, shift == Shift::Left);
         const DataType type = bindBitOperands(call);
-        const DataType wide = DataType::integer(false, std::max(type.width(), sizeof(UInt64)));
-        call.cast(0, wide);
-        call.cast(1, TypeId::Int64);
-        const Kernel kernel =
-            wide.is(TypeId::UInt64) ? shiftKernel<UInt64>(shift, type) : shiftKernel<UInt128>(shift, type);
-        return convertTo(call, call.returns(wide, kernel), type);
+        const bool mayBeNegative = hasSign(call.type(1));
+        return convertTo(
+            call,
+            bindOnWords(call, type.width(), {}, [&]<class T>() { return shiftKernel<T>(shift, type, mayBeNegative); }),
+            type);
     };
 }
 
 ExprPtr bindBitTest(Call& call) {
     for (size_t i = 0; i < 2; ++i) call.require(i, call.type(i).isInteger(), "an integer");
-    call.cast(1, TypeId::Int64);
-    return call.returns(TypeId::UInt8, rowKernel([](std::string_view bytes, Int64 bit) {
-                            if (bit < 0 || bit >= 8 * std::ssize(bytes)) {
-                                fail(ErrorCode::PARAMETER_OUT_OF_BOUND, "A number of {} bits has no bit {}",
-                                     8 * bytes.size(), bit);
-                            }
-                            return ((bytes[bit / 8] >> (bit % 8)) & 1) != 0;
-                        }));
+    const size_t bits = 8 * call.type(0).width();
+    const auto refuse = [bits](Int64 bit) {
+        fail(ErrorCode::PARAMETER_OUT_OF_BOUND, "A number of {} bits has no bit {}", bits, bit);
+    };
+    return bindOnWords(call, std::max(call.type(0).width(), call.type(1).width()), TypeId::UInt8, [&]<class T>() {
+        return withCountsBelow<T>(bits, refuse, vectorKernel([](T x, T bit) -> UInt8 { return (x >> bit) & 1; }));
+    });
 }
 
 Binding bitTests(std::string_view connective) {
@@ -143,13 +171,18 @@ Binding bitTests(std::string_view connective) {
 ExprPtr bindBitCount(Call& call) {
     const DataType type = call.type(0);
     call.require(0, type.isInteger() || type.isFloat() || type.isText(), "a number or a string");
-    ExprPtr count = call.returns(TypeId::UInt64, rowKernel([](std::string_view bytes) {
-                                     UInt64 ones = 0;
-                                     for (const char byte : bytes) ones += std::popcount(static_cast<UInt8>(byte));
-                                     return ones;
-                                 }));
-    if (type.isString()) return count;
-    return convertTo(call, count, type.isText() ? TypeId::UInt16 : TypeId::UInt8);
+    if (!type.isText()) {
+        return call.returns(TypeId::UInt8, dispatchWidth(type.width(), []<class T>() {
+                                return rowKernel([](T x) -> UInt8 { return std::popcount(x); });
+                            }));
+    }
+    const ExprPtr count = call.returns(TypeId::UInt64, rowKernel([](std::string_view bytes) {
+                                           UInt64 ones = 0;
+                                           for (const char byte : bytes)
+                                               ones += std::popcount(static_cast<UInt8>(byte));
+                                           return ones;
+                                       }));
+    return type.isString() ? count : convertTo(call, count, TypeId::UInt16);
 }
 
 ExprPtr bindHammingDistance(Call& call) {
@@ -161,12 +194,9 @@ ExprPtr bindHammingDistance(Call& call) {
 
 ExprPtr bindByteSwap(Call& call) {
     call.require(0, call.type(0).isInteger(), "an integer");
-    return call.returns(call.type(0), [](const KernelInput& input) {
-        const ColumnPtr column = input.flat(0);
-        PodVector<char> bytes{std::span(allBytes(*column))};
-        for (char* at = bytes.begin(); at != bytes.end(); at += column->width()) std::reverse(at, at + column->width());
-        return withBytes(*column, std::move(bytes));
-    });
+    return call.returns(call.type(0), dispatchWidth(call.type(0).width(), []<class T>() {
+                            return rowKernel([](T x) { return std::byteswap(x); });
+                        }));
 }
 
 void define(FunctionRegistry& registry) {

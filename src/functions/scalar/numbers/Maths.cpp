@@ -1,6 +1,6 @@
+#include <bitset>
 #include <numbers>
 
-#include "base/Vectorize.h"
 #include "expression/RowKernel.h"
 #include "functions/scalar/numbers/Operators.h"
 #include "types/Decimal.h"
@@ -20,25 +20,8 @@ Binding binary(Float64 (*compute)(Float64, Float64)) {
     return perRow([compute](Float64 a, Float64 b) { return compute(a, b); });
 }
 
-Binding floatTest(bool (*test)(Float64)) {
-    return perRow([test](Float64 x) { return test(x); });
-}
-
 Binding constant(Float64 value) {
     return [value](Call& /*call*/) { return makeConstant(TypeId::Float64, Value(value)); };
-}
-
-ExprPtr bindSqrt(Call& call) {
-    requireNumbers(call);
-    call.castAll(TypeId::Float64);
-    return call.returns(TypeId::Float64, [](const KernelInput& input) {
-        const ColumnPtr column = input.flat(0);
-        PodVector<Float64> roots(input.rows);
-        vectorized([in = column->values<Float64>(), out = roots.data()] {
-            for (size_t row = 0; row < in.size(); ++row) out[row] = std::sqrt(in[row]);
-        });
-        return Column::fixed(std::move(roots));
-    });
 }
 
 /// A whole power is the float nearest to it, which std::pow does not promise.
@@ -53,20 +36,23 @@ Float64 tenToThe(Float64 exponent) {
 
 /// Powers that do not fit are the greatest UInt64.
 Binding integerPower(UInt64 base) {
-    return perRow([base](Float64 exponent) {
-        UInt64 power = exponent < 0 ? 0 : 1;
-        for (int done = 1; done <= exponent; ++done) {
-            if (__builtin_mul_overflow(power, base, &power)) return ~UInt64{0};
-        }
-        return power;
+    // The power is at one more than its exponent, after the 0 that a negative one gives.
+    std::array<UInt64, 66> powers{0, 1};
+    for (size_t i = 2; i < powers.size(); ++i)
+        powers[i] = powers[i - 1] > ~UInt64{0} / base ? ~UInt64{0} : powers[i - 1] * base;
+    return perRow([powers](Float64 exponent) {
+        return powers[exponent < 0 ? 0 : static_cast<Int32>(std::min(exponent >= 0 ? exponent : 0, 64.0)) + 1];
     });
 }
 
 UInt64 factorial(Int64 n) {
-    if (n > 20) fail(ErrorCode::BAD_ARGUMENTS, "The factorial of {} does not fit 64 bits", n);
-    UInt64 product = 1;
-    for (; n > 1; --n) product *= n;
-    return product;
+    static constexpr auto kProducts = [] {
+        std::array<UInt64, 21> products{1};
+        for (size_t i = 1; i < products.size(); ++i) products[i] = products[i - 1] * i;
+        return products;
+    }();
+    if (n >= std::ssize(kProducts)) fail(ErrorCode::BAD_ARGUMENTS, "The factorial of {} does not fit 64 bits", n);
+    return kProducts[std::max<Int64>(n, 0)];
 }
 
 /// Miller and Rabin's test, with bases that make it exact for 64 bits.
@@ -88,6 +74,15 @@ bool isPrime(UInt64 n) {
     return true;
 }
 
+std::bitset<1 << 16> sieve() {
+    std::bitset<1 << 16> primes;
+    primes.set().reset(0).reset(1);
+    for (size_t n = 2; n * n < primes.size(); ++n) {
+        for (size_t multiple = n * n; primes[n] && multiple < primes.size(); multiple += n) primes.reset(multiple);
+    }
+    return primes;
+}
+
 ExprPtr bindWidthBucket(Call& call) {
     call.require(3, call.type(3).isUnsigned(), "an unsigned integer");
     const DataType result = DataType::integer(false, nextWidth(call.type(3).width()));
@@ -107,11 +102,13 @@ ExprPtr bindCountDigits(Call& call) {
     call.require(0, type.isInteger() || type.isDecimal(), "an integer or a decimal");
     const DataType stored = DataType::integer(hasSign(type), type.width()).nullable(call[0]->type.isNullable());
     call.replace(0, call.apply("abs", {relabel(call[0], stored)}));
-    return bindRows(call, [](UInt128 x) {
-        UInt8 digits = 1;
-        while (digits < kPowersOfTen.size() && x >= powerOfTen<UInt128>(digits)) ++digits;
-        return digits;
-    });
+    const auto count = []<class T>(T x) -> UInt8 {
+        // 1233 / 4096 is just under the logarithm of 2.
+        const unsigned fewer = std::bit_width(x | 1) * 1233 / 4096;
+        return fewer + ((x | 1) >= powerOfTen<T>(fewer) ? 1 : 0);
+    };
+    if (type.width() <= sizeof(UInt64)) return bindRows(call, [count](UInt64 x) { return count(x); });
+    return bindRows(call, [count](UInt128 x) { return count(x); });
 }
 
 void defineTrigonometry(FunctionRegistry& registry) {
@@ -131,11 +128,11 @@ void defineTrigonometry(FunctionRegistry& registry) {
     registry.add(
         {"hypot*", "a, b", "The hypotenuse of a right triangle.", "hypot(3, 4) => 5", {2}, binary(std::hypot)});
     registry.add(
-        {"degrees*", "x", "An angle in radians, as degrees.", "degrees(pi()) => 180", {1}, unary([](Float64 x) {
+        {"degrees*", "x", "An angle in radians, as degrees.", "degrees(pi()) => 180", {1}, perVector([](Float64 x) {
              return x * (180 / std::numbers::pi);
          })});
     registry.add(
-        {"radians*", "x", "An angle in degrees, as radians.", "radians(180) = pi() => 1", {1}, unary([](Float64 x) {
+        {"radians*", "x", "An angle in degrees, as radians.", "radians(180) = pi() => 1", {1}, perVector([](Float64 x) {
              return x * (std::numbers::pi / 180);
          })});
     registry.add({"pi*", "", "The number π.", "pi() => 3.141592653589793", {0}, constant(std::numbers::pi)});
@@ -154,7 +151,8 @@ void definePowers(FunctionRegistry& registry) {
     registry.add({"log2*", "x", "The logarithm to base 2.", "log2(8) => 3", {1}, unary(std::log2)});
     registry.add({"log10*", "x", "The logarithm to base 10.", "log10(100) => 2", {1}, unary(std::log10)});
     registry.add({"log1p", "x", "log(1 + x), accurate for small `x`.", "log1p(0) => 0", {1}, unary(std::log1p)});
-    registry.add({"sqrt*", "x", "The square root.", "sqrt(9) => 3", {1}, bindSqrt});
+    registry.add(
+        {"sqrt*", "x", "The square root.", "sqrt(9) => 3", {1}, perVector([](Float64 x) { return std::sqrt(x); })});
     registry.add({"cbrt", "x", "The cube root.", "cbrt(8) => 2", {1}, unary(std::cbrt)});
     registry.add({"erf", "x", "The error function.", "erf(0) => 0", {1}, unary(std::erf)});
     registry.add({"erfc", "x", "1 - erf(x), accurate for large `x`.", "erfc(0) => 1", {1}, unary(std::erfc)});
@@ -171,26 +169,33 @@ void definePowers(FunctionRegistry& registry) {
 void define(FunctionRegistry& registry) {
     defineTrigonometry(registry);
     definePowers(registry);
-    registry.add({"sign*", "x", "-1, 0 or 1.", "sign(-7) => -1", {1}, perRow([](Float64 x) -> Int8 {
+    registry.add({"sign*", "x", "-1, 0 or 1.", "sign(-7) => -1", {1}, perVector([](Float64 x) -> Int8 {
                       if (x == 0) return 0;
                       return x < 0 ? -1 : 1;
                   })});
+    registry.add({"min2*",
+                  "a, b",
+                  "The smaller number, as a Float64.",
+                  "min2(1, 2) => 1",
+                  {2},
+                  perVector([](Float64 a, Float64 b) { return a < b ? a : b; })});
+    registry.add({"max2*",
+                  "a, b",
+                  "The larger number, as a Float64.",
+                  "max2(1, 2) => 2",
+                  {2},
+                  perVector([](Float64 a, Float64 b) { return a > b ? a : b; })});
+    registry.add({"isNaN", "x", "Whether `x` is not a number.", "isNaN(0 / 0) => 1", {1}, perVector([](Float64 x) {
+                      return std::isnan(x);
+                  })});
     registry.add(
-        {"min2*", "a, b", "The smaller number, as a Float64.", "min2(1, 2) => 1", {2}, binary([](Float64 a, Float64 b) {
-             return a < b ? a : b;
+        {"isInfinite", "x", "Whether `x` is infinite.", "isInfinite(1 / 0) => 1", {1}, perVector([](Float64 x) {
+             return std::isinf(x);
          })});
     registry.add(
-        {"max2*", "a, b", "The larger number, as a Float64.", "max2(1, 2) => 2", {2}, binary([](Float64 a, Float64 b) {
-             return a > b ? a : b;
+        {"isFinite", "x", "Whether `x` is neither infinite nor NaN.", "isFinite(1) => 1", {1}, perVector([](Float64 x) {
+             return std::isfinite(x);
          })});
-    registry.add({"isNaN", "x", "Whether `x` is not a number.", "isNaN(0 / 0) => 1", {1}, floatTest(std::isnan)});
-    registry.add({"isInfinite", "x", "Whether `x` is infinite.", "isInfinite(1 / 0) => 1", {1}, floatTest(std::isinf)});
-    registry.add({"isFinite",
-                  "x",
-                  "Whether `x` is neither infinite nor NaN.",
-                  "isFinite(1) => 1",
-                  {1},
-                  floatTest(std::isfinite)});
     registry.add({"ifNotFinite",
                   "x, otherwise",
                   "`x` if it is finite, and else `otherwise`.",
@@ -212,7 +217,8 @@ void define(FunctionRegistry& registry) {
                   [](Call& call) {
                       call.require(0, call.type(0).isUnsigned() && call.type(0).width() <= sizeof(UInt64),
                                    "at most a UInt64");
-                      return bindRows(call, [](UInt64 n) { return isPrime(n); });
+                      static const auto small = sieve();
+                      return bindRows(call, [](UInt64 n) { return n < small.size() ? small[n] : isPrime(n); });
                   }});
     registry.add({"widthBucket width_bucket*",
                   "x, low, high, count",

@@ -29,13 +29,20 @@ Generator& generator() {
     return ofThread;
 }
 
-ColumnPtr randomBytes(size_t rows, size_t width) {
-    PodVector<char> bytes(rows * width);
-    Generator& next = generator();
+/// Of padded memory.
+void fillRandom(std::span<char> bytes) {
+    // A copy stays in a register.
+    Generator next = generator();
     for (size_t at = 0; at < bytes.size(); at += sizeof(UInt64)) {
         const UInt64 bits = next();
         std::memcpy(&bytes[at], &bits, sizeof(bits));
     }
+    generator() = next;
+}
+
+ColumnPtr randomBytes(size_t rows, size_t width) {
+    PodVector<char> bytes(rows * width);
+    fillRandom(bytes);
     return Column::fixed(std::move(bytes), width);
 }
 
@@ -72,25 +79,48 @@ Float64 draw(Parameters... parameters) {
     return static_cast<Float64>(Standard(parameters...)(generator()));
 }
 
-Float64 canonical() { return std::ldexp(static_cast<Float64>(generator()() >> 11), -53); }
+Float64 canonical() { return static_cast<Float64>(static_cast<Int64>(generator()() >> 11)) * 0x1p-53; }
 
-Binding randomText(void (*append)(Text&)) {
-    return [append](Call& call) {
+/// `fill` is given the lengths of all rows, and makes their text.
+Binding randomText(ColumnPtr (*fill)(std::span<const UInt64> lengths)) {
+    return [fill](Call& call) {
         bindCount(call, 0);
-        const Kernel kernel = rowKernel([append](Text& out, UInt64 length) {
-            checkTextSize(length);
-            for (; length > 0; --length) append(out);
-        });
+        const Kernel kernel = [fill](const KernelInput& input) {
+            const ColumnPtr lengths = input.flat(0);
+            checkTextSize(std::ranges::max(lengths->values<UInt64>()));
+            return fill(lengths->values<UInt64>());
+        };
         return call.returns(TypeId::String, kernel, {.deterministic = false});
     };
 }
 
-void appendRandomCharacter(Text& out) {
+template <bool Printable>
+ColumnPtr randomStrings(std::span<const UInt64> lengths) {
+    PodVector<UInt64> offsets(lengths.size() + 1);
+    offsets[0] = 0;
+    std::inclusive_scan(lengths.begin(), lengths.end(), offsets.begin() + 1);
+    Text chars(offsets.back() * (Printable ? sizeof(UInt16) : 1));
+    fillRandom(chars);
+    if constexpr (Printable) {
+        const auto* words = reinterpret_cast<const UInt16*>(chars.data());
+        chars.resize(offsets.back());
+        for (char& byte : chars) byte = static_cast<char>(' ' + ((*words++ * ('~' - ' ' + 1)) >> 16));
+    }
+    return Column::strings(std::move(offsets), std::move(chars));
+}
+
+ColumnPtr randomCharacters(std::span<const UInt64> lengths) {
     constexpr UInt64 kFirstSurrogate = 0xD800;
     constexpr UInt64 kSurrogates = 0x800;
     constexpr UInt64 kCodePoints = 0x110000;
-    const UInt64 index = generator()() % (kCodePoints - kSurrogates);
-    appendCodePoint(out, static_cast<Int32>(index < kFirstSurrogate ? index : index + kSurrogates));
+    TextWriter out(lengths.size());
+    for (size_t row = 0; row < lengths.size(); out.endRow(row++)) {
+        for (UInt64 left = lengths[row]; left > 0; --left) {
+            const UInt64 index = generator()() % (kCodePoints - kSurrogates);
+            appendCodePoint(out.text(), static_cast<Int32>(index < kFirstSurrogate ? index : index + kSurrogates));
+        }
+    }
+    return out.finish();
 }
 
 void defineDistributions(FunctionRegistry& registry) {
@@ -181,20 +211,19 @@ void define(FunctionRegistry& registry) {
                   "A string of random bytes.",
                   "length(randomString(4)) => 4",
                   {1, 2},
-                  randomText([](Text& out) { out.push_back(static_cast<char>(generator()())); })});
-    registry.add(
-        {"randomPrintableASCII",
-         "length",
-         "A string of random printable ASCII.",
-         "length(randomPrintableASCII(4)) => 4",
-         {1, 2},
-         randomText([](Text& out) { out.push_back(static_cast<char>(' ' + (generator()() % ('~' - ' ' + 1)))); })});
+                  randomText(randomStrings<false>)});
+    registry.add({"randomPrintableASCII",
+                  "length",
+                  "A string of random printable ASCII.",
+                  "length(randomPrintableASCII(4)) => 4",
+                  {1, 2},
+                  randomText(randomStrings<true>)});
     registry.add({"randomStringUTF8",
                   "length",
                   "A string of random code points.",
                   "lengthUTF8(randomStringUTF8(4)) => 4",
                   {1, 2},
-                  randomText(appendRandomCharacter)});
+                  randomText(randomCharacters)});
 }
 
 const FunctionFamily kFamily("Random", define);

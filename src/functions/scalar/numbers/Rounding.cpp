@@ -30,6 +30,23 @@ Kernel roundFloats(Rounding mode) {
     });
 }
 
+/// As roundFloats(), for a constant number of places from 0 to 18.
+template <class T>
+Kernel roundFloatsTo(Rounding mode, unsigned places) {
+    // Each mode corrects the nearest whole number by one, or not at all.
+    const auto whole = [mode](T x) {
+        const T nearest = std::nearbyint(x);
+        const bool falls = mode == Rounding::Down || (mode == Rounding::TowardsZero && x > 0);
+        const bool rises = mode == Rounding::Up || (mode == Rounding::TowardsZero && x < 0);
+        return std::copysign(nearest - (falls && nearest > x ? 1 : 0) + (rises && nearest < x ? 1 : 0), x);
+    };
+    if (places == 0) return vectorKernel([whole](T x) { return whole(x); });
+    return vectorKernel([whole, unit = static_cast<T>(powerOfTen<Float64>(places))](T x) {
+        const T rounded = whole(x * unit) / unit;
+        return std::isfinite(x * unit) ? rounded : x;
+    });
+}
+
 /// Of an integer, or a decimal's unscaled one.
 template <class T>
 Kernel roundIntegers(Rounding mode, const DataType& type) {
@@ -38,13 +55,13 @@ Kernel roundIntegers(Rounding mode, const DataType& type) {
         if (places >= scale) return x;
         if (places < scale - digits) return 0;
         const T unit = powerOfTen<T>(scale - places);
-        const T rest = x % unit;
-        const auto beyondHalf = magnitude(rest) <=> static_cast<Unsigned<T>>(unit / 2);
-        bool away = rest != 0 && mode == (x < 0 ? Rounding::Down : Rounding::Up);
-        if (mode == Rounding::Nearest) away = beyondHalf >= 0;
-        if (mode == Rounding::HalfToEven) away = beyondHalf > 0 || (beyondHalf == 0 && x / unit % 2 != 0);
-        if (!away) return x - rest;
-        return x < 0 ? x - rest - unit : x - rest + unit;
+        const T quotient = x / unit;
+        const Unsigned<T> rest = magnitude<T>(x - (quotient * unit));
+        // The least remainder that rounds away from zero.
+        auto least = static_cast<Unsigned<T>>(mode == (x < 0 ? Rounding::Down : Rounding::Up) ? 1 : unit);
+        if (mode == Rounding::Nearest) least = unit / 2;
+        if (mode == Rounding::HalfToEven) least = (unit / 2) + 1 - (quotient & 1);
+        return (quotient + (T{rest >= least} * (x < 0 ? -1 : 1))) * unit;
     });
 }
 
@@ -55,6 +72,12 @@ Binding rounding(Rounding mode) {
         if (call.size() == 1) call.append(unsignedLiteral(0));
         call.require(1, call.type(1).isInteger(), "an integer");
         call.cast(1, TypeId::Int64);
+        if (type.isFloat() && call.isConstant(1) && !call[1]->value().isNull()) {
+            if (const auto places = call[1]->value().as<Int64>(); places >= 0 && places <= 18) {
+                return call.returns(
+                    type, (type.is(TypeId::Float32) ? roundFloatsTo<Float32> : roundFloatsTo<Float64>)(mode, places));
+            }
+        }
         if (type.is(TypeId::Float32)) return call.returns(type, roundFloats<Float32>(mode));
         if (type.is(TypeId::Float64)) return call.returns(type, roundFloats<Float64>(mode));
         const size_t width = std::max(type.width(), sizeof(Int64));
@@ -76,7 +99,11 @@ ExprPtr bindRoundToExp2(Call& call) {
         const auto power = [](Float64 x) {
             return std::bit_cast<Float64>(std::bit_cast<UInt64>(x) & kSignAndExponent);
         };
-        return convertTo(call, bindRows(call, power), type);
+        return convertTo(call, perVector(power)(call), type);
+    }
+    if (type.width() <= sizeof(UInt32)) {
+        // A Float64 holds these exactly.
+        return convertTo(call, call.apply("roundToExp2", {call.apply("max2", {call[0], unsignedLiteral(0)})}), type);
     }
     const auto power = [isSigned = hasSign(type)](UInt128 x) {
         return isSigned && static_cast<Int128>(x) < 0 ? 0 : std::bit_floor(x);

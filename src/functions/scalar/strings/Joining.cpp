@@ -2,46 +2,26 @@
 
 #include "columns/ColumnBuilder.h"
 #include "functions/scalar/Composition.h"
+#include "functions/scalar/containers/Arrays.h"
 #include "functions/scalar/strings/Text.h"
 
 namespace millrace {
 namespace {
 
-/// A String column in any encoding, read with little work for each row.
-class Piece {
-public:
-    explicit Piece(const Column& column)
-        : chars_(column.cell(0).column.chars()),
-          offsets_(column.cell(0).column.offsets().data()),
-          codes_(column.isCoded() ? column.codes().data() : nullptr),
-          rowMask_(column.isConstant() ? 0 : ~size_t{0}) {}
-
-    std::string_view operator[](size_t row) const {
-        const UInt64* at = offsets_ + (codes_ != nullptr ? codes_[row] : row & rowMask_);
-        return {chars_ + at[0], at[1] - at[0]};
-    }
-
-private:
-    const char* chars_;
-    const UInt64* offsets_;
-    const UInt32* codes_;
-    size_t rowMask_;
-};
-
 ColumnPtr concatenateRows(const KernelInput& input) {
-    std::vector<Piece> pieces;
+    std::vector<TextRows> pieces;
     PodVector<UInt64> offsets(input.rows + 1, 0);
     for (const ColumnPtr& column : input.columns) {
-        const Piece piece = pieces.emplace_back(*column);
+        const TextRows piece = pieces.emplace_back(*column);
         std::span<UInt64> lengths(offsets.data() + 1, input.rows);
         for (size_t row = 0; row < lengths.size(); ++row) lengths[row] += piece[row].size();
     }
     std::inclusive_scan(offsets.begin(), offsets.end(), offsets.begin());
     Text chars(offsets.back());
     char* out = chars.data();
-    const std::span<const Piece> all = pieces;
+    const std::span<const TextRows> all = pieces;
     for (size_t row = 0, rows = input.rows; row < rows; ++row) {
-        for (const Piece& piece : all) out = copyPadded(piece[row], out);
+        for (const TextRows& piece : all) out = copyPadded(piece[row], out);
     }
     return Column::strings(std::move(offsets), std::move(chars));
 }
@@ -99,20 +79,38 @@ ExprPtr bindArrayStringConcat(Call& call) {
     }
     if (call.size() == 1) call.append(stringLiteral(""));
     requireText(call, 1);
-    return call.returns(TypeId::String, buildingKernel(TypeId::String, [](const InputRow& row, ColumnBuilder& out) {
-                            bool first = true;
-                            for (const std::string_view element : row.texts(0)) {
-                                if (!std::exchange(first, false)) appendPadded(out.bytes(), row.text(1));
-                                appendPadded(out.bytes(), element);
-                            }
-                            out.endString();
-                        }));
+    return call.returns(TypeId::String, [](const KernelInput& input) {
+        const ArrayView arrays(input[0]);
+        const ColumnPtr strings = removeNullable(arrays.elements());
+        const UInt8* nulls = arrays.elements()->isNullable() ? arrays.elements()->nulls().data() : nullptr;
+        const TextRows elements(*strings);
+        const TextRows separators(input[1]);
+        TextWriter out(input.rows);
+        for (size_t row = 0; row < input.rows; out.endRow(row++)) {
+            const Extent own = arrays[row];
+            const std::string_view separator = separators[row];
+            size_t trailing = 0;
+            for (UInt32 i = own.begin; i < own.end; ++i) {
+                if (nulls != nullptr && nulls[i] != 0) continue;
+                const std::string_view element = elements[i];
+                copyPadded(separator, copyPadded(element, out.text().extend(element.size() + separator.size())));
+                trailing = separator.size();
+            }
+            out.text().resize(out.text().size() - trailing);
+        }
+        return out.finish();
+    });
 }
 
 void repeat(Text& out, std::string_view text, Int64 times) {
     if (times <= 0 || text.empty()) return;
     checkTextSize(UInt128{text.size()} * times);
-    for (char* to = out.extend(text.size() * times); times > 0; --times) to = copyPadded(text, to);
+    char* to = out.extend(text.size() * times);
+    if (text.size() == 1) {
+        fillPadded(to, times, text[0]);
+        return;
+    }
+    for (; times > 0; --times) to = copyPadded(text, to);
 }
 
 Binding padding(bool left, TextUnit unit) {
@@ -121,14 +119,14 @@ Binding padding(bool left, TextUnit unit) {
         return bindRows(call, [=](Text& out, std::string_view text, UInt64 length, std::string_view filler) {
             checkTextSize(length);
             const size_t present = textLength(text, unit);
-            if (present >= length) return out.append(text.substr(0, offsetFromStart(text, length, unit)));
+            if (present >= length) return appendPadded(out, text.substr(0, offsetFromStart(text, length, unit)));
             static constexpr std::array<char, kPadding> kSpace{' '};
             if (textLength(filler, unit) == 0) filler = {kSpace.data(), 1};
             const size_t step = textLength(filler, unit);
-            if (!left) out.append(text);
+            if (!left) appendPadded(out, text);
             repeat(out, filler, static_cast<Int64>((length - present) / step));
-            out.append(filler.substr(0, offsetFromStart(filler, (length - present) % step, unit)));
-            if (left) out.append(text);
+            appendPadded(out, filler.substr(0, offsetFromStart(filler, (length - present) % step, unit)));
+            if (left) appendPadded(out, text);
         });
     };
 }
@@ -199,7 +197,7 @@ void define(FunctionRegistry& registry) {
                   {2},
                   perRow([](Text& out, std::string_view text, std::string_view last) {
                       if (last.size() != 1) fail(ErrorCode::BAD_ARGUMENTS, "The trailing character must be one byte");
-                      out.append(text);
+                      appendPadded(out, text);
                       if (!text.empty() && !text.ends_with(last)) out.append(last);
                   })});
 }

@@ -48,12 +48,13 @@ void define(FunctionRegistry& registry) {
                   "length('größe') => 7",
                   {1},
                   bindLength});
-    registry.add({"lengthUTF8 CHAR_LENGTH* CHARACTER_LENGTH*",
-                  "text",
-                  "The characters in a UTF-8 string.",
-                  "lengthUTF8('größe') => 5",
-                  {1},
-                  perRow([](std::string_view text) -> UInt64 { return textLength(text, TextUnit::Character); })});
+    registry.add(
+        {"lengthUTF8 CHAR_LENGTH* CHARACTER_LENGTH*",
+         "text",
+         "The characters in a UTF-8 string.",
+         "lengthUTF8('größe') => 5",
+         {1},
+         perRow([](std::string_view text) -> UInt64 { return isAscii(text) ? text.size() : countCharacters(text); })});
     registry.add({"empty",
                   "x",
                   "Whether a string, array or map has nothing in it, or a UUID or address is all zeros.",

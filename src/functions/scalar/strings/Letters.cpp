@@ -12,23 +12,43 @@ namespace millrace {
 namespace {
 
 /// Flips the case of the 26 letters from `first` on.
+ColumnPtr flipCase(const Column& column, char first) {
+    Text bytes(allBytes(column).size());
+    vectorized([first, in = allBytes(column), out = bytes.data()] {
+        for (size_t i = 0; i < in.size(); ++i)
+            out[i] = static_cast<char>(in[i] ^ (static_cast<UInt8>(in[i] - first) < 26 ? 0x20 : 0));
+    });
+    return withBytes(column, std::move(bytes));
+}
+
 Binding asciiCase(char first) {
     return [first](Call& call) {
         requireText(call, 0);
-        return call.returns(call.type(0), [first](const KernelInput& input) {
-            const ColumnPtr column = input.flat(0);
-            Text bytes(allBytes(*column).size());
-            vectorized([first, in = allBytes(*column), out = bytes.data()] {
-                for (size_t i = 0; i < in.size(); ++i)
-                    out[i] = static_cast<char>(in[i] ^ (static_cast<UInt8>(in[i] - first) < 26 ? 0x20 : 0));
-            });
-            return withBytes(*column, std::move(bytes));
+        return call.returns(call.type(0),
+                            [first](const KernelInput& input) { return flipCase(*input.flat(0), first); });
+    };
+}
+
+/// Binds a function of UTF-8 text that does no more to ASCII than flipCase() from `first`, or nothing if that is 0.
+template <class Row>
+Binding beyondAscii(char first, Row change) {
+    return [=](Call& call) {
+        requireText(call, 0);
+        return call.returns(TypeId::String, [first, general = rowKernel(change)](const KernelInput& input) {
+            ColumnPtr strings = flatStrings(input.columns[0]);
+            if (!isAscii(allBytes(*strings))) return general(input);
+            return first == 0 ? strings : flipCase(*strings, first);
         });
     };
 }
 
 bool isLetter(Int32 code) {
     return utf8proc_category(code) >= UTF8PROC_CATEGORY_LU && utf8proc_category(code) <= UTF8PROC_CATEGORY_LO;
+}
+
+bool isInWord(Int32 code) {
+    if (code < 0x80) return code > 0 && absl::ascii_isalnum(code);
+    return isLetter(code) || utf8proc_category(code) == UTF8PROC_CATEGORY_ND;
 }
 
 enum class Case : UInt8 { Lower, Upper, Title };
@@ -49,15 +69,17 @@ void appendLower(Text& out, Int32 code, Int32 previous, std::string_view rest) {
     appendCodePoint(out, finalSigma ? U'ς' : utf8proc_tolower(code));
 }
 
-void changeCase(Text& out, std::string_view text, Case wanted, TextUnit unit) {
+void changeCase(Text& out, std::string_view text, Case wanted) {
     for (Int32 previous = 0; !text.empty();) {
-        const std::string_view character = takeUnit(text, absl::ascii_isascii(text[0]) ? TextUnit::Byte : unit);
-        const Int32 code = absl::ascii_isascii(character[0]) ? character[0] : codePointOf(character);
-        const bool upper = wanted == Case::Upper || (wanted == Case::Title && !isLetter(previous) &&
-                                                     utf8proc_category(previous) != UTF8PROC_CATEGORY_ND);
-        if (absl::ascii_isascii(character[0])) {
-            out.push_back(upper ? absl::ascii_toupper(code) : absl::ascii_tolower(code));
-        } else if (code < 0) {
+        const bool upper = wanted == Case::Upper || (wanted == Case::Title && !isInWord(previous));
+        if (absl::ascii_isascii(text[0])) {
+            previous = static_cast<UInt8>(takeUnit(text, TextUnit::Byte)[0]);
+            out.push_back(upper ? absl::ascii_toupper(previous) : absl::ascii_tolower(previous));
+            continue;
+        }
+        const std::string_view character = takeUnit(text, TextUnit::Character);
+        const Int32 code = codePointOf(character);
+        if (code < 0) {
             out.append(character);
         } else if (upper) {
             appendUpper(out, code, wanted);
@@ -68,8 +90,46 @@ void changeCase(Text& out, std::string_view text, Case wanted, TextUnit unit) {
     }
 }
 
-Binding casing(Case wanted, TextUnit unit) {
-    return perRow([=](Text& out, std::string_view text) { changeCase(out, text, wanted, unit); });
+/// Lower or upper.
+Binding casing(Case wanted) {
+    return beyondAscii(wanted == Case::Lower ? 'A' : 'a',
+                       [=](Text& out, std::string_view text) { changeCase(out, text, wanted); });
+}
+
+ExprPtr bindAsciiTitle(Call& call) {
+    requireText(call, 0);
+    return call.returns(TypeId::String, [](const KernelInput& input) {
+        const ColumnPtr strings = flatStrings(input.columns[0]);
+        const std::string_view in = allBytes(*strings);
+        const auto isAlphabetic = [](char byte) { return static_cast<UInt8>((byte | 0x20) - 'a') < 26; };
+        const auto cased = [=](char byte, char before) {
+            const bool inWord = isAlphabetic(before) || static_cast<UInt8>(before - '0') < 10;
+            return isAlphabetic(byte) ? static_cast<char>((byte & ~0x20) | (inWord ? 0x20 : 0)) : byte;
+        };
+        Text bytes(in.size());
+        char* out = bytes.data();
+        for (size_t i = 1; i < in.size(); ++i) out[i] = cased(in[i], in[i - 1]);
+        // What lies past the end is padding.
+        for (const UInt64 first = strings->offsets()[0]; const UInt64 start : strings->offsets())
+            out[start - first] = cased(strings->chars()[start], ' ');
+        return withBytes(*strings, std::move(bytes));
+    });
+}
+
+/// With all the bytes reversed at once, so is each row, and the rows are in the opposite order.
+ColumnPtr reverseBytes(const KernelInput& input) {
+    const ColumnPtr column = input.flat(0);
+    const std::string_view in = allBytes(*column);
+    Text reversed(in.size());
+    std::ranges::reverse_copy(in, reversed.data());
+    Text bytes(in.size());
+    const TextRows texts(*column);
+    char* out = bytes.data();
+    for (size_t row = 0; row < input.rows; ++row) {
+        const std::string_view text = texts[row];
+        out = copyPadded({reversed.data() + (in.end() - text.end()), text.size()}, out);
+    }
+    return withBytes(*column, std::move(bytes));
 }
 
 ExprPtr reverseTuple(const Call& call) {
@@ -86,9 +146,15 @@ Binding reversing(TextUnit unit) {
         const DataType type = call.type(0);
         if (type.isArray()) return call.apply("arrayReverse", call.arguments());
         if (type.isTuple()) return reverseTuple(call);
-        const ExprPtr reversed = bindRows(call, [unit](Text& out, std::string_view text) {
+        requireText(call, 0);
+        if (unit == TextUnit::Byte) return call.returns(type, reverseBytes);
+        const ExprPtr reversed = bindRows(call, [](Text& out, std::string_view text) {
+            if (isAscii(text)) {
+                std::ranges::reverse_copy(text, out.extend(text.size()));
+                return;
+            }
             for (char* start = out.extend(text.size()); !text.empty();) {
-                const std::string_view first = takeUnit(text, unit);
+                const std::string_view first = takeUnit(text, TextUnit::Character);
                 std::ranges::copy(first, start + text.size());
             }
         });
@@ -106,7 +172,11 @@ void appendNormalized(Text& out, std::string_view text, int options) {
 }
 
 Binding normalizing(int options) {
-    return perRow([options](Text& out, std::string_view text) { appendNormalized(out, text, options); });
+    const bool folds = (options & UTF8PROC_CASEFOLD) != 0;
+    return beyondAscii(folds ? 'A' : 0, [=](Text& out, std::string_view text) {
+        if (!isAscii(text)) return appendNormalized(out, text, options);
+        folds ? changeCase(out, text, Case::Lower) : appendPadded(out, text);
+    });
 }
 
 /// Each run of invalid bytes becomes one replacement character.
@@ -128,7 +198,8 @@ void soundex(Text& out, std::string_view text) {
     std::string code;
     char last = 0;
     for (const char byte : text) {
-        if (!absl::ascii_isalpha(byte) || code.size() == kLength) continue;
+        if (code.size() == kLength) break;
+        if (!absl::ascii_isalpha(byte)) continue;
         const char digit = kCodes[absl::ascii_toupper(byte) - 'A'];
         if (code.empty() || (digit != '0' && digit != last)) code += code.empty() ? absl::ascii_toupper(byte) : digit;
         last = digit;
@@ -143,14 +214,12 @@ void define(FunctionRegistry& registry) {
     };
     add("lower* lcase*", "Makes ASCII letters lower case.", "lower('AbÄ') => abÄ", asciiCase('A'));
     add("upper* ucase*", "Makes ASCII letters upper case.", "upper('Abä') => ABä", asciiCase('a'));
-    add("lowerUTF8", "Makes all letters lower case.", "lowerUTF8('AbÄ') => abä",
-        casing(Case::Lower, TextUnit::Character));
-    add("upperUTF8", "Makes all letters upper case.", "upperUTF8('größe') => GRÖSSE",
-        casing(Case::Upper, TextUnit::Character));
+    add("lowerUTF8", "Makes all letters lower case.", "lowerUTF8('AbÄ') => abä", casing(Case::Lower));
+    add("upperUTF8", "Makes all letters upper case.", "upperUTF8('größe') => GRÖSSE", casing(Case::Upper));
     add("initcap*", "Makes the first ASCII letter of each word upper case, and the others lower.",
-        "initcap('old MILL') => Old Mill", casing(Case::Title, TextUnit::Byte));
+        "initcap('old MILL') => Old Mill", bindAsciiTitle);
     add("initcapUTF8", "As initcap, for all letters.", "initcapUTF8('élan VITAL') => Élan Vital",
-        casing(Case::Title, TextUnit::Character));
+        perRow([](Text& out, std::string_view text) { changeCase(out, text, Case::Title); }));
     add("reverse*", "Reverses the bytes of a string, or the elements of an array or a tuple.", "reverse('abc') => cba",
         reversing(TextUnit::Byte));
     add("reverseUTF8", "Reverses the characters.", "reverseUTF8('aöc') => cöa", reversing(TextUnit::Character));
@@ -170,9 +239,9 @@ void define(FunctionRegistry& registry) {
     add("removeDiacriticsUTF8 removeAccentsUTF8", "Removes accents and other marks.",
         "removeDiacriticsUTF8('café') => cafe", normalizing(UTF8PROC_COMPOSE | UTF8PROC_STRIPMARK));
     add("isValidUTF8", "Whether the bytes are valid UTF-8.", R"(isValidUTF8('\xFF') => 0)",
-        perRow([](std::string_view text) { return simdutf::validate_utf8(text.data(), text.size()); }));
+        perRow([](std::string_view text) { return isValidUtf8(text); }));
     add("isValidASCII isASCII", "Whether all bytes are below 128.", "isValidASCII('é') => 0",
-        perRow([](std::string_view text) { return simdutf::validate_ascii(text.data(), text.size()); }));
+        perRow([](std::string_view text) { return isAscii(text); }));
     add("toValidUTF8", "Replaces each run of invalid bytes with U+FFFD.", R"(toValidUTF8('a\xFF\xFFb') => a�b)",
         perRow([](Text& out, std::string_view text) { appendValid(out, text); }));
     add("soundex*", "The Soundex code, for how an English name sounds.", "soundex('Robert') => R163",

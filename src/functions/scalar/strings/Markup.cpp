@@ -1,8 +1,8 @@
 // Functions on text that has markup in it: XML, HTML, and keys with values.
 
 #include <absl/strings/ascii.h>
-#include <absl/strings/str_replace.h>
 
+#include "base/ByteScan.h"
 #include "columns/ColumnBuilder.h"
 #include "functions/scalar/Composition.h"
 #include "functions/scalar/strings/Text.h"
@@ -56,16 +56,29 @@ bool appendEntity(Text& out, std::string_view name, const Entities& entities) {
 
 Binding decoding(const Entities& (*entities)()) {
     return perRow([entities](Text& out, std::string_view text) {
-        for (size_t at = 0; at < text.size(); ++at) {
-            const size_t end = text[at] == '&' ? text.find_first_of("&;", at + 1) : text.size();
-            if (end < text.size() && text[end] == ';' &&
-                appendEntity(out, text.substr(at + 1, end - at - 1), entities())) {
-                at = end;
+        for (const char *at = text.begin(), *end = text.end(); at != end;) {
+            const char* start = findByte(at, end, '&');
+            appendPadded(out, {at, start});
+            if (start == end) break;
+            at = findByte(start + 1, end, '&', ';');
+            if (at != end && *at == ';' && appendEntity(out, {start + 1, at}, entities())) {
+                ++at;
             } else {
-                out.push_back(text[at]);
+                appendPadded(out, {start, at});
             }
         }
     });
+}
+
+void encodeXml(Text& out, std::string_view text) {
+    constexpr std::string_view kSpecial = "&<>\"'";
+    constexpr auto kEntities = std::to_array<std::string_view>({"&amp;", "&lt;", "&gt;", "&quot;", "&apos;"});
+    for (const char* at = text.begin();; ++at) {
+        const char* plain = std::exchange(at, findByte(at, text.end(), '&', '<', '>', '"', '\''));
+        appendPadded(out, {plain, at});
+        if (at == text.end()) return;
+        out.append(kEntities[kSpecial.find(*at)]);
+    }
 }
 
 /// Removes the text up to and including `end`, or all of it, and returns what came before `end`.
@@ -170,10 +183,7 @@ void define(FunctionRegistry& registry) {
                   "Writes the five special characters of XML as entities.",
                   "encodeXMLComponent('a<b') => a&lt;b",
                   {1},
-                  perRow([](std::string_view text) {
-                      return absl::StrReplaceAll(
-                          text, {{"&", "&amp;"}, {"<", "&lt;"}, {">", "&gt;"}, {"\"", "&quot;"}, {"'", "&apos;"}});
-                  })});
+                  perRow([](Text& out, std::string_view text) { encodeXml(out, text); })});
     registry.add({"decodeXMLComponent",
                   "text",
                   "Replaces XML's entities and numeric references with their characters.",

@@ -17,7 +17,7 @@ namespace {
 namespace hn = hwy::HWY_NAMESPACE;
 
 /// The first match that starts in [from, last], or npos.
-size_t findNeedle(const Needle& needle, const char* text, size_t from, size_t last) {
+HWY_INLINE size_t findNeedle(const Needle& needle, const char* text, size_t from, size_t last) {
     const hn::CappedTag<UInt8, kPadding> tag;
     const Needle::Probes probes = needle.probes();
     const auto passes = [&](const Needle::Probe& probe, size_t at) HWY_ATTR {
@@ -34,6 +34,29 @@ size_t findNeedle(const Needle& needle, const char* text, size_t from, size_t la
     return std::string_view::npos;
 }
 
+/// Appends each row that has a match and, unless `places` is null, the offset in it of the first.
+void findRows(const Needle& needle, const Column& strings, PodVector<UInt32>& rows, PodVector<UInt64>* places) {
+    constexpr size_t kStride = 4;
+    const std::span<const UInt64> offsets = strings.offsets();
+    const char* text = strings.chars();
+    if (offsets.back() - offsets.front() < needle.size()) return;
+    const size_t last = offsets.back() - needle.size();
+    size_t row = 0;
+    for (size_t at = offsets[0]; (at = findNeedle(needle, text, at, last)) != std::string_view::npos;
+         at = offsets[++row]) {
+        while (row + (4 * kStride) < offsets.size() && offsets[row + (4 * kStride)] <= at) row += 4 * kStride;
+        // Counting the rows that end before the match takes fewer branches than stepping over them.
+        for (size_t passed = kStride; passed == kStride; row += passed) {
+            passed = 0;
+            for (size_t i = 1; i <= kStride; ++i)
+                passed += offsets[std::min(row + i, offsets.size() - 1)] <= at ? 1 : 0;
+        }
+        if (at + needle.size() > offsets[row + 1]) continue;
+        rows.push_back(row);
+        if (places != nullptr) places->push_back(at - offsets[row]);
+    }
+}
+
 }  // namespace
 }  // namespace millrace::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
@@ -43,13 +66,18 @@ namespace millrace {
 namespace {
 
 HWY_EXPORT(findNeedle);
+HWY_EXPORT(findRows);
 
 std::string swapCase(std::string_view text, Folding folding) {
     std::string swapped;
     Text other;
     while (!text.empty()) {
-        const std::string_view letter =
-            takeUnit(text, folding == Folding::Ascii ? TextUnit::Byte : TextUnit::Character);
+        if (static_cast<UInt8>(text[0]) < 0x80 || folding == Folding::Ascii) {
+            const char byte = takeUnit(text, TextUnit::Byte)[0];
+            swapped += static_cast<char>(static_cast<UInt8>((byte | 0x20) - 'a') < 26 ? byte ^ 0x20 : byte);
+            continue;
+        }
+        const std::string_view letter = takeUnit(text, TextUnit::Character);
         other.clear();
         if (const Int32 code = codePointOf(letter); code >= 0) {
             const Int32 lower = utf8proc_tolower(code);
@@ -102,21 +130,14 @@ size_t Needle::find(std::string_view haystack, size_t from) const {
     return HWY_DYNAMIC_DISPATCH(findNeedle)(*this, haystack.data(), from, haystack.size() - size());
 }
 
-PodVector<UInt32> Needle::rowsContaining(const Column& strings) const {
-    constexpr size_t kStride = 16;
-    const std::span<const UInt64> offsets = strings.offsets();
-    const std::string_view bytes(strings.chars(), offsets.back());
+PodVector<UInt32> Needle::rowsContaining(const Column& strings, PodVector<UInt64>* offsets) const {
     PodVector<UInt32> rows;
     if (text_.empty()) {
         rows.resize(strings.size());
         std::ranges::iota(rows, 0U);
-        return rows;
-    }
-    size_t row = 0;
-    for (size_t at = find(bytes, offsets[0]); at != std::string_view::npos; at = find(bytes, offsets[++row])) {
-        while (row + kStride < offsets.size() && offsets[row + kStride] <= at) row += kStride;
-        while (offsets[row + 1] <= at) ++row;
-        if (at + size() <= offsets[row + 1]) rows.push_back(row);
+        if (offsets != nullptr) offsets->resize(rows.size(), 0);
+    } else {
+        HWY_DYNAMIC_DISPATCH(findRows)(*this, strings, rows, offsets);
     }
     return rows;
 }

@@ -41,8 +41,9 @@ public:
     /// The offset of the first match at or after `from`, or npos.
     size_t find(std::string_view haystack, size_t from = 0) const;
 
-    /// The rows of a flat String column that have a match, by one search through all its bytes.
-    PodVector<UInt32> rowsContaining(const Column& strings) const;
+    /// The rows of a flat String column that have a match, by one search through all its bytes. `offsets`, if given,
+    /// gets where in each of them the first match is.
+    PodVector<UInt32> rowsContaining(const Column& strings, PodVector<UInt64>* offsets = nullptr) const;
 
 private:
     bool matchesFully(const char* at) const;

@@ -44,11 +44,17 @@ constexpr auto kQuantities = std::to_array<std::string_view>({"",
                                                               "vigintillion"});
 
 Binding inUnits(Names units, Float64 step) {
-    return perRow([=](Float64 amount) {
+    return perRow([=](Text& out, Float64 amount) {
+        constexpr size_t kLongest = 320;
         size_t unit = 0;
         for (; unit + 1 < units.size() && std::abs(amount) >= step; ++unit) amount /= step;
-        return fmt::format("{:.2f}{}{}", std::isnan(amount) ? std::abs(amount) : amount, units[unit].empty() ? "" : " ",
-                           units[unit]);
+        char* to = out.extend(kLongest);
+        to = std::to_chars(to, to + kLongest, std::isnan(amount) ? std::abs(amount) : amount, std::chars_format::fixed,
+                           2)
+                 .ptr;
+        out.resize(to - out.data());
+        if (!units[unit].empty()) out.push_back(' ');
+        out.append(units[unit]);
     });
 }
 
@@ -75,28 +81,28 @@ std::optional<UInt64> parseSize(std::string_view text) {
 
 struct TimeUnit {
     std::string_view plural;
-    /// Other spellings, each between spaces.
-    std::string_view others;
+    /// Other spellings.
+    std::array<std::string_view, 4> others;
     Int64 nanoseconds;
 };
 
 constexpr Int64 kSecond = 1'000'000'000;
 constexpr Int64 kDay = 86400 * kSecond;
-constexpr auto kTimeUnits = std::to_array<TimeUnit>({{"years", " yr y ", 365 * kDay},
-                                                     {"months", " mo ", 61 * kDay / 2},
-                                                     {"weeks", " w ", 7 * kDay},
-                                                     {"days", " d ", kDay},
-                                                     {"hours", " hr h ", 3600 * kSecond},
-                                                     {"minutes", " min m ", 60 * kSecond},
-                                                     {"seconds", " sec s ", kSecond},
-                                                     {"milliseconds", " millisec ms ", 1'000'000},
-                                                     {"microseconds", " microsec μs µs us ", 1000},
-                                                     {"nanoseconds", " nanosec ns ", 1}});
+constexpr auto kTimeUnits = std::to_array<TimeUnit>({{"years", {"yr", "y"}, 365 * kDay},
+                                                     {"months", {"mo"}, 61 * kDay / 2},
+                                                     {"weeks", {"w"}, 7 * kDay},
+                                                     {"days", {"d"}, kDay},
+                                                     {"hours", {"hr", "h"}, 3600 * kSecond},
+                                                     {"minutes", {"min", "m"}, 60 * kSecond},
+                                                     {"seconds", {"sec", "s"}, kSecond},
+                                                     {"milliseconds", {"millisec", "ms"}, 1'000'000},
+                                                     {"microseconds", {"microsec", "μs", "µs", "us"}, 1000},
+                                                     {"nanoseconds", {"nanosec", "ns"}, 1}});
 
 const TimeUnit& timeUnitNamed(std::string_view name) {
     for (const TimeUnit& unit : kTimeUnits) {
         if (unit.plural.starts_with(name) && name.size() + 1 >= unit.plural.size()) return unit;
-        if (unit.others.contains(fmt::format(" {} ", name))) return unit;
+        if (!name.empty() && std::ranges::contains(unit.others, name)) return unit;
     }
     fail(ErrorCode::BAD_ARGUMENTS, "'{}' is not a unit of time, from nanoseconds to years", name);
 }
@@ -112,7 +118,8 @@ void writeTimeDelta(Text& out, Float64 seconds, std::string_view largestName, st
     const bool huge = std::abs(seconds) >= 0x1p53;
     const std::string_view unitOfZero =
         smallest.nanoseconds < kSecond && largest >= kSecond ? "seconds" : smallest.plural;
-    std::vector<std::string> parts;
+    std::array<std::pair<Float64, std::string_view>, kTimeUnits.size()> parts;
+    size_t used = 0;
     for (Int128 rest = huge ? 0 : decimalFromFloat(std::abs(seconds), 9).value_or(0);
          const TimeUnit& unit : kTimeUnits) {
         if (unit.nanoseconds > largest || unit.nanoseconds < smallest.nanoseconds || unit.plural == "weeks") continue;
@@ -121,17 +128,16 @@ void writeTimeDelta(Text& out, Float64 seconds, std::string_view largestName, st
                                    : static_cast<Float64>(whole);
         rest %= unit.nanoseconds;
         if (count == 0) continue;
-        Text digits;
-        writeFloat(count, digits);
-        parts.push_back(fmt::format("{} {}", std::string_view(digits),
-                                    unit.plural.substr(0, unit.plural.size() - (count == 1 ? 1 : 0))));
+        parts[used++] = {count, unit.plural.substr(0, unit.plural.size() - (count == 1 ? 1 : 0))};
         if (huge) break;
     }
-    if (parts.empty()) parts.push_back(fmt::format("0 {}", unitOfZero));
+    if (used == 0) parts[used++] = {0, unitOfZero};
     if (seconds < 0) out.push_back('-');
-    for (size_t i = 0; i < parts.size(); ++i) {
-        if (i > 0) out.append(std::string_view(i + 1 == parts.size() ? " and " : ", "));
-        out.append(parts[i]);
+    for (size_t i = 0; i < used; ++i) {
+        if (i > 0) out.append(std::string_view(i + 1 == used ? " and " : ", "));
+        writeFloat(parts[i].first, out);
+        out.push_back(' ');
+        out.append(parts[i].second);
     }
 }
 
@@ -168,6 +174,9 @@ ExprPtr bindBar(Call& call) {
 ExprPtr bindVisibleWidth(Call& call) {
     call.replace(0, call.apply("ifNull", {call.apply("toString", {call[0]}), stringLiteral("NULL")}));
     return bindRows(call, [](std::string_view text) {
+        if (isAscii(text))
+            return static_cast<UInt64>(
+                std::ranges::count_if(text, [](char byte) { return byte >= ' ' && byte <= '~'; }));
         UInt64 width = 0;
         while (!text.empty()) width += utf8proc_charwidth(codePointOf(takeUnit(text, TextUnit::Character)));
         return width;

@@ -4,21 +4,6 @@
 #include <simdutf.h>
 
 namespace millrace {
-namespace {
-
-bool isValidUtf8(std::string_view text) {
-    // Most text is ASCII, and short: reading it as words, the last of them partly padding, is faster than a call.
-    constexpr UInt64 kHighBits = 0x8080808080808080;
-    UInt64 seen = 0;
-    for (size_t at = 0; at < text.size(); at += 4 * sizeof(UInt64)) {
-        std::array<UInt64, 4> words{};
-        std::memcpy(words.data(), text.data() + at, sizeof(words));
-        seen |= words[0] | words[1] | words[2] | words[3];
-    }
-    return (seen & kHighBits) == 0 || simdutf::validate_utf8(text.data(), text.size());
-}
-
-}  // namespace
 
 Regex::Regex(std::string_view pattern, Folding folding) {
     const bool utf8 = simdutf::validate_utf8(pattern.data(), pattern.size());
@@ -67,7 +52,7 @@ bool RegexMatcher::find() {
 }
 
 bool RegexMatcher::next() {
-    if (from_ > (regex_->isAnchored_ ? 0 : text_.size()) || !find()) return false;
+    if (from_ > text_.size() || (from_ > 0 && regex_->isAnchored_) || !find()) return false;
     from_ = matchEnd();
     if (from_ == matchBegin())
         from_ += std::max<size_t>(offsetFromStart(text_.substr(from_), 1, TextUnit::Character), 1);

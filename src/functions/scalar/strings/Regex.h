@@ -39,6 +39,8 @@ public:
     /// `groups` is how many will be read, after the whole match: RE2 is slower for each.
     void start(const Regex& regex, std::string_view text, size_t groups = 0);
 
+    /// Makes next() find nothing.
+    void finish() { from_ = std::string_view::npos; }
     /// Moves to the next match, which starts after the last one ends, and a character later if that was empty.
     bool next();
 

@@ -23,10 +23,11 @@ ExprPtr bindMatch(Call& call) {
 struct RegexRow {
     const Regex& regex;
     std::string_view text;
+    bool mayMatch;
     RegexMatcher& matcher;
     InputRow arguments;
 
-    void start(size_t groups) const { matcher.start(regex, text, groups); }
+    void start(size_t groups) const { mayMatch ? matcher.start(regex, text, groups) : matcher.finish(); }
     size_t checkedGroup(Int64 group) const {
         if (group >= 0 && std::cmp_less_equal(group, regex.groups())) return group;
         fail(ErrorCode::BAD_ARGUMENTS, "There is no group {} in a regular expression with {}", group, regex.groups());
@@ -46,8 +47,14 @@ ExprPtr bindRegexRows(Call& call, const DataType& result, RegexWriter write, Fol
         RegexMatcher matcher;
         ColumnBuilder out(result);
         out.reserve(input.rows);
+        // Rows without the literal that every match has need no search.
+        PodVector<UInt8> mayMatch(input.rows, 0);
+        for (const UInt32 row :
+             (pattern.constant() != nullptr ? pattern.constant()->prefilter() : Needle()).rowsContaining(*strings))
+            mayMatch[row] = 1;
+        const TextRows texts(*strings);
         for (size_t row = 0; row < input.rows; ++row)
-            write({patterns.at(row), strings->bytesAt(row), matcher, {input, row}}, out);
+            write({patterns.at(row), texts[row], mayMatch[row] != 0, matcher, {input, row}}, out);
         return out.finish();
     };
     return call.returns(result, kernel, {.cost = 80});
@@ -98,9 +105,15 @@ Binding replacing(RegexWriter write) {
     };
 }
 
+void pushGroup(const RegexRow& row, size_t group, ColumnBuilder& strings) {
+    appendPadded(strings.bytes(), row.matcher.group(group));
+    strings.endString();
+}
+
 void extractGroup(const RegexRow& row, size_t group, ColumnBuilder& out) {
     row.start(group);
-    out.pushString(row.matcher.next() ? row.matcher.group(group) : "");
+    if (row.matcher.next()) appendPadded(out.bytes(), row.matcher.group(group));
+    out.endString();
 }
 
 ExprPtr bindRegexpExtract(Call& call) {
@@ -113,7 +126,7 @@ ExprPtr bindRegexpExtract(Call& call) {
 
 void extractAll(const RegexRow& row, ColumnBuilder& out) {
     for (row.start(row.mainGroup()); row.matcher.next() && !row.matcher.group(0).empty();) {
-        out.child().pushString(row.matcher.group(row.mainGroup()));
+        pushGroup(row, row.mainGroup(), out.child());
     }
     out.endArray();
 }
@@ -124,7 +137,7 @@ void startGroups(const RegexRow& row) {
 }
 
 void pushGroups(const RegexRow& row, ColumnBuilder& strings) {
-    for (size_t group = 1; group <= row.regex.groups(); ++group) strings.pushString(row.matcher.group(group));
+    for (size_t group = 1; group <= row.regex.groups(); ++group) pushGroup(row, group, strings);
 }
 
 void extractGroups(const RegexRow& row, ColumnBuilder& out) {
@@ -144,7 +157,7 @@ void extractByGroup(const RegexRow& row, ColumnBuilder& out) {
     startGroups(row);
     for (size_t group = 1; group <= row.regex.groups(); ++group) {
         for (row.start(group); row.matcher.next() && row.matcher.matchBegin() < row.text.size();) {
-            out.child().child().pushString(row.matcher.group(group));
+            pushGroup(row, group, out.child().child());
         }
         out.child().endArray();
     }
@@ -173,10 +186,15 @@ ExprPtr bindRegexpPosition(Call& call) {
 }
 
 void quoteMeta(Text& out, std::string_view text) {
+    using std::string_view_literals::operator""sv;
+    static constexpr ByteSet kSpecial("\0\\|()^$.[]?*+{:-"sv);
+    char* to = out.extend(2 * text.size());
     for (const char byte : text) {
-        if (byte == '\0' || std::string_view("\\|()^$.[]?*+{:-").contains(byte)) out.push_back('\\');
-        out.push_back(byte);
+        *to = '\\';
+        to += kSpecial(byte) ? 1 : 0;
+        *to++ = byte;
     }
+    out.resize(to - out.data());
 }
 
 void define(FunctionRegistry& registry) {

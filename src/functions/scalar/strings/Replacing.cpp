@@ -12,24 +12,55 @@ Binding replacing(bool all) {
         requireText(call, 2);
         const Kernel kernel = [all, needle = NeedleArgument(call, 1, Folding::None)](const KernelInput& input) {
             auto needles = needle.read(input);
-            detail::TextWriter out(input.rows);
-            for (size_t row = 0; row < input.rows; ++row) {
-                const InputRow arguments(input, row);
-                const Needle& wanted = needles.at(row);
-                std::string_view text = arguments.text(0);
-                for (bool more = wanted.size() > 0; more; more = all) {
-                    const size_t at = wanted.find(text);
-                    if (at == std::string_view::npos) break;
-                    appendPadded(out.text(), text.substr(0, at));
-                    appendPadded(out.text(), arguments.text(2));
-                    text.remove_prefix(at + wanted.size());
+            ColumnPtr strings = flatStrings(input.columns[0]);
+            const TextRows texts(*strings);
+            const TextRows replacements(input[2]);
+            PodVector<UInt64> firsts;
+            const PodVector<UInt32> rows =
+                (needle.constant() != nullptr ? *needle.constant() : Needle()).rowsContaining(*strings, &firsts);
+            if (rows.empty()) return strings;
+            TextWriter out(input.rows);
+            out.text().reserve(allBytes(*strings).size());
+            for (size_t row = 0, next = 0; row < input.rows; out.endRow(row++)) {
+                std::string_view text = texts[row];
+                if (next < rows.size() && rows[next] == row) {
+                    const Needle& wanted = needles.at(row);
+                    size_t at = needle.constant() != nullptr ? firsts[next] : wanted.find(text);
+                    for (++next; wanted.size() > 0 && at != std::string_view::npos;
+                         at = all ? wanted.find(text) : std::string_view::npos) {
+                        appendPadded(out.text(), text.substr(0, at));
+                        appendPadded(out.text(), replacements[row]);
+                        text.remove_prefix(at + wanted.size());
+                    }
                 }
-                out.set(row, text);
+                appendPadded(out.text(), text);
             }
             return out.finish();
         };
         return call.returns(TypeId::String, kernel, {.cost = 25});
     };
+}
+
+using Partners = std::map<std::string, std::string, std::less<>>;
+
+/// Where each partner is one byte, or none.
+ExprPtr bindByteTranslation(Call& call, const Partners& partners) {
+    std::array<char, 256> becomes{};
+    std::array<UInt8, 256> length{};
+    std::ranges::iota(becomes, 0);
+    length.fill(1);
+    for (const auto& [key, value] : partners) {
+        becomes[static_cast<UInt8>(key[0])] = value[0];
+        length[static_cast<UInt8>(key[0])] = value.size();
+    }
+    return bindRows(call, [=](Text& out, std::string_view text) {
+        char* to = out.extend(text.size());
+        for (const char byte : text) {
+            *to = becomes[static_cast<UInt8>(byte)];
+            to += length[static_cast<UInt8>(byte)];
+        }
+        out.resize(to - out.data());
+    });
 }
 
 /// Characters of `from` that have no partner in `to` are removed.
@@ -41,21 +72,24 @@ Binding translating(TextUnit unit) {
         if (textLength(to, unit) > textLength(from, unit)) {
             fail(ErrorCode::BAD_ARGUMENTS, "Function {} has more replacements than characters to replace", call.name());
         }
-        std::map<std::string, std::string, std::less<>> partners;
+        Partners partners;
         for (std::string_view keys = from, values = to; !keys.empty();) {
             partners.emplace(takeUnit(keys, unit), values.empty() ? "" : takeUnit(values, unit));
         }
+        if (unit == TextUnit::Byte) {
+            const ExprPtr translated = bindByteTranslation(call, partners);
+            return from.size() == to.size() ? convertTo(call, translated, type) : translated;
+        }
         std::array<bool, 256> startsKey{};
         for (const auto& [key, value] : partners) startsKey[static_cast<UInt8>(key[0])] = true;
-        const ExprPtr translated = bindRows(call, [=](Text& out, std::string_view text) {
+        return bindRows(call, [=](Text& out, std::string_view text) {
             while (!text.empty()) {
                 const std::string_view character = takeUnit(text, unit);
                 const auto found =
                     startsKey[static_cast<UInt8>(character[0])] ? partners.find(character) : partners.end();
-                out.append(found == partners.end() ? character : found->second);
+                found == partners.end() ? appendPadded(out, character) : out.append(found->second);
             }
         });
-        return unit == TextUnit::Byte && from.size() == to.size() ? convertTo(call, translated, type) : translated;
     };
 }
 

@@ -1,5 +1,6 @@
 #include "columns/ColumnBuilder.h"
 #include "functions/scalar/Composition.h"
+#include "functions/scalar/containers/Arrays.h"
 #include "functions/scalar/strings/Regex.h"
 #include "functions/scalar/strings/Variants.h"
 
@@ -13,8 +14,8 @@ UInt64 positionOf(std::string_view text, size_t offset, TextUnit unit) {
     return offset == kNotFound ? 0 : textLength(text.substr(0, offset), unit) + 1;
 }
 
-/// Computes from a haystack, a needle and the byte offset to start at. A row without the needle gives 0.
-using Search = UInt64 (*)(std::string_view text, const Needle& needle, size_t from, TextUnit unit);
+/// Computes from a haystack, a needle and the byte offset of its first match. A row without the needle gives 0.
+using Search = UInt64 (*)(std::string_view text, const Needle& needle, size_t first, TextUnit unit);
 
 ExprPtr bindSearch(Call& call, Search search, Folding folding, TextUnit unit) {
     bindHaystack(call);
@@ -24,31 +25,40 @@ ExprPtr bindSearch(Call& call, Search search, Folding folding, TextUnit unit) {
         const ColumnPtr strings = flatStrings(input.columns[0]);
         auto needles = needle.read(input);
         PodVector<UInt64> results(input.rows, 0);
-        for (const UInt32 row :
-             (needle.constant() != nullptr ? *needle.constant() : Needle()).rowsContaining(*strings)) {
-            const std::string_view text = strings->bytesAt(row);
-            const UInt64 skipped = std::max<UInt64>(InputRow(input, row).integer(2), 1) - 1;
-            if (skipped > 0 && skipped > textLength(text, unit)) continue;
-            results[row] = search(text, needles.at(row), offsetFromStart(text, skipped, unit), unit);
+        PodVector<UInt64> firsts;
+        const PodVector<UInt32> rows =
+            (needle.constant() != nullptr ? *needle.constant() : Needle()).rowsContaining(*strings, &firsts);
+        const TextRows texts(*strings);
+        const ColumnPtr starts = input.flat(2);
+        for (size_t i = 0; const UInt32 row : rows) {
+            const std::string_view text = texts[row];
+            const Needle& wanted = needles.at(row);
+            const UInt64 skipped = std::max<UInt64>(starts->values<UInt64>()[row], 1) - 1;
+            size_t first = firsts[i++];
+            if (skipped > 0 || needle.constant() == nullptr) {
+                if (skipped > 0 && skipped > textLength(text, unit)) continue;
+                first = wanted.find(text, offsetFromStart(text, skipped, unit));
+            }
+            if (first != kNotFound) results[row] = search(text, wanted, first, unit);
         }
         return Column::fixed(std::move(results));
     });
 }
 
-UInt64 position(std::string_view text, const Needle& needle, size_t from, TextUnit unit) {
-    return positionOf(text, needle.find(text, from), unit);
+UInt64 position(std::string_view text, const Needle& /*needle*/, size_t first, TextUnit unit) {
+    return positionOf(text, first, unit);
 }
 
-UInt64 countSubstrings(std::string_view text, const Needle& needle, size_t from, TextUnit /*unit*/) {
+UInt64 countSubstrings(std::string_view text, const Needle& needle, size_t first, TextUnit /*unit*/) {
     UInt64 count = 0;
-    for (; needle.size() > 0 && (from = needle.find(text, from)) != kNotFound; from += needle.size()) ++count;
+    for (size_t at = first; needle.size() > 0 && at != kNotFound; at = needle.find(text, at + needle.size())) ++count;
     return count;
 }
 
-UInt64 hasToken(std::string_view text, const Needle& needle, size_t from, TextUnit /*unit*/) {
-    for (; needle.size() > 0 && (from = needle.find(text, from)) != kNotFound; ++from) {
-        const size_t end = from + needle.size();
-        if ((from == 0 || !isTokenByte(text[from - 1])) && (end == text.size() || !isTokenByte(text[end]))) return 1;
+UInt64 hasToken(std::string_view text, const Needle& needle, size_t first, TextUnit /*unit*/) {
+    for (size_t at = first; needle.size() > 0 && at != kNotFound; at = needle.find(text, at + 1)) {
+        const size_t end = at + needle.size();
+        if ((at == 0 || !isTokenByte(text[at - 1])) && (end == text.size() || !isTokenByte(text[end]))) return 1;
     }
     return 0;
 }
@@ -82,27 +92,70 @@ Binding subsequence(const TextVariant& variant) {
 /// What to give of the places at which several patterns are found.
 enum class Report : UInt8 { Any, FirstIndex, FirstPosition, AllPositions, AllIndices };
 
-UInt64 placeOf(const Needle& needle, std::string_view text, TextUnit unit) { return position(text, needle, 0, unit); }
-UInt64 placeOf(const Regex& regex, std::string_view text, TextUnit /*unit*/) {
-    return RegexMatcher().any(regex, text) ? 1 : 0;
+/// Where a pattern is in each row of a flat String column, from 1, or 0. For a regular expression, only whether.
+PodVector<UInt64> placesOf(const Needle& needle, const Column& strings, TextUnit unit) {
+    PodVector<UInt64> places(strings.size(), 0);
+    PodVector<UInt64> firsts;
+    const TextRows texts(strings);
+    for (size_t i = 0; const UInt32 row : needle.rowsContaining(strings, &firsts))
+        places[row] = positionOf(texts[row], firsts[i++], unit);
+    return places;
 }
 
-template <class Compiled>
-void report(Report kind, const std::vector<Compiled>& patterns, std::string_view text, TextUnit unit,
-            ColumnBuilder& out) {
-    UInt64 best = 0;
-    for (UInt64 index = 1; index <= patterns.size() && (best == 0 || kind == Report::FirstPosition); ++index) {
-        const UInt64 place = placeOf(patterns[index - 1], text, unit);
-        if (kind == Report::AllPositions) out.child().push(place);
-        if (place == 0) continue;
-        if (kind == Report::AllIndices) out.child().push(index);
-        if (kind == Report::FirstPosition) best = best == 0 ? place : std::min(best, place);
-        if (kind <= Report::FirstIndex) best = index;
-    }
-    if (kind >= Report::AllPositions) return out.endArray();
-    if (kind == Report::Any) return out.push<UInt8>(best != 0 ? 1 : 0);
-    out.push(best);
+PodVector<UInt64> placesOf(const Regex& regex, const Column& strings, TextUnit /*unit*/) {
+    PodVector<UInt64> places(strings.size(), 0);
+    RegexMatcher matcher;
+    for (const UInt32 row : regex.prefilter().rowsContaining(strings))
+        places[row] = matcher.any(regex, strings.bytesAt(row)) ? 1 : 0;
+    return places;
 }
+
+/// Takes the places of one pattern after another, in a run of rows.
+class Reporter {
+public:
+    Reporter(Report kind, size_t rows, size_t patterns) : kind_(kind), rows_(rows), patterns_(patterns) {
+        checkElementCount(kind >= Report::AllPositions ? UInt128{rows} * patterns : 0);
+        found_.resize(kind >= Report::AllPositions ? rows * patterns : rows, 0);
+    }
+
+    void take(size_t index, std::span<const UInt64> places) {
+        UInt64* found = found_.data();
+        if (kind_ >= Report::AllPositions) {
+            for (size_t row = 0; row < places.size(); ++row) found[(row * patterns_) + index] = places[row];
+        } else if (kind_ == Report::FirstPosition) {
+            // One less than 0 is the greatest of all.
+            std::ranges::transform(found_, places, found,
+                                   [](UInt64 best, UInt64 place) { return std::min(best - 1, place - 1) + 1; });
+        } else {
+            std::ranges::transform(found_, places, found, [=](UInt64 best, UInt64 place) {
+                return best == 0 && place != 0 ? index + 1 : best;
+            });
+        }
+    }
+
+    void appendTo(ColumnBuilder& out) const {
+        if (kind_ == Report::Any) {
+            std::ranges::transform(found_, out.bytes().extend(rows_), [](UInt64 index) { return index != 0; });
+        } else if (kind_ < Report::AllPositions) {
+            out.bytes().append({reinterpret_cast<const char*>(found_.data()), found_.sizeInBytes()});
+        } else {
+            const UInt64* place = found_.data();
+            for (size_t row = 0; row < rows_; ++row) {
+                for (UInt64 index = 1; index <= patterns_; ++index, ++place) {
+                    if (kind_ == Report::AllPositions || *place != 0)
+                        out.child().push(kind_ == Report::AllPositions ? *place : index);
+                }
+                out.endArray();
+            }
+        }
+    }
+
+private:
+    Report kind_;
+    size_t rows_;
+    size_t patterns_;
+    PodVector<UInt64> found_;
+};
 
 template <class Compiled>
 Binding searchingMany(Report kind, const TextVariant& variant) {
@@ -122,10 +175,23 @@ Binding searchingMany(Report kind, const TextVariant& variant) {
         const auto constant = isConstant ? compile({inputOf({call[1]->constant}), 0}, 0) : std::vector<Compiled>();
         DataType result = kind == Report::Any ? TypeId::UInt8 : TypeId::UInt64;
         if (kind >= Report::AllPositions) result = DataType::array(result);
-        return call.returns(result, buildingKernel(result, [=](const InputRow& row, ColumnBuilder& out) {
-                                if (isConstant) return report(kind, constant, row.text(0), unit, out);
-                                report(kind, compile(row, 1), row.text(0), unit, out);
-                            }));
+        return call.returns(result, [=](const KernelInput& input) {
+            const ColumnPtr strings = flatStrings(input.columns[0]);
+            ColumnBuilder out(result);
+            const auto search = [&](const std::vector<Compiled>& patterns, const Column& texts) {
+                Reporter reporter(kind, texts.size(), patterns.size());
+                for (size_t i = 0; i < patterns.size(); ++i)
+                    reporter.take(i, placesOf(patterns[i], texts, kind <= Report::FirstIndex ? TextUnit::Byte : unit));
+                reporter.appendTo(out);
+            };
+            if (isConstant) search(constant, *strings);
+            // Rows in a run that have the same patterns are searched together.
+            for (size_t begin = 0, end = 1; !isConstant && begin < input.rows; begin = end++) {
+                while (end < input.rows && compareCells(input[1], begin, input[1], end, type) == 0) ++end;
+                search(compile({input, begin}, 1), *slice(strings, begin, end - begin));
+            }
+            return out.finish();
+        });
     };
 }
 

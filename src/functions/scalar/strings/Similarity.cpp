@@ -1,56 +1,93 @@
 #include "base/Cancellation.h"
+#include "columns/ColumnOperations.h"
 #include "functions/scalar/Composition.h"
 #include "functions/scalar/strings/Variants.h"
 
 namespace millrace {
 namespace {
 
-using Pieces = PodVector<std::string_view>;
+using Symbols = PodVector<UInt64>;
 
-/// Every run of `length` units.
-Pieces gramsOf(std::string_view text, size_t length, TextUnit unit) {
-    Pieces grams;
-    for (size_t left = textLength(text, unit); left >= length; --left) {
-        grams.push_back(text.substr(0, offsetFromStart(text, length, unit)));
-        takeUnit(text, unit);
+/// A word for each unit of a text.
+void readSymbols(std::string_view text, TextUnit unit, Symbols& symbols) {
+    if (unit == TextUnit::Byte || isAscii(text)) {
+        symbols.resize(text.size());
+        std::ranges::transform(text, symbols.data(), [](char byte) { return static_cast<UInt8>(byte); });
+        return;
     }
-    return grams;
+    for (symbols.clear(); !text.empty();) {
+        UInt64 symbol = 0;
+        for (const char byte : takeUnit(text, unit)) symbol = std::rotl(symbol, 8) ^ static_cast<UInt8>(byte);
+        symbols.push_back(symbol);
+    }
 }
 
-/// Measures whose cost is the product of the lengths refuse long texts.
-void checkQuadraticSize(std::string_view a, std::string_view b) {
-    constexpr size_t kLongest = 1 << 16;
-    if (std::max(a.size(), b.size()) <= kLongest) return;
-    fail(ErrorCode::TOO_LARGE_STRING_SIZE, "Cannot measure the similarity of a string of over {} bytes", kLongest);
-}
+/// The symbols of a row's two texts, and memory that one row leaves to the next.
+struct Comparison {
+    Symbols a;
+    Symbols b;
+    PodVector<UInt64> scratch;
+};
 
-Binding editDistance(TextUnit unit, bool swaps) {
-    return perRow([=](std::string_view first, std::string_view second) {
-        checkQuadraticSize(first, second);
-        const Pieces a = gramsOf(first, 1, unit);
-        const Pieces b = gramsOf(second, 1, unit);
-        PodVector<UInt64> older(b.size() + 1);
-        PodVector<UInt64> previous(b.size() + 1);
-        PodVector<UInt64> costs(b.size() + 1);
-        std::ranges::iota(costs, 0);
-        for (size_t i = 0; i < a.size(); ++i) {
-            if (i % 1024 == 1023) checkCancelled();
-            std::swap(older, previous);
-            std::swap(previous, costs);
-            costs[0] = i + 1;
-            for (size_t j = 0; j < b.size(); ++j) {
-                UInt64 cost = std::min({costs[j] + 1, previous[j + 1] + 1, previous[j] + (a[i] == b[j] ? 0 : 1)});
-                if (swaps && i > 0 && j > 0 && a[i] == b[j - 1] && a[i - 1] == b[j])
-                    cost = std::min(cost, older[j - 1] + 1);
-                costs[j + 1] = cost;
-            }
+template <class Measure>
+ExprPtr bindComparison(Call& call, TextUnit unit, Measure measure) {
+    using Result = decltype(measure(std::declval<Comparison&>()));
+    requireText(call, 0);
+    requireText(call, 1);
+    return call.returns(numberType<Result>(), [=](const KernelInput& input) {
+        PodVector<Result> results(input.rows);
+        const TextRows first(input[0]);
+        const TextRows second(input[1]);
+        Comparison texts;
+        for (size_t row = 0; row < input.rows; ++row) {
+            readSymbols(first[row], unit, texts.a);
+            readSymbols(second[row], unit, texts.b);
+            results[row] = measure(texts);
         }
-        return costs.back();
+        return Column::fixed(std::move(results));
     });
 }
 
+/// Measures whose cost is the product of the lengths refuse long texts.
+void checkQuadraticSize(size_t first, size_t second) {
+    constexpr size_t kLongest = 1 << 16;
+    if (std::max(first, second) <= kLongest) return;
+    fail(ErrorCode::TOO_LARGE_STRING_SIZE, "Cannot measure the similarity of a string of over {} bytes", kLongest);
+}
+
+template <bool Swaps>
+UInt64 fewestEdits(Comparison& texts) {
+    checkQuadraticSize(texts.a.size(), texts.b.size());
+    // The inner loop is over the longer.
+    const std::span<const UInt64> a = texts.a.size() < texts.b.size() ? texts.a : texts.b;
+    const std::span<const UInt64> b = texts.a.size() < texts.b.size() ? texts.b : texts.a;
+    texts.scratch.resize(3 * (b.size() + 1));
+    UInt64* older = texts.scratch.data();
+    UInt64* previous = older + b.size() + 1;
+    UInt64* costs = previous + b.size() + 1;
+    std::iota(costs, costs + b.size() + 1, 0);
+    for (size_t i = 0; i < a.size(); ++i) {
+        if (i % 1024 == 1023) checkCancelled();
+        std::swap(older, previous);
+        std::swap(previous, costs);
+        UInt64 cost = costs[0] = i + 1;
+        const UInt64 symbol = a[i];
+        for (size_t j = 0; j < b.size(); ++j) {
+            UInt64 otherwise = std::min(previous[j + 1] + 1, previous[j] + (symbol == b[j] ? 0 : 1));
+            if (Swaps && i > 0 && j > 0 && ((symbol ^ b[j - 1]) | (a[i - 1] ^ b[j])) == 0)
+                otherwise = std::min(otherwise, older[j - 1] + 1);
+            costs[j + 1] = cost = std::min(cost + 1, otherwise);
+        }
+    }
+    return costs[b.size()];
+}
+
+Binding editDistance(TextUnit unit, bool swaps) {
+    return [=](Call& call) { return bindComparison(call, unit, swaps ? fewestEdits<true> : fewestEdits<false>); };
+}
+
 Float64 jaro(std::string_view a, std::string_view b) {
-    checkQuadraticSize(a, b);
+    checkQuadraticSize(a.size(), b.size());
     const size_t reach = std::max<size_t>(std::max(a.size(), b.size()) / 2, 1) - 1;
     std::vector<bool> taken(b.size());
     std::string matched;
@@ -86,35 +123,82 @@ struct Overlap {
     Float64 shared;
 };
 
-Overlap overlapOf(std::string_view first, std::string_view second, size_t length, TextUnit unit, bool distinct) {
-    std::array sides{gramsOf(first, length, unit), gramsOf(second, length, unit)};
-    for (Pieces& grams : sides) {
-        std::ranges::sort(grams);
-        if (distinct) grams.resize(std::ranges::unique(grams).begin() - grams.begin());
+/// Turns the symbols into a word for each run of `length` of them. The word is a 64-bit hash.
+void joinGrams(Symbols& symbols, size_t length) {
+    constexpr UInt64 kFactor = 0x9E3779B97F4A7C15;
+    const size_t count = symbols.size() - std::min(length - 1, symbols.size());
+    for (UInt64* gram = symbols.data(); gram != symbols.data() + count; ++gram) {
+        for (size_t i = 1; i < length; ++i) *gram = (*gram * kFactor) + gram[i];
     }
-    Pieces shared;
-    std::ranges::set_intersection(sides[0], sides[1], std::back_inserter(shared));
-    return {static_cast<Float64>(sides[0].size()), static_cast<Float64>(sides[1].size()),
-            static_cast<Float64>(shared.size())};
+    symbols.resize(count);
 }
 
-Binding jaccard(TextUnit unit) {
-    return perRow([unit](std::string_view a, std::string_view b) {
-        const Overlap overlap = overlapOf(a, b, 1, unit, true);
-        return overlap.shared / std::max(overlap.first + overlap.second - overlap.shared, 1.0);
-    });
+/// With `distinct`, a gram counts once in each text.
+Overlap overlapOf(Comparison& texts, bool distinct) {
+    // An open table of grams, each followed by a word: 0 if it is free, and else 1 more than the number not yet
+    // matched.
+    const size_t slots = std::bit_ceil(std::max<size_t>(2 * (texts.b.size() + (distinct ? texts.a.size() : 0)), 64));
+    texts.scratch.clear();
+    texts.scratch.resize(2 * slots, 0);
+    const auto slotOf = [table = texts.scratch.data(), slots, shift = std::countl_zero(slots) + 1](UInt64 gram) {
+        size_t at = (gram * 0xBF58476D1CE4E5B9) >> shift;
+        while (std::min(table[(2 * at) + 1], table[2 * at] ^ gram) != 0) at = (at + 1) & (slots - 1);
+        return std::span<UInt64, 2>(table + (2 * at), 2);
+    };
+    size_t first = texts.a.size();
+    size_t second = texts.b.size();
+    size_t shared = 0;
+    for (const UInt64 gram : texts.b) {
+        const auto slot = slotOf(gram);
+        second -= distinct && slot[1] != 0 ? 1 : 0;
+        slot[0] = gram;
+        slot[1] = distinct || slot[1] == 0 ? 2 : slot[1] + 1;
+    }
+    for (const UInt64 gram : texts.a) {
+        const auto slot = slotOf(gram);
+        const UInt64 matched = slot[1] > 1 ? 1 : 0;
+        shared += matched;
+        first -= distinct && slot[1] == 1 ? 1 : 0;
+        slot[0] = gram;
+        slot[1] = distinct ? 1 : slot[1] - matched;
+    }
+    return {static_cast<Float64>(first), static_cast<Float64>(second), static_cast<Float64>(shared)};
+}
+
+Float64 jaccardOf(Overlap overlap) {
+    return overlap.shared / std::max(overlap.first + overlap.second - overlap.shared, 1.0);
+}
+
+/// A flag for each byte value that the text has.
+using PresentBytes = std::array<UInt8, 256>;
+PresentBytes presentBytes(std::string_view text) {
+    PresentBytes present{};
+    for (const char byte : text) present[static_cast<UInt8>(byte)] = 1;
+    return present;
+}
+
+Float64 jaccardOfBytes(std::string_view a, std::string_view b) {
+    const PresentBytes first = presentBytes(a);
+    const PresentBytes second = presentBytes(b);
+    PresentBytes shared;
+    std::ranges::transform(first, second, shared.begin(), std::bit_and<UInt8>());
+    const auto count = [](const PresentBytes& present) { return static_cast<Float64>(countSet(present)); };
+    return jaccardOf({count(first), count(second), count(shared)});
 }
 
 Binding ngramMeasure(bool symmetric, const TextVariant& variant) {
     return [=](Call& call) {
         lowerArguments(call, variant.folding);
-        return bindRows(call, [symmetric, unit = variant.unit](std::string_view a, std::string_view b) {
-            const Overlap overlap = overlapOf(a, b, unit == TextUnit::Byte ? 4 : 3, unit, false);
-            const Float64 total = symmetric ? overlap.first + overlap.second : overlap.second;
-            const Float64 unmatched = total - (overlap.shared * (symmetric ? 2 : 1));
-            const Float32 distance = static_cast<Float32>(unmatched) / static_cast<Float32>(std::max(total, 1.0));
-            return symmetric ? distance : 1 - distance;
-        });
+        return bindComparison(
+            call, variant.unit, [symmetric, length = variant.unit == TextUnit::Byte ? 4 : 3](Comparison& texts) {
+                joinGrams(texts.a, length);
+                joinGrams(texts.b, length);
+                const Overlap overlap = overlapOf(texts, false);
+                const Float64 total = symmetric ? overlap.first + overlap.second : overlap.second;
+                const Float64 unmatched = total - (overlap.shared * (symmetric ? 2 : 1));
+                const Float32 distance = static_cast<Float32>(unmatched) / static_cast<Float32>(std::max(total, 1.0));
+                return symmetric ? distance : 1 - distance;
+            });
     };
 }
 
@@ -159,9 +243,13 @@ void define(FunctionRegistry& registry) {
         "jaroWinklerSimilarity('ab', 'cd') => 0",
         perRow([](std::string_view a, std::string_view b) { return jaroWinkler(a, b); }));
     add("stringJaccardIndex", "The share of the distinct bytes that are in both.",
-        "stringJaccardIndex('abc', 'bcd') => 0.5", jaccard(TextUnit::Byte));
+        "stringJaccardIndex('abc', 'bcd') => 0.5",
+        perRow([](std::string_view a, std::string_view b) { return jaccardOfBytes(a, b); }));
     add("stringJaccardIndexUTF8", "As stringJaccardIndex, in characters.", "stringJaccardIndexUTF8('äb', 'ä') => 0.5",
-        jaccard(TextUnit::Character));
+        [](Call& call) {
+            return bindComparison(call, TextUnit::Character,
+                                  [](Comparison& texts) { return jaccardOf(overlapOf(texts, true)); });
+        });
     for (const TextVariant& variant : kTextVariants) {
         addVariant(registry, variant,
                    {"ngramDistance",
@@ -183,9 +271,7 @@ void define(FunctionRegistry& registry) {
                   "The number of distinct bytes.",
                   "stringBytesUniq('mill') => 3",
                   {1},
-                  perRow([](std::string_view text) {
-                      return static_cast<UInt16>(256 - std::ranges::count(byteCounts(text), 0));
-                  })});
+                  perRow([](std::string_view text) { return static_cast<UInt16>(countSet(presentBytes(text))); })});
     registry.add({"stringBytesEntropy",
                   "text",
                   "Shannon's entropy of the bytes, in bits.",

@@ -2,6 +2,7 @@
 
 #include <absl/strings/ascii.h>
 
+#include "base/ByteScan.h"
 #include "functions/scalar/strings/Text.h"
 
 namespace millrace {
@@ -222,10 +223,7 @@ private:
 
     const char* endOfRun(const CharacterSet& set, const char* at) const {
         if (set.gaps == 0) return end_;
-        if (set.gaps == 1) {
-            const void* found = std::memchr(at, set.gap, end_ - at);
-            return found == nullptr ? end_ : static_cast<const char*>(found);
-        }
+        if (set.gaps == 1) return findByte(at, end_, set.gap);
         while (at != end_ && set.has[static_cast<UInt8>(*at)]) ++at;
         return at;
     }
@@ -297,9 +295,15 @@ SimpleRegex::Outcome SimpleRegex::find(std::string_view text, size_t from, std::
     std::ranges::fill(bounds, nullptr);
     Search search(text, bounds, budget);
     const Instruction* first = program_.data();
+    const Instruction* opening = first;
+    while (opening->kind == Instruction::Kind::Save) ++opening;
     const size_t last = isAnchored() ? 0 : text.size();
     for (; from <= last; ++from) {
-        if (first->kind == Instruction::Kind::Literal) from = first->literal.find(text, from);
+        if (opening->kind == Instruction::Kind::Literal) {
+            from = opening->literal.find(text, from);
+        } else if (opening->kind == Instruction::Kind::Repeat && opening->least > 0) {
+            while (from < text.size() && !opening->set.has[static_cast<UInt8>(text[from])]) ++from;
+        }
         if (from > last) break;
         const char* at = text.data() + from;
         if (!search.mayMatch(first, at) || !search.isBoundary(at) || !search.matches(first, at)) continue;

@@ -1,5 +1,6 @@
 // Functions that give a part of a string, or test one.
 
+#include "base/ByteScan.h"
 #include "functions/scalar/Composition.h"
 #include "functions/scalar/numbers/Operators.h"
 #include "functions/scalar/strings/Pattern.h"
@@ -60,8 +61,12 @@ Binding trimming(bool left, bool right) {
     return [=](Call& call) {
         if (call.size() == 1) call.append(stringLiteral(" "));
         return bindRows(call, [=](std::string_view text, std::string_view unwanted) {
-            if (left) text.remove_prefix(std::min(text.find_first_not_of(unwanted), text.size()));
-            return right ? text.substr(0, text.find_last_not_of(unwanted) + 1) : text;
+            const auto isUnwanted = [unwanted](char byte) {
+                return unwanted.size() == 1 ? byte == unwanted[0] : unwanted.contains(byte);
+            };
+            while (left && !text.empty() && isUnwanted(text.front())) text.remove_prefix(1);
+            while (right && !text.empty() && isUnwanted(text.back())) text.remove_suffix(1);
+            return text;
         });
     };
 }
@@ -81,14 +86,15 @@ Binding edgeTest(bool start, const TextVariant& variant) {
             [start, unit = variant.unit, needle = NeedleArgument(call, 1, variant.folding)](const KernelInput& input) {
                 auto needles = needle.read(input);
                 PodVector<UInt8> flags(input.rows);
-                for (size_t row = 0; row < input.rows; ++row) {
-                    const std::string_view text = InputRow(input, row).text(0);
-                    const Needle& wanted = needles.at(row);
+                const TextRows texts(input[0]);
+                for (size_t row = 0; UInt8& flag : flags) {
+                    const std::string_view text = texts[row];
+                    const Needle& wanted = needles.at(row++);
                     const size_t at = start ? 0 : offsetFromEnd(text, wanted.size(), TextUnit::Byte);
                     const size_t cut = start ? wanted.size() : at;
                     const bool splits =
                         unit == TextUnit::Character && cut > 0 && cut < text.size() && isContinuation(text[cut]);
-                    flags[row] = static_cast<UInt8>(!splits && wanted.starts(text.substr(at)));
+                    flag = static_cast<UInt8>(wanted.starts({text.data() + at, text.size() - at}) && !splits);
                 }
                 return Column::fixed(std::move(flags));
             });
@@ -98,21 +104,21 @@ Binding edgeTest(bool start, const TextVariant& variant) {
 Binding overlay(TextUnit unit) {
     return [unit](Call& call) {
         bindCount(call, 3, -1);
-        return bindRows(
-            call, [unit](Text& out, std::string_view text, std::string_view patch, Int64 position, Int64 length) {
-                const size_t at = position > 0 ? offsetFromStart(text, position - 1, unit)
-                                               : offsetFromEnd(text, magnitude(position), unit);
-                out.append(text.substr(0, at));
-                out.append(patch);
-                text.remove_prefix(at);
-                out.append(text.substr(offsetFromStart(text, length < 0 ? textLength(patch, unit) : length, unit)));
-            });
+        return bindRows(call, [unit](Text& out, std::string_view text, std::string_view patch, Int64 position,
+                                     Int64 length) {
+            const size_t at = position > 0 ? offsetFromStart(text, position - 1, unit)
+                                           : offsetFromEnd(text, magnitude(position), unit);
+            appendPadded(out, text.substr(0, at));
+            appendPadded(out, patch);
+            text.remove_prefix(at);
+            appendPadded(out, text.substr(offsetFromStart(text, length < 0 ? textLength(patch, unit) : length, unit)));
+        });
     };
 }
 
 Int8 compareSubstrings(std::string_view a, std::string_view b, UInt64 aOffset, UInt64 bOffset, UInt64 length) {
     const int order =
-        a.substr(std::min(aOffset, a.size()), length).compare(b.substr(std::min(bOffset, b.size()), length));
+        compareTexts(a.substr(std::min(aOffset, a.size()), length), b.substr(std::min(bOffset, b.size()), length));
     return static_cast<Int8>(std::clamp(order, -1, 1));
 }
 
@@ -213,13 +219,20 @@ void define(FunctionRegistry& registry) {
                   "The text before the first line break.",
                   R"(firstLine('a\nb') => a)",
                   {1},
-                  perRow([](std::string_view text) { return text.substr(0, text.find_first_of("\r\n")); })});
+                  perRow([](std::string_view text) {
+                      return std::string_view(text.begin(), findByte(text.begin(), text.end(), '\r', '\n'));
+                  })});
     registry.add({"basename",
                   "path",
                   "The text after the last slash or backslash.",
                   "basename('/usr/bin') => bin",
                   {1},
-                  perRow([](std::string_view path) { return path.substr(path.find_last_of("/\\") + 1); })});
+                  perRow([](std::string_view path) {
+                      for (const char* slash = nullptr;
+                           (slash = findByte(path.begin(), path.end(), '/', '\\')) != path.end();)
+                          path = {slash + 1, path.end()};
+                      return path;
+                  })});
     registry.add(
         {"ascii*",
          "text",

@@ -35,12 +35,22 @@ public:
         }
     }
 
-    void addRuns(bool (*belongs)(char)) {
-        for (size_t at = 0; at < text_.size(); ++at) {
-            const size_t begin = at;
-            while (at < text_.size() && belongs(text_[at])) ++at;
-            if (at > begin) add(begin, at);
+    /// Lists where runs start and end before it adds them, so that no branch depends on one byte.
+    void addRuns(const ByteSet& belongs) {
+        constexpr size_t kBlock = 256;
+        std::array<size_t, kBlock + 2> edges;
+        size_t count = 0;
+        for (size_t start = 0; start < text_.size(); start += kBlock) {
+            bool inside = count != 0;
+            for (size_t at = start, end = std::min(start + kBlock, text_.size()); at < end; ++at) {
+                edges[count] = at;
+                count += std::exchange(inside, belongs(text_[at])) != belongs(text_[at]) ? 1 : 0;
+            }
+            for (size_t i = 1; i < count; i += 2) add(edges[i - 1], edges[i]);
+            if (inside) edges[0] = edges[count - 1];
+            count %= 2;
         }
+        if (count != 0) add(edges[0], text_.size());
     }
 
 private:
@@ -136,7 +146,7 @@ ExprPtr bindSplitByRegexp(Call& call) {
 
 Binding runsOf(bool (*belongs)(char)) {
     return [belongs](Call& call) {
-        const Kernel kernel = splitKernel(call, 0, [belongs](Pieces& pieces) { pieces.addRuns(belongs); });
+        const Kernel kernel = splitKernel(call, 0, [set = ByteSet(belongs)](Pieces& pieces) { pieces.addRuns(set); });
         return call.returns(stringArray(), kernel);
     };
 }
@@ -175,7 +185,8 @@ void splitAtAny(Pieces& pieces, const Value::List& separators) {
 
 ExprPtr bindTokens(Call& call) {
     const std::string tokenizer = call.size() > 1 ? call.constantString(1) : "splitByNonAlpha";
-    if (tokenizer == "splitByNonAlpha") return bindTokenizer(call, [](Pieces& pieces) { pieces.addRuns(isTokenByte); });
+    if (tokenizer == "splitByNonAlpha")
+        return bindTokenizer(call, [set = ByteSet(isTokenByte)](Pieces& pieces) { pieces.addRuns(set); });
     if (tokenizer == "ngrams") return bindGrams(call, call.size() > 2 ? call.constantInteger(2) : 3);
     if (tokenizer != "splitByString" && tokenizer != "array") {
         fail(ErrorCode::BAD_ARGUMENTS,

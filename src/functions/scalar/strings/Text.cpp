@@ -1,5 +1,6 @@
 #include "functions/scalar/strings/Text.h"
 
+#include <simdutf.h>
 #include <utf8proc.h>
 
 #include "columns/ColumnBuilder.h"
@@ -7,18 +8,9 @@
 
 namespace millrace {
 
-size_t textLength(std::string_view text, TextUnit unit) {
-    return text.size() - (unit == TextUnit::Byte ? 0 : std::ranges::count_if(text, isContinuation));
-}
+bool isValidUtf8(std::string_view text) { return isAscii(text) || simdutf::validate_utf8(text.data(), text.size()); }
 
-size_t offsetFromEnd(std::string_view text, size_t count, TextUnit unit) {
-    size_t offset = text.size();
-    if (unit == TextUnit::Byte) return offset - std::min(count, offset);
-    while (count > 0 && offset > 0) {
-        if (!isContinuation(text[--offset])) --count;
-    }
-    return offset;
-}
+size_t countCharacters(std::string_view text) { return text.size() - std::ranges::count_if(text, isContinuation); }
 
 Int32 codePointOf(std::string_view character) {
     Int32 codePoint = 0;
@@ -83,10 +75,8 @@ Kernel buildingKernel(const DataType& result, std::function<void(const InputRow&
     };
 }
 
-void checkTextSize(UInt128 bytes) {
-    constexpr size_t kLimit = size_t{1} << 30;
-    if (bytes > kLimit)
-        fail(ErrorCode::TOO_LARGE_STRING_SIZE, "A string of {} bytes is over the limit of {}", bytes, kLimit);
+void refuseTextSize(UInt128 bytes) {
+    fail(ErrorCode::TOO_LARGE_STRING_SIZE, "A string of {} bytes is over the limit of {}", bytes, kMostTextBytes);
 }
 
 }  // namespace millrace

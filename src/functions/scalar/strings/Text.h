@@ -20,7 +20,10 @@ constexpr bool isTokenByte(char byte) {
            ((byte | 0x20) >= 'a' && (byte | 0x20) <= 'z');
 }
 
-size_t textLength(std::string_view text, TextUnit unit);
+size_t countCharacters(std::string_view text);
+inline size_t textLength(std::string_view text, TextUnit unit) {
+    return unit == TextUnit::Byte ? text.size() : countCharacters(text);
+}
 
 /// The byte offset that is `count` units after the start, or before the end. It stops at the edge of the text.
 inline size_t offsetFromStart(std::string_view text, size_t count, TextUnit unit) {
@@ -32,7 +35,14 @@ inline size_t offsetFromStart(std::string_view text, size_t count, TextUnit unit
     }
     return offset;
 }
-size_t offsetFromEnd(std::string_view text, size_t count, TextUnit unit);
+inline size_t offsetFromEnd(std::string_view text, size_t count, TextUnit unit) {
+    size_t offset = text.size();
+    if (unit == TextUnit::Byte) return offset - std::min(count, offset);
+    while (count > 0 && offset > 0) {
+        if (!isContinuation(text[--offset])) --count;
+    }
+    return offset;
+}
 
 /// Removes and returns the first unit of a text that is not empty.
 inline std::string_view takeUnit(std::string_view& text, TextUnit unit) {
@@ -47,18 +57,40 @@ inline std::string_view takeUnit(std::string_view& text, TextUnit unit) {
 Int32 codePointOf(std::string_view character);
 void appendCodePoint(Text& out, Int32 codePoint);
 
-/// Copies bytes of a column into a PodVector, and returns their end. Padding on both sides lets a short copy be a
-/// fixed one, so what follows the end is overwritten.
-inline char* copyPadded(std::string_view text, char* to) {
-    constexpr size_t kShort = 32;
-    std::memcpy(to, text.data(), kShort);
-    if (text.size() > kShort) std::memcpy(to + kShort, text.data() + kShort, text.size() - kShort);
-    return to + text.size();
+/// Whether padded text has no byte past ASCII.
+inline bool isAscii(std::string_view text) {
+    using Block = char __attribute__((vector_size(16)));
+    using Mask = bool __attribute__((ext_vector_type(16)));
+    constexpr size_t kStride = 64;
+    for (size_t at = 0; at < text.size(); at += kStride) {
+        UInt64 high = 0;
+        for (size_t part = 0; part < kStride; part += sizeof(Block)) {
+            Block block;
+            std::memcpy(&block, text.data() + at + part, sizeof(block));
+            high |= UInt64{std::bit_cast<UInt16>(__builtin_convertvector(block < 0, Mask))} << part;
+        }
+        if (high != 0 && at + std::countr_zero(high) < text.size()) return false;
+    }
+    return true;
 }
 
-inline void appendPadded(Text& out, std::string_view text) {
-    if (!text.empty()) copyPadded(text, out.extend(text.size()));
-}
+/// Of padded text.
+bool isValidUtf8(std::string_view text);
+
+/// Which bytes are of some kind.
+class ByteSet {
+public:
+    constexpr explicit ByteSet(std::string_view members) {
+        for (const char byte : members) has_[static_cast<UInt8>(byte)] = true;
+    }
+    explicit ByteSet(bool (*belongs)(char)) {
+        for (size_t byte = 0; byte < has_.size(); ++byte) has_[byte] = belongs(static_cast<char>(byte));
+    }
+    constexpr bool operator()(char byte) const { return has_[static_cast<UInt8>(byte)]; }
+
+private:
+    std::array<bool, 256> has_{};
+};
 
 /// A String or FixedString argument, flat and in the String layout.
 ColumnPtr flatStrings(const ColumnPtr& column);
@@ -91,7 +123,11 @@ struct InputRow {
 /// A kernel that appends each row's result to a builder.
 Kernel buildingKernel(const DataType& result, std::function<void(const InputRow&, ColumnBuilder&)> write);
 
-/// Refuses a result of more than a gigabyte for one row, before it is built.
-void checkTextSize(UInt128 bytes);
+/// For one row of a result, which is refused before it is built.
+inline constexpr size_t kMostTextBytes = size_t{1} << 30;
+[[noreturn]] void refuseTextSize(UInt128 bytes);
+inline void checkTextSize(UInt128 bytes) {
+    if (bytes > kMostTextBytes) refuseTextSize(bytes);
+}
 
 }  // namespace millrace

@@ -100,25 +100,47 @@ ExprPtr bindRange(Call& call) {
                         });
 }
 
-bool isInRange(View address, View range) {
-    const size_t slash = range.find('/');
-    const View length = range.substr(slash + 1);
-    const std::optional<UInt128> candidate = parseIPv6(address);
-    const std::optional<UInt128> network = parseIPv6(range.substr(0, slash));
-    const bool isIPv6 = range.contains(':');
-    size_t bits = 0;
-    const auto [end, error] = std::from_chars(length.begin(), length.end(), bits);
-    if (!candidate) fail(ErrorCode::CANNOT_PARSE_TEXT, "{} is not an IP address", quote(address));
-    if (!network || error != std::errc() || end != length.end() || bits > (isIPv6 ? 128 : 32)) {
-        fail(ErrorCode::CANNOT_PARSE_TEXT, "{} is not a range such as 10.0.0.0/8", quote(range));
+/// An IPv4 subnet is kept as the IPv6 one that stands for it.
+struct Subnet {
+    explicit Subnet(View range) : isIPv6(range.contains(':')) {
+        const size_t slash = range.find('/');
+        const View length = range.substr(slash + 1);
+        const std::optional<UInt128> parsed = parseIPv6(range.substr(0, slash));
+        size_t bits = 0;
+        const auto [end, error] = std::from_chars(length.begin(), length.end(), bits);
+        if (!parsed || error != std::errc() || end != length.end() || bits > (isIPv6 ? 128 : 32)) {
+            fail(ErrorCode::CANNOT_PARSE_TEXT, "{} is not a range such as 10.0.0.0/8", quote(range));
+        }
+        network = *parsed;
+        mask = std::byteswap(prefixMask<UInt128>(isIPv6 ? bits : bits + 96));
     }
-    return address.contains(':') == isIPv6 &&
-           (std::byteswap(*candidate ^ *network) & prefixMask<UInt128>(isIPv6 ? bits : bits + 96)) == 0;
-}
+
+    bool contains(View address) const {
+        const std::optional<UInt32> short4 = parseIPv4(address);
+        const std::optional<UInt128> candidate = short4 ? mappedToIPv6(*short4) : parseIPv6(address);
+        if (!candidate) fail(ErrorCode::CANNOT_PARSE_TEXT, "{} is not an IP address", quote(address));
+        return short4.has_value() != isIPv6 && ((*candidate ^ network) & mask) == 0;
+    }
+
+    bool isIPv6;
+    UInt128 network;
+    UInt128 mask;
+};
 
 ExprPtr bindInRange(Call& call) {
     if (call.type(0).is(TypeId::IPv4) || call.type(0).is(TypeId::IPv6)) call.cast(0, TypeId::String);
-    const ExprPtr inRange = bindRows(call, [](View address, View range) { return isInRange(address, range); });
+    for (size_t i = 0; i < 2; ++i) call.require(i, call.type(i).isText(), "a string");
+    const ExprPtr inRange = call.returns(TypeId::UInt8, [](const KernelInput& input) {
+        const TextRows addresses(input[0]);
+        const TextRows ranges(input[1]);
+        PodVector<UInt8> flags(input.rows);
+        Subnet subnet(ranges[0]);
+        for (size_t row = 0; row < input.rows; ++row) {
+            if (row > 0 && !input[1].isConstant() && ranges[row] != ranges[row - 1]) subnet = Subnet(ranges[row]);
+            flags[row] = static_cast<UInt8>(subnet.contains(addresses[row]));
+        }
+        return Column::fixed(std::move(flags));
+    });
     return call[0]->type.isNullable() ? call.apply("ifNull", {inRange, unsignedLiteral(0)}) : inRange;
 }
 
