@@ -1,3 +1,4 @@
+#!/usr/bin/env python
 """Times `millrace server` beside Debian's clickhouse-server, each started on loopback with a folder of its own.
 
 It needs Debian's packages clickhouse-server, clickhouse-client, clickhouse-tools, wrk and curl. Both servers are driven
@@ -26,7 +27,9 @@ HOST = "127.0.0.1"
 CONNECTIONS = 16
 ROWS = 10_000_000
 COLUMNS = "(id UInt64, amount UInt32, label String) ENGINE = MergeTree ORDER BY id"
-GENERATED = f"SELECT number, intHash32(number), concat('item ', toString(intHash32(number) % 1000000)) FROM numbers({ROWS})"
+GENERATED = (
+    f"SELECT number, intHash32(number), concat('item ', toString(intHash32(number) % 1000000)) FROM numbers({ROWS})"
+)
 LOOKUP = "SELECT amount, label FROM items WHERE id = {}"
 HEAVY = "SELECT uniqExact(cityHash64(label, amount)), sum(length(replaceAll(label, '1', '22'))) FROM items"
 
@@ -148,7 +151,9 @@ class Server:
         return sorted(times)
 
     def cpu_seconds(self) -> float:
-        return sum(int(path.read_text().split()[0]) for path in Path(f"/proc/{self.pid}/task").glob("*/schedstat")) / 1e9
+        return (
+            sum(int(path.read_text().split()[0]) for path in Path(f"/proc/{self.pid}/task").glob("*/schedstat")) / 1e9
+        )
 
     def resident_megabytes(self) -> float:
         return int(re.findall(r"VmRSS:\s*(\d+)", Path(f"/proc/{self.pid}/status").read_text())[0]) / 1024
@@ -245,7 +250,9 @@ def started(engine: Path | None, seconds: int) -> Iterator[Server]:
             flags = {"path": f"{folder}/data", "listen_host": HOST, "http_port": http, "tcp_port": tcp}
             command = [str(engine), "server", *(f"--{name}={value}" for name, value in flags.items())]
         else:
-            Path(folder, "config.xml").write_text(CLICKHOUSE_CONFIG.format(folder=folder, host=HOST, http=http, tcp=tcp))
+            Path(folder, "config.xml").write_text(
+                CLICKHOUSE_CONFIG.format(folder=folder, host=HOST, http=http, tcp=tcp)
+            )
             Path(folder, "users.xml").write_text(CLICKHOUSE_USERS.format(host=HOST))
             command = ["/usr/sbin/clickhouse-server", f"--config-file={folder}/config.xml"]
         with subprocess.Popen(command, stdin=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
@@ -258,7 +265,7 @@ def started(engine: Path | None, seconds: int) -> Iterator[Server]:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("names", nargs="*", choices=MEASUREMENTS, help="what to measure; by default everything")
     parser.add_argument("--engine", type=Path, default=Path(__file__).parents[1] / "build/release/bin/millrace")
     parser.add_argument("--seconds", type=int, default=5, help="how long each rate is measured for")

@@ -8,6 +8,8 @@
 #include <poll.h>
 #include <unistd.h>
 
+#include "base/Installation.h"
+
 namespace millrace {
 namespace {
 
@@ -51,6 +53,9 @@ private:
 TerminalEditor::TerminalEditor(std::string historyFile, Completer complete)
     : historyFile_(std::move(historyFile)), complete_(std::move(complete)) {
     std::setlocale(LC_CTYPE, "C.UTF-8");  // NOLINT(concurrency-mt-unsafe): no statement is running.
+    const std::string terminals =
+        (dependencyFolder() / "share/terminfo").string() + ":/lib/terminfo:/usr/share/terminfo";
+    setenv("TERMINFO_DIRS", terminals.c_str(), /*replace=*/0);  // NOLINT(concurrency-mt-unsafe): likewise.
     HistEvent event;
     history(history_.get(), &event, H_SETSIZE, kHistoryEntries);
     history(history_.get(), &event, H_SETUNIQUE, 1);

@@ -14,6 +14,7 @@
 
 #include "base/Blocking.h"
 #include "base/Error.h"
+#include "base/Installation.h"
 #include "base/ThreadHeap.h"
 #include "server/Listener.h"
 
@@ -105,8 +106,9 @@ public:
 
     void startTls(const ServerAddress& server) {
         asio::ssl::context context(asio::ssl::context::tls_client);
-        server.authorityFile.empty() ? context.set_default_verify_paths()
-                                     : context.load_verify_file(server.authorityFile);
+        const char* chosen = secure_getenv("SSL_CERT_FILE");
+        const std::string usual = chosen != nullptr ? chosen : (dependencyFolder() / "ssl/cacert.pem").string();
+        context.load_verify_file(server.authorityFile.empty() ? usual : server.authorityFile);
         if (server.checksCertificate) context.set_verify_mode(asio::ssl::verify_peer);
         SSL* session = tls_.emplace(socket_, context).native_handle();
         SSL_set1_host(session, server.host.c_str());

@@ -31,21 +31,19 @@ public:
 
     std::optional<UInt64> run(const Job& job) override {
         BlockIO io = executeQuery(job.statement, job.text, session_, job.input);
-        const OutputFormat* result = nullptr;
+        const bool hasResult = io.pipeline.isPulling();
         io.process->run([&] {
             if (io.pipeline.isPushing()) fail(ErrorCode::NO_DATA_TO_INSERT, "The INSERT was given no data");
-            if (io.pipeline.isPulling()) {
+            if (hasResult) {
                 const auto [name, sink] = job.openDestination();
-                std::unique_ptr<OutputFormat> format = makeOutputFormat(name, sink, io.pipeline.header(), io.settings);
-                result = format.get();
-                io.pipeline.complete(std::move(format));
+                io.sendResultTo(makeOutputFormat(name, sink, io.pipeline.header(), io.settings));
             }
             if (!io.pipeline.isEmpty()) CompletedExecutor(io.pipeline).execute();
         });
         io.finish();
         const std::scoped_lock lock(mutex_);
         last_ = progressOf(*io.process);
-        return result != nullptr ? std::optional(result->input(0).rows()) : std::nullopt;
+        return hasResult ? std::optional(io.process->resultRows) : std::nullopt;
     }
 
     Progress progress() const override {

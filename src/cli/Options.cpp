@@ -166,7 +166,7 @@ Runs SQL on a server.
       --password TEXT       by default $CLICKHOUSE_PASSWORD
       --ask-password        read the password from the terminal
   -s, --secure              use TLS
-      --ca-file FILE        the certificates to trust, in PEM; by default OpenSSL's
+      --ca-file FILE        the certificates to trust, in PEM; by default $SSL_CERT_FILE or the usual ones
       --accept-invalid-certificate
       --compression 0|1     by default 1, unless the server is on this machine
 )";

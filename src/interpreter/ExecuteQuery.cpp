@@ -2,6 +2,7 @@
 
 #include "interpreter/Interpreters.h"
 #include "interpreter/access/Checks.h"
+#include "pipeline/OutputFormat.h"
 #include "sql/Access.h"
 #include "sql/Printer.h"
 #include "storage/outside/Secrets.h"
@@ -58,16 +59,45 @@ bool isUrgent(const ast::Statement& statement) {
     return from && from->name.database == "system" && from->name.table == "processes";
 }
 
+/// As system.query_log names it.
+std::string_view kindOf(const ast::Statement& statement) {
+    using namespace ast;
+    if (isAnyOf<SelectStatement>(statement)) return "Select";
+    if (isAnyOf<Insert>(statement)) return "Insert";
+    if (isAnyOf<CreateTable, CreateDatabase, CreateFunction>(statement)) return "Create";
+    if (isAnyOf<Drop, Truncate>(statement)) return "Drop";
+    if (isAnyOf<Alter>(statement)) return "Alter";
+    if (isAnyOf<Rename>(statement)) return "Rename";
+    if (isAnyOf<Optimize>(statement)) return "Optimize";
+    if (isAnyOf<Explain>(statement)) return "Explain";
+    if (isAnyOf<Describe>(statement)) return "Describe";
+    if (isAnyOf<ShowList, ShowCreate>(statement)) return "Show";
+    if (isAnyOf<Exists>(statement)) return "Exists";
+    if (isAnyOf<Set>(statement)) return "Set";
+    if (isAnyOf<Use>(statement)) return "Use";
+    if (isAnyOf<KillQuery>(statement)) return "KillQuery";
+    return isAnyOf<SystemMerges, SystemHint, ReloadDictionaries>(statement) ? "System" : "";
+}
+
 ProcessPtr startProcess(const ast::Statement& statement, std::string_view text, const Session& session,
                         const Settings& settings) {
     std::string listed = hideSecrets(mayHoldPassword(statement) ? ast::toSql(statement).substr(0, kListedQueryBytes)
                                                                 : text.substr(0, kListedQueryBytes));
     return session.instance.processes.add(
-        std::make_shared<Process>(std::move(listed), session.client, session.database, settings), settings,
-        isUrgent(statement));
+        std::make_shared<Process>(std::move(listed), kindOf(statement), session.client, session.database, settings),
+        settings, isUrgent(statement));
 }
 
 }  // namespace
+
+void BlockIO::sendResultTo(std::unique_ptr<OutputFormat> format) {
+    finish = [commit = std::move(finish), &output = *format, &counted = *process] {
+        counted.resultRows = output.input().rows();
+        counted.resultBytes = output.input().bytes();
+        commit();
+    };
+    pipeline.complete(std::move(format));
+}
 
 BlockIO executeQuery(const ast::Statement& statement, std::string_view text, Session& session, const InsertData& data) {
     BlockIO io{.settings = withChanges(session.settings, statement.settings)};

@@ -16,6 +16,9 @@ struct BlockIO {
     std::function<void()> finish;
     /// Pulling for a result, pushing for an INSERT that waits for rows, and otherwise completed or empty.
     QueryPipeline pipeline;
+
+    /// Completes a pulling pipeline, and has `finish` note the size of the result in the process.
+    void sendResultTo(std::unique_ptr<OutputFormat> format);
 };
 
 /// Data in some format, for an INSERT that has none in its text.

@@ -16,9 +16,11 @@ size_t bytesOf(const Process& process) {
 
 }  // namespace
 
-Process::Process(std::string text, ClientInfo sender, std::string currentDatabase, const Settings& settings)
+Process::Process(std::string text, std::string_view statementKind, ClientInfo sender, std::string currentDatabase,
+                 const Settings& settings)
     : client(std::move(sender)),
       query(std::move(text)),
+      kind(statementKind),
       database(std::move(currentDatabase)),
       logComment(settings.text("log_comment")),
       memory(MemoryAccount::forQuery(settings)),

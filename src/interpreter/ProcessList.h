@@ -29,7 +29,8 @@ struct ClientInfo {
 /// A statement that is running or has ended, with the limits that its settings give it.
 class Process {
 public:
-    Process(std::string text, ClientInfo sender, std::string currentDatabase, const Settings& settings);
+    Process(std::string text, std::string_view statementKind, ClientInfo sender, std::string currentDatabase,
+            const Settings& settings);
 
     /// Does some of the statement's work within a ProcessScope, and notes any error that comes of it.
     void run(const std::function<void()>& work) const;
@@ -42,6 +43,8 @@ public:
 
     const ClientInfo client;
     const std::string query;
+    /// `Select`, `Insert`, `Create`: a literal.
+    const std::string_view kind;
     const std::string database;
     const std::string logComment;
     const std::chrono::system_clock::time_point startTime = std::chrono::system_clock::now();
@@ -52,6 +55,8 @@ public:
     /// Only the statement's own thread may touch these until it has ended.
     mutable std::optional<Error> error = Error(ErrorCode::QUERY_WAS_CANCELLED, "The statement was given up");
     mutable bool hasBegun = false;
+    mutable UInt64 resultRows = 0;
+    mutable UInt64 resultBytes = 0;
 
 private:
     friend class ProcessList;

@@ -57,7 +57,7 @@ struct ServerAddress {
     std::string port;
     bool secure = false;
     bool checksCertificate = true;
-    /// The certificates to trust, or else OpenSSL's.
+    /// The certificates to trust, or else $SSL_CERT_FILE, or else the usual ones.
     std::string authorityFile;
 };
 

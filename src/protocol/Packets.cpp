@@ -1,6 +1,5 @@
 #include "protocol/Packets.h"
 
-#include "base/Version.h"
 #include "columns/BinaryForm.h"
 #include "formats/binary/BinaryInput.h"
 #include "formats/binary/NativeBlock.h"
@@ -90,7 +89,7 @@ ClientHello transfer(Wire wire, const ClientHello& hello) {
 ServerHello transfer(Wire wire, ServerHello hello) {
     hello.revision = checkRevision(transferProgram(wire, hello.revision));
     hello.timeZone = wire.string(hello.timeZone);
-    wire.string("millrace");  // The name to show.
+    wire.string(std::string(kDisplayName));
     wire.varint(kMatchedVersion[2]);
     return hello;
 }

@@ -3,15 +3,13 @@
 #include <chrono>
 
 #include "base/Error.h"
+#include "base/Version.h"
 #include "formats/BlockReader.h"
 #include "protocol/Frames.h"
 
 // The packets of ClickHouse's native protocol, as both sides read and write them.
 
 namespace millrace {
-
-/// The last revision before sparse columns and chunked framing. Both sides speak the lower of their two.
-inline constexpr UInt64 kProtocolRevision = 54460;
 
 enum class ClientPacket : UInt8 { Hello = 0, Query = 1, Data = 2, Cancel = 3, Ping = 4, TablesStatus = 5, Scalar = 7 };
 // clang-format off

@@ -73,6 +73,19 @@ struct PartInfo {
     bool detached = false;
     /// A merge is reading it now.
     bool merging = false;
+    /// Entries in its sparse index.
+    UInt64 marks = 0;
+    /// Of its first file, or of the catalog if that holds it. Empty if nothing lasts.
+    std::string path;
+    /// Seconds since 1970, if this process wrote it.
+    std::optional<Int64> writtenAt;
+
+    struct ColumnInfo {
+        UInt64 bytes = 0;
+        ValueRange range;
+    };
+    /// Of a stored column. It reads the column's directory.
+    std::function<ColumnInfo(std::string_view name)> column;
 };
 
 /// A row of CHECK TABLE.

@@ -3,6 +3,8 @@
 import http.client
 import os
 import re
+import shutil
+import signal
 import subprocess
 import tempfile
 import time
@@ -14,6 +16,8 @@ from typing import ClassVar
 from urllib.parse import urlencode
 
 ENGINE = Path(os.environ.get("MILLRACE", Path(__file__).resolve().parents[2] / "build/release/bin/millrace"))
+# Seconds. A sanitizer on a busy machine is very slow.
+PATIENCE = 300
 
 # A value of every type that the clients have, as a column's type and a literal.
 EVERY_TYPE = {
@@ -69,7 +73,7 @@ class Server:
             [ENGINE, "server", "--listen_host=127.0.0.1", *options, *flags],
             stderr=subprocess.PIPE,
             text=True,
-            env={**os.environ, "TZ": "UTC"},
+            env={"TSAN_OPTIONS": "halt_on_error=1", **os.environ, "TZ": "UTC"},
         )
         self.ports: dict[str, int] = {}
         assert self.process.stderr
@@ -79,11 +83,19 @@ class Server:
 
     def stop(self) -> None:
         self.process.terminate()
-        _, errors = self.process.communicate(timeout=20)
+        _, errors = self.process.communicate(timeout=PATIENCE)
         assert self.process.returncode == 0, errors
 
+    def copy_as_if_killed(self, folder: Path) -> Path:
+        self.process.send_signal(signal.SIGSTOP)
+        os.waitpid(self.process.pid, os.WUNTRACED)
+        try:
+            return shutil.copytree(self.folder, folder, dirs_exist_ok=True)
+        finally:
+            self.process.send_signal(signal.SIGCONT)
+
     def connect(self) -> http.client.HTTPConnection:
-        return http.client.HTTPConnection("127.0.0.1", self.ports["http_port"], timeout=30)
+        return http.client.HTTPConnection("127.0.0.1", self.ports["http_port"], timeout=PATIENCE)
 
     def request(self, body: str | bytes | None, headers: dict[str, str] | None = None, **parameters: object) -> Reply:
         """A POST, or a GET if there is no body."""

@@ -1,4 +1,4 @@
-"""clickhouse-driver, over the native protocol."""
+"""clickhouse-driver, over the native protocol. Debian's has no compression, which needs a package that it lacks."""
 
 import socket
 
@@ -54,9 +54,15 @@ class DriverTest(ServerTest):
             sum(n for (n,) in self.client().execute_iter("SELECT number FROM numbers(100000)")), 4999950000
         )
 
-    def test_wrong_password(self):
+    def test_parameters(self):
+        values = {"s": "it's\t\\", "a": [1, None]}
+        self.assertEqual(self.client().execute("SELECT %(s)s, %(a)s", values), [tuple(values.values())])
+
+    def test_passwords(self):
+        self.server.query("CREATE USER miller IDENTIFIED BY 'grist'")
+        self.assertEqual(self.client(user="miller", password="grist").execute("SELECT currentUser()"), [("miller",)])
         with self.assertRaises(errors.ServerException) as caught:
-            self.client(password="wrong").execute("SELECT 1")
+            self.client(user="miller", password="chaff").execute("SELECT 1")
         self.assertEqual(caught.exception.code, 516)
 
     def test_bytes_that_are_no_packet(self):

@@ -3,11 +3,15 @@
 import gzip
 import http.client
 import json
+import os
 import socket
 import tempfile
+import unittest
 from pathlib import Path
+from urllib.parse import urlencode
 
 from harness import Server, ServerTest
+from native import BLOCK_INFO
 
 
 class HttpTest(ServerTest):
@@ -50,6 +54,51 @@ class HttpTest(ServerTest):
             self.server.request(sql)
         self.assertIn(b"__exception__", caught.exception.partial[-300:])
         self.assert_error(self.server.request(sql, wait_end_of_query=1), 500, 395)
+
+    def test_a_long_result_can_wait_for_its_end(self):
+        sql = "SELECT number FROM numbers(500000)"
+        reply = self.server.request(sql, wait_end_of_query=1)
+        self.assertEqual(reply.body, self.server.request(sql).body)
+        self.assertEqual(reply.headers["Content-Length"], str(len(reply.body)))
+
+    def test_progress_comes_in_headers(self):
+        asked = {"send_progress_in_http_headers": 1, "http_headers_progress_interval_ms": 10, "max_block_size": 1}
+        reply = self.server.request("SELECT sum(sleepEachRow(0.02)) FROM numbers(5)", **asked)
+        rows = [int(json.loads(line)["read_rows"]) for line in reply.headers.get_all("X-ClickHouse-Progress")]
+        self.assertEqual((reply.body, reply.headers["X-ClickHouse-Format"]), (b"0\n", "TabSeparated"))
+        self.assertEqual(rows, sorted(rows))
+        # The status has gone by then, so the header alone tells of an error.
+        late = "SELECT sleepEachRow(0.02), throwIf(number = 4) FROM numbers(5)"
+        self.assert_error(self.server.request(late, **asked), 200, 395)
+
+    def stall(self, query, body=b""):
+        """Starts a request, and then neither reads nor sends any more."""
+        peer = self.enterContext(socket.create_connection(("127.0.0.1", self.server.ports["http_port"])))
+        head = f"POST /?{urlencode({'query': query})} HTTP/1.1\r\nContent-Length: {len(body) * 2}\r\n\r\n"
+        peer.sendall(head.encode() + body)
+
+    @unittest.skipIf(len(os.sched_getaffinity(0)) < 2, "one core has no threads to share")
+    def test_stalled_clients_hold_back_no_other_query_and_can_be_killed(self):
+        self.server.query("CREATE TABLE stalled (n UInt8) ENGINE = Null")
+        pairs = min(len(os.sched_getaffinity(0)), 8) + 2
+        for _ in range(pairs):
+            self.stall("SELECT repeat('a', 100) AS stalled, number FROM system.numbers_mt")
+            self.stall("INSERT INTO stalled FORMAT CSV", b"1\n" * 3000000)
+        listed = "FROM system.processes WHERE position(query, 'stal' || 'led')"
+        self.wait_until(lambda: self.server.query(f"SELECT count() {listed}") == f"{2 * pairs}\n")
+
+        # Both rows are read only if both halves run at once, since neither wakes.
+        self.stall(" UNION ALL ".join(["SELECT sleepEachRow(9999) AS halves FROM numbers(1)"] * 2))
+        halves = "FROM system.processes WHERE position(query, 'hal' || 'ves')"
+        self.wait_until(lambda: self.server.query(f"SELECT read_rows {halves}") == "2\n")
+        self.server.query(f"KILL QUERY WHERE query_id IN (SELECT query_id {listed}) SYNC")
+        self.assertEqual(self.server.query(f"SELECT count() {listed}"), "0\n")
+
+    def test_native_blocks_follow_the_revision_that_is_asked_for(self):
+        block = b"\1\1\1n\5UInt8"
+        self.assertEqual(self.server.request("SELECT 7 AS n FORMAT Native").body, block + b"\7")
+        reply = self.server.request("SELECT 7 AS n FORMAT Native", client_protocol_version=54460)
+        self.assertEqual(reply.body, BLOCK_INFO + block + b"\0\7")
 
     def test_a_session_keeps_what_statements_set(self):
         self.server.query("SET max_block_size = 7", session_id="s", max_threads=5)

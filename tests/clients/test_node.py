@@ -17,7 +17,12 @@ class NodeTest(unittest.TestCase):
         facts = {"ports": server.ports, "certificate": str(server.certificate), "everyType": EVERY_TYPE}
         result = subprocess.run(
             ["node", "--test-reporter=spec", Path(__file__).parent / "node" / name],
-            env={**os.environ, "MILLRACE_SERVER": json.dumps(facts), "TZ": "UTC"},
+            env={
+                **os.environ,
+                "MILLRACE_SERVER": json.dumps(facts),
+                "TZ": "UTC",
+                "SSL_CERT_FILE": str(server.certificate),
+            },
             capture_output=True,
             text=True,
             timeout=300,

@@ -3,6 +3,7 @@
 
 #include <sys/utsname.h>
 
+#include "base/Blocking.h"
 #include "base/Cancellation.h"
 #include "base/SettingsTable.h"
 #include "base/Version.h"
@@ -34,6 +35,7 @@ Binding sleeping(bool eachRow) {
         const Kernel kernel = [=](const KernelInput& input) {
             using Seconds = std::chrono::duration<Float64>;
             constexpr Seconds kSlice(0.01);
+            const BlockingScope blocked;
             for (Seconds left(seconds * static_cast<Float64>(eachRow ? input.rows : 1)); left.count() > 0;
                  left -= kSlice) {
                 checkCancelled();

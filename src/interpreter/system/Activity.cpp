@@ -1,7 +1,9 @@
 // The system tables of users and of their queries.
 
+#include "functions/scalar/hash/Algorithms.h"
 #include "interpreter/access/Principals.h"
 #include "interpreter/system/Listing.h"
+#include "sql/Normalization.h"
 #include "types/TimeZone.h"
 
 namespace millrace::system_tables {
@@ -16,14 +18,22 @@ struct ProcessColumn {
     Value (*of)(const Process&);
 };
 
+Value queryIdOf(const Process& process) { return process.client.queryId; }
+Value userOf(const Process& process) { return process.client.user; }
+Value hashOf(const Process& process) {
+    return static_cast<UInt64>(sipHash(sql::normalizedKey(process.query), 0, SipOutput::Bits64));
+}
+
 /// The columns that running and ended statements have in common, and some more.
 TablePtr processTable(const Subject& subject, bool seesAll, Processes listed, std::vector<ProcessColumn> wanted) {
     using enum TypeId;
     std::erase_if(listed,
                   [&](const ProcessPtr& process) { return !seesAll && process->client.user != subject.rights.user(); });
     wanted.append_range(std::to_array<ProcessColumn>({
-        {"query_id", String, [](const Process& process) -> Value { return process.client.queryId; }},
-        {"user", String, [](const Process& process) -> Value { return process.client.user; }},
+        {"query_id", String, queryIdOf},
+        {"initial_query_id", String, queryIdOf},
+        {"user", String, userOf},
+        {"initial_user", String, userOf},
         {"address", String, [](const Process& process) -> Value { return process.client.address; }},
         {"read_rows", UInt64, [](const Process& process) -> Value { return process.usage().readRows.load(); }},
         {"read_bytes", UInt64, [](const Process& process) -> Value { return process.usage().readBytes.load(); }},
@@ -32,6 +42,8 @@ TablePtr processTable(const Subject& subject, bool seesAll, Processes listed, st
         {"is_initial_query", UInt8, [](const Process& /*process*/) -> Value { return 1; }},
         {"current_database", String, [](const Process& process) -> Value { return process.database; }},
         {"query", String, [](const Process& process) -> Value { return process.query; }},
+        {"query_kind", String, [](const Process& process) -> Value { return process.kind; }},
+        {"normalized_query_hash", UInt64, hashOf},
     }));
     const auto rows = std::make_shared<const Processes>(std::move(listed));
     std::vector<ComputedColumn> columns;
@@ -73,6 +85,8 @@ TablePtr processes(const Subject& subject) {
           [](const Process& process) -> Value { return std::chrono::duration<double>(process.elapsed()).count(); }},
          {"is_cancelled", TypeId::UInt8,
           [](const Process& process) -> Value { return process.cancellation->isCancelled(); }},
+         {"total_rows_approx", TypeId::UInt64,
+          [](const Process& process) -> Value { return process.usage().totalRows.load(); }},
          {"memory_usage", TypeId::Int64, [](const Process& process) -> Value { return process.memory->used(); }},
          {"peak_memory_usage", TypeId::Int64, [](const Process& process) -> Value { return process.memory->peak(); }}});
 }
@@ -100,6 +114,8 @@ TablePtr queryLog(const Subject& subject) {
          {"query_duration_ms", TypeId::UInt64,
           [](const Process& process) -> Value { return process.elapsed() / std::chrono::milliseconds(1); }},
          {"memory_usage", TypeId::UInt64, [](const Process& process) -> Value { return process.memory->peak(); }},
+         {"result_rows", TypeId::UInt64, [](const Process& process) -> Value { return process.resultRows; }},
+         {"result_bytes", TypeId::UInt64, [](const Process& process) -> Value { return process.resultBytes; }},
          {"exception_code", TypeId::Int32,
           [](const Process& process) -> Value {
               return process.error ? std::to_underlying(process.error->code()) : 0;

@@ -7,6 +7,7 @@
 namespace millrace::system_tables {
 
 using Listing = std::vector<Value::List>;
+using Definitions = std::vector<std::shared_ptr<const ast::CreateTable>>;
 
 /// Who asks for a table. Its rows are only those that they may see.
 struct Subject {
@@ -22,15 +23,28 @@ struct Subject {
 TablePtr tableOf(std::string_view structure, Listing listing, std::vector<ComputedColumn> further = {});
 
 // Schema.cpp
+/// Those of the catalog that the subject sees.
+Definitions storedDefinitions(const Subject& subject);
 TablePtr databases(const Subject& subject);
 TablePtr tables(const Subject& subject);
 TablePtr columns(const Subject& subject);
-TablePtr parts(const Subject& subject);
-TablePtr detachedParts(const Subject& subject);
-TablePtr merges(const Subject& subject);
 TablePtr mutations(const Subject& subject);
 TablePtr skippingIndexes(const Subject& subject);
 TablePtr detachedTables(const Subject& subject);
+
+// Storage.cpp
+TablePtr parts(const Subject& subject);
+TablePtr detachedParts(const Subject& subject);
+TablePtr merges(const Subject& subject);
+TablePtr disks(const Subject& subject);
+TablePtr dictionaries(const Subject& subject);
+
+struct ListedColumn {
+    std::shared_ptr<const ast::CreateTable> table;
+    std::string name;
+};
+/// The sizes in system.columns, whose rows are those listed.
+std::vector<ComputedColumn> columnSizes(const Subject& subject, std::vector<ListedColumn> listed);
 
 // Activity.cpp
 TablePtr processes(const Subject& subject);

@@ -1,4 +1,4 @@
-// The system tables of databases, tables and their parts.
+// The system tables of databases, tables and columns.
 
 #include "interpreter/AstRewriting.h"
 #include "interpreter/StatementContext.h"
@@ -9,14 +9,6 @@
 
 namespace millrace::system_tables {
 namespace {
-
-using Definitions = std::vector<std::shared_ptr<const ast::CreateTable>>;
-
-Definitions storedDefinitions(const Subject& subject) {
-    Definitions definitions = allDefinitions(subject.catalog());
-    std::erase_if(definitions, [&](const auto& table) { return !subject.sees(table->name); });
-    return definitions;
-}
 
 Definitions visibleDefinitions(const Subject& subject) {
     Definitions definitions = storedDefinitions(subject);
@@ -65,33 +57,13 @@ Value::List measuresOf(const DataType& type) {
     return {{}, {}, {}, {}, type.isTemporal() ? Value(type.scale()) : Value()};
 }
 
-/// Calls `visit` with each table that has parts.
-void forEachTablesParts(const Subject& subject,
-                        const std::function<void(const ast::CreateTable&, const std::vector<PartInfo>&)>& visit) {
-    for (const auto& table : storedDefinitions(subject)) {
-        if (!table->storage.engine.ends_with("MergeTree")) continue;
-        visit(*table, subject.catalog().get(table->name.database, table->name.table).table->parts());
-    }
-}
-
-TablePtr partsThatAre(const Subject& subject, bool detached) {
-    Listing rows;
-    forEachTablesParts(subject, [&](const ast::CreateTable& table, const std::vector<PartInfo>& parts) {
-        for (const PartInfo& part : parts) {
-            if (part.detached != detached) continue;
-            rows.push_back({part.partition, part.name, !detached, part.rows, part.bytes, part.bytes,
-                            part.uncompressedBytes, part.partitionId, part.firstInsert, part.lastInsert, part.level,
-                            table.name.database, table.name.table, table.storage.engine, part.deletedRows != 0});
-        }
-    });
-    return tableOf(
-        "partition String, name String, active UInt8, rows UInt64, bytes_on_disk UInt64, data_compressed_bytes UInt64,"
-        "data_uncompressed_bytes UInt64, partition_id String, min_block_number Int64, max_block_number Int64,"
-        "level UInt32, database String, table String, engine String, has_lightweight_delete UInt8",
-        std::move(rows));
-}
-
 }  // namespace
+
+Definitions storedDefinitions(const Subject& subject) {
+    Definitions definitions = allDefinitions(subject.catalog());
+    std::erase_if(definitions, [&](const auto& table) { return !subject.sees(table->name); });
+    return definitions;
+}
 
 TablePtr databases(const Subject& subject) {
     Listing rows;
@@ -161,6 +133,7 @@ TablePtr tables(const Subject& subject) {
 
 TablePtr columns(const Subject& subject) {
     Listing rows;
+    std::vector<ListedColumn> listed;
     for (const auto& table : visibleDefinitions(subject)) {
         const ast::Storage& storage = table->storage;
         size_t position = 0;
@@ -174,6 +147,7 @@ TablePtr columns(const Subject& subject) {
                             mentionsColumn(storage.sampleBy, column.name),
                             codecs.empty() ? "" : fmt::format("CODEC({})", ast::toSql(codecs))});
             rows.back().append_range(measuresOf(column.type));
+            listed.push_back({.table = table, .name = column.name});
         }
     }
     return tableOf(
@@ -182,25 +156,7 @@ TablePtr columns(const Subject& subject) {
         "is_in_primary_key UInt8, is_in_sampling_key UInt8, compression_codec String,"
         "character_octet_length Nullable(UInt64), numeric_precision Nullable(UInt64),"
         "numeric_precision_radix Nullable(UInt64), numeric_scale Nullable(UInt64), datetime_precision Nullable(UInt64)",
-        std::move(rows));
-}
-
-TablePtr parts(const Subject& subject) { return partsThatAre(subject, false); }
-TablePtr detachedParts(const Subject& subject) { return partsThatAre(subject, true); }
-
-TablePtr merges(const Subject& subject) {
-    Listing rows;
-    forEachTablesParts(subject, [&](const ast::CreateTable& table, const std::vector<PartInfo>& parts) {
-        std::map<std::string, Value::List> sources;
-        for (const PartInfo& part : parts) {
-            if (part.merging) sources[part.partitionId].emplace_back(part.name);
-        }
-        for (const auto& [partition, names] : sources)
-            rows.push_back({table.name.database, table.name.table, partition, names.size(), names});
-    });
-    return tableOf(
-        "database String, table String, partition_id String, num_parts UInt64, source_part_names Array(String)",
-        std::move(rows));
+        std::move(rows), columnSizes(subject, std::move(listed)));
 }
 
 TablePtr mutations(const Subject& subject) {

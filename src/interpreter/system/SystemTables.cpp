@@ -135,6 +135,8 @@ constexpr auto kTables = std::to_array<SystemTable>({
     {"databases", databases},
     {"detached_parts", detachedParts},
     {"detached_tables", detachedTables},
+    {"dictionaries", dictionaries},
+    {"disks", disks},
     {"formats", formats},
     {"functions", functions},
     {"grants", grants},

@@ -6,12 +6,15 @@
 #include "planner/steps/ConstantStep.h"
 #include "planner/steps/ReadStep.h"
 #include "sql/Building.h"
+#include "sql/Parser.h"
 #include "storage/outside/OutsideTable.h"
 
 namespace millrace::binder {
 namespace {
 
 using Kind = ast::Expression::Kind;
+
+constexpr std::string_view kTableFilters = "additional_table_filters";
 
 Relation toRelation(BoundQuery query, SourceTable table, const ast::TableSource& source) {
     renameColumns(query.columns, source.columnAliases);
@@ -154,6 +157,28 @@ Relation readFunction(const ast::TableSource& source, Scope& scope) {
     return readView(*view, source, block, std::move(parameters));
 }
 
+/// The setting is a map from a table's name or alias to a condition.
+void addTableFilter(Relation& relation, const ResolvedTable& table, const ast::TableSource& source, Block& block) {
+    const ast::ExpressionPtr map = parseExpression(block.settings().text(kTableFilters));
+    if (!map->isCall("map") || map->arguments.size() % 2 != 0 ||
+        !std::ranges::all_of(map->arguments, [](const auto& part) { return part->is(Kind::String); })) {
+        fail(ErrorCode::BAD_ARGUMENTS, "{} is written {{'table': 'condition', ...}}", kTableFilters);
+    }
+    for (size_t i = 0; i < map->arguments.size(); i += 2) {
+        const std::string& name = map->arguments[i]->text;
+        const bool applies = name == source.alias || name == table.database + '.' + table.name ||
+                             (name == table.name && table.database == block.context().currentDatabase);
+        if (!applies || name.empty() || map->arguments[i + 1]->text.empty()) continue;
+        Block own(block.binding, block.context());
+        own.editContext().settings.reset(kTableFilters);  // The condition may read the table again.
+        own.sources = relation.sources;
+        PlanBuilder builder(std::move(relation.plan), own);
+        builder.filter({bindNode(parseExpression(map->arguments[i + 1]->text), own.scope).expr});
+        relation.plan = builder.release();
+        return;
+    }
+}
+
 }  // namespace
 
 PlanPtr noRows(const Header& header) {
@@ -234,7 +259,12 @@ Relation bindTable(const ast::TableSource& source, Scope& scope) {
         rows = tryBindCommonTable(source.name.table, scope);
     }
     Block& block = scope.block;
-    if (!rows) return readResolved(block.binding.environment.table(source.name, block.context()), source, block);
+    if (!rows) {
+        const ResolvedTable table = block.binding.environment.table(source.name, block.context());
+        Relation relation = readResolved(table, source, block);
+        if (block.settings().isChanged(kTableFilters)) addTableFilter(relation, table, source, block);
+        return relation;
+    }
     if (source.sample) fail(ErrorCode::BAD_ARGUMENTS, "SAMPLE needs a table, and is given a subquery");
     return toRelation(std::move(*rows), {.name = source.name.table, .alias = source.alias}, source);
 }

@@ -195,7 +195,7 @@ void answerQuery(Server& server, std::unique_ptr<Session> fresh, Connection& con
         response->addHeader("X-ClickHouse-Format", format);
         response->contentType = contentTypeOf(format);
         const ProcessScope scope(*io.process);
-        io.pipeline.complete(
+        io.sendResultTo(
             makeOutputFormat(format, encodedBody(http, response, io.settings), io.pipeline.header(), io.settings));
     }
     if (io.settings.flag("send_progress_in_http_headers")) {

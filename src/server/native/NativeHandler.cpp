@@ -206,7 +206,7 @@ private:
                 request.begin(*statement, packet.text, {}, !insert || (insert->query && insert->format.empty()));
             if (io.pipeline.isPulling()) {
                 result = io.pipeline.header();
-                io.pipeline.complete(std::make_unique<NativeResult>(result, out_, connection_, writing_));
+                io.sendResultTo(std::make_unique<NativeResult>(result, out_, connection_, writing_));
             }
             if (io.pipeline.isPushing()) {
                 receiveRows(request, io);

@@ -32,7 +32,7 @@ DataDirectory::DataDirectory(FileSystem& files, std::string path) : files_(files
         files_.syncDirectory(path_);
         files_.syncDirectory(path_ + "/..");
     }
-    store_ = openSqliteStore(files_, path_ + "/catalog.db");
+    store_ = openSqliteStore(files_, catalogPath());
     initialState_ = store_->tables();
     recover();
     // A first commit tells a catalog that has no parts yet from one that has been lost.
@@ -123,6 +123,11 @@ void DataDirectory::syncParts() {
 }
 
 FilePtr DataDirectory::openPart(UInt64 id) const { return files_.open(partPath(id, true), OpenMode::Read); }
+
+std::string DataDirectory::pathOf(const FileRecord& file) const {
+    if (!store_) return {};
+    return file.contents.size() == 0 ? partPath(file.id, true) : catalogPath();
+}
 
 void DataDirectory::removePart(UInt64 id) noexcept {
     if (!store_) return;

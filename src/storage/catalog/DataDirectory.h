@@ -39,10 +39,13 @@ public:
     void finishPart(UInt64 id, File& file);
     void syncParts();
     FilePtr openPart(UInt64 id) const;
+    /// Where its bytes are, which may be in the catalog. Empty if nothing here lasts.
+    std::string pathOf(const FileRecord& file) const;
     /// Finished or not. Those who have it open can still read it. What cannot be removed is left for the next start.
     void removePart(UInt64 id) noexcept;
 
 private:
+    std::string catalogPath() const { return path_ + "/catalog.db"; }
     std::string partsPath() const { return path_ + "/parts"; }
     std::string partPath(UInt64 id, bool finished) const;
     void recover();

@@ -33,6 +33,11 @@ public:
     /// The rows, from `load` if none are kept or they are too old.
     LookupPtr contents(const std::function<LookupPtr()>& load);
     void forget();
+    /// What is kept, which may be null.
+    LookupPtr kept() {
+        const std::scoped_lock lock(mutex_);
+        return contents_;
+    }
     void alter(const std::vector<Alteration>& /*steps*/, Transaction& /*transaction*/,
                const FunctionContext& /*context*/) override {
         refuse("ALTER");

@@ -34,7 +34,19 @@ TableStatistics statisticsOf(const Parts& parts) {
     return {.rows = rows, .exact = true, .bytes = bytes};
 }
 
-PartInfo infoOf(const Part& part, bool merging) {
+PartInfo::ColumnInfo columnInfoOf(const Part& part, std::string_view name) {
+    const PartColumn& column = part.column(part.layout()->positionOf(name));
+    PartInfo::ColumnInfo info{.bytes = column.storedBytes()};
+    for (size_t block = 0; block < part.summary().blockCount(); ++block) {
+        const ValueRange range = column.range(block);
+        if (range.low) info.range.low = std::min(info.range.low.value_or(*range.low), *range.low);
+        info.range.high = std::max(info.range.high, range.high);
+    }
+    return info;
+}
+
+PartInfo infoOf(const PartPtr& held, bool merging) {
+    const Part& part = *held;
     const PartRecord& record = part.record();
     const Header& key = part.layout()->partitionKey.fields;
     std::vector<std::string> values;
@@ -54,7 +66,11 @@ PartInfo infoOf(const Part& part, bool merging) {
             .lastInsert = record.lastInsert,
             .level = record.level,
             .detached = record.detached,
-            .merging = merging};
+            .merging = merging,
+            .marks = divideRoundingUp(record.rows, part.summary().granuleRows()) + 1,
+            .path = part.files().front()->path(),
+            .writtenAt = part.files().front()->writtenAt(),
+            .column = [held](std::string_view name) { return columnInfoOf(*held, name); }};
 }
 
 /// The parts that a table had at one moment.
@@ -157,7 +173,7 @@ public:
         std::vector<PartInfo> infos;
         for (const Parts* parts : {&contents->live, &contents->detached}) {
             for (const PartPtr& part : *parts)
-                infos.push_back(infoOf(*part, merging && std::ranges::contains(*merging, part)));
+                infos.push_back(infoOf(part, merging && std::ranges::contains(*merging, part)));
         }
         return infos;
     }

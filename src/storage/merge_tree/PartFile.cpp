@@ -67,6 +67,12 @@ BlockCache::Loaded PartColumn::load(const Block& block) const {
     return {.block = std::move(column), .bytes = bytes};
 }
 
+UInt64 PartColumn::storedBytes() const {
+    UInt64 bytes = 0;
+    for (const Block& block : blocks_) bytes += block.head.bytes + block.frameBytes;
+    return bytes;
+}
+
 BlockPtr PartColumn::block(size_t index) const {
     return BlockCache::global().get(blocks_[index].slot, [&] { return load(blocks_[index]); });
 }
@@ -81,6 +87,7 @@ PartFile::PartFile(FileRecord record, TableLayoutPtr layout, std::shared_ptr<Dat
 
 PartFile::PartFile(FileRecord record, TableLayoutPtr layout, std::shared_ptr<DataDirectory> directory, FilePtr written)
     : PartFile(std::move(record), std::move(layout), std::move(directory)) {
+    writtenAt_ = std::time(nullptr);
     if (!written) return;
     isNew_ = true;
     written_ = std::move(written);

@@ -16,6 +16,7 @@ public:
 
     ValueRange range(size_t block) const;
     DistinctSketch sketch() const;
+    UInt64 storedBytes() const;
 
     BlockPtr block(size_t index) const;
     /// For a reader that will not be back: it leaves the cache as it is.
@@ -58,6 +59,9 @@ public:
 
     const FileRecord& record() const { return record_; }
     const StoredBytesPtr& bytes() const;
+    std::string path() const { return directory_->pathOf(record_); }
+    /// Seconds since 1970, if this process wrote it.
+    std::optional<Int64> writtenAt() const { return writtenAt_; }
     const PartSummary& summary() const { return footer().summary; }
     /// A column of one row for each part of the partition key.
     const Columns& partitionKey() const { return footer().partitionKey; }
@@ -114,6 +118,7 @@ private:
     TableLayoutPtr layout_;
     std::shared_ptr<DataDirectory> directory_;
     bool isNew_ = false;
+    std::optional<Int64> writtenAt_;
     /// Until it has been synced.
     std::shared_ptr<File> written_;
     Lazy<StoredBytesPtr> bytes_;

@@ -15,6 +15,8 @@ SELECT absent;
 SELECT log_comment, type, read_rows, written_rows, user, event_date = toDate(event_time) FROM system.query_log WHERE log_comment != '';
 --> load	QueryFinish	1000000	1000000	default	1
 --> scan	QueryFinish	1000000	0	default	1
+SELECT query_kind, result_rows, initial_user, normalized_query_hash = normalizedQueryHash(query) FROM system.query_log WHERE log_comment = 'scan';
+--> Select	1	default	1
 SELECT type, exception_code FROM system.query_log WHERE exception != '';
 --> ExceptionWhileProcessing	158
 --> ExceptionBeforeStart	158
