@@ -133,6 +133,11 @@ public:
         return unread_;
     }
     void consume(size_t count) override { unread_.remove_prefix(count); }
+    bool hasUnread() override {
+        const SSL* session = tls_ ? tls_->native_handle() : nullptr;
+        return !unread_.empty() || !peekAtLeast(0).empty() ||
+               (session != nullptr && (SSL_has_pending(session) != 0 || BIO_ctrl_pending(SSL_get_rbio(session)) != 0));
+    }
 
     /// Part of a message may have gone, so nothing may follow a write that fails.
     void write(std::string_view bytes) override try {

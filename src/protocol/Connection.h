@@ -32,6 +32,8 @@ public:
     /// They are apart from those that peek() holds, so a protocol uses these two or ByteSource's methods, not both.
     virtual std::string_view arrived() = 0;
     virtual void consume(size_t count) = 0;
+    /// Whether bytes have left the socket and are yet to be consumed. activity() does not see those.
+    virtual bool hasUnread() = 0;
 
     /// These two may be called from any thread.
     virtual Activity activity() const = 0;

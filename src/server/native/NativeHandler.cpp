@@ -193,6 +193,11 @@ private:
             out_.compression = frameMethodNamed(session_->settings.text("network_compression_method"));
     }
 
+    /// One that came on the heels of its query was read with it, so the watchdog never sees it.
+    bool isCancelAtHand() {
+        return connection_.hasUnread() && connection_.peek(1).starts_with(static_cast<char>(ClientPacket::Cancel));
+    }
+
     void query(const QueryPacket& packet) {
         Header result;
         try {
@@ -202,8 +207,9 @@ private:
             if (!packet.wantsFinalResult) fail(ErrorCode::NOT_IMPLEMENTED, "Millrace cannot be one shard of several");
             const auto statement = request.parse(packet.text);
             const auto* insert = std::get_if<ast::Insert>(&statement->body);
-            BlockIO& io =
-                request.begin(*statement, packet.text, {}, !insert || (insert->query && insert->format.empty()));
+            const bool sendsNoRows = !insert || (insert->query && insert->format.empty());
+            BlockIO& io = request.begin(*statement, packet.text, {}, sendsNoRows);
+            if (sendsNoRows && isCancelAtHand()) io.process->cancellation->cancel();
             if (io.pipeline.isPulling()) {
                 result = io.pipeline.header();
                 io.sendResultTo(std::make_unique<NativeResult>(result, out_, connection_, writing_));
@@ -218,7 +224,7 @@ private:
             const Error error = Error::current();
             // A client that has asked to cancel expects its result simply to end.
             const bool wasAsked = error.code() == ErrorCode::QUERY_WAS_CANCELLED && !result.empty() &&
-                                  connection_.activity() == Connection::Activity::Sent;
+                                  (isCancelAtHand() || connection_.activity() == Connection::Activity::Sent);
             if (!wasAsked) return out_.exception(error);
             out_.block(ServerPacket::Data, result, Chunk());  // It may not have begun.
         }
