@@ -23,8 +23,8 @@ SELECT digest(arrayDistinct(a)), digest(arrayDistinct(s)), digest(arrayDistinct(
 --> 2237927240030752088	3405662007173378910	3640458358615541445	2064622780524943219	6103772703530850379	12550516505305085009
 SELECT digest(arrayCompact(a)), digest(arrayCompact(z)), digest(arrayRemove(a, k)), digest(arraySort(arrayIntersect(a, b))), digest(arrayExcept(a, b)) FROM t;
 --> 17973144270675872641	16673357955400835608	4590850199135140114	1212132466797922401	6938287728827616890
-SELECT digest(hasAny(a, b)), digest(hasAll(a, b)), digest(hasAny(a, [11, 12])), digest(hasAll(s, ['1', '2'])), digest(hasAny(z, [3, 4])) FROM t;
---> 8190633786451192885	8148800308709013820	4964815092719302450	16717454242233783802	8487290359070389885
+SELECT digest(hasAny(a, b)), digest(hasAll(a, b)), digest(hasAny(a, [11, 12])), digest(hasAll(s, ['1', '2'])), digest(hasAny(z, [4, 5])) FROM t;
+--> 8190633786451192885	8148800308709013820	4964815092719302450	16717454242233783802	14527141095348958169
 SELECT digest(hasAny(a, b)), digest(hasAll(a, b)), digest(hasSubstr(a, b)) FROM t WHERE length(b) < 4;
 --> 49219381777920350	2374437106841059494	7752896100781391673
 SELECT digest(a[k]), digest(arrayElementOrNull(a, k)), digest(s[k]), digest(arraySlice(a, k, 1 - k)), digest(arrayReverse(s)), digest(arrayResize(a, k)) FROM t;
