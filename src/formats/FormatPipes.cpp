@@ -2,6 +2,7 @@
 
 #include <mutex>
 
+#include "columns/ColumnOperations.h"
 #include "pipeline/QueryPipelineBuilder.h"
 
 namespace millrace {
@@ -51,7 +52,7 @@ private:
         }
     }
 
-    void consumeTotals(Chunk chunk) override { writer_->writeTotals(chunk); }
+    void consumeTotals(Chunk chunk) override { writer_->writeTotals(Chunk(slice(chunk.columns(), 0, 1), 1)); }
     void consumeExtremes(Chunk chunk) override { writer_->writeExtremes(chunk); }
 
     void finish() override {

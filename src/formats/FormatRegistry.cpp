@@ -76,6 +76,13 @@ const FormatDefinition& detectFormat(ByteSource& source) {
     constexpr size_t kHeadBytes = 4096;
     std::string_view head = source.peek(kHeadBytes);
     if (head.starts_with("PAR1")) return findFormat("Parquet");
+    if (head.starts_with("ARROW1")) return findFormat("Arrow");
+    if (head.starts_with("\xFF\xFF\xFF\xFF")) return findFormat("ArrowStream");
+    if (head.starts_with("Obj\x01")) return findFormat("Avro");
+    const auto isBinary = [](char byte) {
+        return !absl::ascii_isprint(byte) && byte != '\t' && byte != '\r' && byte != '\n';
+    };
+    if (head.starts_with("ORC") && std::ranges::any_of(head.substr(3, 8), isBinary)) return findFormat("ORC");
     if (head.starts_with("\xEF\xBB\xBF")) head.remove_prefix(3);
     head = absl::StripLeadingAsciiWhitespace(head);
     const std::string_view inArray = head.starts_with('[') ? absl::StripLeadingAsciiWhitespace(head.substr(1)) : head;

@@ -168,13 +168,14 @@ void completeStorage(ast::CreateTable& create, const Settings& settings) {
     }
 }
 
-/// Delta and Gorilla take the width of a value, which is that of the column's type unless it is given.
+/// Unless it is given, ZSTD's level is 1, and the width that Delta and Gorilla take is that of the column's type.
 void spellOutCodecs(ast::Expressions& codecs, const DataType& type) {
-    if (!std::has_single_bit(type.width()) || type.width() > sizeof(UInt64)) return;
+    const bool hasWidth = std::has_single_bit(type.width()) && type.width() <= sizeof(UInt64);
     for (ast::ExpressionPtr& codec : codecs) {
         const std::string name = ast::toSql(*codec);
-        if (name != "Delta" && name != "Gorilla") continue;
-        codec = ast::makeCall(name, {ast::makeLiteral(ast::Expression::Kind::Number, std::to_string(type.width()))});
+        if (name != "ZSTD" && !(hasWidth && (name == "Delta" || name == "Gorilla"))) continue;
+        const size_t argument = name == "ZSTD" ? 1 : type.width();
+        codec = ast::makeCall(name, {ast::makeLiteral(ast::Expression::Kind::Number, std::to_string(argument))});
     }
 }
 

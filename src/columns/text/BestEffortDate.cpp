@@ -11,11 +11,7 @@ public:
     BestEffortParser(std::string_view text, bool monthFirst) : in_(text), monthFirst_(monthFirst) {}
 
     std::optional<Instant> parse(const TimeZone& zone) {
-        while (!in_.atEnd()) {
-            if (in_.skip(" ,")) continue;
-            const size_t digits = in_.digitsAhead();
-            if (!(digits > 0 ? readNumbers(digits) : readWord())) return std::nullopt;
-        }
+        if (!readParts()) return std::nullopt;
         if (year_ == kUnknown && month_ == kUnknown && day_ == kUnknown && !hasTime_) return std::nullopt;
         clock_.date = {.year = year_, .month = month_ == kUnknown ? 1 : month_, .day = day_ == kUnknown ? 1 : day_};
         if (year_ == kUnknown) {
@@ -27,9 +23,31 @@ public:
         return clock_.toInstant(zone);
     }
 
+    std::optional<SpelledDate> parseSpelled() {
+        if (!readParts() || terse_ || year_ == kUnknown || month_ == kUnknown || day_ == kUnknown) return std::nullopt;
+        clock_.date = {.year = year_, .month = month_, .day = day_};
+        const bool validTime = clock_.hour < 24 && clock_.minute < 60 && clock_.second < 60 && fractionDigits_ <= 9;
+        if (!isValid(clock_.date) || !validTime || hasHourOnly_) return std::nullopt;
+        return SpelledDate{.clock = clock_,
+                           .hasTime = hasTime_ || clock_.offset.has_value(),
+                           .fractionDigits = fractionDigits_,
+                           .ambiguous = ambiguous_,
+                           .shownOrder = shownOrder_};
+    }
+
 private:
     static constexpr Int32 kUnknown = -1;
     static constexpr std::string_view kMarks = "-/.";
+
+    bool readParts() {
+        while (!in_.atEnd()) {
+            if (in_.skip(" ,")) continue;
+            const size_t digits = in_.digitsAhead();
+            terse_ = terse_ || digits > 4;
+            if (!(digits > 0 ? readNumbers(digits) : readWord())) return false;
+        }
+        return true;
+    }
 
     /// Reads a field that has not been given yet.
     bool read(Int32& field, size_t least, size_t most) { return field == kUnknown && in_.number(field, least, most); }
@@ -57,19 +75,26 @@ private:
 
     bool readFromYear() {
         read(year_, 4, 4);
-        if (month_ != kUnknown || !in_.skip(kMarks)) return true;
+        const std::string_view start = in_.rest();
+        if (month_ != kUnknown || !in_.skip("-/.:")) return true;
         if (!readMonth()) return false;
-        return (!in_.skip(kMarks) && in_.digitsAhead() == 0) || read(day_, 1, 2);
+        const bool marked = in_.skip(start.starts_with(':') ? ":" : kMarks);
+        if (!marked && in_.digitsAhead() == 0) return true;
+        // 2020.1.2 is more likely a version.
+        terse_ = terse_ || !marked || (start.starts_with('.') && (start[2] == '.' || in_.digitsAhead() == 1));
+        return read(day_, 1, 2);
     }
 
     bool readFromDay() {
         if (day_ != kUnknown) return readYear();
         read(day_, 1, 2);
         if (in_.skipWord("st") || in_.skipWord("nd") || in_.skipWord("rd") || in_.skipWord("th")) return true;
+        const bool dotted = in_.peek() == '.';
         if (!in_.skip(kMarks)) return true;
         if (month_ == kUnknown) {
             const bool numeric = in_.digitsAhead() > 0;
             if (!readMonth()) return false;
+            if (numeric) noteOrder(dotted);
             if (numeric && monthFirst_) std::swap(day_, month_);
             if (month_ > 12) std::swap(day_, month_);
             if (!in_.skip(kMarks)) return true;
@@ -77,26 +102,49 @@ private:
         return readYear();
     }
 
+    /// For two numbers that have been read as day and month. Wherever dates have dots, the day comes first.
+    void noteOrder(bool dotted) {
+        if (dotted) {
+            terse_ = terse_ || month_ > 12;
+        } else if (day_ > 12 || month_ > 12) {
+            shownOrder_ = day_ > 12 ? DateOrder::DayFirst : DateOrder::MonthFirst;
+        } else {
+            ambiguous_ = day_ != month_;
+        }
+    }
+
+    /// A name wins over an earlier number.
     bool readMonth() {
         if (in_.digitsAhead() > 0) return read(month_, 1, 2);
-        const std::optional<Int32> month = month_ == kUnknown ? in_.name(kMonthNames) : std::nullopt;
-        if (month) month_ = *month + 1;
-        return month.has_value();
+        const std::optional<Int32> month = in_.name(kMonthNames);
+        if (!month) return false;
+        ambiguous_ = ambiguous_ || (month_ != kUnknown && month_ != *month + 1);
+        month_ = *month + 1;
+        return true;
     }
 
     bool readYear() {
         const size_t digits = in_.digitsAhead();
         if ((digits != 2 && digits != 4) || !read(year_, digits, digits)) return false;
+        terse_ = terse_ || digits == 2;
         if (digits == 2) year_ += year_ < 70 ? 2000 : 1900;
         return true;
     }
 
+    /// A time wins over an earlier number that stands alone.
     bool readTime() {
-        if (std::exchange(hasTime_, true) || !in_.number(clock_.hour, 1, 2)) return false;
+        if (hasTime_ && !hasHourOnly_) return false;
+        const bool replaces = std::exchange(hasTime_, true);
+        if (!in_.number(clock_.hour, 1, 2) || (replaces && in_.peek() != ':')) return false;
+        ambiguous_ = ambiguous_ || replaces;
+        hasHourOnly_ = in_.peek() != ':' && in_.digitsAhead() == 0;
         for (Int32* field : {&clock_.minute, &clock_.second}) {
+            terse_ = terse_ || in_.digitsAhead() > 0;
             if ((in_.skip(":") || in_.digitsAhead() > 0) && !in_.number(*field, 1, 2)) return false;
         }
-        if (in_.skip(".")) clock_.nanoseconds = in_.fraction();
+        if (!in_.skip(".")) return true;
+        fractionDigits_ = in_.digitsAhead();
+        clock_.nanoseconds = in_.fraction();
         return true;
     }
 
@@ -131,7 +179,13 @@ private:
     Int32 month_ = kUnknown;
     Int32 day_ = kUnknown;
     bool hasTime_ = false;
+    bool hasHourOnly_ = false;
     ClockReading clock_;
+    /// Parts run together or are cut short.
+    bool terse_ = false;
+    size_t fractionDigits_ = 0;
+    bool ambiguous_ = false;
+    DateOrder shownOrder_ = DateOrder::Unknown;
 };
 
 }  // namespace
@@ -143,6 +197,10 @@ std::optional<Instant> parseBestEffort(std::string_view text, const TimeZone& zo
     if (digits == 9 || digits == 10) return parseTimestamp(text, 0);
     if (digits == 13 || digits == 16 || digits == 19) return parseTimestamp(text, digits - 10);
     return BestEffortParser(text, monthFirst).parse(zone);
+}
+
+std::optional<SpelledDate> parseSpelledDate(std::string_view text, bool monthFirst) {
+    return BestEffortParser(text, monthFirst).parseSpelled();
 }
 
 }  // namespace millrace

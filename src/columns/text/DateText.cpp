@@ -8,7 +8,7 @@ namespace millrace {
 namespace {
 
 constexpr unsigned kNanosecondScale = 9;
-constexpr std::string_view kDateMarks = "-/. _";
+constexpr std::string_view kDateMarks = "-/. _:";
 
 void writeTwoDigits(UInt32 number, char* at) {
     at[0] = static_cast<char>('0' + (number / 10));
@@ -24,15 +24,17 @@ bool readDate(TextCursor& in, CivilDate& date) {
     return true;
 }
 
-/// Reads `2020-01-31 23:59:59`, by far the commonest form, with no branch for each character.
+/// Reads `2020-01-31 23:59:59` or just its date, by far the commonest forms, with no branch for each character.
+template <bool WithTime>
 bool readUsualForm(std::string_view text, ClockReading& clock) {
     constexpr std::string_view kLeast = "0000-00-00 00:00:00";
     constexpr std::string_view kMost = "9999-19-39 29:59:59";
-    if (text.size() != kLeast.size()) return false;
+    constexpr size_t kLength = WithTime ? 19 : 10;
+    if (text.size() != kLength) return false;
     UInt8 misfit = 0;
-    for (size_t i = 0; i < kLeast.size(); ++i)
+    for (size_t i = 0; i < kLength; ++i)
         misfit |= static_cast<UInt8>(static_cast<UInt8>(text[i] - kLeast[i]) > kMost[i] - kLeast[i]);
-    const auto pair = [&](size_t at) { return ((text[at] - '0') * 10) + (text[at + 1] - '0'); };
+    const auto pair = [&](size_t at) { return at < kLength ? ((text[at] - '0') * 10) + (text[at + 1] - '0') : 0; };
     if (misfit != 0 || pair(5) == 0) return false;
     clock = {.date = {.year = (pair(0) * 100) + pair(2), .month = pair(5), .day = pair(8)},
              .hour = pair(11),
@@ -141,14 +143,14 @@ void writeLocalTime(Int64 local, char separator, PodVector<char>& out) {
 std::optional<Int32> parseDate(std::string_view text) {
     TextCursor in(text);
     ClockReading clock;
-    if (!readDate(in, clock.date) || !isValid(clock.date) || !readTime(in, clock)) return std::nullopt;
-    return daysFromCivil(clock.date);
+    if (!readUsualForm<false>(text, clock) && !(readDate(in, clock.date) && readTime(in, clock))) return std::nullopt;
+    return isValid(clock.date) ? std::optional(daysFromCivil(clock.date)) : std::nullopt;
 }
 
 std::optional<Instant> parseIsoDateTime(std::string_view text, const TimeZone& zone) {
     TextCursor in(text);
     ClockReading clock;
-    if (readUsualForm(text, clock)) return clock.toInstant(zone);
+    if (readUsualForm<true>(text, clock)) return clock.toInstant(zone);
     // Eight digits alone are a timestamp.
     if (in.digitsAhead() != 4 || !readDate(in, clock.date) || !readTime(in, clock)) return std::nullopt;
     if (text.starts_with("0000-00-00")) return Instant{};

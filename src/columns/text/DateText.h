@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "base/PodVector.h"
+#include "columns/text/TextOptions.h"
 #include "types/TimeZone.h"
 
 namespace millrace {
@@ -97,5 +98,21 @@ std::optional<Instant> parseIsoDateTime(std::string_view text, const TimeZone& z
 std::optional<Instant> parseTimestamp(std::string_view text, unsigned scale);
 /// Any common spelling. `monthFirst` reads 01/02/2020 as the Americans do.
 std::optional<Instant> parseBestEffort(std::string_view text, const TimeZone& zone, bool monthFirst = false);
+
+/// A date that is written out in full, as people and programs do.
+struct SpelledDate {
+    ClockReading clock;
+    /// A time of day or a zone.
+    bool hasTime = false;
+    size_t fractionDigits = 0;
+    /// It can mean two things, as 01/02/2020 does.
+    bool ambiguous = false;
+    /// What a number above 12 shows, where day and month could stand in either order.
+    DateOrder shownOrder = DateOrder::Unknown;
+};
+
+/// As parseBestEffort, but only for text that cannot well be anything else: it has a day, a month and a year of four
+/// digits, all set apart, and any time has colons.
+std::optional<SpelledDate> parseSpelledDate(std::string_view text, bool monthFirst = false);
 
 }  // namespace millrace

@@ -3,6 +3,7 @@
 #include <array>
 #include <charconv>
 
+#include <absl/strings/ascii.h>
 #include <fmt/format.h>
 
 #include "base/Integers.h"
@@ -97,6 +98,42 @@ void writeJsonString(std::string_view text, PodVector<char>& out, bool escapeSla
         text.remove_prefix(1);
     }
     out.push_back('"');
+}
+
+void writeXmlString(std::string_view text, PodVector<char>& out) {
+    while (true) {
+        move(text, plainLength<'<', '&', '>'>(text), out);
+        if (text.empty()) return;
+        // XML forbids `]]>` in text, and allows any other `>`.
+        if (text.front() == '>' && std::string_view(out).ends_with("]]")) {
+            out.append("&gt;"sv);
+        } else if (text.front() == '<' || text.front() == '&') {
+            out.append(text.front() == '<' ? "&lt;"sv : "&amp;"sv);
+        } else {
+            out.push_back(text.front());
+        }
+        text.remove_prefix(1);
+    }
+}
+
+void writeMarkdownString(std::string_view text, PodVector<char>& out) {
+    for (const char letter : text) {
+        if (absl::ascii_ispunct(letter)) out.push_back('\\');
+        out.push_back(letter);
+    }
+}
+
+bool needsNoEscapes(std::string_view text, TextStyle style) {
+    switch (style) {
+        case TextStyle::Raw: return true;
+        case TextStyle::Escaped:
+        case TextStyle::Quoted: return plainLength<'\\', '\''>(text) == text.size();
+        case TextStyle::Csv: return !text.contains('"');
+        case TextStyle::Json: return plainLength<'\\', '"', '/', '\xE2'>(text) == text.size();
+        case TextStyle::Xml: return plainLength<'<', '&', '>'>(text) == text.size();
+        case TextStyle::Markdown: break;
+    }
+    return false;
 }
 
 void unescape(std::string_view text, PodVector<char>& out, char mark) {

@@ -3,6 +3,7 @@
 #include <string_view>
 
 #include "base/PodVector.h"
+#include "columns/text/TextOptions.h"
 
 // Strings in each text style. All of these append to `out`.
 
@@ -14,6 +15,11 @@ void writeEscaped(std::string_view text, PodVector<char>& out);
 void writeQuoted(std::string_view text, PodVector<char>& out);
 void writeCsvString(std::string_view text, PodVector<char>& out);
 void writeJsonString(std::string_view text, PodVector<char>& out, bool escapeSlashes = true);
+void writeXmlString(std::string_view text, PodVector<char>& out);
+void writeMarkdownString(std::string_view text, PodVector<char>& out);
+
+/// Whether a style writes all of this text as it is, apart from any quotes around it.
+bool needsNoEscapes(std::string_view text, TextStyle style);
 
 /// Undoes backslash escapes. Where `mark` is given, a doubled one stands for one.
 void unescape(std::string_view text, PodVector<char>& out, char mark = 0);

@@ -1,18 +1,14 @@
 #include "columns/text/ValueReader.h"
 
-#include <charconv>
-
-#include <absl/strings/ascii.h>
 #include <absl/strings/match.h>
-#include <fast_float/fast_float.h>
+#include <absl/strings/numbers.h>
 
 #include "base/Quoting.h"
 #include "columns/text/DateText.h"
 #include "columns/text/Escaping.h"
-#include "columns/text/QuotedForms.h"
+#include "columns/text/NumberForms.h"
 #include "columns/text/ScalarText.h"
 #include "types/Decimal.h"
-#include "types/Dispatch.h"
 
 namespace millrace {
 namespace {
@@ -44,85 +40,87 @@ ReaderForm fixedForm(Parse parse) {
     });
 }
 
-template <class T>
-std::optional<T> parseInteger(std::string_view text) {
-    const bool negative = std::is_signed_v<T> && text.starts_with('-');
-    if (negative || text.starts_with('+')) text.remove_prefix(1);
-    if (text.empty()) return std::nullopt;
-    using Unsigned = std::conditional_t<sizeof(T) == 16, UInt128, UInt64>;
-    Unsigned magnitude = 0;
-    if (text.size() <= std::numeric_limits<UInt64>::digits10) [[likely]] {
-        for (const char c : text) {
-            const auto digit = static_cast<UInt8>(c - '0');
-            if (digit > 9) return std::nullopt;
-            magnitude = (magnitude * 10) + digit;
-        }
-    } else {
-        const auto [stop, error] = std::from_chars(text.begin(), text.end(), magnitude);
-        if (error != std::errc() || stop != text.end()) return std::nullopt;
-    }
-    if (magnitude > static_cast<Unsigned>(std::numeric_limits<T>::max()) + (negative ? 1 : 0)) return std::nullopt;
-    return static_cast<T>(negative ? -magnitude : magnitude);
-}
-
-template <class T>
-std::optional<T> parseReal(std::string_view text, bool mayOverflow) {
-    if (text.starts_with('+')) text.remove_prefix(1);
-    T number = 0;
-    const auto [stop, error] = fast_float::from_chars(text.begin(), text.end(), number);
-    const bool overflows = error == std::errc::result_out_of_range && std::isinf(number);
-    return error != std::errc::invalid_argument && (mayOverflow || !overflows) && stop == text.end()
-               ? std::optional(number)
-               : std::nullopt;
-}
-
-template <class T>
-ReaderForm floatForm(const TextOptions& options) {
-    return fixedForm<T>(
-        [overflows = options.floatsOverflow](std::string_view text) { return parseReal<T>(text, overflows); });
-}
-
 ReaderForm boolForm(const TextOptions& options) {
-    return fixedForm<UInt8>(
-        [yes = options.trueText, no = options.falseText](std::string_view text) -> std::optional<bool> {
-            if (text == yes || text == no) return text == yes;
-            // False and true by turns.
-            static constexpr auto kWords =
-                std::to_array<std::string_view>({"0", "1", "false", "true", "f", "t", "no", "yes", "n", "y", "off",
-                                                 "on", "disable", "enable", "disabled", "enabled"});
-            for (size_t i = 0; i < kWords.size(); ++i) {
-                if (absl::EqualsIgnoreCase(text, kWords[i])) return i % 2 == 1;
-            }
+    return fixedForm<UInt8>([yes = options.trueText, no = options.falseText,
+                             exact = options.exact](std::string_view text) -> std::optional<bool> {
+        if (text == yes || text == no) return text == yes;
+        // False and true by turns.
+        static constexpr auto kWords =
+            std::to_array<std::string_view>({"0", "1", "false", "true", "f", "t", "no", "yes", "n", "y", "off", "on",
+                                             "disable", "enable", "disabled", "enabled"});
+        for (size_t i = 0; i < kWords.size(); ++i) {
+            if (absl::EqualsIgnoreCase(text, kWords[i]))
+                return exact && i / 2 != 1 ? std::nullopt : std::optional(i % 2 == 1);
+        }
+        return std::nullopt;
+    });
+}
+
+/// Reads dates and times as one set of options has it.
+class DateRules {
+public:
+    DateRules(const DataType& type, const TextOptions& options)
+        : type_(type),
+          zone_(type.isAnyDateTime() ? &options.zoneFor(type) : nullptr),
+          order_(options.dateOrder),
+          monthFirst_(order_ == DateOrder::MonthFirst || options.monthFirst),
+          bestEffort_(options.bestEffortDateTime),
+          exact_(options.exact) {}
+
+    std::optional<Int32> day(std::string_view text) const {
+        constexpr size_t kDateLength = 10;
+        std::optional<Int32> day =
+            exact_ && (text.size() > kDateLength || isNoDate(text)) ? std::nullopt : parseDate(text);
+        if (!day && order_) {
+            const std::optional<SpelledDate> spelled = parseSpelledDate(text, monthFirst_);
+            if (spelled && isClear(*spelled) && !(exact_ && spelled->hasTime)) day = daysFromCivil(spelled->clock.date);
+        }
+        const bool fits =
+            type_.is(TypeId::Date) ? day >= 0 && day <= UINT16_MAX : day >= kFirstDate32 && day <= kLastDate32;
+        return fits ? day : std::nullopt;
+    }
+
+    std::optional<Int64> ticks(std::string_view text) const {
+        const std::optional<Instant> time = instant(text);
+        if (!time || (exact_ && (isNoDate(text) || (type_.scale() == 0 && time->nanoseconds != 0))))
             return std::nullopt;
-        });
-}
+        return time->toTicks(type_);
+    }
 
-ReaderForm decimalForm(const DataType& type) {
-    return form([scale = type.scale(), precision = type.precision(), width = type.width()](std::string_view text,
-                                                                                           ColumnBuilder& out) {
-        const std::optional<Int128> unscaled = parseDecimal(text, scale);
-        if (!unscaled || !fitsPrecision(*unscaled, precision)) return false;
-        out.bytes().append({reinterpret_cast<const char*>(&*unscaled), width});
-        return true;
-    });
-}
+private:
+    static bool isNoDate(std::string_view text) { return text.starts_with("0000"); }
 
-template <class T>
-ReaderForm dateForm(Int32 first, Int32 last) {
-    return fixedForm<T>([=](std::string_view text) {
-        const std::optional<Int32> day = parseDate(text);
-        return day && *day >= first && *day <= last ? day : std::nullopt;
-    });
-}
+    bool isClear(const SpelledDate& date) const {
+        if (order_ == DateOrder::Unknown) return !date.ambiguous;
+        return order_ == DateOrder::BySetting || date.shownOrder == DateOrder::Unknown || date.shownOrder == order_;
+    }
 
-template <class T>
-ReaderForm dateTimeForm(const DataType& type, const TextOptions& options) {
-    return fixedForm<T>([type, zone = &options.zoneFor(type), bestEffort = options.bestEffortDateTime,
-                         monthFirst = options.monthFirst](std::string_view text) {
-        auto instant = bestEffort ? parseBestEffort(text, *zone, monthFirst) : parseIsoDateTime(text, *zone);
+    std::optional<Instant> instant(std::string_view text) const {
+        if (const std::optional<Instant> usual = parseIsoDateTime(text, *zone_)) return usual;
+        if (const auto spelled = order_ ? parseSpelledDate(text, monthFirst_) : std::nullopt) {
+            return isClear(*spelled) ? spelled->clock.toInstant(*zone_) : std::nullopt;
+        }
+        if (exact_) return std::nullopt;
+        if (const auto guessed = bestEffort_ ? parseBestEffort(text, *zone_, monthFirst_) : std::nullopt)
+            return guessed;
         // A short number is more likely a mistake than a time in the first hours of 1970.
-        if (!instant && (text.size() > 4 || text.contains('.'))) instant = parseTimestamp(text, type.scale());
-        return instant ? instant->toTicks(type) : std::nullopt;
+        return text.size() > 4 || text.contains('.') ? parseTimestamp(text, type_.scale()) : std::nullopt;
+    }
+
+    DataType type_;
+    const TimeZone* zone_;
+    std::optional<DateOrder> order_;
+    bool monthFirst_;
+    bool bestEffort_;
+    bool exact_;
+};
+
+ReaderForm temporalForm(const DataType& type, const TextOptions& options) {
+    return form([rules = DateRules(type, options), isDate = type.isAnyDate(), width = type.width()](
+                    std::string_view text, ColumnBuilder& out) {
+        const std::optional<Int64> value = isDate ? std::optional<Int64>(rules.day(text)) : rules.ticks(text);
+        if (value) std::memcpy(out.bytes().extend(width), &*value, sizeof(Int64));
+        return value.has_value();
     });
 }
 
@@ -133,12 +131,13 @@ ReaderForm enumForm(const DataType& type) {
     return form([type, byName = std::move(byName)](std::string_view text, ColumnBuilder& out) {
         const auto named = std::ranges::lower_bound(byName, text, std::less(), &EnumValues::value_type::first);
         const bool isName = named != byName.end() && named->first == text;
-        const std::optional<Int16> number = isName ? named->second : parseInteger<Int16>(text);
-        if (!number ||
-            (!isName && !std::ranges::binary_search(type.enumValues(), *number, {}, &EnumValues::value_type::second))) {
+        Int32 number = isName ? named->second : 0;
+        const auto valueOf = [](const EnumValues::value_type& element) { return Int32{element.second}; };
+        if (!isName &&
+            !(absl::SimpleAtoi(text, &number) && std::ranges::binary_search(type.enumValues(), number, {}, valueOf))) {
             return false;
         }
-        type.is(TypeId::Enum8) ? out.push(static_cast<Int8>(*number)) : out.push(*number);
+        type.is(TypeId::Enum8) ? out.push(static_cast<Int8>(number)) : out.push(static_cast<Int16>(number));
         return true;
     });
 }
@@ -157,13 +156,6 @@ ReaderForm rawForm(const DataType& type, const TextOptions& options) {
     switch (type.id()) {
         case TypeId::Nothing: return form([](std::string_view, ColumnBuilder&) { return false; });
         case TypeId::Bool: return boolForm(options);
-        case TypeId::Float32: return floatForm<Float32>(options);
-        case TypeId::Float64: return floatForm<Float64>(options);
-        case TypeId::Decimal: return decimalForm(type);
-        case TypeId::Date: return dateForm<UInt16>(0, UINT16_MAX);
-        case TypeId::Date32: return dateForm<Int32>(kFirstDate32, kLastDate32);
-        case TypeId::DateTime: return dateTimeForm<UInt32>(type, options);
-        case TypeId::DateTime64: return dateTimeForm<Int64>(type, options);
         case TypeId::Enum8:
         case TypeId::Enum16: return enumForm(type);
         case TypeId::UUID: return fixedForm<UInt128>(parseUuid);
@@ -176,10 +168,7 @@ ReaderForm rawForm(const DataType& type, const TextOptions& options) {
                 out.pushString(text);
                 return true;
             });
-        default:
-            return dispatchInteger(type.physical(), []<class T>() {
-                return fixedForm<T>([](std::string_view text) { return parseInteger<T>(text); });
-            });
+        default: return type.isTemporal() ? temporalForm(type, options) : numberForm(type, options);
     }
 }
 
@@ -246,10 +235,14 @@ ReaderForm fieldForm(const DataType& type, TextStyle style, const TextOptions& o
 
 }  // namespace
 
-std::optional<Float64> parseFloat(std::string_view text) { return parseReal<Float64>(text, true); }
-
 ValueReader::ValueReader(const DataType& type, TextStyle style, const TextOptions& options)
     : type_(type), form_(style == TextStyle::Quoted ? quotedForm(type, options) : fieldForm(type, style, options)) {}
+
+size_t ValueReader::Form::readMany(std::span<const std::string_view> fields, ColumnBuilder& out) const {
+    size_t count = 0;
+    while (count < fields.size() && read(fields[count], out)) ++count;
+    return count;
+}
 
 bool ValueReader::Form::readPrefix(std::string_view& /*text*/, ColumnBuilder& /*out*/) const {
     fail(ErrorCode::LOGICAL_ERROR, "Only quoted values end by themselves");
@@ -264,6 +257,15 @@ void ValueReader::refuse(std::string_view field) const {
         code = type_.isAnyDate() ? ErrorCode::CANNOT_PARSE_DATE : ErrorCode::CANNOT_PARSE_DATETIME;
         cause = parseIsoDateTime(field, TimeZone::utc()) ? ": it is outside the range of the type"
                                                          : ": there is no such date";
+        if (const std::optional<SpelledDate> date = parseSpelledDate(field)) {
+            if (date->shownOrder != DateOrder::Unknown)
+                cause = ": its day and month are not in the order of the other dates";
+            if (date->ambiguous) {
+                cause =
+                    ": its day or its month may come first. Set date_time_input_format to best_effort for the day, or "
+                    "to best_effort_us for the month";
+            }
+        }
     }
     if (type_.is(TypeId::Bool)) code = ErrorCode::CANNOT_PARSE_BOOL;
     if (type_.is(TypeId::UUID)) code = ErrorCode::CANNOT_PARSE_UUID;

@@ -24,6 +24,10 @@ public:
         }
     }
     [[noreturn]] void refuse(std::string_view field) const;
+    /// As tryRead for each of some padded fields, up to the first that is not a value. Returns how many it read.
+    size_t tryReadMany(std::span<const std::string_view> fields, ColumnBuilder& out) const {
+        return form_->readMany(fields, out);
+    }
 
     /// For the Quoted style, where values end by themselves: as tryRead for the value at the start of `text`, which
     /// then begins just after it.
@@ -33,6 +37,7 @@ public:
     struct Form {
         virtual ~Form() = default;
         virtual bool read(std::string_view field, ColumnBuilder& out) const = 0;
+        virtual size_t readMany(std::span<const std::string_view> fields, ColumnBuilder& out) const;
         virtual bool readPrefix(std::string_view& text, ColumnBuilder& out) const;
     };
 

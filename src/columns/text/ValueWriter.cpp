@@ -16,6 +16,7 @@ namespace {
 using namespace std::string_view_literals;
 using FormPtr = std::shared_ptr<const ValueWriter::Form>;
 using Out = PodVector<char>;
+using Texts = ValueWriter::Texts;
 
 template <class Write>
 class LambdaForm final : public ValueWriter::Form {
@@ -40,6 +41,20 @@ FormPtr fixedForm(Write write) {
     return form([write](const Column& column, size_t row, Out& out) { write(column.values<T>()[row], out); });
 }
 
+/// `write` takes a row's number and the output.
+template <class Write>
+ColumnPtr writeRows(size_t rows, Write write) {
+    PodVector<UInt64> offsets(rows + 1);
+    Out chars;
+    chars.reserve(rows * 16);
+    offsets[0] = 0;
+    for (size_t row = 0; row < rows; ++row) {
+        write(row, chars);
+        offsets[row + 1] = chars.size();
+    }
+    return Column::strings(std::move(offsets), std::move(chars));
+}
+
 void writeString(std::string_view text, TextStyle style, bool escapeSlashes, Out& out) {
     switch (style) {
         case TextStyle::Raw: return out.append(text);
@@ -47,8 +62,107 @@ void writeString(std::string_view text, TextStyle style, bool escapeSlashes, Out
         case TextStyle::Csv: return writeCsvString(text, out);
         case TextStyle::Quoted: return writeQuoted(text, out);
         case TextStyle::Json: return writeJsonString(text, out, escapeSlashes);
+        case TextStyle::Xml: return writeXmlString(text, out);
+        case TextStyle::Markdown: return writeMarkdownString(text, out);
     }
 }
+
+std::string_view quoteOf(TextStyle style) {
+    if (style == TextStyle::Quoted) return "'";
+    return style == TextStyle::Csv || style == TextStyle::Json ? "\"" : "";
+}
+
+/// Of a String, a FixedString or a state.
+class BytesForm final : public ValueWriter::Form {
+public:
+    BytesForm(TextStyle style, bool escapeSlashes, bool trimsZeros)
+        : style_(style), escapeSlashes_(escapeSlashes), trimsZeros_(trimsZeros) {}
+
+    void write(const Column& column, size_t row, Out& out) const override {
+        const std::string_view text = column.bytesAt(row);
+        writeString(trimsZeros_ ? text.substr(0, text.find_last_not_of('\0') + 1) : text, style_, escapeSlashes_, out);
+    }
+
+    Texts writeMany(const ColumnPtr& column) const override {
+        if (column->layout() == Column::Layout::String) {
+            const std::string_view all(column->chars() + column->offsets().front(),
+                                       column->chars() + column->offsets().back());
+            if (needsNoEscapes(all, style_)) return {.strings = column, .mark = quoteOf(style_)};
+        }
+        return Form::writeMany(column);
+    }
+
+private:
+    TextStyle style_;
+    bool escapeSlashes_;
+    bool trimsZeros_;
+};
+
+/// For text that needs no escapes.
+class QuotedForm final : public ValueWriter::Form {
+public:
+    QuotedForm(FormPtr inner, std::string_view mark) : inner_(std::move(inner)), mark_(mark) {}
+
+    void write(const Column& column, size_t row, Out& out) const override {
+        out.push_back(mark_.front());
+        inner_->write(column, row, out);
+        out.push_back(mark_.front());
+    }
+    Texts writeMany(const ColumnPtr& column) const override {
+        return {.strings = inner_->writeMany(column).strings, .mark = mark_};
+    }
+
+private:
+    FormPtr inner_;
+    std::string_view mark_;
+};
+
+/// The text of another form, as a string.
+class TextOfForm final : public ValueWriter::Form {
+public:
+    TextOfForm(FormPtr inner, TextStyle style, bool escapeSlashes)
+        : inner_(std::move(inner)), style_(style), escapeSlashes_(escapeSlashes) {}
+
+    void write(const Column& column, size_t row, Out& out) const override {
+        Out text;
+        inner_->write(column, row, text);
+        writeString(std::string_view(text), style_, escapeSlashes_, out);
+    }
+    Texts writeMany(const ColumnPtr& column) const override {
+        return BytesForm(style_, escapeSlashes_, false).writeMany(inner_->Form::writeMany(column).strings);
+    }
+
+private:
+    FormPtr inner_;
+    TextStyle style_;
+    bool escapeSlashes_;
+};
+
+class NullableForm final : public ValueWriter::Form {
+public:
+    NullableForm(FormPtr inner, std::string null) : inner_(std::move(inner)), null_(std::move(null)) {}
+
+    void write(const Column& column, size_t row, Out& out) const override {
+        column.nulls()[row] != 0 ? out.append(null_) : inner_->write(*column.inner(), row, out);
+    }
+    Texts writeMany(const ColumnPtr& column) const override {
+        const bool hasNulls = column->dataBuffer().view().substr(0, column->size()).contains('\1');
+        return hasNulls ? Form::writeMany(column) : inner_->writeMany(column->inner());
+    }
+
+private:
+    FormPtr inner_;
+    std::string null_;
+};
+
+/// What stands around and between the elements of a nested value.
+struct Brackets {
+    std::string open;
+    std::string separator;
+    std::string close;
+};
+
+void appendShort(std::string_view text, Out& out) { text.size() == 1 ? out.push_back(text.front()) : out.append(text); }
 
 /// Builds the forms of one style.
 class Forms {
@@ -57,7 +171,7 @@ public:
 
     FormPtr of(const DataType& type) const {
         if (type.isNothing()) return form([null = nullText()](const Column&, size_t, Out& out) { out.append(null); });
-        if (type.isNullable()) return nullable(type);
+        if (type.isNullable()) return std::make_shared<NullableForm>(of(type.nullable(false)), nullText());
         if (type.is(TypeId::Bool)) return boolean();
         if (type.isInteger() || type.is(TypeId::Interval)) {
             return quotedIf(isJson() && options_.jsonQuote64BitIntegers && type.width() >= 8, integer(type));
@@ -79,10 +193,8 @@ public:
             case TypeId::Tuple:
             case TypeId::Map: return nested(type);
             default:
-                return form(
-                    [style = style_, slashes = options_.jsonEscapeSlashes](const Column& column, size_t row, Out& out) {
-                        writeString(column.bytesAt(row), style, slashes, out);
-                    });
+                return std::make_shared<BytesForm>(style_, options_.jsonEscapeSlashes,
+                                                   options_.trimFixedStrings && type.is(TypeId::FixedString));
         }
     }
 
@@ -94,34 +206,13 @@ private:
         return style_ == TextStyle::Quoted ? "NULL" : options_.nullText;
     }
 
-    /// For text that needs no escapes.
     FormPtr quotedIf(bool wanted, const FormPtr& inner) const {
-        if (!wanted) return inner;
-        return form(
-            [inner, mark = style_ == TextStyle::Quoted ? '\'' : '"'](const Column& column, size_t row, Out& out) {
-                out.push_back(mark);
-                inner->write(column, row, out);
-                out.push_back(mark);
-            });
+        return wanted ? std::make_shared<QuotedForm>(inner, quoteOf(style_)) : inner;
     }
-    FormPtr quoted(const FormPtr& inner) const {
-        return quotedIf(style_ != TextStyle::Raw && style_ != TextStyle::Escaped, inner);
-    }
+    FormPtr quoted(const FormPtr& inner) const { return quotedIf(!quoteOf(style_).empty(), inner); }
 
-    /// The text of `inner` as a string of this style.
     FormPtr asString(const FormPtr& inner) const {
-        return form(
-            [inner, style = style_, slashes = options_.jsonEscapeSlashes](const Column& column, size_t row, Out& out) {
-                Out text;
-                inner->write(column, row, text);
-                writeString({text.data(), text.size()}, style, slashes, out);
-            });
-    }
-
-    FormPtr nullable(const DataType& type) const {
-        return form([inner = of(type.nullable(false)), null = nullText()](const Column& column, size_t row, Out& out) {
-            column.nulls()[row] != 0 ? out.append(null) : inner->write(*column.inner(), row, out);
-        });
+        return std::make_shared<TextOfForm>(inner, style_, options_.jsonEscapeSlashes);
     }
 
     FormPtr boolean() const {
@@ -173,15 +264,23 @@ private:
         }
         const bool iso = options_.dateTimeOutput == TextOptions::DateTimeOutput::Iso;
         const TimeZone* zone = iso ? &TimeZone::utc() : &options_.zoneFor(type);
-        return fixedForm<T>([=, perSecond = powerOfTen<Int64>(scale)](Int64 ticks, Out& out) {
-            const Int64 seconds = scale == 0 ? ticks : floorDivide(ticks, perSecond);
-            writeLocalTime(zone->toLocal(seconds), iso ? 'T' : ' ', out);
-            if (scale > 0) {
-                out.push_back('.');
-                writePadded(ticks - (seconds * perSecond), scale, out);
-            }
-            if (iso) out.push_back('Z');
-        });
+        return fixedForm<T>(
+            [=, perSecond = powerOfTen<Int64>(scale), shortens = options_.shortSubseconds](Int64 ticks, Out& out) {
+                const Int64 seconds = scale == 0 ? ticks : floorDivide(ticks, perSecond);
+                writeLocalTime(zone->toLocal(seconds), iso ? 'T' : ' ', out);
+                if (scale > 0) {
+                    out.push_back('.');
+                    writePadded(ticks - (seconds * perSecond), scale, out);
+                    if (shortens) shortenFraction(scale, out);
+                }
+                if (iso) out.push_back('Z');
+            });
+    }
+
+    static void shortenFraction(size_t digits, Out& out) {
+        for (; digits % 3 != 0; ++digits) out.push_back('0');
+        for (; digits != 0 && std::string_view(out).ends_with("000"); digits -= 3) out.resize(out.size() - 3);
+        if (digits == 0) out.pop_back();
     }
 
     FormPtr enumeration(const DataType& type) const {
@@ -198,37 +297,74 @@ private:
     }
 
     FormPtr nested(const DataType& type) const {
-        if (!isJson() && style_ != TextStyle::Quoted) {
+        if (isJson()) return json(type);
+        if (style_ == TextStyle::Xml) return xml(type);
+        if (style_ != TextStyle::Quoted) {
             const FormPtr text = Forms(TextStyle::Quoted, options_).nested(type);
             return style_ == TextStyle::Csv ? asString(text) : text;
         }
-        if (type.isArray()) return list('[', of(type.element()), ']');
-        if (type.isMap()) {
-            const FormPtr key =
-                isJson() ? asString(Forms(TextStyle::Raw, options_).of(type.mapKey())) : of(type.mapKey());
-            return list('{', sequence({key, of(type.mapValue())}, {"", ":", ""}), '}');
-        }
-        return tuple(type);
+        if (type.isArray()) return list(of(type.element()), {"[", ",", "]"}, "[]");
+        if (type.isMap()) return list(entry(of(type.mapKey()), ":", of(type.mapValue())), {"{", ",", "}"}, "{}");
+        if (!options_.namedTuplesAsJson || type.elementNames().empty()) return tuple(type, {"(", ",", ")"}, "");
+        const TextOptions indented{.zone = options_.zone, .jsonIndent = "  "};
+        return Forms(TextStyle::Json, indented).json(type);
     }
 
-    FormPtr tuple(const DataType& type) const {
-        const bool object = isJson() && options_.jsonNamedTuplesAsObjects && !type.elementNames().empty();
-        std::string_view brackets = isJson() ? "[]" : "()";
-        if (object) brackets = "{}";
+    FormPtr xml(const DataType& type) const {
+        const auto around = [](std::string_view tag) {
+            return Brackets{fmt::format("<{}><elem>", tag), "</elem><elem>", fmt::format("</elem></{}>", tag)};
+        };
+        if (type.isArray()) return list(of(type.element()), around("array"), "<array></array>");
+        if (type.isTuple())
+            return type.children().empty() ? sequence({}, {"<tuple></tuple>"}) : tuple(type, around("tuple"), "");
+        const FormPtr pair = sequence({of(type.mapKey()), of(type.mapValue())}, {"<key>", "</key><value>", "</value>"});
+        return list(pair, around("map"), "<map></map>");
+    }
+
+    FormPtr json(const DataType& type) const {
+        TextOptions deeper = options_;
+        ++deeper.jsonDepth;
+        const Forms inside(style_, deeper);
+        const std::string_view colon = options_.jsonIndent.empty() ? ":" : ": ";
+        if (type.isTuple()) {
+            const bool object = options_.jsonNamedTuplesAsObjects && !type.elementNames().empty();
+            return inside.tuple(type, object ? jsonBrackets('{', '}') : jsonBrackets('[', ']'), object ? colon : "");
+        }
+        if (type.isMap() && !options_.jsonMapsAsArrays) {
+            const FormPtr key = asString(Forms(TextStyle::Raw, options_).of(type.mapKey()));
+            return list(entry(key, colon, inside.of(type.mapValue())), jsonBrackets('{', '}'), "{}");
+        }
+        const DataType& element = type.element();
+        const bool isFlat = !element.isArray() && !element.isTuple() && !element.isMap();
+        return list(inside.of(element), isFlat ? Brackets{"[", ",", "]"} : jsonBrackets('[', ']'), "[]");
+    }
+
+    Brackets jsonBrackets(char open, char close) const {
+        std::string line = options_.jsonIndent.empty() ? "" : "\n";
+        for (size_t level = 0; level < options_.jsonDepth; ++level) line += options_.jsonIndent;
+        return {open + line + options_.jsonIndent, "," + line + options_.jsonIndent, line + close};
+    }
+
+    /// With a `colon`, each element follows its name.
+    FormPtr tuple(const DataType& type, const Brackets& brackets, std::string_view colon) const {
         std::vector<FormPtr> elements;
-        std::vector<std::string> gaps{std::string(1, brackets[0])};
+        std::vector<std::string> gaps{brackets.open};
         for (const DataType& element : type.children()) {
-            if (!elements.empty()) gaps.back() += ',';
-            if (object) {
+            if (!elements.empty()) gaps.back() += brackets.separator;
+            if (!colon.empty()) {
                 Out name;
                 writeJsonString(type.elementNames()[elements.size()], name, options_.jsonEscapeSlashes);
-                gaps.back().append(name.data(), name.size()).push_back(':');
+                gaps.back().append(name.data(), name.size()).append(colon);
             }
             elements.push_back(of(element));
             gaps.emplace_back();
         }
-        gaps.back() += brackets[1];
+        gaps.back() += brackets.close;
         return sequence(std::move(elements), std::move(gaps));
+    }
+
+    static FormPtr entry(const FormPtr& key, std::string_view colon, const FormPtr& value) {
+        return sequence({key, value}, {"", std::string(colon), ""});
     }
 
     /// The elements of a tuple, with a gap before each and one at the end.
@@ -236,22 +372,21 @@ private:
         return form(
             [elements = std::move(elements), gaps = std::move(gaps)](const Column& column, size_t row, Out& out) {
                 for (size_t i = 0; i < elements.size(); ++i) {
-                    out.append(gaps[i]);
+                    appendShort(gaps[i], out);
                     elements[i]->write(*column.children()[i], row, out);
                 }
-                out.append(gaps.back());
+                appendShort(gaps.back(), out);
             });
     }
 
-    static FormPtr list(char open, const FormPtr& element, char close) {
+    static FormPtr list(const FormPtr& element, const Brackets& brackets, std::string_view empty) {
         return form([=](const Column& column, size_t row, Out& out) {
             const auto offsets = column.offsets();
-            out.push_back(open);
             for (size_t i = offsets[row]; i < offsets[row + 1]; ++i) {
-                if (i > offsets[row]) out.push_back(',');
+                appendShort(i == offsets[row] ? brackets.open : brackets.separator, out);
                 element->write(*column.elements(), i, out);
             }
-            out.push_back(close);
+            appendShort(offsets[row] == offsets[row + 1] ? empty : brackets.close, out);
         });
     }
 
@@ -265,15 +400,19 @@ ValueWriter::ValueWriter(const DataType& type, TextStyle style, const TextOption
     : form_(Forms(style, options).of(type)) {}
 
 ColumnPtr ValueWriter::writeAll(const Column& column) const {
-    PodVector<UInt64> offsets(column.size() + 1);
-    Out chars;
-    chars.reserve(column.size() * 8);
-    offsets[0] = 0;
-    for (size_t row = 0; row < column.size(); ++row) {
-        write(column, row, chars);
-        offsets[row + 1] = chars.size();
-    }
-    return Column::strings(std::move(offsets), std::move(chars));
+    return writeRows(column.size(), [&](size_t row, Out& out) { write(column, row, out); });
+}
+
+Texts ValueWriter::writeMany(const ColumnPtr& column) const {
+    if (column->isFlat() || column->dictionary()->size() > column->size()) return form_->writeMany(flatten(column));
+    const auto [entries, mark] = form_->writeMany(column->dictionary());
+    return {.strings = column->isCoded() ? Column::coded(column->dataBuffer(), entries)
+                                         : flatten(Column::constant(entries, column->size())),
+            .mark = mark};
+}
+
+Texts ValueWriter::Form::writeMany(const ColumnPtr& column) const {
+    return {.strings = writeRows(column->size(), [&](size_t row, Out& out) { write(*column, row, out); })};
 }
 
 std::string valueText(const Column& column, size_t row, const DataType& type, TextStyle style) {

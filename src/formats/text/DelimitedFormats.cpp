@@ -1,6 +1,5 @@
 #include "formats/FormatRegistry.h"
 #include "formats/text/DelimitedReader.h"
-#include "formats/text/DelimitedSurvey.h"
 #include "formats/text/RowWriter.h"
 
 namespace millrace {
@@ -13,15 +12,16 @@ RowLayout layoutOf(const Dialect& dialect, const Header& header, const Settings&
         dialect.isCsv() && settings.flag("output_format_csv_serialize_tuple_into_separate_columns");
     RowLayout layout{.row = {.end = crlf ? "\r\n" : "\n"}, .showsTotals = true, .showsExtremes = true};
     const std::string separator(1, dialect.separator);
-    Header fields;
-    for (DelimitedField& field : fieldsOf(header, splitTuples)) {
-        layout.row.cells.push_back({.before = fields.empty() ? "" : separator,
-                                    .writer = ValueWriter(field.type, dialect.style, dialect.options),
+    const std::vector<DelimitedField> fields = fieldsOf(header, splitTuples);
+    for (const DelimitedField& field : fields) {
+        layout.row.cells.push_back({.before = layout.row.cells.empty() ? "" : separator,
+                                    .writer = ValueWriter(field.type, dialect.fields.style, dialect.fields.options),
                                     .column = field.column,
-                                    .path = std::move(field.path)});
-        fields.push_back({.name = field.name, .type = field.type});
+                                    .path = field.path});
     }
-    if (!appending) layout.prefix = headerText(fields, dialect.header, dialect.style, "", separator, layout.row.end);
+    if (!appending)
+        layout.prefix =
+            headerText(headerOf(fields), dialect.header, dialect.fields.style, "", separator, layout.row.end);
     return layout;
 }
 
@@ -45,18 +45,18 @@ FormatDefinition delimited(TextStyle style, HeaderLines header) {
 }
 
 void define(std::vector<FormatDefinition>& formats) {
-    const auto add = [&](TextStyle style, const std::string& name, const std::string& alias,
+    const auto add = [&](TextStyle style, const std::string& name, const std::vector<std::string>& aliases,
                          const std::vector<std::string>& extensions) {
         for (const auto& [header, suffix] : kHeaderVariants) {
             FormatDefinition& format = formats.emplace_back(delimited(style, header));
             format.name = name + suffix;
-            if (!alias.empty()) format.aliases = {alias + suffix};
+            for (const std::string& alias : aliases) format.aliases.push_back(alias + suffix);
             if (header == HeaderLines::None) format.extensions = extensions;
         }
     };
-    add(TextStyle::Escaped, "TabSeparated", "TSV", {"tsv", "tab"});
-    add(TextStyle::Raw, "TabSeparatedRaw", "TSVRaw", {});
-    add(TextStyle::Csv, "CSV", "", {"csv"});
+    add(TextStyle::Escaped, "TabSeparated", {"TSV"}, {"tsv", "tab"});
+    add(TextStyle::Raw, "TabSeparatedRaw", {"TSVRaw", "Raw"}, {});
+    add(TextStyle::Csv, "CSV", {}, {"csv"});
 }
 
 const FormatFamily kFamily(define);

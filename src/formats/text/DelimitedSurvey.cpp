@@ -4,108 +4,18 @@
 
 #include <absl/strings/ascii.h>
 
-#include "columns/text/Escaping.h"
 #include "formats/ColumnMatching.h"
-#include "formats/text/FieldScanner.h"
-#include "formats/text/TextReader.h"
-#include "formats/text/TypeGuess.h"
+#include "formats/text/DelimitedLines.h"
+#include "formats/text/Utf8Source.h"
 #include "types/TypeNames.h"
 
 namespace millrace {
 namespace {
 
 constexpr size_t kSurveyedBytes = 64 << 10;
+/// For an input whose first numbers could mean two things.
+constexpr size_t kMostSurveyedBytes = 4 << 20;
 constexpr size_t kMaxTitleLines = 20;
-
-struct Line {
-    /// From the start of the input.
-    size_t offset = 0;
-    std::vector<std::string_view> fields;
-    /// Those that are not empty.
-    size_t filled = 0;
-
-    bool isBlank() const { return fields.size() == 1 && filled == 0; }
-};
-
-/// Whole rows from `start` on: about `bytes` of them, but a few at least.
-std::string_view peekRows(ByteSource& source, const Dialect& dialect, size_t start, size_t bytes) {
-    constexpr size_t kFewLines = 4;
-    for (bytes = std::max<size_t>(bytes, 256);; bytes *= 2) {
-        const std::string_view text = source.peek(start + bytes).substr(start);
-        if (text.size() < bytes) return text;
-        const std::string_view rows = text.substr(0, FieldScanner::wholeRows(text, dialect));
-        if (std::cmp_greater_equal(std::ranges::count(rows, dialect.newline), kFewLines)) return rows;
-    }
-}
-
-/// Stops short of a row that is malformed. Reading it will say why.
-std::vector<Line> splitLines(std::string_view text, size_t start, const Dialect& dialect) {
-    std::vector<Line> lines;
-    FieldScanner scanner(text, dialect);
-    try {
-        while (!scanner.atEnd()) {
-            Line line{.offset = start + text.size() - scanner.rest().size()};
-            while (line.fields.empty() || !scanner.rowEnded()) {
-                const std::string_view field = absl::StripAsciiWhitespace(line.fields.emplace_back(scanner.next()));
-                line.filled += field.empty() || field == "\"\"" ? 0 : 1;
-            }
-            lines.push_back(std::move(line));
-        }
-    } catch (const Error&) {
-        return lines;
-    }
-    return lines;
-}
-
-/// The commonest number of fields above one, and how many lines have it.
-std::pair<size_t, size_t> commonWidth(std::span<const Line> lines) {
-    std::map<size_t, size_t> counts;
-    std::pair<size_t, size_t> best(1, 0);
-    for (const Line& line : lines) {
-        const size_t width = line.fields.size();
-        if (width > 1 && ++counts[width] > best.second) best = {width, counts[width]};
-    }
-    return best;
-}
-
-bool isCode(std::string_view text) { return text.find_first_not_of("0123456789+-/. ") == std::string_view::npos; }
-
-/// Shows the fields of a column to a TypeGuess.
-class FieldJudge {
-public:
-    explicit FieldJudge(const Survey& survey) : survey_(survey) {}
-
-    FieldText read(std::string_view field) {
-        return survey_.dialect.isCsv() ? csvText(field, unquoted_) : FieldText{.text = field};
-    }
-
-    bool isMissing(const FieldText& field) const {
-        return field.text.empty() || (!field.quoted && field.text == survey_.dialect.options.nullText);
-    }
-
-    void add(std::string_view field, size_t position, TypeGuess& guess) {
-        if (guess.isText()) return;
-        const FieldText value = read(field);
-        if (isMissing(value)) return;
-        const Spelling spelling =
-            position < survey_.spellings.size() ? survey_.spellings[position] : Spelling::Standard;
-        // In CSV a tuple would stand for several fields.
-        if (std::string_view(survey_.dialect.isCsv() ? "[{" : "[{(").contains(value.text.front())) {
-            guess.addLiteral(value.text);
-        } else if (spelling != Spelling::Standard) {
-            guess.addBare(respell(value.text, spelling, respelled_));
-        } else if (value.quoted && !survey_.quotesAll) {
-            guess.addQuoted(value.text);
-        } else {
-            guess.addBare(value.text);
-        }
-    }
-
-private:
-    const Survey& survey_;
-    PodVector<char> unquoted_;
-    std::string respelled_;
-};
 
 class Surveyor {
 public:
@@ -122,11 +32,13 @@ public:
         } else {
             readLines();
         }
-        if (const size_t title = titleLines(); title != 0) lines_.erase(lines_.begin(), lines_.begin() + title);
-        if (!lines_.empty()) readHeader();
-        survey_.start = lines_.empty() ? end_ : lines_.front().offset;
-        survey_.firstLine += std::ranges::count(source_.peek(survey_.start), survey_.dialect.newline);
-        survey_.spellings.resize(survey_.width);
+        const size_t title = titleLines();
+        lines_ = lines_.subspan(title);
+        size_t width = expected_.size();
+        if (!lines_.empty()) width = readHeader(title != 0 && head_.lines.front().filled != 0);
+        survey_.start = lines_.empty() ? head_.end : lines_.front().offset;
+        findRules(width);
+        findFiller();
         return std::move(survey_);
     }
 
@@ -134,20 +46,23 @@ private:
     bool isCsv() const { return survey_.dialect.isCsv(); }
 
     void findLineEnds() {
+        survey_.start = byteOrderMarkSize(source_);
         const std::string_view head = source_.peek(kSurveyedBytes);
         const size_t newline = head.find('\n');
-        survey_.start = byteOrderMarkSize(head);
-        survey_.dialect.crlf = newline != std::string_view::npos && head.substr(0, newline).ends_with('\r');
+        // Only the Raw style can have a carriage return at the end of a value.
+        if (survey_.dialect.fields.style == TextStyle::Raw && !inferred_)
+            survey_.dialect.crlf = head.substr(0, newline).ends_with('\r');
         if ((isCsv() || inferred_) && newline == std::string_view::npos && head.contains('\r'))
             survey_.dialect.newline = '\r';
     }
 
     void skipLines(size_t count) {
-        for (; count != 0; --count) {
+        while (count != 0) {
             const std::string_view text = source_.peek(survey_.start + kSurveyedBytes).substr(survey_.start);
             const size_t newline = text.find(survey_.dialect.newline);
             if (text.empty()) return;
             survey_.start += newline == std::string_view::npos ? text.size() : newline + 1;
+            if (newline != std::string_view::npos) --count;
         }
     }
 
@@ -160,11 +75,9 @@ private:
         return true;
     }
 
-    void readLines() {
-        const std::string_view text = peekRows(source_, survey_.dialect, survey_.start, kSurveyedBytes);
-        lines_ = splitLines(text, survey_.start, survey_.dialect);
-        end_ = lines_.empty() ? survey_.start : survey_.start + text.size();
-        survey_.width = expected_.size();
+    void readLines(size_t bytes = kSurveyedBytes) {
+        head_ = peekLines(source_, survey_.dialect, survey_.start, bytes);
+        lines_ = head_.lines;
     }
 
     /// A comma, unless another separator gives more lines of one width, from the first line or a header onwards.
@@ -176,10 +89,11 @@ private:
             survey_.dialect.separator = separator;
             readLines();
             const auto [width, count] = commonWidth(lines_);
-            if (separator == ',' && count == lines_.size() && count != 0) return;
+            if (separator == ',' && count == lines_.size() && count != 0 && !splitsDecimals()) return;
             const size_t title = titleLines();
-            if (count <= most || lines_[title].fields.size() == 1) continue;
+            if (count == 0 || count < most + (separator == ';' ? 0 : 1) || lines_[title].fields.size() == 1) continue;
             if (!inferred_ && width != expected_.size() && !namesExpected(lines_[title])) continue;
+            if (count == most && !hasDecimalCommas()) continue;
             chosen = separator;
             most = count;
         }
@@ -187,140 +101,127 @@ private:
         readLines();
     }
 
-    std::string nameOf(std::string_view field) {
-        if (survey_.dialect.style != TextStyle::Escaped) return std::string(judge_.read(field).text);
-        PodVector<char> name;
-        unescape(field, name);
-        return {name.begin(), name.end()};
-    }
-
-    bool isAllText(const Line& line) {
-        return std::ranges::all_of(line.fields, [&](std::string_view field) {
-            TypeGuess guess;
-            const std::string_view text = judge_.read(field).text;
-            text.starts_with('[') ? guess.addLiteral(text) : guess.addBare(text);
-            return guess.isText() && (text.empty() || !isCode(text)) && field != survey_.dialect.options.nullText;
+    /// Whether commas, taken as separators, may be cutting `a;1,5` in two.
+    bool splitsDecimals() const {
+        return std::ranges::any_of(lines_.back().fields, [](std::string_view field) {
+            return field.contains(';') && !field.starts_with('"');
         });
     }
 
+    /// They would account for a comma in every line.
+    bool hasDecimalCommas() const {
+        const std::span<const Line> rows = lines_.subspan(lines_.size() > 1 ? 1 : 0);
+        const auto rules = judgeRows(rows, lines_.front().fields.size(), survey_.dialect, false).rules;
+        return std::ranges::contains(rules, NumberSpelling::DecimalComma, &FieldRules::numbers);
+    }
+
+    std::vector<std::string> cellsOf(const Line& line) const {
+        std::vector<std::string> cells;
+        for (const std::string_view field : line.fields) {
+            cells.push_back(
+                fieldString(isCsv() ? field : absl::StripAsciiWhitespace(field), survey_.dialect.fields.style));
+        }
+        return cells;
+    }
+
     /// Whether the line names expected fields only, or all of them. One that could be a row must name them exactly.
-    bool namesExpected(const Line& line) {
+    bool namesExpected(const Line& line) const {
         const auto takesNoText = [](const Field& field) { return field.type.isNumber() || field.type.isTemporal(); };
         const bool loose = survey_.dialect.header != HeaderLines::None ||
-                           (std::ranges::any_of(expected_, takesNoText) && isAllText(line));
+                           (std::ranges::any_of(expected_, takesNoText) && isAllText(line, survey_.dialect));
         const auto keyOf = [&](const std::string& name) { return loose ? looseName(name) : name; };
         std::set<std::string> names;
-        for (const std::string_view field : line.fields) names.insert(keyOf(nameOf(field)));
+        for (const std::string& cell : cellsOf(line)) names.insert(keyOf(cell));
         const size_t found =
             std::ranges::count_if(expected_, [&](const Field& field) { return names.contains(keyOf(field.name)); });
         return found != 0 && (found == line.fields.size() || found == expected_.size());
     }
 
-    /// Finds each field's spelling in the lines from `first` on, and returns whether any field is not text there.
-    bool judgeRows(size_t first, size_t width) {
-        const std::span<const Line> rows = std::span(lines_).subspan(std::min(first, lines_.size()));
-        survey_.quotesAll =
-            first != 0 && std::ranges::all_of(rows, [](const Line& line) {
-                return std::ranges::all_of(line.fields, [](auto field) { return field.empty() || field[0] == '"'; });
-            });
-        survey_.spellings.assign(width, Spelling::Standard);
-        bool typed = false;
-        std::vector<std::vector<std::string>> columns(width);
-        for (size_t position = 0; position < width; ++position) {
-            std::vector<std::string>& values = columns[position];
-            for (const Line& line : rows) {
-                const FieldText value =
-                    position < line.fields.size() ? judge_.read(line.fields[position]) : FieldText{};
-                if (!judge_.isMissing(value)) values.emplace_back(value.text);
-            }
-            survey_.spellings[position] = findSpelling(values);
-            // Codes such as 00420 stay text, and yet show that a word above them is a name.
-            typed = typed || (!values.empty() && std::ranges::all_of(values, isCode));
-            TypeGuess guess;
-            for (const Line& line : rows) {
-                if (!typed && position < line.fields.size()) judge_.add(line.fields[position], position, guess);
-            }
-            typed = typed || survey_.spellings[position] != Spelling::Standard || !guess.type(options_).isString();
-        }
-        shareDecimalComma(columns, survey_.spellings);
-        survey_.quotesAll = survey_.quotesAll || settings_.flag("input_format_csv_try_infer_numbers_from_strings");
-        return typed;
+    std::optional<DataTypes> typesIn(size_t index, size_t width) const {
+        return index < lines_.size() && lines_[index].fields.size() == width ? typesNamed(cellsOf(lines_[index]))
+                                                                             : std::nullopt;
+    }
+
+    bool isFullOfText(const Line& line) const {
+        return line.filled == line.fields.size() && isAllText(line, survey_.dialect);
     }
 
     /// Whether a line is a header, by its own look and that of the lines after it.
-    bool looksLikeHeader(size_t index) {
+    bool looksLikeHeader(size_t index) const {
         const Line& line = lines_[index];
         if (namesExpected(line)) return true;
-        if (!inferred_ || line.filled == 0 || !isAllText(line)) return false;
-        return typesIn(index + 1, line.fields.size()) || judgeRows(index + 1, line.fields.size());
+        if (!inferred_ || line.filled == 0 || !isAllText(line, survey_.dialect)) return false;
+        const size_t width = line.fields.size();
+        return typesIn(index + 1, width) || judgeRows(lines_.subspan(index + 1), width, survey_.dialect, true).typed;
     }
 
-    /// Lines above the table, which are blank, or have too few fields to be rows and are followed by a header.
-    size_t titleLines() {
+    /// Lines above the table: blank ones, or ones with too few cells to be rows that are followed by a header.
+    size_t titleLines() const {
         const size_t width = commonWidth(lines_).first;
         if (width == 1) return 0;
         const auto isTitle = [&](const Line& line) { return line.filled <= (line.fields.size() + 1 < width ? 2 : 1); };
-        const size_t count = std::ranges::find_if_not(lines_, isTitle) - lines_.begin();
+        size_t count = std::ranges::find_if_not(lines_, isTitle) - lines_.begin();
         const size_t blank = std::ranges::find_if_not(lines_, &Line::isBlank) - lines_.begin();
-        if (count == blank || count == lines_.size() || count > kMaxTitleLines) return blank;
         const bool named = survey_.dialect.header != HeaderLines::None;
-        if (named && lines_[blank].fields.size() >= width) return blank;
-        return (named && inferred_) || looksLikeHeader(count) ? count : blank;
+        if (count == lines_.size() || count > kMaxTitleLines || (named && lines_[blank].fields.size() >= width))
+            return blank;
+        if (!named && namesGroups(count)) ++count;
+        if (count == blank || (named && inferred_) || looksLikeHeader(count)) return count;
+        // Above a table of nothing but text, only a line that cannot be a row shows a title.
+        const Line& above = lines_[count - 1];
+        const bool setApart = above.filled == 0 || above.fields.size() == 1;
+        const bool mayBeHeader = lines_[blank].filled == width;
+        return inferred_ && setApart && !mayBeHeader && !survey_.dialect.raggedRows && isFullOfText(lines_[count])
+                   ? count
+                   : blank;
     }
 
-    std::optional<DataTypes> typesIn(size_t index, size_t width) {
-        if (index >= lines_.size() || lines_[index].fields.size() != width) return std::nullopt;
-        DataTypes types;
-        try {
-            for (const std::string_view field : lines_[index].fields) {
-                const std::string name = nameOf(field);
-                // SQL's aliases, such as `text` and `year`, are ordinary words.
-                if (name.empty() || !absl::ascii_isupper(name[0])) return std::nullopt;
-                if (!name.starts_with(types.emplace_back(parseType(name)).name().substr(0, 4))) return std::nullopt;
-            }
-        } catch (const Error&) {
-            return std::nullopt;
-        }
-        return types;
+    /// Whether a line names groups of the columns that the next line names.
+    bool namesGroups(size_t index) const {
+        return index + 1 < lines_.size() && lines_[index].filled < lines_[index].fields.size() &&
+               isAllText(lines_[index], survey_.dialect) && isFullOfText(lines_[index + 1]) &&
+               !typesIn(index + 1, lines_[index].fields.size()) && looksLikeHeader(index + 1);
     }
 
-    void readHeader() {
+    /// Steps over any header, and returns the number of fields in a row.
+    size_t readHeader(bool underTitle) {
         const HeaderLines header = survey_.dialect.header;
         const bool detects =
             settings_.flag(isCsv() ? "input_format_csv_detect_header" : "input_format_tsv_detect_header");
         const size_t width = lines_.front().fields.size();
-        size_t headerLines = 0;
-        if (header != HeaderLines::None || (detects && looksLikeHeader(0))) {
-            readNames();
-            if (header == HeaderLines::NamesAndTypes && lines_.size() > 1) {
-                for (const auto field : lines_[1].fields) survey_.types.push_back(parseType(nameOf(field)));
-            } else if (header == HeaderLines::None) {
-                survey_.types = typesIn(1, width).value_or(DataTypes{});
-            }
-            headerLines = survey_.types.empty() ? 1 : 2;
+        if (header == HeaderLines::None && !(detects && (underTitle || looksLikeHeader(0)))) {
+            if (!expected_.empty()) return expected_.size();
+            return survey_.dialect.raggedRows ? greatestWidth() : width;
         }
-        if (headerLines != 0 || expected_.empty())
-            survey_.width = headerLines == 0 && survey_.dialect.raggedRows ? greatestWidth() : width;
-        if (headerLines != 0 && survey_.types.empty() && endsInEmptyColumn()) survey_.names.resize(--survey_.width);
-        judgeRows(headerLines, survey_.width);
-        lines_.erase(lines_.begin(), lines_.begin() + static_cast<Int64>(headerLines));
+        readNames();
+        if (header == HeaderLines::NamesAndTypes && lines_.size() > 1) {
+            for (const std::string& cell : cellsOf(lines_[1]))
+                survey_.types.push_back(expected_.empty() ? parseType(cell) : DataType());
+        } else if (header == HeaderLines::None) {
+            survey_.types = typesIn(1, width).value_or(DataTypes{});
+        }
+        if (survey_.types.empty() && endsInEmptyColumn(width)) survey_.names.pop_back();
+        lines_ = lines_.subspan(survey_.types.empty() ? 1 : 2);
+        if (survey_.types.size() != width) survey_.types.clear();
+        return survey_.names.size();
     }
 
     size_t greatestWidth() const {
-        return std::ranges::max(lines_ | std::views::transform([](const Line& line) { return line.fields.size(); }));
+        size_t width = 0;
+        for (const Line& line : lines_) width = std::max(width, line.fields.size());
+        return width;
     }
 
     /// As when every line ends with a separator.
-    bool endsInEmptyColumn() const {
-        return survey_.width > 1 && std::ranges::all_of(lines_, [&](const Line& line) {
-                   return line.fields.size() < survey_.width || line.fields[survey_.width - 1].empty();
+    bool endsInEmptyColumn(size_t width) const {
+        return width > 1 && std::ranges::all_of(lines_, [&](const Line& line) {
+                   return line.fields.size() < width || line.fields[width - 1].empty();
                });
     }
 
     void readNames() {
         std::map<std::string, size_t> uses;
-        for (const std::string_view field : lines_.front().fields) {
-            std::string base = nameOf(field);
+        for (std::string base : cellsOf(lines_.front())) {
             if (base.empty()) base = fmt::format("c{}", survey_.names.size() + 1);
             std::string name = base;
             while (uses.contains(name)) name = fmt::format("{}_{}", base, ++uses[base]);
@@ -329,57 +230,79 @@ private:
         }
     }
 
+    void findRules(size_t width) {
+        survey_.rules = judgeRows(lines_, width, survey_.dialect, !survey_.names.empty()).rules;
+        if (!std::ranges::contains(survey_.rules, NumberSpelling::Ambiguous, &FieldRules::numbers)) return;
+        readLines(kMostSurveyedBytes);
+        survey_.rules = judgeRows(lines_, width, survey_.dialect, !survey_.names.empty()).rules;
+    }
+
+    /// A spreadsheet writes a line of separators for each row below the table that was ever used. In TabSeparated,
+    /// that is also how a row of empty strings is written.
+    void findFiller() {
+        const bool onlyText = std::ranges::all_of(expected_, [](const Field& field) { return field.type.isText(); });
+        if (survey_.names.size() > 1 && !survey_.dialect.raggedRows && (isCsv() || !onlyText) &&
+            !survey_.dialect.fields.options.nullText.empty()) {
+            survey_.filler = {survey_.dialect.separator, '\r', '\n'};
+        } else if (survey_.dialect.skipsEmptyLinesAtEnd) {
+            survey_.filler = "\r\n";
+        }
+    }
+
     ByteSource& source_;
     const Header& expected_;
     bool inferred_;
     const Settings& settings_;
-    InferenceOptions options_{settings_};
     Survey survey_;
-    FieldJudge judge_{survey_};
-    std::vector<Line> lines_;
-    /// Of the last of the lines.
-    size_t end_ = 0;
+    Lines head_;
+    /// Those of the head that have not been stepped over.
+    std::span<const Line> lines_;
 };
 
-std::vector<TypeGuess> guessTypes(ByteSource& source, const Survey& survey, const InferenceOptions& options) {
-    std::vector<TypeGuess> guesses(survey.width);
-    FieldJudge judge(survey);
-    const auto wholeRows = [&](std::string_view text) { return FieldScanner::wholeRows(text, survey.dialect); };
-    sampleRows(source, survey.start, options, wholeRows, [&](std::string_view& text) {
-        FieldScanner scanner(text, survey.dialect);
-        for (size_t position = 0; position == 0 || !scanner.rowEnded(); ++position) {
-            const std::string_view field = scanner.next();
-            if (position < survey.width) judge.add(field, position, guesses[position]);
-        }
-        text = scanner.rest();
-    });
-    return guesses;
+/// Whether a backslash begins something that no writer of TabSeparated would write, as in `C:\Users`.
+bool hasBareBackslashes(std::string_view text) {
+    for (size_t at = text.find('\\'); at < text.size() - 1; at = text.find('\\', at + 2)) {
+        if (absl::ascii_isalnum(text[at + 1]) && !std::string_view("0abefnrtvxN").contains(text[at + 1])) return true;
+    }
+    return false;
+}
+
+/// Whether a spreadsheet has put quotes around a cell that has a quote, a tab or a line break in it.
+bool hasQuotedCells(std::span<const Line> asCsv) {
+    const auto needsQuotes = [](std::string_view field) {
+        return field.size() > 2 && field.starts_with('"') &&
+               field.substr(1, field.size() - 2).find_first_of("\"\t\n") != std::string_view::npos;
+    };
+    return commonWidth(asCsv).second == asCsv.size() &&
+           std::ranges::any_of(asCsv, [&](const Line& line) { return std::ranges::any_of(line.fields, needsQuotes); });
+}
+
+/// A file that is called TSV may come from a program that has quotes instead of escapes, or neither.
+Survey surveyTabSeparated(ByteSource& source, Dialect dialect, const Header& expected, const Settings& settings) {
+    const auto run = [&](const Dialect& as) { return Surveyor(source, as, expected, true, settings).run(); };
+    const std::string_view head = source.peek(kSurveyedBytes);
+    const bool hasQuotes = head.contains('"');
+    if (hasBareBackslashes(head)) dialect.fields.style = TextStyle::Raw;
+    const Survey survey = run(dialect);
+    if (!survey.names.empty() && !hasQuotes) return survey;
+
+    const Survey asCsv = run(Dialect::of(TextStyle::Csv, dialect.header, settings));
+    // Only a header shows that CSV's rules hold. The commas of an array or a map make none.
+    const auto opensLiteral = [](const std::string& name) { return std::string_view("[{(").contains(name.front()); };
+    if (asCsv.names.size() < std::max<size_t>(survey.rules.size(), 2) || opensLiteral(asCsv.names.front()))
+        return survey;
+    const bool quoted = survey.names.empty() || survey.names.front().starts_with('"') ||
+                        hasQuotedCells(peekLines(source, asCsv.dialect, asCsv.start, kSurveyedBytes).lines);
+    return quoted ? asCsv : survey;
 }
 
 }  // namespace
 
 Survey surveyDelimited(ByteSource& source, const Dialect& dialect, const Header& expected, bool inferred,
                        const Settings& settings) {
-    Survey survey = Surveyor(source, dialect, expected, inferred, settings).run();
-    if (dialect.style != TextStyle::Escaped || !inferred || !survey.names.empty()) return survey;
-    // A file that is called TSV may have quotes or another separator. A header that only CSV's rules find shows that.
-    Survey asCsv =
-        Surveyor(source, Dialect::of(TextStyle::Csv, dialect.header, settings), expected, inferred, settings).run();
-    return asCsv.names.size() > 1 && asCsv.width >= survey.width ? asCsv : survey;
-}
-
-Header inferDelimited(const ByteSourcePtr& input, const Dialect& dialect, const Settings& settings) {
-    const ByteSourcePtr source = asUtf8(input);
-    const InferenceOptions options(settings);
-    const Survey survey = surveyDelimited(*source, dialect, {}, true, settings);
-    const bool declared = survey.types.size() == survey.width && survey.width != 0;
-    const std::vector<TypeGuess> guesses = declared ? std::vector<TypeGuess>() : guessTypes(*source, survey, options);
-    Header header;
-    for (size_t i = 0; i < survey.width; ++i) {
-        header.push_back({.name = survey.names.empty() ? fmt::format("c{}", i + 1) : survey.names[i],
-                          .type = declared ? survey.types[i] : guesses[i].type(options)});
-    }
-    return header;
+    if (dialect.fields.style == TextStyle::Escaped && inferred && dialect.header != HeaderLines::NamesAndTypes)
+        return surveyTabSeparated(source, dialect, expected, settings);
+    return Surveyor(source, dialect, expected, inferred, settings).run();
 }
 
 }  // namespace millrace

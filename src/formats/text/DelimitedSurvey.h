@@ -2,7 +2,6 @@
 
 #include "formats/ByteSource.h"
 #include "formats/text/Dialect.h"
-#include "formats/text/Spelling.h"
 
 namespace millrace {
 
@@ -12,23 +11,19 @@ struct Survey {
     Dialect dialect;
     /// Where the rows begin, after any title and header.
     size_t start = 0;
-    size_t firstLine = 1;
-    /// Fields in a row.
-    size_t width = 0;
     /// Distinct and not empty; or none, if there is no header.
     std::vector<std::string> names;
+    /// For each name, if the header declares them.
     DataTypes types;
-    /// For each field.
-    std::vector<Spelling> spellings;
-    /// Every field has quotes, so they do not mark text.
-    bool quotesAll = false;
+    /// For each field of a row.
+    std::vector<FieldRules> rules;
+    /// Lines of nothing but these bytes are not rows if they end the input.
+    std::string filler;
 };
 
 /// Consumes nothing. `expected` holds the fields that a schema leads it to expect, if there is one, and `inferred`
 /// says that no user gave that schema.
 Survey surveyDelimited(ByteSource& source, const Dialect& dialect, const Header& expected, bool inferred,
                        const Settings& settings);
-
-Header inferDelimited(const ByteSourcePtr& input, const Dialect& dialect, const Settings& settings);
 
 }  // namespace millrace

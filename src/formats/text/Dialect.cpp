@@ -21,12 +21,13 @@ void addFields(const DelimitedField& field, std::vector<DelimitedField>& fields)
 }  // namespace
 
 Dialect Dialect::of(TextStyle style, HeaderLines header, const Settings& settings) {
-    Dialect dialect{.style = style, .header = header, .options = TextOptions::fromSettings(settings)};
+    Dialect dialect{.fields = FieldRules::of(style, settings), .header = header};
+    const auto flag = [&](std::string_view name) {
+        return settings.flag(fmt::format("input_format_{}_{}", dialect.isCsv() ? "csv" : "tsv", name));
+    };
     dialect.separator = dialect.isCsv() ? settings.text("format_csv_delimiter")[0] : '\t';
-    dialect.options.nullText =
-        settings.text(dialect.isCsv() ? "format_csv_null_representation" : "format_tsv_null_representation");
-    dialect.raggedRows = settings.flag(dialect.isCsv() ? "input_format_csv_allow_variable_number_of_columns"
-                                                       : "input_format_tsv_allow_variable_number_of_columns");
+    dialect.raggedRows = flag("allow_variable_number_of_columns");
+    dialect.skipsEmptyLinesAtEnd = flag("skip_trailing_empty_lines");
     return dialect;
 }
 
@@ -41,6 +42,12 @@ std::vector<DelimitedField> fieldsOf(const Header& header, bool splitTuples) {
         }
     }
     return fields;
+}
+
+Header headerOf(std::span<const DelimitedField> fields) {
+    Header header;
+    for (const DelimitedField& field : fields) header.push_back({.name = field.name, .type = field.type});
+    return header;
 }
 
 }  // namespace millrace

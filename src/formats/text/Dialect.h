@@ -5,7 +5,7 @@
 
 #include "base/Settings.h"
 #include "columns/Header.h"
-#include "columns/text/TextOptions.h"
+#include "formats/text/FieldRules.h"
 
 namespace millrace {
 
@@ -18,19 +18,19 @@ inline constexpr std::array<std::pair<HeaderLines, const char*>, 3> kHeaderVaria
 
 /// How a CSV or TabSeparated text spells its fields.
 struct Dialect {
-    /// Csv, Escaped or Raw.
-    TextStyle style = TextStyle::Csv;
+    /// In the Csv, Escaped or Raw style.
+    FieldRules fields;
     HeaderLines header = HeaderLines::None;
     char separator = ',';
     char newline = '\n';
-    /// A carriage return before the newline belongs to no field. That is always so in CSV.
-    bool crlf = false;
+    /// A carriage return before the newline belongs to no field.
+    bool crlf = true;
     /// Rows may have any number of fields.
     bool raggedRows = false;
-    TextOptions options;
+    bool skipsEmptyLinesAtEnd = false;
 
     static Dialect of(TextStyle style, HeaderLines header, const Settings& settings);
-    bool isCsv() const { return style == TextStyle::Csv; }
+    bool isCsv() const { return fields.style == TextStyle::Csv; }
 };
 
 /// A field of a row. In CSV, each element of a Tuple has one of its own.
@@ -43,5 +43,6 @@ struct DelimitedField {
 };
 
 std::vector<DelimitedField> fieldsOf(const Header& header, bool splitTuples);
+Header headerOf(std::span<const DelimitedField> fields);
 
 }  // namespace millrace

@@ -6,23 +6,41 @@
 
 #include "base/Quoting.h"
 #include "columns/text/ScalarText.h"
+#include "formats/text/FieldRules.h"
 #include "functions/scalar/strings/Text.h"
 
 namespace millrace {
 
-size_t displayWidth(std::string_view text) {
+namespace {
+
+/// Consumes a character that stands at a position, or a colour code, and returns its width.
+size_t takeWidth(std::string_view& text, size_t position) {
     constexpr size_t kTabStop = 8;
-    size_t width = 0;
-    while (!text.empty()) {
-        if (text.starts_with("\033[") && text.contains('m')) {
-            text.remove_prefix(text.find('m') + 1);
-            continue;
-        }
-        const Int32 point = codePointOf(takeUnit(text, TextUnit::Character));
-        if (point == '\t') width += kTabStop - (width % kTabStop);
-        width += point >= 0 ? utf8proc_charwidth(point) : 1;
+    if (text.starts_with("\033[") && text.contains('m')) {
+        text.remove_prefix(text.find('m') + 1);
+        return 0;
     }
-    return width;
+    const Int32 point = codePointOf(takeUnit(text, TextUnit::Character));
+    if (point == '\t') return kTabStop - (position % kTabStop);
+    return point >= 0 ? utf8proc_charwidth(point) : 1;
+}
+
+}  // namespace
+
+size_t displayWidth(std::string_view text, size_t start) {
+    size_t position = start;
+    while (!text.empty()) position += takeWidth(text, position);
+    return position - start;
+}
+
+std::string_view fitToWidth(std::string_view text, size_t width, size_t start) {
+    size_t position = start;
+    for (std::string_view rest = text; !rest.empty();) {
+        const char* character = rest.data();
+        position += takeWidth(rest, position);
+        if (position > start + width) return {text.data(), character};
+    }
+    return text;
 }
 
 std::string repeated(std::string_view text, size_t count) {
@@ -33,8 +51,10 @@ std::string repeated(std::string_view text, size_t count) {
 
 bool alignsRight(const DataType& type) { return (type.isNumber() && !type.is(TypeId::Bool)) || type.isTemporal(); }
 
-Display::Display(const Header& header, const Settings& settings, const ByteSink& sink, bool escapes)
+Display::Display(const Header& header, const Settings& settings, const ByteSink& sink, bool escapes,
+                 bool namedTuplesAsJson)
     : header_(header),
+      ascii_(settings.text("output_format_pretty_grid_charset") == "ASCII"),
       marksDigits_(settings.flag("output_format_pretty_highlight_digit_groups")),
       marksSpaces_(settings.flag("output_format_pretty_highlight_trailing_spaces")),
       tipThreshold_(settings.number("output_format_pretty_single_large_number_tip_threshold")),
@@ -43,7 +63,8 @@ Display::Display(const Header& header, const Settings& settings, const ByteSink&
     const std::string color = settings.text("output_format_pretty_color");
     color_ = escapes && (color == "auto" ? sink.isTerminal() : color != "0");
     TextOptions options = TextOptions::fromSettings(settings);
-    options.nullText = kDisplayedNull;
+    options.nullText = ascii_ ? "NULL" : kDisplayedNull;
+    options.namedTuplesAsJson = namedTuplesAsJson;
     for (const Field& field : header) writers_.emplace_back(field.type, TextStyle::Raw, options);
 }
 
@@ -63,26 +84,46 @@ std::string Display::name(size_t column, size_t room) const {
     const size_t width = std::max(nameWidth_, room);
     if (nameWidth_ == 0 || textLength(name, TextUnit::Character) <= width + leastCut_ || quoteIfNeeded(name) == name)
         return name;
-    return name.substr(0, offsetFromStart(name, width / 2, TextUnit::Character)) + "⋯" +
+    return name.substr(0, offsetFromStart(name, width / 2, TextUnit::Character)) + (ascii_ ? "~" : "⋯") +
            name.substr(offsetFromEnd(name, (width - 1) / 2, TextUnit::Character));
 }
 
 std::string Display::tip(size_t column, std::string_view text) const {
-    constexpr std::array kUnits{"", " thousand", " million", " billion", " trillion", " quadrillion"};
-    // Beyond this, a number is more likely a hash than an amount.
-    constexpr Float64 kGreatest = 1e18;
+    static constexpr std::array kUnits{"",
+                                       " thousand",
+                                       " million",
+                                       " billion",
+                                       " trillion",
+                                       " quadrillion",
+                                       " quintillion",
+                                       " sextillion",
+                                       " septillion",
+                                       " octillion",
+                                       " nonillion",
+                                       " decillion",
+                                       " undecillion",
+                                       " duodecillion",
+                                       " tredecillion",
+                                       " quattuordecillion",
+                                       " quindecillion",
+                                       " sexdecillion",
+                                       " septendecillion",
+                                       " octodecillion",
+                                       " novemdecillion",
+                                       " vigintillion"};
     Float64 number = tipThreshold_ != 0 && header_[column].type.isNumber() ? parseFloat(text).value_or(0) : 0;
-    if (!(std::abs(number) > static_cast<Float64>(tipThreshold_) && std::abs(number) < kGreatest)) return {};
+    const bool isLikelyHash = std::abs(number) > 1e17 && std::abs(number) <= 0x1p64;
+    if (!std::isfinite(number) || std::abs(number) <= static_cast<Float64>(tipThreshold_) || isLikelyHash) return {};
     size_t unit = 0;
-    for (; std::abs(number) >= 1000; ++unit) number /= 1000;
+    for (; std::abs(number) >= 1000 && unit + 1 < kUnits.size(); ++unit) number /= 1000;
     return faint(fmt::format(" -- {:.2f}{}", number, kUnits[unit]));
 }
 
-std::string Display::record(std::string_view title, const Cells& cells) const {
+std::string Display::record(std::string_view title, size_t underline, const Cells& cells) const {
     Cells names;
     size_t width = 0;
     for (size_t i = 0; i < cells.size(); ++i) width = std::max(width, displayWidth(names.emplace_back(name(i, 0))));
-    std::string text = fmt::format("{}\n{}\n", title, repeated("─", title.size()));
+    std::string text = fmt::format("{}\n{}\n", title, repeated("─", underline));
     for (size_t i = 0; i < cells.size(); ++i) {
         text += fmt::format("{} {:{}}{}{}\n", bold(names[i] + ":"), "", width - displayWidth(names[i]),
                             highlighted(i, cells[i]), tip(i, cells[i]));
@@ -90,13 +131,20 @@ std::string Display::record(std::string_view title, const Cells& cells) const {
     return text;
 }
 
+std::string Display::numberedRecord(size_t number, const Cells& cells) const {
+    const size_t underline = fmt::formatted_size("Row {}:", number + 1);
+    return record(fmt::format("Row {}:", number), underline, cells);
+}
+
 std::string Display::highlighted(size_t column, std::string_view text) const {
-    const size_t end = marksSpaces_ ? text.find_last_not_of(' ') + 1 : text.size();
+    const size_t end = marksSpaces_ ? text.find_last_not_of(" \t\n\r\f\v") + 1 : text.size();
     if (color_ && end < text.size())
         return fmt::format("{}\033[31m{}", text.substr(0, end), styled("4", text.substr(end)));
     const size_t sign = text.starts_with('-') ? 1 : 0;
     const size_t point = std::min(text.find_first_not_of("0123456789", sign), text.size());
-    if (!color_ || !marksDigits_ || !header_[column].type.isNumber() || point - sign <= 4) return std::string(text);
+    if (!color_ || !marksDigits_ || (point < text.size() && text[point] != '.') || !header_[column].type.isNumber() ||
+        point - sign <= 4)
+        return std::string(text);
     std::string marked;
     for (size_t i = 0; i < text.size(); ++i) {
         const bool endsGroup = i >= sign && i + 1 < point && (point - i) % 3 == 1;

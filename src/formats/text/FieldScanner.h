@@ -1,21 +1,23 @@
 #pragma once
 
-#include "base/ByteScan.h"
-#include "base/PodVector.h"
 #include "formats/text/Dialect.h"
 
 namespace millrace {
 
-/// Finds the fields in padded CSV or TabSeparated text.
+/// Finds the fields in padded CSV or TabSeparated text. It first lists every separator, line end and quote or backslash
+/// of a stretch, so that a field costs the same whatever its length.
 class FieldScanner {
 public:
     FieldScanner(std::string_view text, const Dialect& dialect)
         : at_(text.begin()),
           end_(text.end()),
-          style_(dialect.style),
+          listed_(text.begin()),
+          style_(dialect.fields.style),
           separator_(dialect.separator),
           newline_(dialect.newline),
-          crlf_(dialect.crlf || dialect.isCsv()) {}
+          crlf_(dialect.crlf) {}
+    FieldScanner(const FieldScanner&) = delete;
+    FieldScanner& operator=(const FieldScanner&) = delete;
 
     bool atEnd() const { return at_ == end_; }
     std::string_view rest() const { return {at_, end_}; }
@@ -23,13 +25,12 @@ public:
     bool rowEnded() const { return rowEnded_; }
 
     /// Steps over a field and what ends it. It keeps any quotes and escapes.
-    std::string_view next() {
+    [[gnu::always_inline]] std::string_view next() {
         const char* start = at_;
-        const char* stop = findByte(start, end_, separator_, newline_, style_ == TextStyle::Csv ? '"' : '\\');
-        if (stop != end_ && *stop != separator_ && *stop != newline_) stop = findEndWithCare(stop);
-        rowEnded_ = stop == end_ || *stop == newline_;
-        at_ = stop == end_ ? stop : stop + 1;
-        if (rowEnded_ && crlf_ && stop != start && stop[-1] == '\r') --stop;
+        const char* stop = nextMark();
+        if (stop == end_ || *stop != separator_) return nextWithCare(stop);
+        rowEnded_ = false;
+        at_ = stop + 1;
         return {start, stop};
     }
 
@@ -37,32 +38,37 @@ public:
     static size_t wholeRows(std::string_view text, const Dialect& dialect);
 
 private:
-    /// For a field that has a quote or a backslash at `mark`.
-    const char* findEndWithCare(const char* mark) const;
+    static constexpr size_t kMaxStretch = 4096;
+
+    /// Or else the end of the text.
+    const char* nextMark() {
+        if (nextMark_ == markCount_ && !listMarks()) return end_;
+        return stretch_ + marks_[nextMark_++];
+    }
+    /// False if there are no more.
+    bool listMarks();
+    /// For a field whose first mark is not a separator.
+    std::string_view nextWithCare(const char* mark);
+    /// The end of the field whose quote opens at `open`.
+    const char* skipQuoted(const char* open);
 
     const char* at_;
     const char* end_;
+    const char* listed_;
+    const char* stretch_ = nullptr;
+    /// It starts small, for those who want one row.
+    size_t stretchBytes_ = 128;
+    size_t nextMark_ = 0;
+    size_t markCount_ = 0;
     TextStyle style_;
     char separator_;
     char newline_;
     bool crlf_;
     bool rowEnded_ = true;
+    std::array<UInt16, kMaxStretch + 64> marks_;
 };
 
-/// What a field says.
-struct FieldText {
-    std::string_view text;
-    bool quoted = false;
-};
-
-FieldText trimAndUnquote(std::string_view field, PodVector<char>& scratch);
-
-/// A CSV field without its quotes, or else without the blanks around it. The text may lie in `scratch`.
-inline FieldText csvText(std::string_view field, PodVector<char>& scratch) {
-    // Blanks and the quote come before all letters and digits.
-    const bool bare =
-        field.empty() || (static_cast<UInt8>(field.front()) > '"' && static_cast<UInt8>(field.back()) > '"');
-    return bare ? FieldText{.text = field} : trimAndUnquote(field, scratch);
-}
+/// The quote that closes the CSV field whose first quote is at `open`, or else `end`.
+const char* closingQuote(const char* open, const char* end);
 
 }  // namespace millrace

@@ -2,13 +2,15 @@
 
 #include <absl/strings/ascii.h>
 
-#include "formats/text/TextReader.h"
+#include "formats/text/RowWriter.h"
 #include "types/TypeNames.h"
 
 namespace millrace {
 namespace {
 
 using Frame = JsonShape::Frame;
+
+constexpr size_t kMaxHeaderBytes = 1 << 20;
 
 std::string readString(JsonCursor& cursor) {
     PodVector<char> scratch;
@@ -35,40 +37,70 @@ void readMeta(JsonCursor& cursor, JsonInput& json) {
     });
 }
 
-/// Returns the document's data.
-std::string_view readDocument(std::string_view text, JsonInput& json) {
-    JsonCursor cursor(text);
+/// Steps to the value of a document's "data".
+void findData(JsonCursor& cursor, JsonInput& json) {
     PodVector<char> scratch;
-    std::string_view data;
-    cursor.forEach('{', [&] {
+    cursor.expect('{');
+    while (true) {
+        if (cursor.peek() != '"') cursor.refuse("a member named \"data\"");
         const std::string_view key = cursor.key(scratch);
+        if (key == "data") return;
         if (key == "meta") {
             readMeta(cursor, json);
-        } else if (const std::string_view value = cursor.value(); key == "data") {
-            data = value;
+        } else {
+            cursor.value();
         }
-    });
-    if (data.empty()) cursor.refuse("a member named \"data\"");
-    return data;
+        cursor.accept(',');
+    }
 }
 
-/// The items of an array or the values of an object, each on a line.
-PodVector<char> itemsOf(std::string_view text, char open) {
-    PodVector<char> rows;
-    PodVector<char> scratch;
-    JsonCursor cursor(text);
-    cursor.forEach(open, [&] {
-        if (open == '{') cursor.key(scratch);
-        rows.append(cursor.value());
-        rows.push_back('\n');
-    });
-    return rows;
-}
+/// The items of an array or the values of an object, with nothing but line breaks between them.
+class ItemSource final : public RewritingSource {
+public:
+    /// The first item follows `start` bytes. With a `keyMember`, each value gets its key as a member of that name.
+    ItemSource(const ByteSourcePtr& source, Access access, size_t start, char close, std::string_view keyMember)
+        : RewritingSource(source, access),
+          start_(start),
+          close_(close),
+          keyMember_(keyMember.empty() ? "" : "{" + spell(keyMember, TextStyle::Json) + ":") {}
+
+private:
+    std::optional<size_t> rewrite(std::string_view text, bool last, PodVector<char>& out) override {
+        const char* done = text.begin();
+        JsonCursor cursor(text.substr(std::min(start_, text.size())));
+        for (cursor.accept(','); !cursor.accept(close_); cursor.accept(',')) {
+            const std::optional<std::string_view> key = close_ == '}' ? wholeValue(cursor, text) : "";
+            if (key && close_ == '}' && !cursor.atEnd()) cursor.expect(':');
+            const std::optional<std::string_view> value = key ? wholeValue(cursor, text) : std::nullopt;
+            if (!value && last && done == text.begin()) cursor.refuse(fmt::format("a row or {} in {}", close_, name()));
+            if (!value) return done - text.begin();
+            out.resize(out.size() + std::count(done, value->begin(), '\n'), '\n');
+            const bool named = !keyMember_.empty() && value->starts_with('{');
+            if (named) out.append(fmt::format("{}{},", keyMember_, *key));
+            out.append(value->substr(named ? 1 : 0));
+            done = value->end();
+            start_ = 0;
+        }
+        return std::nullopt;
+    }
+
+    static std::optional<std::string_view> wholeValue(JsonCursor& cursor, std::string_view text) {
+        if (cursor.atEnd()) return std::nullopt;
+        const char* start = cursor.position();
+        const char* stop = skipJsonValue(start, text.end());
+        if (stop == nullptr || stop == text.end()) return std::nullopt;
+        cursor = JsonCursor({stop, text.end()});
+        return std::string_view(start, stop);
+    }
+
+    size_t start_;
+    char close_;
+    std::string keyMember_;
+};
 
 /// An array for each row.
-PodVector<char> transposed(std::string_view text, bool named, JsonInput& json) {
+PodVector<char> transposed(JsonCursor& cursor, bool named, JsonInput& json) {
     std::vector<PodVector<std::string_view>> columns;
-    JsonCursor cursor(text);
     const std::vector<std::string> declared = std::exchange(json.names, {});
     cursor.forEach(named ? '{' : '[', [&] {
         if (named) {
@@ -92,7 +124,6 @@ PodVector<char> transposed(std::string_view text, bool named, JsonInput& json) {
 }
 
 void readHeaderLines(JsonInput& json, HeaderLines lines) {
-    constexpr size_t kMaxHeaderBytes = 1 << 20;
     const std::string_view head = json.source->peek(kMaxHeaderBytes);
     JsonCursor cursor(head.substr(json.start));
     if (!findJsonRow(cursor, true)) return;
@@ -103,32 +134,35 @@ void readHeaderLines(JsonInput& json, HeaderLines lines) {
     json.start = cursor.position() - head.begin();
 }
 
-PodVector<char> unframe(std::string_view text, Frame frame, JsonInput& json) {
-    switch (frame) {
-        case Frame::ObjectOfRows: return itemsOf(text, '{');
-        case Frame::Columns: return transposed(text, !std::exchange(json.rowsAreArrays, true), json);
-        case Frame::ColumnsDocument: json.rowsAreArrays = true; return transposed(readDocument(text, json), true, json);
-        default: break;
+ByteSourcePtr unframe(const JsonShape& shape, Access access, const Settings& settings, JsonInput& json) {
+    const bool columns = shape.frame == Frame::Columns || shape.frame == Frame::ColumnsDocument;
+    const std::string_view text = json.source->peek(columns ? std::string_view::npos : kMaxHeaderBytes);
+    JsonCursor cursor(text.substr(std::exchange(json.start, 0)));
+    if (shape.frame != Frame::Columns && shape.frame != Frame::ObjectOfRows) findData(cursor, json);
+    if (columns) {
+        json.rowsAreArrays = true;
+        return bufferSource(transposed(cursor, !shape.compact, json), "the rows of " + json.source->name());
     }
-    PodVector<char> rows = itemsOf(readDocument(text, json), '[');
-    json.rowsAreArrays = !rows.empty() && rows[0] == '[';
-    return rows;
+    const bool keyed = shape.frame == Frame::ObjectOfRows;
+    cursor.expect(keyed ? '{' : '[');
+    json.rowsAreArrays = !keyed && cursor.peek() == '[';
+    return std::make_shared<ItemSource>(
+        json.source, access, cursor.position() - text.begin(), keyed ? '}' : ']',
+        keyed ? settings.text("format_json_object_each_row_column_for_object_name") : "");
 }
 
 }  // namespace
 
-JsonInput openJson(const ByteSourcePtr& input, const JsonShape& shape) {
-    JsonInput json{.source = asUtf8(input), .rowsAreArrays = shape.compact};
-    json.start = byteOrderMarkSize(json.source->peek(3));
+JsonInput openJson(const ByteSourcePtr& input, Access access, const JsonShape& shape, const Settings& settings) {
+    JsonInput json{.source = asUtf8(input, access), .rowsAreArrays = shape.compact};
+    json.start = byteOrderMarkSize(*json.source);
     const std::string_view head = json.source->peek(4096).substr(json.start);
     const bool maybeRows = shape.frame == Frame::Rows || (shape.frame == Frame::Document && !shape.compact);
     try {
         if (head.empty() || (maybeRows && !startsWithMeta(head))) {
             if (shape.header != HeaderLines::None) readHeaderLines(json, shape.header);
         } else {
-            const std::string_view text =
-                json.source->peek(std::string_view::npos).substr(std::exchange(json.start, 0));
-            json.source = bufferSource(unframe(text, shape.frame, json), "the rows of " + input->name());
+            json.source = unframe(shape, access, settings, json);
         }
     } catch (Error& error) {
         error.addContext("in " + input->name());
@@ -139,18 +173,21 @@ JsonInput openJson(const ByteSourcePtr& input, const JsonShape& shape) {
 }
 
 bool findJsonRow(JsonCursor& cursor, bool rowsAreArrays) {
-    while (std::string_view(rowsAreArrays ? ",;" : ",;[]").contains(cursor.peek())) cursor.accept(cursor.peek());
+    for (char next = cursor.peek(); next == ',' || next == ';' || (!rowsAreArrays && (next == '[' || next == ']'));
+         next = cursor.peek()) {
+        cursor.accept(next);
+    }
     return !cursor.atEnd();
 }
 
 size_t wholeJsonRows(std::string_view text, bool rowsAreArrays) {
     // No string holds a raw newline, and two values with no comma between them can only be rows.
-    size_t line = text.size();
-    for (int tries = 0; tries < 4 && line != 0; ++tries) {
-        line = text.rfind(rowsAreArrays ? "\n[" : "\n{", line - 1);
-        if (line == std::string_view::npos) break;
+    const char open = rowsAreArrays ? '[' : '{';
+    constexpr size_t kTail = 8 << 10;
+    for (size_t line = text.rfind('\n'); line != 0 && line < text.size() && text.size() - line < kTail;
+         line = text.rfind('\n', line - 1)) {
         const std::string_view before = absl::StripTrailingAsciiWhitespace(text.substr(0, line));
-        if (before.ends_with(rowsAreArrays ? ']' : '}')) return line + 1;
+        if (text.substr(line + 1).starts_with(open) && before.ends_with(rowsAreArrays ? ']' : '}')) return line + 1;
     }
     const char* whole = text.begin();
     for (JsonCursor cursor(text); findJsonRow(cursor, rowsAreArrays); cursor = JsonCursor({whole, text.end()})) {

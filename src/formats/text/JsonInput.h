@@ -3,6 +3,7 @@
 #include "base/JsonText.h"
 #include "formats/FormatRegistry.h"
 #include "formats/text/Dialect.h"
+#include "formats/text/Utf8Source.h"
 
 namespace millrace {
 
@@ -21,10 +22,12 @@ struct JsonShape {
     bool compact = false;
     /// Every value is its text in a string.
     bool strings = false;
+    /// For writing: each member of a row has a line of its own.
+    bool pretty = false;
     HeaderLines header = HeaderLines::None;
 };
 
-/// An input as plain rows. Any frame around them is taken off in memory.
+/// An input as plain rows, on the lines that they had. Only columns are turned into rows in memory.
 struct JsonInput {
     ByteSourcePtr source;
     /// Where the rows begin.
@@ -35,8 +38,8 @@ struct JsonInput {
     DataTypes types;
 };
 
-/// Consumes nothing. Objects may stand in an array or a document even if the shape does not say so.
-JsonInput openJson(const ByteSourcePtr& input, const JsonShape& shape);
+/// Objects may stand in an array or a document even if the shape does not say so.
+JsonInput openJson(const ByteSourcePtr& input, Access access, const JsonShape& shape, const Settings& settings);
 
 /// Steps over what may stand between rows, and returns whether anything follows.
 bool findJsonRow(JsonCursor& cursor, bool rowsAreArrays);

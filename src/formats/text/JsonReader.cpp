@@ -1,61 +1,81 @@
 #include "formats/text/JsonReader.h"
 
-#include <absl/container/flat_hash_map.h>
 #include <absl/strings/ascii.h>
 
 #include "base/Quoting.h"
-#include "formats/ColumnMatching.h"
-#include "formats/text/Display.h"
-#include "formats/text/JsonValueReader.h"
 #include "formats/text/RowWriter.h"
+#include "formats/text/Sampling.h"
 #include "formats/text/TextReader.h"
-#include "formats/text/TypeGuess.h"
 
 namespace millrace {
 namespace {
 
-bool isDisplayedNull(std::string_view json) {
-    return json.size() == kDisplayedNull.size() + 2 && json.substr(1).starts_with(kDisplayedNull);
-}
+constexpr size_t kUnwanted = FieldMap::kUnwanted;
 
-class JsonSyntax final : public RowSyntax {
+/// Rows that are arrays.
+class ArraySyntax final : public RowSyntax {
 public:
-    JsonSyntax(const ReadRequest& request, const JsonInput& input, bool strings, const Settings& settings)
-        : rowsAreArrays_(input.rowsAreArrays),
-          strings_(strings),
-          skipsUnknown_(settings.flag("input_format_skip_unknown_fields")),
-          raggedRows_(settings.flag("input_format_json_compact_allow_variable_number_of_columns")) {
-        for (const Field& field : request.schema) {
-            positions_.emplace(field.name, members_.size());
-            if (!request.inferred) lowerPositions_.emplace(absl::AsciiStrToLower(field.name), members_.size());
-            members_.push_back({.key = spell(field.name, TextStyle::Json) + ":"});
+    ArraySyntax(std::vector<size_t> slotOf, const Settings& settings)
+        : slotOf_(std::move(slotOf)),
+          raggedRows_(settings.flag("input_format_json_compact_allow_variable_number_of_columns")) {}
+
+    size_t wholeRows(std::string_view text) const override { return wholeJsonRows(text, true); }
+
+    void split(const Segment& segment, std::string_view& rest, FieldTable& fields) const override {
+        JsonCursor cursor(rest);
+        try {
+            for (; !fields.isFull() && findJsonRow(cursor, true); fields.endRow()) splitRow(cursor, fields);
+        } catch (const Error&) {
+            segment.rethrowAt(cursor.position());
         }
-        const TextOptions options = TextOptions::fromSettings(settings);
-        for (const size_t column : request.wanted) {
-            const Field& field = request.schema[column];
-            members_[column].slot = targets_.size();
-            targets_.push_back({.field = field, .reader = JsonValueReader(field.type, options, request.inferred)});
-        }
-        if (rowsAreArrays_ && !input.names.empty() && settings.flag("input_format_with_names_use_header")) {
-            const auto positions = matchColumns(request.schema, input.names, request.source->name());
-            const std::vector<Member> byColumn = std::exchange(members_, std::vector<Member>(input.names.size()));
-            for (size_t column = 0; column < positions.size(); ++column) {
-                if (const std::optional<size_t> position = positions[column]) members_[*position] = byColumn[column];
-            }
+        rest = {cursor.position(), rest.end()};
+    }
+
+private:
+    void splitRow(JsonCursor& cursor, FieldTable& fields) const {
+        if (raggedRows_) fields.clearNext();
+        size_t count = 0;
+        cursor.forEach('[', [&] {
+            const std::string_view value = cursor.value();
+            if (count < slotOf_.size() && slotOf_[count] != kUnwanted) fields.next(slotOf_[count]) = value;
+            ++count;
+        });
+        if (count != slotOf_.size() && !raggedRows_) {
+            fail(ErrorCode::INCORRECT_NUMBER_OF_COLUMNS, "Expected {} values, but found {}", slotOf_.size(), count);
         }
     }
 
-    size_t wholeRows(std::string_view text) const override { return wholeJsonRows(text, rowsAreArrays_); }
-    size_t slots() const override { return targets_.size(); }
+    std::vector<size_t> slotOf_;
+    bool raggedRows_;
+};
+
+/// Rows that are objects.
+class ObjectSyntax final : public RowSyntax {
+public:
+    ObjectSyntax(const ReadRequest& request, std::span<const size_t> slotOf, const Settings& settings)
+        : skipsUnknown_(settings.flag("input_format_skip_unknown_fields")),
+          importsNested_(settings.flag("input_format_import_nested_json")) {
+        for (const Field& field : request.schema) {
+            members_.push_back({.name = field.name,
+                                .lowerName = request.inferred ? "" : absl::AsciiStrToLower(field.name),
+                                .key = spell(field.name, TextStyle::Json) + ":",
+                                .slot = slotOf[members_.size()]});
+        }
+        for (const Member& member : members_) {
+            positions_.emplace(member.name, &member - members_.data());
+            if (!request.inferred) lowerPositions_.emplace(member.lowerName, &member - members_.data());
+        }
+    }
+
+    size_t wholeRows(std::string_view text) const override { return wholeJsonRows(text, false); }
 
     void split(const Segment& segment, std::string_view& rest, FieldTable& fields) const override {
         JsonCursor cursor(rest);
         PodVector<char> scratch;
         try {
-            while (!fields.isFull() && findJsonRow(cursor, rowsAreArrays_)) {
+            for (; !fields.isFull() && findJsonRow(cursor, false); fields.endRow()) {
                 fields.clearNext();
-                rowsAreArrays_ ? splitArray(cursor, fields) : splitObject(cursor, fields, scratch);
-                fields.endRow();
+                splitRow(cursor, fields, scratch);
             }
         } catch (const Error&) {
             segment.rethrowAt(cursor.position());
@@ -63,138 +83,141 @@ public:
         rest = {cursor.position(), rest.end()};
     }
 
-    ColumnPtr convert(const Segment& segment, const FieldTable& fields, size_t column) const override {
-        const Target& target = targets_[column];
-        PodVector<char> scratch;
-        return convertFields(segment, fields.slot(column), target.field.name, target.field.type,
-                             [&](std::string_view json, ColumnBuilder& out) {
-                                 target.reader.read(strings_ && isDisplayedNull(json) ? "null" : json, out, scratch);
-                             });
-    }
-
-    bool omits(const FieldTable& fields, size_t column, size_t row) const override {
-        const std::string_view json = fields.slot(column)[row];
-        const Target& target = targets_[column];
-        const bool isNull = target.reader.isNull(json) || (strings_ && isDisplayedNull(json));
-        return json.empty() || (isNull && !target.field.type.isNullable());
-    }
-
 private:
-    static constexpr size_t kNone = ~size_t{0};
-
     struct Member {
+        std::string name;
+        std::string lowerName;
         /// As it is usually written, up to its value.
         std::string key;
-        size_t slot = kNone;
-    };
-    struct Target {
-        Field field;
-        JsonValueReader reader;
+        size_t slot;
     };
 
-    void splitArray(JsonCursor& cursor, FieldTable& fields) const {
-        size_t count = 0;
-        cursor.forEach('[', [&] {
-            const std::string_view value = cursor.value();
-            if (count < members_.size() && members_[count].slot != kNone) fields.next(members_[count].slot) = value;
-            ++count;
-        });
-        if (count != members_.size() && !raggedRows_) {
-            fail(ErrorCode::INCORRECT_NUMBER_OF_COLUMNS, "Expected {} values, but found {}", members_.size(), count);
-        }
-    }
-
-    void splitObject(JsonCursor& cursor, FieldTable& fields, PodVector<char>& scratch) const {
-        size_t next = 0;
+    void splitRow(JsonCursor& cursor, FieldTable& fields, PodVector<char>& scratch) const {
+        const Member* next = members_.data();
+        const Member* const end = next + members_.size();
         cursor.forEach('{', [&] {
             // Members mostly come in the order of the columns.
-            const bool expected = next < members_.size() && cursor.accept(members_[next].key);
-            const size_t position = expected ? next : find(cursor.key(scratch));
-            const std::string_view value = cursor.value();
-            if (position == kNone) return;
-            next = position + 1;
-            const size_t slot = members_[position].slot;
-            if (slot == kNone) return;
-            if (!fields.next(slot).empty()) {
-                fail(ErrorCode::INCORRECT_DATA, "A row has the member {} twice", quote(targets_[slot].field.name));
-            }
-            fields.next(slot) = value;
+            const Member* member =
+                next != end && cursor.accept(next->key) ? next : find(cursor.key(scratch), cursor, fields);
+            if (member == nullptr) return;
+            keep(*member, cursor.value(), fields);
+            next = member + 1;
         });
     }
 
-    size_t find(std::string_view name) const {
-        if (const auto found = positions_.find(name); found != positions_.end()) return found->second;
-        if (const auto found = lowerPositions_.find(absl::AsciiStrToLower(name)); found != lowerPositions_.end()) {
-            return found->second;
+    static void keep(const Member& member, std::string_view value, FieldTable& fields) {
+        if (member.slot == kUnwanted) return;
+        if (!fields.next(member.slot).empty()) {
+            fail(ErrorCode::INCORRECT_DATA, "A row has the member {} twice", quote(member.name));
         }
-        if (!skipsUnknown_) fail(ErrorCode::INCORRECT_DATA, "There is no column for the member {}", quote(name));
-        return kNone;
+        fields.next(member.slot) = value;
     }
 
-    bool rowsAreArrays_;
-    bool strings_;
+    /// If the name is no column's, it steps over the value and gives null.
+    const Member* find(std::string_view name, JsonCursor& cursor, FieldTable& fields) const {
+        if (const auto found = positions_.find(name); found != positions_.end()) return &members_[found->second];
+        if (const auto found = lowerPositions_.find(absl::AsciiStrToLower(name)); found != lowerPositions_.end()) {
+            return &members_[found->second];
+        }
+        if (importsNested_ && cursor.peek() == '{' && importNested(std::string(name) + ".", cursor, fields))
+            return nullptr;
+        if (!skipsUnknown_) fail(ErrorCode::INCORRECT_DATA, "There is no column for the member {}", quote(name));
+        cursor.value();
+        return nullptr;
+    }
+
+    /// Reads `{"b": 1}` into the column `a.b`, if any column has the prefix `a.`.
+    bool importNested(const std::string& prefix, JsonCursor& cursor, FieldTable& fields) const {
+        if (std::ranges::none_of(members_, [&](const Member& member) { return member.name.starts_with(prefix); }))
+            return false;
+        PodVector<char> scratch;
+        cursor.forEach('{', [&] {
+            const Member* member = find(prefix + std::string(cursor.key(scratch)), cursor, fields);
+            if (member != nullptr) keep(*member, cursor.value(), fields);
+        });
+        return true;
+    }
+
     bool skipsUnknown_;
-    bool raggedRows_;
-    /// In the order of the columns, or of the items of a row that is an array.
+    bool importsNested_;
+    /// In the order of the columns.
     std::vector<Member> members_;
-    absl::flat_hash_map<std::string, size_t> positions_;
-    absl::flat_hash_map<std::string, size_t> lowerPositions_;
-    std::vector<Target> targets_;
+    std::unordered_map<std::string_view, size_t> positions_;
+    std::unordered_map<std::string_view, size_t> lowerPositions_;
 };
 
-void addValue(TypeGuess& guess, std::string_view json, bool strings) {
-    if (!strings || json.front() != '"') {
-        guess.addJson(json);
-    } else if (!isDisplayedNull(json)) {
-        guess.addBare(json.substr(1, json.size() - 2));
-    }
+FieldRules rulesOf(const JsonShape& shape, const Settings& settings) {
+    FieldRules rules = FieldRules::of(TextStyle::Json, settings);
+    rules.inStrings = shape.strings;
+    return rules;
 }
 
-Header inferJson(const JsonInput& json, bool strings, const Settings& settings) {
-    Header header;
-    for (const DataType& type : json.types) header.push_back({.name = json.names[header.size()], .type = type});
-    if (!header.empty()) return header;
-
-    const InferenceOptions options(settings);
+TypeGuess guessColumns(const JsonInput& json, const FieldRules& rules, const InferenceOptions& options) {
     TypeGuess row;
-    for (const std::string& name : json.names) row.member(name);
+    for (const std::string& name : json.names) row.addMember(name);
+    size_t width = json.names.size();
     PodVector<char> scratch;
     const auto readRow = [&](std::string_view& text) {
         JsonCursor cursor(text);
         size_t count = 0;
-        const auto nextName = [&] {
-            return count++ < json.names.size() ? json.names[count - 1] : fmt::format("c{}", count);
+        const auto guessValue = [&] {
+            if (!json.rowsAreArrays) {
+                TypeGuess& guess = row.member(cursor.key(scratch));
+                return guessField(cursor.value(), rules, guess);
+            }
+            if (count == width && json.names.empty()) row.addMember(options.columnName(width++));
+            const std::string_view value = cursor.value();
+            if (count < width) guessField(value, rules, row.member(count++));
         };
-        if (findJsonRow(cursor, json.rowsAreArrays)) {
-            cursor.forEach(json.rowsAreArrays ? '[' : '{', [&] {
-                TypeGuess& guess = json.rowsAreArrays ? row.member(nextName()) : row.member(cursor.key(scratch));
-                addValue(guess, cursor.value(), strings);
-            });
-        }
+        if (findJsonRow(cursor, json.rowsAreArrays)) cursor.forEach(json.rowsAreArrays ? '[' : '{', guessValue);
         text = {cursor.position(), text.end()};
     };
-    sampleRows(*json.source, json.start, options, std::bind_back(wholeJsonRows, json.rowsAreArrays), readRow);
-    header = row.columns(options);
-    if (!json.names.empty()) header.resize(json.names.size());
+    const auto rowsIn = [&](std::string_view text, bool last) {
+        return last ? text.size() : wholeJsonRows(text, json.rowsAreArrays);
+    };
+    sampleRows(*json.source, json.start, options, rowsIn, readRow);
+    return row;
+}
+
+Header inferJson(const ByteSourcePtr& source, const JsonShape& shape, const Settings& settings) {
+    const JsonInput json = openJson(source, Access::Peek, shape, settings);
+    Header header;
+    for (const DataType& type : json.types) header.push_back({.name = json.names[header.size()], .type = type});
+    if (!header.empty()) return header;
+    const InferenceOptions options(settings);
+    header = guessColumns(json, rulesOf(shape, settings), options).columns(options);
+    const bool keyed = shape.frame == JsonShape::Frame::ObjectOfRows &&
+                       !settings.text("format_json_object_each_row_column_for_object_name").empty();
+    if (keyed && !header.empty()) header.front().type = TypeId::String;
     return header;
+}
+
+std::unique_ptr<FormatReader> readJson(const ReadRequest& request, const JsonShape& shape, const Settings& settings) {
+    const JsonInput json = openJson(request.source, Access::Consume, shape, settings);
+    FieldRules rules = rulesOf(shape, settings);
+    rules.options.dateOrder = findDateOrder(
+        request, settings, [&](const InferenceOptions& options) { return guessColumns(json, rules, options); });
+    InputFields input{.declaresTypes = !json.types.empty()};
+    if (json.rowsAreArrays && settings.flag("input_format_with_names_use_header")) input.names = json.names;
+    input.rules.assign(input.names.empty() ? request.schema.size() : input.names.size(), rules);
+    TextInput text{
+        .source = json.source, .start = json.start, .fields = std::make_unique<FieldMap>(request, input, settings)};
+    if (json.rowsAreArrays) {
+        text.syntax = std::make_unique<ArraySyntax>(text.fields->slotOf(), settings);
+    } else {
+        text.syntax = std::make_unique<ObjectSyntax>(request, text.fields->slotOf(), settings);
+    }
+    return makeTextReader(std::move(text), settings);
 }
 
 }  // namespace
 
 void readAsJson(FormatDefinition& format, const JsonShape& shape) {
     format.inferSchema = [shape](const ByteSourcePtr& source, const Settings& settings) {
-        const bool strings = shape.strings || settings.flag("input_format_json_try_infer_numbers_from_strings");
-        return inferJson(openJson(source, shape), strings, settings);
+        return inferJson(source, shape, settings);
     };
     format.read = [shape](const ReadRequest& request, const Settings& settings) {
-        const JsonInput json = openJson(request.source, shape);
-        const size_t firstLine = 1 + std::ranges::count(json.source->peek(json.start), '\n');
-        json.source->skip(json.start);
-        return makeTextReader({.source = json.source,
-                               .syntax = std::make_unique<JsonSyntax>(request, json, shape.strings, settings),
-                               .columns = request.wanted.size(),
-                               .firstLine = firstLine},
-                              settings);
+        return readJson(request, shape, settings);
     };
 }
 

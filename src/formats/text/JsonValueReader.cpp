@@ -2,7 +2,7 @@
 
 #include "base/Error.h"
 #include "base/JsonText.h"
-#include "formats/text/TypeGuess.h"
+#include "formats/text/FieldRules.h"
 
 namespace millrace {
 namespace {
@@ -17,13 +17,13 @@ std::string_view enumName(const DataType& type, std::string_view json) {
 
 }  // namespace
 
-JsonValueReader::JsonValueReader(const DataType& type, const TextOptions& options, bool inferred)
-    : type_(type.bare()), text_(type_, TextStyle::Raw, options), inferred_(inferred) {
-    if (type_.isAnyDate() || type_.is(TypeId::DateTime)) {
+JsonValueReader::JsonValueReader(const DataType& type, const TextOptions& options)
+    : type_(type.bare()), text_(type_, TextStyle::Raw, options), exact_(options.exact) {
+    if (!exact_ && (type_.isAnyDate() || type_.is(TypeId::DateTime))) {
         count_.emplace(DataType::integer(type_.is(TypeId::Date32), type_.width()), TextStyle::Raw);
     }
     if (type_.is(TypeId::AggregateFunction)) return;
-    for (const DataType& child : type_.children()) children_.emplace_back(child, options, inferred);
+    for (const DataType& child : type_.children()) children_.emplace_back(child, options);
 }
 
 bool JsonValueReader::isNull(std::string_view json) const {
@@ -38,11 +38,12 @@ void JsonValueReader::read(std::string_view json, ColumnBuilder& out, PodVector<
     } else if (count_ && json.find_first_not_of("-0123456789") == std::string_view::npos) {
         count_->read(json, out.pushNotNull());
     } else if (children_.empty()) {
-        const bool boolAsNumber = (json == "true" || json == "false") && type_.isNumber();
+        const bool boolAsNumber =
+            (json == "true" || json == "false") && type_.isNumber() && !type_.is(TypeId::Bool) && !exact_;
         if (boolAsNumber) json = json == "true" ? "1" : "0";
         readScalar(type_.isEnum() ? enumName(type_, json) : json, out.pushNotNull());
     } else if (type_.isTuple()) {
-        readTuple(json, out, scratch);
+        readTuple(json, out.pushNotNull(), scratch);
     } else if (type_.isMap() && json.front() == '{') {
         readMap(json, out, scratch);
     } else {
@@ -56,7 +57,7 @@ void JsonValueReader::readScalar(std::string_view text, ColumnBuilder& out) cons
     if (type_.isString()) {
         out.pushString(text);
     } else if (!text_.tryRead(text, out)) {
-        if (inferred_) failBeyondSample(text, type_);
+        if (exact_) failBeyondSample(text, type_);
         text_.refuse(text);
     }
 }
@@ -77,6 +78,7 @@ void JsonValueReader::readMap(std::string_view json, ColumnBuilder& out, PodVect
 void JsonValueReader::readTuple(std::string_view json, ColumnBuilder& out, PodVector<char>& scratch) const {
     const std::vector<std::string>& names = type_.elementNames();
     std::vector<std::string_view> elements;
+    elements.reserve(children_.size());
     JsonCursor cursor(json);
     if (json.front() == '{' && !names.empty()) {
         elements.resize(names.size());

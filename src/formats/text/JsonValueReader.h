@@ -7,8 +7,7 @@ namespace millrace {
 /// Reads padded JSON values into one type. `null` gives the default, and a String takes any value's text.
 class JsonValueReader {
 public:
-    /// With `inferred`, errors say that the type came from the first rows.
-    JsonValueReader(const DataType& type, const TextOptions& options, bool inferred);
+    JsonValueReader(const DataType& type, const TextOptions& options);
 
     void read(std::string_view json, ColumnBuilder& out, PodVector<char>& scratch) const;
     /// `null`, or an empty string where the type has no such value.
@@ -24,7 +23,7 @@ private:
     /// For a date or a time that is given as its days or seconds.
     std::optional<ValueReader> count_;
     std::vector<JsonValueReader> children_;
-    bool inferred_;
+    bool exact_;
 };
 
 }  // namespace millrace

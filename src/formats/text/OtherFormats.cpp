@@ -1,13 +1,13 @@
 #include <absl/strings/ascii.h>
 #include <absl/strings/str_replace.h>
-#include <absl/strings/str_split.h>
 #include <absl/strings/strip.h>
 #include <re2/re2.h>
 
+#include "base/ByteScan.h"
 #include "base/Quoting.h"
 #include "formats/text/Dialect.h"
 #include "formats/text/Display.h"
-#include "formats/text/GrammarReader.h"
+#include "formats/text/RowPattern.h"
 #include "formats/text/RowWriter.h"
 
 // The text formats that need only a layout and a grammar.
@@ -15,12 +15,9 @@
 namespace millrace {
 namespace {
 
-using Fields = std::vector<GrammarField>;
-constexpr auto kNotFound = std::string_view::npos;
-
 RowSpelling separated(const Header& header, TextStyle style, const Settings& settings, const std::string& open,
                       const std::string& separator, const std::string& close) {
-    const TextOptions options = TextOptions::fromSettings(settings);
+    const TextOptions options = FieldRules::of(style, settings).options;
     RowSpelling row{.end = close};
     for (const Field& field : header) {
         row.cells.push_back({.before = row.cells.empty() ? open : separator,
@@ -36,33 +33,14 @@ std::string_view takeLine(std::string_view& text) {
     return absl::StripSuffix(line, "\r");
 }
 
-/// The comma or bracket that ends the SQL literal at `at`.
-size_t endOfLiteral(std::string_view text, size_t at) {
-    bool quoted = false;
-    for (size_t depth = 0; at < text.size(); ++at) {
-        const char letter = text[at];
-        if (quoted || letter == '\'') {
-            quoted = quoted != (letter == '\'');
-            at += letter == '\\' ? 1 : 0;
-        } else if (letter == '(' || letter == '[' || letter == '{') {
-            ++depth;
-        } else if (depth == 0 && (letter == ',' || letter == ')')) {
-            return at;
-        } else if (depth != 0 && (letter == ')' || letter == ']' || letter == '}')) {
-            --depth;
-        }
+/// Just past the row that opens at `at`, or null if it does not end. `fields` may be null.
+const char* readTuple(const char* at, const char* end, GrammarFields* fields) {
+    while (at != end && *at != ')') {
+        const char* start = at + 1;
+        at = endOfLiteral(start, end);
+        if (fields != nullptr) fields->push_back({.text = absl::StripAsciiWhitespace({start, at})});
     }
-    return kNotFound;
-}
-
-/// The end of the row that opens at `at`.
-size_t readTuple(std::string_view text, size_t at, Fields& fields) {
-    while (at != kNotFound && text[at] != ')') {
-        const size_t start = at + 1;
-        at = endOfLiteral(text, start);
-        fields.push_back({.text = absl::StripAsciiWhitespace(text.substr(start, at - start))});
-    }
-    return at == kNotFound ? at : at + 1;
+    return at == end ? nullptr : at + 1;
 }
 
 FormatDefinition values() {
@@ -70,27 +48,38 @@ FormatDefinition values() {
     format.write = writeRows([](const Header& header, const Settings& settings) {
         return RowLayout{.row = separated(header, TextStyle::Quoted, settings, "(", ",", ")"), .betweenRows = ","};
     });
-    const auto readRow = [](std::string_view& text, Fields& fields) {
+    Grammar grammar{.styles = {TextStyle::Quoted}};
+    grammar.readRow = [](std::string_view& text, GrammarFields& fields) {
         text.remove_prefix(std::min(text.find_first_not_of(",; \t\r\n"), text.size()));
         if (text.empty()) return;
-        const size_t end = text.front() == '(' ? readTuple(text, 0, fields) : kNotFound;
-        if (end == kNotFound) {
+        const char* stop = text.front() == '(' ? readTuple(text.begin(), text.end(), &fields) : nullptr;
+        if (stop == nullptr) {
             fail(ErrorCode::CANNOT_PARSE_INPUT_ASSERTION_FAILED, "Expected a row in brackets, but found {}",
                  quote(text.substr(0, 40)));
         }
-        text.remove_prefix(end);
+        text = {stop, text.end()};
     };
-    const auto wholeRows = [](std::string_view text) {
-        size_t length = 0;
-        Fields fields;
-        for (size_t end = 0; end != kNotFound; end = readTuple(text, text.find('(', end), fields)) {
-            length = end;
-            fields.clear();
-        }
-        return length;
+    grammar.wholeRows = [](std::string_view text) {
+        const char* whole = text.begin();
+        while (const char* stop = readTuple(findByte(whole, text.end(), '('), text.end(), nullptr)) whole = stop;
+        return static_cast<size_t>(whole - text.begin());
     };
-    readByGrammar(format, [=](const Settings& /*settings*/) { return Grammar{TextStyle::Quoted, readRow, wholeRows}; });
+    readByGrammar(format, [=](const Header& /*schema*/, const Settings& /*settings*/) { return grammar; });
     return format;
+}
+
+void readKeysAndValues(std::string_view& text, GrammarFields& fields) {
+    const std::string_view line = takeLine(text);
+    for (const char* at = line.begin(); at < line.end();) {
+        const std::string_view field(at, findByte(at, line.end(), '\t'));
+        at = field.end() + 1;
+        if (field.empty() || field == "tskv") continue;
+        const char* equals = findByte(field.begin(), field.end(), '=', '\\');
+        while (equals != field.end() && *equals == '\\') equals = findByte(equals + 2, field.end(), '=', '\\');
+        if (equals == field.end() || equals == field.begin())
+            fail(ErrorCode::INCORRECT_DATA, "Expected name=value, but found {}", quote(field));
+        fields.push_back({.name = {field.begin(), equals}, .text = {equals + 1, field.end()}});
+    }
 }
 
 FormatDefinition keysAndValues() {
@@ -103,48 +92,37 @@ FormatDefinition keysAndValues() {
         }
         return RowLayout{.row = std::move(row)};
     });
-    const auto readRow = [](std::string_view& text, Fields& fields) {
-        for (const std::string_view field : absl::StrSplit(takeLine(text), '\t', absl::SkipEmpty())) {
-            const size_t equals = field.find('=');
-            if (field == "tskv") continue;
-            if (equals == kNotFound || equals == 0)
-                fail(ErrorCode::INCORRECT_DATA, "Expected name=value, but found {}", quote(field));
-            fields.push_back({.name = field.substr(0, equals), .text = field.substr(equals + 1)});
-        }
-    };
-    readByGrammar(format, [=](const Settings& /*settings*/) { return Grammar{TextStyle::Escaped, readRow}; });
+    readByGrammar(format, [](const Header& /*schema*/, const Settings& /*settings*/) {
+        return Grammar{.styles = {TextStyle::Escaped}, .readRow = readKeysAndValues};
+    });
     return format;
 }
 
-FormatDefinition lineAsString() {
-    FormatDefinition format{.name = "LineAsString", .appendable = true};
-    format.write = writeRows([](const Header& header, const Settings& settings) {
-        return RowLayout{.row = separated(header, TextStyle::Raw, settings, "", "\t", "\n")};
+FormatDefinition lineAsString(HeaderLines lines, std::string_view suffix) {
+    FormatDefinition format{.name = fmt::format("LineAsString{}", suffix), .appendable = lines == HeaderLines::None};
+    format.write = writeRows([lines](const Header& header, const Settings& settings) {
+        return RowLayout{.prefix = headerText(header, lines, TextStyle::Raw, "", "\t", "\n"),
+                         .row = separated(header, TextStyle::Raw, settings, "", "\t", "\n")};
     });
-    const auto readRow = [](std::string_view& text, Fields& fields) { fields.push_back({.text = takeLine(text)}); };
-    readByGrammar(format, [=](const Settings& /*settings*/) { return Grammar{TextStyle::Raw, readRow}; });
+    if (lines != HeaderLines::None) return format;
+    readByGrammar(format, [](const Header& /*schema*/, const Settings& /*settings*/) {
+        const auto readRow = [](std::string_view& text, GrammarFields& fields) {
+            fields.push_back({.text = takeLine(text)});
+        };
+        return Grammar{.readRow = readRow, .hasNulls = false};
+    });
     format.inferSchema = oneStringColumn("line");
     return format;
 }
 
-TextStyle escapingRule(const Settings& settings, std::string_view setting, bool forReading) {
-    const std::string rule = settings.text(setting);
-    if (rule == "Raw") return TextStyle::Raw;
-    if (rule == "Escaped") return TextStyle::Escaped;
-    if (rule == "Quoted") return TextStyle::Quoted;
-    if (rule == "CSV") return TextStyle::Csv;
-    if (rule == "JSON" && !forReading) return TextStyle::Json;
-    fail(ErrorCode::NOT_IMPLEMENTED, "{} = '{}' is not supported", setting, rule);
-}
-
-Grammar regexpGrammar(const Settings& settings) {
+Grammar regexpGrammar(const Header& /*schema*/, const Settings& settings) {
     const auto pattern = std::make_shared<const RE2>(settings.text("format_regexp"), RE2::Quiet);
     if (!pattern->ok() || pattern->NumberOfCapturingGroups() == 0) {
         fail(ErrorCode::CANNOT_COMPILE_REGEXP,
              "format_regexp must be a regular expression with a group for each column");
     }
     const auto readRow = [pattern, skips = settings.flag("format_regexp_skip_unmatched")](std::string_view& text,
-                                                                                          Fields& fields) {
+                                                                                          GrammarFields& fields) {
         const std::string_view line = takeLine(text);
         std::vector<std::string_view> groups(pattern->NumberOfCapturingGroups() + 1);
         if (pattern->Match(line, 0, line.size(), RE2::ANCHOR_BOTH, groups.data(), static_cast<int>(groups.size()))) {
@@ -153,39 +131,25 @@ Grammar regexpGrammar(const Settings& settings) {
             fail(ErrorCode::INCORRECT_DATA, "format_regexp does not match {}", quote(line.substr(0, 80)));
         }
     };
-    return {escapingRule(settings, "format_regexp_escaping_rule", true), readRow};
-}
-
-RowLayout customLayout(const Header& header, const Settings& settings, HeaderLines lines) {
-    const TextStyle style = escapingRule(settings, "format_custom_escaping_rule", false);
-    const std::string open = settings.text("format_custom_row_before_delimiter");
-    const std::string separator = settings.text("format_custom_field_delimiter");
-    const std::string close = settings.text("format_custom_row_after_delimiter");
-    const std::string between = settings.text("format_custom_row_between_delimiter");
-    return {.prefix = settings.text("format_custom_result_before_delimiter") +
-                      headerText(header, lines, style, open, separator, close + between),
-            .row = separated(header, style, settings, open, separator, close),
-            .betweenRows = between,
-            .suffix = settings.text("format_custom_result_after_delimiter")};
+    return {.styles = {styleNamed(settings.text("format_regexp_escaping_rule"))}, .readRow = readRow};
 }
 
 RowLayout markdownLayout(const Header& header, const Settings& settings) {
     std::string prefix = headerText(header, HeaderLines::Names, TextStyle::Escaped, "| ", " | ", " |\n|");
     for (const Field& field : header) prefix += alignsRight(field.type) ? "-:|" : ":-|";
-    return {.prefix = prefix + "\n", .row = separated(header, TextStyle::Escaped, settings, "| ", " | ", " |\n")};
+    const bool escapes = settings.flag("output_format_markdown_escape_special_characters");
+    return {
+        .prefix = prefix + "\n",
+        .row = separated(header, escapes ? TextStyle::Markdown : TextStyle::Escaped, settings, "| ", " | ", " |\n")};
 }
 
 void define(std::vector<FormatDefinition>& formats) {
     formats.push_back(values());
     formats.push_back(keysAndValues());
-    formats.push_back(lineAsString());
     formats.push_back(
         {.name = "Markdown", .aliases = {"MD"}, .extensions = {"md"}, .write = writeRows(markdownLayout)});
     readByGrammar(formats.emplace_back("Regexp"), regexpGrammar);
-    for (const auto& [lines, suffix] : kHeaderVariants) {
-        formats.push_back(
-            {.name = std::string("CustomSeparated") + suffix, .write = writeRows(std::bind_back(customLayout, lines))});
-    }
+    for (const auto& [lines, suffix] : kHeaderVariants) formats.push_back(lineAsString(lines, suffix));
 }
 
 const FormatFamily kFamily(define);

@@ -1,241 +1,171 @@
-#include <numeric>
-
-#include <absl/strings/str_split.h>
-
+#include "columns/ColumnOperations.h"
 #include "formats/FormatRegistry.h"
-#include "formats/text/Display.h"
+#include "formats/text/PrettyTable.h"
 
 namespace millrace {
 namespace {
 
-/// The pieces of one line of a table.
-struct Rule {
-    std::string_view left;
-    std::string_view fill;
-    std::string_view cross;
-    std::string_view right;
-};
-
-constexpr Rule kTop{.left = "┌─", .fill = "─", .cross = "─┬─", .right = "─┐"};
-constexpr Rule kBetween{.left = "├─", .fill = "─", .cross = "─┼─", .right = "─┤"};
-constexpr Rule kBottom{.left = "└─", .fill = "─", .cross = "─┴─", .right = "─┘"};
-constexpr Rule kHeavyTop{.left = "┏━", .fill = "━", .cross = "━┳━", .right = "━┓"};
-constexpr Rule kHeavyNames{.left = "┃ ", .fill = " ", .cross = " ┃ ", .right = " ┃"};
-constexpr Rule kUnderNames{.left = "┡━", .fill = "━", .cross = "━╇━", .right = "━┩"};
-constexpr Rule kOverNames{.left = "┢━", .fill = "━", .cross = "━╈━", .right = "━┪"};
-constexpr Rule kHeavyBottom{.left = "┗━", .fill = "━", .cross = "━┻━", .right = "━┛"};
-constexpr Rule kSpacedNames{.left = " ", .fill = " ", .cross = "   "};
-
-enum class Grid : UInt8 { Full, Compact, Space };
-
-struct Look {
-    Look(Grid style, const Settings& settings)
-        : grid(style),
-          numbersRows(settings.flag("output_format_pretty_row_numbers")),
-          maxPadding(settings.number("output_format_pretty_max_column_pad_width")),
-          footerRows(settings.number("output_format_pretty_display_footer_column_names") != 0
-                         ? settings.number("output_format_pretty_display_footer_column_names_min_rows")
-                         : ~size_t{0}),
-          verticalRows(settings.flag("output_format_pretty_fallback_to_vertical")
-                           ? settings.number("output_format_pretty_fallback_to_vertical_max_rows_per_chunk")
-                           : 0),
-          verticalColumns(settings.number("output_format_pretty_fallback_to_vertical_min_columns")),
-          verticalWidth(settings.number("output_format_pretty_fallback_to_vertical_min_table_width")) {}
-
+struct Variant {
     Grid grid;
-    bool numbersRows;
-    size_t maxPadding;
-    /// A table of this many rows repeats its names at the bottom.
-    size_t footerRows;
-    /// A table with at most so many rows, and at least so many columns and cells, is shown as records instead.
-    size_t verticalRows;
-    size_t verticalColumns;
-    size_t verticalWidth;
+    bool escapes;
+    bool oneTable;
 };
 
-/// Draws one table.
-class Drawing {
-public:
-    Drawing(const Look& look, const Display& display, const std::vector<Cells>& rows)
-        : look_(look),
-          display_(display),
-          rows_(rows),
-          margin_(look.numbersRows ? fmt::formatted_size("{}. ", rows.size()) : 0),
-          widths_(display.header().size()) {
-        for (size_t i = 0; i < widths_.size(); ++i) {
-            for (const Cells& row : rows) {
-                hasLineBreaks_ = hasLineBreaks_ || row[i].contains('\n');
-                for (const std::string_view part : absl::StrSplit(row[i], '\n')) {
-                    widths_[i] = std::max(widths_[i], std::min(displayWidth(part), look.maxPadding));
-                }
-            }
-            names_.push_back(display.bold(display.name(i, widths_[i])));
-            widths_[i] = std::max(widths_[i], displayWidth(names_[i]));
-        }
-    }
-
-    bool isBetterAsRecords() const {
-        const size_t width = std::reduce(widths_.begin(), widths_.end()) + (3 * widths_.size());
-        return rows_.size() <= look_.verticalRows && widths_.size() >= look_.verticalColumns &&
-               (width >= look_.verticalWidth || hasLineBreaks_);
-    }
-
-    std::string draw() && {
-        drawTop();
-        for (size_t row = 0; row < rows_.size(); ++row) {
-            if (row != 0 && look_.grid == Grid::Full) rule(kBetween);
-            drawRow(row);
-        }
-        drawBottom(rows_.size() >= look_.footerRows);
-        return std::move(text_);
-    }
-
-private:
-    void drawTop() {
-        switch (look_.grid) {
-            case Grid::Compact: names(kTop); break;
-            case Grid::Full:
-                rule(kHeavyTop);
-                names(kHeavyNames);
-                rule(kUnderNames);
-                break;
-            case Grid::Space: names(kSpacedNames); text_ += '\n';
-        }
-    }
-
-    void drawBottom(bool withNames) {
-        if (!withNames) {
-            if (look_.grid != Grid::Space) rule(kBottom);
-            return;
-        }
-        switch (look_.grid) {
-            case Grid::Compact: names(kBottom); break;
-            case Grid::Full:
-                rule(kOverNames);
-                names(kHeavyNames);
-                rule(kHeavyBottom);
-                break;
-            case Grid::Space: text_ += '\n'; drawTop();
-        }
-    }
-
-    /// A value with line breaks takes several lines.
-    void drawRow(size_t row) {
-        std::vector<Cells> parts;
-        size_t height = 1;
-        for (const std::string& value : rows_[row]) {
-            height = std::max(height, parts.emplace_back(absl::StrSplit(value, '\n')).size());
-        }
-        const std::string_view bar = look_.grid == Grid::Space ? "" : "│";
-        for (size_t index = 0; index < height; ++index) {
-            const std::string number =
-                look_.numbersRows && index == 0 ? display_.faint(fmt::format("{}. ", row + 1)) : "";
-            text_ += repeated(" ", margin_ - displayWidth(number)) + number;
-            for (size_t i = 0; i < parts.size(); ++i) {
-                const bool present = index < parts[i].size();
-                text_ += fmt::format("{}{}{}{}", i != 0 && bar.empty() ? " " : bar,
-                                     present && index != 0 ? display_.faint("↳") : " ",
-                                     padded(i, present ? display_.highlighted(i, parts[i][index]) : "", " "),
-                                     index + 1 < parts[i].size() ? display_.faint("↴") : " ");
-            }
-            text_ += fmt::format("{}{}\n", bar, display_.tip(parts.size() - 1, index == 0 ? rows_[row].back() : ""));
-        }
-    }
-
-    void rule(const Rule& pieces) { line(pieces, Cells(widths_.size())); }
-    void names(const Rule& pieces) { line(pieces, names_); }
-
-    void line(const Rule& pieces, const Cells& cells) {
-        text_.append(margin_, ' ');
-        for (size_t i = 0; i < cells.size(); ++i) {
-            text_.append(i == 0 ? pieces.left : pieces.cross).append(padded(i, cells[i], pieces.fill));
-        }
-        text_.append(pieces.right).push_back('\n');
-    }
-
-    std::string padded(size_t column, const std::string& text, std::string_view fill) const {
-        const std::string padding = repeated(fill, widths_[column] - std::min(widths_[column], displayWidth(text)));
-        return alignsRight(display_.header()[column].type) ? padding + text : text + padding;
-    }
-
-    const Look& look_;
-    const Display& display_;
-    const std::vector<Cells>& rows_;
-    size_t margin_;
-    std::vector<size_t> widths_;
-    Cells names_;
-    bool hasLineBreaks_ = false;
-    std::string text_;
-};
-
-/// Shows the first rows as one table, as soon as it has all of them.
+/// Shows the rows as one table, which has the first and the last if there are too many. It does not wait long for the
+/// last, since a query may have no end.
 class PrettyWriter final : public FormatWriter {
 public:
-    PrettyWriter(ByteSinkPtr sink, const Header& header, const Settings& settings, Grid grid, bool escapes)
+    PrettyWriter(ByteSinkPtr sink, const Header& header, const Settings& settings, const Variant& variant)
         : sink_(std::move(sink)),
-          display_(header, settings, *sink_, escapes),
-          look_(grid, settings),
-          maxRows_(settings.number("output_format_pretty_max_rows")) {}
+          settings_(settings),
+          display_(header, settings, *sink_, variant.escapes,
+                   settings.flag("output_format_pretty_named_tuples_as_json")),
+          look_(variant.grid, settings),
+          maxRows_(settings.number("output_format_pretty_max_rows")),
+          tablePerChunk_(!variant.oneTable && !settings.flag("output_format_pretty_squash_consecutive_ms")),
+          maxWait_(settings.number("output_format_pretty_squash_max_wait_ms")) {
+        const std::string glue = settings.text("output_format_pretty_glue_chunks");
+        glues_ = variant.escapes && (glue == "auto" ? sink_->isTerminal() : glue != "0");
+    }
 
     void write(const Chunk& chunk) override {
-        keep(chunk, std::min(chunk.rows(), maxRows_ - std::min(maxRows_, rows_)));
-        rows_ += chunk.rows();
-        if (rows_ >= maxRows_) show({});
+        if (rows_.before >= maxRows_) {
+            rows_.before += chunk.rows();
+            return;
+        }
+        keep(chunk);
+        if (tablePerChunk_ || (rows_.count >= maxRows_ && std::chrono::steady_clock::now() - start_ > maxWait_)) show();
     }
 
     void writeTotals(const Chunk& totals) override { showApart("\nTotals:\n", totals); }
     void writeExtremes(const Chunk& extremes) override { showApart("\nExtremes:\n", extremes); }
 
     void finish() override {
-        show({});
-        if (rows_ > maxRows_) sink_->write(fmt::format("Showed {} out of {} rows.\n", maxRows_, rows_));
+        endRows();
         sink_->finish();
     }
 
 private:
-    void keep(const Chunk& chunk, size_t rows) {
-        for (size_t row = 0; row < rows; ++row) {
-            kept_.push_back(display_.cells(chunk, row));
+    void keep(const Chunk& chunk) {
+        const size_t firstHalf = maxRows_ - (maxRows_ / 2);
+        size_t row = 0;
+        for (; row < chunk.rows() && rows_.shown.size() < firstHalf; ++row)
+            rows_.shown.push_back(display_.cells(chunk, row));
+        rows_.count += chunk.rows();
+        if (row == chunk.rows()) return;
+        last_.emplace_back(slice(chunk.columns(), row, chunk.rows() - row), chunk.rows() - row);
+        lastRows_ += chunk.rows() - row;
+        while (last_.size() > 1 && lastRows_ - last_.front().rows() >= maxRows_ / 2) {
+            lastRows_ -= last_.front().rows();
+            last_.pop_front();
         }
     }
 
-    void show(std::string text) {
-        if (kept_.empty()) return;
-        if (Drawing table(look_, display_, kept_); table.isBetterAsRecords()) {
-            for (size_t row = 0; row < kept_.size(); ++row) {
-                text += (row == 0 ? "" : "\n") + display_.record(fmt::format("Row {}:", row + 1), kept_[row]);
-            }
+    /// Adds the last rows to the first, as far as there is room after the tables so far.
+    void gather() {
+        if (rows_.count > maxRows_) rows_.gap = rows_.shown.size();
+        size_t skipped = lastRows_ - std::min(lastRows_, maxRows_ / 2);
+        for (const Chunk& chunk : last_) {
+            for (size_t row = skipped; row < chunk.rows(); ++row) rows_.shown.push_back(display_.cells(chunk, row));
+            skipped -= std::min(skipped, chunk.rows());
+        }
+        last_.clear();
+        lastRows_ = 0;
+        if (rows_.shown.size() > maxRows_ - shown_) {
+            rows_.shown.resize(maxRows_ - shown_);
+            rows_.gap.reset();
+        }
+    }
+
+    bool isBetterAsRecords(const PrettyTable& table) const {
+        const auto limit = [&](std::string_view name) {
+            return settings_.number(fmt::format("output_format_pretty_fallback_to_vertical_{}", name));
+        };
+        return settings_.flag("output_format_pretty_fallback_to_vertical") &&
+               rows_.count <= limit("max_rows_per_chunk") && display_.header().size() >= limit("min_columns") &&
+               (table.width() >= limit("min_table_width") || table.hasLineBreaks());
+    }
+
+    void show() {
+        if (rows_.count == 0) return;
+        gather();
+        const PrettyTable table(look_, display_, rows_);
+        asRecords_ = asRecords_ || (shown_ == 0 && !ended_ && isBetterAsRecords(table));
+        std::string text;
+        if (asRecords_) {
+            for (const Cells& cells : rows_.shown)
+                text += (text.empty() ? "" : "\n") + display_.numberedRecord(++records_, cells);
         } else {
-            text += std::move(table).draw();
+            const bool continues = glues_ && table.shape() == shape_;
+            // A table that continues the last one erases its bottom.
+            text = continues ? repeated("\033[1A\033[2K\033[G", bottomLines_) + table.joint() : table.top();
+            const std::string bottom = table.bottom();
+            text += table.body() + bottom;
+            shape_ = table.shape();
+            bottomLines_ = std::ranges::count(bottom, '\n');
         }
         sink_->write(text);
-        kept_.clear();
+        shown_ += rows_.shown.size();
+        rows_ = {.before = rows_.before + rows_.count};
     }
 
-    void showApart(const std::string& title, const Chunk& chunk) {
-        show({});
-        keep(chunk, chunk.rows());
-        show(title);
+    void endRows() {
+        if (ended_) return;
+        show();
+        ended_ = true;
+        if (rows_.before >= maxRows_) {
+            sink_->write(fmt::format("{}Showed {} out of {} rows.\n", look_.grid == Grid::Space ? "\n" : "", shown_,
+                                     rows_.before));
+        }
+    }
+
+    void showApart(std::string_view title, const Chunk& chunk) {
+        endRows();
+        sink_->write(title);
+        rows_ = {.count = chunk.rows()};
+        for (size_t row = 0; row < chunk.rows(); ++row) rows_.shown.push_back(display_.cells(chunk, row));
+        shape_.clear();
+        shown_ = 0;
+        maxRows_ = chunk.rows();
+        show();
     }
 
     ByteSinkPtr sink_;
+    Settings settings_;
     Display display_;
-    Look look_;
+    TableLook look_;
     size_t maxRows_;
-    size_t rows_ = 0;
-    std::vector<Cells> kept_;
+    bool tablePerChunk_;
+    bool glues_;
+    std::chrono::milliseconds maxWait_;
+    std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
+
+    /// Of the next table, with its first rows.
+    TableRows rows_;
+    /// They end with its last rows.
+    std::deque<Chunk> last_;
+    size_t lastRows_ = 0;
+    size_t shown_ = 0;
+    bool asRecords_ = false;
+    size_t records_ = 0;
+    /// Of the last table.
+    std::vector<size_t> shape_;
+    size_t bottomLines_ = 0;
+    bool ended_ = false;
 };
 
 void define(std::vector<FormatDefinition>& formats) {
     for (const auto& [grid, base] :
          {std::pair(Grid::Full, "Pretty"), {Grid::Compact, "PrettyCompact"}, {Grid::Space, "PrettySpace"}}) {
-        for (const bool escapes : {true, false}) {
-            const std::string name = std::string(base) + (escapes ? "" : "NoEscapes");
+        for (const Variant variant :
+             {Variant{grid, true, false}, {grid, true, true}, {grid, false, false}, {grid, false, true}}) {
             const auto write = [=](ByteSinkPtr sink, const Header& header, const Settings& settings,
                                    bool /*appending*/) {
-                return std::make_unique<PrettyWriter>(std::move(sink), header, settings, grid, escapes);
+                return std::make_unique<PrettyWriter>(std::move(sink), header, settings, variant);
             };
-            formats.push_back({.name = name, .aliases = {name + "MonoBlock"}, .appendable = true, .write = write});
+            const std::string name =
+                fmt::format("{}{}{}", base, variant.escapes ? "" : "NoEscapes", variant.oneTable ? "MonoBlock" : "");
+            formats.push_back({.name = name, .appendable = true, .write = write});
         }
     }
 }

@@ -18,11 +18,14 @@ struct RowSpelling {
 
     std::vector<Cell> cells;
     std::string end;
-    /// Each value's text is written as a JSON string.
-    bool inJsonStrings = false;
+    /// If set, it writes each value's text again, as a String.
+    std::optional<ValueWriter> asString;
 
-    /// Appends rows `begin` up to `stop`, each after `between`.
-    void write(const Chunk& chunk, size_t begin, size_t stop, std::string_view between, PodVector<char>& out) const;
+    /// Appends rows `begin` up to `stop`, each after `between`, and to any `ends` the size of `out` after each.
+    void write(const Chunk& chunk, size_t begin, size_t stop, std::string_view between, PodVector<char>& out,
+               PodVector<UInt64>* ends = nullptr) const;
+    /// A String for each row.
+    ColumnPtr writeEach(const Chunk& chunk) const;
     std::string text(const Chunk& chunk, size_t row) const;
 };
 
@@ -50,17 +53,24 @@ public:
     void finish() override;
 
 protected:
-    /// After the prefix, which goes out with the first bytes.
+    /// After the prefix, which goes out with the first bytes. It is held to UTF-8 as rows are.
     void put(std::string_view bytes);
     size_t rowsWritten() const { return rowsWritten_; }
+    const RowSpelling& row() const { return layout_.row; }
 
 private:
+    friend std::optional<RowSpelling> spellingOfLoneRow(const FormatWriter& writer);
+
     void putApart(const Chunk& chunk);
+    void putAsItIs(std::string_view bytes);
 
     ByteSinkPtr sink_;
     RowLayout layout_;
     size_t rowsWritten_ = 0;
 };
+
+/// The whole of a result with one row, if the writer is no more than its layout.
+std::optional<RowSpelling> spellingOfLoneRow(const FormatWriter& writer);
 
 /// For a format that is no more than its layout.
 WriterFactory writeRows(std::function<RowLayout(const Header&, const Settings&)> layoutOf);

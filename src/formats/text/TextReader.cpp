@@ -1,17 +1,18 @@
 #include "formats/text/TextReader.h"
 
+#include <future>
 #include <mutex>
 
-#include <simdutf.h>
-
-#include "base/Cancellation.h"
+#include "base/Blocking.h"
 #include "base/Quoting.h"
 #include "base/Vectorize.h"
 
 namespace millrace {
 namespace {
 
-constexpr size_t kSegmentBytes = size_t{512} << 10;
+constexpr size_t kSegmentBytes = size_t{256} << 10;
+/// Room before a block for the start of its first row, which the block before it holds.
+constexpr size_t kHeadroom = size_t{16} << 10;
 constexpr size_t kMaxRowBytes = size_t{1} << 30;
 
 size_t countBytes(std::string_view text, char byte) {
@@ -66,22 +67,17 @@ public:
     }
 
     ColumnPtr column(size_t column) override {
-        if (!columns_[column]) columns_[column] = input_->syntax->convert(segment_, *fields_, column);
+        if (!columns_[column]) columns_[column] = input_->fields->convert(segment_, *fields_, column);
         return columns_[column];
     }
 
-    ColumnPtr omissions(size_t column) override {
-        PodVector<UInt8> flags(fields_->rows());
-        for (size_t row = 0; row < flags.size(); ++row)
-            flags[row] = input_->syntax->omits(*fields_, column, row) ? 1 : 0;
-        return Column::fixed(std::move(flags));
-    }
+    ColumnPtr omissions(size_t column) override { return input_->fields->omissions(*fields_, column); }
 
 private:
     size_t split(size_t limit) {
-        const size_t slots = input_->syntax->slots();
+        const size_t slots = input_->fields->slots();
         fields_.emplace(slots, std::min(limit, (rest_.size() / (slots + 1)) + 1));
-        columns_.assign(input_->columns, nullptr);
+        columns_.assign(input_->fields->columns(), nullptr);
         input_->syntax->split(segment_, rest_, *fields_);
         return fields_->rows();
     }
@@ -121,54 +117,128 @@ private:
     size_t stride_ = kChunkRows;
 };
 
+/// What one block passes on to the next: the start of a row.
+struct Carry {
+    PodVector<char> text;
+    /// Of the text's start, and of its end.
+    size_t firstLine = 1;
+    size_t lastLine = 1;
+    /// The text is not searched for rows again until it has this size, so a long row takes linear time.
+    size_t searchFrom = 0;
+};
+
+/// Threads take blocks of one size in turn, and read and scan them at once. Each then waits only for the Carry.
 class TextReader final : public FormatReader {
 public:
     TextReader(TextInput input, const Settings& settings)
-        : input_(new Input{std::move(input), ErrorAllowance(settings)}), line_(input_->firstLine) {}
+        : input_(new Input{std::move(input), ErrorAllowance(settings)}),
+          source_(*input_->source),
+          offset_(input_->start) {
+        const size_t line = 1 + countBytes(source_.peek(offset_), input_->newline);
+        source_.skip(offset_);
+        std::promise<Carry> first;
+        first.set_value({.firstLine = line, .lastLine = line});
+        carry_ = first.get_future();
+    }
 
     size_t parallelism() const override {
-        return divideRoundingUp(input_->source->expectedSize().value_or(kMaxRowBytes), 4 * kSegmentBytes);
+        return divideRoundingUp(source_.expectedSize().value_or(kMaxRowBytes), 4 * kSegmentBytes);
     }
 
     std::unique_ptr<InputPiece> nextPiece() override {
-        const std::scoped_lock lock(mutex_);
+        std::unique_lock lock(mutex_);
         if (ended_) return nullptr;
-        PodVector<char> bytes;
-        bytes.reserve(leftOver_.size() + kSegmentBytes);
-        bytes.append(leftOver_);
-        const size_t length = readWholeRows(bytes);
-        const std::string_view all(bytes);
-        const Segment segment{.text = all.substr(0, length),
-                              .inputName = input_->source->name(),
-                              .firstLine = line_,
-                              .newline = input_->newline};
-        leftOver_.clear();
-        leftOver_.append(all.substr(length));
-        line_ += countBytes(segment.text, segment.newline);
-        return std::make_unique<TextPiece>(input_, std::move(bytes), segment);
-    }
-
-private:
-    size_t readWholeRows(PodVector<char>& bytes) {
-        for (size_t step = kSegmentBytes;; step = bytes.size()) {
-            const size_t held = bytes.size();
-            bytes.resize(held + input_->source->read({bytes.extend(step), step}));
-            ended_ = bytes.size() < held + step;
-            if (ended_) return bytes.size();
-            if (const size_t length = input_->syntax->wholeRows(std::string_view(bytes))) return length;
-            checkCancelled();
-            if (bytes.size() >= kMaxRowBytes) {
-                fail(ErrorCode::INCORRECT_DATA, "The row at line {} of {} is over 1 GiB long. Is a quote left open?",
-                     line_, input_->source->name());
-            }
+        std::promise<Carry> next;
+        std::future<Carry> previous = std::exchange(carry_, next.get_future());
+        try {
+            return cut(readBlock(std::move(lock)), previous, next);
+        } catch (...) {
+            next.set_exception(std::current_exception());
+            throw;
         }
     }
 
-    std::shared_ptr<Input> input_;
-    std::mutex mutex_;
-    PodVector<char> leftOver_;
-    size_t line_;
+private:
+    struct Block {
+        /// The text follows kHeadroom bytes.
+        PodVector<char> bytes;
+        bool last;
+    };
 
+    Block readBlock(std::unique_lock<BlockingMutex> lock) {
+        if (!source_.isLocalFile()) {
+            // A small input takes a small block.
+            const size_t room = source_.peekAtLeast(kHeadroom).size() < kHeadroom ? kHeadroom : kSegmentBytes;
+            PodVector<char> bytes(kHeadroom + room);
+            bytes.resize(kHeadroom + source_.read({&bytes[kHeadroom], room}));
+            ended_ = bytes.size() < kHeadroom + room;
+            return {.bytes = std::move(bytes), .last = ended_};
+        }
+        const size_t offset = std::min(offset_, source_.size());
+        const size_t size = std::min(kSegmentBytes, source_.size() - offset);
+        offset_ += size;
+        ended_ = size < kSegmentBytes;
+        Block block{.bytes = PodVector<char>(kHeadroom + size), .last = ended_};
+        lock.unlock();
+        source_.readAt(offset, std::span(block.bytes).subspan(kHeadroom));
+        return block;
+    }
+
+    /// Makes a piece of the block's whole rows, and passes on the rest as its last step that can fail.
+    std::unique_ptr<InputPiece> cut(Block block, std::future<Carry>& previous, std::promise<Carry>& next) const {
+        const RowSyntax& syntax = *input_->syntax;
+        const std::string_view own = std::string_view(block.bytes).substr(kHeadroom);
+        const size_t lines = countBytes(own, input_->newline);
+        const size_t guessedStart = input_->guessesRowStarts && !block.last ? own.find(input_->newline) + 1 : 0;
+        const size_t guessedLength = guessedStart != 0 ? syntax.wholeRows(own.substr(guessedStart)) : 0;
+
+        Carry carry = previous.get();
+        const size_t start = carry.text.size() + guessedStart;
+        const std::string_view text = join(carry.text, block.bytes);
+        size_t length = 0;
+        if (block.last) {
+            length = syntax.lastRows(text);
+        } else if (text.size() >= carry.searchFrom) {
+            const bool guessedRight = guessedLength != 0 && syntax.wholeRows(text.substr(0, start + 1)) == start;
+            length = guessedRight ? start + guessedLength : syntax.wholeRows(text);
+            carry.searchFrom = length == 0 ? text.size() * 2 : 0;
+        }
+        const Segment segment{.text = text.substr(0, length),
+                              .inputName = source_.name(),
+                              .firstLine = carry.firstLine,
+                              .newline = input_->newline};
+        carry.lastLine += lines;
+        if (length == 0 && text.data() == block.bytes.data()) {
+            carry.text = std::move(block.bytes);
+        } else {
+            carry.text = PodVector<char>(text.substr(length));
+            carry.firstLine = carry.lastLine - countBytes(text.substr(length), input_->newline);
+        }
+        if (carry.text.size() >= kMaxRowBytes) {
+            fail(ErrorCode::INCORRECT_DATA, "The row at line {} of {} is over 1 GiB long. Is a quote left open?",
+                 carry.firstLine, source_.name());
+        }
+        auto piece = std::make_unique<TextPiece>(input_, std::move(block.bytes), segment);
+        next.set_value(std::move(carry));
+        return piece;
+    }
+
+    /// Makes `block` hold the text that was carried over and then its own, and returns both.
+    static std::string_view join(PodVector<char>& carried, PodVector<char>& block) {
+        if (carried.size() <= kHeadroom) {
+            std::ranges::copy(carried, &block[kHeadroom - carried.size()]);
+            return std::string_view(block).substr(kHeadroom - carried.size());
+        }
+        carried.append(std::span(block).subspan(kHeadroom));
+        block = std::move(carried);
+        return std::string_view(block);
+    }
+
+    std::shared_ptr<Input> input_;
+    ByteSource& source_;
+    BlockingMutex mutex_;
+    size_t offset_;
+    std::future<Carry> carry_;
     bool ended_ = false;
 };
 
@@ -185,44 +255,5 @@ void Segment::rethrowAt(const char* at, std::string_view column) const {
 std::unique_ptr<FormatReader> makeTextReader(TextInput input, const Settings& settings) {
     return std::make_unique<TextReader>(std::move(input), settings);
 }
-
-void sampleRows(ByteSource& source, size_t start, const InferenceOptions& options,
-                const std::function<size_t(std::string_view)>& wholeRows,
-                const std::function<void(std::string_view&)>& readRow) {
-    size_t rows = 0;
-    for (size_t step = kSegmentBytes; rows < options.maxRows && (rows == 0 || start <= options.maxBytes);) {
-        const std::string_view all = source.peek(start + step);
-        const bool last = all.size() < start + step;
-        std::string_view text = all.substr(start, last ? step : wholeRows(all.substr(start)));
-        step *= text.empty() ? 2 : 1;
-        start += text.size();
-        for (const char* row = text.data(); !text.empty() && rows < options.maxRows; ++rows, row = text.data()) {
-            try {
-                readRow(text);
-            } catch (const Error&) {
-                // The rows so far settle the types, and reading will report this one or leave it out.
-                if (rows != 0) return;
-                Segment{.text = all, .inputName = source.name()}.rethrowAt(row);
-            }
-        }
-        if (last) return;
-    }
-}
-
-ByteSourcePtr asUtf8(const ByteSourcePtr& source) {
-    const std::string_view mark = source->peek(2);
-    const bool little = mark == "\xFF\xFE";
-    if (!little && mark != "\xFE\xFF") return source;
-    const std::string_view bytes = source->peek(std::string_view::npos);
-    const auto* units = reinterpret_cast<const char16_t*>(bytes.data());
-    const size_t count = bytes.size() / 2;
-    PodVector<char> text(count * 3);
-    text.resize(little ? simdutf::convert_utf16le_to_utf8(units, count, text.data())
-                       : simdutf::convert_utf16be_to_utf8(units, count, text.data()));
-    if (text.empty()) fail(ErrorCode::INCORRECT_DATA, "{} is marked as UTF-16, but is not valid", source->name());
-    return bufferSource(std::move(text), source->name());
-}
-
-size_t byteOrderMarkSize(std::string_view text) { return text.starts_with("\xEF\xBB\xBF") ? 3 : 0; }
 
 }  // namespace millrace

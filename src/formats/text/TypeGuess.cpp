@@ -1,7 +1,6 @@
 #include "formats/text/TypeGuess.h"
 
 #include <charconv>
-#include <chrono>
 
 #include <absl/strings/ascii.h>
 #include <absl/strings/match.h>
@@ -9,7 +8,7 @@
 
 #include "base/Error.h"
 #include "base/JsonText.h"
-#include "base/Quoting.h"
+#include "columns/text/DateText.h"
 
 namespace millrace {
 namespace {
@@ -24,35 +23,40 @@ std::string_view takeDigits(std::string_view& text) {
     return digits;
 }
 
-/// In `shape`, a 0 stands for any digit.
-bool startsWithShape(std::string_view text, std::string_view shape) {
-    return std::ranges::equal(text.substr(0, shape.size()), shape, [](char found, char wanted) {
-        return wanted == '0' ? absl::ascii_isdigit(found) : found == wanted;
-    });
-}
-
-unsigned numberAt(std::string_view text, size_t start, size_t digits) {
-    unsigned number = 0;
-    std::from_chars(&text[start], &text[start] + digits, number);
-    return number;
-}
-
-bool isZone(std::string_view text) {
-    if (text.empty() || text == "Z") return true;
-    if (!absl::ConsumePrefix(&text, "+") && !absl::ConsumePrefix(&text, "-")) return false;
-    return text.size() == 5 ? startsWithShape(text, "00:00")
-                            : text.size() % 2 == 0 && !text.empty() && text.size() <= 4 &&
-                                  startsWithShape(text, std::string_view("0000", text.size()));
-}
-
 }  // namespace
 
 InferenceOptions::InferenceOptions(const Settings& settings)
     : maxRows(std::max<size_t>(settings.number("input_format_max_rows_to_read_for_schema_inference"), 1)),
       maxBytes(settings.number("input_format_max_bytes_to_read_for_schema_inference")),
       integers(settings.flag("input_format_try_infer_integers")),
+      bareExponents(settings.flag("input_format_try_infer_exponent_floats")),
       dates(settings.flag("input_format_try_infer_dates")),
-      dateTimes(settings.flag("input_format_try_infer_datetimes")) {}
+      dateTimes(settings.flag("input_format_try_infer_datetimes")),
+      onlyDateTime64(settings.flag("input_format_try_infer_datetimes_only_datetime64")),
+      objectsAsTuples(settings.flag("input_format_json_try_infer_named_tuples_from_objects")),
+      dateOrder(dateOrderOf(settings)) {
+    const std::string nullable = settings.text("schema_inference_make_columns_nullable");
+    alwaysNullable = nullable != "auto" && nullable != "2";
+    const std::string names = settings.text("column_names_for_schema_inference");
+    for (size_t start = 0, stop = 0; start < names.size(); start = stop + 1) {
+        stop = std::min(names.find(',', start), names.size());
+        columnNames.emplace_back(absl::StripAsciiWhitespace(std::string_view(names).substr(start, stop - start)));
+    }
+}
+
+std::string InferenceOptions::columnName(size_t position) const {
+    if (columnNames.empty()) return fmt::format("c{}", position + 1);
+    if (position >= columnNames.size()) {
+        fail(ErrorCode::CANNOT_EXTRACT_TABLE_STRUCTURE,
+             "The input has more columns than the {} of column_names_for_schema_inference", columnNames.size());
+    }
+    return columnNames[position];
+}
+
+std::optional<DateOrder> dateOrderOf(const Settings& settings) {
+    if (!settings.isChanged("date_time_input_format")) return DateOrder::Unknown;
+    return settings.text("date_time_input_format") == "basic" ? std::nullopt : std::optional(DateOrder::BySetting);
+}
 
 void TypeGuess::addBare(std::string_view text) {
     if (isText() || addNumber(text, false)) return;
@@ -67,9 +71,13 @@ void TypeGuess::addQuoted(std::string_view text) {
     if (!isText() && !addDate(text)) kinds_ |= kText;
 }
 
+void TypeGuess::addQuotedNumber(std::string_view text) {
+    if (!isText() && !addNumber(text, false)) addQuoted(text);
+}
+
 bool TypeGuess::addNumber(std::string_view text, bool bareExponents) {
     const bool negative = absl::ConsumePrefix(&text, "-");
-    if (text == "inf" || text == "nan" || text == "NaN" || text == "Infinity") {
+    if (text == "inf" || text == "Inf" || text == "Infinity" || text == "nan" || text == "NaN") {
         kinds_ |= kExponent;
         return true;
     }
@@ -82,9 +90,10 @@ bool TypeGuess::addNumber(std::string_view text, bool bareExponents) {
     if (exponent) {
         const bool sign = absl::ConsumePrefix(&text, "-") || absl::ConsumePrefix(&text, "+");
         const std::string_view power = takeDigits(text);
-        // 12e45 is more likely a hexadecimal id.
-        if (power.empty() || power.size() > 3 || numberAt(power, 0, power.size()) > 308) return false;
-        if (!sign && !point && !bareExponents) return false;
+        int magnitude = 0;
+        std::from_chars(power.begin(), power.end(), magnitude);
+        if (power.empty() || power.size() > 3 || magnitude > 308 || !text.empty()) return false;
+        if (!sign && !point && !bareExponents) kinds_ |= kBareExponent;
     }
     if (!text.empty()) return false;
 
@@ -107,45 +116,37 @@ bool TypeGuess::addNumber(std::string_view text, bool bareExponents) {
 }
 
 bool TypeGuess::addDate(std::string_view text) {
-    if (!startsWithShape(text, "0000-00-00")) return false;
-    const auto year = static_cast<int>(numberAt(text, 0, 4));
-    const std::chrono::year_month_day date(std::chrono::year(year), std::chrono::month(numberAt(text, 5, 2)),
-                                           std::chrono::day(numberAt(text, 8, 2)));
-    if (!date.ok()) return false;
-    firstYear_ = std::min(firstYear_, year);
-    lastYear_ = std::max(lastYear_, year);
-    kinds_ |= kDate;
-    text.remove_prefix(10);
-    if (text.empty()) return true;
-
-    if (!startsWithShape(text, " 00:00:00") && !startsWithShape(text, "T00:00:00")) return false;
-    if (numberAt(text, 1, 2) > 23 || numberAt(text, 4, 2) > 59 || numberAt(text, 7, 2) > 59) return false;
-    kinds_ |= kTime;
-    text.remove_prefix(9);
-    if (absl::ConsumePrefix(&text, ".")) {
-        const size_t digits = takeDigits(text).size();
-        if (digits == 0 || digits > 9) return false;
-        kinds_ |= kSubsecond;
-    }
-    return isZone(text);
+    constexpr size_t kLongest = 64;
+    const std::optional<SpelledDate> date = text.size() <= kLongest ? parseSpelledDate(text) : std::nullopt;
+    if (!date) return false;
+    firstYear_ = std::min(firstYear_, date->clock.date.year);
+    lastYear_ = std::max(lastYear_, date->clock.date.year);
+    kinds_ |= kDate | (date->hasTime ? kTime : 0) | (date->fractionDigits != 0 ? kSubsecond : 0);
+    onlyIsoLocalTimes_ = onlyIsoLocalTimes_ && !date->clock.offset && parseDate(text);
+    dates_.ambiguous = dates_.ambiguous || date->ambiguous;
+    dates_.dayFirst = dates_.dayFirst || date->shownOrder == DateOrder::DayFirst;
+    dates_.monthFirst = dates_.monthFirst || date->shownOrder == DateOrder::MonthFirst;
+    return true;
 }
 
-void TypeGuess::addJson(std::string_view json, size_t depth) {
-    if (isText() || json == "null") return;
+void TypeGuess::addJson(std::string_view json, bool numbersInStrings, size_t depth) {
+    if (json == "null") return addNull();
+    if (isText()) return;
     if (depth > kMaxDepth) fail(ErrorCode::TOO_DEEP_RECURSION, "JSON values nest over {} deep", kMaxDepth);
     JsonCursor cursor(json);
     if (json.front() == '"') {
-        addQuoted(json.substr(1, json.size() - 2));
+        const std::string_view text = json.substr(1, json.size() - 2);
+        numbersInStrings ? addQuotedNumber(text) : addQuoted(text);
     } else if (json.front() == '[') {
         kinds_ |= kArray;
         TypeGuess& element = grownPart(0);
-        cursor.forEach('[', [&] { element.addJson(cursor.value(), depth + 1); });
+        cursor.forEach('[', [&] { element.addJson(cursor.value(), numbersInStrings, depth + 1); });
     } else if (json.front() == '{') {
         kinds_ |= kObject;
         PodVector<char> scratch;
         cursor.forEach('{', [&] {
             TypeGuess& guess = member(cursor.key(scratch));
-            guess.addJson(cursor.value(), depth + 1);
+            guess.addJson(cursor.value(), numbersInStrings, depth + 1);
         });
         if (names_.size() > kMaxMembers) kinds_ |= kText;
     } else if (!addNumber(json, true)) {
@@ -177,6 +178,7 @@ bool TypeGuess::readLiteral(std::string_view& text, size_t depth) {
     const std::string_view word = text.substr(0, text.find_first_of(",:]}) "));
     text.remove_prefix(word.size());
     if (word == "true" || word == "false") addBare(word);
+    if (absl::EqualsIgnoreCase(word, "NULL")) addNull();
     return word == "true" || word == "false" || absl::EqualsIgnoreCase(word, "NULL") || addNumber(word, true);
 }
 
@@ -218,7 +220,32 @@ TypeGuess& TypeGuess::member(std::string_view name) {
     return grownPart(nextMember_++);
 }
 
-Header TypeGuess::columns(const InferenceOptions& options) const {
+void TypeGuess::addMember(std::string name) {
+    names_.push_back(std::move(name));
+    parts_.emplace_back();
+}
+
+DateOrder TypeGuess::Dates::order() const {
+    if (dayFirst == monthFirst) return DateOrder::Unknown;
+    return dayFirst ? DateOrder::DayFirst : DateOrder::MonthFirst;
+}
+
+TypeGuess::Dates TypeGuess::dates() const {
+    if (isText()) return {};
+    Dates all = dates_;
+    all.places = (kinds_ & kDate) != 0 ? 1 : 0;
+    for (const TypeGuess& part : parts_) {
+        const Dates own = part.dates();
+        all = {.places = all.places + own.places,
+               .ambiguous = all.ambiguous || own.ambiguous,
+               .dayFirst = all.dayFirst || own.dayFirst,
+               .monthFirst = all.monthFirst || own.monthFirst};
+    }
+    return all;
+}
+
+Header TypeGuess::columns(InferenceOptions options) const {
+    if (options.dateOrder == DateOrder::Unknown) options.dateOrder = dates().order();
     Header header;
     for (const std::string& name : names_)
         header.push_back({.name = name, .type = parts_[header.size()].type(options)});
@@ -226,12 +253,16 @@ Header TypeGuess::columns(const InferenceOptions& options) const {
 }
 
 DataType TypeGuess::type(const InferenceOptions& options) const {
+    const DataType type = parts_.empty() ? scalarType(options) : nestedType(options);
+    return type.nullable(!type.isTuple() && (options.alwaysNullable || hasNull_ || kinds_ == 0));
+}
+
+DataType TypeGuess::scalarType(const InferenceOptions& options) const {
     const auto isOnly = [&](unsigned kinds) { return kinds_ != 0 && (kinds_ & ~kinds) == 0; };
-    if (isOnly(kBool)) return DataType(TypeId::Bool).nullable();
-    if (isOnly(kInteger | kFraction | kExponent)) return numberType(options).nullable();
-    if (isOnly(kDate | kTime | kSubsecond)) return dateType(options).nullable();
-    const DataType nested = nestedType(options);
-    return nested.nullable(!nested.isTuple());
+    if (isOnly(kBool)) return TypeId::Bool;
+    if (isOnly(kInteger | kFraction | kExponent | (options.bareExponents ? kBareExponent : 0)))
+        return numberType(options);
+    return isOnly(kDateKinds) ? dateType(options) : TypeId::String;
 }
 
 DataType TypeGuess::numberType(const InferenceOptions& options) const {
@@ -248,14 +279,19 @@ DataType TypeGuess::numberType(const InferenceOptions& options) const {
 
 DataType TypeGuess::dateType(const InferenceOptions& options) const {
     const auto within = [&](int first, int last) { return firstYear_ >= first && lastYear_ <= last; };
-    if (!within(1900, 2299) || !(kinds_ == kDate ? options.dates : options.dateTimes)) return TypeId::String;
-    if (kinds_ == kDate) return within(1970, 2148) ? TypeId::Date : TypeId::Date32;
-    if ((kinds_ & kSubsecond) == 0 && within(1970, 2105)) return TypeId::DateTime;
+    const bool unclear =
+        options.dateOrder == DateOrder::Unknown && (dates_.ambiguous || (dates_.dayFirst && dates_.monthFirst));
+    if (unclear || !(options.dateOrder || onlyIsoLocalTimes_)) return TypeId::String;
+    // Only date_time_input_format tells what such a date means, and it is a setting for times.
+    const bool isDay = kinds_ == kDate && !(dates_.ambiguous && options.dateOrder == DateOrder::BySetting);
+    if (!within(1900, 2299) || !(isDay ? options.dates : options.dateTimes)) return TypeId::String;
+    if (isDay) return within(1970, 2148) ? TypeId::Date : TypeId::Date32;
+    if ((kinds_ & kSubsecond) == 0 && !options.onlyDateTime64 && within(1970, 2105)) return TypeId::DateTime;
     return within(1900, 2261) ? DataType::dateTime64(9) : TypeId::String;
 }
 
 DataType TypeGuess::nestedType(const InferenceOptions& options) const {
-    if (!std::has_single_bit(kinds_) || parts_.empty()) return TypeId::String;
+    if (!std::has_single_bit(kinds_)) return TypeId::String;
     DataTypes types;
     for (const TypeGuess& part : parts_) types.push_back(part.type(options));
     switch (kinds_) {
@@ -265,7 +301,7 @@ DataType TypeGuess::nestedType(const InferenceOptions& options) const {
         case kObject: break;
         default: return TypeId::String;
     }
-    if (positions_.contains("")) return TypeId::String;
+    if (!options.objectsAsTuples || positions_.contains("")) return TypeId::String;
     DataTypes sortedTypes;
     std::vector<std::string> sortedNames;
     for (const auto& [name, position] : positions_) {
@@ -273,13 +309,6 @@ DataType TypeGuess::nestedType(const InferenceOptions& options) const {
         sortedTypes.push_back(types[position]);
     }
     return DataType::tuple(std::move(sortedTypes), std::move(sortedNames));
-}
-
-void failBeyondSample(std::string_view text, const DataType& type) {
-    fail(ErrorCode::CANNOT_PARSE_INPUT_ASSERTION_FAILED,
-         "The value {} does not fit {}, the type that the first rows suggest (give the structure, or raise "
-         "input_format_max_rows_to_read_for_schema_inference)",
-         quote(text.substr(0, 80)), type);
 }
 
 }  // namespace millrace

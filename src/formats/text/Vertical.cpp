@@ -8,14 +8,14 @@ class VerticalWriter final : public FormatWriter {
 public:
     VerticalWriter(ByteSinkPtr sink, const Header& header, const Settings& settings)
         : sink_(std::move(sink)),
-          display_(header, settings, *sink_, true),
+          display_(header, settings, *sink_, true, false),
           maxRows_(settings.number("output_format_pretty_max_rows")) {}
 
     void write(const Chunk& chunk) override {
         std::string text;
         for (size_t row = 0; row < chunk.rows() && rows_ + row < maxRows_; ++row) {
             if (rows_ + row != 0) text += '\n';
-            text += record(fmt::format("Row {}:", rows_ + row + 1), chunk, row);
+            text += display_.numberedRecord(rows_ + row + 1, display_.cells(chunk, row));
         }
         rows_ += chunk.rows();
         sink_->write(text);
@@ -35,7 +35,7 @@ public:
 
 private:
     std::string record(std::string_view title, const Chunk& chunk, size_t row) const {
-        return display_.record(title, display_.cells(chunk, row));
+        return display_.record(title, title.size(), display_.cells(chunk, row));
     }
 
     ByteSinkPtr sink_;

@@ -157,10 +157,23 @@ Bound bindIf(const ast::Expression& call, Scope& scope) {
                          scope);
 }
 
+/// A format shows its values' names, so those go to the function as a last argument.
+Bound bindFormatRow(const ast::Expression& call, Scope& scope) {
+    Bounds arguments;
+    ast::Expressions names;
+    for (const ast::ExpressionPtr& node : expandMatchers(call.arguments, scope)) {
+        arguments.push_back(bindNode(node, scope));
+        names.push_back(ast::makeLiteral(Kind::String, node->alias.empty() ? resultName(*node, scope) : node->alias));
+    }
+    arguments.push_back(bindNode(ast::makeCall("array", std::move(names)), scope));
+    return applyFunction(call.text, arguments, scope);
+}
+
 /// The calls that are not functions of their arguments' values.
 std::optional<Bound> tryBindSpecial(const ast::Expression& call, Scope& scope) {
     if (call.text == "arrayJoin") return bindArrayJoin(call, scope);
     if (call.text == "getSubcolumn") return bindGetSubcolumn(call, scope);
+    if (call.text == "formatRow" || call.text == "formatRowNoNewline") return bindFormatRow(call, scope);
     const std::string upper = sql::toUpperAscii(call.text);
     if (upper == "IF" && call.arguments.size() == 3) return bindIf(call, scope);
     if (upper == "GROUPING") return bindGrouping(call, scope);

@@ -56,3 +56,65 @@ SELECT sum(c1) FROM format(CSV, '1\n2\n007\n');
 --> error CANNOT_PARSE_INPUT_ASSERTION_FAILED
 SELECT * FROM format(CSV, '');
 --> error CANNOT_EXTRACT_TABLE_STRUCTURE
+
+-- Beyond the sample, nothing is dropped from a value
+-- differs: a time of day
+SELECT max(c1) FROM format(CSV, '2024-01-01\n2024-01-02\n2024-01-03 10:00:00\n');
+--> error CANNOT_PARSE_INPUT_ASSERTION_FAILED
+-- differs: a fraction of a second
+SELECT max(a) FROM format(JSONEachRow, '{"a":"2024-01-01 10:00:00"} {"a":"2024-01-01 10:00:00"} {"a":"2024-01-01 10:00:00.5"}');
+--> error CANNOT_PARSE_INPUT_ASSERTION_FAILED
+-- differs: digits
+SELECT max(c1) FROM format(TSV, '0.5\n1.5\n12345678901234567891\n');
+--> error CANNOT_PARSE_INPUT_ASSERTION_FAILED
+-- differs: zeros in front, in an array
+SELECT max(c1) FROM format(TSV, '[1]\n[2]\n[03]\n');
+--> error CANNOT_PARSE_INPUT_ASSERTION_FAILED
+-- differs: an order of day and month other than the sample's
+SELECT max(c1) FROM format(CSV, '31/01/2024\n01/02/2024\n02/13/2024\n');
+--> error CANNOT_PARSE_INPUT_ASSERTION_FAILED
+SET input_format_max_rows_to_read_for_schema_inference = 25000;
+SELECT c1 FROM format(CSV, '007\n') SETTINGS schema_inference_hints = 'c1 UInt8';
+--> 7
+
+-- Dates
+SELECT a, b, c, toTypeName(c) FROM format(JSONEachRow, '{"a": "2024/1/31", "b": "Wed, 31 Jan 2024 10:00:00 +0100", "c": "2024:01:31 10:00:00.5"}');
+--> 2024-01-31	2024-01-31 09:00:00	2024-01-31 10:00:00.500000000	Nullable(DateTime64(9))
+-- differs: what may be something else stays text
+SELECT * FROM format(JSONEachRow, '{"a": "2024.1.2", "b": "Jan 2024", "c": "20240131", "d": "1/2/24", "e": "2024-01-31 10"}');
+--> 2024.1.2	Jan 2024	20240131	1/2/24	2024-01-31 10
+-- differs: one date shows the order of all
+SELECT * FROM format(JSONEachRow, '{"a": "1/2/2024", "b": ["3/4/2024"]} {"a": "1/31/2024"}');
+--> 2024-01-02	['2024-03-04']
+--> 2024-01-31	[]
+-- differs: without that, the order is not guessed
+SELECT * FROM format(JSONEachRow, 'a DateTime', '{"a": "1/2/2024 10:00"}');
+--> error CANNOT_PARSE_DATETIME
+SELECT * FROM format(TSV, '01/02/2024 10:00:00') SETTINGS date_time_input_format = 'best_effort_us';
+--> 2024-01-02 10:00:00
+SELECT * FROM format(TSV, '2024-01-31T10:00:00Z') SETTINGS date_time_input_format = 'basic';
+--> 2024-01-31T10:00:00Z
+
+-- Settings
+DESCRIBE format(CSV, '1,\\N,1e5\n2,3,2\n') SETTINGS schema_inference_make_columns_nullable = 'auto', column_names_for_schema_inference = 'a, b, c', input_format_try_infer_exponent_floats = 1;
+--> a	Int64					
+--> b	Nullable(Int64)					
+--> c	Float64					
+DESCRIBE format(CSV, '"1","true"') SETTINGS input_format_csv_try_infer_numbers_from_strings = 1;
+--> c1	Nullable(Int64)					
+--> c2	Nullable(String)					
+DESCRIBE format(JSONEachRow, '{"a": {"b": 1}}') SETTINGS input_format_json_try_infer_named_tuples_from_objects = 0;
+--> a	Nullable(String)					
+DESCRIBE format(TSV, '1\t2024-01-31') SETTINGS input_format_tsv_use_best_effort_in_schema_inference = 0;
+--> c1	Nullable(String)					
+--> c2	Nullable(String)					
+SELECT * FROM format(CSV, 'a Nullable(Int8), b Nullable(String)', ',') SETTINGS input_format_csv_empty_as_default = 0;
+--> 0	
+SELECT * FROM format(TSV, 'a Nullable(Int8), b Nullable(String)', '\t') SETTINGS input_format_tsv_empty_as_default = 1;
+--> \N	\N
+SELECT * FROM format(CSV, 'a Int8, b Date', 'x,y\n1,2024-01-31') SETTINGS input_format_csv_use_default_on_bad_values = 1;
+--> 0	1970-01-01
+--> 1	2024-01-31
+SELECT * FROM format(CSV, 'a Nullable(Int16)', '-999\n5') SETTINGS format_csv_null_representation = '-999';
+--> \N
+--> 5

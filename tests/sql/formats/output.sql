@@ -92,7 +92,7 @@ SELECT id, count() AS n FROM crates GROUP BY id WITH TOTALS ORDER BY id FORMAT V
 --> ───────
 --> id: 0
 --> n:  2
--- differs: there is no "statistics" member
+SET output_format_write_statistics = 0;
 SELECT id > 0 AS any, count() AS n FROM crates GROUP BY any WITH TOTALS ORDER BY any LIMIT 1 FORMAT JSONCompact;
 --> {
 --> 	"meta":
