@@ -236,6 +236,8 @@ public:
         if (root.getKind() != orc::STRUCT) fail(ErrorCode::INCORRECT_DATA, "The ORC file has no named columns");
         const bool labelsDictionaries = settings.flag("input_format_orc_dictionary_as_low_cardinality");
         const auto first = labelsDictionaries && reader_->getNumberOfStripes() != 0 ? reader_->getStripe(0) : nullptr;
+        // This checks that the stripe has an encoding for each column, which getColumnEncoding() takes on trust.
+        if (first) reader_->getBloomFilters(0, {0});
         for (size_t i = 0; i < root.getSubtypeCount(); ++i) {
             StoredColumn& column = columns_.emplace_back(root.getFieldName(i));
             column.type = typeOf(*root.getSubtype(i), column.unsupported);
@@ -289,7 +291,8 @@ private:
         size_t nextBatch(size_t limit) override {
             if (!rows_) {
                 const std::scoped_lock lock(file_.mutex_);
-                orc::RowReaderOptions options = file_.rowOptions_;
+                // A copy of options that are not const would empty them.
+                orc::RowReaderOptions options = std::as_const(file_.rowOptions_);
                 rows_ = file_.reader_->createRowReader(options.range(file_.reader_->getStripe(index_)->getOffset(), 1));
             }
             if (!batch_ || batch_->capacity != limit) batch_ = rows_->createRowBatch(limit);

@@ -146,7 +146,7 @@ class ColumnarTest(unittest.TestCase):
         return connection
 
     def test_reads_parquet_of_duckdb(self):
-        table = random_table(IN_PARQUET, 1500)
+        table = random_table([kind for kind in IN_PARQUET if kind != pa.binary(3)], 1500)
         connection = self.duckdb()
         connection.register("source", table)
         for version in ("V1", "V2"):

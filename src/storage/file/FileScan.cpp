@@ -47,6 +47,10 @@ public:
         return places_[column] ? piece_->range(*places_[column]) : ValueRange::point(virtualValue(column));
     }
 
+    ValueRange batchRange(size_t column) {
+        return places_[column] ? piece_->batchRange(*places_[column]) : range(column);
+    }
+
     ColumnPtr load(size_t column, const RowSelection& rows) override {
         if (!places_[column]) return constantColumn(columns_[column].type, virtualValue(column), rows.count);
         ColumnPtr batch =
@@ -229,6 +233,7 @@ public:
     FileStream(std::shared_ptr<InputQueue> queue, const ScanRequest& request)
         : queue_(std::move(queue)),
           filter_(queue_->columns(), request.filters, request.dynamicFilters),
+          batchFilter_(request.filters, makeColumns(queue_->columns())),
           columnCount_(request.columns.size()),
           chunkRows_(request.chunkRows) {}
 
@@ -239,6 +244,10 @@ public:
             verdict_ = filter_.enter(*block_);
         }
         const size_t count = verdict_ == Verdict::None ? 0 : block_->nextBatch(chunkRows_);
+        if (count != 0 && verdict_ == Verdict::Some &&
+            batchFilter_.judge([&](size_t column) { return block_->batchRange(column); }) == Verdict::None) {
+            return Chunk();
+        }
         if (count != 0 && block_->outgrewEntries()) verdict_ = filter_.enter(*block_);
         if (count == 0 || verdict_ == Verdict::None) {
             block_.reset();
@@ -262,6 +271,8 @@ public:
 private:
     std::shared_ptr<InputQueue> queue_;
     ScanFilter filter_;
+    /// Rules batches out by an index of pages, before any is read.
+    RangeAnalysis batchFilter_;
     size_t columnCount_;
     size_t chunkRows_;
     InputPtr input_;
