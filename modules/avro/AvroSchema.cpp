@@ -228,7 +228,7 @@ public:
             column_ = column.name;
             fields.push_back(field(column.name, column.type));
         }
-        return record("row", fields);
+        return record("Row", fields);
     }
 
 private:

@@ -1,6 +1,5 @@
 #include "formats/binary/MsgPackToken.h"
 
-#include "base/Cancellation.h"
 #include "base/Error.h"
 #include "base/Quoting.h"
 #include "formats/binary/rows/RowInput.h"
@@ -86,19 +85,20 @@ public:
     }
 
     /// Nothing if the values have none in common.
-    std::optional<DataType> type() const {
-        checkCancelled();
-        if (kinds_ == bit(Kind::Array)) return arrayType();
+    std::optional<DataType> type(size_t depth) const {
+        if (kinds_ == bit(Kind::Array)) return arrayType(depth);
         if (kinds_ != bit(Kind::Map))
             return scalarType().transform([](const DataType& type) { return type.nullable(); });
-        const std::optional<DataType> key = entry_[0].type();
-        const std::optional<DataType> value = entry_[1].type();
+        const std::optional<DataType> key = entry_[0].type(depth + 1);
+        const std::optional<DataType> value = entry_[1].type(depth + 1);
         return key && value ? std::optional(DataType::map(key->nullable(false), *value)) : std::nullopt;
     }
 
 private:
     /// Longer arrays are never tuples.
     static constexpr size_t kMaxPositions = 256;
+    /// Each level at which an array may be a tuple doubles the work.
+    static constexpr size_t kDeepestTuple = 6;
 
     static constexpr unsigned bit(Kind kind) { return 1U << std::to_underlying(kind); }
     bool hasOnly(unsigned kinds) const { return (kinds_ & ~kinds) == 0; }
@@ -124,14 +124,15 @@ private:
         }
     }
 
-    std::optional<DataType> arrayType() const {
-        if (positions_.size() == 1) return positions_[0].type().transform(DataType::array);
+    std::optional<DataType> arrayType(size_t depth) const {
+        if (positions_.size() == 1) return positions_[0].type(depth + 1).transform(DataType::array);
         Guess element;
         for (const Guess& position : positions_) element.merge(position);
-        if (const std::optional<DataType> common = element.type()) return DataType::array(*common);
+        if (const std::optional<DataType> common = element.type(depth + 1)) return DataType::array(*common);
         DataTypes types;
         for (const Guess& position : positions_) {
-            const std::optional<DataType> type = isRagged_ ? std::nullopt : position.type();
+            const std::optional<DataType> type =
+                isRagged_ || depth > kDeepestTuple ? std::nullopt : position.type(depth + 1);
             if (!type) return std::nullopt;
             types.push_back(*type);
         }
@@ -184,7 +185,7 @@ Header inferMsgPackColumns(const ByteSourcePtr& source, const Settings& settings
     Header header;
     for (const Guess& guess : guesses) {
         const std::string name = fmt::format("c{}", header.size() + 1);
-        const std::optional<DataType> type = guess.type();
+        const std::optional<DataType> type = guess.type(0);
         if (!type) fail(ErrorCode::CANNOT_EXTRACT_TABLE_STRUCTURE, "The values of {} have no type in common", name);
         header.push_back({.name = name, .type = *type});
     }

@@ -33,7 +33,7 @@ BinaryShape& addFlagged(Schema& schema, const Shape& value) {
 
 const Shape& addShape(Schema& schema, const DataType& type) {
     if (type.isNullable()) return addFlagged(schema, addShape(schema, type.nullable(false)));
-    auto& shape = schema.add<BinaryShape>(Kind::Binary, type.plain());
+    auto& shape = schema.add<BinaryShape>(type.width() == 0 ? Kind::Text : Kind::Binary, type.plain());
     shape.width = type.width();
     if (type.physical() >= Physical::Array) {
         shape.kind = type.isTuple() ? Kind::Record : Kind::List;
@@ -73,7 +73,7 @@ void skipNested(ByteReader& in, const BinaryShape& shape);
 [[gnu::always_inline]] inline void skipValue(ByteReader& in, const BinaryShape& shape) {
     if (shape.width != 0) {
         in.readBytes(shape.width);
-    } else if (shape.kind == Kind::Binary) {
+    } else if (shape.kind == Kind::Text) {
         in.readBytes(checkedLength(in.readVarint()));
     } else {
         skipNested(in, shape);
@@ -101,8 +101,8 @@ void readNested(ByteReader& in, const Binding& to, RowBuilder& out);
 [[gnu::always_inline]] inline void readValue(ByteReader& in, const Binding& to, RowBuilder& out) {
     if (to.form != Binding::Form::Scalar) return readNested(in, to, out);
     const auto& shape = to.as<BinaryShape>();
-    if (to.kind == Kind::Binary)
-        return out.putBytes(to, shape.width != 0 ? in.readBytes(shape.width) : in.readString());
+    if (to.kind == Kind::Text) return out.putText(to, in.readString());
+    if (to.kind == Kind::Binary) return out.putBytes(to, in.readBytes(shape.width));
     if (to.kind == Kind::Float)
         return shape.width == sizeof(Float32) ? out.putFloat(to, in.read<Float32>())
                                               : out.putFloat(to, in.read<Float64>());
@@ -125,7 +125,9 @@ void readNested(ByteReader& in, const Binding& to, RowBuilder& out) {
             return out.endList(to);
         case Kind::Union:
             if (in.read<UInt8>() == 0) return readValue(in, to.members[0], out);
-            return to.as<BinaryShape>().flagsDefault ? out.putAbsent(to) : out.putNull(to);
+            if (!to.as<BinaryShape>().flagsDefault) return out.putNull(to);
+            for (const Place place : to.places) out.putDefault(place);
+            return;
         default: in.read<UInt8>(); return out.putNull(to);
     }
 }

@@ -47,11 +47,11 @@ INSERT INTO FUNCTION file('one', Protobuf) SELECT 'visa' AS card, 0 AS account;
 SELECT hex(*) FROM file('one', RawBLOB);
 --> 06420476697361
 
--- A field that is left out takes the table's default.
-CREATE TABLE orders (id UInt64, account Int32 DEFAULT id * 2) ENGINE = Memory;
+-- A field that a row leaves out is zero. Only a column that has no field takes the table's default.
+CREATE TABLE orders (id UInt64, account Int32 DEFAULT 1, twice Int32 DEFAULT id * 2) ENGINE = Memory;
 INSERT INTO orders FROM INFILE 'o' FORMAT Protobuf;
 SELECT * FROM orders;
---> 7	0
+--> 7	0	14
 
 -- The other framings.
 INSERT INTO FUNCTION file('s', ProtobufSingle) SELECT 7 AS id;

@@ -25,3 +25,9 @@ INSERT INTO FUNCTION file('n', Native) SELECT repeat('x', number % 300) AS s, to
 INSERT INTO FUNCTION file('n', Native) SELECT repeat('x', number % 300) AS s, toLowCardinality(nullIf(toString(number % 400), '7')) AS c FROM numbers(300) SETTINGS max_block_size = 1, min_insert_block_size_rows = 1;
 SELECT count(), sum(length(s)), count(c), sum(cityHash64(s, c)) FROM file('n', Native);
 --> 30300	4529850	30224	18248962822005557726
+
+-- differs: a string is parsed, even if it is as long as the binary form
+INSERT INTO FUNCTION file('s', RowBinaryWithNamesAndTypes) SELECT '2001:db8::1:2:34' AS ip;
+-- differs: as above
+SELECT * FROM file('s', RowBinaryWithNamesAndTypes, 'ip IPv6');
+--> 2001:db8::1:2:34

@@ -124,15 +124,11 @@ RowBuilder::RowBuilder(const RowMapping& mapping, size_t rows, bool nullAsDefaul
     }
 }
 
-void RowBuilder::markOmitted(Place place) {
+void RowBuilder::putDefault(Place place) {
+    builders_[place]->appendDefaults();
     if (place >= omitted_.size()) return;
     if (omitted_[place].empty()) omitted_[place].resize(capacity_, 0);
     omitted_[place][row_] = 1;
-}
-
-void RowBuilder::putDefault(Place place) {
-    markOmitted(place);
-    builders_[place]->appendDefaults();
 }
 
 void RowBuilder::putNull(const Binding& to) {
@@ -150,7 +146,6 @@ void RowBuilder::putNull(const Binding& to) {
 
 void RowBuilder::putAbsent(const Binding& to) {
     if (to.isSkipped()) return;
-    markOmitted(to.place);
     if (to.form != Binding::Form::Other && builders_[to.place]->type().isNullable()) {
         builders_[to.place]->pushNull();
     } else if (to.form == Binding::Form::Scalar) {
@@ -159,7 +154,7 @@ void RowBuilder::putAbsent(const Binding& to) {
         for (const Binding& member : to.members) putAbsent(member);
         endRecord(to);
     } else {
-        for (const Place place : to.places) putDefault(place);
+        for (const Place place : to.places) builders_[place]->appendDefaults();
     }
 }
 

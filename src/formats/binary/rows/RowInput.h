@@ -26,6 +26,8 @@ public:
     /// For a value that the row leaves out: NULL where a column can hold that, and otherwise its fallback.
     void putAbsent(const Binding& to);
     void putFallback(const Binding& scalar);
+    /// The type's default, which a table replaces with its column's own.
+    void putDefault(Place place);
 
     /// After the elements.
     void endList(const Binding& list) {
@@ -50,9 +52,6 @@ public:
     ColumnPtr takeOmissions(size_t column);
 
 private:
-    void markOmitted(Place place);
-    void putDefault(Place place);
-
     const RowMapping& mapping_;
     std::vector<ColumnBuilder> columns_;
     std::vector<ColumnBuilder*> builders_;

@@ -254,7 +254,7 @@ Int128 ScalarMapping::wide(const Column& column, size_t row) const {
         PodVector<char> scratch;
         const std::string_view text = bytes(column, row, scratch);
         if (text == "true" || text == "false") number = text == "true";
-        if (!number && !text.contains('.')) number = parseDecimal(text, 0);
+        if (!number && text.find_first_of(".eE") == std::string_view::npos) number = parseDecimal(text, 0);
     }
     if (!number || !Range::ofWidth(shape_.type).has(*number)) refuseOutput(column, row);
     return *number;
