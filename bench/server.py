@@ -16,7 +16,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from http.client import HTTPConnection
 from pathlib import Path
@@ -197,7 +197,9 @@ def bulk(server: Server) -> Figures:
     data = server.folder / "rows"
 
     def over_http(format_name: str) -> None:
-        server.curl(f"INSERT INTO loaded FORMAT {format_name}", "-X", "POST", "-T", data)
+        # curl would add the file's name to a URL that ends in a slash.
+        sql = f"INSERT INTO loaded FORMAT {format_name}"
+        server.curl(sql, "-X", "POST", "-T", data, "--request-target", f"/?query={quote(sql)}")
 
     def over_native(format_name: str) -> None:
         with data.open("rb") as rows:
@@ -272,19 +274,17 @@ def main() -> None:
     parser.add_argument("--alone", action="store_true", help="leave ClickHouse out")
     options = parser.parse_args()
 
-    def measure(engine: Path | None) -> dict[str, float]:
-        with started(engine, options.seconds) as server:
-            return dict(figure for name in options.names or MEASUREMENTS for figure in MEASUREMENTS[name](server))
-
-    ours = measure(options.engine)
-    theirs = {} if options.alone else measure(None)
-    print(f"{'':38}{'Millrace':>11}" + (f"{'ClickHouse':>12}{'ratio':>8}" if theirs else ""))
-    for name, value in ours.items():
-        line = f"{name:38}{value:11.5g}"
-        if theirs:
-            more, less = (value, theirs[name]) if "a second" in name else (theirs[name], value)
-            line += f"{theirs[name]:12.5g}" + (f"{more / less:8.1f}" if less else "")
-        print(line)
+    engines = [options.engine] if options.alone else [options.engine, None]
+    with ExitStack() as stack:
+        servers = [stack.enter_context(started(engine, options.seconds)) for engine in engines]
+        print(f"{'':38}{'Millrace':>12}" + ("" if options.alone else f"{'ClickHouse':>12}{'ratio':>8}"))
+        for measurement in options.names or MEASUREMENTS:
+            figures = [dict(MEASUREMENTS[measurement](server)) for server in servers]
+            for name in figures[0]:
+                values = [figure[name] for figure in figures]
+                more, less = (values[0], values[-1]) if "a second" in name else (values[-1], values[0])
+                ratio = f"{more / less:8.1f}" if less and not options.alone else ""
+                print(f"{name:38}" + "".join(f"{value:12.5g}" for value in values) + ratio, flush=True)
 
 
 if __name__ == "__main__":

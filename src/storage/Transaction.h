@@ -14,6 +14,11 @@ public:
 
     /// Makes its files durable.
     virtual void prepare() {}
+    /// Whether prepare() is quick, and cannot fail through any fault of the statement's. If such a change is all of its
+    /// transaction, the thread that commits its group prepares it, after offering it the others.
+    virtual bool isTiny() const { return false; }
+    /// Takes over the whole effect of another tiny change, if it can. Does not fail.
+    virtual bool absorb(Change& /*later*/) { return false; }
     /// Where record() writes, or null if it writes nothing.
     virtual MetadataStore* store() const { return nullptr; }
     /// Whether it cannot affect, nor be affected by, another change of which this holds. Such changes share a sync.

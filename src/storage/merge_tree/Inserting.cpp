@@ -18,6 +18,8 @@ constexpr size_t kMostStreams = 4;
 /// A batch that is this small for want of memory, and spans more partitions than these, makes parts that are too small.
 constexpr size_t kSmallBatchBytes = size_t{64} << 20;
 constexpr size_t kFewPartitions = 4;
+/// Tiny inserts share a part up to about this size, which the catalog itself still holds.
+constexpr size_t kMostSharedBytes = size_t{16} << 10;
 
 /// A batch's parts are on disk in any case, so force_spilling does not make it smaller.
 size_t mostBatchBytes(size_t streams) {
@@ -51,8 +53,30 @@ public:
         if (!isFull(batch_)) return;
         const bool isSmall = batch_.rows < kMostBatchRows && weightOf(batch_) < kSmallBatchBytes;
         Batch full = std::exchange(batch_, {});
+        hasWritten_ = true;
         lock.unlock();
         if (write(std::move(full)) > kFewPartitions && isSmall) startRegrouping();
+    }
+
+    /// A rule may refuse a row, and a token must be that of one insert.
+    bool isTiny() const override {
+        constexpr size_t kMostRows = 16;
+        const bool mayBeRefused =
+            set()->layout()->rule || (options_.mostPartitions != 0 && batch_.rows > options_.mostPartitions);
+        return !hasWritten_ && batch_.rows <= kMostRows && batch_.flatBytes <= kMostSharedBytes / 4 && !mayBeRefused &&
+               options_.token.empty() && !options_.hashesRows;
+    }
+
+    /// One part for all costs little more than one for any of them, and leaves less to merge.
+    bool absorb(Change& later) override {
+        auto* other = dynamic_cast<Insert*>(&later);
+        if (!other || other->set() != set() || batch_.flatBytes > kMostSharedBytes) return false;
+        Batch& more = other->batch_;
+        batch_.chunks.append_range(more.chunks | std::views::as_rvalue);
+        batch_.rows += more.rows;
+        batch_.flatBytes += more.flatBytes;
+        options_.mostPartitions = 0;
+        return true;
     }
 
     void prepare() override {
@@ -113,6 +137,7 @@ private:
     std::atomic<UInt64> hashedRows_ = 0;
     std::mutex batchMutex_;
     Batch batch_;
+    bool hasWritten_ = false;
     std::shared_ptr<KeyRanges> byPartition_;
     /// Takes the rows instead of the batch, once it is set.
     KeyRanges::Stream* regrouped_ = nullptr;
