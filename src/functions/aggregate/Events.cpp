@@ -1,9 +1,8 @@
 // Functions of a sequence of events, each of which is a time and the conditions that held at it.
 
-#include <re2/re2.h>
-
 #include "base/Cancellation.h"
 #include "base/Quoting.h"
+#include "base/Re2.h"
 #include "columns/StateAccumulator.h"
 #include "columns/WrappingAccumulator.h"
 #include "functions/SortRecords.h"
@@ -146,13 +145,13 @@ BoundAggregate bindFunnel(AggregateBinding& call) {
 class SequencePattern {
 public:
     SequencePattern(std::string_view text, size_t conditions) {
-        static const RE2 kItem(R"((\.\*|\.|\(\?(?:t(<=|<|>=|>|==))?(\d+)\)))");
+        static const Re2 kItem(R"((\.\*|\.|\(\?(?:t(<=|<|>=|>|==))?(\d+)\)))");
         items_.push_back({.kind = Kind::Gap});
         for (std::string_view rest = text; !rest.empty();) {
             std::string_view item;
             std::string_view relation;
             std::optional<UInt64> number;
-            if (!RE2::Consume(&rest, kItem, &item, &relation, &number)) {
+            if (!kItem.consume(rest, item, relation, number)) {
                 fail(ErrorCode::SYNTAX_ERROR, "Cannot read the sequence pattern {} from {}", quote(text), quote(rest));
             }
             if (!number) {

@@ -4,6 +4,7 @@
 #include "interpreter/access/Principals.h"
 #include "interpreter/system/Listing.h"
 #include "sql/Normalization.h"
+#include "storage/outside/Secrets.h"
 #include "types/TimeZone.h"
 
 namespace millrace::system_tables {
@@ -121,7 +122,7 @@ TablePtr queryLog(const Subject& subject) {
               return process.error ? std::to_underlying(process.error->code()) : 0;
           }},
          {"exception", TypeId::String,
-          [](const Process& process) -> Value { return process.error ? process.error->describe() : ""; }},
+          [](const Process& process) -> Value { return process.error ? hideSecrets(process.error->describe()) : ""; }},
          {"log_comment", TypeId::String, [](const Process& process) -> Value { return process.logComment; }}});
 }
 

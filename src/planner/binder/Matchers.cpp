@@ -1,6 +1,6 @@
-#include <re2/re2.h>
 
 #include "base/Quoting.h"
+#include "base/Re2.h"
 #include "planner/binder/Expressions.h"
 #include "sql/Printer.h"
 
@@ -19,9 +19,8 @@ struct Item {
 using Items = std::vector<Item>;
 
 void keepMatching(Items& items, const std::string& pattern, bool wanted) {
-    const RE2 regex(pattern, RE2::Quiet);
-    if (!regex.ok()) fail(ErrorCode::CANNOT_COMPILE_REGEXP, "Bad pattern {}: {}", quote(pattern), regex.error());
-    std::erase_if(items, [&](const Item& item) { return RE2::PartialMatch(item.name, regex) != wanted; });
+    const Re2 regex(pattern);
+    std::erase_if(items, [&](const Item& item) { return regex.occursIn(item.name) != wanted; });
 }
 
 bool isMatched(const SourceColumn& column, const ast::Matcher& matcher, const Settings& settings) {

@@ -1,6 +1,6 @@
-#include <re2/re2.h>
 
 #include "base/Quoting.h"
+#include "base/Re2.h"
 #include "columns/ColumnOperations.h"
 #include "planner/binder/Engines.h"
 #include "planner/binder/Expressions.h"
@@ -28,9 +28,8 @@ std::string textArgument(const ExprPtr& argument) {
 }
 
 std::vector<std::string> matching(std::vector<std::string> names, const std::string& pattern) {
-    const RE2 regex(pattern, RE2::Quiet);
-    if (!regex.ok()) fail(ErrorCode::CANNOT_COMPILE_REGEXP, "Bad pattern {}: {}", quote(pattern), regex.error());
-    std::erase_if(names, [&](const std::string& name) { return !RE2::PartialMatch(name, regex); });
+    const Re2 regex(pattern);
+    std::erase_if(names, [&](const std::string& name) { return !regex.occursIn(name); });
     return names;
 }
 

@@ -1,9 +1,9 @@
 #include <absl/strings/match.h>
 #include <absl/strings/str_replace.h>
 #include <absl/strings/strip.h>
-#include <re2/re2.h>
 
 #include "base/Quoting.h"
+#include "base/Re2.h"
 #include "functions/scalar/Composition.h"
 #include "functions/scalar/json/Document.h"
 #include "types/TypeNames.h"
@@ -177,23 +177,23 @@ struct Step {
 };
 
 std::vector<Step> parseJsonPath(View path) {
-    static const RE2 kMember(R"re(\.([\w\x{80}-\x{10FFFF}]+)|\."([^"]*)"|\.?\[\s*(?:"([^"]*)"|'([^']*)')\s*\])re");
-    static const RE2 kRange(R"([\[,]\s*(\d+)(?:\s+to\s+(\d+))?\s*)");
-    static const RE2 kAll(R"(\[\s*\*\s*\])");
+    static const Re2 kMember(R"re(\.([\w\x{80}-\x{10FFFF}]+)|\."([^"]*)"|\.?\[\s*(?:"([^"]*)"|'([^']*)')\s*\])re");
+    static const Re2 kRange(R"([\[,]\s*(\d+)(?:\s+to\s+(\d+))?\s*)");
+    static const Re2 kAll(R"(\[\s*\*\s*\])");
     std::vector<Step> steps;
     View rest = path;
     bool valid = absl::ConsumePrefix(&rest, "$");
     while (valid && !rest.empty()) {
         Step& step = steps.emplace_back();
-        std::array<std::string, 4> names;
-        if (RE2::Consume(&rest, kMember, names.data(), &names[1], &names[2], &names[3])) {
-            step.name = names[0] + names[1] + names[2] + names[3];
-        } else if (RE2::Consume(&rest, kAll)) {
+        std::array<View, 4> names;
+        if (kMember.consume(rest, names[0], names[1], names[2], names[3])) {
+            step.name = fmt::to_string(fmt::join(names, ""));
+        } else if (kAll.consume(rest)) {
             step.ranges = {{0, ~size_t{0}}};
         } else {
             size_t first = 0;
             std::optional<size_t> end;
-            while (RE2::Consume(&rest, kRange, &first, &end)) step.ranges.emplace_back(first, end.value_or(first + 1));
+            while (kRange.consume(rest, first, end)) step.ranges.emplace_back(first, end.value_or(first + 1));
             valid = !step.ranges.empty() && absl::ConsumePrefix(&rest, "]");
         }
     }

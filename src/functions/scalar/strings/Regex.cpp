@@ -1,24 +1,16 @@
 #include "functions/scalar/strings/Regex.h"
 
-#include <re2/re2.h>
 #include <simdutf.h>
 
 namespace millrace {
 
-Regex::Regex(std::string_view pattern, Folding folding) {
-    const bool utf8 = simdutf::validate_utf8(pattern.data(), pattern.size());
-    RE2::Options options;
-    options.set_log_errors(false);
-    options.set_dot_nl(true);
-    options.set_case_sensitive(folding == Folding::None);
-    if (!utf8) options.set_encoding(RE2::Options::EncodingLatin1);
-    general_ = std::make_shared<const RE2>(pattern, options);
-    if (!general_->ok()) {
-        fail(ErrorCode::CANNOT_COMPILE_REGEXP, "Cannot compile the regular expression '{}': {}", pattern,
-             general_->error());
-    }
-    groups_ = general_->NumberOfCapturingGroups();
-    if (utf8 && folding == Folding::None) simple_ = SimpleRegex::compile(pattern);
+Regex::Regex(std::string_view pattern, Folding folding)
+    : general_(pattern, {.dotMatchesLineBreak = true,
+                         .ignoresCase = folding != Folding::None,
+                         .isLatin1 = !simdutf::validate_utf8(pattern.data(), pattern.size())}),
+      groups_(general_.groups()) {
+    if (folding == Folding::None && simdutf::validate_utf8(pattern.data(), pattern.size()))
+        simple_ = SimpleRegex::compile(pattern);
     isAnchored_ = simple_ && simple_->isAnchored();
     if (simple_ && !isAnchored_) prefilter_ = simple_->required();
 }
@@ -40,10 +32,7 @@ bool RegexMatcher::find() {
         if (outcome != SimpleRegex::Outcome::GaveUp) return outcome == SimpleRegex::Outcome::Match;
     }
     pieces_.resize(captures_);
-    if (!regex_->general_->Match(text_, from_, text_.size(), RE2::UNANCHORED, pieces_.data(),
-                                 static_cast<int>(captures_))) {
-        return false;
-    }
+    if (!regex_->general_.match(text_, from_, Re2::Anchor::None, pieces_)) return false;
     for (size_t i = 0; i < captures_; ++i) {
         bounds_[2 * i] = pieces_[i].data();
         bounds_[(2 * i) + 1] = pieces_[i].data() + pieces_[i].size();

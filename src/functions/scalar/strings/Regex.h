@@ -1,11 +1,8 @@
 #pragma once
 
+#include "base/Re2.h"
 #include "functions/scalar/strings/Pattern.h"
 #include "functions/scalar/strings/SimpleRegex.h"
-
-namespace re2 {
-class RE2;
-}
 
 namespace millrace {
 
@@ -24,7 +21,7 @@ public:
 private:
     friend class RegexMatcher;
 
-    std::shared_ptr<const re2::RE2> general_;
+    Re2 general_;
     std::optional<SimpleRegex> simple_;
     size_t groups_;
     bool isAnchored_;
