@@ -1,4 +1,5 @@
-# Everything that the program itself links. Libraries that are slow to load belong in a module instead.
+# What all sources may include. One that is slow to load, as re2 and Abseil's containers are, is used only in modules,
+# and the linker leaves it out of the rest.
 foreach(package absl fmt hwy mimalloc re2 roaring simdjson simdutf utf8proc Threads)
   find_package(${package} REQUIRED)
 endforeach()
