@@ -95,6 +95,10 @@ Bucket::Bucket(S3Address address, S3Credentials credentials, std::vector<std::st
 }
 
 ExchangePtr Bucket::send(std::string_view key, Request request, const Limits& limits) const {
+    // In a URL, such a name would stand for another object.
+    if (const std::string folders = fmt::format("/{}/", pathOf(key));
+        folders.contains("/./") || folders.contains("/../"))
+        fail(ErrorCode::BAD_ARGUMENTS, "{} has . or .. between its slashes, which is not supported", pathOf(key));
     request.headers.append_range(headers_);
     const std::string query = request.url.empty() ? "" : "?" + request.url;
     const std::string path = escape(address_.isInPath ? pathOf(key) : std::string(key), true);

@@ -1,0 +1,93 @@
+#!/usr/bin/env python3
+"""Times reading a million rows from each kind of outside table, beside ClickHouse. All servers are on loopback."""
+
+import re
+import sys
+import tempfile
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager
+from dataclasses import replace
+from pathlib import Path
+
+from engines import Engine, argument_parser, engines, print_mean, print_ratio
+from servers import Minio, WebServer
+
+RUNS = 4
+STRUCTURE = "id UInt64, day Date, price Float64, city String, note String"
+CHECKSUM = "SELECT count(), sum(id), max(day), round(sum(price)), uniqExact(city), sum(length(note)) FROM {}"
+FILES = {"csv": "CSVWithNames", "jsonl": "JSONEachRow", "parquet": "Parquet"}
+
+# Starts a system with the rows of a query in it, and gives the tables to time, by name.
+Source = Callable[[Engine, str], AbstractContextManager[dict[str, str]]]
+
+
+def rows_query(count: int) -> str:
+    return (
+        "SELECT number AS id, toDate('2020-01-01') + number % 1500 AS day, intHash32(number) % 100000 / 100 AS price, "
+        "concat('city ', toString(intHash32(number) % 500)) AS city, hex(intHash64(number)) AS note "
+        f"FROM numbers({count})"
+    )
+
+
+def fill(millrace: Engine, tables: list[str], rows: str) -> None:
+    if error := millrace.run(None, [], [f"INSERT INTO FUNCTION {table} {rows}" for table in tables]).error:
+        sys.exit(error)
+
+
+@contextmanager
+def url(millrace: Engine, rows: str) -> Iterator[dict[str, str]]:
+    fill(millrace, [f"file('rows.{extension}', {name})" for extension, name in FILES.items()], rows)
+    with WebServer(millrace.data) as web:
+        yield {name: f"url('{web.url}/rows.{extension}', {name}, '{STRUCTURE}')" for extension, name in FILES.items()}
+
+
+@contextmanager
+def s3(millrace: Engine, rows: str) -> Iterator[dict[str, str]]:
+    with Minio(millrace.data) as minio:
+
+        def table(key: str, name: str) -> str:
+            return f"s3({minio.place(key)}, {name}, '{STRUCTURE}')"
+
+        tables = {name: table(f"rows.{extension}", name) for extension, name in FILES.items()}
+        parts = table("parts/{_partition_id}.parquet", "Parquet") + " PARTITION BY id % 50"
+        fill(millrace, [*tables.values(), parts], rows)
+        yield {**tables, "50 Parquet objects": table("parts/*.parquet", "Parquet")}
+
+
+@contextmanager
+def executable(millrace: Engine, rows: str) -> Iterator[dict[str, str]]:
+    fill(millrace, ["file('rows.tsv')"], rows)
+    script = millrace.data / "user_scripts/rows.sh"
+    script.parent.mkdir()
+    script.write_text(f"#!/bin/sh\nexec cat {millrace.data}/rows.tsv\n")
+    script.chmod(0o700)
+    yield {"TabSeparated": f"executable('{script}', TabSeparated, '{STRUCTURE}')"}
+
+
+SOURCES: dict[str, Source] = {"url": url, "s3": s3, "executable": executable}
+
+
+def main() -> int:
+    options = argument_parser(__doc__).parse_args()
+    ratios = []
+    for kind, source in SOURCES.items():
+        if not re.search(options.only, kind):
+            continue
+        with tempfile.TemporaryDirectory() as scratch:
+            folder = Path(scratch)
+            millrace, clickhouse = (replace(engine, data=folder) for engine in engines(options)[:2])
+            with source(millrace, rows_query(int(1_000_000 * options.scale))) as tables:
+                for name, table in tables.items():
+                    queries = [CHECKSUM.format(table)] * RUNS
+                    ours = millrace.run(None, [], queries)
+                    # ClickHouse runs only the scripts that are under its path.
+                    theirs = clickhouse.run(folder, [], queries)
+                    if ours.error or theirs.error or ours.outputs != theirs.outputs:
+                        sys.exit(f"{kind} {name}: {ours} differs from {theirs}")
+                    ratios.append(print_ratio(f"{kind} {name}", ours.hot * 1000, theirs.hot * 1000))
+    print_mean("clickhouse", ratios)
+    return int(min(ratios) < 1)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

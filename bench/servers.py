@@ -1,0 +1,1 @@
+../tests/integration/servers.py
