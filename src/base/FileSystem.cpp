@@ -116,6 +116,12 @@ private:
     bool owned_;
 };
 
+/// These files take what does not fit in memory, and on many systems /tmp is itself in memory.
+std::string temporaryDirectory() {
+    if (const char* chosen = ::secure_getenv("TMPDIR"); chosen && *chosen != '\0') return chosen;
+    return ::access("/var/tmp", W_OK) == 0 ? "/var/tmp" : "/tmp";
+}
+
 int flagsOf(OpenMode mode) {
     switch (mode) {
         case OpenMode::Read: return O_RDONLY;
@@ -145,7 +151,7 @@ public:
     }
 
     FilePtr openTemporary() override {
-        std::string path = std::filesystem::temp_directory_path() / "millrace-XXXXXX";
+        std::string path = temporaryDirectory() + "/millrace-XXXXXX";
         const int descriptor =
             checked(ErrorCode::CANNOT_OPEN_FILE, "create", path, [&] { return ::mkostemp(path.data(), O_CLOEXEC); });
         ::unlink(path.c_str());

@@ -7,6 +7,7 @@
 #include "base/Error.h"
 #include "base/MemoryAccount.h"
 #include "base/MemoryMeter.h"
+#include "base/SpillLedger.h"
 #include "base/ThreadHeap.h"
 
 namespace millrace {
@@ -37,9 +38,17 @@ thread_local MemoryMeter* scopedMeter = nullptr;
 thread_local Int64 balance = 0;
 /// What small allocations have yet to add to the scoped account.
 thread_local Int64 unposted = 0;
+/// Whether the scoped account is counting down to a fault, and so must see small allocations too.
+thread_local bool countsAllocations = false;
 
 void post() noexcept {
     if (unposted != 0) MemoryAccount::current()->adjust(std::exchange(unposted, 0));
+}
+
+void enter(const std::shared_ptr<MemoryAccount>* account) noexcept {
+    post();
+    scopedAccount = account;
+    countsAllocations = account != nullptr && (*account)->ledger().chargesUntilFault != 0;
 }
 
 void countSmall(UInt32 payer, Int64 bytes) noexcept {
@@ -52,15 +61,9 @@ void countSmall(UInt32 payer, Int64 bytes) noexcept {
 
 const std::shared_ptr<MemoryAccount>& MemoryAccount::current() { return scopedAccount ? *scopedAccount : process(); }
 
-MemoryScope::MemoryScope(const std::shared_ptr<MemoryAccount>& account) : outer_(scopedAccount) {
-    post();
-    scopedAccount = &account;
-}
+MemoryScope::MemoryScope(const std::shared_ptr<MemoryAccount>& account) : outer_(scopedAccount) { enter(&account); }
 
-MemoryScope::~MemoryScope() {
-    post();
-    scopedAccount = outer_;
-}
+MemoryScope::~MemoryScope() { enter(outer_); }
 
 MemoryMeter::Scope::Scope(MemoryMeter& meter) : outer_(std::exchange(scopedMeter, &meter)) {}
 
@@ -73,7 +76,7 @@ void* allocate(size_t bytes) {
     if (!isSmall) {
         account->charge(bytes);
         choosePagesFor(bytes);
-    } else if (unposted > kMostUnposted) {
+    } else if (unposted > kMostUnposted || countsAllocations) {
         post();
         account->charge(0);
     }

@@ -44,6 +44,8 @@ public:
     void update(const std::function<size_t()>& change);
     /// Waits for any spill that is under way. None will follow, so the data is the owner's alone.
     void pin();
+    /// For a long update(), which should end if the memory is wanted.
+    bool isAsked() const { return isAsked_; }
     /// Whether an update() would probably have to wait its turn.
     bool isBusy() const { return state_.load(std::memory_order_relaxed) != State::Idle; }
 

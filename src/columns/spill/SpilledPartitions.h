@@ -1,6 +1,5 @@
 #pragma once
 
-#include <array>
 #include <functional>
 #include <mutex>
 
@@ -14,10 +13,6 @@ namespace millrace {
 /// sides meet in one partition. Keys are equal as for a KeyTable, so they have the same types on all sides, Nullable
 /// aside. The rows that one Writer was given for a key stay in their order.
 class SpilledPartitions {
-    /// Each split goes by this many more bits of the hashes.
-    static constexpr size_t kBits = 6;
-    static constexpr size_t kFanOut = size_t{1} << kBits;
-
 public:
     /// For each side, the positions of its key columns. The file must outlive this.
     SpilledPartitions(SpillFile& file, std::vector<std::vector<size_t>> keysOfSides);
@@ -32,29 +27,36 @@ public:
         void add(Chunk chunk, UInt32 form = 0);
         /// Writes what is held back. Call it after the last add(), and whenever the memory is wanted.
         void flush();
-        size_t heldBytes() const { return bytes_; }
+        size_t heldBytes() const { return unsortedBytes_ + sortedBytes_; }
 
     private:
-        /// The first row of each partition, and the number of rows.
-        using Starts = std::array<UInt32, kFanOut + 1>;
-        struct SortedChunk {
+        /// Rows in the order of their partitions.
+        struct Lot {
             Columns columns;
-            Starts starts;
+            /// The first row of each partition, and the number of rows.
+            PodVector<UInt32> starts;
             UInt32 form;
         };
+
+        void sortLot();
+        /// A partition's rows from as many lots of one form as make a chunk. It moves `lot` past them.
+        Chunk gather(size_t partition, size_t& lot) const;
 
         SpilledPartitions* partitions_;
         size_t side_;
         size_t threads_;
-        std::vector<SortedChunk> held_;
-        size_t bytes_ = 0;
+        std::vector<Chunk> unsorted_;
+        UInt32 formOfUnsorted_ = 0;
+        size_t unsortedBytes_ = 0;
+        std::vector<Lot> sorted_;
+        size_t sortedBytes_ = 0;
     };
 
     struct Partition {
         /// Some may be empty, but not all.
         std::vector<SpilledChunks> sides;
-        /// How many splits have made it.
-        size_t depth = 0;
+        /// How many leading bits the hashes of its keys have in common.
+        size_t usedBits = 0;
     };
 
     /// After all writers have flushed: a partition that nobody has had yet, or nothing. Thread-safe.
@@ -64,16 +66,18 @@ public:
     std::optional<Partition> take(const std::function<bool(const Partition&)>& fits, size_t threads);
 
 private:
-    SpilledPartitions(SpillFile& file, std::vector<std::vector<size_t>> keysOfSides, size_t depth);
-
+    size_t chooseBits(size_t threads);
+    void record(size_t side, const std::vector<SpilledChunks>& written);
     bool hasOneKey(const SpilledChunks& firstSide) const;
     void split(Partition partition, size_t threads);
 
     SpillFile& file_;
     std::vector<std::vector<size_t>> keys_;
-    size_t depth_;
+    size_t usedBits_ = 0;
 
     std::mutex mutex_;
+    /// The bits that number the partitions. The first writer chooses how many.
+    size_t bits_ = 0;
     /// Empty until the first write.
     std::vector<Partition> partitions_;
 };

@@ -297,6 +297,7 @@ void Collector::foldBatches() {
     GroupTable partition(shape_, functions_);
     for (size_t i = 0; i < kPartitions; ++i) {
         checkCancelled();
+        if (spillable_.isAsked()) return;
         partition.gather(all, i);
         const size_t groups = partition.size();
         if (i == 0 && 2 * groups > entriesInFirstPartition) return;
