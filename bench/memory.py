@@ -2,18 +2,24 @@
 """Loads, merges, sorts, groups and joins a table of 100 million rows, within 1 GB and with no limit.
 
 The time per row with no limit is compared with that of a table a tenth the size. `--scale` scales the rows and the
-limit alike. Each step is a new process. The cases are `small`, `large` and `limited`.
+limit alike. Each step is a new process. The cases are `small`, `large` and `limited`, and `concurrent`, which sends
+sixteen heavy queries on the small table at once to a server that has the limit.
 """
 
 import re
+import resource
 import shutil
 import sys
+import tempfile
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
+from pathlib import Path
 
-from engines import Engine, Run, argument_parser, engines
+from engines import Engine, HttpClient, Run, argument_parser, engines, serving
 
 ROWS = 100_000_000
 LIMIT = 1_000_000_000
+CREATE = "CREATE TABLE events (id UInt64, other UInt64, n UInt32, kind String) ENGINE = MergeTree ORDER BY id"
 
 
 @dataclass
@@ -21,6 +27,10 @@ class Step:
     name: str
     sql: str
     answer: str = ""
+
+    def check(self, run: Run, rows: int) -> None:
+        if run.error or run.outputs[0] != self.answer:
+            sys.exit(f"{self.name} of {rows} rows: {run.error or 'wrong answer ' + run.outputs[0]}")
 
 
 def steps(rows: int) -> list[Step]:
@@ -48,17 +58,47 @@ def steps(rows: int) -> list[Step]:
     ]
 
 
+def heavy_queries(rows: int) -> list[Step]:
+    arrays = "SELECT groupArray(n) AS a FROM events GROUP BY id % 50000"
+    ranked = "SELECT rank() OVER (PARTITION BY kind ORDER BY n) AS r, n FROM events"
+    queries = {
+        "arrays": f"SELECT sum(length(a)), sum(arraySum(a)) FROM ({arrays})",
+        "unique": "SELECT uniqExact(other, kind), sum(n) FROM events",
+        "distinct": "SELECT count(), sum(n) FROM (SELECT DISTINCT other, n FROM events)",
+        "window": f"SELECT countIf(r > 0), sum(n) FROM ({ranked})",
+        "in": "SELECT count(), sum(n) FROM events WHERE id IN (SELECT other FROM events)",
+    }
+    answer = f"{rows}\t{rows * (rows - 1) // 2}\n"
+    return [*steps(rows)[2:], *(Step(name, sql, answer) for name, sql in queries.items())]
+
+
+def run_concurrently(engine: Engine, rows: int, limit: int) -> None:
+    """Call it before any other process has been run, since it reports the peak of all."""
+    queries = 2 * heavy_queries(rows)
+    with (
+        tempfile.TemporaryDirectory(dir=engine.data) as database,
+        serving(engine, Path(database), f"--max_server_memory_usage={limit}") as ports,
+        ThreadPoolExecutor(len(queries)) as pool,
+    ):
+        client = HttpClient(engine.name, engine.program, engine.data, port=ports["http_port"])
+        client.run(None, [CREATE, steps(rows)[0].sql], [])
+        runs = list(pool.map(lambda query: client.run(None, [], [query.sql], limit=1800), queries))
+    peak_mb = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1024
+    print(f"concurrent: {len(queries)} queries of {rows:,} rows, and a peak of {peak_mb:.0f} MiB")
+    for query, run in zip(queries, runs, strict=True):
+        query.check(run, rows)
+        print(f"  {query.name:<10}{run.first:8.2f} s")
+
+
 def run_steps(engine: Engine, rows: int) -> dict[str, Run]:
     database = engine.database("memory")
     shutil.rmtree(database, ignore_errors=True)
-    create = "CREATE TABLE events (id UInt64, other UInt64, n UInt32, kind String) ENGINE = MergeTree ORDER BY id"
     runs = {}
     try:
-        engine.run(database, [create], [])
+        engine.run(database, [CREATE], [])
         for step in steps(rows):
-            run = runs[step.name] = engine.run(database, [], [step.sql], limit=1800)
-            if run.error or run.outputs[0] != step.answer:
-                sys.exit(f"{step.name} of {rows} rows: {run.error or 'wrong answer ' + run.outputs[0]}")
+            runs[step.name] = engine.run(database, [], [step.sql], limit=1800)
+            step.check(runs[step.name], rows)
     finally:
         shutil.rmtree(database, ignore_errors=True)
     return runs
@@ -76,6 +116,8 @@ def main() -> None:
     options = argument_parser(__doc__).parse_args()
     millrace = engines(options)[0]
     rows, limit = int(ROWS * options.scale), int(LIMIT * options.scale)
+    if re.search(options.only, "concurrent"):
+        run_concurrently(millrace, rows // 10, limit)
     limits = [f"max_memory_usage={limit}", f"max_server_memory_usage={limit}"]
     cases = {
         "small": (millrace, rows // 10),

@@ -60,6 +60,16 @@ size_t cacheBytesIn(const MemoryAccount& account) {
     return held && &account == MemoryAccount::process().get() ? held->load() : 0;
 }
 
+/// The current query's limit, or its part of the process's if that is less.
+size_t fairLimit() {
+    size_t least = ~size_t{0};
+    for (const MemoryAccount* at = MemoryAccount::current().get(); at; at = at->parent()) {
+        const size_t sharers = at->parent() ? 1 : std::max<size_t>(registry().competitors, 1);
+        if (at->limit() != 0) least = std::min(least, at->limit() / sharers);
+    }
+    return least;
+}
+
 bool isWithin(const MemoryAccount* inner, const MemoryAccount& outer) {
     while (inner && inner != &outer) inner = inner->parent();
     return inner != nullptr;
@@ -261,17 +271,21 @@ std::optional<MemoryGrant> MemoryGrant::request(SpillKind kind, size_t held, siz
     return grant;
 }
 
+size_t shareBytes(size_t threads) {
+    constexpr size_t kSmallestShare = 256 << 10;
+    constexpr size_t kOperatorsInQuery = 8;
+    if (isSpillingForced()) return kSmallestShare;
+    return std::max(fairLimit() / kOperatorsInQuery / threads, kSmallestShare);
+}
+
 size_t pieceBytes(size_t threads) {
-    constexpr size_t kSmallestPiece = 256 << 10;
     constexpr size_t kLargestPiece = 256 << 20;
-    constexpr size_t kPiecesInShare = 8;
-    if (isSpillingForced()) return kSmallestPiece;
-    size_t piece = kLargestPiece;
-    for (const MemoryAccount* at = MemoryAccount::current().get(); at; at = at->parent()) {
-        const size_t sharers = at->parent() ? 1 : std::max<size_t>(registry().competitors, 1);
-        if (at->limit() != 0) piece = std::min(piece, at->limit() / sharers / kPiecesInShare / threads);
-    }
-    return std::max(piece, kSmallestPiece);
+    return std::min(shareBytes(threads), kLargestPiece);
+}
+
+size_t affordableThreads(size_t wanted) {
+    constexpr size_t kBytesPerThread = 32 << 20;
+    return std::min(wanted, std::max<size_t>(fairLimit() / kBytesPerThread, 2));
 }
 
 bool hasRoomToDouble(size_t bytes) {

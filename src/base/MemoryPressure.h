@@ -97,6 +97,11 @@ private:
 /// joins, the heads of the runs that it merges, a batch that it is about to write. It shrinks as more queries compete,
 /// so ask again for each piece. Under force_spilling it is a few hundred kilobytes.
 size_t pieceBytes(size_t threads);
+/// pieceBytes() without its cap, past which a larger piece would be no quicker.
+size_t shareBytes(size_t threads);
+
+/// As many threads as the limits leave room for, since each has buffers that cannot be spilled.
+size_t affordableThreads(size_t wanted);
 
 /// Whether a Spillable of this size could grow by doubling, as a single hash table does. Nobody can spill it in the
 /// middle of that, so otherwise its owner should do so first.

@@ -1,7 +1,9 @@
 #include "base/ResidentMemory.h"
 
 #include <algorithm>
+#include <array>
 #include <charconv>
+#include <mutex>
 #include <utility>
 
 #include <fcntl.h>
@@ -10,7 +12,6 @@
 #include "base/Error.h"
 #include "base/FileSystem.h"
 #include "base/MemoryAccount.h"
-#include "base/SpillLedger.h"
 
 namespace millrace {
 namespace {
@@ -64,7 +65,7 @@ void reconcileResidentMemory(size_t chargedBytes) {
     if (std::cmp_greater(expected(), limit)) {
         trimAllocator.load()();
         const Int64 accounted = static_cast<Int64>(account.used()) - surcharge;
-        excess = std::max<Int64>(0, expected() - accounted - static_cast<Int64>(limit - comfortableBytes(limit)));
+        excess = std::max<Int64>(0, expected() - accounted - static_cast<Int64>(limit / 8));
     }
     account.adjust(excess - std::exchange(surcharge, excess));
 }

@@ -6,9 +6,16 @@
 
 namespace {
 
-[[gnu::constructor]] void watchAllocator() {
-    millrace::watchResidentMemory([] { mi_collect(/*force=*/true); });
+void trim() {
+    // At other times it frees only whole huge pages.
+    constexpr long kSmallestKibibytes = 64;
+    const long usual = mi_option_get(mi_option_minimal_purge_size);
+    mi_option_set(mi_option_minimal_purge_size, kSmallestKibibytes);
+    mi_collect(/*force=*/true);
+    mi_option_set(mi_option_minimal_purge_size, usual);
 }
+
+[[gnu::constructor]] void watchAllocator() { millrace::watchResidentMemory(trim); }
 
 }  // namespace
 #endif

@@ -1,5 +1,6 @@
 #include "planner/QueryPlan.h"
 
+#include "base/MemoryPressure.h"
 #include "expression/FunctionRegistry.h"
 #include "pipeline/QueryPipelineBuilder.h"
 #include "planner/optimizer/Optimizer.h"
@@ -38,9 +39,10 @@ QueryPipelineBuilder QueryPlan::buildPipeline(const FunctionContext& context) {
     constexpr size_t kLongestChunk = 1 << 20;
     constexpr size_t kMostStreams = 1024;
     const Settings& settings = context.settings;
-    return build(*root_, {.functions = context,
-                          .threads = std::clamp<size_t>(settings.number("max_threads"), 1, kMostStreams),
-                          .chunkRows = std::clamp<size_t>(settings.number("max_block_size"), 1, kLongestChunk)});
+    return build(*root_,
+                 {.functions = context,
+                  .threads = affordableThreads(std::clamp<size_t>(settings.number("max_threads"), 1, kMostStreams)),
+                  .chunkRows = std::clamp<size_t>(settings.number("max_block_size"), 1, kLongestChunk)});
 }
 
 std::vector<std::string> QueryPlan::explain(bool withHeaders) const {

@@ -28,7 +28,7 @@ HEAVY = [
     "SELECT count(), sum(n) FROM big WHERE id IN (SELECT id FROM big)",
 ]
 OPERATORS = [
-    "SELECT k, count(), uniqExact(s), groupArray(s), max(s) FROM small GROUP BY k WITH TOTALS ORDER BY k",
+    "SELECT k, count(), uniqExact(s), arraySort(groupArray(s)), max(s) FROM small GROUP BY k WITH TOTALS ORDER BY k",
     "SELECT DISTINCT s FROM (SELECT s FROM small ORDER BY n)",
     "SELECT n FROM small ORDER BY s, n LIMIT 1 BY k",
     "SELECT count() FROM small WHERE s IN (SELECT s FROM small WHERE k = 1)",

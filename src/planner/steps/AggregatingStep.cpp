@@ -11,6 +11,9 @@
 namespace millrace {
 namespace {
 
+/// The keys of chosen groups cannot be spilled.
+constexpr size_t kMostChosenGroups = size_t{1} << 17;
+
 /// Fails once one stream has shown more than `most` keys, which is how ClickHouse counts them too.
 ProcessorPtr makeGroupLimit(const Header& input, const Header& keys, size_t most) {
     return makeTransform(
@@ -66,7 +69,7 @@ QueryPipelineBuilder AggregatingStep::updatePipeline(std::vector<QueryPipelineBu
     const bool isPlain = !keys.empty() && groupingSets.empty() && !withTotals;
     if (isPlain && inputIsSorted && pipeline.streamCount() == 1) {
         pipeline.addSimpleTransform([&](const Header& input) { return makeAggregatingInOrder(input, description); });
-    } else if (isPlain && anyGroups) {
+    } else if (isPlain && anyGroups && *anyGroups <= kMostChosenGroups) {
         addGroupByOfAnyGroups(pipeline, std::move(description), context.chunkRows, *anyGroups);
     } else {
         addGroupBy(pipeline, std::move(description), context.chunkRows);

@@ -63,7 +63,7 @@ void Collector::update(const std::function<void()>& change) {
         const MemoryMeter::Scope metering(meter_);
         change();
         // States that grow with their rows are set aside while each is still small enough to be written out.
-        if (!smallStates_ && meter_.bytesSince(bytesBeforeTable_) > pieceBytes(threads_) / 2) flushTable();
+        if (!smallStates_ && meter_.bytesSince(bytesBeforeTable_) > shareBytes(threads_) / 2) flushTable();
         return std::max<size_t>(heldBytes(), 1);
     });
 }
