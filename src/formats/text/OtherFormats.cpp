@@ -1,10 +1,10 @@
 #include <absl/strings/ascii.h>
 #include <absl/strings/str_replace.h>
 #include <absl/strings/strip.h>
-#include <re2/re2.h>
 
 #include "base/ByteScan.h"
 #include "base/Quoting.h"
+#include "base/Re2.h"
 #include "formats/text/Dialect.h"
 #include "formats/text/Display.h"
 #include "formats/text/RowPattern.h"
@@ -116,16 +116,16 @@ FormatDefinition lineAsString(HeaderLines lines, std::string_view suffix) {
 }
 
 Grammar regexpGrammar(const Header& /*schema*/, const Settings& settings) {
-    const auto pattern = std::make_shared<const RE2>(settings.text("format_regexp"), RE2::Quiet);
-    if (!pattern->ok() || pattern->NumberOfCapturingGroups() == 0) {
+    const Re2 pattern(settings.text("format_regexp"));
+    if (pattern.groups() == 0) {
         fail(ErrorCode::CANNOT_COMPILE_REGEXP,
              "format_regexp must be a regular expression with a group for each column");
     }
     const auto readRow = [pattern, skips = settings.flag("format_regexp_skip_unmatched")](std::string_view& text,
                                                                                           GrammarFields& fields) {
         const std::string_view line = takeLine(text);
-        std::vector<std::string_view> groups(pattern->NumberOfCapturingGroups() + 1);
-        if (pattern->Match(line, 0, line.size(), RE2::ANCHOR_BOTH, groups.data(), static_cast<int>(groups.size()))) {
+        std::vector<std::string_view> groups(pattern.groups() + 1);
+        if (pattern.match(line, 0, Re2::Anchor::Both, groups)) {
             for (const std::string_view group : std::span(groups).subspan(1)) fields.push_back({.text = group});
         } else if (!skips) {
             fail(ErrorCode::INCORRECT_DATA, "format_regexp does not match {}", quote(line.substr(0, 80)));
