@@ -96,8 +96,8 @@ QueryPipeline interpret(const ast::CreateTable& create, StatementContext& contex
         return fillView(std::move(plan), entry, context);
     }
     if (!plan || create.isView || create.empty) return {};
-    return insertRows(context.build(std::move(plan)), {.columns = insertableColumns(entry.table->schema())}, entry,
-                      context);
+    return insertRows(context.build(std::move(plan), heedsOrder(*entry.table)),
+                      {.columns = insertableColumns(entry.table->schema())}, entry, context);
 }
 
 QueryPipeline interpret(const ast::CreateDatabase& create, StatementContext& context) {

@@ -152,6 +152,8 @@ TablePtr dataAsTable(const ast::Insert& insert, const InsertData& found, const H
                          settings);
 }
 
+bool heedsOrder(const Table& table) { return table.engine() != "MergeTree" && table.engine() != "Null"; }
+
 Header insertableColumns(const TableSchema& schema) {
     Header columns;
     for (const TableColumn& column : schema.columns) {
@@ -210,7 +212,7 @@ QueryPipeline interpret(const ast::Insert& insert, StatementContext& context, co
     }
     const TableSchema& schema = target.table->schema();
     InsertLayout layout{.columns = listedColumns(insert, schema, context)};
-    if (plan) return insertRows(context.build(std::move(plan)), layout, target, context);
+    if (plan) return insertRows(context.build(std::move(plan), heedsOrder(*target.table)), layout, target, context);
 
     const size_t threads = context.settings().number("max_threads");
     const InsertData found = findData(insert, data);
@@ -226,7 +228,7 @@ QueryPipeline interpret(const ast::Insert& insert, StatementContext& context, co
     }
     const TablePtr input = dataAsTable(insert, found, layout.columns, context.settings());
     plan = std::make_unique<ReadStep>(input, withOmissionFlags(layout.columns, schema));
-    return insertRows(context.build(std::move(plan)), layout, target, context);
+    return insertRows(context.build(std::move(plan), heedsOrder(*target.table)), layout, target, context);
 }
 
 }  // namespace millrace

@@ -17,6 +17,9 @@ TablePtr dataAsTable(const ast::Insert& insert, const InsertData& found, const H
 /// The columns that an INSERT with no list gives.
 Header insertableColumns(const TableSchema& schema);
 
+/// Whether the order in which rows are inserted can show in the table. Keeping it takes a single stream.
+bool heedsOrder(const Table& table);
+
 /// The pipeline that writes `rows` to a table, in the context's transaction.
 QueryPipeline insertRows(QueryPipelineBuilder rows, const InsertLayout& layout, const CatalogEntry& target,
                          StatementContext& context);

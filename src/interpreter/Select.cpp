@@ -55,6 +55,7 @@ std::vector<std::string> explainLines(const ast::Explain& explain, StatementCont
                              outer.rights());
     QueryPlan plan(bindQuery(*select->query, context));
     if (options.optimize) plan.optimize(context.context());
+    plan.keepInputOrder();
     if (explain.kind == Plan) return plan.explain(options.header);
 
     QueryPipeline pipeline = plan.buildPipeline(context.context()).finish();

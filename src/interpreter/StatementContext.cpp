@@ -14,9 +14,10 @@
 namespace millrace {
 namespace {
 
-QueryPipelineBuilder optimizeAndBuild(PlanPtr root, const FunctionContext& context) {
+QueryPipelineBuilder optimizeAndBuild(PlanPtr root, const FunctionContext& context, bool keepsInputOrder = true) {
     QueryPlan plan(std::move(root));
     plan.optimize(context);
+    if (keepsInputOrder) plan.keepInputOrder();
     return plan.buildPipeline(context);
 }
 
@@ -137,7 +138,9 @@ TablePtr StatementContext::callTableFunction(const ast::Expression& call, Functi
     return TableFunction::get(call.text)({call.text, std::move(arguments), context, insertion});
 }
 
-QueryPipelineBuilder StatementContext::build(PlanPtr plan) const { return optimizeAndBuild(std::move(plan), context_); }
+QueryPipelineBuilder StatementContext::build(PlanPtr plan, bool keepsInputOrder) const {
+    return optimizeAndBuild(std::move(plan), context_, keepsInputOrder);
+}
 
 std::optional<std::string> StatementContext::parameter(std::string_view name) const {
     const auto found = session_.parameters.find(name);

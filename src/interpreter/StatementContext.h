@@ -46,8 +46,8 @@ public:
     /// What the table function `input` calls, for the data of an INSERT. Empty in any other statement.
     std::function<TablePtr(const Header& structure)> openInput;
 
-    /// Optimizes a plan, and builds its processors.
-    QueryPipelineBuilder build(std::unique_ptr<PlanStep> plan) const;
+    /// Optimizes a plan, and builds its processors. See QueryPlan::keepInputOrder().
+    QueryPipelineBuilder build(std::unique_ptr<PlanStep> plan, bool keepsInputOrder = true) const;
 
     const FunctionContext& context() const override { return context_; }
     std::optional<std::string> parameter(std::string_view name) const override;

@@ -13,6 +13,8 @@ public:
 
     /// Runs the optimizer's passes. The header stays the same.
     void optimize(const FunctionContext& context);
+    /// After optimize(): if the plan only filters and computes the rows of a file, has them come in the file's order.
+    void keepInputOrder();
 
     /// Builds every step's processors, with the threads and chunk size that the settings give. Call it once.
     QueryPipelineBuilder buildPipeline(const FunctionContext& context);

@@ -5,10 +5,12 @@
 
 #include <absl/cleanup/cleanup.h>
 
+#include "base/Blocking.h"
 #include "base/Cancellation.h"
 #include "columns/ColumnOperations.h"
 #include "expression/ScanFilter.h"
 #include "formats/ColumnMatching.h"
+#include "pipeline/Routing.h"
 #include "storage/file/PartitionPaths.h"
 #include "storage/outside/Async.h"
 
@@ -144,6 +146,15 @@ public:
         return only ? only->reader->parallelism() : 1;
     }
 
+    bool isNumbered() const { return files_.isNumbered; }
+
+    /// The next piece of all, and its number.
+    std::pair<std::unique_ptr<PieceBlock>, size_t> nextInOrder() {
+        const std::scoped_lock lock(orderMutex_);
+        std::unique_ptr<PieceBlock> piece = next(inOrder_);
+        return {std::move(piece), numbered_++};
+    }
+
     /// The next piece of `current`, or else of the input that it then becomes.
     std::unique_ptr<PieceBlock> next(InputPtr& current) {
         do {
@@ -226,6 +237,10 @@ private:
     size_t opening_ = 0;
     size_t helpers_ = 0;
     std::vector<InputPtr> open_;
+
+    BlockingMutex orderMutex_;
+    InputPtr inOrder_;
+    size_t numbered_ = 0;
 };
 
 class FileStream {
@@ -234,15 +249,27 @@ public:
         : queue_(std::move(queue)),
           filter_(queue_->columns(), request.filters, request.dynamicFilters),
           batchFilter_(request.filters, makeColumns(queue_->columns())),
-          columnCount_(request.columns.size()),
-          chunkRows_(request.chunkRows) {}
+          chunkRows_(request.chunkRows) {
+        for (const Field& field : request.columns) noRows_.push_back(ColumnBuilder(field.type).finish());
+    }
 
     std::optional<Chunk> generate() {
         if (!block_) {
-            block_ = queue_->next(input_);
+            std::tie(block_, pieceNumber_) =
+                queue_->isNumbered() ? queue_->nextInOrder() : std::pair(queue_->next(input_), size_t{0});
             if (!block_) return std::nullopt;
             verdict_ = filter_.enter(*block_);
         }
+        Chunk chunk = readBatch();
+        if (!queue_->isNumbered() || (chunk.rows() == 0 && block_)) return chunk;
+        if (!block_) chunk.setColumns(noRows_, 0);
+        chunk.info = std::make_shared<ChunkOrder>(pieceNumber_, !block_);
+        return chunk;
+    }
+
+private:
+    /// At the end of the piece, it gives no rows and lets go of that.
+    Chunk readBatch() {
         const size_t count = verdict_ == Verdict::None ? 0 : block_->nextBatch(chunkRows_);
         if (count != 0 && verdict_ == Verdict::Some &&
             batchFilter_.judge([&](size_t column) { return block_->batchRange(column); }) == Verdict::None) {
@@ -261,22 +288,22 @@ public:
             if (selected_.empty()) return Chunk();
             rows = RowSelection::of(selected_);
         }
-        Columns columns(columnCount_);
+        Columns columns(noRows_.size());
         for (size_t i = 0; i < columns.size(); ++i) columns[i] = block_->load(i, rows);
         Chunk read(std::move(columns), rows.count);
         countBytesRead(read.byteSize());
         return read;
     }
 
-private:
     std::shared_ptr<InputQueue> queue_;
     ScanFilter filter_;
     /// Rules batches out by an index of pages, before any is read.
     RangeAnalysis batchFilter_;
-    size_t columnCount_;
+    Columns noRows_;
     size_t chunkRows_;
     InputPtr input_;
     std::unique_ptr<PieceBlock> block_;
+    size_t pieceNumber_ = 0;
     Verdict verdict_ = Verdict::All;
     PodVector<UInt32> selected_;
 };

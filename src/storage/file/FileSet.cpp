@@ -51,12 +51,11 @@ void unite(Header& united, const Header& added, std::string_view source) {
     }
 }
 
-/// Whether its reader starts at the end.
-bool seeks(const FormatDefinition* format) {
+}  // namespace
+
+bool FileSet::isColumnar() const {
     return format != nullptr && (format->name == "Parquet" || format->name == "ORC" || format->name == "Arrow");
 }
-
-}  // namespace
 
 ByteSourcePtr FileSet::open(size_t index) {
     if (peeked) {
@@ -68,7 +67,7 @@ ByteSourcePtr FileSet::open(size_t index) {
     const bool skipsEmpty = !skipSetting.empty() && settings.flag(skipSetting);
     if (skipsEmpty && object.size == 0U) return nullptr;
     const Compression named = chooseCompression(compression, store->pathOf(object.name));
-    const bool isRandom = named == Compression::None && seeks(format);
+    const bool isRandom = named == Compression::None && isColumnar();
     const ByteSourcePtr source =
         store->open(object, isRandom ? ObjectStore::Access::Random : ObjectStore::Access::Sequential);
     if (!source || (skipsEmpty && object.size == 0U)) return nullptr;

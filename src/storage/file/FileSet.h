@@ -18,7 +18,11 @@ struct FileSet {
     bool inferred = false;
     /// Those that their folders give, which win over any of the same name in `schema`.
     Header pathColumns;
+    /// Its scan gives every chunk a ChunkOrder.
+    bool isNumbered = false;
 
+    /// Whether the format is read from its end, and in large pieces.
+    bool isColumnar() const;
     /// Decompressed, or null if the object is to be passed over. Threads may open different objects at once.
     ByteSourcePtr open(size_t index);
     /// Has the next open() of an object, by any copy of this set, give this source again, with what was peeked in it.

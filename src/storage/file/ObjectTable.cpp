@@ -4,6 +4,7 @@
 #include <absl/strings/str_replace.h>
 
 #include "pipeline/Pipe.h"
+#include "storage/SequentialTable.h"
 #include "storage/file/FileScan.h"
 #include "storage/file/FileWrite.h"
 #include "storage/file/PartitionPaths.h"
@@ -37,11 +38,11 @@ void requireFormat(const FileSet& files, std::string_view name) {
 /// Whether any of the names is in both.
 bool shareNames(const Header& left, const Header& right) { return without(left, right).size() < left.size(); }
 
-class ObjectTable final : public Table {
+class ObjectTable final : public SequentialTable {
 public:
     /// Without `isListed`, the objects are listed for each read, and `files` has none.
     ObjectTable(TableSchema schema, FileSet files, bool isListed, std::string pattern, FileTarget target)
-        : Table(std::move(schema)),
+        : SequentialTable(std::move(schema)),
           files_(std::move(files)),
           isListed_(isListed),
           pattern_(std::move(pattern)),
@@ -50,6 +51,15 @@ public:
     std::string_view engine() const override { return files_.store->traits.engine; }
     bool appliesFilters() const override { return true; }
     Pipe read(const ScanRequest& request) override { return scanFiles(listed(), request); }
+
+    TablePtr numbered() const override {
+        // Pieces that are ahead wait in memory, and several objects are better read side by side.
+        if (files_.isColumnar() && !files_.settings.flag("input_format_parquet_preserve_order")) return nullptr;
+        if (isListed_ ? files_.objects.size() != 1 : files_.store->isPattern(pattern_)) return nullptr;
+        FileSet files = files_;
+        files.isNumbered = true;
+        return std::make_shared<ObjectTable>(schema(), std::move(files), isListed_, pattern_, target_);
+    }
 
     Header virtualColumns() const override {
         Header columns = files_.pathColumns;

@@ -121,7 +121,7 @@ private:
     void produce() {
         while (std::optional<Chunk> chunk = next_()) {
             checkCancelled();
-            if (chunk->rows() == 0) continue;
+            if (!hasContent(*chunk)) continue;
             if (!companion_.put(std::move(*chunk))) return;
             wake();
         }

@@ -86,3 +86,14 @@ INSERT INTO named SELECT * FROM format(CSV, '3,y,4');
 SELECT * FROM named ORDER BY a;
 --> 2	x	0
 --> 3	y	4
+
+-- Threads read one file, and its rows stay in order.
+INSERT INTO FUNCTION file('ordered.tsv') SELECT number, repeat('x', 30) FROM numbers(300000) SETTINGS max_threads = 1;
+SET max_threads = 4;
+INSERT INTO FUNCTION file('copied.tsv') SELECT c1 + 1 FROM 'ordered.tsv' WHERE c1 NOT BETWEEN 50000 AND 99999;
+SELECT groupArray(c1) = arrayConcat(range(1, 50001), range(100001, 300001)) FROM 'copied.tsv' SETTINGS max_threads = 1;
+--> 1
+-- differs: ClickHouse promises no order
+SELECT c1 FROM executable('cat ordered.tsv', TSV) LIMIT 2 OFFSET 250000;
+--> 250000
+--> 250001
