@@ -57,11 +57,12 @@ def s3(millrace: Engine, rows: str) -> Iterator[dict[str, str]]:
 @contextmanager
 def executable(millrace: Engine, rows: str) -> Iterator[dict[str, str]]:
     fill(millrace, ["file('rows.tsv')"], rows)
-    script = millrace.data / "user_scripts/rows.sh"
-    script.parent.mkdir()
-    script.write_text(f"#!/bin/sh\nexec cat {millrace.data}/rows.tsv\n")
-    script.chmod(0o700)
-    yield {"TabSeparated": f"executable('{script}', TabSeparated, '{STRUCTURE}')"}
+    # Millrace looks in its working directory, and ClickHouse in the user_scripts under its path.
+    for script in (millrace.data / "rows.sh", millrace.data / "user_scripts/rows.sh"):
+        script.parent.mkdir(exist_ok=True)
+        script.write_text(f"#!/bin/sh\nexec cat {millrace.data}/rows.tsv\n")
+        script.chmod(0o700)
+    yield {"TabSeparated": f"executable('./rows.sh', TabSeparated, '{STRUCTURE}')"}
 
 
 SOURCES: dict[str, Source] = {"url": url, "s3": s3, "executable": executable}
@@ -80,7 +81,6 @@ def main() -> int:
                 for name, table in tables.items():
                     queries = [CHECKSUM.format(table)] * RUNS
                     ours = millrace.run(None, [], queries)
-                    # ClickHouse runs only the scripts that are under its path.
                     theirs = clickhouse.run(folder, [], queries)
                     if ours.error or theirs.error or ours.outputs != theirs.outputs:
                         sys.exit(f"{kind} {name}: {ours} differs from {theirs}")

@@ -13,6 +13,8 @@ constexpr long kNotFound = 404;
 constexpr long kRangeNotSatisfiable = 416;
 /// What a reader that seeks asks for first, to learn the size.
 constexpr size_t kProbeBytes = 64 << 10;
+/// An object of up to this size comes sooner whole than in ranges.
+constexpr size_t kWholeBytes = 2 << 20;
 
 std::optional<size_t> numberIn(std::string_view text) {
     size_t number = 0;
@@ -129,7 +131,7 @@ public:
     }
 
 private:
-    bool seeks() const { return hasRanges_ && *version_.size > kProbeBytes; }
+    bool seeks() const { return hasRanges_ && *version_.size > kWholeBytes; }
     size_t readSome(std::span<char> out) override { return whole_.read(out); }
 
     Origin origin_;
@@ -157,7 +159,8 @@ std::vector<std::string> takeHeaders(OutsideCall& call) {
 }
 
 ByteSourcePtr download(Origin origin, StoredObject& object, ObjectStore::Access access) {
-    ExchangePtr response = origin.get(access == ObjectStore::Access::Random ? rangeHeader(0, kProbeBytes) : "");
+    const bool probes = access == ObjectStore::Access::Random && !(object.size && *object.size <= kWholeBytes);
+    ExchangePtr response = origin.get(probes ? rangeHeader(0, kProbeBytes) : "");
     // An empty object has no range to give, and a range of an unknown whole is of no use.
     if (response->status() == kRangeNotSatisfiable ||
         (response->status() == kPartialContent && !Version(*response).size))
@@ -165,6 +168,8 @@ ByteSourcePtr download(Origin origin, StoredObject& object, ObjectStore::Access 
     if (response->status() == kNotFound && object.mayBeMissing) return nullptr;
     if (!response->succeeded()) origin.refuse(*response);
     const auto source = std::make_shared<Download>(std::move(origin), std::move(response));
+    // A connection serves again only once its response has been read.
+    if (probes) source->peek(kProbeBytes);
     const Version& version = source->version();
     object.size = version.size;
     object.modified = version.modified;
