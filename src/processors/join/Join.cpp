@@ -44,7 +44,7 @@ void addJoin(QueryPipelineBuilder& left, QueryPipelineBuilder right, const JoinD
     }
 
     const auto makeFiller = [&](const Header& input) {
-        return makeSink("FillingRightJoinSide", input, [join](Chunk chunk) { join->addRight(std::move(chunk)); });
+        return makeSink("FillingRightJoinSide", input, [join](const Chunk& chunk) { join->addRight(chunk); });
     };
     const size_t rightStreams = right.streamCount();
     left.runFirst(std::move(right), makeFiller, [=] {

@@ -35,16 +35,17 @@ SharedJoin::SharedJoin(JoinDescription join, Header leftInput, Header rightInput
       rightChunks_(file_, SpillKind::Join),
       partitions_(*file_, keysOfSides(description, left, right)) {}
 
-void SharedJoin::addRight(Chunk chunk) {
-    const size_t rows = chunk.rows();
-    if (rows == 0) return;
-    rightFlatBytes_ += flatByteSize(chunk);
-    Columns columns = chunk.takeColumns();
-    // The dictionary of a few rows may be far larger than they are.
-    for (ColumnPtr& column : columns) {
-        if (column->isCoded() && column->dictionary()->size() > rows) column = flatten(column);
+void SharedJoin::addRight(const Chunk& chunk) {
+    for (Chunk& piece : cutByFlatSize(chunk, pieceBytes(streams) / 2)) {
+        rightFlatBytes_ += flatByteSize(piece);
+        const size_t rows = piece.rows();
+        Columns columns = piece.takeColumns();
+        // The dictionary of a few rows may be far larger than they are.
+        for (ColumnPtr& column : columns) {
+            if (column->isCoded() && column->dictionary()->size() > rows) column = flatten(column);
+        }
+        rightChunks_.add(Chunk(std::move(columns), rows));
     }
-    rightChunks_.add(Chunk(std::move(columns), rows));
 }
 
 bool SharedJoin::finishRight(BuildSide& build, size_t rightStreams, size_t threads) {

@@ -20,7 +20,7 @@ public:
     SharedJoin(JoinDescription join, Header leftInput, Header rightInput, Header joined, size_t mostRows,
                size_t workers);
 
-    void addRight(Chunk chunk);
+    void addRight(const Chunk& chunk);
     /// Called once, after the last. Puts the rows into `build` if they fit, and otherwise returns false and spills.
     bool finishRight(BuildSide& build, size_t rightStreams, size_t threads);
 
