@@ -4,8 +4,10 @@
 #include "base/ThreadPool.h"
 #include "columns/Chunk.h"
 #include "columns/ColumnOperations.h"
+#include "columns/FlatSize.h"
 #include "processors/sort/SortPermutation.h"
 #include "storage/merge_tree/FoldingRule.h"
+#include "storage/merge_tree/Footprint.h"
 #include "storage/merge_tree/PartWriter.h"
 
 namespace millrace {
@@ -18,6 +20,7 @@ public:
         : set_(set), layout_(*set.layout()), batch_(std::move(batch)), options_(options), rows_(batch_.rows) {}
 
     Parts write() {
+        const size_t blockRows = affordableBlockRows(widestBytes(), options_.threads);
         arrange();
         for (size_t begin = 0; begin < rows_; begin += parts_.back()->rows()) {
             if (options_.mostPartitions != 0 && parts_.size() == options_.mostPartitions) {
@@ -26,7 +29,7 @@ public:
                      "max_partitions_per_insert_block",
                      options_.mostPartitions);
             }
-            startPart(begin);
+            startPart(begin, blockRows);
         }
         sortKey_.clear();
         parallelFor(layout_.columns.size(), rows_ > kChunkRows ? options_.threads : 1,
@@ -37,6 +40,14 @@ public:
     }
 
 private:
+    /// For each row of the widest column, judged by the first chunk.
+    size_t widestBytes() const {
+        size_t widest = 0;
+        for (const ColumnPtr& column : batch_.chunks.front())
+            widest = std::max(widest, flatByteSize(*column) / column->size());
+        return widest;
+    }
+
     /// Decides which rows are written, and in what order.
     void arrange() {
         Header header;
@@ -73,7 +84,7 @@ private:
         return select(std::move(columns), Rows(permutation_).subspan(begin, count));
     }
 
-    void startPart(size_t begin) {
+    void startPart(size_t begin, size_t mostBlockRows) {
         const Columns key = flatten(sorted(partitionKey_, begin, 1));
         const auto hasKey = [&](size_t position) {
             const size_t row = rowAt(position);
@@ -85,8 +96,8 @@ private:
         };
         const auto rest = std::views::iota(begin, rows_);
         const size_t count = std::ranges::partition_point(rest, hasKey) - rest.begin();
-        parts_.push_back(
-            std::make_unique<PartWriter>(set_.layout(), set_.directory(), key, count, batch_.flatBytes / batch_.rows));
+        parts_.push_back(std::make_unique<PartWriter>(set_.layout(), set_.directory(), key, count,
+                                                      batch_.flatBytes / batch_.rows, mostBlockRows));
         parts_.back()->addRows(sorted(sortKey_, begin, count), count);
     }
 

@@ -61,6 +61,11 @@ std::vector<size_t> storedAmong(const TableLayout& layout, const Header& fields)
     return positions;
 }
 
+size_t affordableBlockRows(size_t widestBytes, size_t threads) {
+    if (isSpillingForced()) return kMostBlockRows;
+    return std::clamp<size_t>(pieceBytes(threads) / 2 / std::max<size_t>(widestBytes, 1), 1, kMostBlockRows);
+}
+
 std::shared_ptr<const void> reserveMemory(size_t bytes) {
     std::optional<MemoryGrant> grant = MemoryGrant::request(SpillKind::Other, 0, bytes);
     if (!grant && bytes > pieceBytes(1)) return nullptr;

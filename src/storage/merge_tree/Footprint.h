@@ -30,6 +30,9 @@ private:
 /// The positions of the stored columns that have these fields' names.
 std::vector<size_t> storedAmong(const TableLayout& layout, const Header& fields);
 
+/// How long a new part's blocks may be, if `threads` are each to encode one whose rows have `widestBytes`.
+size_t affordableBlockRows(size_t widestBytes, size_t threads);
+
 /// Leave to hold so many bytes, for as long as the result is kept. Null if they cannot be spared.
 std::shared_ptr<const void> reserveMemory(size_t bytes);
 

@@ -47,7 +47,7 @@ MergePlan planMerge(const TableLayout& layout, std::span<const PartPtr> wanted, 
     const Footprint all(wanted, storedAmong(layout, layout.columns));
     const Footprint carried(wanted, storedAmong(layout, columnsToMerge(layout)));
     const size_t widest = std::max(all.widestBytes(), layout.rule ? carried.rowBytes() : 1);
-    plan.mostBlockRows = std::clamp<size_t>(pieceBytes(1) / 2 / widest, 1, kMostBlockRows);
+    plan.mostBlockRows = affordableBlockRows(widest, 1);
     plan.roundBytes = std::min(kMostRoundBytes, pieceBytes(1) / 3);
     while (true) {
         size_t rows = 0;
