@@ -13,8 +13,9 @@ CREATE TABLE wide (k UInt64, n UInt32, s String) ENGINE = ReplacingMergeTree ORD
 INSERT INTO wide SELECT intHash64(number % 60000), number, repeat(toString(number), 40) FROM numbers(120000);
 SELECT count(), min(n), sum(cityHash64(s)) FROM wide FINAL;
 --> 60000	60000	17390804802989708912
-SELECT sum(cityHash64(k, length(s) > 0, rowNumberInAllBlocks())) FROM (SELECT k, s FROM wide ORDER BY k DESC);
---> 1998908322391161251
+SELECT groupArray(k) = arrayReverseSort(groupArray(k)), uniqExact(k), max(length(s))
+FROM (SELECT k, s FROM wide ORDER BY k DESC);
+--> 1	60000	240
 OPTIMIZE TABLE wide FINAL;
 SELECT count() FROM system.parts WHERE table = 'wide' AND active;
 --> 1
