@@ -50,8 +50,7 @@ size_t MemoryAccount::used() const {
 void MemoryAccount::charge(size_t bytes) {
     charged_.fetch_add(bytes, std::memory_order_relaxed);
     try {
-        if (this == process().get()) reconcileResidentMemory(bytes);
-        requireRoom();
+        requireRoom(bytes);
         if (parent_) parent_->charge(bytes);
     } catch (...) {
         charged_.fetch_sub(bytes, std::memory_order_relaxed);
@@ -63,15 +62,18 @@ void MemoryAccount::charge(size_t bytes) {
     }
 }
 
-void MemoryAccount::requireRoom() {
+void MemoryAccount::requireRoom(size_t bytes) {
     std::atomic<UInt64>& countdown = ledger_->chargesUntilFault;
     if (countdown.load(std::memory_order_relaxed) != 0 && countdown-- == 1) {
         fail(ErrorCode::MEMORY_LIMIT_EXCEEDED, "An allocation has failed, as fail_allocation_number asks");
     }
     const size_t most = limit_.load(std::memory_order_relaxed);
-    if (most == 0 || used() <= comfortableBytes(most)) return;
+    if (most == 0) return;
+    // What the allocator wastes makes operators spill, but fails a query only when there is a great deal of it.
+    const size_t tolerance = this == process().get() ? std::min(reconcileResidentMemory(bytes), most / 8) : 0;
+    if (used() <= comfortableBytes(most)) return;
     relieve(*this);
-    if (const size_t total = used(); total > most) {
+    if (const size_t total = used(); total > most + tolerance) {
         fail(ErrorCode::MEMORY_LIMIT_EXCEEDED,
              "Memory limit exceeded for {}: it would use {:.2f} MiB, and the maximum is {:.2f} MiB", owner_,
              static_cast<double>(total) / kMebibyte, static_cast<double>(most) / kMebibyte);

@@ -42,7 +42,7 @@ public:
     SpillLedger& ledger() const { return *ledger_; }
 
 private:
-    void requireRoom();
+    void requireRoom(size_t bytes);
 
     std::string owner_;
     std::shared_ptr<MemoryAccount> parent_;

@@ -37,6 +37,10 @@ private:
 struct Registry {
     std::mutex mutex;
     std::vector<Spillable*> spillables;
+    /// Only to be compared.
+    const MemoryAccount* hasTurn = nullptr;
+    std::chrono::steady_clock::time_point turnRenewed;
+
     /// The accounts that have large Spillables.
     std::atomic<size_t> competitors = 0;
     std::atomic<void (*)(size_t)> shrinkCache = nullptr;
@@ -295,6 +299,24 @@ bool hasRoomToDouble(size_t bytes) {
         if (at->limit() != 0 && fixedBytes(*at) + (5 * bytes / 2) > comfortableBytes(at->limit())) return false;
     }
     return true;
+}
+
+bool mustGiveWay() {
+    // A query that is silent for this long may be waiting for its client, or for another query.
+    constexpr auto kLongestSilence = 200ms;
+    Registry& all = registry();
+    if (all.competitors.load(std::memory_order_relaxed) < 2) return false;
+    const MemoryAccount& process = *MemoryAccount::process();
+    const MemoryAccount* query = MemoryAccount::current().get();
+    const size_t limit = process.limit();
+    if (limit == 0 || fixedBytes(process) <= comfortableBytes(limit) || query->ledger().largeSpillables == 0)
+        return false;
+    const auto now = std::chrono::steady_clock::now();
+    const std::scoped_lock lock(all.mutex);
+    if (all.hasTurn != query && now < all.turnRenewed + kLongestSilence) return true;
+    all.hasTurn = query;
+    all.turnRenewed = now;
+    return false;
 }
 
 bool isSpillingForced() { return MemoryAccount::current()->ledger().isForced; }

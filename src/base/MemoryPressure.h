@@ -107,6 +107,10 @@ size_t affordableThreads(size_t wanted);
 /// middle of that, so otherwise its owner should do so first.
 bool hasRoomToDouble(size_t bytes);
 
+/// For executors, between steps of work. While the process is short of memory that cannot be spilled, large queries
+/// take turns, so that one of them can end and free its share. Returns whether the current one should pause.
+bool mustGiveWay();
+
 /// Whether force_spilling is on. Spillable and MemoryGrant obey it by themselves.
 bool isSpillingForced();
 

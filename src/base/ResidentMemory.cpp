@@ -24,7 +24,7 @@ constexpr size_t kLeastVolume = 16 << 10;
 std::atomic<void (*)()> trimAllocator = nullptr;
 std::mutex reconciling;
 /// What has been added to the process's account.
-Int64 surcharge = 0;
+std::atomic<Int64> surcharge = 0;
 thread_local size_t volume = 0;
 
 /// The start of one of the kernel's files, or nothing if it cannot be read.
@@ -51,11 +51,12 @@ Int64 residentBytes() {
 
 void watchResidentMemory(void (*trim)()) { trimAllocator = trim; }
 
-void reconcileResidentMemory(size_t chargedBytes) {
+size_t reconcileResidentMemory(size_t chargedBytes) {
     MemoryAccount& account = *MemoryAccount::process();
     const size_t limit = account.limit();
     volume += std::max(chargedBytes, kLeastVolume);
-    if (limit == 0 || (volume < limit / kChecksPerLimit && account.used() <= limit) || !trimAllocator) return;
+    if (limit == 0 || (volume < limit / kChecksPerLimit && account.used() <= limit + (limit / 8)) || !trimAllocator)
+        return surcharge;
     volume = 0;
 
     const std::scoped_lock lock(reconciling);
@@ -67,7 +68,8 @@ void reconcileResidentMemory(size_t chargedBytes) {
         const Int64 accounted = static_cast<Int64>(account.used()) - surcharge;
         excess = std::max<Int64>(0, expected() - accounted - static_cast<Int64>(limit / 8));
     }
-    account.adjust(excess - std::exchange(surcharge, excess));
+    account.adjust(excess - surcharge.exchange(excess));
+    return excess;
 }
 
 size_t availableMemory() {

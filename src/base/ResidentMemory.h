@@ -12,7 +12,8 @@ void watchResidentMemory(void (*trim)());
 
 /// Called for each charge to the process's account. Now and then it reads the real size. If that is past the limit it
 /// trims, and what is still unexplained, beyond the eighth of the limit that the account keeps spare, counts as used.
-void reconcileResidentMemory(size_t chargedBytes);
+/// Returns how much it counts so.
+size_t reconcileResidentMemory(size_t chargedBytes);
 
 /// The machine's memory, or the lowest limit of the process's cgroup and those above it.
 size_t availableMemory();

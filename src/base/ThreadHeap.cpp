@@ -52,7 +52,10 @@ void preferSmallPages() {
 }
 
 void choosePagesFor(size_t bytes) {
-    if (ceiling && threadMemoryBalance() + static_cast<Int64>(bytes) > *ceiling) switchTo(mi_heap_main(), {});
+    if (!ceiling || threadMemoryBalance() + static_cast<Int64>(bytes) <= *ceiling) return;
+    // A small process cannot afford what huge pages waste on each of many threads.
+    const size_t limit = MemoryAccount::process()->limit();
+    if (limit == 0 || limit > kReservedBytes / 8) switchTo(mi_heap_main(), {});
 }
 
 #endif

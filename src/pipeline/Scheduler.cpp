@@ -2,6 +2,7 @@
 
 #include "base/Error.h"
 #include "base/MemoryAccount.h"
+#include "base/MemoryPressure.h"
 #include "base/ThreadPool.h"
 
 namespace millrace {
@@ -164,6 +165,10 @@ Processor* Scheduler::carry(Processor* task, const std::function<bool(Clock::tim
     Claims claims{.now = Clock::now()};
     const auto turnEnd = claims.now + kLongestCarry;
     while (true) {
+        if (mustGiveWay()) {
+            std::this_thread::sleep_for(kTimeSlice);
+            return task;
+        }
         if (task->status_ == Status::Ready) work(*task, claims);
         claims.downstream.push_back(task);
         prepareClaimed(claims);

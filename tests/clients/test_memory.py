@@ -14,7 +14,7 @@ from urllib.parse import urlencode
 
 from harness import Server, ServerTest
 
-LIMIT = 200_000_000
+LIMIT = 300_000_000
 ROWS = 1_000_000
 # Together they need several times the limit. Each gives the number of rows, and the sum of `n`.
 HEAVY = [

@@ -8,6 +8,7 @@
 #include "columns/BinaryForm.h"
 #include "columns/ColumnOperations.h"
 #include "columns/FlatSize.h"
+#include "columns/hash/IntegerKeys.h"
 #include "columns/hash/KeyTable.h"
 
 namespace millrace {
@@ -22,6 +23,15 @@ std::string_view spell(const Columns& keys, size_t row, PodVector<char>& bytes) 
     bytes.clear();
     for (const ColumnPtr& column : keys) ByteWriter(bytes).writeValue(*column, row);
     return {bytes.data(), bytes.size()};
+}
+
+/// Calls `visit` with each row of a column of words, and its distance above `least`.
+void forEachDistance(const ColumnPtr& column, Int64 least, auto visit) {
+    const ColumnPtr words = flatten(column);
+    dispatchWord(words->width(), [&]<class T>() {
+        for (size_t row = 0; row < words->size(); ++row)
+            visit(row, static_cast<UInt64>(words->values<T>()[row] - least));
+    });
 }
 
 std::vector<size_t> allPositions(size_t count) {
@@ -47,6 +57,12 @@ Columns SpilledKeySet::conform(Columns keys) const {
 
 void SpilledKeySet::insert(const Columns& keys, size_t rows) {
     Chunk chunk(conform(keys), rows);
+    if (const ColumnPtr words = keys.size() == 1 && rows != 0 ? flatten(chunk[0]) : nullptr;
+        words && holdsWords(*words)) {
+        const WordRange range = rangeOf(*words);
+        least_ = std::min(least_, range.least);
+        greatest_ = std::max(greatest_, static_cast<Int64>(range.least + range.span));
+    }
     rowsInserted_ += rows;
     bytesInserted_ += flatByteSize(chunk);
     writer_.add(std::move(chunk));
@@ -54,10 +70,24 @@ void SpilledKeySet::insert(const Columns& keys, size_t rows) {
 
 UInt64& SpilledKeySet::filterWord(UInt64 hash) const { return filter_[(UInt128{hash} * filter_.size()) >> 64]; }
 
+bool SpilledKeySet::finishAsBits() {
+    const size_t bytes = (static_cast<UInt64>(greatest_ - least_) / 8) + 1;
+    if (least_ > greatest_ || bytes > std::min(bytesInserted_, 2 * shareBytes(1))) return false;
+    bits_.resize(bytes, 0);
+    while (auto partition = partitions_.take([](const auto& /*partition*/) { return true; }, 1)) {
+        SpillReader reader(file_, std::move(partition->sides.front()));
+        while (const std::optional<Chunk> chunk = reader.next()) {
+            forEachDistance((*chunk)[0], least_, [&](size_t /*row*/, UInt64 at) { bits_[at / 8] |= 1 << (at % 8); });
+        }
+    }
+    return true;
+}
+
 void SpilledKeySet::finish(size_t threads) {
     constexpr size_t kKeysPerFilterWord = 6;
     constexpr size_t kSmallestPage = 1024;
     writer_.flush();
+    if (finishAsBits()) return;
     // The filter and the list of pages may each take a piece.
     const size_t piece = pieceBytes(1);
     filter_.resize(std::min((rowsInserted_ / kKeysPerFilterWord) + 1, piece / sizeof(UInt64)), 0);
@@ -109,7 +139,15 @@ void SpilledKeySet::writePages(const Columns& keys, size_t rows, size_t pageByte
 }
 
 PodVector<UInt8> SpilledKeySet::contains(const Columns& keys, size_t rows) const {
-    const Columns conformed = conform(keys);
+    if (bits_.empty()) return search(conform(keys), rows);
+    PodVector<UInt8> flags(rows);
+    forEachDistance(keys.front(), least_, [&](size_t row, UInt64 at) {
+        flags[row] = at / 8 < bits_.size() ? (bits_[at / 8] >> (at % 8)) & 1 : 0;
+    });
+    return flags;
+}
+
+PodVector<UInt8> SpilledKeySet::search(const Columns& conformed, size_t rows) const {
     const PodVector<UInt64> hashes = hashRows(conformed, rows);
     PodVector<UInt32> candidates;
     for (UInt32 row = 0; row < rows; ++row) {

@@ -38,6 +38,8 @@ SELECT count() FROM (SELECT DISTINCT intDiv(number, 5000) FROM system.numbers LI
 
 SELECT count(), sum(number) FROM numbers(300000) WHERE intHash64(number) IN (SELECT intHash64(number * 7) FROM numbers(1200000));
 --> 42858	6428678571
+SELECT count() FROM numbers(3000000) WHERE toInt32(number) - 2000000 IN (SELECT toInt32(number) * 2 - 1500000 FROM numbers(1200000));
+--> 1200000
 SELECT count() FROM numbers(100000) WHERE (toString(number), nullIf(number % 5, 0)) NOT IN (SELECT toString(number * 2), nullIf(number % 5, 0) FROM numbers(500000)) SETTINGS transform_null_in = 1;
 --> 90000
 SELECT count(), sum(number) FROM (SELECT number FROM numbers(700000) EXCEPT SELECT number * 3 FROM numbers(500000));
