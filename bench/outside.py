@@ -2,18 +2,20 @@
 """Times reading a million rows from each kind of outside table, beside ClickHouse. All servers are on loopback."""
 
 import re
+import sqlite3
 import sys
 import tempfile
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, closing, contextmanager
 from dataclasses import replace
 from pathlib import Path
 
 from engines import Engine, argument_parser, engines, print_mean, print_ratio
-from servers import Minio, WebServer
+from servers import ClickHouse, MariaDb, Minio, Postgres, WebServer
 
 RUNS = 4
 STRUCTURE = "id UInt64, day Date, price Float64, city String, note String"
+SQL_TABLE = "CREATE TABLE sample (id bigint, day date, price double precision, city text, note text)"
 CHECKSUM = "SELECT count(), sum(id), max(day), round(sum(price)), uniqExact(city), sum(length(note)) FROM {}"
 FILES = {"csv": "CSVWithNames", "jsonl": "JSONEachRow", "parquet": "Parquet"}
 
@@ -65,7 +67,36 @@ def executable(millrace: Engine, rows: str) -> Iterator[dict[str, str]]:
     yield {"TabSeparated": f"executable('./rows.sh', TabSeparated, '{STRUCTURE}')"}
 
 
-SOURCES: dict[str, Source] = {"url": url, "s3": s3, "executable": executable}
+@contextmanager
+def sqlite(millrace: Engine, rows: str) -> Iterator[dict[str, str]]:
+    with closing(sqlite3.connect(millrace.data / "rows.db")) as database:
+        database.execute(SQL_TABLE)
+    table = f"sqlite('{millrace.data}/rows.db', 'sample')"
+    fill(millrace, [table], rows)
+    yield {"table": table}
+
+
+def in_server(kind: type[Postgres | MariaDb | ClickHouse], function: str, definition: str) -> Source:
+    @contextmanager
+    def source(millrace: Engine, rows: str) -> Iterator[dict[str, str]]:
+        with kind(millrace.data) as server:
+            server.sql(definition)
+            table = f"{function}({server.login('sample')})"
+            fill(millrace, [table], rows)
+            yield {"table": table}
+
+    return source
+
+
+SOURCES: dict[str, Source] = {
+    "url": url,
+    "s3": s3,
+    "executable": executable,
+    "sqlite": sqlite,
+    "postgresql": in_server(Postgres, "postgresql", SQL_TABLE),
+    "mysql": in_server(MariaDb, "mysql", SQL_TABLE),
+    "remote": in_server(ClickHouse, "remote", f"CREATE TABLE sample ({STRUCTURE}) ENGINE = MergeTree() ORDER BY id"),
+}
 
 
 def main() -> int:

@@ -13,14 +13,14 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[1]
 ENVIRONMENT = Path(os.environ["CONDA_PREFIX"]).resolve()
 # What the libraries read, by way of src/base/Installation.h.
-DATA = ["share/zoneinfo", "share/terminfo", "ssl/cacert.pem"]
+DATA = ["share/zoneinfo", "share/terminfo", "ssl/cacert.pem", "lib/mariadb/plugin"]
 
 
-def libraries_needed(build: Path) -> set[str]:
-    """Those of the environment, by their paths within it. The system gives only the C library."""
+def libraries_needed(build: Path) -> set[Path]:
+    """Those of the environment. The system gives only the C library."""
     binaries = [build / "bin/millrace", *build.glob("lib/**/*.so")]
     found = map(Path, re.findall(r"=> (/\S+)", subprocess.check_output(["ldd", *binaries], text=True)))
-    return {f"lib/{path.name}" for path in found if path.resolve().is_relative_to(ENVIRONMENT)}
+    return {path for path in found if path.resolve().is_relative_to(ENVIRONMENT)}
 
 
 def copy_licenses(shipped: list[str], folder: Path) -> None:
@@ -51,11 +51,14 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         prefix = Path(scratch)
         subprocess.run(["cmake", "--install", build, "--strip", "--prefix", prefix], check=True, stdout=subprocess.PIPE)
-        shipped = [*libraries_needed(build), *DATA]
-        for name in shipped:
+        libraries = libraries_needed(build)
+        for library in libraries:
+            shutil.copy(library, prefix / "lib")
+        for name in DATA:
             (prefix / name).parent.mkdir(parents=True, exist_ok=True)
             copy = shutil.copytree if (ENVIRONMENT / name).is_dir() else shutil.copy
             copy(ENVIRONMENT / name, prefix / name)
+        shipped = [*DATA, *(str(library.resolve().relative_to(ENVIRONMENT)) for library in libraries)]
         copy_licenses(shipped, prefix / "share/doc/millrace/licenses")
         prefix.chmod(0o755)
         with tarfile.open(archive, "w:gz", compresslevel=6) as output:

@@ -6,6 +6,9 @@
 
 #include "millrace/Data.h"
 
+/// Defined by Arrow's C stream interface.
+struct ArrowArrayStream;
+
 namespace millrace::api {
 
 /// The values of a statement's `{name:Type}` placeholders, as text. A value is never read as SQL.
@@ -17,6 +20,8 @@ public:
     Schema schema() const;
     /// The next chunk, which has rows, or nothing at the end.
     std::optional<Chunk> next();
+    /// Hands the remaining rows over to an Arrow C stream, which the caller must release.
+    void exportTo(ArrowArrayStream& stream) &&;
 
     struct State;
     explicit Result(std::shared_ptr<State> state) : state_(std::move(state)) {}

@@ -7,6 +7,7 @@
 
 #include "base/Blocking.h"
 #include "base/Cancellation.h"
+#include "base/Installation.h"
 #include "storage/file/PartitionPaths.h"
 #include "storage/outside/Addresses.h"
 #include "storage/outside/Async.h"
@@ -17,11 +18,6 @@ namespace {
 
 using Clock = std::chrono::steady_clock;
 using std::chrono::milliseconds;
-
-[[noreturn]] void refuseMetadataAddress(std::string_view host) {
-    fail(ErrorCode::UNACCEPTABLE_URL, "{} is where a cloud keeps a machine's credentials, and is never contacted",
-         host);
-}
 
 /// A multi handle, which keeps its connections open for the next transfer that borrows it.
 class Connections {
@@ -179,8 +175,7 @@ private:
         set(CURLOPT_ERRORBUFFER, reason_.data());
         set(CURLOPT_OPENSOCKETFUNCTION, &openSocket);
         set(CURLOPT_OPENSOCKETDATA, this);
-        // NOLINTNEXTLINE(concurrency-mt-unsafe): nothing changes the environment.
-        if (const char* authorities = std::getenv("SSL_CERT_FILE")) set(CURLOPT_CAINFO, authorities);
+        set(CURLOPT_CAINFO, certificateAuthorities().c_str());
     }
 
     void configureRequest() {

@@ -106,9 +106,7 @@ public:
 
     void startTls(const ServerAddress& server) {
         asio::ssl::context context(asio::ssl::context::tls_client);
-        const char* chosen = secure_getenv("SSL_CERT_FILE");
-        const std::string usual = chosen != nullptr ? chosen : (dependencyFolder() / "ssl/cacert.pem").string();
-        context.load_verify_file(server.authorityFile.empty() ? usual : server.authorityFile);
+        context.load_verify_file(server.authorityFile.empty() ? certificateAuthorities() : server.authorityFile);
         if (server.checksCertificate) context.set_verify_mode(asio::ssl::verify_peer);
         SSL* session = tls_.emplace(socket_, context).native_handle();
         SSL_set1_host(session, server.host.c_str());

@@ -25,4 +25,9 @@ const std::filesystem::path& dependencyFolder() {
     return folder;
 }
 
+std::string certificateAuthorities() {
+    const char* chosen = secure_getenv("SSL_CERT_FILE");
+    return chosen != nullptr ? chosen : (dependencyFolder() / "ssl/cacert.pem").string();
+}
+
 }  // namespace millrace

@@ -11,4 +11,7 @@ const std::filesystem::path& installationFolder();
 /// conda environment, or an unpacked archive. The paths that those libraries were built with hold only in the first.
 const std::filesystem::path& dependencyFolder();
 
+/// The file of certificate authorities that TLS clients trust: $SSL_CERT_FILE, or else that folder's.
+std::string certificateAuthorities();
+
 }  // namespace millrace

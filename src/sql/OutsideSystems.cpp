@@ -13,6 +13,11 @@ constexpr auto kSystems = std::to_array<OutsideSystem>({
     {"url", "URL", privilege::kUrl, "http", "kUrlTable", None},
     {"s3", "S3", privilege::kS3, "http", "kS3Table", S3Keys},
     {"executable", "Executable", privilege::kExecutable, "executable", "kExecutableTable", None},
+    {"sqlite", "SQLite", privilege::kSqlite, "sqlite", "kSqliteTable", None},
+    {"postgresql", "PostgreSQL", privilege::kPostgres, "postgresql", "kPostgresqlTable", Password},
+    {"mysql", "MySQL", privilege::kMysql, "mysql", "kMysqlTable", Password},
+    {"remote", "", privilege::kRemote, "remote", "kRemoteTable", Password},
+    {"remoteSecure", "", privilege::kRemote, "remote", "kRemoteTable", Password},
 });
 
 }  // namespace

@@ -79,8 +79,8 @@ class OutsideTest(ServerTest):
         for sql in allowed:
             self.query(sql, user="guest")
 
-    def assert_hides_secrets(self, function: str, engine: str) -> None:
-        self.query(f"CREATE OR REPLACE TABLE hidden ENGINE = {engine}")
+    def assert_hides_secrets(self, function: str, engine: str | None) -> None:
+        self.query("CREATE OR REPLACE TABLE hidden " + (f"ENGINE = {engine}" if engine else f"AS {function}"))
         self.query(f"CREATE OR REPLACE VIEW hiding AS SELECT (SELECT count() FROM {function})")
         self.assert_fails(f"SELECT * FORM {function}", "SYNTAX_ERROR")
         self.assert_fails(f"SELECT absent FROM {function}", "UNKNOWN_IDENTIFIER")

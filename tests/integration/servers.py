@@ -2,6 +2,7 @@
 
 import os
 import re
+import signal
 import socket
 import subprocess
 import threading
@@ -97,6 +98,95 @@ class Minio(Daemon):
     def place(self, key: str) -> str:
         """The arguments that name an object, with credentials."""
         return f"'{self.endpoint}/bucket/{key}', '{self.KEY}', '{self.SECRET}'"
+
+
+class Database(Daemon):
+    """A SQL server that has a user and a database named `tester`. `login` is the arguments that reach a table."""
+
+    PASSWORD = "hush-password"
+    port: int
+    client: Sequence[str | Path]
+
+    def sql(self, text: str) -> str:
+        """Runs statements with the server's own client."""
+        environment = {**os.environ, "PGPASSWORD": self.PASSWORD}
+        result = subprocess.run(self.client, input=text, capture_output=True, text=True, env=environment, check=False)
+        if result.returncode:
+            raise RuntimeError(result.stderr)
+        return result.stdout
+
+    def answers(self) -> bool:
+        with suppress(RuntimeError):
+            return bool(self.sql("SELECT 1"))
+        return False
+
+    def login(self, table: str, password: str = PASSWORD) -> str:
+        return f"'{LOOPBACK}:{self.port}', 'tester', '{table}', 'tester', '{password}'"
+
+
+class Postgres(Database):
+    def __init__(self, folder: Path) -> None:
+        (self.port,) = free_ports(1)
+        # PostgreSQL refuses to run as root, so root runs it under another id in a namespace of its own.
+        as_user = ["unshare", "--map-user=1", "--map-group=1"] if os.geteuid() == 0 else []
+        data = f"{folder}/postgres"
+        (folder / "password").write_text(self.PASSWORD)
+        flags = ["--username=tester", f"--pwfile={folder}/password", "--auth=scram-sha-256", "--encoding=UTF8"]
+        initdb = [*as_user, str(TEST_PROGRAMS / "initdb"), "-D", data, *flags, "--no-locale", "--no-sync"]
+        subprocess.run(initdb, check=True, capture_output=True)
+        postgres = [*as_user, str(TEST_PROGRAMS / "postgres")]
+        alone = [*postgres, "--single", "-F", "-D", data, "postgres"]
+        subprocess.run(alone, input=b"CREATE DATABASE tester", check=True, capture_output=True)
+        self.client = [TEST_PROGRAMS / "psql", f"--host={LOOPBACK}", f"--port={self.port}", "--username=tester"]
+        self.client += ["--no-psqlrc", "--quiet", "--tuples-only", "--no-align", "--set=ON_ERROR_STOP=1"]
+        options = ["-h", LOOPBACK, "-p", str(self.port), "-k", "", "-F", "--TimeZone=Asia/Tokyo", "--DateStyle=German"]
+        super().__init__([*postgres, "-D", data, *options], folder / "postgres.log", self.answers)
+
+    def kill(self) -> None:
+        """Each connection has a process of its own, which this ends too."""
+        self.process.send_signal(signal.SIGQUIT)
+        self.process.wait()
+
+
+class MariaDb(Database):
+    def __init__(self, folder: Path) -> None:
+        (self.port,) = free_ports(1)
+        options = ["--no-defaults", f"--datadir={folder}/mariadb", "--innodb-log-file-size=16M", "--skip-name-resolve"]
+        options += ["--user=root"] if os.geteuid() == 0 else []
+        subprocess.run(["mariadb-install-db", *options, "--skip-test-db"], check=True, capture_output=True)
+        (folder / "first.sql").write_text(
+            "CREATE DATABASE IF NOT EXISTS tester CHARACTER SET utf8mb4;\n"
+            f"GRANT ALL ON *.* TO tester@'%' IDENTIFIED BY '{self.PASSWORD}';\n"
+        )
+        self.client = ["mariadb", "--no-defaults", f"--host={LOOPBACK}", f"--port={self.port}", "--user=tester"]
+        self.client += [f"--password={self.PASSWORD}", "--default-character-set=utf8mb4", "-sN", "tester"]
+        options += [f"--bind-address={LOOPBACK}", f"--port={self.port}", f"--socket={folder}/socket"]
+        options += [f"--init-file={folder}/first.sql", "--default-time-zone=+09:00"]
+        super().__init__(["/usr/sbin/mariadbd", *options], folder / "mariadb.log", self.answers)
+
+
+class ClickHouse(Database):
+    """Debian's server, with its defaults but for the addresses, the folders and the users."""
+
+    def __init__(self, folder: Path) -> None:
+        self.port, self.http_port = free_ports(2)
+        home = folder / "clickhouse"
+        (home / "metadata/tester").mkdir(parents=True)
+        (home / "config.xml").write_text(f"""<yandex>
+            <logger><level>warning</level><console>1</console></logger>
+            <listen_host>{LOOPBACK}</listen_host><http_port>{self.http_port}</http_port><tcp_port>{self.port}</tcp_port>
+            <path>{home}/</path><users_config>users.xml</users_config>
+            <max_connections>4096</max_connections><keep_alive_timeout>3</keep_alive_timeout>
+            <max_concurrent_queries>100</max_concurrent_queries><mark_cache_size>5368709120</mark_cache_size>
+            </yandex>""")
+        rest = f"<networks><ip>{LOOPBACK}</ip></networks><profile>default</profile><quota>default</quota>"
+        (home / "users.xml").write_text(f"""<yandex>
+            <profiles><default/></profiles><quotas><default/></quotas>
+            <users><default><password/>{rest}</default><tester><password>{self.PASSWORD}</password>{rest}</tester></users>
+            </yandex>""")
+        self.client = ["clickhouse-client", f"--host={LOOPBACK}", f"--port={self.port}", "--database=tester", "-n"]
+        command = ["/usr/sbin/clickhouse-server", f"--config-file={home}/config.xml"]
+        super().__init__(command, folder / "clickhouse.log", self.answers)
 
 
 @dataclass

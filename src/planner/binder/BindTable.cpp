@@ -7,6 +7,7 @@
 #include "planner/steps/ReadStep.h"
 #include "sql/Building.h"
 #include "sql/Parser.h"
+#include "sql/Printer.h"
 #include "storage/outside/OutsideTable.h"
 
 namespace millrace::binder {
@@ -283,6 +284,10 @@ Exprs bindTableArguments(const ast::Expression& call, FunctionContext& context, 
         } else if (argument->is(Kind::Subquery) && !arguments.empty() &&
                    absl::EqualsIgnoreCase(call.text, "executable")) {
             arguments.push_back(wholeResult(*argument->query, block));
+        } else if (arguments.size() == 1 && absl::StartsWithIgnoreCase(call.text, "remote") &&
+                   argument->is(Kind::Call) && std::ranges::contains(TableFunction::names(), argument->text)) {
+            const ast::ExpressionPtr sql = ast::makeLiteral(Kind::String, ast::toSql(*argument));
+            arguments.push_back(bindConstant(makeNamedArgument("function", sql), block.scope, "A table function"));
         } else if (argument->is(Kind::Identifier) && !tryBindName(argument->names, block.scope)) {
             arguments.push_back(makeConstant(TypeId::String, joinPath(argument->names)));
         } else {

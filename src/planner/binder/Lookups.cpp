@@ -5,10 +5,12 @@
 #include "planner/steps/ConstantStep.h"
 #include "sql/Building.h"
 #include "sql/Lexer.h"
+#include "sql/OutsideSystems.h"
 #include "sql/Parser.h"
 #include "sql/Printer.h"
 #include "sql/Statement.h"
 #include "storage/engines/DerivedTable.h"
+#include "storage/outside/OutsideTable.h"
 #include "types/CommonType.h"
 
 namespace millrace::binder {
@@ -70,21 +72,34 @@ private:
         for (const auto& [name, value] : choice.options) {
             if (name != key) continue;
             if (value->is(Kind::Identifier)) return joinPath(value->names);
-            const ExprPtr text = castTo(bindConstant(value, block_.scope, key), TypeId::String, block_.context());
-            return text->value().string();
+            return castTo(bindConstant(value, block_.scope, key), TypeId::String, block_.context())->value().string();
         }
         return {};
     }
 
+    static ast::ExpressionPtr text(std::string value) { return ast::makeLiteral(Kind::String, std::move(value)); }
+
+    /// The table function for a source in another database, whose options are its named arguments.
+    ast::ExpressionPtr outsideCall(const ast::DictionaryDefinition::Choice& source, const OutsideSystem& system) {
+        ast::Expressions arguments;
+        for (const auto& [name, value] : source.options) {
+            if (name == "WHERE") continue;
+            const std::string key = name == "DB" || name == "PATH" ? "database" : absl::AsciiStrToLower(name);
+            arguments.push_back(makeNamedArgument(key, text(option(source, name))));
+        }
+        return ast::makeCall(std::string(system.function), std::move(arguments));
+    }
+
     ast::QueryPtr sourceQuery() {
         const ast::DictionaryDefinition::Choice& source = definition_.dictionary->source;
+        if (const OutsideSystem* system = findOutsideSystem(source.name))
+            return selectAttributes({.function = outsideCall(source, *system)});
         if (source.name == "FILE") {
             std::string structure;
             for (const ast::ColumnDefinition& column : definition_.columns) {
                 structure += fmt::format("{}{} {}", structure.empty() ? "" : ", ", quoteIfNeeded(column.name),
                                          ast::toSql(*column.type));
             }
-            const auto text = [](std::string value) { return ast::makeLiteral(Kind::String, std::move(value)); };
             return ast::selectAllFrom(
                 {.function = ast::makeCall(
                      "file", {text(option(source, "PATH")), text(option(source, "FORMAT")), text(structure)})});
@@ -94,20 +109,23 @@ private:
             Value(host) != call("hostName", {})->value()) {
             fail(ErrorCode::NOT_IMPLEMENTED, "A dictionary reads this database, and cannot read host {}", quote(host));
         }
-        if (const std::string text = option(source, "QUERY"); !text.empty()) {
-            const auto statement = parseStatement(text);
+        if (const std::string sql = option(source, "QUERY"); !sql.empty()) {
+            const auto statement = parseStatement(sql);
             const auto* select = std::get_if<ast::SelectStatement>(&statement->body);
             if (select == nullptr) fail(ErrorCode::BAD_ARGUMENTS, "The QUERY of a dictionary must be a SELECT");
             return select->query;
         }
-        const auto query =
-            ast::selectAllFrom({.name = {.database = option(source, "DB"), .table = option(source, "TABLE")}});
+        return selectAttributes({.name = {.database = option(source, "DB"), .table = option(source, "TABLE")}});
+    }
+
+    ast::QueryPtr selectAttributes(ast::TableSource table) {
+        const auto query = ast::selectAllFrom(std::move(table));
         query->select.columns.clear();
         for (const ast::ColumnDefinition& column : definition_.columns) {
             query->select.columns.push_back(column.sourceExpression ? column.sourceExpression
                                                                     : ast::makeIdentifier(column.name));
         }
-        if (const std::string where = option(source, "WHERE"); !where.empty())
+        if (const std::string where = option(definition_.dictionary->source, "WHERE"); !where.empty())
             query->select.where = parseExpression(where);
         return query;
     }

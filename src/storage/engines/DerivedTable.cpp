@@ -21,8 +21,11 @@ TablePtr makeDictionary(EngineArguments arguments) {
     if (!dictionary) return makeDerived(arguments, 1, "name");
 
     const std::string& source = dictionary->source.name;
-    if (source != "CLICKHOUSE" && source != "FILE" && source != "NULL") {
-        fail(ErrorCode::NOT_IMPLEMENTED, "The SOURCE of a dictionary is CLICKHOUSE, FILE or NULL, not {}", source);
+    static constexpr auto kSources =
+        std::to_array<std::string_view>({"CLICKHOUSE", "FILE", "MYSQL", "NULL", "POSTGRESQL", "SQLITE"});
+    if (!std::ranges::contains(kSources, source)) {
+        fail(ErrorCode::NOT_IMPLEMENTED, "The SOURCE of a dictionary is one of {}, not {}", fmt::join(kSources, ", "),
+             source);
     }
     std::string_view layout = dictionary->layout.name;
     if (layout.starts_with("COMPLEX_KEY_")) layout.remove_prefix(std::string_view("COMPLEX_KEY_").size());

@@ -3,6 +3,8 @@
 #include <absl/strings/match.h>
 #include <arpa/inet.h>
 
+#include "base/Error.h"
+
 namespace millrace {
 
 bool isMetadataAddress(const std::string& host) {
@@ -23,6 +25,11 @@ bool isMetadataAddress(const std::string& host) {
         return absl::StartsWithIgnoreCase(host, "metadata.google.internal");
     }
     return std::ranges::any_of(kIpv4Prefixes, begins);
+}
+
+void refuseMetadataAddress(std::string_view host) {
+    fail(ErrorCode::UNACCEPTABLE_URL, "{} is where a cloud keeps a machine's credentials, and is never contacted",
+         host);
 }
 
 }  // namespace millrace

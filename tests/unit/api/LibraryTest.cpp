@@ -1,5 +1,6 @@
 #include <gmock/gmock.h>
 
+#include "api/ArrowStreamAbi.h"
 #include "millrace/Function.h"
 #include "millrace/Pipeline.h"
 
@@ -54,6 +55,25 @@ TEST_F(Library, GivesTypedColumns) {
     EXPECT_FALSE(result.next());
     EXPECT_FALSE(result.next());
     EXPECT_EQ(errorOf([&] { connection.query("SELECT {text:String}"); }), "UNKNOWN_QUERY_PARAMETER");
+}
+
+TEST_F(Library, GivesAnArrowStream) {
+    ArrowHandle<ArrowArrayStream> stream;
+    connection.query("SELECT toInt32(number + 5) FROM numbers(2)").exportTo(stream);
+    ArrowHandle<ArrowSchema> schema;
+    ASSERT_EQ(stream.get_schema(&stream, &schema), 0);
+    EXPECT_STREQ(schema.children[0]->format, "i");
+    ArrowHandle<ArrowArray> batch;
+    ASSERT_EQ(stream.get_next(&stream, &batch), 0);
+    EXPECT_THAT(std::span(static_cast<const Int32*>(batch.children[0]->buffers[1]), batch.length), ElementsAre(5, 6));
+    ArrowHandle<ArrowArray> end;
+    ASSERT_EQ(stream.get_next(&stream, &end), 0);
+    EXPECT_EQ(end.release, nullptr);
+
+    ArrowHandle<ArrowArrayStream> failing;
+    connection.query("SELECT throwIf(number = 1) FROM numbers(2)").exportTo(failing);
+    EXPECT_EQ(failing.get_next(&failing, &end), EIO);
+    EXPECT_THAT(failing.get_last_error(&failing), testing::HasSubstr("FUNCTION_THROW_IF"));
 }
 
 TEST_F(Library, InsertsAllOrNothing) {

@@ -1,0 +1,5 @@
+include(${PROJECT_SOURCE_DIR}/cmake/Module.cmake)
+find_library(MARIADB_LIBRARY mariadb PATH_SUFFIXES mariadb REQUIRED)
+millrace_add_module(mysql ${MARIADB_LIBRARY})
+cmake_path(GET MARIADB_LIBRARY PARENT_PATH folder)
+set_target_properties(mysql_module PROPERTIES INSTALL_RPATH ${folder})

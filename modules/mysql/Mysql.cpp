@@ -1,0 +1,248 @@
+// mysql() and the MySQL engine, for MariaDB too.
+
+#include <absl/strings/numbers.h>
+#include <absl/strings/str_replace.h>
+#include <absl/strings/str_split.h>
+#include <mariadb/errmsg.h>
+#include <mariadb/mysql.h>
+#include <mariadb/mysqld_error.h>
+#include <poll.h>
+
+#include "base/Installation.h"
+#include "storage/outside/ForeignTable.h"
+#include "storage/outside/ForeignText.h"
+
+namespace millrace {
+namespace {
+
+/// Instants are spelled in UTC, a value that does not fit is refused, and a slow reader is not cut off.
+constexpr std::string_view kSessionSettings =
+    "SET time_zone = '+00:00', sql_mode = 'STRICT_ALL_TABLES', net_write_timeout = 86400";
+
+/// `declaration` is as in `decimal(9,2) unsigned`. `collation` is empty for numbers and bytes.
+ForeignColumn columnOf(std::string_view declaration, std::string_view collation, const std::string& quotedName) {
+    using enum ForeignColumn::Comparisons;
+    const std::vector<std::string_view> words = absl::StrSplit(declaration, absl::ByAnyChar("(,) "), absl::SkipEmpty());
+    const std::string_view type = words.empty() ? "" : words[0];
+    const auto number = [&](size_t position) {
+        unsigned value = 0;
+        return position < words.size() && absl::SimpleAtoi(words[position], &value) ? value : 0;
+    };
+    constexpr std::array<std::pair<std::string_view, size_t>, 5> kIntegers{
+        {{"tinyint", 1}, {"smallint", 2}, {"mediumint", 4}, {"int", 4}, {"bigint", 8}}};
+    for (const auto& [name, bytes] : kIntegers) {
+        if (type == name)
+            return {.type = DataType::integer(!declaration.contains("unsigned"), bytes), .comparisons = All};
+    }
+    if (type == "year") return {.type = TypeId::UInt16};
+    if (type == "bit") return {.type = TypeId::UInt64, .selected = quotedName + " + 0"};
+    // A FLOAT itself is sent with only six digits.
+    if (type == "float") return {.type = TypeId::Float32, .selected = quotedName + " + 0e0"};
+    if (type == "double") return {.type = TypeId::Float64};
+    if (type == "decimal" && number(1) <= DataType::kMaxDecimalDigits)
+        return {.type = DataType::decimal(number(1), number(2)), .comparisons = All};
+    if (type == "date") return {.type = TypeId::Date32, .comparisons = All};
+    if (type == "datetime") return {.type = DataType::dateTime64(number(1)), .comparisons = All};
+    if (type == "timestamp") {
+        const DataType instant = number(1) == 0 ? TypeId::DateTime : DataType::dateTime64(number(1));
+        return {.type = instant, .comparisons = All, .isUtc = true};
+    }
+    if (type == "binary" && number(1) != 0) return {.type = DataType::fixedString(number(1)), .typeThere = "binary"};
+    if (type == "varbinary" || type.ends_with("blob")) return {.type = TypeId::String, .typeThere = "binary"};
+    if (type == "char" || type == "varchar" || type.ends_with("text"))
+        return {.type = TypeId::String, .comparisons = collation.starts_with("utf8mb4") ? Equality : AsciiEquality};
+    return {.type = TypeId::String};
+}
+
+/// What goes before and after the rows of an insert.
+struct InsertWords {
+    std::string verb;
+    std::string ending;
+};
+
+class MysqlSession final : public ForeignSession {
+public:
+    MysqlSession(ForeignLogin login, InsertWords words, Settings settings)
+        : login_(std::move(login)), words_(std::move(words)), settings_(std::move(settings)) {
+        connect();
+        run(kSessionSettings);
+    }
+    MysqlSession(const MysqlSession&) = delete;
+    MysqlSession& operator=(const MysqlSession&) = delete;
+
+    /// Closing the socket first keeps the library from reading the rest of a result.
+    ~MysqlSession() override {
+        if (result_ || isWaiting_) mariadb_cancel(connection_.get());
+    }
+
+    ForeignColumns describe() override {
+        run("SHOW FULL COLUMNS FROM " + table(), 4);
+        ForeignColumns columns;
+        while (const MYSQL_ROW row = nextRow()) {
+            const auto field = [&](size_t position) { return std::string_view(row[position] ?: ""); };
+            ForeignColumn& column = columns.emplace_back(columnOf(field(1), field(2), quoteName(field(0))));
+            column.name = field(0);
+            column.type = column.type.nullable(field(3) == "YES");
+        }
+        return columns;
+    }
+
+    std::string table() override { return quoteName(login_.table); }
+
+    /// The library has no function for this. Within backquotes, only they are special.
+    std::string quoteName(std::string_view name) override {
+        return fmt::format("`{}`", absl::StrReplaceAll(name, {{"`", "``"}}));
+    }
+
+    std::string quoteValue(std::string_view text, const ForeignColumn& column) override {
+        std::string escaped((2 * text.size()) + 1, '\0');
+        escaped.resize(mysql_real_escape_string(connection_.get(), escaped.data(), text.data(), text.size()));
+        // A decimal is compared with a string as a float.
+        if (column.declared.isDecimal()) return escaped;
+        return fmt::format("{}'{}'", column.typeThere == "binary" ? "_binary" : "", escaped);
+    }
+
+    ChunkGenerator select(const std::string& sql, const ForeignColumns& columns) override {
+        run(sql, columns.size());
+        return [this, rows = ForeignRows(columns, settings_)]() mutable {
+            while (const MYSQL_ROW row = nextRow()) {
+                const unsigned long* lengths = mysql_fetch_lengths(result_.get());
+                for (size_t i = 0; i < rows.width(); ++i)
+                    row[i] == nullptr ? rows.addNull(i) : rows.add(i, {row[i], lengths[i]});
+                if (!rows.endRow()) break;
+            }
+            return rows.takeChunk();
+        };
+    }
+
+    std::function<void(const Chunk&)> beginInsert(const std::string& target, const ForeignColumns& columns) override {
+        run("START TRANSACTION");
+        std::vector<ValueWriter> writers;
+        for (const ForeignColumn& column : columns) writers.push_back(foreignWriter(column, settings_));
+        return [=, this](const Chunk& chunk) {
+            constexpr size_t kStatementBytes = 512 << 10;
+            std::string values;
+            PodVector<char> text;
+            for (size_t row = 0; row < chunk.rows(); ++row) {
+                values += values.empty() ? "(" : ",(";
+                for (size_t i = 0; i < columns.size(); ++i) {
+                    text.clear();
+                    writers[i].write(*chunk[i], row, text);
+                    const std::string_view value(text.data(), text.size());
+                    if (chunk[i]->isNullAt(row)) {
+                        values += "NULL";
+                    } else {
+                        values += columns[i].declared.isInteger() ? std::string(value) : quoteValue(value, columns[i]);
+                    }
+                    values += i + 1 == columns.size() ? ')' : ',';
+                }
+                if (values.size() >= kStatementBytes || row + 1 == chunk.rows())
+                    run(fmt::format("{} INTO {} VALUES {}{}", words_.verb, target, std::exchange(values, {}),
+                                    words_.ending));
+            }
+        };
+    }
+
+    void commit() override { run("COMMIT"); }
+
+private:
+    void connect() {
+        MYSQL* mysql = connection_.get();
+        if (mysql == nullptr) throw std::bad_alloc();
+        const my_bool yes = 1;
+        const my_bool no = 0;
+        const unsigned never = 0;
+        // "localhost" would otherwise mean a local socket, which trusts the owner of the process.
+        const unsigned protocol = MYSQL_PROTOCOL_TCP;
+        mysql_optionsv(mysql, MYSQL_OPT_PROTOCOL, &protocol);
+        mysql_optionsv(mysql, MYSQL_OPT_NONBLOCK, nullptr);
+        mysql_optionsv(mysql, MYSQL_OPT_LOCAL_INFILE, &never);
+        mysql_optionsv(mysql, MYSQL_SET_CHARSET_NAME, "utf8mb4");
+        mysql_optionsv(mysql, MYSQL_PLUGIN_DIR, (dependencyFolder() / "lib/mariadb/plugin").c_str());
+        mysql_optionsv(mysql, MARIADB_OPT_RESTRICTED_AUTH,
+                       "mysql_native_password,caching_sha2_password,sha256_password,client_ed25519,parsec");
+        // Together: TLS wherever the server offers it.
+        mysql_optionsv(mysql, MYSQL_OPT_SSL_ENFORCE, &yes);
+        mysql_optionsv(mysql, MYSQL_OPT_SSL_VERIFY_SERVER_CERT, &no);
+        MYSQL* connected = nullptr;
+        int waits = mysql_real_connect_start(&connected, mysql, login_.host.c_str(), login_.user.c_str(),
+                                             login_.password.c_str(), login_.database.c_str(), std::stoi(login_.port),
+                                             nullptr, 0);
+        while (waits != 0) waits = mysql_real_connect_cont(&connected, mysql, await(waits, login_.connectTimeout));
+        check();
+    }
+
+    /// Waits as the library asks, and returns what to tell it.
+    int await(int waits, std::chrono::seconds timeout) {
+        isWaiting_ = true;
+        const short events =
+            ((waits & MYSQL_WAIT_READ) != 0 ? POLLIN : 0) | ((waits & MYSQL_WAIT_WRITE) != 0 ? POLLOUT : 0);
+        if (awaitDescriptor(mysql_get_socket(connection_.get()), events, timeout) == 0)
+            failWith(ErrorCode::SOCKET_TIMEOUT, fmt::format("no answer in {} s", timeout.count()));
+        isWaiting_ = false;
+        return waits & (MYSQL_WAIT_READ | MYSQL_WAIT_WRITE);
+    }
+
+    [[noreturn]] void failWith(ErrorCode code, std::string_view message) const {
+        fail(code, "MySQL at {}:{}: {}", login_.host, login_.port, message);
+    }
+
+    void check() const {
+        const unsigned number = mysql_errno(connection_.get());
+        if (number == 0) return;
+        const char* message = mysql_error(connection_.get());
+        if (number == ER_NO_SUCH_TABLE) failWith(ErrorCode::UNKNOWN_TABLE, message);
+        const bool isOwn = number >= CR_MIN_ERROR && number <= CR_MAX_ERROR;
+        failWith(isOwn ? ErrorCode::NETWORK_ERROR : ErrorCode::EXTERNAL_LIBRARY_ERROR, message);
+    }
+
+    /// A statement that has a result gives at least `columns` of them.
+    void run(std::string_view sql, size_t columns = 0) {
+        MYSQL* mysql = connection_.get();
+        int failed = 0;
+        int waits = mysql_real_query_start(&failed, mysql, sql.data(), sql.size());
+        while (waits != 0) waits = mysql_real_query_cont(&failed, mysql, await(waits, login_.timeout));
+        check();
+        if (columns == 0) return;
+        result_.reset(mysql_use_result(mysql));
+        if (mysql_field_count(mysql) < columns) failWith(ErrorCode::INCORRECT_DATA, "it sent too few columns");
+    }
+
+    MYSQL_ROW nextRow() {
+        MYSQL_ROW row = nullptr;
+        if (!result_) return row;
+        int waits = mysql_fetch_row_start(&row, result_.get());
+        while (waits != 0) waits = mysql_fetch_row_cont(&row, result_.get(), await(waits, login_.timeout));
+        if (row != nullptr) return row;
+        check();
+        result_.reset();
+        return row;
+    }
+
+    ForeignLogin login_;
+    InsertWords words_;
+    Settings settings_;
+    std::unique_ptr<MYSQL, decltype(&mysql_close)> connection_{mysql_init(nullptr), mysql_close};
+    std::unique_ptr<MYSQL_RES, decltype(&mysql_free_result)> result_{nullptr, mysql_free_result};
+    bool isWaiting_ = false;
+};
+
+TablePtr makeMysqlTable(OutsideCall call) {
+    const ForeignLogin login = ForeignLogin::of(call, "3306");
+    bool replaces = false;
+    if (!absl::SimpleAtob(call.takeNext("replace_query").value_or("0"), &replaces))
+        fail(ErrorCode::BAD_ARGUMENTS, "replace_query is 0 or 1");
+    const std::string clause = call.takeNext("on_duplicate_clause").value_or("");
+    if (replaces && !clause.empty())
+        fail(ErrorCode::BAD_ARGUMENTS, "Give replace_query or on_duplicate_clause, not both");
+    const InsertWords words{replaces ? "REPLACE" : "INSERT", clause.empty() ? "" : " ON DUPLICATE KEY " + clause};
+    return makeForeignTable("MySQL", call, [=, settings = call.settings](bool /*toWrite*/) {
+        return std::make_unique<MysqlSession>(login, words, settings);
+    });
+}
+
+}  // namespace
+
+extern "C" const OutsideFactory kMysqlTable = makeMysqlTable;
+
+}  // namespace millrace

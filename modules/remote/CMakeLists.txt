@@ -1,0 +1,2 @@
+include(${PROJECT_SOURCE_DIR}/cmake/Module.cmake)
+millrace_add_module(remote COLD)

@@ -1,0 +1,176 @@
+// remote() and remoteSecure(): a table of a ClickHouse or Millrace server.
+
+#include "base/Quoting.h"
+#include "functions/scalar/Conversion.h"
+#include "protocol/NativeClient.h"
+#include "storage/outside/ForeignTable.h"
+#include "types/TypeNames.h"
+
+namespace millrace {
+namespace {
+
+bool holdsStates(const DataType& type) {
+    return type.is(TypeId::AggregateFunction) || std::ranges::any_of(type.children(), holdsStates);
+}
+
+ForeignColumn columnOf(std::string_view name, std::string_view typeName) {
+    ForeignColumn column{.name = std::string(name), .typeThere = std::string(typeName), .isUtc = true};
+    try {
+        column.type = parseType(typeName);
+    } catch (const Error&) {
+        column.type = DataType(TypeId::String).nullable(typeName.starts_with("Nullable("));
+        column.selected = fmt::format("toString({})", quote(name, '`'));
+        return column;
+    }
+    const DataType& type = column.type;
+    // A longer integer literal would be read as a float.
+    if ((type.isInteger() && type.width() <= sizeof(UInt64)) || type.isString() || type.isTemporal())
+        column.comparisons = ForeignColumn::Comparisons::All;
+    return column;
+}
+
+/// Converts the chunks of one list of types to another, where they differ.
+class Converter {
+public:
+    Converter(const DataTypes& from, const DataTypes& to, const Settings& settings) {
+        if (from.size() != to.size())
+            fail(ErrorCode::INCORRECT_DATA, "The server has {} columns for the {} that were asked for", from.size(),
+                 to.size());
+        for (size_t i = 0; i < from.size(); ++i) {
+            if (holdsStates(from[i]) || holdsStates(to[i])) {
+                fail(ErrorCode::NOT_IMPLEMENTED,
+                     "The states of {} do not move between servers. Move the rows that they were made of", from[i]);
+            }
+            converters_.push_back(from[i].plain() == to[i].plain() ? nullptr
+                                                                   : checkedConverter(from[i], to[i], settings));
+        }
+    }
+
+    Chunk operator()(const Chunk& chunk) const {
+        Columns columns = chunk.columns();
+        for (size_t i = 0; i < columns.size(); ++i) {
+            if (converters_[i]) columns[i] = converters_[i](columns[i]);
+        }
+        return {std::move(columns), chunk.rows()};
+    }
+
+private:
+    std::vector<ColumnConverter> converters_;
+};
+
+DataTypes declaredTypes(const ForeignColumns& columns) {
+    DataTypes types;
+    for (const ForeignColumn& column : columns) types.push_back(column.declared);
+    return types;
+}
+
+class RemoteSession final : public ForeignSession {
+public:
+    RemoteSession(const NativeClient::Options& options, std::string table, Settings settings)
+        : server_(options), table_(std::move(table)), settings_(std::move(settings)) {}
+
+    /// The columns of `SELECT *`.
+    ForeignColumns describe() override {
+        server_.begin({.text = "DESCRIBE TABLE " + table_});
+        ForeignColumns columns;
+        while (const std::optional<Block> block = nextBlock()) {
+            const Chunk& rows = block->chunk;
+            const auto isText = [](const Field& field) { return field.type == TypeId::String; };
+            if (rows.rows() != 0 &&
+                (block->header.size() < 3 || !std::ranges::all_of(std::span(block->header).first(3), isText)))
+                fail(ErrorCode::INCORRECT_DATA, "The server's description of {} is not one", table_);
+            for (size_t row = 0; row < rows.rows(); ++row) {
+                const auto field = [&](size_t position) {
+                    const Column::Cell cell = rows[position]->cell(row);
+                    return cell.column.bytesAt(cell.row);
+                };
+                if (field(2).empty() || field(2) == "DEFAULT") columns.push_back(columnOf(field(0), field(1)));
+            }
+        }
+        return columns;
+    }
+
+    std::string table() override { return table_; }
+    std::string quoteName(std::string_view name) override { return quote(name, '`'); }
+
+    std::string quoteValue(std::string_view text, const ForeignColumn& column) override {
+        const DataType& type = column.declared;
+        if (type.is(TypeId::DateTime)) return fmt::format("toDateTime({}, 'UTC')", quote(text));
+        if (type.is(TypeId::DateTime64)) return fmt::format("toDateTime64({}, {}, 'UTC')", quote(text), type.scale());
+        return type.isAnyDate() ? fmt::format("to{}({})", type.bare(), quote(text)) : quote(text);
+    }
+
+    ChunkGenerator select(const std::string& sql, const ForeignColumns& columns) override {
+        server_.begin({.text = sql});
+        return [this, types = declaredTypes(columns)] {
+            return nextBlock().transform([&](const Block& block) {
+                return block.chunk.rows() == 0 ? Chunk()
+                                               : Converter(typesOf(block.header), types, settings_)(block.chunk);
+            });
+        };
+    }
+
+    std::function<void(const Chunk&)> beginInsert(const std::string& target, const ForeignColumns& columns) override {
+        server_.begin({.text = fmt::format("INSERT INTO {} VALUES", target)});
+        const std::optional<Block> wanted = nextBlock();
+        if (!wanted) fail(ErrorCode::UNEXPECTED_PACKET_FROM_SERVER, "The server did not ask for the rows");
+        return [this, header = wanted->header,
+                convert = Converter(declaredTypes(columns), typesOf(wanted->header), settings_)](const Chunk& chunk) {
+            // Whatever else it says now, this throws its error.
+            while (server_.hasSpoken() && server_.receive()) {
+            }
+            server_.send(header, convert(chunk));
+        };
+    }
+
+    void commit() override {
+        server_.send({}, {});
+        while (server_.receive()) {
+        }
+    }
+
+private:
+    std::optional<Block> nextBlock() {
+        while (std::optional<NativeClient::Reply> reply = server_.receive()) {
+            if (reply->type == ServerPacket::Data) return std::move(reply->block);
+        }
+        return {};
+    }
+
+    NativeClient server_;
+    std::string table_;
+    Settings settings_;
+};
+
+/// `database.table`, or those two as arguments of their own, or a call of a table function.
+std::string takeTable(OutsideCall& call) {
+    if (std::optional<std::string> function = call.take("function")) return std::move(*function);
+    std::string database = call.takeNext("database").value_or("system.one");
+    std::string table;
+    if (const size_t dot = database.find('.'); dot != std::string::npos && !call.named.contains("table")) {
+        table = database.substr(dot + 1);
+        database.resize(dot);
+    } else {
+        table = call.require("table");
+    }
+    return (database.empty() ? "" : quote(database, '`') + ".") + quote(table, '`');
+}
+
+TablePtr makeRemoteTable(OutsideCall call) {
+    const bool isSecure = absl::EqualsIgnoreCase(call.name, "remoteSecure");
+    const ForeignLogin login = ForeignLogin::withAddress(call, isSecure ? "9440" : "9000");
+    const std::string table = takeTable(call);
+    const NativeClient::Options options{.address = {.host = login.host, .port = login.port, .secure = isSecure},
+                                        .hello = {.user = call.takeNext("user").value_or("default"),
+                                                  .password = call.takeNext("password").value_or("")},
+                                        .timeout = login.timeout};
+    return makeForeignTable("Remote", call, [=, settings = call.settings](bool /*toWrite*/) {
+        return std::make_unique<RemoteSession>(options, table, settings);
+    });
+}
+
+}  // namespace
+
+extern "C" const OutsideFactory kRemoteTable = makeRemoteTable;
+
+}  // namespace millrace

@@ -1,0 +1,217 @@
+#include "storage/outside/ForeignTable.h"
+
+#include <absl/strings/numbers.h>
+
+#include "base/Quoting.h"
+#include "columns/ColumnOperations.h"
+#include "pipeline/QueryPipelineBuilder.h"
+#include "processors/FilterTransform.h"
+#include "storage/Transaction.h"
+#include "storage/outside/Addresses.h"
+#include "storage/outside/ForeignFilters.h"
+
+namespace millrace {
+namespace {
+
+ForeignColumns matchColumns(ForeignSession& session, const Header& wanted) {
+    const ForeignColumns all = session.describe();
+    std::unordered_map<std::string_view, const ForeignColumn*> byName;
+    for (const ForeignColumn& column : all) byName[column.name] = &column;
+    ForeignColumns matched;
+    for (const Field& field : wanted) {
+        const auto found = byName.find(field.name);
+        const auto caseless = [&](const ForeignColumn& one) { return absl::EqualsIgnoreCase(one.name, field.name); };
+        if (found == byName.end() && std::ranges::count_if(all, caseless) != 1)
+            fail(ErrorCode::THERE_IS_NO_COLUMN, "The table {} has no column {}", session.table(), quote(field.name));
+        matched.push_back(found != byName.end() ? *found->second : *std::ranges::find_if(all, caseless));
+        matched.back().declared = field.type;
+    }
+    return matched;
+}
+
+/// One read. It connects when it is first called, by when the sets of any IN are known.
+class Scan {
+public:
+    Scan(ForeignConnector connect, ScanRequest request, Settings settings)
+        : connect_(std::move(connect)), request_(std::move(request)), settings_(std::move(settings)) {}
+
+    std::optional<Chunk> operator()() {
+        if (!session_) begin();
+        std::optional<Chunk> chunk = next_();
+        if (!chunk) {
+            // The other database's locks go now, since this statement may go on to write there.
+            next_ = nullptr;
+            session_.reset();
+        }
+        return chunk;
+    }
+
+private:
+    void begin() {
+        session_ = connect_(false);
+        const Header inputs = request_.inputs();
+        const ForeignColumns columns = matchColumns(*session_, inputs);
+        if (columns.empty()) return beginCounting();
+
+        std::vector<std::string> selected;
+        for (const ForeignColumn& column : columns)
+            selected.push_back(column.selected.empty() ? session_->quoteName(column.name) : column.selected);
+        std::string sql = fmt::format("SELECT {} FROM {}", fmt::join(selected, ", "), session_->table());
+        const ForeignFilter filter = translateFilters(request_.filters, inputs, columns, *session_, settings_);
+        if (!filter.sql.empty()) sql += " WHERE " + filter.sql;
+        if (request_.limit && filter.isExact && std::in_range<Int64>(*request_.limit))
+            sql += fmt::format(" LIMIT {}", *request_.limit);
+        next_ = session_->select(sql, columns);
+    }
+
+    void beginCounting() {
+        ChunkGenerator result =
+            session_->select("SELECT count(*) FROM " + session_->table(),
+                             {{.name = "count", .type = TypeId::UInt64, .declared = TypeId::UInt64}});
+        UInt64 count = 0;
+        while (const std::optional<Chunk> chunk = result()) {
+            if (chunk->rows() != 0) count = valueAt(*(*chunk)[0], 0, TypeId::UInt64).as<UInt64>();
+        }
+        next_ = [count, most = request_.chunkRows]() mutable -> std::optional<Chunk> {
+            const size_t rows = std::min<UInt64>(count, most);
+            count -= rows;
+            return rows == 0 ? std::nullopt : std::optional(Chunk({}, rows));
+        };
+    }
+
+    ForeignConnector connect_;
+    ScanRequest request_;
+    Settings settings_;
+    std::unique_ptr<ForeignSession> session_;
+    ChunkGenerator next_;
+};
+
+/// The other database commits just before the statement's own changes do.
+class Insertion final : public Change {
+public:
+    Insertion(ForeignConnector connect, Header header) : connect_(std::move(connect)), header_(std::move(header)) {}
+
+    void add(const Chunk& chunk) {
+        if (!session_) {
+            session_ = connect_(true);
+            const ForeignColumns columns = matchColumns(*session_, header_);
+            std::vector<std::string> names;
+            for (const ForeignColumn& column : columns) names.push_back(session_->quoteName(column.name));
+            insert_ = session_->beginInsert(fmt::format("{} ({})", session_->table(), fmt::join(names, ", ")), columns);
+        }
+        insert_(chunk);
+    }
+
+    void prepare() override {
+        if (session_) session_->commit();
+    }
+    bool isIndependent() const override { return true; }
+    void publish() override {}
+
+private:
+    ForeignConnector connect_;
+    Header header_;
+    std::unique_ptr<ForeignSession> session_;
+    std::function<void(const Chunk&)> insert_;
+};
+
+class ForeignTable final : public Table {
+public:
+    ForeignTable(TableSchema schema, std::string engine, ForeignConnector connect, Settings settings)
+        : Table(std::move(schema)),
+          engine_(std::move(engine)),
+          connect_(std::move(connect)),
+          settings_(std::move(settings)) {}
+
+    std::string_view engine() const override { return engine_; }
+    bool appliesFilters() const override { return true; }
+
+    Pipe read(const ScanRequest& request) override {
+        std::vector<ChunkGenerator> scans;
+        scans.emplace_back(Scan(connect_, request, settings_));
+        Pipe pipe = readAsync(engine_ + "Source", request.inputs(), std::move(scans));
+        if (request.filters.empty()) return pipe;
+        // The other database may have kept more rows than the filters do.
+        const ExprPtr predicate = conjunction(request.filters, {.settings = settings_});
+        pipe.addSimpleTransform(
+            [&](const Header& input) { return std::make_unique<FilterTransform>(input, request.columns, predicate); });
+        return pipe;
+    }
+
+    SinkFactory write(QueryPipelineBuilder& rows, Transaction& transaction,
+                      const FunctionContext& /*context*/) override {
+        const auto insertion = std::make_shared<Insertion>(connect_, schema().storedColumns());
+        transaction.add(insertion);
+        return writeAsync(rows, engine_ + "Sink", [insertion](const Chunk& chunk) { insertion->add(chunk); });
+    }
+
+private:
+    std::string engine_;
+    ForeignConnector connect_;
+    Settings settings_;
+};
+
+}  // namespace
+
+DataType ForeignColumn::spelledType() const {
+    const auto inUtc = [](this const auto& self, const DataType& given) -> DataType {
+        if (given.isArray()) return DataType::array(self(given.element()));
+        if (!given.isAnyDateTime()) return given;
+        return (given.is(TypeId::DateTime) ? DataType::dateTime("UTC") : DataType::dateTime64(given.scale(), "UTC"))
+            .nullable(given.isNullable());
+    };
+    return isUtc ? inUtc(declared.plain()) : declared.plain();
+}
+
+TablePtr makeForeignTable(std::string engine, const OutsideCall& call, ForeignConnector connect) {
+    call.finish();
+    Header discovered;
+    if (!call.declared) {
+        for (const ForeignColumn& column : connect(false)->describe())
+            discovered.push_back({.name = column.name, .type = column.type});
+    }
+    return std::make_shared<ForeignTable>(call.declared.value_or(TableSchema::of(discovered)), std::move(engine),
+                                          std::move(connect), call.settings);
+}
+
+ForeignLogin ForeignLogin::withAddress(OutsideCall& call, std::string_view defaultPort) {
+    const auto seconds = [&](std::string_view name) {
+        constexpr UInt64 kForever = 1'000'000'000;
+        const UInt64 value = call.settings.number(name);
+        return std::chrono::seconds(value == 0 ? kForever : std::min(value, kForever));
+    };
+    ForeignLogin login{.host = call.require("host"),
+                       .port = call.take("port").value_or(std::string(defaultPort)),
+                       .connectTimeout = seconds("external_storage_connect_timeout_sec"),
+                       .timeout = seconds("external_storage_rw_timeout_sec")};
+    std::string& host = login.host;
+    if (const size_t colon = host.rfind(':');
+        colon != std::string::npos && (host.find(':') == colon || host[colon - 1] == ']')) {
+        login.port = host.substr(colon + 1);
+        host.resize(colon);
+    }
+    if (host.starts_with('[') && host.ends_with(']')) host = host.substr(1, host.size() - 2);
+    if (host.find_first_of("{,|") != std::string::npos)
+        fail(ErrorCode::NOT_IMPLEMENTED, "{} reads one server, and is given a list of shards or replicas", call.name);
+    // Client libraries take some other spellings for local sockets, which trust the owner of the process.
+    const auto isPlain = [](char byte) { return absl::ascii_isalnum(byte) || std::string_view(".-_:").contains(byte); };
+    unsigned port = 0;
+    if (host.empty() || !std::ranges::all_of(host, isPlain) || !absl::SimpleAtoi(login.port, &port) || port == 0 ||
+        port > 65535)
+        fail(ErrorCode::BAD_ARGUMENTS, "The address that {} is given is not of the form host:port", call.name);
+    if (isMetadataAddress(host)) refuseMetadataAddress(host);
+    return login;
+}
+
+ForeignLogin ForeignLogin::of(OutsideCall& call, std::string_view defaultPort) {
+    ForeignLogin login = withAddress(call, defaultPort);
+    login.database = call.require("database");
+    login.table = call.require("table");
+    login.user = call.require("user");
+    login.password = call.require("password");
+    if ((login.database + login.table + login.user + login.password).contains('\0'))
+        fail(ErrorCode::BAD_ARGUMENTS, "An argument of {} has a zero byte", call.name);
+    return login;
+}
+
+}  // namespace millrace

@@ -1,0 +1,33 @@
+#pragma once
+
+#include "storage/outside/ForeignSession.h"
+#include "storage/outside/OutsideTable.h"
+
+namespace millrace {
+
+/// Opens a session. It may be called from any thread, long after the table was made.
+using ForeignConnector = std::function<std::unique_ptr<ForeignSession>(bool toWrite)>;
+
+/// A table of another SQL database, which is asked for only the columns and rows that a query needs. Each read or
+/// insert has its own session. All the arguments of `call` must have been taken.
+TablePtr makeForeignTable(std::string engine, const OutsideCall& call, ForeignConnector connect);
+
+/// How to reach a server and log in.
+struct ForeignLogin {
+    std::string host;
+    std::string port;
+    std::string database;
+    std::string table;
+    std::string user;
+    std::string password;
+    std::chrono::seconds connectTimeout;
+    /// The longest silence.
+    std::chrono::seconds timeout;
+
+    /// Takes just the first argument, `host[:port]`, or the named arguments `host` and `port`.
+    static ForeignLogin withAddress(OutsideCall& call, std::string_view defaultPort);
+    /// Takes the arguments that follow it too, in the order above.
+    static ForeignLogin of(OutsideCall& call, std::string_view defaultPort);
+};
+
+}  // namespace millrace
