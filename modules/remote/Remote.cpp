@@ -1,6 +1,7 @@
 // remote() and remoteSecure(): a table of a ClickHouse or Millrace server.
 
 #include "base/Quoting.h"
+#include "columns/spill/SpillableChunks.h"
 #include "functions/scalar/Conversion.h"
 #include "protocol/NativeClient.h"
 #include "storage/outside/ForeignTable.h"
@@ -110,20 +111,25 @@ public:
         };
     }
 
+    /// ClickHouse keeps the rows of an insert that breaks off, so none is sent until the statement has them all.
     std::function<void(const Chunk&)> beginInsert(const std::string& target, const ForeignColumns& columns) override {
-        server_.begin({.text = fmt::format("INSERT INTO {} VALUES", target)});
-        const std::optional<Block> wanted = nextBlock();
-        if (!wanted) fail(ErrorCode::UNEXPECTED_PACKET_FROM_SERVER, "The server did not ask for the rows");
-        return [this, header = wanted->header,
-                convert = Converter(declaredTypes(columns), typesOf(wanted->header), settings_)](const Chunk& chunk) {
-            // Whatever else it says now, this throws its error.
-            while (server_.hasSpoken() && server_.receive()) {
-            }
-            server_.send(header, convert(chunk));
-        };
+        insert_ = fmt::format("INSERT INTO {} VALUES", target);
+        insertedTypes_ = declaredTypes(columns);
+        rows_.emplace(std::make_shared<SpillFile>("INSERT INTO remote()"));
+        return [this](const Chunk& chunk) { rows_->add(Chunk(chunk.columns(), chunk.rows())); };
     }
 
     void commit() override {
+        server_.begin({.text = insert_});
+        const std::optional<Block> wanted = nextBlock();
+        if (!wanted) fail(ErrorCode::UNEXPECTED_PACKET_FROM_SERVER, "The server did not ask for the rows");
+        const Converter convert(insertedTypes_, typesOf(wanted->header), settings_);
+        for (size_t i = 0; i < rows_->size(); ++i) {
+            // It speaks now only to report progress or an error, which this throws.
+            while (server_.hasSpoken() && server_.receive()) {
+            }
+            server_.send(wanted->header, convert(rows_->take(i)));
+        }
         server_.send({}, {});
         while (server_.receive()) {
         }
@@ -140,6 +146,9 @@ private:
     NativeClient server_;
     std::string table_;
     Settings settings_;
+    std::string insert_;
+    DataTypes insertedTypes_;
+    std::optional<SpillableChunks> rows_;
 };
 
 /// `database.table`, or those two as arguments of their own, or a call of a table function.

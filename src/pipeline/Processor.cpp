@@ -19,7 +19,8 @@ void Processor::work() { fail(ErrorCode::LOGICAL_ERROR, "{} said Ready but has n
 Processors Processor::expand() { fail(ErrorCode::LOGICAL_ERROR, "{} said ExpandPipeline but has no expand()", name()); }
 
 void Processor::wake() {
-    if (claim()) scheduler_->resume(*this);
+    // An owner sees the mark, and prepares it again.
+    if ((ownership_.fetch_or(kStale, std::memory_order_acq_rel) & kOwned) == 0) scheduler_->resume(*this);
 }
 
 InputPort& Processor::addInput(const Header& header) {

@@ -98,7 +98,9 @@ void Scheduler::stop() {
 }
 
 void Scheduler::resume(Processor& processor) {
+    // Claimed outside the lock, it would for a moment be neither queued nor worked on, and the pipeline look stuck.
     const std::scoped_lock lock(mutex_);
+    if (!processor.claim()) return;
     queue_.push_back(&processor);
     queued_ = queue_.size();
     if (!callerWorks_ || working_ != 0) recruit();

@@ -34,7 +34,7 @@ public:
     bool hasFinished() const { return unfinished_ == 0; }
     bool callerWorks() const { return callerWorks_; }
 
-    /// Queues a processor that wake() has claimed.
+    /// Queues a processor that was woken, unless someone has claimed it since.
     void resume(Processor& processor);
 
 private:

@@ -1,6 +1,7 @@
 #include <charconv>
 
 #include "sql/Grammar.h"
+#include "sql/OutsideSystems.h"
 
 namespace millrace::sql {
 namespace {
@@ -58,8 +59,9 @@ ast::DictionaryDefinition::Choice readChoice(TokenStream& in) {
             std::string key = toUpperAscii(in.name());
             if (key == "PASSWORD") in.concealText();
             ast::ExpressionPtr value = readOperators(in, Precedence::Postfix);
-            // A source is in this database, so nothing needs its password.
-            if (key == "PASSWORD") value = ast::makeLiteral(ast::Expression::Kind::String, "[HIDDEN]");
+            // Nothing needs the password of a source that is in this database.
+            if (key == "PASSWORD" && findOutsideSystem(choice.name) == nullptr)
+                value = ast::makeLiteral(ast::Expression::Kind::String, "[HIDDEN]");
             choice.options.emplace_back(std::move(key), std::move(value));
         }
     }

@@ -58,7 +58,10 @@ class DatabaseChecks(OutsideTest):
     def assert_filters_agree(self, name: str, filters: list[str], **settings: object) -> None:
         self.query(f"CREATE OR REPLACE TABLE here ENGINE = Memory AS SELECT * FROM {self.table(name)}", **settings)
         for condition in filters:
-            for query in ("SELECT * FROM {} WHERE {} ORDER BY 1", "SELECT count() FROM (SELECT 1 FROM {} WHERE {} LIMIT 1)"):
+            for query in (
+                "SELECT * FROM {} WHERE {} ORDER BY 1",
+                "SELECT count() FROM (SELECT 1 FROM {} WHERE {} LIMIT 1)",
+            ):
                 expected = self.query(query.format("here", condition), **settings)
                 self.assertEqual(self.query(query.format(self.table(name), condition), **settings), expected, condition)
 
@@ -72,7 +75,7 @@ class DatabaseChecks(OutsideTest):
         self.there(f"CREATE TABLE {self.awkward_table}")
         table = self.table("a \"b\" `c`;''--")
         self.query(f"INSERT INTO FUNCTION {table} VALUES (1, 'x''); DROP TABLE t; --'), (2, '')")
-        query = f"SELECT `select`, `é \"\\`?%s` FROM {table} WHERE `select` = 1 FORMAT TSVRaw"
+        query = f'SELECT `select`, `é "\\`?%s` FROM {table} WHERE `select` = 1 FORMAT TSVRaw'
         self.assertEqual(self.query(query), "1\tx'); DROP TABLE t; --\n")
 
     def test_missing_table(self) -> None:
@@ -93,16 +96,20 @@ class EngineChecks(DatabaseChecks):
 
     def test_engine_and_dictionary(self) -> None:
         self.there(f"CREATE TABLE named {self.words_table}")
-        self.query(f"CREATE TABLE typed (N UInt8, word LowCardinality(String)) ENGINE = {self.engine}({self.arguments('named')})")
+        self.query(
+            f"CREATE TABLE typed (N UInt8, word LowCardinality(String)) ENGINE = {self.engine}({self.arguments('named')})"
+        )
         self.query("INSERT INTO typed VALUES (1, 'one')")
         self.there("INSERT INTO named VALUES (NULL, 'none')")
         self.assertEqual(self.query("SELECT word FROM typed WHERE N = 0"), "none\n")
         source = self.dictionary_source("named")
-        self.query(f"CREATE DICTIONARY names (n UInt64, word String) PRIMARY KEY n SOURCE({source}) LAYOUT(HASHED()) LIFETIME(0)")
+        self.query(
+            f"CREATE DICTIONARY names (n UInt64, word String) PRIMARY KEY n SOURCE({source}) LAYOUT(HASHED()) LIFETIME(0)"
+        )
         self.assertEqual(self.query("SELECT dictGet(names, 'word', 1)"), "one\n")
         self.assertNotIn("hush", self.query("SHOW CREATE DICTIONARY names"))
         self.there("INSERT INTO named VALUES (300, 'large')")
-        self.assert_fails("SELECT * FROM typed", "300", "row 3, column N")
+        self.assert_fails("SELECT * FROM typed", "300", "row 3, column n")
 
     def test_grant(self) -> None:
         self.there(f"CREATE TABLE guarded {self.numbers_table}")
@@ -131,7 +138,9 @@ class ServerChecks(DatabaseChecks):
 
     def test_limit_and_kill(self) -> None:
         self.there(self.endless_view)
-        self.assertEqual(self.query(f"SELECT count() FROM (SELECT n FROM {self.table('endless')} WHERE n % 2 = 0 LIMIT 5)"), "5\n")
+        self.assertEqual(
+            self.query(f"SELECT count() FROM (SELECT n FROM {self.table('endless')} WHERE n % 2 = 0 LIMIT 5)"), "5\n"
+        )
         self.addCleanup(self.database.start)
         self.assert_survives_kill(self.table("endless"), self.database.kill, "Code: ")
 

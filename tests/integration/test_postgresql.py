@@ -22,7 +22,12 @@ KINDS = [
     ("jsonb", "'[1]'", "Nullable(String)", "'[1]'"),
     ("interval", "'1 day'", "Nullable(String)", "'1 day'"),
     ("int[][] NOT NULL DEFAULT '{}'", "'{{1,NULL},{3,4}}'", "Array(Array(Nullable(Int32)))", "[[1,NULL],[3,4]]"),
-    ("text[] NOT NULL DEFAULT '{}'", "ARRAY['NULL', '', 'a,\"\\}', NULL]", "Array(Nullable(String))", "['NULL','','a,\"\\\\}',NULL]"),
+    (
+        "text[] NOT NULL DEFAULT '{}'",
+        "ARRAY['NULL', '', 'a,\"\\}', NULL]",
+        "Array(Nullable(String))",
+        "['NULL','','a,\"\\\\}',NULL]",
+    ),
     ("boolean[] NOT NULL DEFAULT '{}'", "'{t,f}'", "Array(Nullable(UInt8))", "[1,0]"),
 ]
 
@@ -61,7 +66,9 @@ class Postgresql(databases.ServerChecks, databases.EngineChecks):
 
     def test_refused_row_leaves_nothing(self):
         self.there("CREATE TABLE checked (n int CHECK (n < 50000))")
-        self.assert_fails(f"INSERT INTO FUNCTION {self.table('checked')} SELECT number FROM numbers(60000)", "checked_n")
+        self.assert_fails(
+            f"INSERT INTO FUNCTION {self.table('checked')} SELECT number FROM numbers(60000)", "checked_n"
+        )
         self.assertEqual(self.there("SELECT count(*) FROM checked"), "0\n")
 
     def test_only_hosts_are_reached(self):

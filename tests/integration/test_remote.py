@@ -34,7 +34,9 @@ class FromClickHouse(databases.ServerChecks):
 
     def test_types(self):
         for name in ("kinds", "kinds_copy"):
-            self.there(f"CREATE TABLE {name} ({', '.join(f'c{i} {kind}' for i, kind in enumerate(KINDS))}) ENGINE = Log")
+            self.there(
+                f"CREATE TABLE {name} ({', '.join(f'c{i} {kind}' for i, kind in enumerate(KINDS))}) ENGINE = Log"
+            )
         row = f"({','.join(KINDS.values())})"
         self.there(f"INSERT INTO kinds VALUES {row}")
         self.assert_round_trip("kinds", list(KINDS), row)
@@ -59,7 +61,9 @@ class FromMillrace(OutsideTest):
         self.assert_copied("kinds")
 
     def test_table_function(self):
-        self.assertEqual(self.query(f"SELECT sum(number) FROM remote({self.address()}, numbers(5)) WHERE number > 1"), "9\n")
+        self.assertEqual(
+            self.query(f"SELECT sum(number) FROM remote({self.address()}, numbers(5)) WHERE number > 1"), "9\n"
+        )
         self.assert_fails("SELECT * FROM remote('127.0.0.{1,2}', system.one)", "NOT_IMPLEMENTED", "shards")
 
     def test_certificate_is_checked(self):
@@ -71,9 +75,13 @@ class FromMillrace(OutsideTest):
         self.query("CREATE USER guest")
         self.query("GRANT SELECT, CREATE TEMPORARY TABLE ON *.* TO guest")
         for function in ("remote", "remoteSecure"):
-            self.assert_fails(f"SELECT * FROM {function}({self.address()}, system.one)", "ACCESS_DENIED", "REMOTE", user="guest")
+            self.assert_fails(
+                f"SELECT * FROM {function}({self.address()}, system.one)", "ACCESS_DENIED", "REMOTE", user="guest"
+            )
 
     def test_cancel(self):
         self.query("CREATE VIEW slow AS SELECT count() AS n FROM system.numbers WHERE sleep(0.1) = 1")
-        self.assert_stops_on_cancel(f"SELECT * FROM remote({self.address()}, default.slow)", lambda: self.is_running("SELECT `n`"))
+        self.assert_stops_on_cancel(
+            f"SELECT * FROM remote({self.address()}, default.slow)", lambda: self.is_running("SELECT `n`")
+        )
         self.wait_until(lambda: not self.is_running("SELECT `n`"))
