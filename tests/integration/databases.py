@@ -96,16 +96,13 @@ class EngineChecks(DatabaseChecks):
 
     def test_engine_and_dictionary(self) -> None:
         self.there(f"CREATE TABLE named {self.words_table}")
-        self.query(
-            f"CREATE TABLE typed (N UInt8, word LowCardinality(String)) ENGINE = {self.engine}({self.arguments('named')})"
-        )
+        engine = f"{self.engine}({self.arguments('named')})"
+        self.query(f"CREATE TABLE typed (N UInt8, word LowCardinality(String)) ENGINE = {engine}")
         self.query("INSERT INTO typed VALUES (1, 'one')")
         self.there("INSERT INTO named VALUES (NULL, 'none')")
         self.assertEqual(self.query("SELECT word FROM typed WHERE N = 0"), "none\n")
-        source = self.dictionary_source("named")
-        self.query(
-            f"CREATE DICTIONARY names (n UInt64, word String) PRIMARY KEY n SOURCE({source}) LAYOUT(HASHED()) LIFETIME(0)"
-        )
+        source = f"SOURCE({self.dictionary_source('named')}) LAYOUT(HASHED()) LIFETIME(0)"
+        self.query(f"CREATE DICTIONARY names (n UInt64, word String) PRIMARY KEY n {source}")
         self.assertEqual(self.query("SELECT dictGet(names, 'word', 1)"), "one\n")
         self.assertNotIn("hush", self.query("SHOW CREATE DICTIONARY names"))
         self.there("INSERT INTO named VALUES (300, 'large')")

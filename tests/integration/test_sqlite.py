@@ -26,7 +26,8 @@ class Sqlite(databases.EngineChecks):
         self.there("INSERT INTO kinds VALUES (-9223372036854775808, 0.1 + 0.2, '\\N', x'000a', '2024-02-29')")
         self.there("INSERT INTO kinds VALUES (1, NULL, NULL, NULL, NULL), (2, 9e999, '', x'', '')")
         types = ["Int64", "Nullable(Float64)", *["Nullable(String)"] * 3]
-        rows = "(-9223372036854775808,0.30000000000000004,'\\\\N','\\0\\n','2024-02-29'),(1,NULL,NULL,NULL,NULL),(2,inf,'','','')"
+        rows = "(-9223372036854775808,0.30000000000000004,'\\\\N','\\0\\n','2024-02-29')"
+        rows += ",(1,NULL,NULL,NULL,NULL),(2,inf,'','','')"
         self.assert_round_trip("kinds", types, rows)
         self.assert_fails(f"INSERT INTO FUNCTION {self.table('kinds')} (a, b) VALUES (1, nan)", "nan", "column b")
 
