@@ -1,6 +1,4 @@
-#include <orc/OrcFile.hh>
-
-#include "OrcMemory.h"
+#include "OrcInput.h"
 #include "base/Error.h"
 #include "columns/ColumnBuilder.h"
 #include "columns/ColumnOperations.h"
@@ -8,27 +6,6 @@
 
 namespace millrace {
 namespace {
-
-void require(bool holds, std::string_view otherwise) {
-    if (!holds) fail(ErrorCode::INCORRECT_DATA, "The ORC data is damaged: {}", otherwise);
-}
-
-class SourceStream final : public orc::InputStream {
-public:
-    explicit SourceStream(ByteSourcePtr source) : source_(std::move(source)), size_(source_->size()) {}
-
-    UInt64 getLength() const override { return size_; }
-    UInt64 getNaturalReadSize() const override { return source_->isRemote() ? 16 << 20 : 256 << 10; }
-    const std::string& getName() const override { return source_->name(); }
-    void read(void* out, UInt64 length, UInt64 offset) override {
-        require(offset <= size_ && length <= size_ - offset, "a part lies outside the file");
-        source_->readAt(offset, {static_cast<char*>(out), length});
-    }
-
-private:
-    ByteSourcePtr source_;
-    size_t size_;
-};
 
 /// A type that we lack sets `unsupported`. Any ORC column may hold NULLs.
 DataType typeOf(const orc::Type& type, std::string& unsupported, size_t depth = 0) {
@@ -139,7 +116,7 @@ private:
         out.reserve(batch.numElements);
         for (size_t row = 0; row < batch.numElements; ++row) {
             const bool isNull = batch.hasNulls && batch.notNull[row] == 0;
-            require(isNull || batch.length[row] >= 0, "a string has a negative length");
+            requireIntact(isNull || batch.length[row] >= 0, "a string has a negative length");
             appendText(isNull ? std::string_view() : std::string_view(batch.data[row], batch.length[row]), out);
         }
         return out.finish();
@@ -160,7 +137,7 @@ private:
         }
         const size_t null = entries->size() - 1;
         const auto codeAt = [&](size_t row) {
-            require(static_cast<size_t>(batch.index[row]) < null, "a code lies outside its dictionary");
+            requireIntact(static_cast<size_t>(batch.index[row]) < null, "a code lies outside its dictionary");
             return batch.index[row];
         };
         return Column::coded(gather<UInt32>(batch, codeAt, null), entries);
@@ -168,10 +145,17 @@ private:
 
     static ColumnPtr lists(const orc::DataBuffer<Int64>& offsets, size_t rows, const ColumnPtr& elements) {
         const std::span bounds(offsets.data(), rows + 1);
-        require(
+        requireIntact(
             bounds.front() == 0 && std::ranges::is_sorted(bounds) && std::cmp_equal(bounds.back(), elements->size()),
             "lists do not match their elements");
         return Column::array(PodVector<Int64>(bounds), elements);
+    }
+
+    static ColumnPtr tuples(Columns elements, size_t rows, const DataType& type) {
+        const auto isWhole = [rows](const ColumnPtr& element) { return element->size() == rows; };
+        requireIntact(elements.size() == type.children().size() && std::ranges::all_of(elements, isWhole),
+                      "a structure does not match its fields");
+        return Column::tuple(std::move(elements), rows);
     }
 
     /// liborc leaves the elements of the batch before in place if this one has none.
@@ -200,14 +184,14 @@ private:
                 const auto& map = as<orc::MapVectorBatch>(batch);
                 const ColumnPtr keys = elements(*map.keys, map.offsets[rows], type.mapKey());
                 const ColumnPtr mapped = elements(*map.elements, map.offsets[rows], type.mapValue());
-                return lists(map.offsets, rows, Column::tuple({keys, mapped}, keys->size()));
+                return lists(map.offsets, rows, tuples({keys, mapped}, keys->size(), type.element()));
             }
             case TypeId::Tuple: {
                 Columns children;
                 for (const orc::ColumnVectorBatch* field : as<orc::StructVectorBatch>(batch).fields) {
-                    children.push_back(read(*field, type.children()[children.size()]));
+                    children.push_back(read(*field, type.children().at(children.size())));
                 }
-                return Column::tuple(std::move(children), rows);
+                return tuples(std::move(children), rows, type);
             }
             default:
                 return batch.isEncoded ? codes(as<orc::EncodedStringVectorBatch>(batch), type)
@@ -228,10 +212,7 @@ void setBounds(const orc::ColumnStatistics& statistics, ValueRange& range) {
 
 class OrcFile final : public ColumnarFile {
 public:
-    OrcFile(const ByteSourcePtr& source, const Settings& settings) {
-        orc::ReaderOptions options;
-        options.setMemoryPool(OrcMemory::pool());
-        reader_ = orc::createReader(std::make_unique<SourceStream>(source), options);
+    OrcFile(const ByteSourcePtr& source, const Settings& settings) : reader_(openReader(source)) {
         const orc::Type& root = reader_->getType();
         if (root.getKind() != orc::STRUCT) fail(ErrorCode::INCORRECT_DATA, "The ORC file has no named columns");
         const bool labelsDictionaries = settings.flag("input_format_orc_dictionary_as_low_cardinality");
@@ -301,8 +282,9 @@ private:
 
         ColumnPtr column(size_t column) override {
             const size_t field = std::ranges::lower_bound(file_.selected_, column) - file_.selected_.begin();
-            return vectors_.read(*dynamic_cast<orc::StructVectorBatch&>(*batch_).fields.at(field),
-                                 file_.columns_[column].type.plain());
+            const orc::ColumnVectorBatch& values = *dynamic_cast<orc::StructVectorBatch&>(*batch_).fields.at(field);
+            requireIntact(values.numElements == batch_->numElements, "a column does not match its stripe");
+            return vectors_.read(values, file_.columns_[column].type.plain());
         }
 
     private:

@@ -1,7 +1,6 @@
-#include <orc/OrcFile.hh>
-
-#include "OrcMemory.h"
-#include "base/Error.h"
+#include "OrcInput.h"
+#include "OrcJoiner.h"
+#include "base/ThreadPool.h"
 #include "columns/ColumnOperations.h"
 #include "formats/FormatRegistry.h"
 #include "types/Calendar.h"
@@ -10,24 +9,20 @@
 namespace millrace {
 namespace {
 
-class SinkStream final : public orc::OutputStream {
+class MemoryStream final : public orc::OutputStream {
 public:
-    explicit SinkStream(ByteSinkPtr sink) : sink_(std::move(sink)) {}
+    explicit MemoryStream(PodVector<char>& bytes) : bytes_(bytes) {}
 
-    UInt64 getLength() const override { return length_; }
+    UInt64 getLength() const override { return bytes_.size(); }
     UInt64 getNaturalWriteSize() const override { return 256 << 10; }
     const std::string& getName() const override { return name_; }
-    void write(const void* bytes, size_t length) override {
-        sink_->write({static_cast<const char*>(bytes), length});
-        length_ += length;
-    }
+    void write(const void* data, size_t length) override { bytes_.append({static_cast<const char*>(data), length}); }
     void flush() override {}
-    void close() override { sink_->finish(); }
+    void close() override {}
 
 private:
-    ByteSinkPtr sink_;
+    PodVector<char>& bytes_;
     std::string name_ = "the output";
-    size_t length_ = 0;
 };
 
 std::unique_ptr<orc::Type> orcType(const DataType& type, orc::TypeKind text) {
@@ -153,14 +148,11 @@ orc::WriterOptions optionsOf(const Settings& settings) {
          {"lz4", orc::CompressionKind_LZ4},
          {"snappy", orc::CompressionKind_SNAPPY},
          {"zlib", orc::CompressionKind_ZLIB}}};
-    // A stripe is read by one thread, and held in memory until it is whole.
-    constexpr size_t kStripeBytes = 8 << 20;
     const std::string method = settings.text("output_format_orc_compression_method");
     const auto* found = std::ranges::find(kMethods, method, [](const auto& each) { return each.first; });
     if (found == kMethods.end()) fail(ErrorCode::BAD_ARGUMENTS, "ORC has no compression {}", method);
     orc::WriterOptions options;
     options.setMemoryPool(&OrcMemory::pool())
-        .setStripeSize(kStripeBytes)
         .setCompression(found->second)
         .setCompressionBlockSize(std::max<size_t>(settings.number("output_format_orc_compression_block_size"), 1))
         .setRowIndexStride(settings.number("output_format_orc_row_index_stride"))
@@ -171,40 +163,67 @@ orc::WriterOptions optionsOf(const Settings& settings) {
     return options;
 }
 
+/// liborc writes a file on one thread. So each thread writes a stripe as a file of its own, and those are joined.
 class OrcWriter final : public FormatWriter {
 public:
     OrcWriter(ByteSinkPtr sink, const Header& header, const Settings& settings)
-        : types_(typesOf(header)),
+        : rowType_(DataType::tuple(typesOf(header))),
           schema_(orc::createStructType()),
-          stream_(std::move(sink)),
-          options_(optionsOf(settings)) {
+          options_(optionsOf(settings)),
+          threads_(std::min<size_t>(settings.number("max_threads"), kMostThreads)),
+          joiner_(std::move(sink)),
+          stripes_(1) {
         const orc::TypeKind text = settings.flag("output_format_orc_string_as_string") ? orc::STRING : orc::BINARY;
         for (const Field& field : header) schema_->addStructField(field.name, orcType(field.type, text));
+        // The columns get their numbers on first use, which must not be on several threads.
+        schema_->getColumnId();
     }
 
     void write(const Chunk& chunk) override {
         if (chunk.rows() == 0) return;
-        if (!batch_) batch_ = writer().createRowBatch(kChunkRows);
-        const ColumnPtr rows = Column::tuple(chunk.columns(), chunk.rows());
-        fill(*rows, DataType::tuple(types_), *batch_);
-        writer().add(*batch_);
+        if (lastStripeBytes_ >= kStripeBytes) {
+            if (stripes_.size() >= threads_) encode();
+            stripes_.emplace_back();
+            lastStripeBytes_ = 0;
+        }
+        lastStripeBytes_ += stripes_.back().emplace_back(Column::tuple(chunk.columns(), chunk.rows()))->byteSize();
     }
 
-    void finish() override { writer().close(); }
+    void finish() override {
+        encode();
+        joiner_.finish();
+    }
 
 private:
-    /// Making it writes the file's first bytes.
-    orc::Writer& writer() {
-        if (!writer_) writer_ = orc::createWriter(*schema_, &stream_, options_);
-        return *writer_;
+    /// Before encoding.
+    static constexpr size_t kStripeBytes = 16 << 20;
+    static constexpr size_t kMostThreads = 16;
+
+    void encode() {
+        std::vector<PodVector<char>> files(stripes_.size());
+        parallelFor(files.size(), threads_, [&](size_t index) {
+            MemoryStream stream(files[index]);
+            const auto writer = orc::createWriter(*schema_, &stream, options_);
+            const auto batch = writer->createRowBatch(kChunkRows);
+            for (ColumnPtr& rows : stripes_[index]) {
+                fill(*rows, rowType_, *batch);
+                writer->add(*batch);
+                rows.reset();
+            }
+            writer->close();
+        });
+        stripes_.clear();
+        for (PodVector<char>& file : files) joiner_.add(std::move(file));
     }
 
-    DataTypes types_;
+    DataType rowType_;
     std::unique_ptr<orc::Type> schema_;
-    SinkStream stream_;
     orc::WriterOptions options_;
-    std::unique_ptr<orc::Writer> writer_;
-    std::unique_ptr<orc::ColumnVectorBatch> batch_;
+    size_t threads_;
+    OrcJoiner joiner_;
+    /// The chunks of each that is yet to be encoded.
+    std::vector<Columns> stripes_;
+    size_t lastStripeBytes_ = 0;
 };
 
 std::unique_ptr<FormatWriter> makeWriter(ByteSinkPtr sink, const Header& header, const Settings& settings,

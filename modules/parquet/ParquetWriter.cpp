@@ -66,6 +66,8 @@ public:
 private:
     static constexpr size_t kRoundBytesPerThread = 4 << 20;
     static constexpr size_t kLargestGroup = 128 << 20;
+    /// That Bloom filters are made large enough for.
+    static constexpr size_t kMostRounds = 32;
 
     void gather(Columns columns) {
         for (size_t i = 0; i < columns.size(); ++i) {
@@ -82,7 +84,7 @@ private:
         std::vector<std::pair<size_t, size_t>> newPages(chunks_.size());
         parallelFor(chunks_.size(), threads_, [&](size_t leaf) {
             for (const Columns& columns : gathered_) chunks_[leaf].add(columns[schema_.leaves[leaf].column]);
-            newPages[leaf] = chunks_[leaf].endRound(mostRows);
+            newPages[leaf] = chunks_[leaf].endRound(std::min(mostRows, rowsInGroup_ * kMostRounds));
         });
         gathered_.clear();
         gatheredBytes_ = 0;

@@ -9,32 +9,25 @@
 namespace millrace::pq {
 namespace {
 
-/// May write three values too many. Values of up to 14 bits come four to a load, in the lanes of one vector shift.
-void unpack(const char* packed, size_t bit, unsigned width, UInt32* out, size_t count) {
+/// May write seven values too many. Eight values take whole bytes, so each group of them lies alike. A lane of the
+/// vector takes two, unless they are too wide for one load.
+void unpack(const char* packed, size_t bit, size_t width, UInt32* out, size_t count) {
     using Words = UInt64 __attribute__((vector_size(32)));
-    using Values = UInt32 __attribute__((vector_size(16)));
+    const UInt64 mask = (UInt64{1} << width) - 1;
+    if (width > 28) {
+        for (size_t i = 0; i < count; ++i, bit += width) out[i] = (load(packed + (bit / 8)) >> (bit % 8)) & mask;
+        return;
+    }
     vectorized([=] {
-        const UInt64 step = width;
-        const UInt64 mask = (UInt64{1} << width) - 1;
-        const auto wordAt = [&](size_t index) {
-            const size_t at = bit + (index * step);
-            return load(packed + (at / 8)) >> (at % 8);
-        };
-        const auto store = [&](size_t index, Words words) {
-            const Values values = __builtin_convertvector(words & mask, Values);
-            std::memcpy(out + index, &values, sizeof(values));
-        };
-        if (width <= 14) {
-            const Words shifts = {0, step, 2 * step, 3 * step};
-            for (size_t i = 0; i < count; i += 4) store(i, (Words{} + wordAt(i)) >> shifts);
-        } else if (width <= 28) {
-            for (size_t i = 0; i < count; i += 2) {
-                const UInt64 word = wordAt(i);
-                out[i] = word & mask;
-                out[i + 1] = (word >> step) & mask;
-            }
-        } else {
-            for (size_t i = 0; i < count; ++i) out[i] = wordAt(i) & mask;
+        const Words bits = (Words{0, 2, 4, 6} * width) + bit;
+        const Words bytes = bits / 8;
+        const char* group = packed;
+        for (size_t i = 0; i < count; i += 8, group += width) {
+            const Words pairs =
+                Words{load(group + bytes[0]), load(group + bytes[1]), load(group + bytes[2]), load(group + bytes[3])} >>
+                (bits % 8);
+            const Words values = (pairs & mask) | ((pairs << (32 - width)) & (mask << 32));
+            std::memcpy(out + i, &values, sizeof(values));
         }
     });
 }

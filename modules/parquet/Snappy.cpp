@@ -17,11 +17,11 @@ constexpr size_t kMaxExpansion = 22;
 
 struct Shape {
     /// Of a literal whose length follows its tag: over 60.
-    UInt8 length;
-    /// The element is at most kMove long, and is not a far copy.
-    bool isShort;
-    UInt16 offsetMask;
+    UInt32 length;
+    UInt32 offsetMask;
     UInt32 offsetInTag;
+    /// With a lesser offset than this, one move does not do for the element.
+    UInt32 leastOffset;
 };
 
 constexpr auto kShapes = [] {
@@ -30,9 +30,10 @@ constexpr auto kShapes = [] {
         const unsigned kind = tag % 4;
         Shape& shape = shapes[tag];
         shape.length = kind == kNearCopy ? 4 + (tag / 4 % 8) : 1 + (tag / 4);
-        shape.isShort = shape.length <= kMove && kind != kFarCopy;
-        shape.offsetMask = std::array<UInt16, 4>{0, 0xFF, 0xFFFF, 0}[kind];
+        shape.offsetMask = std::array<UInt32, 4>{0, 0xFF, 0xFFFF, 0}[kind];
         shape.offsetInTag = kind == kNearCopy ? tag / 32 * 256 : 0;
+        shape.leastOffset = kind == kLiteral ? 0 : shape.length;
+        if (shape.length > kMove) shape.leastOffset = ~UInt32{0};
     }
     return shapes;
 }();
@@ -44,10 +45,20 @@ void move(char* to, const char* from) {
 }
 
 /// A copy may overlap what it writes, and then repeats a pattern.
-void repeat(char* to, size_t offset, size_t length) {
+[[gnu::always_inline]] inline void repeat(char* to, size_t offset, size_t length) {
     if (offset >= kMove) {
         move(to, to - offset);
         if (length > kMove) move(to + kMove, to + kMove - offset);
+        return;
+    }
+    if (offset <= sizeof(UInt64) && std::has_single_bit(offset)) {
+        // A run of one number, which a product spreads over a word.
+        constexpr std::array<UInt64, 4> kSpread{0x0101'0101'0101'0101, 0x0001'0001'0001'0001, 0x1'0000'0001, 1};
+        const UInt64 number = load(to - offset) & (~UInt64{0} >> (64 - (8 * offset)));
+        UInt64 words __attribute__((vector_size(kMove))) = {};
+        words += number * kSpread[std::countr_zero(offset)];
+        std::memcpy(to, &words, kMove);
+        std::memcpy(to + kMove, &words, kMove);
         return;
     }
     char pattern __attribute__((vector_size(kMove)));
@@ -62,7 +73,7 @@ struct Cursor {
     char* out;
     char* outEnd;
 
-    void anyElement() {
+    [[gnu::always_inline]] void anyElement() {
         const auto tag = static_cast<UInt8>(*in);
         const Shape shape = kShapes[tag];
         const UInt64 after = load(++in);
@@ -88,27 +99,36 @@ struct Cursor {
         out += length;
     }
 
-    /// Literals and copies come in no order that a processor could predict, so no branch tells them apart.
-    void shortElements() {
-        size_t tag = static_cast<UInt8>(*in);
-        while (in < inEnd && out < outEnd) {
-            const Shape shape = kShapes[tag];
-            const size_t kind = tag % 4;
-            const size_t offset = (load(in + 1) & shape.offsetMask) + shape.offsetInTag;
-            const size_t reach = kind == kLiteral ? 0 : shape.length;
-            if (!shape.isShort || offset < reach || offset > static_cast<size_t>(out - outBegin)) [[unlikely]] {
-                return;
-            }
-            const char* afterLiteral = in + 2 + (tag / 4);
-            const char* afterCopy = in + 1 + kind;
-            move(out, __builtin_unpredictable(kind == kLiteral) ? in + 1 : out - offset);
-            out += shape.length;
-            size_t tagAfterLiteral = static_cast<UInt8>(*afterLiteral);
-            size_t tagAfterCopy = static_cast<UInt8>(*afterCopy);
-            asm("" : "+r"(tagAfterLiteral), "+r"(tagAfterCopy));  // Keeps both loads ahead of the choice.
-            in = __builtin_unpredictable(kind == kLiteral) ? afterLiteral : afterCopy;
-            tag = __builtin_unpredictable(kind == kLiteral) ? tagAfterLiteral : tagAfterCopy;
+    /// Decodes the elements that begin in the next few hundred bytes. Finding each from the one before is what takes
+    /// the time, so the size of an element is first worked out for every byte that might begin one.
+    [[gnu::always_inline]] void someElements() {
+        constexpr size_t kWindow = 512;
+        using Bytes = UInt8 __attribute__((vector_size(32)));
+        const char* window = in;
+        const size_t count = std::min<size_t>(kWindow, inEnd - in);
+        std::array<UInt8, kWindow> sizes;  // NOLINT(*-member-init)
+        for (size_t i = 0; i < count; i += sizeof(Bytes)) {
+            Bytes tags;
+            std::memcpy(&tags, window + i, sizeof(tags));
+            const Bytes each = (tags & 3) == 0 ? (tags >> 2) + 2 : (tags & 3) + 1;
+            std::memcpy(&sizes[i], &each, sizeof(each));
         }
+        size_t at = 0;
+        while (at < count && out < outEnd) {
+            const Shape& shape = kShapes[static_cast<UInt8>(window[at])];
+            const size_t offset = (load<UInt32>(window + at + 1) & shape.offsetMask) + shape.offsetInTag;
+            if (offset < shape.leastOffset || offset > static_cast<size_t>(out - outBegin)) [[unlikely]] {
+                in = window + at;
+                anyElement();
+                at = in - window;
+                continue;
+            }
+            // Literals and copies come in no order that a processor could predict, so no branch tells them apart.
+            move(out, __builtin_unpredictable(offset == 0) ? window + at + 1 : out - offset);
+            out += shape.length;
+            at += sizes[at];
+        }
+        in = window + at;
     }
 };
 
@@ -122,9 +142,7 @@ void decompressSnappy(std::string_view block, PodVector<char>& out) {
     const bool whole = vectorized([block, begin, size] {
         Cursor cursor{
             .in = block.begin(), .inEnd = block.end(), .outBegin = begin, .out = begin, .outEnd = begin + size};
-        for (cursor.shortElements(); cursor.in < cursor.inEnd && cursor.out < cursor.outEnd; cursor.shortElements()) {
-            cursor.anyElement();
-        }
+        while (cursor.in < cursor.inEnd && cursor.out < cursor.outEnd) cursor.someElements();
         return cursor.in == cursor.inEnd && cursor.out == cursor.outEnd;
     });
     if (!whole) failDamaged("a Snappy block does not have the length that it states");

@@ -3,6 +3,7 @@
 #include <limits>
 
 #include "base/Sequence.h"
+#include "base/Vectorize.h"
 #include "types/Dispatch.h"
 
 namespace millrace {
@@ -34,6 +35,22 @@ void gatherFixed(const char* values, size_t width, Rows rows, char* out) {
             std::memcpy(out + (i * sizeof(T)), values + (rows[i] * sizeof(T)), sizeof(T));
         }
     });
+}
+
+/// A dictionary tends to end with its one NULL, which most chunks do not use. That is quicker to see than to gather.
+void gatherNulls(const Column& source, Rows rows, char* out) {
+    if (source.size() <= rows.size() * 8 && source.nulls().back() != 0) {
+        const UInt32 greatest = vectorized([rows] {
+            UInt32 result = 0;
+            for (const UInt32 row : rows) result = std::max(result, row);
+            return result;
+        });
+        if (std::memchr(source.chars(), 1, greatest + size_t{1}) == nullptr) {
+            std::fill_n(out, rows.size(), 0);
+            return;
+        }
+    }
+    gatherFixed(source.chars(), 1, rows, out);
 }
 
 /// Appends the offsets that the rows get when they are laid end to end.
@@ -159,7 +176,7 @@ void ColumnBuilder::append(const Column& source, Rows rows) {
     switch (layout_) {
         case Layout::Fixed: return gatherFixed(source.chars(), width_, rows, bytes_.extend(rows.size() * width_));
         case Layout::Nullable:
-            gatherFixed(source.chars(), 1, rows, bytes_.extend(rows.size()));
+            gatherNulls(source, rows, bytes_.extend(rows.size()));
             return child().append(*source.inner(), rows);
         case Layout::Tuple:
             for (size_t i = 0; i < children_.size(); ++i) child(i).append(*source.children()[i], rows);

@@ -12,8 +12,9 @@ public:
     using WrappingAccumulator::WrappingAccumulator;
 
     void add(const Columns& arguments, size_t firstRow, Rows groups) final {
-        PodVector<UInt32> rows = passingRows(arguments, firstRow, groups.size());
-        if (rows.size() == groups.size()) return inner().add(innerArguments(arguments), firstRow, groups);
+        const Buffer flags = passingFlags(arguments, firstRow, groups.size());
+        if (areAllSet(flags)) return inner().add(innerArguments(arguments), firstRow, groups);
+        PodVector<UInt32> rows = positionsOf(flags.as<UInt8>());
         if (rows.empty()) return;
         const Columns passing = takeArguments(innerArguments(arguments), firstRow, rows);
         for (UInt32& row : rows) row = groups[row];
@@ -21,15 +22,18 @@ public:
     }
 
     void addToGroup(const Columns& arguments, size_t firstRow, size_t count, UInt32 group) final {
-        const PodVector<UInt32> rows = passingRows(arguments, firstRow, count);
-        if (rows.size() == count) return inner().addToGroup(innerArguments(arguments), firstRow, count, group);
+        const Buffer flags = passingFlags(arguments, firstRow, count);
+        if (areAllSet(flags)) return inner().addToGroup(innerArguments(arguments), firstRow, count, group);
+        const PodVector<UInt32> rows = positionsOf(flags.as<UInt8>());
         if (rows.empty()) return;
         inner().addToGroup(takeArguments(innerArguments(arguments), firstRow, rows), 0, rows.size(), group);
     }
 
 private:
-    /// Counted from `firstRow`.
-    virtual PodVector<UInt32> passingRows(const Columns& arguments, size_t firstRow, size_t count) const = 0;
+    static bool areAllSet(const Buffer& flags) { return !flags.view().contains('\0'); }
+
+    /// One for each row from `firstRow`.
+    virtual Buffer passingFlags(const Columns& arguments, size_t firstRow, size_t count) const = 0;
     virtual Columns innerArguments(Columns arguments) const = 0;
 };
 
@@ -38,13 +42,14 @@ public:
     using FilteringAccumulator::FilteringAccumulator;
 
 private:
-    PodVector<UInt32> passingRows(const Columns& arguments, size_t firstRow, size_t count) const override {
-        PodVector<UInt8> anyNull(count, 0);
+    Buffer passingFlags(const Columns& arguments, size_t firstRow, size_t count) const override {
+        PodVector<UInt8> present(count, 1);
         for (const ColumnPtr& argument : arguments) {
             if (!argument->isNullable()) continue;
-            std::ranges::transform(anyNull, argument->nulls().subspan(firstRow), anyNull.begin(), std::bit_or<UInt8>());
+            std::transform(present.begin(), present.end(), argument->nulls().data() + firstRow, present.begin(),
+                           std::greater<UInt8>());
         }
-        return positionsOf(anyNull, false);
+        return present;
     }
 
     Columns innerArguments(Columns arguments) const override {
@@ -58,8 +63,8 @@ public:
     using FilteringAccumulator::FilteringAccumulator;
 
 private:
-    PodVector<UInt32> passingRows(const Columns& arguments, size_t firstRow, size_t count) const override {
-        return positionsOf(truthFlags(slice(arguments.back(), firstRow, count), TypeId::UInt8).as<UInt8>());
+    Buffer passingFlags(const Columns& arguments, size_t firstRow, size_t count) const override {
+        return truthFlags(slice(arguments.back(), firstRow, count), TypeId::UInt8);
     }
 
     Columns innerArguments(Columns arguments) const override {

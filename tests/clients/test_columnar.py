@@ -2,6 +2,7 @@
 
 import datetime
 import decimal
+import json
 import random
 import re
 import subprocess
@@ -68,7 +69,9 @@ def without_absent(value, kind):
 
 def contents(table):
     columns = zip(table.schema, table.columns, strict=True)
-    return {field.name: [without_absent(value, field.type) for value in column.to_pylist()] for field, column in columns}
+    return {
+        field.name: [without_absent(value, field.type) for value in column.to_pylist()] for field, column in columns
+    }
 
 
 class ColumnarTest(unittest.TestCase):
@@ -88,20 +91,28 @@ class ColumnarTest(unittest.TestCase):
         query = f"SELECT * FROM '{name}' WHERE {where} SETTINGS max_threads = 1, max_block_size = 700"
         return contents(ipc.open_stream(self.sql(f"{query} FORMAT ArrowStream")).read_all())
 
+    def rows_read(self, name, where):
+        result = self.sql(f"SELECT * FROM '{name}' WHERE {where} SETTINGS max_block_size = 100 FORMAT JSON")
+        return json.loads(result)["statistics"]["rows_read"]
+
     def save_arrow(self, table, name, new=ipc.new_file, **options):
         with new(self.folder / name, table.schema, options=ipc.IpcWriteOptions(**options)) as writer:
             writer.write_table(table, max_chunksize=900)
 
     def convert(self, table, name, settings="max_block_size = 500"):
         self.save_arrow(table, "source.arrow")
-        self.sql(f"INSERT INTO FUNCTION file('{name}') SELECT * FROM 'source.arrow' SETTINGS max_threads = 1, {settings}")
+        self.sql(
+            f"INSERT INTO FUNCTION file('{name}') SELECT * FROM 'source.arrow' SETTINGS max_threads = 1, {settings}"
+        )
         return self.folder / name
 
     def assert_same(self, actual, expected):
         self.assertEqual(list(actual), list(expected))
         for name, values in expected.items():
             self.assertEqual(len(actual[name]), len(values), name)
-            self.assertIsNone(next((pair for pair in zip(actual[name], values, strict=True) if pair[0] != pair[1]), None), name)
+            self.assertIsNone(
+                next((pair for pair in zip(actual[name], values, strict=True) if pair[0] != pair[1]), None), name
+            )
 
     def test_reads_parquet_of_pyarrow(self):
         table = random_table(IN_PARQUET, 1500)
@@ -162,15 +173,27 @@ class ColumnarTest(unittest.TestCase):
         )
         blooms = {"id": {"ndv": 3000}, "tag": {"ndv": 100}}
         small = {"data_page_size": 300, "write_batch_size": 50, "row_group_size": 3000}
-        pq.write_table(table, self.folder / "theirs.parquet", write_page_index=True, bloom_filter_options=blooms, **small)
+        pq.write_table(
+            table, self.folder / "theirs.parquet", write_page_index=True, bloom_filter_options=blooms, **small
+        )
         ours = self.convert(table, "ours.parquet", "output_format_parquet_data_page_size = 300")
         connection = self.duckdb()
-        for where in ("id = 5000", "id IN (7, 4000, 11998)", "tag = 't96'", "tag = 't5'", "late IS NULL", "late > 11000"):
+        for where in (
+            "id = 5000",
+            "id IN (7, 4000, 11998)",
+            "tag = 't96'",
+            "tag = 't5'",
+            "late IS NULL",
+            "late > 11000",
+        ):
             expected = contents(connection.sql(f"FROM '{ours}' WHERE {where}").to_arrow_table())
             self.assert_same(contents(connection.from_arrow(table).filter(where).to_arrow_table()), expected)
             for name in ("theirs.parquet", "ours.parquet"):
                 with self.subTest(name=name, where=where):
                     self.assert_same(self.read(name, where), expected)
+        for name in ("theirs.parquet", "ours.parquet"):
+            self.assertIn(self.rows_read(name, "id = 5000"), range(1, 300), "the page index prunes")
+            self.assertEqual(self.rows_read(name, "id IN (5001, 9001)"), 0, "Bloom filters prune")
         probe = f"SELECT bloom_filter_excludes FROM parquet_bloom_probe('{ours}', 'id', 7)"
         self.assertEqual(connection.sql(probe).fetchall(), [(True,)])
 
@@ -200,7 +223,11 @@ class ColumnarTest(unittest.TestCase):
     def test_others_read_our_arrow(self):
         table = random_table(IN_PARQUET, 1500)
         table = table.append_column("coded", table.column(IN_ORC.index(pa.string())).dictionary_encode())
-        for setting in ("compression_method = 'zstd'", "compression_method = 'none'", "low_cardinality_as_dictionary = 1"):
+        for setting in (
+            "compression_method = 'zstd'",
+            "compression_method = 'none'",
+            "low_cardinality_as_dictionary = 1",
+        ):
             for name, read in (("a.arrow", ipc.open_file), ("a.arrows", ipc.open_stream)):
                 with self.subTest(setting=setting, name=name):
                     path = self.convert(table, name, f"max_block_size = 100, output_format_arrow_{setting}")
@@ -211,19 +238,33 @@ class ColumnarTest(unittest.TestCase):
 
     def test_orc(self):
         table = random_table(IN_ORC, 1500)
-        for options in ({}, {"dictionary_key_size_threshold": 1, "stripe_size": 1000, "batch_size": 200, "compression": "zlib"}):
+        for options in (
+            {},
+            {"dictionary_key_size_threshold": 1, "stripe_size": 1000, "batch_size": 200, "compression": "zlib"},
+        ):
             with self.subTest(options):
                 orc.write_table(table, self.folder / "a.orc", **options)
                 self.assert_same(self.read("a.orc"), contents(table))
         written = orc.read_table(self.convert(table, "ours.orc"))
         self.assert_same(contents(written.cast(table.schema)), contents(table))
 
+    def test_others_read_orc_of_several_stripes(self):
+        for method in ("none", "zstd"):
+            setting = f"output_format_orc_compression_method = '{method}'"
+            rows = f"SELECT number, repeat(toString(number), 200) FROM numbers(50000) SETTINGS {setting}"
+            file = orc.ORCFile(pa.BufferReader(self.sql(f"{rows} FORMAT ORC")))
+            self.assertEqual((file.nrows, file.nstripe_statistics), (50000, file.nstripes))
+            self.assertGreater(file.nstripes, 1)
+            self.assertEqual(sorted(file.read(["number"])[0].to_pylist()), list(range(50000)))
+
     def test_damage_gives_errors(self):
         table = random_table([pa.int32(), pa.string(), pa.bool_(), DECIMALS[2], *NESTED], 30)
         pq.write_table(table, self.folder / "a.parquet", compression="none", write_page_index=True)
         orc.write_table(table, self.folder / "a.orc")
         text = table.column(1)
-        table = table.append_column("view", text.cast(pa.string_view())).append_column("coded", text.dictionary_encode())
+        table = table.append_column("view", text.cast(pa.string_view())).append_column(
+            "coded", text.dictionary_encode()
+        )
         self.save_arrow(table, "a.arrow")
         self.save_arrow(table, "a.arrows", ipc.new_stream)
         rng = random.Random(1)

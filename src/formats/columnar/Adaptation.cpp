@@ -29,10 +29,7 @@ Adaptation defaultsForNulls(const DataType& nullable) {
     const DataType type = nullable.nullable(false);
     return {.type = type, .convert = [type](const ColumnPtr& column) {
                 const ColumnPtr flat = flatten(column);
-                if (countSet(flat->nulls()) == 0) return flat->inner();
-                PodVector<UInt32> rows(flat->size());
-                for (UInt32 row = 0; row < rows.size(); ++row) rows[row] = flat->nulls()[row] != 0 ? kNoRow : row;
-                return takeOrDefault(flat->inner(), rows, type);
+                return withDefaultsWhere(flat->nulls(), flat->inner(), type);
             }};
 }
 
@@ -144,6 +141,13 @@ std::optional<Adaptation> elementAt(const DataType& stored, std::string_view pat
         if (const auto rest = elementAt(child.type, path.substr(name.size() + 1))) return child.then(*rest);
     }
     return std::nullopt;
+}
+
+ColumnPtr withDefaultsWhere(Flags flags, const ColumnPtr& column, const DataType& type) {
+    if (countSet(flags) == 0) return column;
+    PodVector<UInt32> rows(flags.size());
+    for (UInt32 row = 0; row < rows.size(); ++row) rows[row] = flags[row] != 0 ? kNoRow : row;
+    return takeOrDefault(column, rows, type);
 }
 
 ColumnPtr swapUuidBytes(const Column& uuids) {

@@ -24,6 +24,8 @@ Adaptation adapt(const DataType& stored, const DataType& wanted, bool hasUnsigne
 /// The part of a Tuple, or of an Array of them, that a path such as `address.city` names, if there is one.
 std::optional<Adaptation> elementAt(const DataType& stored, std::string_view path);
 
+ColumnPtr withDefaultsWhere(Flags flags, const ColumnPtr& column, const DataType& type);
+
 /// Swaps a Fixed column of UUIDs between our order of bytes and the one in which they are spelled.
 ColumnPtr swapUuidBytes(const Column& uuids);
 

@@ -28,3 +28,12 @@ SELECT count(), sum(x) FROM 'empty.orc';
 -- differs: the code names the cause
 SELECT * FROM format(ORC, 'ORC and no more');
 --> error INCORRECT_DATA
+
+-- Threads write several stripes, whose statistics then prune.
+INSERT INTO FUNCTION file('large.orc') SELECT toInt64(number) AS id, repeat('x', 1000) AS filler FROM numbers(60000) SETTINGS max_threads = 2;
+SELECT count(), sum(id), sum(length(filler)) FROM 'large.orc';
+--> 60000	1799970000	60000000
+SELECT id FROM 'large.orc' WHERE id IN (5, 30000, 59999) ORDER BY id;
+--> 5
+--> 30000
+--> 59999
