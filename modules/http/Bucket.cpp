@@ -44,8 +44,7 @@ pugi::xml_document readXml(Exchange& response) {
 
 std::string fromEnvironment(std::initializer_list<const char*> names) {
     for (const char* name : names) {
-        // NOLINTNEXTLINE(concurrency-mt-unsafe): nothing changes the environment.
-        const char* value = servesOthers() ? nullptr : std::getenv(name);
+        const char* value = servesOthers() ? nullptr : secure_getenv(name);
         if (value != nullptr && *value != '\0') return value;
     }
     return {};

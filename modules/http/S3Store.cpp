@@ -3,7 +3,6 @@
 #include <random>
 
 #include <absl/strings/match.h>
-#include <absl/strings/numbers.h>
 #include <absl/strings/str_replace.h>
 #include <absl/time/time.h>
 
@@ -180,13 +179,10 @@ public:
     std::optional<StoredObject> find(const std::string& name) const override {
         // A user who may only write cannot ask. The upload's own condition then protects the object.
         const ExchangePtr response = bucket_->send(name, {.method = "HEAD"});
-        if (!response->succeeded()) return std::nullopt;
-        UInt64 size = 0;
-        return StoredObject{.name = name,
-                            .size = absl::SimpleAtoi(response->header("Content-Length"), &size) ? size : 1};
+        return response->succeeded() ? std::optional(StoredObject{.name = name}) : std::nullopt;
     }
 
-    ByteSinkPtr create(const std::string& name, IfFileExists ifExists, Compression /*encoding*/) const override {
+    ByteSinkPtr create(const std::string& name, IfFileExists ifExists, const Content& /*content*/) const override {
         if (name.empty()) fail(ErrorCode::BAD_ARGUMENTS, "The address of {} has no key", pathOf({}));
         constexpr UInt64 kLeastPartBytes = 5 << 20;
         const size_t partBytes = std::max(settings_.number("s3_min_upload_part_size"), kLeastPartBytes);

@@ -76,12 +76,15 @@ public:
                         access);
     }
 
-    ByteSinkPtr create(const std::string& name, IfFileExists /*ifExists*/, Compression encoding) const override {
+    ByteSinkPtr create(const std::string& name, IfFileExists /*ifExists*/, const Content& content) const override {
         Request request = requestFor(name);
         request.method = writeMethod_;
         request.isRepeatable = writeMethod_ == "PUT";
-        if (encoding != Compression::None)
-            request.headers.push_back(fmt::format("Content-Encoding: {}", contentCoding(encoding)));
+        if (std::ranges::none_of(headers_,
+                                 [](const auto& given) { return absl::StartsWithIgnoreCase(given, "Content-Type:"); }))
+            request.headers.push_back(fmt::format("Content-Type: {}", content.type));
+        if (content.encoding != Compression::None)
+            request.headers.push_back(fmt::format("Content-Encoding: {}", contentCoding(content.encoding)));
         return std::make_shared<Upload>(std::move(request), limits_);
     }
 

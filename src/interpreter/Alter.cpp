@@ -6,6 +6,7 @@
 #include "interpreter/Interpreters.h"
 #include "interpreter/TableDefinition.h"
 #include "sql/Printer.h"
+#include "storage/outside/Secrets.h"
 
 namespace millrace {
 namespace {
@@ -243,7 +244,7 @@ QueryPipeline interpret(const ast::Alter& alter, StatementContext& context) {
     for (const Command& command : alter.commands) {
         if (command.kind != Command::Kind::Update && command.kind != Command::Kind::Delete) continue;
         context.afterCommit([&log = context.session().instance.mutations, name = entry.definition->name,
-                             text = ast::toSql(command)] { log.add(name, text); });
+                             text = hideSecrets(ast::toSql(command))] { log.add(name, text); });
     }
     return {};
 }

@@ -209,7 +209,9 @@ void makeBackup(const ast::Backup& statement, const BackupOptions& options, Stat
 void throughS3(const ast::Backup& statement, BackupOptions options, StatementContext& context) {
     if (!statement.restore && archiveExists(*options.inS3))
         fail(ErrorCode::BACKUP_ALREADY_EXISTS, "There is already a backup at {}", options.name);
-    std::string folder = std::filesystem::temp_directory_path() / "millrace-XXXXXX";
+    // Beside the files that take what does not fit in memory.
+    std::string folder =
+        std::filesystem::path(FileSystem::local().openTemporary()->path()).replace_filename("millrace-XXXXXX");
     if (::mkdtemp(folder.data()) == nullptr) fail(ErrorCode::CANNOT_CREATE_DIRECTORY, "Cannot create {}", folder);
     const absl::Cleanup remove = [&] {
         std::error_code ignored;

@@ -12,7 +12,6 @@
 #include "planner/binder/Engines.h"
 #include "planner/steps/ReadStep.h"
 #include "sql/Printer.h"
-#include "storage/file/Globs.h"
 #include "storage/file/ObjectTable.h"
 
 namespace millrace {
@@ -145,7 +144,7 @@ InsertData findData(const ast::Insert& insert, InsertData data) {
 
 TablePtr dataAsTable(const ast::Insert& insert, const InsertData& found, const Header& columns,
                      const Settings& settings) {
-    if (!hasGlobs(insert.inputFile))
+    if (insert.inputFile.empty() || localFiles({})->match(insert.inputFile).size() == 1)
         return makeStreamTable(found.source, {.format = found.format, .structure = columns}, settings);
     return makeFileTable(insert.inputFile,
                          {.format = found.format, .structure = columns, .compression = insert.inputCompression},

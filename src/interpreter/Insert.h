@@ -10,7 +10,7 @@ struct InsertData;
 /// An INSERT's file or inline data, or else `data`, with its format.
 InsertData findData(const ast::Insert& insert, InsertData data);
 
-/// What findData() has found, as a table. For FROM INFILE with globs, that is all the files.
+/// What findData() has found, as a table. For FROM INFILE that is all the files that it names.
 TablePtr dataAsTable(const ast::Insert& insert, const InsertData& found, const Header& columns,
                      const Settings& settings);
 

@@ -68,6 +68,7 @@ class UrlTest(OutsideTest):
             self.assertEqual(self.query(self.totals.replace("n.csv", name)), TOTALS)
         self.query(f"INSERT INTO FUNCTION url('{self.web.url}/in.csv.gz') SELECT 1")
         self.assertEqual(self.web.visits[-1].headers["Content-Encoding"], "gzip")
+        self.assertIn("text/csv", self.web.visits[-1].headers["Content-Type"])
         self.assertEqual(gzip.decompress(self.web.visits[-1].body), b"1\n")
 
     def test_a_broken_transfer_resumes_at_its_byte(self):

@@ -11,6 +11,7 @@
 #include "interpreter/system/Listing.h"
 #include "sql/Printer.h"
 #include "storage/generated/Arguments.h"
+#include "storage/outside/Secrets.h"
 #include "types/TypeNames.h"
 
 namespace millrace {
@@ -79,7 +80,8 @@ TablePtr functions(const Subject& subject) {
     for (const std::string& name : subject.catalog().functions()) {
         const ast::ExpressionPtr lambda = subject.catalog().function(name);
         if (!lambda) continue;
-        const auto statement = fmt::format("CREATE FUNCTION {} AS {}", quoteIfNeeded(name), ast::toSql(*lambda));
+        const auto statement =
+            fmt::format("CREATE FUNCTION {} AS {}", quoteIfNeeded(name), hideSecrets(ast::toSql(*lambda)));
         rows.push_back({name, false, false, "", statement, "SQLUserDefined", "", "", "", "", "", "", "Scalar"});
     }
     return tableOf(

@@ -56,14 +56,14 @@ void uploadArchive(const std::string& directory, const ObjectLocation& location)
         if (!entry.is_regular_file()) continue;
         const std::string path = entry.path().lexically_relative(directory);
         const FilePtr file = FileSystem::local().open(entry.path(), OpenMode::Read);
-        const ByteSinkPtr object = location.store->create(inside(location, fmt::format("{}/{}", folder, path)),
-                                                          IfFileExists::Refuse, Compression::None);
+        const ByteSinkPtr object =
+            location.store->create(inside(location, fmt::format("{}/{}", folder, path)), IfFileExists::Refuse, {});
         const size_t size = copyAll([&](std::span<char> out) { return file->read(out); },
                                     [&](std::string_view bytes) { object->write(bytes); });
         object->finish();
         index += fmt::format("{} {}\n", size, path);
     }
-    const ByteSinkPtr object = location.store->create(indexName(location), IfFileExists::Refuse, Compression::None);
+    const ByteSinkPtr object = location.store->create(indexName(location), IfFileExists::Refuse, {});
     object->write(index);
     object->finish();
 }

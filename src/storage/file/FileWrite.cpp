@@ -1,5 +1,6 @@
 #include "storage/file/FileWrite.h"
 
+#include <mutex>
 #include <random>
 
 #include <absl/strings/ascii.h>
@@ -7,6 +8,7 @@
 
 #include "columns/hash/KeyTable.h"
 #include "columns/text/ValueWriter.h"
+#include "formats/ContentType.h"
 #include "formats/FormatPipes.h"
 #include "pipeline/QueryPipelineBuilder.h"
 #include "storage/Transaction.h"
@@ -54,7 +56,13 @@ public:
 
     void prepare() override {
         for (const Output& output : outputs_ | std::views::values) output.writer->finish();
-        for (const Output& output : outputs_ | std::views::values) output.object->finish();
+        for (const auto& [name, output] : outputs_) {
+            static std::mutex filling;
+            const auto turn = output.fillsEmpty ? std::unique_lock(filling) : std::unique_lock<std::mutex>();
+            if (output.fillsEmpty && store_.find(name).value_or(StoredObject()).size.value_or(0) != 0)
+                fail(ErrorCode::FILE_ALREADY_EXISTS, "{} was written by someone else in the meantime", name);
+            output.object->finish();
+        }
     }
     void publish() override {}
 
@@ -64,6 +72,8 @@ private:
     struct Output {
         ByteSinkPtr object;
         std::shared_ptr<FormatWriter> writer;
+        /// It takes the place of an empty file, which must still be empty then.
+        bool fillsEmpty = false;
     };
 
     bool isOn(std::string_view setting) const { return !setting.empty() && target_.settings.flag(setting); }
@@ -73,7 +83,7 @@ private:
         const Compression compression = chooseCompression(target_.compression, store_.pathOf(name));
         const bool replaces = isOn(store_.traits.replaceSetting);
         std::optional<StoredObject> existing = replaces ? std::nullopt : store_.find(name);
-        const bool hasRows = existing && existing->size.value_or(0) != 0;
+        const bool hasRows = existing && (!store_.traits.canAppend || existing->size.value_or(0) != 0);
         const bool appends = hasRows && store_.traits.canAppend && format.appendable && allowsAppending(compression);
 
         IfFileExists ifExists = replaces || existing ? IfFileExists::Replace : IfFileExists::Refuse;
@@ -83,13 +93,15 @@ private:
             name = unusedName(name);
             ifExists = IfFileExists::Refuse;
         }
-        const ByteSinkPtr object = store_.create(name, ifExists, compression);
+        const ByteSinkPtr object = store_.create(name, ifExists, {contentTypeOf(format.name), compression});
         if (appends && compression == Compression::None && isLineBased(format) && !endsLine(*existing))
             object->write("\n");
         const auto level =
             static_cast<int>(std::min<UInt64>(target_.settings.number("output_format_compression_level"), 99));
         const ByteSinkPtr sink = compressed(std::make_shared<HeldBackSink>(object), compression, level);
-        return {.object = object, .writer = format.write(sink, columns, target_.settings, appends)};
+        return {.object = object,
+                .writer = format.write(sink, columns, target_.settings, appends),
+                .fillsEmpty = existing && !hasRows};
     }
 
     std::string unusedName(const std::string& taken) const {

@@ -68,7 +68,7 @@ public:
             [&](const FileStatus& status) { return describeFile(name, status); });
     }
 
-    ByteSinkPtr create(const std::string& name, IfFileExists ifExists, Compression /*encoding*/) const override {
+    ByteSinkPtr create(const std::string& name, IfFileExists ifExists, const Content& /*content*/) const override {
         return fileSink(name, ifExists);
     }
 
@@ -96,7 +96,7 @@ private:
 bool ObjectStore::isPattern(const std::string& name) const { return hasGlobs(name); }
 
 ByteSinkPtr ObjectStore::create(const std::string& /*name*/, IfFileExists /*ifExists*/,
-                                Compression /*encoding*/) const {
+                                const Content& /*content*/) const {
     fail(ErrorCode::NOT_IMPLEMENTED, "This table with the engine {} does not support INSERT", traits.engine);
 }
 

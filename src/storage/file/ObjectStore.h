@@ -22,6 +22,12 @@ class ObjectStore {
 public:
     enum class Access : UInt8 { Sequential, Random };
 
+    /// What the bytes of a new object are.
+    struct Content {
+        std::string_view type = "application/octet-stream";
+        Compression encoding = Compression::None;
+    };
+
     struct Traits {
         std::string_view engine;
         /// Its calls wait for a network or a process, so they are kept off the pool's threads.
@@ -49,9 +55,8 @@ public:
 
     /// Of an object that a write would meet.
     virtual std::optional<StoredObject> find(const std::string& /*name*/) const { return std::nullopt; }
-    /// Nothing shows under the name until the sink has finished, and then all does. The bytes that it is given have
-    /// the compression `encoding`.
-    virtual ByteSinkPtr create(const std::string& name, IfFileExists ifExists, Compression encoding) const;
+    /// Nothing shows under the name until the sink has finished, and then all does.
+    virtual ByteSinkPtr create(const std::string& name, IfFileExists ifExists, const Content& content) const;
 
     /// For `_path`, extensions and partition folders. It holds no secret.
     virtual std::string pathOf(const std::string& name) const { return name; }
