@@ -11,8 +11,13 @@ constexpr unsigned kNanosecondScale = 9;
 constexpr std::string_view kDateMarks = "-/. _:";
 
 void writeTwoDigits(UInt32 number, char* at) {
-    at[0] = static_cast<char>('0' + (number / 10));
-    at[1] = static_cast<char>('0' + (number % 10));
+    static constexpr auto kPairs = [] {
+        std::array<std::array<char, 2>, 100> pairs{};
+        for (size_t i = 0; i < pairs.size(); ++i)
+            pairs[i] = {static_cast<char>('0' + (i / 10)), static_cast<char>('0' + (i % 10))};
+        return pairs;
+    }();
+    std::memcpy(at, &kPairs[number], 2);
 }
 
 bool readDate(TextCursor& in, CivilDate& date) {
@@ -121,8 +126,8 @@ void writeDate(Int32 day, PodVector<char>& out) {
     // Only raw bytes can give a day that four digits cannot spell.
     const CivilDate date = civilFromDays(std::clamp(day, kFirstDay, kLastDay));
     char* at = out.extend(10);
-    writeTwoDigits(date.year / 100, at);
-    writeTwoDigits(date.year % 100, at + 2);
+    writeTwoDigits(static_cast<UInt32>(date.year) / 100, at);
+    writeTwoDigits(static_cast<UInt32>(date.year) % 100, at + 2);
     at[4] = at[7] = '-';
     writeTwoDigits(date.month, at + 5);
     writeTwoDigits(date.day, at + 8);

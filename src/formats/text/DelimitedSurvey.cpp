@@ -203,7 +203,22 @@ private:
         if (survey_.types.empty() && endsInEmptyColumn(width)) survey_.names.pop_back();
         lines_ = lines_.subspan(survey_.types.empty() ? 1 : 2);
         if (survey_.types.size() != width) survey_.types.clear();
+        if (isCsv() && !lines_.empty() && lines_.front().fields.size() > width) nameTupleElements();
         return survey_.names.size();
+    }
+
+    /// For a header that gives one name to a Tuple, whose elements have a field each.
+    void nameTupleElements() {
+        std::vector<std::string> names;
+        for (const std::string& name : survey_.names) {
+            const size_t before = names.size();
+            for (const Field& field : expected_) {
+                if (field.name.starts_with(name + ".") && !findColumnNamed(expected_, name))
+                    names.push_back(field.name);
+            }
+            if (names.size() == before) names.push_back(name);
+        }
+        if (names.size() == lines_.front().fields.size()) survey_.names = std::move(names);
     }
 
     size_t greatestWidth() const {

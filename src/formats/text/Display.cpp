@@ -16,7 +16,8 @@ namespace {
 /// Consumes a character that stands at a position, or a colour code, and returns its width.
 size_t takeWidth(std::string_view& text, size_t position) {
     constexpr size_t kTabStop = 8;
-    if (text.starts_with("\033[") && text.contains('m')) {
+    constexpr size_t kLongestCode = 64;
+    if (text.starts_with("\033[") && text.substr(0, kLongestCode).contains('m')) {
         text.remove_prefix(text.find('m') + 1);
         return 0;
     }

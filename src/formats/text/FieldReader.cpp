@@ -12,6 +12,11 @@ bool isQuoted(std::string_view field, char quote) {
 
 std::string_view inside(std::string_view quoted) { return {quoted.data() + 1, quoted.size() - 2}; }
 
+/// Blanks and the quote come before all letters and digits.
+bool isBareCsv(std::string_view field) {
+    return static_cast<UInt8>(field.front()) > '"' && static_cast<UInt8>(field.back()) > ' ';
+}
+
 /// The quote of a style that has one.
 std::optional<char> quoteOf(TextStyle style) {
     if (style == TextStyle::Quoted) return '\'';
@@ -89,21 +94,21 @@ size_t FieldReader::readPlainStrings(std::span<const std::string_view> fields, C
     const TextStyle style = rules_.style;
     const std::optional<char> quote = quoteOf(style);
     const char escape = style == TextStyle::Csv ? '"' : '\\';
-    const std::string_view nullText = rules_.inStrings ? kDisplayedNull : rules_.options.nullText;
+    const char otherEscape = style == TextStyle::Quoted ? '\'' : escape;
+    const bool takesEmpty = !quote && rules_.empty != FieldRules::Empty::Omitted;
+    const std::string_view nullText = rules_.inStrings ? kDisplayedNull : std::string_view(rules_.options.nullText);
     size_t count = 0;
     for (std::string_view field : fields) {
+        bool mayHaveEscapes = style == TextStyle::Escaped;
         if (quote && isQuoted(field, *quote)) {
             field = inside(field);
-        } else if (field.empty() || (quote && style != TextStyle::Csv)) {
-            if (quote || field.data() == nullptr || rules_.empty == FieldRules::Empty::Omitted) break;
-        } else if (quote && (static_cast<UInt8>(field.front()) <= '"' || static_cast<UInt8>(field.back()) <= ' ')) {
-            // Blanks and the quote come before all letters and digits.
+            mayHaveEscapes = true;
+        } else if (field.empty() ? !takesEmpty || field.data() == nullptr
+                                 : quote && !(style == TextStyle::Csv && isBareCsv(field))) {
             break;
         }
         if (field == nullText) break;
-        if (style != TextStyle::Raw &&
-            findByte(field.begin(), field.end(), escape, style == TextStyle::Quoted ? '\'' : escape) != field.end())
-            break;
+        if (mayHaveEscapes && findByte(field.begin(), field.end(), escape, otherEscape) != field.end()) break;
         // Both sides are padded.
         constexpr size_t kStep = 64;
         char* copy = out.bytes().extend(field.size());

@@ -18,18 +18,54 @@ bool beginsField(const char* begin, const char* at, const Dialect& dialect) {
     return true;
 }
 
-/// Looks for newlines only in the stretches between quotes that reach the last `tail` bytes.
-size_t wholeCsvRows(std::string_view text, const Dialect& dialect, size_t tail) {
-    size_t length = 0;
-    for (const char* at = text.begin(); at != text.end();) {
-        const char* open = findByte(at, text.end(), '"');
-        const bool inTail = std::cmp_less_equal(text.end() - open, tail);
-        if (const void* last = inTail ? memrchr(at, dialect.newline, open - at) : nullptr) {
-            length = static_cast<const char*>(last) + 1 - text.begin();
+/// A bit for each of 64 padded bytes, set where it is one of those `wanted`.
+template <class... Bytes>
+UInt64 matches(const char* at, Bytes... wanted) {
+    using Block = char __attribute__((vector_size(64)));
+    using Mask = bool __attribute__((ext_vector_type(64)));
+    Block block;
+    std::memcpy(&block, at, sizeof(block));
+    return std::bit_cast<UInt64>(__builtin_convertvector(((block == wanted) | ...), Mask));
+}
+
+/// The bits for those of 64 bytes from `start` on that are within the text.
+UInt64 within(std::string_view text, size_t start) {
+    return text.size() - start < 64 ? (UInt64{1} << (text.size() - start)) - 1 : ~UInt64{0};
+}
+
+/// With no branch for a quote: a byte is in quotes if an odd number of them lead up to it. Nothing if that is not so,
+/// because one opens in the middle of a field.
+std::optional<size_t> wholeRegularCsvRows(std::string_view text, char separator, char newline) {
+    return vectorized([=] -> std::optional<size_t> {
+        size_t length = 0;
+        UInt64 quotedBefore = 0;
+        UInt64 mayOpenFirst = 1;
+        for (size_t start = 0; start < text.size(); start += 64) {
+            const UInt64 quotes = matches(&text[start], '"') & within(text, start);
+            const UInt64 newlines = matches(&text[start], newline) & within(text, start);
+            const UInt64 marks = quotes | newlines | matches(&text[start], separator);
+            UInt64 quoted = quotes;
+#pragma clang loop unroll(full)
+            for (unsigned shift = 1; shift < 64; shift *= 2) quoted ^= quoted << shift;
+            quoted ^= quotedBefore;
+            if ((quotes & quoted & ~((marks << 1) | mayOpenFirst)) != 0) return std::nullopt;
+            const UInt64 ends = newlines & ~quoted;
+            length = std::max<size_t>(length, (start + std::bit_width(ends)) * static_cast<size_t>(ends != 0));
+            quotedBefore = -(quoted >> 63);
+            mayOpenFirst = marks >> 63;
         }
-        if (open == text.end()) break;
-        at = beginsField(text.begin(), open, dialect) ? closingQuote(open, text.end()) : open;
-        if (at != text.end()) ++at;
+        return length;
+    });
+}
+
+size_t wholeCsvRows(std::string_view text, const Dialect& dialect) {
+    size_t length = 0;
+    for (const char* at = text.begin(); (at = findByte(at, text.end(), '"', dialect.newline)) != text.end(); ++at) {
+        if (*at == dialect.newline) {
+            length = at + 1 - text.begin();
+        } else if (beginsField(text.begin(), at, dialect) && (at = closingQuote(at, text.end())) == text.end()) {
+            break;
+        }
     }
     return length;
 }
@@ -37,15 +73,9 @@ size_t wholeCsvRows(std::string_view text, const Dialect& dialect, size_t tail) 
 /// Writes the offsets of three bytes in padded text, and perhaps up to 64 more that mean nothing. Returns their number.
 size_t listBytes(std::string_view text, std::array<char, 3> bytes, UInt16* offsets) {
     return vectorized([=] {
-        using Block = char __attribute__((vector_size(64)));
-        using Mask = bool __attribute__((ext_vector_type(64)));
         size_t count = 0;
-        for (size_t start = 0; start < text.size(); start += sizeof(Block)) {
-            Block block;
-            std::memcpy(&block, text.data() + start, sizeof(block));
-            auto found = std::bit_cast<UInt64>(
-                __builtin_convertvector((block == bytes[0]) | (block == bytes[1]) | (block == bytes[2]), Mask));
-            if (text.size() - start < sizeof(Block)) found &= (UInt64{1} << (text.size() - start)) - 1;
+        for (size_t start = 0; start < text.size(); start += 64) {
+            UInt64 found = matches(&text[start], bytes[0], bytes[1], bytes[2]) & within(text, start);
             UInt16* out = offsets + count;
             count += std::popcount(found);
             // Several at a time, since the branch on how many there are is the costly part.
@@ -117,9 +147,8 @@ const char* FieldScanner::skipQuoted(const char* open) {
 
 size_t FieldScanner::wholeRows(std::string_view text, const Dialect& dialect) {
     if (dialect.isCsv()) {
-        constexpr size_t kUsualTail = 8 << 10;
-        const size_t length = wholeCsvRows(text, dialect, kUsualTail);
-        return length != 0 ? length : wholeCsvRows(text, dialect, text.size());
+        const std::optional<size_t> length = wholeRegularCsvRows(text, dialect.separator, dialect.newline);
+        return length ? *length : wholeCsvRows(text, dialect);
     }
     size_t newline = text.rfind(dialect.newline);
     while (dialect.fields.style == TextStyle::Escaped && newline != std::string_view::npos) {

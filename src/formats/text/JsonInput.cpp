@@ -98,29 +98,61 @@ private:
     std::string keyMember_;
 };
 
-/// An array for each row.
-PodVector<char> transposed(JsonCursor& cursor, bool named, JsonInput& json) {
-    std::vector<PodVector<std::string_view>> columns;
+/// An array for each row, from an array for each column.
+class TransposingSource final : public ByteSource {
+public:
+    /// The columns lie in what has been peeked at of `source`.
+    TransposingSource(ByteSourcePtr source, const std::vector<std::string_view>& columns)
+        : ByteSource("the rows of " + source->name()), source_(std::move(source)) {
+        for (const std::string_view column : columns) columns_.emplace_back(column).expect('[');
+    }
+
+    std::optional<size_t> expectedSize() const override { return source_->expectedSize(); }
+
+private:
+    size_t readSome(std::span<char> out) override {
+        if (given_ == rows_.size()) {
+            rows_.clear();
+            given_ = 0;
+            while (rows_.size() < out.size() && !columns_.empty()) addRow();
+        }
+        const size_t count = std::string_view(rows_).copy(out.data(), out.size(), given_);
+        given_ += count;
+        return count;
+    }
+
+    void addRow() {
+        const bool ended = columns_.front().peek() == ']';
+        for (JsonCursor& column : columns_) {
+            if ((column.peek() == ']') != ended)
+                column.refuse(fmt::format("as many values as the first column of {} has", source_->name()));
+            if (ended) continue;
+            rows_.push_back(&column == columns_.data() ? '[' : ',');
+            rows_.append(column.value());
+            if (!column.accept(',') && column.peek() != ']') column.refuse("a comma or ]");
+        }
+        ended ? columns_.clear() : rows_.append(std::string_view("]\n"));
+    }
+
+    ByteSourcePtr source_;
+    /// Empty after the end.
+    std::vector<JsonCursor> columns_;
+    PodVector<char> rows_;
+    size_t given_ = 0;
+};
+
+ByteSourcePtr transposed(JsonCursor& cursor, bool named, JsonInput& json) {
+    std::vector<std::string_view> columns;
     const std::vector<std::string> declared = std::exchange(json.names, {});
     cursor.forEach(named ? '{' : '[', [&] {
         if (named) {
             json.names.push_back(readString(cursor));
             cursor.expect(':');
         }
-        PodVector<std::string_view>& values = columns.emplace_back();
-        cursor.forEach('[', [&] { values.push_back(cursor.value()); });
-        if (values.size() != columns.front().size()) cursor.refuse("as many values as the first column has");
+        columns.push_back(cursor.value());
     });
     if (json.names != declared) json.types.clear();
-    PodVector<char> rows;
-    for (size_t row = 0; !columns.empty() && row < columns.front().size(); ++row) {
-        for (const PodVector<std::string_view>& values : columns) {
-            rows.push_back(&values == columns.data() ? '[' : ',');
-            rows.append(values[row]);
-        }
-        rows.append(std::string_view("]\n"));
-    }
-    return rows;
+    return std::make_shared<TransposingSource>(json.source, columns);
 }
 
 void readHeaderLines(JsonInput& json, HeaderLines lines) {
@@ -141,7 +173,7 @@ ByteSourcePtr unframe(const JsonShape& shape, Access access, const Settings& set
     if (shape.frame != Frame::Columns && shape.frame != Frame::ObjectOfRows) findData(cursor, json);
     if (columns) {
         json.rowsAreArrays = true;
-        return bufferSource(transposed(cursor, !shape.compact, json), "the rows of " + json.source->name());
+        return transposed(cursor, !shape.compact, json);
     }
     const bool keyed = shape.frame == Frame::ObjectOfRows;
     cursor.expect(keyed ? '{' : '[');

@@ -27,7 +27,8 @@ struct JsonShape {
     HeaderLines header = HeaderLines::None;
 };
 
-/// An input as plain rows, on the lines that they had. Only columns are turned into rows in memory.
+/// An input as plain rows. They keep their lines, unless the input has columns, which is also the only one held in
+/// memory.
 struct JsonInput {
     ByteSourcePtr source;
     /// Where the rows begin.

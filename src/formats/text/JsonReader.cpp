@@ -49,6 +49,32 @@ private:
     bool raggedRows_;
 };
 
+/// A member's name and colon as they are usually written, to be found with no call.
+class Key {
+public:
+    explicit Key(std::string_view name) : text_(spell(name, TextStyle::Json) + ":") {
+        const size_t size = std::min(text_.size(), sizeof(UInt128));
+        std::memcpy(&head_, text_.data(), size);
+        std::memset(&mask_, 0xFF, size);
+    }
+
+    /// Steps over it if it is next in the padded text, which ends at `end`.
+    bool skip(JsonCursor& cursor, const char* end) const {
+        if (text_.size() > sizeof(UInt128)) return cursor.accept(text_);
+        const std::string_view rest(cursor.position(), end);
+        UInt128 found = 0;
+        std::memcpy(&found, rest.data(), sizeof(found));
+        if ((found & mask_) != head_ || rest.size() < text_.size()) return false;
+        cursor = JsonCursor({rest.begin() + text_.size(), end});
+        return true;
+    }
+
+private:
+    std::string text_;
+    UInt128 head_ = 0;
+    UInt128 mask_ = 0;
+};
+
 /// Rows that are objects.
 class ObjectSyntax final : public RowSyntax {
 public:
@@ -58,7 +84,7 @@ public:
         for (const Field& field : request.schema) {
             members_.push_back({.name = field.name,
                                 .lowerName = request.inferred ? "" : absl::AsciiStrToLower(field.name),
-                                .key = spell(field.name, TextStyle::Json) + ":",
+                                .key = Key(field.name),
                                 .slot = slotOf[members_.size()]});
         }
         for (const Member& member : members_) {
@@ -75,7 +101,7 @@ public:
         try {
             for (; !fields.isFull() && findJsonRow(cursor, false); fields.endRow()) {
                 fields.clearNext();
-                splitRow(cursor, fields, scratch);
+                splitRow(cursor, rest.end(), fields, scratch);
             }
         } catch (const Error&) {
             segment.rethrowAt(cursor.position());
@@ -87,18 +113,17 @@ private:
     struct Member {
         std::string name;
         std::string lowerName;
-        /// As it is usually written, up to its value.
-        std::string key;
+        Key key;
         size_t slot;
     };
 
-    void splitRow(JsonCursor& cursor, FieldTable& fields, PodVector<char>& scratch) const {
+    void splitRow(JsonCursor& cursor, const char* textEnd, FieldTable& fields, PodVector<char>& scratch) const {
         const Member* next = members_.data();
         const Member* const end = next + members_.size();
         cursor.forEach('{', [&] {
             // Members mostly come in the order of the columns.
             const Member* member =
-                next != end && cursor.accept(next->key) ? next : find(cursor.key(scratch), cursor, fields);
+                next != end && next->key.skip(cursor, textEnd) ? next : find(cursor.key(scratch), cursor, fields);
             if (member == nullptr) return;
             keep(*member, cursor.value(), fields);
             next = member + 1;

@@ -197,7 +197,7 @@ private:
         const std::string_view text = join(carry.text, block.bytes);
         size_t length = 0;
         if (block.last) {
-            length = syntax.lastRows(text);
+            length = lastRows(text, carry.firstLine);
         } else if (text.size() >= carry.searchFrom) {
             const bool guessedRight = guessedLength != 0 && syntax.wholeRows(text.substr(0, start + 1)) == start;
             length = guessedRight ? start + guessedLength : syntax.wholeRows(text);
@@ -221,6 +221,15 @@ private:
         auto piece = std::make_unique<TextPiece>(input_, std::move(block.bytes), segment);
         next.set_value(std::move(carry));
         return piece;
+    }
+
+    size_t lastRows(std::string_view text, size_t firstLine) const {
+        try {
+            return input_->syntax->lastRows(text);
+        } catch (const Error&) {
+            Segment{.text = text, .inputName = source_.name(), .firstLine = firstLine, .newline = input_->newline}
+                .rethrowAt(text.end());
+        }
     }
 
     /// Makes `block` hold the text that was carried over and then its own, and returns both.

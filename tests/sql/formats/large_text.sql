@@ -55,3 +55,9 @@ SELECT * FROM checked(format = 'CustomSeparatedWithNames');
 INSERT INTO FUNCTION file('sorted.csv.gz') SELECT * FROM written ORDER BY id;
 SELECT groupArray(c1) = range(30000) FROM file('sorted.csv.gz') SETTINGS max_threads = 1;
 --> 1
+
+-- A quote in the middle of a field opens nothing.
+INSERT INTO FUNCTION file('disks.csv', RawBLOB) SELECT repeat('1,5" disk\n2,"a\nb"\n', 50000);
+SELECT c2, count() FROM file('disks.csv') GROUP BY c2 ORDER BY c2;
+--> 5" disk	50000
+--> a\nb	50000

@@ -45,3 +45,9 @@ SELECT * FROM format(TSV, '[\'a\', \'b\']\n[\'c\']');
 -- differs: the mark at the end of an old Windows file
 SELECT * FROM format(CSV, 'a,b\r\n1,2\r\n\x1A');
 --> 1	2
+-- A Tuple's fields may have one name or one each.
+SELECT * FROM format(CSVWithNames, 'size Tuple(w UInt8, h UInt8), n UInt8', 'n,size\n3,1,2\n');
+--> (1,2)	3
+-- differs: ClickHouse writes such a header, but reads the Tuple under it as zeros
+SELECT * FROM format(CSVWithNames, 'size Tuple(w UInt8, h UInt8), n UInt8', 'size.h,size.w,n\n2,1,3\n');
+--> (1,2)	3
