@@ -48,15 +48,16 @@ test("a query whose rows are not all wanted is cancelled", async () => {
   await awaitRunning("endless", 0);
 });
 
-test("errors keep their codes", () => {
-  assert.throws(() => clickhouse(`SELECT throwIf(n = 299999, 'late') FROM ${remote("many")}`), /Code: 395.*late/s);
-  assert.throws(() => clickhouse(`SELECT * FROM ${remote("absent")}`), /UNKNOWN_TABLE/);
-});
-
 test("a user logs in with a password, over TLS", async () => {
   await query("CREATE USER miller IDENTIFIED BY 'grist'");
   await query("GRANT SELECT ON default.many TO miller");
   const many = (password) => `remoteSecure('localhost:${ports.tcp_port_secure}', default.many, 'miller', '${password}')`;
   assert.equal(clickhouse(`SELECT max(n) FROM ${many("grist")}`), "299999\n");
   assert.throws(() => clickhouse(`SELECT max(n) FROM ${many("chaff")}`), /Code: 516/);
+});
+
+// This comes last, since chDB puts the rows of a query that failed midway before those of the next.
+test("errors keep their codes", () => {
+  assert.throws(() => clickhouse(`SELECT throwIf(n = 299999, 'late') FROM ${remote("many")}`), /Code: 395.*late/s);
+  assert.throws(() => clickhouse(`SELECT * FROM ${remote("absent")}`), /UNKNOWN_TABLE/);
 });
