@@ -42,7 +42,8 @@ public:
         : request_(std::move(request)), settings_(std::move(settings)), next_(std::move(next)) {}
 
     size_t parallelism() const override {
-        return divideRoundingUp(request_.source->expectedSize().value_or(0) + 1, 4 << 20);
+        constexpr size_t kBytesPerStream = 4 << 20;
+        return divideRoundingUp(request_.source->expectedSize().value_or(3 * kBytesPerStream) + 1, kBytesPerStream);
     }
 
     std::unique_ptr<InputPiece> nextPiece() override {

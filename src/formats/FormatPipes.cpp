@@ -70,8 +70,13 @@ private:
 
 std::unique_ptr<OutputFormat> makeOutputFormat(std::string_view format, ByteSinkPtr sink, const Header& header,
                                                const Settings& settings) {
-    return std::make_unique<WriterOutput>(findFormat(format).name, header,
-                                          makeFormatWriter(format, std::move(sink), header, settings));
+    return makeOutputFormat(findFormat(format).name, header,
+                            makeFormatWriter(format, std::move(sink), header, settings));
+}
+
+std::unique_ptr<OutputFormat> makeOutputFormat(std::string name, const Header& header,
+                                               std::shared_ptr<FormatWriter> writer) {
+    return std::make_unique<WriterOutput>(std::move(name), header, std::move(writer));
 }
 
 SinkFactory writeStreams(QueryPipelineBuilder& rows, const std::shared_ptr<FormatWriter>& writer) {

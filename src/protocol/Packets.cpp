@@ -273,7 +273,7 @@ Progress PacketReader::progress() { return transfer(Wire(*source_), Progress(), 
 ProfileInfo PacketReader::profileInfo() { return transfer(Wire(*source_), ProfileInfo()); }
 
 void PacketWriter::flush(ByteSink& sink) {
-    const PodVector<char> sent = std::exchange(bytes_, {});
+    const PodVector<char> sent = take();
     sink.write(std::string_view(sent));
 }
 

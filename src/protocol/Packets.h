@@ -119,6 +119,9 @@ public:
 
     size_t size() const { return bytes_.size(); }
     void flush(ByteSink& sink);
+    /// These two carry packets from one writer to another.
+    PodVector<char> take() { return std::exchange(bytes_, {}); }
+    void append(std::string_view packets) { bytes_.append(packets); }
 
     // For a server.
 

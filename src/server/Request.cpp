@@ -86,9 +86,14 @@ void Request::run(std::chrono::milliseconds interval, const std::function<void(c
 
 void Request::push(const std::function<std::optional<Chunk>()>& next) {
     io_.process->run([&] {
-        PushingExecutor executor(io_.pipeline);
-        while (std::optional<Chunk> chunk = next()) executor.push(*std::move(chunk));
-        executor.finish();
+        std::optional<Chunk> chunk = next();
+        const auto pushAll = [&](PushingExecutor&& executor) {
+            for (; chunk; chunk = next()) executor.push(*std::move(chunk));
+            executor.finish();
+        };
+        // With many rows, this thread keeps the client sending while the pool stores them.
+        if (chunk && chunk->rows() >= kChunkRows) return pushAll(PushingAsyncExecutor(io_.pipeline));
+        pushAll(PushingExecutor(io_.pipeline));
     });
     commit();
 }

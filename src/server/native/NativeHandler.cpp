@@ -3,10 +3,10 @@
 #include "base/Blocking.h"
 #include "base/SettingsTable.h"
 #include "columns/text/Escaping.h"
+#include "formats/FormatPipes.h"
 #include "formats/binary/NativeBlock.h"
 #include "functions/scalar/Conversion.h"
 #include "interpreter/SystemTables.h"
-#include "pipeline/OutputFormat.h"
 #include "server/Request.h"
 #include "sql/Statement.h"
 #include "storage/FileTable.h"
@@ -16,44 +16,62 @@ namespace millrace {
 namespace {
 
 /// A result as packets. Small ones wait for the end of the query, and then all go in one write.
-class NativeResult final : public OutputFormat {
+class NativeResult final : public RenderingWriter {
 public:
-    NativeResult(const Header& header, PacketWriter& out, ByteSink& sink, BlockingMutex& writing)
-        : OutputFormat(header), out_(out), sink_(sink), writing_(writing) {}
+    NativeResult(Header header, PacketWriter& out, ByteSink& sink, BlockingMutex& writing)
+        : header_(std::move(header)), out_(out), sink_(sink), writing_(writing) {}
 
-    std::string name() const override { return "NativeResult"; }
-
-private:
-    void put(ServerPacket type, const Chunk& chunk) {
-        const std::scoped_lock lock(writing_);
-        out_.block(type, header(), chunk);
+    Buffer render(const Chunk& chunk) const override {
+        PacketWriter packet;
+        packet.revision = out_.revision;
+        packet.compression = out_.compression;
+        packet.block(ServerPacket::Data, header_, chunk);
+        bytes_ += chunk.byteSize();
+        return packet.take();
     }
 
-    void start() override { put(ServerPacket::Data, Chunk()); }
-
-    void consume(Chunk chunk) override {
+    void writeRendered(std::string_view packet, size_t rows) override {
         constexpr size_t kMostHeld = 1 << 16;
         constexpr std::chrono::milliseconds kLongestHeld(20);
-        profile_.rows += chunk.rows();
-        profile_.bytes += chunk.byteSize();
+        profile_.rows += rows;
         ++profile_.blocks;
-        const std::scoped_lock lock(writing_);
-        out_.block(ServerPacket::Data, header(), chunk);
-        if (out_.size() >= kMostHeld || std::chrono::steady_clock::now() - began_ > kLongestHeld) out_.flush(sink_);
+        const auto lock = beginWriting();
+        if (out_.size() + packet.size() < kMostHeld && std::chrono::steady_clock::now() - began_ < kLongestHeld)
+            return out_.append(packet);
+        out_.flush(sink_);
+        sink_.write(packet);
     }
-    void consumeTotals(Chunk chunk) override { put(ServerPacket::Totals, chunk); }
-    void consumeExtremes(Chunk chunk) override { put(ServerPacket::Extremes, chunk); }
+
+    void writeTotals(const Chunk& totals) override { put(ServerPacket::Totals, totals); }
+    void writeExtremes(const Chunk& extremes) override { put(ServerPacket::Extremes, extremes); }
+    void setRowsBeforeLimit(UInt64 rows) override { profile_.rowsBeforeLimit = rows; }
 
     void finish() override {
-        profile_.rowsBeforeLimit = rowsBeforeLimit();
-        const std::scoped_lock lock(writing_);
+        profile_.bytes = bytes_;
+        const auto lock = beginWriting();
         out_.profileInfo(profile_);
     }
 
+private:
+    /// A block with no rows goes before anything else.
+    std::unique_lock<BlockingMutex> beginWriting() {
+        std::unique_lock lock(writing_);
+        if (!std::exchange(hasBegun_, true)) out_.block(ServerPacket::Data, header_, Chunk());
+        return lock;
+    }
+
+    void put(ServerPacket type, const Chunk& chunk) {
+        const auto lock = beginWriting();
+        out_.block(type, header_, chunk);
+    }
+
+    Header header_;
     PacketWriter& out_;
     ByteSink& sink_;
     BlockingMutex& writing_;
+    bool hasBegun_ = false;
     ProfileInfo profile_;
+    mutable std::atomic<UInt64> bytes_ = 0;
     std::chrono::steady_clock::time_point began_ = std::chrono::steady_clock::now();
 };
 
@@ -212,7 +230,8 @@ private:
             if (sendsNoRows && isCancelAtHand()) io.process->cancellation->cancel();
             if (io.pipeline.isPulling()) {
                 result = io.pipeline.header();
-                io.sendResultTo(std::make_unique<NativeResult>(result, out_, connection_, writing_));
+                io.sendResultTo(makeOutputFormat("Packets", result,
+                                                 std::make_shared<NativeResult>(result, out_, connection_, writing_)));
             }
             if (io.pipeline.isPushing()) {
                 receiveRows(request, io);

@@ -9,9 +9,18 @@
 #include "storage/merge_tree/FoldingRule.h"
 #include "storage/merge_tree/Footprint.h"
 #include "storage/merge_tree/PartWriter.h"
+#include "types/Dispatch.h"
 
 namespace millrace {
 namespace {
+
+/// A quick test for what is common: rows that come in the order of an id or a time. False if it cannot tell.
+bool ascends(const SortKey& key, const Column& column) {
+    const DataType& type = key.column.type;
+    if (key.descending || !column.isFlat() || type.isNullable() || type.isFloat() || !isNumber(type.physical()))
+        return false;
+    return dispatchNumber(type.physical(), [&]<class T>() { return std::ranges::is_sorted(column.values<T>()); });
+}
 
 /// Sorts one batch and writes its parts, a column at a time.
 class BatchWriter {
@@ -61,7 +70,8 @@ private:
                 (key == &layout_.sortKey ? sortKey_ : partitionKey_).push_back(keys.back());
             }
         }
-        if (!order.empty()) permutation_ = sortPermutation(header, keys, rows_, order, options_.threads);
+        const bool isSorted = order.empty() || (order.size() == 1 && ascends(order.front(), *keys.front()));
+        if (!isSorted) permutation_ = sortPermutation(header, keys, rows_, order, options_.threads);
         if (std::ranges::is_sorted(permutation_)) permutation_ = {};
         if (layout_.rule && options_.folds) fold(order, keys);
     }
