@@ -264,7 +264,7 @@ public:
         const std::scoped_lock lock(mutex_);
         if (!reader_) return nullptr;
         if (messages_ == nullptr) {
-            if (const BatchPtr batch = checked(reader_->Next())) return makePiece([batch] { return batch; });
+            if (BatchPtr batch = checked(reader_->Next())) return makePiece([batch] { return batch; });
         } else if (const std::shared_ptr<ipc::Message> message = checked(messages_->ReadNextMessage())) {
             return makePiece([this, message] {
                 const ipc::DictionaryMemo none;

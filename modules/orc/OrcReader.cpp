@@ -49,7 +49,7 @@ class VectorReader {
 public:
     ColumnPtr read(const orc::ColumnVectorBatch& batch, const DataType& type) {
         if (batch.numElements == 0) return defaultColumn(type, 0);
-        const ColumnPtr column = values(batch, type);
+        ColumnPtr column = values(batch, type);
         if (!type.isNullable() || column->isCoded()) return column;
         if (!batch.hasNulls) return addNullable(column);
         PodVector<UInt8> nulls(batch.numElements);

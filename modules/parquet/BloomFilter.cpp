@@ -51,7 +51,10 @@ PodVector<UInt64> BloomFilter::hashes(const Column& values) {
 
 void BloomFilter::add(std::span<const UInt64> hashes) {
     vectorized([hashes, blocks = reinterpret_cast<Words*>(blocks_.data()), count = blocks_.size()] {
-        for (const UInt64 hash : hashes) {
+        constexpr size_t kAhead = 16;
+        for (size_t i = 0; i < hashes.size(); ++i) {
+            const UInt64 hash = hashes[i];
+            if (i + kAhead < hashes.size()) __builtin_prefetch(&blocks[blockOf(hashes[i + kAhead], count)], 1);
             blocks[blockOf(hash, count)] |= (Words{} + 1) << ((kSalts * static_cast<UInt32>(hash)) >> 27);
         }
     });

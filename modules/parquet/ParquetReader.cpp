@@ -39,7 +39,7 @@ private:
     ColumnPtr tuple(const Node& node, const Node& list, const LeafBatch& leaf, size_t rows) const {
         Columns elements;
         for (const Node& child : node.children) elements.push_back(build(child, list, rows));
-        const ColumnPtr column = Column::tuple(std::move(elements), rows);
+        ColumnPtr column = Column::tuple(std::move(elements), rows);
         if (!node.type.isNullable()) return column;
         if (leaf.definitions.empty()) return addNullable(column);
         PodVector<UInt8> nulls;

@@ -99,9 +99,8 @@ private:
     }
 
     Storage storageOf(const DataType& type) const {
-        const Storage text{
-            TypeId::String, StoredType::ByteArray, {flag("string_as_string") ? Kind::String : Kind::None}};
-        const Storage date{TypeId::Date32, StoredType::Int32, {Kind::Date}};
+        Storage text{TypeId::String, StoredType::ByteArray, {flag("string_as_string") ? Kind::String : Kind::None}};
+        Storage date{TypeId::Date32, StoredType::Int32, {Kind::Date}};
         switch (type.id()) {
             case TypeId::Nothing: return {TypeId::Int32, StoredType::Int32, {Kind::Null}};
             case TypeId::Bool: return {type, StoredType::Boolean};

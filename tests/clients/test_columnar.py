@@ -257,6 +257,10 @@ class ColumnarTest(unittest.TestCase):
             self.assertGreater(file.nstripes, 1)
             self.assertEqual(sorted(file.read(["number"])[0].to_pylist()), list(range(50000)))
 
+    def test_repeated_names_are_numbered(self):
+        pq.write_table(pa.table([[1], [["x"]]], names=["a", "a"]), self.folder / "a.parquet")
+        self.assertEqual(self.read("a.parquet"), {"a": [1], "a_2": [["x"]]})
+
     def test_damage_gives_errors(self):
         table = random_table([pa.int32(), pa.string(), pa.bool_(), DECIMALS[2], *NESTED], 30)
         pq.write_table(table, self.folder / "a.parquet", compression="none", write_page_index=True)

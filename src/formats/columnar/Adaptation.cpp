@@ -9,7 +9,7 @@ namespace millrace {
 namespace {
 
 /// Applies `inner`, which takes and gives flat columns, to the values under the NULL flags of any column.
-Adaptation underNulls(Adaptation inner) {
+Adaptation underNulls(const Adaptation& inner) {
     if (!inner.convert) return {.type = inner.type.nullable()};
     return {.type = inner.type.nullable(), .convert = [inner](const ColumnPtr& column) {
                 const ColumnPtr flat = flatten(column);

@@ -417,7 +417,7 @@ ColumnPtr Node::read(const ArrayPtr& array, size_t begin, size_t count) const {
     const bool hasNulls = hasValidity && array->null_count != 0 && array->buffers[0] != nullptr;
     PodVector<UInt8> nulls =
         hasNulls ? unpackBits(array->buffers[0], array->offset + begin, count, true) : PodVector<UInt8>();
-    const ColumnPtr column = values({.array = array, .begin = begin, .count = count, .nulls = nulls});
+    ColumnPtr column = values({.array = array, .begin = begin, .count = count, .nulls = nulls});
     // Codes already lead to NULLs, and NULL lists are already empty.
     if (!column->isFlat() || type.physical() == Physical::Array) return column;
     if (!type.isNullable()) return withDefaultsWhere(nulls, column, type);

@@ -21,6 +21,16 @@ auto guarded(Work work, Where where) {
     }
 }
 
+/// A name that comes again gets a number, as in the header of a text format.
+std::vector<StoredColumn> distinctlyNamed(std::vector<StoredColumn> columns) {
+    std::unordered_map<std::string, size_t> uses;
+    for (StoredColumn& column : columns) {
+        const std::string base = column.name;
+        while (!uses.try_emplace(column.name, 1).second) column.name = fmt::format("{}_{}", base, ++uses[base]);
+    }
+    return columns;
+}
+
 /// Where a wanted column comes from.
 struct Origin {
     Field field;
@@ -151,7 +161,7 @@ std::vector<Origin> findOrigins(const Header& schema, const Scan& scan) {
 std::unique_ptr<FormatReader> makeReader(const ColumnarFormat& format, const ReadRequest& request,
                                          const Settings& settings) {
     auto scan = std::make_shared<Scan>(request.source->name(), format.open(request.source, settings, true));
-    scan->stored = scan->file->columns();
+    scan->stored = distinctlyNamed(scan->file->columns());
     const std::vector<Origin> origins = findOrigins(request.schema, *scan);
     const bool allowsMissing = settings.flag(fmt::format("input_format_{}_allow_missing_columns", format.name));
     std::set<size_t> selected;
@@ -177,7 +187,7 @@ Header inferSchema(const ColumnarFormat& format, const ByteSourcePtr& source, co
     const bool skipsUnsupported = settings.flag(
         fmt::format("input_format_{}_skip_columns_with_unsupported_types_in_schema_inference", format.name));
     Header header;
-    for (const StoredColumn& column : format.open(source, settings, false)->columns()) {
+    for (const StoredColumn& column : distinctlyNamed(format.open(source, settings, false)->columns())) {
         if (column.unsupported.empty()) {
             header.push_back({.name = column.name, .type = withoutNullableTuples(column.type)});
         } else if (!skipsUnsupported) {
