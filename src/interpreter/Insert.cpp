@@ -88,28 +88,39 @@ std::optional<ast::Insert> pastBuffers(const ast::Insert& insert, StatementConte
     return passed;
 }
 
-/// The INSERT's query. If that is `SELECT * FROM file(...)` or the like, the function is offered the table's columns.
+/// The INSERT's query. If that is `SELECT * FROM file(...)` or the like, the function is offered the table's columns,
+/// and the query gives omission flags after its own.
 ast::QueryPtr withTargetStructure(const ast::Insert& insert, StatementContext& context) {
     constexpr auto kReaders = std::to_array<std::string_view>({"file", "format", "url", "s3"});
     const ast::Select& select = insert.query->select;
     const bool readsAll = select.from && select.from->function && select.joins.empty() &&
                           std::ranges::contains(kReaders, select.from->function->text) &&
-                          select.from->columnAliases.empty() && ast::toSql(select.columns) == "*";
+                          select.from->columnAliases.empty() && select.groupBy.empty() && select.groupingSets.empty() &&
+                          ast::toSql(select.columns) == "*";
     if (insert.function || !readsAll ||
         context.settings().number("use_structure_from_insertion_table_in_table_functions") == 0)
         return insert.query;
     const TablePtr table = context.open(insert.name).table;
     if (!table) return insert.query;
 
+    const Header columns = listedColumns(insert, table->schema(), context);
     std::string structure;
-    for (const Field& column : listedColumns(insert, table->schema(), context))
+    for (const Field& column : columns)
         structure += fmt::format("{}{} {}", structure.empty() ? "" : ", ", quote(column.name, '`'), column.type);
     ast::Expression call = *select.from->function;
     call.arguments.push_back(
         makeNamedArgument(std::string(kTargetStructure), ast::makeLiteral(ast::Expression::Kind::String, structure)));
     const auto query = std::make_shared<ast::Query>(*insert.query);
     query->select.from->function = ast::finish(std::move(call));
+    for (const Field& flag : withOmissionFlags(columns, table->schema()) | std::views::drop(columns.size()))
+        query->select.columns.push_back(ast::makeIdentifier(flag.name));
     return query;
+}
+
+void checkColumnCount(size_t given, const InsertLayout& layout) {
+    if (given == layout.columns.size()) return;
+    fail(ErrorCode::NUMBER_OF_COLUMNS_DOESNT_MATCH, "The query gives {} columns, where the table takes {}", given,
+         layout.columns.size());
 }
 
 TablePtr openFunction(const ast::Insert& insert, Header columns, StatementContext& context) {
@@ -163,10 +174,7 @@ Header insertableColumns(const TableSchema& schema) {
 
 QueryPipeline insertRows(QueryPipelineBuilder rows, const InsertLayout& layout, const CatalogEntry& target,
                          StatementContext& context) {
-    if (!layout.flagsDefaults && rows.header().size() != layout.columns.size()) {
-        fail(ErrorCode::NUMBER_OF_COLUMNS_DOESNT_MATCH, "The query gives {} columns, where the table takes {}",
-             rows.header().size(), layout.columns.size());
-    }
+    if (!layout.flagsDefaults) checkColumnCount(rows.header().size(), layout);
     rows.dropTotals();
     rows.dropExtremes();
     // A materialized view that writes TO a table stands for that table.
@@ -200,7 +208,8 @@ QueryPipeline interpret(const ast::Insert& insert, StatementContext& context, co
         if (!found.source) fail(ErrorCode::NO_DATA_TO_INSERT, "The INSERT was given no data for input()");
         return dataAsTable(insert, found, structure, context.settings());
     };
-    PlanPtr plan = insert.query ? bindQuery(*withTargetStructure(insert, context), context) : nullptr;
+    const ast::QueryPtr query = insert.query ? withTargetStructure(insert, context) : nullptr;
+    PlanPtr plan = query ? bindQuery(*query, context) : nullptr;
     context.openInput = nullptr;
     CatalogEntry target;
     if (insert.function) {
@@ -211,6 +220,10 @@ QueryPipeline interpret(const ast::Insert& insert, StatementContext& context, co
     }
     const TableSchema& schema = target.table->schema();
     InsertLayout layout{.columns = listedColumns(insert, schema, context)};
+    if (query != insert.query) {
+        layout.flagsDefaults = true;
+        checkColumnCount(plan->header().size() + 1 - query->select.columns.size(), layout);
+    }
     if (plan) return insertRows(context.build(std::move(plan), heedsOrder(*target.table)), layout, target, context);
 
     const size_t threads = context.settings().number("max_threads");

@@ -119,7 +119,7 @@ public:
     InputQueue(FileSet files, const ScanRequest& request) : files_(std::move(files)), columns_(request.inputs()) {
         Header known;
         for (const Field& field : columns_) {
-            const std::string name = flaggedName(field).value_or(field.name);
+            const std::string name = files_.setsFlags ? flaggedName(field).value_or(field.name) : field.name;
             const std::optional<size_t> position = findColumnNamed(files_.schema, name);
             std::optional<size_t>& place = places_.emplace_back();
             const bool isInPath = findColumnNamed(files_.pathColumns, name).has_value();

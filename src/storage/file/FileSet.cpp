@@ -64,7 +64,8 @@ ByteSourcePtr FileSet::open(size_t index) {
     }
     StoredObject& object = objects[index];
     const std::string_view skipSetting = store->traits.skipEmptySetting;
-    const bool skipsEmpty = !skipSetting.empty() && settings.flag(skipSetting);
+    // Spark and Hadoop leave this mark beside their files.
+    const bool skipsEmpty = object.name.ends_with("/_SUCCESS") || (!skipSetting.empty() && settings.flag(skipSetting));
     if (skipsEmpty && object.size == 0U) return nullptr;
     const Compression named = chooseCompression(compression, store->pathOf(object.name));
     const bool isRandom = named == Compression::None && isColumnar();

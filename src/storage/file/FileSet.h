@@ -18,6 +18,9 @@ struct FileSet {
     bool inferred = false;
     /// Those that their folders give, which win over any of the same name in `schema`.
     Header pathColumns;
+    /// Virtual columns from omissionFlag(). Without `setsFlags`, all are 0.
+    Header flags;
+    bool setsFlags = true;
     /// Its scan gives every chunk a ChunkOrder.
     bool isNumbered = false;
 

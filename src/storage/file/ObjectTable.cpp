@@ -3,6 +3,7 @@
 #include <absl/strings/match.h>
 #include <absl/strings/str_replace.h>
 
+#include "formats/ColumnMatching.h"
 #include "pipeline/Pipe.h"
 #include "storage/SequentialTable.h"
 #include "storage/file/FileScan.h"
@@ -35,8 +36,12 @@ void requireFormat(const FileSet& files, std::string_view name) {
         fail(ErrorCode::CANNOT_DETECT_FORMAT, "The name {} suggests no format: give one as an argument", name);
 }
 
-/// Whether any of the names is in both.
-bool shareNames(const Header& left, const Header& right) { return without(left, right).size() < left.size(); }
+/// Whether the columns that were inferred are matched to those of an INSERT by name, and not by position.
+bool matchesByName(const Header& inferred, const Header& offered, const FormatDefinition& format) {
+    const size_t strangers = without(inferred, offered).size();
+    // These know a first row for a header only by its names.
+    return format.name == "CSV" || format.name == "TabSeparated" ? strangers == 0 : strangers < inferred.size();
+}
 
 class ObjectTable final : public SequentialTable {
 public:
@@ -64,6 +69,7 @@ public:
     Header virtualColumns() const override {
         Header columns = files_.pathColumns;
         columns.append_range(without(fileVirtualColumns(), columns));
+        columns.append_range(files_.flags);
         return columns;
     }
 
@@ -207,11 +213,14 @@ private:
     /// Settles the format and what the objects hold, looking at them where that was not given.
     Header settleColumns(const Header& offered) {
         if (files_.format == nullptr) files_.detectFormat(shown_);
+        for (const Field& column : offered) files_.flags.push_back(omissionFlag(column.name));
+        files_.setsFlags = offered.empty();
         if (files_.schema.empty()) {
             Header columns = inferColumns(!offered.empty());
-            if (!columns.empty() && !shareNames(offered, columns)) return columns;
+            if (!columns.empty() && !matchesByName(columns, offered, *files_.format)) return columns;
             files_.schema = offered;
             files_.inferred = false;
+            files_.setsFlags = true;
         }
         Header columns = files_.schema;
         takeColumnsFromFolders(files_, shown_);

@@ -97,3 +97,23 @@ SELECT groupArray(c1) = arrayConcat(range(1, 50001), range(100001, 300001)) FROM
 SELECT c1 FROM executable('cat ordered.tsv', TSV) LIMIT 2 OFFSET 250000;
 --> 250000
 --> 250001
+
+CREATE TABLE defaulted (b String DEFAULT 'none', a UInt8 DEFAULT 9) ENGINE = Memory;
+INSERT INTO defaulted SELECT * FROM format(JSONEachRow, '{"a": 1} {"b": "x"}');
+INSERT INTO defaulted SELECT * FROM format(JSONEachRow, 'a String, b UInt8', '{"a": "y"}');
+SELECT * FROM defaulted ORDER BY b;
+--> none	1
+--> x	9
+--> y	0
+INSERT INTO defaulted SELECT * FROM format(CSV, 'a UInt8, b UInt8, c UInt8', '1,2,3');
+--> error NUMBER_OF_COLUMNS_DOESNT_MATCH
+-- differs: a header with other names is no error
+INSERT INTO defaulted SELECT * FROM format(CSV, 'b,other\nz,4');
+SELECT a FROM defaulted WHERE b = 'z';
+--> 4
+
+INSERT INTO FUNCTION file('spark/part-0.parquet') SELECT 1 AS n;
+INSERT INTO FUNCTION file('spark/_SUCCESS', CSV) SELECT 1 WHERE 0;
+-- differs: the mark is not taken for data
+SELECT sum(n) FROM 'spark/*';
+--> 1
