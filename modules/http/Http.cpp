@@ -336,7 +336,7 @@ std::optional<Int64> Exchange::modified() const {
 }
 
 std::string Exchange::redirection() const {
-    const std::string location = status() / 100 == 3 ? header("Location") : "";
+    std::string location = status() / 100 == 3 ? header("Location") : "";
     if (location.empty()) return {};
     char* base = nullptr;
     curl_easy_getinfo(transfer_->easy(), CURLINFO_EFFECTIVE_URL, &base);

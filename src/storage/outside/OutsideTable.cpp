@@ -65,6 +65,7 @@ struct Registration {
             const TableFunction function(system.function,
                                          [](const TableFunctionCall& call) { return open(OutsideCall::of(call)); });
             if (system.engine.empty()) continue;
+            // NOLINTNEXTLINE(performance-unnecessary-value-param): an engine's factory has this type.
             const TableEngine engine(system.engine, [](EngineArguments given) { return open(OutsideCall::of(given)); });
         }
     }
