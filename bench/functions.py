@@ -170,7 +170,7 @@ def read_cases(engine: Engine, only: str) -> list[Case]:
 
 def main() -> int:
     parser = argument_parser(__doc__)
-    parser.add_argument("--jobs", type=int, default=2, help="how many cases run at once")
+    parser.add_argument("--jobs", type=int, default=1, help="how many cases run at once: more is quicker, and noisier")
     parser.add_argument("--below", type=float, default=float("inf"), help="show only the ratios below this")
     options = parser.parse_args()
     millrace = engines(options)[0]
