@@ -1,66 +1,12 @@
 // Bitwise aggregates, and sets of integers as Roaring bitmaps. A bitmap in SQL is a state of groupBitmap.
 
-#include <roaring/roaring64.h>
-
 #include "columns/StateAccumulator.h"
+#include "functions/SortRecords.h"
+#include "functions/aggregate/Bitmap.h"
 #include "functions/aggregate/DerivedArguments.h"
 
 namespace millrace {
 namespace {
-
-/// A set of integers. A signed one is kept as the unsigned integer of the same width and bits.
-class Bitmap {
-public:
-    Bitmap() : bits_(roaring64_bitmap_create()) {}
-
-    static Bitmap read(ByteReader& in) {
-        const std::string_view bytes = in.readString();
-        Bitmap bitmap;
-        bitmap.bits_.reset(roaring64_bitmap_portable_deserialize_safe(bytes.data(), bytes.size()));
-        const char* reason = "it is cut short";
-        if (!bitmap.bits_ || !roaring64_bitmap_internal_validate(bitmap.get(), &reason)) {
-            fail(ErrorCode::INCORRECT_DATA, "A bitmap is damaged: {}", reason);
-        }
-        return bitmap;
-    }
-
-    void write(ByteWriter& out) const {
-        PodVector<char> bytes(roaring64_bitmap_portable_size_in_bytes(get()));
-        out.writeString({bytes.data(), roaring64_bitmap_portable_serialize(get(), bytes.data())});
-    }
-
-    /// From a value of an AggregateFunction column. The state of no rows is an empty set.
-    static Bitmap ofValue(std::string_view value) {
-        if (value.empty()) return {};
-        ByteReader in(value);
-        if (in.read<UInt8>() != kStateVersion)
-            fail(ErrorCode::UNKNOWN_FORMAT_VERSION, "A bitmap is of an unknown version");
-        return in.read<UInt8>() != 0 ? read(in) : Bitmap();
-    }
-
-    void appendTo(ColumnBuilder& column) const {
-        ByteWriter out(column.bytes());
-        out.write(kStateVersion);
-        out.write<UInt8>(1);
-        write(out);
-        column.endString();
-    }
-
-    roaring64_bitmap_t* get() const { return bits_.get(); }
-    UInt64 size() const { return roaring64_bitmap_get_cardinality(get()); }
-    PodVector<UInt64> values() const {
-        PodVector<UInt64> values(size());
-        roaring64_bitmap_to_uint64_array(get(), values.data());
-        return values;
-    }
-    void add(std::span<const UInt64> values) { roaring64_bitmap_add_many(get(), values.size(), values.data()); }
-
-private:
-    struct Free {
-        void operator()(roaring64_bitmap_t* bits) const { roaring64_bitmap_free(bits); }
-    };
-    std::unique_ptr<roaring64_bitmap_t, Free> bits_;
-};
 
 using Combine = void (*)(roaring64_bitmap_t*, const roaring64_bitmap_t*);
 
@@ -70,20 +16,25 @@ struct CombinedBitmaps {
 
     Combine combine = roaring64_bitmap_or_inplace;
 
-    void add(State& state, std::string_view bitmap) const { merge(state, Bitmap::ofValue(bitmap)); }
+    void add(State& state, std::string_view bytes) const {
+        if (state && combine == roaring64_bitmap_and_inplace && roaring64_bitmap_is_empty(state->get())) return;
+        BitmapValue value;
+        value.read(bytes);
+        if (!value.isListed() || (state && combine != roaring64_bitmap_or_inplace))
+            return combineWith(state, value.bitmap());
+        (state ? *state : state.emplace()).add(value.members());
+    }
     void merge(State& state, const State& later) const {
-        if (!later) return;
+        if (later) combineWith(state, *later);
+    }
+
+    void combineWith(State& state, const Bitmap& later) const {
         const Combine apply = state ? combine : roaring64_bitmap_or_inplace;
-        apply((state ? *state : state.emplace()).get(), later->get());
+        apply((state ? *state : state.emplace()).get(), later.get());
     }
     static void result(State& state, ColumnBuilder& out) { out.push<UInt64>(state ? state->size() : 0); }
-    static void save(const State& state, ByteWriter& out) {
-        out.write<UInt8>(state ? 1 : 0);
-        if (state) state->write(out);
-    }
-    static void load(State& state, ByteReader& in) {
-        if (in.read<UInt8>() != 0) state = Bitmap::read(in);
-    }
+    static void save(const State& state, ByteWriter& out) { state ? state->write(out) : out.write<UInt8>(0); }
+    static void load(State& state, ByteReader& in) { state = Bitmap::read(in); }
 };
 
 struct CollectedIntegers : CombinedBitmaps {
@@ -191,11 +142,10 @@ class Arguments {
 public:
     explicit Arguments(const KernelInput& input) : input_(input), bitmaps_(input.size()) {}
 
-    const Bitmap& bitmap(size_t index) {
+    BitmapValue& value(size_t index) {
         const Column::Cell cell = input_[index].cell(row);
-        if (!bitmaps_[index] || !input_[index].isConstant())
-            bitmaps_[index] = Bitmap::ofValue(cell.column.bytesAt(cell.row));
-        return *bitmaps_[index];
+        if (row == 0 || !input_[index].isConstant()) bitmaps_[index].read(cell.column.bytesAt(cell.row));
+        return bitmaps_[index];
     }
     UInt64 number(size_t index) const {
         const Column::Cell cell = input_[index].cell(row);
@@ -208,10 +158,12 @@ public:
     }
 
     size_t row = 0;
+    /// For a function to use as it likes.
+    PodVector<UInt64> scratch;
 
 private:
     const KernelInput& input_;
-    std::vector<std::optional<Bitmap>> bitmaps_;
+    std::vector<BitmapValue> bitmaps_;
 };
 
 using Compute = std::function<void(Arguments& arguments, ColumnBuilder& out)>;
@@ -233,23 +185,25 @@ void castToMembers(Call& call, size_t index, const DataType& member) {
     call.cast(index, DataType::array(TypeId::UInt64));
 }
 
-void appendBitmap(std::span<const UInt64> values, ColumnBuilder& out) {
-    Bitmap bitmap;
-    bitmap.add(values);
-    bitmap.appendTo(out);
-}
-
 ExprPtr build(Call& call) {
     call.require(0, call.type(0).isArray() && fitsBitmap(call.type(0).element()), "an array of integers");
     const DataType member = call.type(0).element().bare();
     castToMembers(call, 0, member);
-    return eachRow(call, bitmapOf(member),
-                   [](Arguments& arguments, ColumnBuilder& out) { appendBitmap(arguments.numbers(0), out); });
+    return eachRow(call, bitmapOf(member), [](Arguments& arguments, ColumnBuilder& out) {
+        PodVector<UInt64>& members = arguments.scratch;
+        members.clear();
+        members.append(arguments.numbers(0));
+        sortRecords<UInt64>(members, [](UInt64 member) { return member; });
+        appendBitmap({members.begin(), std::unique(members.begin(), members.end())}, out);
+    });
 }
 
 ExprPtr toArray(Call& call) {
     return eachRow(call, DataType::array(memberType(call, 0)), [](Arguments& arguments, ColumnBuilder& out) {
-        for (const UInt64 value : arguments.bitmap(0).values()) out.child().appendValue(value);
+        // Each member is cut to its low bytes by the next one.
+        const size_t width = out.child().type().width();
+        for (const UInt64 member : arguments.value(0).members())
+            std::memcpy(out.child().bytes().extend(width), &member, sizeof(member));
         out.endArray();
     });
 }
@@ -264,12 +218,12 @@ ExprPtr transform(Call& call) {
         if (from.size() != to.size())
             fail(ErrorCode::ILLEGAL_TYPE_OF_ARGUMENT, "The two arrays of bitmapTransform differ in size");
         Bitmap result;
-        roaring64_bitmap_or_inplace(result.get(), arguments.bitmap(0).get());
+        result.add(arguments.value(0).members());
         for (size_t index = 0; index < from.size(); ++index) {
             if (roaring64_bitmap_remove_checked(result.get(), from[index]))
                 roaring64_bitmap_add(result.get(), to[index]);
         }
-        result.appendTo(out);
+        appendBitmap(result, out);
     });
 }
 
@@ -278,7 +232,7 @@ auto subset(std::span<const UInt64> (*choose)(std::span<const UInt64> values, UI
     return [choose](Call& call) {
         for (const size_t index : {1, 2}) call.replace(index, bitsOf(call, index));
         return eachRow(call, bitmapOf(memberType(call, 0)), [choose](Arguments& arguments, ColumnBuilder& out) {
-            appendBitmap(choose(arguments.bitmap(0).values(), arguments.number(1), arguments.number(2)), out);
+            appendBitmap(choose(arguments.value(0).members(), arguments.number(1), arguments.number(2)), out);
         });
     };
 }
@@ -298,23 +252,31 @@ ExprPtr contains(Call& call) {
     memberType(call, 0);
     call.replace(1, bitsOf(call, 1));
     return eachRow(call, TypeId::UInt8, [](Arguments& arguments, ColumnBuilder& out) {
-        out.push<UInt8>(roaring64_bitmap_contains(arguments.bitmap(0).get(), arguments.number(1)) ? 1 : 0);
+        BitmapValue& set = arguments.value(0);
+        const UInt64 member = arguments.number(1);
+        out.push(set.isListed() ? std::ranges::contains(set.members(), member)
+                                : roaring64_bitmap_contains(set.bitmap().get(), member));
     });
 }
 
 ExprPtr minimum(Call& call) {
     const UInt64 ofEmpty = memberType(call, 0).width() < sizeof(UInt64) ? ~UInt32{0} : ~UInt64{0};
     return eachRow(call, TypeId::UInt64, [ofEmpty](Arguments& arguments, ColumnBuilder& out) {
-        out.push(std::min<UInt64>(roaring64_bitmap_minimum(arguments.bitmap(0).get()), ofEmpty));
+        BitmapValue& set = arguments.value(0);
+        if (set.size() == 0) return out.push(ofEmpty);
+        out.push(set.isListed() ? set.members().front() : roaring64_bitmap_minimum(set.bitmap().get()));
     });
 }
 
-auto ofOne(UInt64 (*measure)(const roaring64_bitmap_t*)) {
+UInt64 greatestOf(BitmapValue& set) {
+    return set.isListed() && set.size() != 0 ? set.members().back() : roaring64_bitmap_maximum(set.bitmap().get());
+}
+
+auto ofOne(UInt64 (*measure)(BitmapValue&)) {
     return [measure](Call& call) {
         memberType(call, 0);
-        return eachRow(call, TypeId::UInt64, [measure](Arguments& arguments, ColumnBuilder& out) {
-            out.push(measure(arguments.bitmap(0).get()));
-        });
+        return eachRow(call, TypeId::UInt64,
+                       [measure](Arguments& arguments, ColumnBuilder& out) { out.push(measure(arguments.value(0))); });
     };
 }
 
@@ -324,30 +286,76 @@ DataType sharedMemberType(const Call& call) {
     return member;
 }
 
-template <class Result>
-auto ofTwo(Result (*measure)(const roaring64_bitmap_t*, const roaring64_bitmap_t*)) {
-    return [measure](Call& call) {
-        sharedMemberType(call);
-        return eachRow(call, DataType::integer(false, sizeof(Result)),
-                       [measure](Arguments& arguments, ColumnBuilder& out) {
-                           out.push(measure(arguments.bitmap(0).get(), arguments.bitmap(1).get()));
-                       });
-    };
+/// Which members an operation on two sets keeps.
+struct Kept {
+    bool firstAlone;
+    bool secondAlone;
+    bool both;
+};
+
+UInt64 countKept(BitmapValue& first, BitmapValue& second, Kept kept) {
+    UInt64 shared = 0;
+    if (first.isListed() && second.isListed()) {
+        for (const std::span<const UInt64> others = first.members(); const UInt64 member : second.members())
+            shared += std::ranges::count(others, member);
+    } else {
+        shared = roaring64_bitmap_and_cardinality(first.bitmap().get(), second.bitmap().get());
+    }
+    return (kept.firstAlone ? first.size() - shared : 0) + (kept.secondAlone ? second.size() - shared : 0) +
+           (kept.both ? shared : 0);
 }
 
-auto combination(Combine combine) {
-    return [combine](Call& call) {
-        return eachRow(call, bitmapOf(sharedMemberType(call)), [combine](Arguments& arguments, ColumnBuilder& out) {
-            const Bitmap result;
-            roaring64_bitmap_or_inplace(result.get(), arguments.bitmap(0).get());
-            combine(result.get(), arguments.bitmap(1).get());
-            result.appendTo(out);
+auto counting(Kept kept) {
+    return [kept](Call& call) {
+        sharedMemberType(call);
+        return eachRow(call, TypeId::UInt64, [kept](Arguments& arguments, ColumnBuilder& out) {
+            out.push(countKept(arguments.value(0), arguments.value(1), kept));
         });
     };
 }
 
-bool hasAll(const roaring64_bitmap_t* whole, const roaring64_bitmap_t* part) {
-    return roaring64_bitmap_is_subset(part, whole);
+/// Whether the count of an operation is, or is not, zero.
+auto testing(Kept kept, std::string_view comparison) {
+    return [=](Call& call) {
+        const ExprPtr count = counting(kept)(call);
+        return call.apply(comparison, {count, makeConstant(TypeId::UInt64, Value(0))});
+    };
+}
+
+void mergeListed(std::span<const UInt64> first, std::span<const UInt64> second, Kept kept, PodVector<UInt64>& members) {
+    members.resize(first.size() + second.size() + 1);
+    UInt64* out = members.data();
+    size_t i = 0;
+    size_t j = 0;
+    while (i < first.size() && j < second.size()) {
+        const bool fromFirst = first[i] <= second[j];
+        const bool fromSecond = second[j] <= first[i];
+        *out = std::min(first[i], second[j]);
+        out += std::array{kept.firstAlone, kept.secondAlone, kept.both}[int{fromFirst} + (2 * int{fromSecond}) - 1] ? 1
+                                                                                                                    : 0;
+        i += fromFirst ? 1 : 0;
+        j += fromSecond ? 1 : 0;
+    }
+    members.resize(out - members.data());
+    if (kept.firstAlone) members.append(first.subspan(i));
+    if (kept.secondAlone) members.append(second.subspan(j));
+}
+
+auto combination(Combine combine, Kept kept) {
+    return [=](Call& call) {
+        return eachRow(call, bitmapOf(sharedMemberType(call)), [=](Arguments& arguments, ColumnBuilder& out) {
+            BitmapValue& first = arguments.value(0);
+            BitmapValue& second = arguments.value(1);
+            if (first.isListed() && second.isListed()) {
+                mergeListed(first.members(), second.members(), kept, arguments.scratch);
+                return appendBitmap(arguments.scratch, out);
+            }
+            const Bitmap result;
+            roaring64_bitmap_or_inplace(result.get(), first.bitmap().get());
+            combine(result.get(), second.bitmap().get());
+            appendBitmap(result, out);
+        });
+    };
 }
 
 void defineFunctions(FunctionRegistry& registry) {
@@ -368,7 +376,7 @@ void defineFunctions(FunctionRegistry& registry) {
                   "How many integers a bitmap has.",
                   "bitmapCardinality(bitmapBuild([1, 5])) => 2",
                   {1},
-                  ofOne(roaring64_bitmap_get_cardinality)});
+                  ofOne([](BitmapValue& set) { return set.size(); })});
     registry.add(
         {"bitmapMin", "bitmap", "The least integer of a bitmap.", "bitmapMin(bitmapBuild([1, 5])) => 1", {1}, minimum});
     registry.add({"bitmapMax",
@@ -376,7 +384,7 @@ void defineFunctions(FunctionRegistry& registry) {
                   "The greatest integer of a bitmap.",
                   "bitmapMax(bitmapBuild([1, 5])) => 5",
                   {1},
-                  ofOne(roaring64_bitmap_maximum)});
+                  ofOne(greatestOf)});
     registry.add({"bitmapContains",
                   "bitmap, x",
                   "Whether a bitmap has an integer.",
@@ -388,13 +396,13 @@ void defineFunctions(FunctionRegistry& registry) {
                   "Whether two bitmaps share an integer.",
                   "bitmapHasAny(bitmapBuild([1, 2]), bitmapBuild([2, 3])) => 1",
                   {2},
-                  ofTwo(roaring64_bitmap_intersect)});
+                  testing({.both = true}, "notEquals")});
     registry.add({"bitmapHasAll",
                   "bitmap, other",
                   "Whether a bitmap has all the integers of another.",
                   "bitmapHasAll(bitmapBuild([1, 2]), bitmapBuild([2, 3])) => 0",
                   {2},
-                  ofTwo(hasAll)});
+                  testing({.secondAlone = true}, "equals")});
     registry.add({"bitmapSubsetInRange",
                   "bitmap, least, end",
                   "The integers from `least`, and below `end`.",
@@ -424,16 +432,23 @@ void defineFunctions(FunctionRegistry& registry) {
         std::string_view name;
         std::string_view members;
         Combine combine;
-        UInt64 (*count)(const roaring64_bitmap_t*, const roaring64_bitmap_t*);
+        Kept kept;
         std::string_view example;
     };
     for (const Operation& operation : {
-             Operation{"And", "both bitmaps", roaring64_bitmap_and_inplace, roaring64_bitmap_and_cardinality, "[2]"},
-             Operation{"Or", "either bitmap", roaring64_bitmap_or_inplace, roaring64_bitmap_or_cardinality, "[1,2,3]"},
-             Operation{"Xor", "just one of the bitmaps", roaring64_bitmap_xor_inplace, roaring64_bitmap_xor_cardinality,
+             Operation{"And", "both bitmaps", roaring64_bitmap_and_inplace, {.both = true}, "[2]"},
+             Operation{"Or",
+                       "either bitmap",
+                       roaring64_bitmap_or_inplace,
+                       {.firstAlone = true, .secondAlone = true, .both = true},
+                       "[1,2,3]"},
+             Operation{"Xor",
+                       "just one of the bitmaps",
+                       roaring64_bitmap_xor_inplace,
+                       {.firstAlone = true, .secondAlone = true},
                        "[1,3]"},
-             Operation{"Andnot", "the first bitmap alone", roaring64_bitmap_andnot_inplace,
-                       roaring64_bitmap_andnot_cardinality, "[1]"},
+             Operation{
+                 "Andnot", "the first bitmap alone", roaring64_bitmap_andnot_inplace, {.firstAlone = true}, "[1]"},
          }) {
         constexpr std::string_view kOperands = "(bitmapBuild([1, 2]), bitmapBuild([2, 3]))";
         registry.add({registry.keep(fmt::format("bitmap{}", operation.name)),
@@ -442,14 +457,14 @@ void defineFunctions(FunctionRegistry& registry) {
                       registry.keep(
                           fmt::format("bitmapToArray(bitmap{}{}) => {}", operation.name, kOperands, operation.example)),
                       {2},
-                      combination(operation.combine)});
+                      combination(operation.combine, operation.kept)});
         registry.add({registry.keep(fmt::format("bitmap{}Cardinality", operation.name)),
                       "bitmap, other",
                       registry.keep(fmt::format("How many integers are in {}.", operation.members)),
                       registry.keep(fmt::format("bitmap{}Cardinality{} => {}", operation.name, kOperands,
                                                 operation.example.size() / 2)),
                       {2},
-                      ofTwo(operation.count)});
+                      counting(operation.kept)});
     }
 }
 

@@ -12,3 +12,24 @@ SELECT arraySort(bitmapToArray(bitmapXor(bitmapBuild([-1, 2]), bitmapBuild([2, -
 --> [-3,-1]	4294967295
 SELECT bitmapCardinality(1);
 --> error ILLEGAL_TYPE_OF_ARGUMENT
+-- A set of few members is stored as a list, so these sizes lie on both sides of that limit.
+CREATE TABLE pairs ENGINE = Memory AS SELECT number AS n,
+    bitmapBuild(arrayMap(i -> toUInt32(intHash32(n * 100 + i) % 60), range(n % 70))) AS a,
+    bitmapBuild(arrayMap(i -> toUInt32(intHash32(n * 101 + i) % 60), range(n % 9 * n % 61))) AS b
+FROM numbers(300);
+CREATE FUNCTION digest AS x -> sum(cityHash64(n, toString(x)));
+CREATE FUNCTION members AS x -> digest(arraySort(bitmapToArray(x)));
+SELECT members(bitmapAnd(a, b)), members(bitmapOr(a, b)), members(bitmapXor(a, b)), members(bitmapAndnot(a, b)), members(bitmapSubsetInRange(a, 5, 50)) FROM pairs;
+--> 7793075948572601909	4245177847948613190	8212956801615730483	706214245607222634	380903186272634533
+SELECT digest(bitmapAndCardinality(a, b)), digest(bitmapOrCardinality(a, b)), digest(bitmapXorCardinality(a, b)), digest(bitmapAndnotCardinality(a, b)) FROM pairs;
+--> 4727457198223822431	16263691419189623041	17475517938952189803	12302363732599829280
+SELECT digest(bitmapHasAny(a, b)), digest(bitmapHasAll(a, b)), digest(bitmapContains(a, 7)), digest(bitmapMin(a)), digest(bitmapMax(a)) FROM pairs;
+--> 6718877517698663531	11529946765291170941	8212099663701343992	10781322995219134721	4060149239546753951
+SELECT groupBitmapOr(a), groupBitmapXor(a), groupBitmapAndIf(a, n % 70 > 66) FROM pairs;
+--> 60	33	0
+-- differs: the bytes of a state are Millrace's own. Tables may hold a small set as a Roaring bitmap
+SELECT bitmapToArray(CAST(unhex('0101280100000000000000000000003A300000020000000000000001000000180000001A00000001007011'), 'AggregateFunction(groupBitmap, UInt32)'));
+--> [1,70000]
+-- differs: likewise. This list is out of order
+SELECT bitmapCardinality(CAST(unhex('01020270110100000000000100000000000000'), 'AggregateFunction(groupBitmap, UInt32)'));
+--> error INCORRECT_DATA
