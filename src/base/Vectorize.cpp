@@ -21,9 +21,6 @@ namespace {
 
 }  // namespace
 
-bool hasWideVectors() {
-    static const bool supported = (hwy::SupportedTargets() & HWY_AVX2) != 0;
-    return supported;
-}
+bool detectWideVectors() { return (hwy::SupportedTargets() & HWY_AVX2) != 0; }
 
 }  // namespace millrace

@@ -3,11 +3,16 @@
 namespace millrace {
 
 /// Whether Highway's run-time dispatch has chosen AVX2 or better.
-bool hasWideVectors();
+bool detectWideVectors();
+inline bool hasWideVectors() {
+    static const bool supported = detectWideVectors();
+    return supported;
+}
 
 #ifdef __x86_64__
+/// The baseline's own tuning would split each unaligned load and store in two.
 template <class Loop>
-[[gnu::target("avx2,bmi,bmi2,lzcnt"), gnu::flatten]] auto withWideVectors(Loop loop) {
+[[gnu::target("avx2,bmi,bmi2,lzcnt,tune=haswell"), gnu::flatten]] auto withWideVectors(Loop loop) {
     return loop();
 }
 #endif

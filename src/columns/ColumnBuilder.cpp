@@ -68,13 +68,9 @@ void gatherChars(const Column& source, Rows rows, char* out) {
         const char* from = chars + offsets[rows[i]];
         const size_t length = offsets[rows[i] + 1] - offsets[rows[i]];
         // Both sides are padded, so short strings move in whole vectors with no call.
-        if (length <= kPadding / 2) {
-            std::memcpy(out, from, kPadding / 2);
-        } else if (length <= kPadding) {
-            std::memcpy(out, from, kPadding);
-        } else {
-            std::memcpy(out, from, length);
-        }
+        std::memcpy(out, from, kPadding / 2);
+        if (length > kPadding / 2) std::memcpy(out + (kPadding / 2), from + (kPadding / 2), kPadding / 2);
+        if (length > kPadding) std::memcpy(out + kPadding, from + kPadding, length - kPadding);
         out += length;
     }
 }

@@ -4,6 +4,7 @@
 
 #include "base/Error.h"
 #include "columns/ColumnOperations.h"
+#include "expression/BlockKernel.h"
 #include "expression/CallRunner.h"
 
 namespace millrace {
@@ -21,6 +22,57 @@ struct Node {
     bool isCostly = false;
     /// It has failed on rows that may not have needed it.
     bool hasFailed = false;
+    /// Its work is done by the kernel of the one node that uses it.
+    bool isAbsorbed = false;
+};
+
+/// Null unless the node is a BlockKernel that has no NULLs to deal with.
+const BlockKernel* blockKernelOf(const Node& node) {
+    return node.call && !node.expr->type.isNullable() ? node.expr->function->kernel.target<BlockKernel>() : nullptr;
+}
+
+/// Joins a node's BlockKernel with those of the operands that only it uses, and so on down.
+class Fusion {
+public:
+    static void apply(Node& root) {
+        const auto isAbsorbable = [](const Node* operand) {
+            return operand->uses == 1 && blockKernelOf(*operand) != nullptr;
+        };
+        const BlockKernel* own = blockKernelOf(root);
+        if (root.isAbsorbed || !own || std::ranges::none_of(root.operands, isAbsorbable)) return;
+        Fusion fusion;
+        fusion.addSteps(root, *own);
+        Exprs arguments;
+        for (const Node* leaf : fusion.leaves_) arguments.push_back(leaf->expr);
+        Function function{.name = root.expr->function->name, .kernel = std::move(fusion.kernel_)};
+        // Not through makeCall(), which would try again to fold constants that failed.
+        Expr call = *root.expr;
+        call.function = std::make_shared<const Function>(std::move(function));
+        call.arguments = std::move(arguments);
+        root.call.emplace(std::make_shared<const Expr>(std::move(call)));
+        root.operands = std::move(fusion.leaves_);
+    }
+
+private:
+    BlockKernel::Operand addSteps(const Node& node, const BlockKernel& own) {
+        if (own.steps.empty()) return add(*node.operands.front());
+        BlockKernel::Step step = own.steps.front();
+        for (BlockKernel::Operand& operand : step.operands) operand = add(*node.operands[operand.index]);
+        kernel_.steps.push_back(std::move(step));
+        return {.index = kernel_.steps.size() - 1, .isStep = true};
+    }
+
+    BlockKernel::Operand add(Node& node) {
+        if (const BlockKernel* own = blockKernelOf(node); own && node.uses == 1) {
+            node.isAbsorbed = true;
+            return addSteps(node, *own);
+        }
+        leaves_.push_back(&node);
+        return {.index = leaves_.size() - 1};
+    }
+
+    BlockKernel kernel_;
+    std::vector<Node*> leaves_;
 };
 
 /// The rows under evaluation: a whole chunk, or those of an outer frame that reach a guarded argument.
@@ -139,6 +191,8 @@ public:
         Index index;
         for (size_t i = 0; i < input.size(); ++i) index.positions.emplace(input[i].id, i);
         for (const ExprPtr& expr : exprs) outputs.push_back(add(expr, index));
+        // A node that has one use comes after its user.
+        for (Node& node : nodes_) Fusion::apply(node);
     }
 
     std::vector<Node*> outputs;

@@ -4,6 +4,7 @@
 #include <tuple>
 
 #include "base/Vectorize.h"
+#include "expression/BlockKernel.h"
 #include "expression/FunctionRegistry.h"
 #include "types/Dispatch.h"
 
@@ -19,22 +20,22 @@ namespace millrace {
 
 using Text = PodVector<char>;
 
-/// Copies bytes of a column into a PodVector, and returns their end. Padding on both sides lets a short copy be a
-/// fixed one, so what follows the end is overwritten.
-inline char* copyPadded(std::string_view text, char* to) {
-    constexpr size_t kShort = kPadding / 2;
-    std::memcpy(to, text.data(), kShort);
-    if (text.size() > kPadding) {
-        std::memcpy(to + kShort, text.data() + kShort, text.size() - kShort);
-    } else {
-        std::memcpy(to + kShort, text.data() + kShort, kShort);
-    }
+/// Copies bytes of a column into a PodVector, and returns their end. Padding on both sides lets a copy of up to `Usual`
+/// bytes be a fixed one, so what follows the end is overwritten.
+template <size_t Usual = kPadding>
+[[gnu::always_inline]] inline char* copyPadded(std::string_view text, char* to) {
+    std::memcpy(to, text.data(), Usual);
+    if (text.size() > Usual) std::memcpy(to + Usual, text.data() + Usual, text.size() - Usual);
     return to + text.size();
 }
 
-inline void appendPadded(Text& out, std::string_view text) {
-    // Only an empty text can leave a vector with no memory, and to ask so is more predictable.
-    if (char* to = out.extend(text.size()); to != nullptr && text.data() != nullptr) copyPadded(text, to);
+/// For copyPadded() of words and the like.
+inline constexpr size_t kShortText = 32;
+
+template <size_t Usual = kPadding>
+[[gnu::always_inline]] inline void appendPadded(Text& out, std::string_view text) {
+    // Only an empty text can lack memory, or leave a vector with none, and to ask so is more predictable.
+    if (char* to = out.extend(text.size()); to != nullptr && text.data() != nullptr) copyPadded<Usual>(text, to);
 }
 
 /// The rows of a String or Fixed column in any encoding. A local one stays in registers while a loop writes bytes,
@@ -72,7 +73,7 @@ public:
     void endRow(size_t row) { offsets_[row + 1] = chars_.size(); }
     /// Values that are parts of this column's rows will be copied faster.
     void expectPartsOf(const Column& column);
-    void set(size_t row, std::string_view value) {
+    [[gnu::always_inline]] void set(size_t row, std::string_view value) {
         const bool isPadded = std::bit_cast<size_t>(value.data()) - paddedStart_ < paddedSize_;
         isPadded ? appendPadded(chars_, value) : chars_.append(value);
         endRow(row);
@@ -173,16 +174,17 @@ struct RowSignature {
     }
 
     template <class Row, size_t... Index>
-    static ColumnPtr runVectors(const Row& compute, const KernelInput& input,
-                                std::index_sequence<Index...> /*unused*/) {
-        const std::array columns{input.flat(Index)...};
-        PodVector<typename Writer<Result>::Stored> results(input.rows);
-        vectorized([compute, rows = input.rows, out = results.data(),
-                    ... in = reinterpret_cast<const Parameters*>(columns[Index]->chars())] {
+    static Kernel inVectors(const Row& compute, std::index_sequence<Index...> /*unused*/) {
+        using Stored = typename Writer<Result>::Stored;
+        const auto loop = [compute](const void* first, const void* second, void* results, size_t rows) {
+            vectorized([compute, rows, out = static_cast<Stored*>(results),
+                        ... in = static_cast<const Parameters*>(Index == 0 ? first : second)] {
 #pragma clang loop unroll(disable) interleave(disable)
-            for (size_t row = 0; row < rows; ++row) out[row] = compute(in[row]...);
-        });
-        return Column::fixed(std::move(results));
+                for (size_t row = 0; row < rows; ++row) out[row] = compute(in[row]...);
+            });
+        };
+        static_assert(sizeof...(Index) <= 2);
+        return blockKernel(loop, sizeof(Stored), {Index...});
     }
 
     using Indices = std::index_sequence_for<Parameters...>;
@@ -207,13 +209,11 @@ Kernel rowKernel(Row compute) {
     };
 }
 
-/// rowKernel() for a lambda of a few operations on numbers, which cannot fail. It is built for wide vectors too.
+/// rowKernel() for a lambda of a few operations on one or two numbers: a BlockKernel, built for wide vectors too.
 template <class Row>
 Kernel vectorKernel(Row compute) {
     using Signature = detail::SignatureOf<Row>;
-    return [compute](const KernelInput& input) {
-        return Signature::runVectors(compute, input, typename Signature::Indices{});
-    };
+    return Signature::inVectors(compute, typename Signature::Indices{});
 }
 
 /// Binds a call to a lambda whose C++ types are its SQL types: an integer parameter takes any integer, a float one any

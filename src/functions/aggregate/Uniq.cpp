@@ -151,7 +151,9 @@ private:
             return;
         }
         if (2 * size_t{state.count} >= state.words.size()) {
-            PodVector<UInt64> larger(std::max<size_t>(32, 4 * state.words.size()), 0);
+            // The last table is just large enough for the limit.
+            PodVector<UInt64> larger(
+                std::clamp<size_t>(4 * state.words.size(), 32, std::max<size_t>(std::bit_ceil(2 * limit), 32)), 0);
             for (const UInt64 kept : state.slots()) {
                 if (kept != 0) slotFor(larger, kept) = kept;
             }

@@ -1,38 +1,15 @@
 #pragma once
 
-#include <array>
-
 #include "base/Vectorize.h"
-#include "expression/Function.h"
+#include "expression/BlockKernel.h"
 
-// Vector kernels over two operands of one type. A constant operand is read from one small block, over and over, so a
-// single loop serves every mix of constants and columns.
+// Vector loops over two operands of one type.
 
 namespace millrace {
 
-/// A flat or constant column of numbers, read a block of rows at a time.
-class BlockReader {
-public:
-    static constexpr size_t kRows = 512;
-
-    explicit BlockReader(const Column& column);
-    BlockReader(const BlockReader&) = delete;
-    BlockReader& operator=(const BlockReader&) = delete;
-    ~BlockReader() = default;
-
-    /// Up to kRows values, from `row` on.
-    const void* at(size_t row) const { return values_ + (row * stride_); }
-
-private:
-    alignas(64) std::array<char, kRows * sizeof(UInt128)> repeated_;
-    const char* values_;
-    size_t stride_;
-};
-
 using PairLoop = void (*)(const void* left, const void* right, void* out, size_t count);
 
-ColumnPtr runPairs(const Column& left, const Column& right, PairLoop loop, size_t resultWidth);
-Kernel pairKernel(PairLoop loop, size_t resultWidth);
+inline Kernel pairKernel(PairLoop loop, size_t resultWidth) { return blockKernel(loop, resultWidth, {0, 1}); }
 
 /// vectorized(), for the types that vector units have.
 template <class T, class Loop>

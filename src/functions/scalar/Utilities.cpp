@@ -82,7 +82,8 @@ UInt64 byteSizeAt(const Column& column, size_t row) {
 ColumnPtr byteSizes(const KernelInput& input) {
     PodVector<UInt64> sizes(input.rows, 0);
     for (const ColumnPtr& column : input.columns) {
-        for (size_t row = 0; row < input.rows; ++row) sizes[row] += byteSizeAt(*column, row);
+        const size_t width = column->cell(0).column.width();
+        for (size_t row = 0; UInt64& size : sizes) size += width != 0 ? width : byteSizeAt(*column, row++);
     }
     return Column::fixed(std::move(sizes));
 }

@@ -3,6 +3,7 @@
 #include "columns/ColumnOperations.h"
 #include "expression/CastProvider.h"
 #include "functions/scalar/Conversion.h"
+#include "functions/scalar/cast/NumberKernels.h"
 
 namespace millrace {
 namespace {
@@ -19,6 +20,18 @@ ColumnConverter strictConverter(const DataType& from, const DataType& to, const 
         const ColumnPtr flat = flatten(column);
         return requireConverted(convert(flat), *flat, from, to);
     };
+}
+
+/// Whether a conversion is a static_cast of each stored number, which never fails.
+bool isPlainCast(const DataType& from, const DataType& to, Strictness strictness) {
+    if (from.isNullable() || to.isNullable() || !from.isNumber() || !to.isNumber() || to.is(TypeId::Bool)) return false;
+    if (from.scale() != to.scale()) return false;
+    return isLossless(from, to) || (strictness == Strictness::Wrapping && from.isInteger() && !to.isDecimal());
+}
+
+Kernel conversionKernel(const DataType& from, const DataType& to, const CastRules& rules) {
+    if (isPlainCast(from, to, rules.strictness)) return castKernel(from.physical(), to.physical());
+    return [convert = strictConverter(from, to, rules)](const KernelInput& input) { return convert(input.columns[0]); };
 }
 
 bool keepsOrder(const DataType& from, const DataType& to) {
@@ -60,8 +73,7 @@ ExprPtr bindConversion(std::string_view name, const ExprPtr& expr, const DataTyp
     if (from.plain() == type.plain()) return relabel(expr, type);
     const bool keepsNulls = type.isNullable() || !from.isNullable();
     return makeConversion(name, type, {expr},
-                          {.kernel = [convert = strictConverter(from, type, rules)](
-                                         const KernelInput& input) { return convert(input.columns[0]); },
+                          {.kernel = conversionKernel(from, type, rules),
                            .role = keepsNulls && isLossless(from, type) ? Role::LosslessCast : Role::Other,
                            .increasing = keepsNulls && keepsOrder(from, type)});
 }

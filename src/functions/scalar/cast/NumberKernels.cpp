@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "base/Vectorize.h"
+#include "expression/BlockKernel.h"
 #include "functions/scalar/numbers/Reciprocal.h"
 #include "types/Decimal.h"
 #include "types/Dispatch.h"
@@ -26,7 +27,7 @@ To castNumber(From number) {
 }
 
 template <class To, class From>
-void castAll(const void* source, void* target, size_t rows) {
+void castAll(const void* source, const void* /*second*/, void* target, size_t rows) {
     const auto loop = [in = static_cast<const From*>(source), out = static_cast<To*>(target), rows] {
 #pragma clang loop unroll(disable) interleave(disable)
         for (size_t i = 0; i < rows; ++i) out[i] = castNumber<To>(in[i]);
@@ -40,6 +41,16 @@ void castAll(const void* source, void* target, size_t rows) {
 
 size_t widthOf(Physical number) {
     return dispatchNumber(number, []<class T>() { return sizeof(T); });
+}
+
+/// Null if the bits stay as they are.
+decltype(&castAll<UInt8, UInt8>) castLoop(Physical from, Physical to) {
+    if (from == to || (isInteger(from) && isInteger(to) && widthOf(from) == widthOf(to))) return nullptr;
+    return dispatchNumber(from, [&]<class From>() {
+        if (to == Physical::Float32) return &castAll<Float32, From>;
+        if (to == Physical::Float64) return &castAll<Float64, From>;
+        return dispatchWidth(widthOf(to), []<class To>() { return &castAll<To, From>; });
+    });
 }
 
 template <class T>
@@ -71,15 +82,16 @@ IntegerRange IntegerRange::of(Physical integer) {
 
 ColumnPtr castNumbers(const ColumnPtr& column, Physical from, Physical to) {
     const size_t width = widthOf(to);
-    if (from == to || (isInteger(from) && isInteger(to) && column->width() == width)) return column;
-    const auto loop = dispatchNumber(from, [&]<class From>() {
-        if (to == Physical::Float32) return &castAll<Float32, From>;
-        if (to == Physical::Float64) return &castAll<Float64, From>;
-        return dispatchWidth(width, []<class To>() { return &castAll<To, From>; });
-    });
+    const auto loop = castLoop(from, to);
+    if (loop == nullptr) return column;
     PodVector<char> bytes(column->size() * width);
-    loop(column->chars(), bytes.data(), column->size());
+    loop(column->chars(), nullptr, bytes.data(), column->size());
     return Column::fixed(std::move(bytes), width);
+}
+
+Kernel castKernel(Physical from, Physical to) {
+    const auto loop = castLoop(from, to);
+    return loop != nullptr ? blockKernel(loop, widthOf(to), {0}) : BlockKernel();
 }
 
 PodVector<UInt8> flagOutside(const Column& column, Physical physical, IntegerRange range) {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "columns/Column.h"
+#include "expression/Function.h"
 #include "types/DataType.h"
 
 // The loops that conversions between numbers, decimals and dates are put together from. All take flat columns.
@@ -18,6 +18,8 @@ struct IntegerRange {
 
 /// As static_cast does, except that a float too large for an integer wraps as a 64-bit integer would.
 ColumnPtr castNumbers(const ColumnPtr& column, Physical from, Physical to);
+/// The same as a BlockKernel.
+Kernel castKernel(Physical from, Physical to);
 
 /// A flag for each number whose whole part is outside the range, or that has none. Empty if there are no such numbers.
 PodVector<UInt8> flagOutside(const Column& column, Physical physical, IntegerRange range);

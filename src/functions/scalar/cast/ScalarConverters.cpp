@@ -6,6 +6,7 @@
 #include "functions/scalar/cast/Converter.h"
 #include "functions/scalar/cast/NumberKernels.h"
 #include "functions/scalar/date/Temporal.h"
+#include "functions/scalar/numbers/Reciprocal.h"
 #include "types/Decimal.h"
 #include "types/Dispatch.h"
 
@@ -128,9 +129,14 @@ Converter temporalToTemporal(const DataType& from, const DataType& to, const Cas
                      cast(Physical::Int32, to.physical(), range));
     }
     if (from.scale() > to.scale()) {
-        const auto unit = powerOfTen<Int64>(from.scale() - to.scale());
-        return chain(eachValue<Int64, Int64>([unit](Int64 ticks) { return floorDivide(ticks, unit); }),
-                     cast(Physical::Int64, to.physical(), range));
+        const Converter coarser =
+            [unit = FloorDivider(powerOfTen<Int64>(from.scale() - to.scale()))](const ColumnPtr& column) {
+                PodVector<Int64> ticks(column->size());
+                std::ranges::transform(column->values<Int64>(), ticks.data(),
+                                       [unit](Int64 fine) { return unit.quotient(fine); });
+                return unchanged(Column::fixed(std::move(ticks)));
+            };
+        return chain(coarser, cast(Physical::Int64, to.physical(), range));
     }
     if (from.isAnyDateTime()) return rescaled(from, to, range);
     const Temporal source(from, rules.text.zoneFor(to));
@@ -221,7 +227,9 @@ Converter makeScalarConverter(const DataType& from, const DataType& to, const Ca
     const bool keepsValue =
         rules.strictness == Strictness::Exact ||
         (rules.strictness == Strictness::Accurate && isPlainNumber(from) && isPlainNumber(to) && !to.is(TypeId::Bool));
-    if (!forward || !keepsValue || isLossless(from, to)) return forward;
+    // Between integers, the check of the range is enough.
+    const bool areIntegers = from.isInteger() && to.isInteger() && !to.is(TypeId::Bool);
+    if (!forward || !keepsValue || areIntegers || isLossless(from, to)) return forward;
     Converter back = valueConverter(to, from, rules);
     if (!back) return forward;
     return [from, forward = std::move(forward), back = std::move(back)](const ColumnPtr& column) {

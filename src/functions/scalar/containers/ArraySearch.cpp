@@ -102,11 +102,11 @@ void define(FunctionRegistry& registry) {
                   {2},
                   [](Call& call) {
                       if (call[0]->type.isNull()) return call[0];
-                      requireArray(call, 0);
+                      const Header parameters{{.name = "x", .type = requireArray(call, 0)},
+                                              {.name = "found", .type = TypeId::UInt8}};
                       const ExprPtr found = castTo(matches(call), DataType::array(TypeId::UInt8), call.context());
-                      return keepFlagged(call, call[0], mapElements(call, {found}, [&](const Exprs& flag) {
-                                             return call.apply("not", flag);
-                                         }));
+                      const ExprPtr keeps = makeLambda(parameters, call.apply("not", {makeColumn(parameters[1])}));
+                      return call.apply("arrayFilter", {keeps, call[0], found});
                   },
                   Nulls::Handle});
 }

@@ -13,47 +13,63 @@ ColumnPtr elementKeys(const ColumnPtr& elements, const DataType& type) {
     if (!type.isNullable() && isInteger(type.physical()) && type.width() <= sizeof(UInt64)) {
         return castNumbers(elements, type.physical(), Physical::UInt64);
     }
+    if (type.isNullable() && isInteger(type.physical()) && type.width() <= sizeof(UInt32)) {
+        constexpr UInt64 kNull = UInt64{1} << 40;
+        PodVector<UInt64> keys(elementKeys(elements->inner(), type.nullable(false))->values<UInt64>());
+        std::ranges::transform(keys, elements->nulls(), keys.data(),
+                               [](UInt64 key, UInt8 isNull) { return isNull != 0 ? kNull : key; });
+        return Column::fixed(std::move(keys));
+    }
     PodVector<UInt64> keys(elements->size());
     if (!keys.empty()) std::ranges::copy(KeyTable({type}).insert({elements}, elements->size()), keys.data());
     return Column::fixed(std::move(keys));
 }
 
-/// A counter for each distinct element of a row. Its table is sized for one row, so it stays in the cache.
-class ElementCounters {
-public:
-    /// Together, a row of the `arrays` has all the elements that will be counted for it.
-    ElementCounters(const ColumnPtr& elements, const DataType& type, std::span<const ColumnPtr> arrays)
-        : column_(elementKeys(elements, type)), keys_(column_->values<UInt64>().data()) {
-        constexpr size_t kLeastSlots = 512;
-        size_t most = 0;
-        for (const ColumnPtr& array : arrays) most += ArrayView(*array).longest();
-        slots_.resize(std::bit_ceil(std::max(2 * most, kLeastSlots)), {.row = kNoRow});
-        shift_ = 64 - std::countr_zero(slots_.size());
-    }
-
-    /// It starts at 0 with each row.
-    UInt32& at(size_t row, UInt32 element) {
-        const UInt64 key = keys_[element];
-        size_t index = (key * 0x9E3779B97F4A7C15) >> shift_;
-        while (std::min<UInt64>(slots_[index].row == row, slots_[index].key ^ key) != 0) [[unlikely]] {
-            index = (index + 1) & (slots_.size() - 1);
-        }
-        Slot& slot = slots_[index];
-        slot = {.key = key, .row = static_cast<UInt32>(row), .count = slot.count * UInt32{slot.row == row}};
-        return slot.count;
-    }
-
-private:
+/// A counter for each distinct element of a row. It is a view, which a loop keeps in registers.
+struct Counters {
     struct Slot {
         UInt64 key;
         UInt32 row;
         UInt32 count;
     };
 
-    ColumnPtr column_;
-    const UInt64* keys_;
-    PodVector<Slot> slots_;
-    unsigned shift_;
+    /// It starts at 0 with each row.
+    [[gnu::always_inline]] UInt32& at(size_t row, UInt32 element) const {
+        const UInt64 key = keys[element];
+        size_t index = (key * 0x9E3779B97F4A7C15) >> shift;
+        while (((slots[index].key ^ key) & (slots[index].row == row ? ~UInt64{0} : 0)) != 0)
+            index = (index + 1) & (~size_t{0} >> shift);
+        Slot& slot = slots[index];
+        slot = {.key = key, .row = static_cast<UInt32>(row), .count = slot.count * UInt32{slot.row == row}};
+        return slot.count;
+    }
+
+    const UInt64* keys;
+    Slot* slots;
+    int shift;
+};
+
+/// The memory of Counters. It is sized for one row, so it stays in the cache.
+class CounterTable {
+public:
+    /// Together, a row of the `arrays` has all the elements that will be counted for it.
+    CounterTable(const ColumnPtr& elements, const DataType& type, std::span<const ColumnPtr> arrays)
+        : keys_(elementKeys(elements, type)) {
+        constexpr size_t kLeastSlots = 512;
+        size_t most = 0;
+        for (const ColumnPtr& array : arrays) most += ArrayView(*array).longest();
+        slots_.resize(std::bit_ceil(std::max(2 * most, kLeastSlots)), {.row = kNoRow});
+    }
+
+    Counters counters() {
+        return {.keys = keys_->values<UInt64>().data(),
+                .slots = slots_.data(),
+                .shift = 64 - std::countr_zero(slots_.size())};
+    }
+
+private:
+    ColumnPtr keys_;
+    PodVector<Counters::Slot> slots_;
 };
 
 /// Makes one array of several, whose elements are then compared as tuples.
@@ -65,14 +81,19 @@ DataType zipArguments(Call& call) {
 ExprPtr bindDistinct(Call& call) {
     const DataType element = requireArray(call, 0);
     const auto kernel = [element](const KernelInput& input) {
-        const ColumnPtr& elements = ArrayView(input[0]).elements();
-        ElementCounters counters(elements, element, input.columns);
-        const UInt8* nulls = elements->isNullable() ? elements->nulls().data() : nullptr;
-        const ColumnPtr result = pickElements(input[0], [&](ElementPicker& out, size_t row, Extent own) {
-            for (UInt32 i = own.begin; i < own.end; ++i) {
-                if (nulls == nullptr || nulls[i] == 0) out.addIf(i, counters.at(row, i)++ == 0);
-            }
-        });
+        const ColumnPtr arrays = input.flat(0);
+        const ArrayView view(*arrays);
+        const ColumnPtr& elements = view.elements();
+        CounterTable table(elements, element, {&arrays, 1});
+        const Counters counters = table.counters();
+        PodVector<UInt8> isFirst(elements->size());
+        UInt8* out = isFirst.data();
+        for (size_t row = 0; row < input.rows; ++row) {
+            for (UInt32 i = view[row].begin, end = view[row].end; i < end; ++i)
+                out[i] = counters.at(row, i)++ == 0 ? 1 : 0;
+        }
+        if (elements->isNullable()) std::ranges::transform(isFirst, elements->nulls(), out, std::greater<>());
+        const ColumnPtr result = filterElements(*arrays, isFirst);
         return Column::array(result->offsetsBuffer(), removeNullable(result->elements()));
     };
     return call.returns(DataType::array(element.nullable(false)), kernel);
@@ -84,7 +105,8 @@ ExprPtr bindEnumerate(Call& call, bool dense) {
     return call.returns(DataType::array(TypeId::UInt32), [=](const KernelInput& input) {
         const ColumnPtr arrays = input.flat(0);
         const ArrayView view(*arrays);
-        ElementCounters counters(view.elements(), element, {&arrays, 1});
+        CounterTable table(view.elements(), element, {&arrays, 1});
+        const Counters counters = table.counters();
         PodVector<UInt32> numbers(view.elements()->size());
         for (size_t row = 0; row < input.rows; ++row) {
             UInt32 distinct = 0;
@@ -104,49 +126,60 @@ ExprPtr bindCompact(Call& call) {
     applyLambda(call);
     const DataType key = requireArray(call, 0);
     requireArray(call, 1);
-    const ExprPtr starts =
-        call.returns(DataType::array(TypeId::UInt8),
-                     [key](const KernelInput& input) {
-                         const ColumnPtr arrays = input.flat(0);
-                         const ColumnPtr column = elementKeys(arrays->elements(), key);
-                         const std::span<const UInt64> keys = column->values<UInt64>();
-                         PodVector<UInt8> differs(keys.size() + 1);
-                         if (!keys.empty())
-                             std::ranges::transform(keys, keys.subspan(1), differs.data() + 1, std::not_equal_to<>());
-                         for (const UInt64 start : arrays->offsets()) differs[start] = 1;
-                         differs.pop_back();
-                         return Column::array(arrays->offsetsBuffer(), Column::fixed(std::move(differs)));
-                     },
-                     {.name = "runStarts"});
-    return keepFlagged(call, call[1], starts);
+    return call.returns(call.type(1), [key](const KernelInput& input) {
+        const ColumnPtr arrays = input.flat(0);
+        const ColumnPtr column = elementKeys(arrays->elements(), key);
+        const std::span<const UInt64> keys = column->values<UInt64>();
+        PodVector<UInt8> differs(keys.size() + 1);
+        if (!keys.empty()) std::ranges::transform(keys, keys.subspan(1), differs.data() + 1, std::not_equal_to<>());
+        for (const UInt64 start : arrays->offsets()) differs[start] = 1;
+        differs.pop_back();
+        return filterElements(*input.flat(1), differs);
+    });
 }
 
-/// The distinct elements, in order, for which `keeps` holds of the number of arrays that have them and of all arrays.
-ExprPtr bindByMembership(Call& call, bool (*keeps)(size_t having, size_t arrays)) {
+/// Which elements to keep: those that all the arrays have, and those that only some do.
+struct Membership {
+    bool inAll;
+    bool inSome;
+};
+
+/// The distinct elements that are kept, in order.
+ExprPtr bindByMembership(Call& call, Membership keeps) {
     const DataType element = unifyArrays(call);
     return call.returns(DataType::array(element), [=](const KernelInput& input) {
         const ElementPool pool(input.columns);
-        ElementCounters counters(pool.elements, element, input.columns);
+        CounterTable table(pool.elements, element, input.columns);
+        const Counters counters = table.counters();
         // A counter holds how many arrays have the element, above the last of them that was counted.
         constexpr UInt32 kOneArray = 1 << 16;
         if (input.size() >= kOneArray) fail(ErrorCode::TOO_MANY_ARGUMENTS_FOR_FUNCTION, "Too many arrays to compare");
-        ElementPicker out;
+        PodVector<UInt64> offsets(input.rows + 1);
+        PodVector<UInt32> picks;
+        offsets[0] = 0;
         for (size_t row = 0; row < input.rows; ++row) {
+            size_t most = 1;
+            for (size_t array = 0; array < input.size(); ++array) most += pool.at(array, row).size();
+            UInt32* const first = picks.extend(most);
+            UInt32* end = first;
             for (UInt32 array = 0; array < input.size(); ++array) {
                 const Extent own = pool.at(array, row);
                 for (UInt32 i = own.begin; i < own.end; ++i) {
                     UInt32& counter = counters.at(row, i);
-                    out.addIf(i, counter == 0);
-                    if (counter == 0 || counter % kOneArray != array)
-                        counter = (((counter / kOneArray) + 1) * kOneArray) + array;
+                    const UInt32 isNew = counter == 0 ? 1 : 0;
+                    const UInt32 isNewHere = isNew | (counter % kOneArray != array ? 1 : 0);
+                    counter = (((counter / kOneArray) + isNewHere) * kOneArray) + array;
+                    *std::exchange(end, end + isNew) = i;
                 }
             }
-            const auto dropped = std::ranges::remove_if(
-                out.row(), [&](UInt32 i) { return !keeps(counters.at(row, i) / kOneArray, input.size()); });
-            out.keepInRow(out.row().size() - dropped.size());
-            out.endRow();
+            UInt32* kept = first;
+            for (const UInt32 i : std::span(first, end)) {
+                const size_t having = counters.at(row, i) / kOneArray;
+                *std::exchange(kept, kept + ((having == input.size() ? keeps.inAll : keeps.inSome) ? 1 : 0)) = i;
+            }
+            picks.resize(offsets[row + 1] = kept - picks.data());
         }
-        return out.finish(pool.elements);
+        return Column::array(std::move(offsets), take(pool.elements, picks));
     });
 }
 
@@ -169,7 +202,7 @@ ExprPtr bindIntersect(Call& call) {
     for (size_t i = 0; i < call.size(); ++i) types.push_back(requireArray(call, i));
     const auto isNothing = [](const DataType& type) { return type == DataType(); };
     if (std::ranges::any_of(types, isNothing)) return call.apply("array", {});
-    const ExprPtr shared = bindByMembership(call, [](size_t having, size_t arrays) { return having == arrays; });
+    const ExprPtr shared = bindByMembership(call, {.inAll = true, .inSome = false});
     return castTo(shared, DataType::array(nullableWhereAllAre(shared->type.element(), types)), call.context());
 }
 
@@ -177,13 +210,19 @@ ExprPtr bindExcept(Call& call) {
     const DataType original = call.type(0);
     const DataType element = unifyArrays(call);
     const ExprPtr rest = call.returns(DataType::array(element), [element](const KernelInput& input) {
-        const ElementPool pool(input.columns);
-        ElementCounters counters(pool.elements, element, input.columns);
-        return pickElements(input[0], [&](ElementPicker& out, size_t row, Extent own) {
+        const Columns arrays{input.flat(0), input.columns[1]};
+        const ElementPool pool(arrays);
+        CounterTable table(pool.elements, element, arrays);
+        const Counters counters = table.counters();
+        PodVector<UInt8> stays(arrays[0]->elements()->size());
+        UInt8* out = stays.data();
+        for (size_t row = 0; row < input.rows; ++row) {
             const Extent excluded = pool.at(1, row);
+            const Extent own = pool.at(0, row);
             for (UInt32 i = excluded.begin; i < excluded.end; ++i) counters.at(row, i) = 1;
-            for (UInt32 i = own.begin; i < own.end; ++i) out.addIf(i, counters.at(row, i) == 0);
-        });
+            for (UInt32 i = own.begin; i < own.end; ++i) out[i] = counters.at(row, i) == 0 ? 1 : 0;
+        }
+        return filterElements(*arrays[0], stays);
     });
     return castTo(rest, original, call.context());
 }
@@ -231,7 +270,8 @@ ExprPtr bindHasElements(Call& call, bool all) {
                 answer([words](size_t /*row*/, Extent own, Extent wanted) { return countPresent(words, own, wanted); });
             });
         } else {
-            ElementCounters counters(pool.elements, element, input.columns);
+            CounterTable table(pool.elements, element, input.columns);
+            const Counters counters = table.counters();
             answer([&](size_t row, Extent own, Extent wanted) {
                 UInt32 present = 0;
                 for (UInt32 i = own.begin; i < own.end; ++i) counters.at(row, i) = 1;
@@ -299,15 +339,13 @@ void define(FunctionRegistry& registry) {
                   "The distinct elements that any of the arrays has.",
                   "arrayUnion([1, 2], [2, 3]) => [1,2,3]",
                   {1, kAny},
-                  [](Call& call) { return bindByMembership(call, [](size_t, size_t) { return true; }); }});
+                  [](Call& call) { return bindByMembership(call, {.inAll = true, .inSome = true}); }});
     registry.add({"arraySymmetricDifference",
                   "array...",
                   "The distinct elements that not all of the arrays have.",
                   "arraySymmetricDifference([1, 2], [2, 3]) => [1,3]",
                   {1, kAny},
-                  [](Call& call) {
-                      return bindByMembership(call, [](size_t having, size_t arrays) { return having < arrays; });
-                  }});
+                  [](Call& call) { return bindByMembership(call, {.inAll = false, .inSome = true}); }});
     registry.add({"arrayExcept",
                   "array, excluded",
                   "The elements that the second array lacks.",

@@ -8,29 +8,32 @@
 namespace millrace {
 namespace {
 
-/// Picks a row's elements, given its further arguments as Int64s.
-using Reshape = void (*)(ElementPicker& out, Extent own, std::span<const Int64> numbers);
+/// A row's further arguments.
+using Numbers = std::array<Int64, 2>;
 
-ExprPtr bindReshape(Call& call, Reshape reshape, Function traits = {}) {
+/// `reshape(out, own, numbers)` picks a row's elements.
+ExprPtr bindReshape(Call& call, auto reshape, Function traits = {}) {
     const DataType element = requireArray(call, 0);
     for (size_t i = 1; i < call.size(); ++i) castToPosition(call, i);
     const auto kernel = [reshape](const KernelInput& input) {
         const Columns arguments = flatten(Columns(input.columns.begin() + 1, input.columns.end()));
-        std::vector<Int64> numbers(arguments.size());
-        return pickElements(input[0], [&](ElementPicker& out, size_t row, Extent own) {
-            for (size_t i = 0; i < numbers.size(); ++i) numbers[i] = arguments[i]->values<Int64>()[row];
-            reshape(out, own, numbers);
-        });
+        const auto valuesOf = [&](size_t i) {
+            return i < arguments.size() ? arguments[i]->values<Int64>().data() : nullptr;
+        };
+        return pickElements(
+            input[0], [reshape, first = valuesOf(0), second = valuesOf(1)](ElementPicker& out, size_t row, Extent own) {
+                reshape(out, own, Numbers{first ? first[row] : 0, second ? second[row] : 0});
+            });
     };
     traits.acceptsCodes = true;
     return call.returns(DataType::array(element), kernel, std::move(traits));
 }
 
-std::function<ExprPtr(Call&)> reshaping(Reshape reshape) {
+std::function<ExprPtr(Call&)> reshaping(auto reshape) {
     return [=](Call& call) { return bindReshape(call, reshape); };
 }
 
-void slice(ElementPicker& out, Extent own, std::span<const Int64> numbers) {
+[[gnu::always_inline]] inline void slice(ElementPicker& out, Extent own, Numbers numbers) {
     // Numbers past these bounds mean the same as the bounds do, and cannot overflow.
     constexpr Int64 kFar = Int64{1} << 61;
     const Int64 size = own.size();
@@ -52,7 +55,7 @@ ExprPtr bindSlice(Call& call) {
         if (!call[i]->type.isNull()) castToPosition(call, i);
         if (call[i]->type.isNullable()) call.replace(i, call.apply("ifNull", {call[i], whenNull[i - 1]}));
     }
-    return bindReshape(call, slice);
+    return bindReshape(call, [](ElementPicker& out, Extent own, Numbers numbers) { slice(out, own, numbers); });
 }
 
 void rotate(ElementPicker& out, Extent own, Int64 distance, bool toLeft) {
@@ -127,7 +130,6 @@ void shuffle(ElementPicker& out, Extent own, std::optional<Int64> seed) {
 }
 
 void define(FunctionRegistry& registry) {
-    using Numbers = std::span<const Int64>;
     registry.add({"arraySlice",
                   "array, offset[, length]",
                   "Part of an array. A negative offset or length counts back from its end.",
@@ -135,21 +137,18 @@ void define(FunctionRegistry& registry) {
                   {2, 3},
                   bindSlice,
                   Nulls::Handle});
-    registry.add(
-        {"arrayPopBack",
-         "array",
-         "Drops the last element.",
-         "arrayPopBack([1, 2]) => [1]",
-         {1},
-         reshaping([](ElementPicker& out, Extent own, Numbers) { slice(out, own, std::array<Int64, 2>{1, -1}); })});
+    registry.add({"arrayPopBack",
+                  "array",
+                  "Drops the last element.",
+                  "arrayPopBack([1, 2]) => [1]",
+                  {1},
+                  reshaping([](ElementPicker& out, Extent own, Numbers) { slice(out, own, {1, -1}); })});
     registry.add({"arrayPopFront",
                   "array",
                   "Drops the first element.",
                   "arrayPopFront([1, 2]) => [2]",
                   {1},
-                  reshaping([](ElementPicker& out, Extent own, Numbers) {
-                      slice(out, own, std::array<Int64, 2>{2, own.size()});
-                  })});
+                  reshaping([](ElementPicker& out, Extent own, Numbers) { slice(out, own, {2, own.size()}); })});
     registry.add({"arrayReverse",
                   "array",
                   "The elements from last to first.",
@@ -194,8 +193,8 @@ void define(FunctionRegistry& registry) {
                   "arraySort(arrayShuffle([2, 1])) => [1,2]",
                   {1, 2},
                   [](Call& call) {
-                      const Reshape reshape = [](ElementPicker& out, Extent own, Numbers seed) {
-                          shuffle(out, own, seed.empty() ? std::nullopt : std::optional(seed[0]));
+                      const auto reshape = [isSeeded = call.size() > 1](ElementPicker& out, Extent own, Numbers seed) {
+                          shuffle(out, own, isSeeded ? std::optional(seed[0]) : std::nullopt);
                       };
                       return bindReshape(call, reshape, {.deterministic = false});
                   }});
@@ -206,7 +205,7 @@ void define(FunctionRegistry& registry) {
                   {2},
                   [](Call& call) {
                       call.require(1, call.type(1).isUnsigned(), "an unsigned integer");
-                      const Reshape reshape = [](ElementPicker& out, Extent own, Numbers count) {
+                      const auto reshape = [](ElementPicker& out, Extent own, Numbers count) {
                           shuffle(out, own, std::nullopt);
                           out.keepInRow(std::min<UInt64>(count[0], own.size()));
                       };

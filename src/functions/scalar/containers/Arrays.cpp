@@ -22,17 +22,6 @@ ColumnPtr ElementPicker::finish(const ColumnPtr& elements) {
     return Column::array(std::move(offsets_), take(elements, picks_));
 }
 
-ColumnPtr pickElements(const Column& arrays, const PickRow& pick) {
-    const ArrayView view(arrays);
-    ElementPicker out;
-    out.reserve(arrays.size(), arrays.isFlat() ? view.elements()->size() : 0);
-    for (size_t row = 0; row < arrays.size(); ++row) {
-        pick(out, row, view[row]);
-        out.endRow();
-    }
-    return out.finish(view.elements());
-}
-
 ElementPool::ElementPool(std::span<const ColumnPtr> arrays) {
     Columns pieces;
     size_t total = 0;
@@ -97,12 +86,6 @@ ExprPtr mapElements(const Call& call, const Exprs& arrays, const std::function<E
     Exprs arguments{makeLambda(parameters, body(makeColumns(parameters)))};
     arguments.append_range(arrays);
     return call.apply("arrayMap", std::move(arguments));
-}
-
-ExprPtr keepFlagged(const Call& call, const ExprPtr& array, const ExprPtr& flags) {
-    const Header parameters{{.name = "x", .type = array->type.plain().element()},
-                            {.name = "kept", .type = TypeId::UInt8}};
-    return call.apply("arrayFilter", {makeLambda(parameters, makeColumn(parameters[1])), array, flags});
 }
 
 Exprs tupleElements(const ExprPtr& tuple) {

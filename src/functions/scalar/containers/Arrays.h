@@ -59,16 +59,14 @@ public:
     }
 
     void add(UInt32 element) { picks_.push_back(element); }
-    /// Needs no branch on `wanted`.
-    void addIf(UInt32 element, bool wanted) {
-        add(element);
-        picks_.resize(picks_.size() - (wanted ? 0 : 1));
+
+    [[gnu::always_inline]] void add(Extent extent) {
+        fillPadded(picks_.extend(extent.size()), extent.size(), extent.begin, 1);
     }
-    void add(Extent extent) { fillPadded(picks_.extend(extent.size()), extent.size(), extent.begin, 1); }
     void addReversed(Extent extent) {
         fillPadded(picks_.extend(extent.size()), extent.size(), extent.end - 1, ~UInt32{0});
     }
-    void repeat(UInt32 element, UInt64 count) {
+    [[gnu::always_inline]] void repeat(UInt32 element, UInt64 count) {
         checkElementCount(UInt128{picks_.size()} + count);
         fillPadded(picks_.extend(count), count, element);
     }
@@ -84,10 +82,18 @@ private:
     PodVector<UInt32> picks_;
 };
 
-/// Picks one row's elements, given where its own lie.
-using PickRow = std::function<void(ElementPicker& out, size_t row, Extent own)>;
-/// A kernel's result: for each row of an Array column, the elements of it that `pick` names.
-ColumnPtr pickElements(const Column& arrays, const PickRow& pick);
+/// A kernel's result: for each row of an Array column, the elements of it that `pick(out, row, own)` names, where `own`
+/// is the row's Extent.
+ColumnPtr pickElements(const Column& arrays, auto pick) {
+    const ArrayView view(arrays);
+    ElementPicker out;
+    out.reserve(arrays.size(), arrays.isFlat() ? view.elements()->size() : 0);
+    for (size_t row = 0, rows = arrays.size(); row < rows; ++row) {
+        pick(out, row, view[row]);
+        out.endRow();
+    }
+    return out.finish(view.elements());
+}
 
 /// Arrays whose elements stand in one column, so that a result can draw on several.
 struct ElementPool {
@@ -115,8 +121,7 @@ void castToPosition(Call& call, size_t index);
 
 /// `arrayMap(body, arrays...)`, where `body` is given an expression for each parameter.
 ExprPtr mapElements(const Call& call, const Exprs& arrays, const std::function<ExprPtr(const Exprs&)>& body);
-/// The elements of an array for which those of `flags`, an array of UInt8, are set.
-ExprPtr keepFlagged(const Call& call, const ExprPtr& array, const ExprPtr& flags);
+
 /// The parameters that a lambda takes over these arrays: each one's element, or a Map's key and value.
 DataTypes elementParameters(const DataTypes& arrays);
 

@@ -127,15 +127,7 @@ struct Tally {
     return found;
 }
 
-ExprPtr bindFilter(Call& call) {
-    return bindOverFlags(call, subjectType(call), [](const Column& arrays, Flags flags) {
-        PodVector<UInt64> offsets(arrays.size() + 1);
-        UInt64 end = offsets[0] = 0;
-        const ArrayView view(arrays);
-        for (size_t row = 0; row < arrays.size(); ++row) offsets[row + 1] = end += tally(flags.data(), view[row]).set;
-        return Column::array(std::move(offsets), take(arrays.elements(), positionsOf(flags)));
-    });
-}
+ExprPtr bindFilter(Call& call) { return bindOverFlags(call, subjectType(call), filterElements); }
 
 template <class Result, class Summarize>
 std::function<ExprPtr(Call&)> summarizing(Summarize summarize) {
@@ -156,18 +148,18 @@ std::function<ExprPtr(Call&)> elementAt(std::string_view position, std::string_v
 }
 
 ExprPtr bindFill(Call& call, bool reverse) {
-    const DataType type = subjectType(call);
-    return bindOverFlags(call, type, [=](const Column& arrays, Flags flags) {
-        return pickElements(arrays, [&](ElementPicker& out, size_t /*row*/, Extent own) {
-            out.add(own);
-            const std::span<UInt32> picks = out.row();
-            UInt32 source = reverse ? own.end - 1 : own.begin;
-            for (size_t step = 1; step < picks.size(); ++step) {
-                const size_t i = reverse ? picks.size() - 1 - step : step;
-                source = __builtin_unpredictable(flags[own.begin + i] != 0) ? own.begin + i : source;
-                picks[i] = source;
-            }
-        });
+    return bindOverFlags(call, subjectType(call), [reverse](const Column& arrays, Flags flags) {
+        // With each row's first element kept, or its last, one loop serves all rows. The flags start at index 1.
+        PodVector<UInt8> kept(flags.size() + 2);
+        std::ranges::copy(flags, kept.data() + 1);
+        for (const UInt64 edge : arrays.offsets()) kept[reverse ? edge : edge + 1] = 1;
+        PodVector<UInt32> picks(flags.size());
+        UInt32 source = 0;
+        for (size_t step = 0, count = flags.size(); step < count; ++step) {
+            const UInt32 i = reverse ? count - 1 - step : step;
+            picks[i] = source = __builtin_unpredictable(kept[i + 1] != 0) ? i : source;
+        }
+        return Column::array(arrays.offsetsBuffer(), take(arrays.elements(), picks));
     });
 }
 
@@ -248,6 +240,15 @@ FunctionDefinition higherOrder(std::string_view names, std::string_view summary,
                                std::function<ExprPtr(Call&)> bind) {
     return {names,     "[lambda, ]array...", summary,          example,
             {1, kAny}, std::move(bind),      Nulls::Propagate, elementParameters};
+}
+
+ColumnPtr filterElements(const Column& arrays, Flags flags) {
+    PodVector<UInt64> offsets(arrays.size() + 1);
+    UInt64 end = offsets[0] = 0;
+    const ArrayView view(arrays);
+    for (size_t row = 0; UInt64& offset : std::span(offsets).subspan(1))
+        offset = end += tally(flags.data(), view[row++]).set;
+    return Column::array(std::move(offsets), take(arrays.elements(), positionsOf(flags)));
 }
 
 void applyLambda(Call& call) {

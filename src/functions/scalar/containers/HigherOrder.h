@@ -12,4 +12,7 @@ FunctionDefinition higherOrder(std::string_view names, std::string_view summary,
 /// for. With no lambda, both are the array itself.
 void applyLambda(Call& call);
 
+/// A flat Array column with only its flagged elements. The flags are padded.
+ColumnPtr filterElements(const Column& arrays, Flags flags);
+
 }  // namespace millrace

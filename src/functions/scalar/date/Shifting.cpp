@@ -23,10 +23,11 @@ void shiftDays(PodVector<Int32>& days, std::span<const Int64> counts, IntervalUn
     if (unit >= IntervalUnit::Month) {
         const Int32 step = sign * monthsIn(unit);
         const Int64 most = kMostMonths / monthsIn(unit);
-        vectorized([=, all = std::span(days)] {
+        const auto months = mapValues<Int32>(
+            counts, [=](Int64 count) { return step * static_cast<Int32>(std::clamp(count, -most, most)); });
+        vectorized([by = months.data(), all = std::span(days)] {
 #pragma clang loop unroll(disable) interleave(disable)
-            for (size_t i = 0; i < all.size(); ++i)
-                all[i] = addMonths(all[i], step * static_cast<Int32>(std::clamp(counts[i], -most, most)));
+            for (size_t i = 0; i < all.size(); ++i) all[i] = addMonths(all[i], by[i]);
         });
     } else {
         const Int32 step = unit == IntervalUnit::Week ? 7 * sign : sign;

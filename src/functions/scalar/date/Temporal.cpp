@@ -93,15 +93,16 @@ PodVector<Int32> Temporal::days(const Column& column) const {
 
 PodVector<Int64> Temporal::seconds(const Column& column) const {
     if (type_.is(TypeId::DateTime)) return mapValues<Int64>(column.values<UInt32>(), std::identity());
-    PodVector<Int64> instants(column.size());
+    if (type_.isAnyDate() && zone_->isFixed()) return instants(local(column));
+    PodVector<Int64> result(column.size());
     if (type_.isAnyDate()) {
-        std::ranges::transform(days(column), instants.begin(), [&](Int32 day) { return zone_->startOfDay(day); });
+        std::ranges::transform(days(column), result.begin(), [&](Int32 day) { return zone_->startOfDay(day); });
     } else {
         std::ranges::transform(
-            column.values<Int64>(), instants.begin(),
+            column.values<Int64>(), result.begin(),
             [unit = FloorDivider(powerOfTen<Int64>(type_.scale()))](Int64 ticks) { return unit.quotient(ticks); });
     }
-    return instants;
+    return result;
 }
 
 PodVector<UInt32> Temporal::nanoseconds(const Column& column) const {

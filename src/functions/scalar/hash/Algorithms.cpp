@@ -9,12 +9,6 @@ using std::rotl;
 
 UInt128 joined(UInt64 low, UInt64 high) { return (UInt128{high} << 64) | low; }
 
-UInt64 avalanche(UInt64 value) {
-    value = (value ^ (value >> 33)) * 0xFF51AFD7ED558CCD;
-    value = (value ^ (value >> 33)) * 0xC4CEB9FE1A85EC53;
-    return value ^ (value >> 33);
-}
-
 struct SipState {
     UInt64 v0, v1, v2, v3;
 
@@ -121,15 +115,5 @@ UInt128 murmurHash3x128(std::string_view bytes) {
     low = avalanche(low) + high;
     return joined(low, high + low);
 }
-
-UInt32 intHash32(UInt64 number) {
-    number ^= 0x75D9543DE018BF45;
-    number = ~number + (number << 18);
-    number = (number ^ std::rotr(number, 31)) * 21;
-    number = (number ^ std::rotr(number, 11)) * 65;
-    return number ^ std::rotr(number, 22);
-}
-
-UInt64 intHash64(UInt64 number) { return avalanche(number ^ 0x4CF2D2BAAE6DA887); }
 
 }  // namespace millrace

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <bit>
 #include <cstring>
 #include <string_view>
 
@@ -25,8 +26,22 @@ UInt64 murmurHash2x64(std::string_view bytes, UInt64 seed);
 UInt32 murmurHash3x32(std::string_view bytes);
 UInt128 murmurHash3x128(std::string_view bytes);
 
-UInt32 intHash32(UInt64 number);
-UInt64 intHash64(UInt64 number);
+/// MurmurHash3's last step.
+inline UInt64 avalanche(UInt64 value) {
+    value = (value ^ (value >> 33)) * 0xFF51AFD7ED558CCD;
+    value = (value ^ (value >> 33)) * 0xC4CEB9FE1A85EC53;
+    return value ^ (value >> 33);
+}
+
+inline UInt32 intHash32(UInt64 number) {
+    number ^= 0x75D9543DE018BF45;
+    number = ~number + (number << 18);
+    number = (number ^ std::rotr(number, 31)) * 21;
+    number = (number ^ std::rotr(number, 11)) * 65;
+    return number ^ std::rotr(number, 22);
+}
+
+inline UInt64 intHash64(UInt64 number) { return avalanche(number ^ 0x4CF2D2BAAE6DA887); }
 
 /// Up to eight bytes as a little-endian number.
 inline UInt64 wordOf(std::string_view bytes) {

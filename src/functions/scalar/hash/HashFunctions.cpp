@@ -83,7 +83,7 @@ ExprPtr bindIntegerHash(Call& call) {
     call.require(0, isInteger(type.physical()) && type.width() <= 8 && !type.isDecimal(), "an integer");
     const DataType integer = DataType::integer(isSignedInteger(type.physical()), type.width());
     call.replace(0, relabel(call[0], integer.nullable(call[0]->type.isNullable())));
-    return bindRows(call, [](UInt64 number) { return Hash(number); });
+    return perVector([](UInt64 number) { return Hash(number); })(call);
 }
 
 Int32 jumpConsistentHash(UInt64 key, Int64 buckets) {

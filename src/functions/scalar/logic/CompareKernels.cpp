@@ -36,7 +36,7 @@ Kernel compareNumbers(Role role, const DataType& type) {
         return strict ? pairLoop<T, std::less<>, UInt8> : pairLoop<T, std::less_equal<>, UInt8>;
     });
     const size_t lesser = role == Role::Less || role == Role::LessOrEquals ? 0 : 1;
-    return [=](const KernelInput& input) { return runPairs(input[lesser], input[1 - lesser], loop, 1); };
+    return blockKernel(loop, 1, {lesser, 1 - lesser});
 }
 
 /// Lengths decide most rows, and all of them for the empty string.

@@ -25,14 +25,14 @@ void blendLoop(const UInt8* flags, const void* ifSet, const void* ifClear, void*
 ColumnPtr blend(Flags flags, const ColumnPtr& ifSet, const ColumnPtr& ifClear) {
     const ColumnPtr first = ifSet->isCoded() ? flatten(ifSet) : ifSet;
     const ColumnPtr second = ifClear->isCoded() ? flatten(ifClear) : ifClear;
-    const BlockReader firstValues(*first);
-    const BlockReader secondValues(*second);
+    const NumberBlocks firstValues(*first);
+    const NumberBlocks secondValues(*second);
     const size_t width = first->cell(0).column.width();
     const auto loop = dispatchWidth(width, []<class T>() { return blendLoop<T>; });
     PodVector<char> out(flags.size() * width);
-    for (size_t row = 0; row < flags.size(); row += BlockReader::kRows) {
+    for (size_t row = 0; row < flags.size(); row += NumberBlocks::kRows) {
         loop(&flags[row], firstValues.at(row), secondValues.at(row), &out[row * width],
-             std::min(flags.size() - row, BlockReader::kRows));
+             std::min(flags.size() - row, NumberBlocks::kRows));
     }
     return Column::fixed(std::move(out), width);
 }

@@ -72,11 +72,11 @@ ExprPtr bindNegate(Call& call) {
     if (type.isTuple()) return call.apply("tupleNegate", call.arguments());
     call.require(0, type.isNumber() || type.is(TypeId::Interval), "a number or an interval");
     if (type.is(TypeId::Float32)) return bindRows(call, [](Float32 x) { return -x; });
-    if (type.is(TypeId::Float64)) return bindRows(call, [](Float64 x) { return -x; });
+    if (type.is(TypeId::Float64)) return perVector([](Float64 x) { return -x; })(call);
     const DataType result = type.isUnsigned() ? DataType::integer(true, nextWidth(type.width())) : type;
     call.cast(0, result);
     return call.returns(result, dispatchWidth(result.width(), []<class T>() {
-                            return rowKernel([](T x) { return static_cast<T>(T{} - x); });
+                            return vectorKernel([](T x) { return static_cast<T>(T{} - x); });
                         }));
 }
 
@@ -84,7 +84,7 @@ ExprPtr bindAbs(Call& call) {
     requireNumbers(call);
     const DataType type = call.type(0);
     if (type.is(TypeId::Float32)) return bindRows(call, [](Float32 x) { return std::abs(x); });
-    if (type.is(TypeId::Float64)) return bindRows(call, [](Float64 x) { return std::abs(x); });
+    if (type.is(TypeId::Float64)) return perVector([](Float64 x) { return std::abs(x); })(call);
     const DataType result = type.isDecimal() ? type : DataType::integer(false, type.width());
     if (type.isUnsigned()) return convertTo(call, call[0], result);
     return call.returns(result, dispatchWidth(type.width(), []<class T>() {
@@ -92,9 +92,13 @@ ExprPtr bindAbs(Call& call) {
                         }));
 }
 
-/// Stein's algorithm, with no branch but its loop's. Neither number is zero.
+/// One division evens out the sizes, and Stein's algorithm does the rest. Neither number is zero.
 template <class T>
 T greatestCommonDivisor(T a, T b) {
+    const T less = std::min(a, b);
+    a = std::max(a, b) % less;
+    b = less;
+    if (a == 0) return b;
     const int twos = std::countr_zero(a | b);
     a >>= std::countr_zero(a);
     for (b >>= std::countr_zero(b); a != b;) {

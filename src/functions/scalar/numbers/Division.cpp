@@ -12,9 +12,9 @@ namespace {
 
 /// Works on magnitudes of type Word. Returns the OR of them all, to show whether they fitted.
 template <class Word, bool Remainder, class T>
-Unsigned<T> divideByReciprocal(const T* in, T* out, size_t rows, T divisor) {
+Unsigned<T> divideByReciprocal(const T* in, T* out, size_t rows, T divisor, Reciprocal<Word> reciprocal) {
     const auto size = static_cast<Word>(magnitude(divisor));
-    const Reciprocal<Word> reciprocal(size);
+
     const auto loop = [=] {
         Unsigned<T> seen = 0;
         for (size_t row = 0; row < rows; ++row) {
@@ -34,33 +34,43 @@ Unsigned<T> divideByReciprocal(const T* in, T* out, size_t rows, T divisor) {
     }
 }
 
+/// The divisor is neither 0, 1 nor -1.
 template <class T, bool Remainder>
-ColumnPtr divideByConstant(const Column& dividends, T divisor) {
-    const std::span<const T> in = dividends.values<T>();
-    PodVector<T> out(in.size());
+Kernel divideByConstant(T divisor) {
     // Vector units multiply only 32-bit words, and most numbers fit them.
     const auto fits = [](Unsigned<T> bits) { return bits == static_cast<UInt32>(bits); };
-    const bool done = fits(magnitude(divisor) | magnitude(in.front()) | magnitude(in.back())) &&
-                      fits(divideByReciprocal<UInt32, Remainder>(in.data(), out.data(), in.size(), divisor));
-    if (!done) divideByReciprocal<Unsigned<T>, Remainder>(in.data(), out.data(), in.size(), divisor);
-    return Column::fixed(std::move(out));
+    const Reciprocal<UInt32> narrow(fits(magnitude(divisor)) ? magnitude(divisor) : 2);
+    const Reciprocal<Unsigned<T>> wide(magnitude(divisor));
+    const auto loop = [=](const void* dividends, const void* /*second*/, void* results, size_t rows) {
+        const auto* in = static_cast<const T*>(dividends);
+        auto* out = static_cast<T*>(results);
+        const bool done = fits(magnitude(divisor) | magnitude(in[0]) | magnitude(in[rows - 1])) &&
+                          fits(divideByReciprocal<UInt32, Remainder>(in, out, rows, divisor, narrow));
+        if (!done) divideByReciprocal<Unsigned<T>, Remainder>(in, out, rows, divisor, wide);
+    };
+    return blockKernel(loop, sizeof(T), {0});
 }
 
 template <class T, bool Remainder>
-ColumnPtr divideIntegers(const KernelInput& input, Int128 leastDividend) {
+Kernel divideIntegers(const Expr& divisor, Int128 leastDividend) {
     if constexpr (sizeof(T) <= sizeof(UInt64)) {
-        if (input[0].isFlat() && input[1].isConstant()) {
-            const T divisor = input[1].dictionary()->values<T>()[0];
-            if (magnitude(divisor) > 1) return divideByConstant<T, Remainder>(input[0], divisor);
+        if (divisor.isConstant() && !divisor.value().isNull() && magnitude(divisor.value().as<T>()) > 1) {
+            return divideByConstant<T, Remainder>(divisor.value().as<T>());
         }
     }
-    return rowKernel([least = static_cast<T>(leastDividend)](T a, T b) {
-        if (b == 0) failDivisionByZero();
-        if (std::is_signed_v<T> && b == static_cast<T>(-1) && a == least) {
-            fail(ErrorCode::ILLEGAL_DIVISION, "Division of the least signed number by minus one");
+    const auto loop = [least = static_cast<T>(leastDividend)](const void* dividends, const void* divisors,
+                                                              void* results, size_t rows) {
+        for (size_t row = 0; row < rows; ++row) {
+            const T a = static_cast<const T*>(dividends)[row];
+            const T b = static_cast<const T*>(divisors)[row];
+            if (b == 0) failDivisionByZero();
+            if (std::is_signed_v<T> && b == static_cast<T>(-1) && a == least) {
+                fail(ErrorCode::ILLEGAL_DIVISION, "Division of the least signed number by minus one");
+            }
+            static_cast<T*>(results)[row] = Remainder ? a % b : a / b;
         }
-        return Remainder ? a % b : a / b;
-    })(input);
+    };
+    return blockKernel(loop, sizeof(T), {0, 1});
 }
 
 Int128 leastOfWidth(size_t bytes) { return static_cast<Int128>(~UInt128{0} << ((8 * bytes) - 1)); }
@@ -71,8 +81,7 @@ ExprPtr bindIntegerDivision(Call& call, const DataType& working, const DataType&
     call.castAll(working);
     const auto divide = dispatchInteger(
         working.physical(), []<class T>() { return divideIntegers<std::common_type_t<T, Int32>, Remainder>; });
-    const Kernel kernel = [=](const KernelInput& input) { return divide(input, least); };
-    return convertTo(call, call.returns(working, kernel, {.cost = 1}), result);
+    return convertTo(call, call.returns(working, divide(*call[1], least), {.cost = 1}), result);
 }
 
 ExprPtr bindFloatIntDiv(Call& call) {

@@ -12,6 +12,7 @@ ColumnPtr concatenateRows(const KernelInput& input) {
     std::vector<TextRows> pieces;
     PodVector<UInt64> offsets(input.rows + 1, 0);
     for (const ColumnPtr& column : input.columns) {
+        if (column->isConstant() && column->dictionary()->bytesAt(0).empty()) continue;
         const TextRows piece = pieces.emplace_back(*column);
         std::span<UInt64> lengths(offsets.data() + 1, input.rows);
         for (size_t row = 0; row < lengths.size(); ++row) lengths[row] += piece[row].size();
@@ -21,7 +22,7 @@ ColumnPtr concatenateRows(const KernelInput& input) {
     char* out = chars.data();
     const std::span<const TextRows> all = pieces;
     for (size_t row = 0, rows = input.rows; row < rows; ++row) {
-        for (const TextRows& piece : all) out = copyPadded(piece[row], out);
+        for (const TextRows& piece : all) out = copyPadded<kShortText>(piece[row], out);
     }
     return Column::strings(std::move(offsets), std::move(chars));
 }
@@ -93,7 +94,8 @@ ExprPtr bindArrayStringConcat(Call& call) {
             for (UInt32 i = own.begin; i < own.end; ++i) {
                 if (nulls != nullptr && nulls[i] != 0) continue;
                 const std::string_view element = elements[i];
-                copyPadded(separator, copyPadded(element, out.text().extend(element.size() + separator.size())));
+                copyPadded<kShortText>(
+                    separator, copyPadded<kShortText>(element, out.text().extend(element.size() + separator.size())));
                 trailing = separator.size();
             }
             out.text().resize(out.text().size() - trailing);
@@ -110,7 +112,7 @@ void repeat(Text& out, std::string_view text, Int64 times) {
         fillPadded(to, times, text[0]);
         return;
     }
-    for (; times > 0; --times) to = copyPadded(text, to);
+    for (; times > 0; --times) to = copyPadded<kShortText>(text, to);
 }
 
 Binding padding(bool left, TextUnit unit) {

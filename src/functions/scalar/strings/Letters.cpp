@@ -174,8 +174,16 @@ void appendNormalized(Text& out, std::string_view text, int options) {
 Binding normalizing(int options) {
     const bool folds = (options & UTF8PROC_CASEFOLD) != 0;
     return beyondAscii(folds ? 'A' : 0, [=](Text& out, std::string_view text) {
-        if (!isAscii(text)) return appendNormalized(out, text, options);
-        folds ? changeCase(out, text, Case::Lower) : appendPadded(out, text);
+        // ASCII joins nothing before it, and only the last of it can join what follows.
+        const auto appendAscii = [&](std::string_view ascii) {
+            folds ? changeCase(out, ascii, Case::Lower) : appendPadded(out, ascii);
+        };
+        if (isAscii(text)) return appendAscii(text);
+        const char* begin = std::max(std::ranges::find_if_not(text, absl::ascii_isascii), text.begin() + 1) - 1;
+        const char* end = std::find_if_not(text.rbegin(), text.rend(), absl::ascii_isascii).base();
+        appendAscii({text.begin(), begin});
+        appendNormalized(out, {begin, end}, options);
+        appendAscii({end, text.end()});
     });
 }
 

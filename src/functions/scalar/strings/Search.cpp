@@ -92,103 +92,101 @@ Binding subsequence(const TextVariant& variant) {
 /// What to give of the places at which several patterns are found.
 enum class Report : UInt8 { Any, FirstIndex, FirstPosition, AllPositions, AllIndices };
 
-/// Where a pattern is in each row of a flat String column, from 1, or 0. For a regular expression, only whether.
-PodVector<UInt64> placesOf(const Needle& needle, const Column& strings, TextUnit unit) {
-    PodVector<UInt64> places(strings.size(), 0);
+/// Where a pattern is in a text, from 1, or 0. For a regular expression, only whether.
+UInt64 placeOf(const Needle& needle, std::string_view text, TextUnit unit, RegexMatcher& /*matcher*/) {
+    return positionOf(text, needle.find(text), unit);
+}
+UInt64 placeOf(const Regex& regex, std::string_view text, TextUnit /*unit*/, RegexMatcher& matcher) {
+    return matcher.any(regex, text) ? 1 : 0;
+}
+
+/// placeOf() for each row of a flat String column, into zeros.
+void findPlaces(const Needle& needle, const Column& strings, TextUnit unit, UInt64* places) {
     PodVector<UInt64> firsts;
     const TextRows texts(strings);
     for (size_t i = 0; const UInt32 row : needle.rowsContaining(strings, &firsts))
         places[row] = positionOf(texts[row], firsts[i++], unit);
-    return places;
 }
-
-PodVector<UInt64> placesOf(const Regex& regex, const Column& strings, TextUnit /*unit*/) {
-    PodVector<UInt64> places(strings.size(), 0);
+void findPlaces(const Regex& regex, const Column& strings, TextUnit unit, UInt64* places) {
     RegexMatcher matcher;
     for (const UInt32 row : regex.prefilter().rowsContaining(strings))
-        places[row] = matcher.any(regex, strings.bytesAt(row)) ? 1 : 0;
-    return places;
+        places[row] = placeOf(regex, strings.bytesAt(row), unit, matcher);
 }
 
-/// Takes the places of one pattern after another, in a run of rows.
-class Reporter {
-public:
-    Reporter(Report kind, size_t rows, size_t patterns) : kind_(kind), rows_(rows), patterns_(patterns) {
-        checkElementCount(kind >= Report::AllPositions ? UInt128{rows} * patterns : 0);
-        found_.resize(kind >= Report::AllPositions ? rows * patterns : rows, 0);
+/// Appends one row's result, asking `placeAt` about no more of its patterns than it needs.
+void report(Report kind, size_t patterns, ColumnBuilder& out, auto placeAt) {
+    UInt64 best = 0;
+    for (UInt64 index = 1; index <= patterns && (best == 0 || kind == Report::FirstPosition); ++index) {
+        const UInt64 place = placeAt(index - 1);
+        if (kind == Report::AllPositions) out.child().push(place);
+        if (kind == Report::AllIndices && place != 0) out.child().push(index);
+        // One less than 0 is the greatest of all.
+        if (kind == Report::FirstPosition) best = std::min(best - 1, place - 1) + 1;
+        if (kind <= Report::FirstIndex) best = place != 0 ? index : 0;
     }
+    if (kind >= Report::AllPositions) return out.endArray();
+    if (kind == Report::Any) return out.push<UInt8>(best != 0 ? 1 : 0);
+    out.push(best);
+}
 
-    void take(size_t index, std::span<const UInt64> places) {
-        UInt64* found = found_.data();
-        if (kind_ >= Report::AllPositions) {
-            for (size_t row = 0; row < places.size(); ++row) found[(row * patterns_) + index] = places[row];
-        } else if (kind_ == Report::FirstPosition) {
-            // One less than 0 is the greatest of all.
-            std::ranges::transform(found_, places, found,
-                                   [](UInt64 best, UInt64 place) { return std::min(best - 1, place - 1) + 1; });
-        } else {
-            std::ranges::transform(found_, places, found, [=](UInt64 best, UInt64 place) {
-                return best == 0 && place != 0 ? index + 1 : best;
-            });
-        }
+/// Each pattern is searched for in the bytes of many rows at once.
+template <class Compiled>
+void searchConstants(Report kind, const std::vector<Compiled>& patterns, const ColumnPtr& strings, TextUnit unit,
+                     ColumnBuilder& out) {
+    constexpr size_t kBatch = 512;
+    PodVector<UInt64> places;
+    for (size_t first = 0; first < strings->size(); first += kBatch) {
+        const ColumnPtr batch = slice(strings, first, std::min(kBatch, strings->size() - first));
+        const size_t rows = batch->size();
+        places.clear();
+        places.resize(patterns.size() * rows, 0);
+        for (size_t i = 0; i < patterns.size(); ++i) findPlaces(patterns[i], *batch, unit, &places[i * rows]);
+        for (size_t row = 0; row < rows; ++row)
+            report(kind, patterns.size(), out, [&](size_t i) { return places[(i * rows) + row]; });
     }
+}
 
-    void appendTo(ColumnBuilder& out) const {
-        if (kind_ == Report::Any) {
-            std::ranges::transform(found_, out.bytes().extend(rows_), [](UInt64 index) { return index != 0; });
-        } else if (kind_ < Report::AllPositions) {
-            out.bytes().append({reinterpret_cast<const char*>(found_.data()), found_.sizeInBytes()});
-        } else {
-            const UInt64* place = found_.data();
-            for (size_t row = 0; row < rows_; ++row) {
-                for (UInt64 index = 1; index <= patterns_; ++index, ++place) {
-                    if (kind_ == Report::AllPositions || *place != 0)
-                        out.child().push(kind_ == Report::AllPositions ? *place : index);
-                }
-                out.endArray();
-            }
-        }
+/// A pattern is compiled when it is needed, unless it was the last one in its place.
+template <class Compiled>
+void searchVarying(Report kind, const KernelInput& input, Folding folding, TextUnit unit, ColumnBuilder& out) {
+    const TextRows texts(input[0]);
+    const ArrayView arrays(input[1]);
+    const TextRows patterns(*arrays.elements());
+    std::vector<std::optional<std::pair<std::string_view, Compiled>>> compiled(arrays.longest());
+    RegexMatcher matcher;
+    for (size_t row = 0; row < input.rows; ++row) {
+        report(kind, arrays[row].size(), out, [&](size_t i) {
+            const std::string_view pattern = patterns[arrays[row].begin + i];
+            if (!compiled[i] || compiled[i]->first != pattern) compiled[i].emplace(pattern, Compiled(pattern, folding));
+            return placeOf(compiled[i]->second, texts[row], unit, matcher);
+        });
     }
-
-private:
-    Report kind_;
-    size_t rows_;
-    size_t patterns_;
-    PodVector<UInt64> found_;
-};
+}
 
 template <class Compiled>
 Binding searchingMany(Report kind, const TextVariant& variant) {
-    return [kind, folding = variant.folding, unit = variant.unit](Call& call) {
+    const TextUnit unit = kind <= Report::FirstIndex ? TextUnit::Byte : variant.unit;
+    return [kind, unit, folding = variant.folding](Call& call) {
         bindHaystack(call);
         const DataType type = call.type(1);
         call.require(
             1,
             type.isArray() && (type.element().isText() || type.element().isNothing()) && !type.element().isNullable(),
             "an array of strings");
-        const auto compile = [folding](const InputRow& row, size_t index) {
-            std::vector<Compiled> patterns;
-            for (const std::string_view pattern : row.texts(index)) patterns.emplace_back(pattern, folding);
-            return patterns;
-        };
-        const bool isConstant = call.isConstant(1);
-        const auto constant = isConstant ? compile({inputOf({call[1]->constant}), 0}, 0) : std::vector<Compiled>();
+        std::optional<std::vector<Compiled>> constants;
+        if (call.isConstant(1)) {
+            const Column& elements = *call[1]->constant->elements();
+            constants.emplace();
+            for (size_t i = 0; i < elements.size(); ++i) constants->emplace_back(elements.bytesAt(i), folding);
+        }
         DataType result = kind == Report::Any ? TypeId::UInt8 : TypeId::UInt64;
         if (kind >= Report::AllPositions) result = DataType::array(result);
         return call.returns(result, [=](const KernelInput& input) {
-            const ColumnPtr strings = flatStrings(input.columns[0]);
             ColumnBuilder out(result);
-            const auto search = [&](const std::vector<Compiled>& patterns, const Column& texts) {
-                Reporter reporter(kind, texts.size(), patterns.size());
-                for (size_t i = 0; i < patterns.size(); ++i)
-                    reporter.take(i, placesOf(patterns[i], texts, kind <= Report::FirstIndex ? TextUnit::Byte : unit));
-                reporter.appendTo(out);
-            };
-            if (isConstant) search(constant, *strings);
-            // Rows in a run that have the same patterns are searched together.
-            for (size_t begin = 0, end = 1; !isConstant && begin < input.rows; begin = end++) {
-                while (end < input.rows && compareCells(input[1], begin, input[1], end, type) == 0) ++end;
-                search(compile({input, begin}, 1), *slice(strings, begin, end - begin));
+            if (constants) {
+                searchConstants(kind, *constants, flatStrings(input.columns[0]), unit, out);
+            } else {
+                searchVarying<Compiled>(kind, input, folding, unit, out);
             }
             return out.finish();
         });

@@ -123,12 +123,13 @@ struct Overlap {
     Float64 shared;
 };
 
-/// Turns the symbols into a word for each run of `length` of them. The word is a 64-bit hash.
-void joinGrams(Symbols& symbols, size_t length) {
+/// Turns the symbols into a word for each run of them: four bytes themselves, or a 64-bit hash of three characters.
+void joinGrams(Symbols& symbols, TextUnit unit) {
     constexpr UInt64 kFactor = 0x9E3779B97F4A7C15;
-    const size_t count = symbols.size() - std::min(length - 1, symbols.size());
-    for (UInt64* gram = symbols.data(); gram != symbols.data() + count; ++gram) {
-        for (size_t i = 1; i < length; ++i) *gram = (*gram * kFactor) + gram[i];
+    const size_t count = symbols.size() - std::min<size_t>(unit == TextUnit::Byte ? 3 : 2, symbols.size());
+    for (UInt64 *at = symbols.data(), *end = at + count; at != end; ++at) {
+        *at = unit == TextUnit::Byte ? at[0] | (at[1] << 8) | (at[2] << 16) | (at[3] << 24)
+                                     : (at[0] * kFactor * kFactor) + (at[1] * kFactor) + at[2];
     }
     symbols.resize(count);
 }
@@ -189,16 +190,15 @@ Float64 jaccardOfBytes(std::string_view a, std::string_view b) {
 Binding ngramMeasure(bool symmetric, const TextVariant& variant) {
     return [=](Call& call) {
         lowerArguments(call, variant.folding);
-        return bindComparison(
-            call, variant.unit, [symmetric, length = variant.unit == TextUnit::Byte ? 4 : 3](Comparison& texts) {
-                joinGrams(texts.a, length);
-                joinGrams(texts.b, length);
-                const Overlap overlap = overlapOf(texts, false);
-                const Float64 total = symmetric ? overlap.first + overlap.second : overlap.second;
-                const Float64 unmatched = total - (overlap.shared * (symmetric ? 2 : 1));
-                const Float32 distance = static_cast<Float32>(unmatched) / static_cast<Float32>(std::max(total, 1.0));
-                return symmetric ? distance : 1 - distance;
-            });
+        return bindComparison(call, variant.unit, [symmetric, unit = variant.unit](Comparison& texts) {
+            joinGrams(texts.a, unit);
+            joinGrams(texts.b, unit);
+            const Overlap overlap = overlapOf(texts, false);
+            const Float64 total = symmetric ? overlap.first + overlap.second : overlap.second;
+            const Float64 unmatched = total - (overlap.shared * (symmetric ? 2 : 1));
+            const Float32 distance = static_cast<Float32>(unmatched) / static_cast<Float32>(std::max(total, 1.0));
+            return symmetric ? distance : 1 - distance;
+        });
     };
 }
 

@@ -287,6 +287,12 @@ std::optional<SimpleRegex> SimpleRegex::compile(std::string_view pattern) {
         if (instruction.certain && instruction.literal.size() > regex.required_.size())
             regex.required_ = instruction.literal;
     }
+    std::string opening;
+    for (const Instruction* step = regex.program_.data();
+         step->kind == Instruction::Kind::Save || step->kind == Instruction::Kind::Literal; ++step)
+        opening += step->literal.text();
+    regex.opening_ = Needle(opening);
+    if (opening.size() > regex.required_.size()) regex.required_ = regex.opening_;
     return regex;
 }
 
@@ -299,8 +305,8 @@ SimpleRegex::Outcome SimpleRegex::find(std::string_view text, size_t from, std::
     while (opening->kind == Instruction::Kind::Save) ++opening;
     const size_t last = isAnchored() ? 0 : text.size();
     for (; from <= last; ++from) {
-        if (opening->kind == Instruction::Kind::Literal) {
-            from = opening->literal.find(text, from);
+        if (opening_.size() > 0) {
+            from = opening_.find(text, from);
         } else if (opening->kind == Instruction::Kind::Repeat && opening->least > 0) {
             while (from < text.size() && !opening->set.has[static_cast<UInt8>(text[from])]) ++from;
         }

@@ -65,6 +65,8 @@ private:
 
     std::vector<Instruction> program_;
     Needle required_;
+    /// The literal that every match starts with, across the starts and ends of groups.
+    Needle opening_;
 };
 
 }  // namespace millrace

@@ -21,7 +21,7 @@ public:
     void add(size_t begin, size_t end) {
         if (room_ == 0) return;
         if (--room_ == 0 && keepsRest_) end = text_.size();
-        appendPadded(strings_.bytes(), text_.substr(begin, end - begin));
+        appendPadded<kShortText>(strings_.bytes(), {text_.data() + begin, end - begin});
         strings_.endString();
     }
 
@@ -40,11 +40,14 @@ public:
         constexpr size_t kBlock = 256;
         std::array<size_t, kBlock + 2> edges;
         size_t count = 0;
-        for (size_t start = 0; start < text_.size(); start += kBlock) {
+        const std::string_view text = text_;
+        for (size_t start = 0; start < text.size(); start += kBlock) {
             bool inside = count != 0;
-            for (size_t at = start, end = std::min(start + kBlock, text_.size()); at < end; ++at) {
+            for (size_t at = start, end = std::min(start + kBlock, text.size()); at < end; ++at) {
+                const bool here = belongs(text[at]);
                 edges[count] = at;
-                count += std::exchange(inside, belongs(text_[at])) != belongs(text_[at]) ? 1 : 0;
+
+                count += std::exchange(inside, here) != here ? 1 : 0;
             }
             for (size_t i = 1; i < count; i += 2) add(edges[i - 1], edges[i]);
             if (inside) edges[0] = edges[count - 1];
@@ -93,7 +96,7 @@ ColumnPtr splitAtByte(const Column& strings, char separator) {
     char* const out = chars.data();
     size_t size = *pieceEnd = rowOffsets[0] = 0;
     const auto addPiece = [&](size_t begin, size_t end) {
-        copyPadded({bytes.data() + begin, end - begin}, out + size);
+        copyPadded<kShortText>({bytes.data() + begin, end - begin}, out + size);
         *++pieceEnd = size += end - begin;
     };
     for (size_t row = 1, begin = 0; row < offsets.size(); ++row) {

@@ -55,17 +55,6 @@ void bindCount(Call& call, size_t index, Int64 fallback) {
     call.cast(index, TypeId::Int64);
 }
 
-std::vector<std::string_view> InputRow::texts(size_t index) const {
-    const Column::Cell cell = input[index].cell(row);
-    const ColumnPtr& elements = cell.column.elements();
-    const Column& strings = elements->isNullable() ? *elements->inner() : *elements;
-    std::vector<std::string_view> result;
-    for (size_t i = cell.column.offsets()[cell.row]; i < cell.column.offsets()[cell.row + 1]; ++i) {
-        if (!elements->isNullAt(i)) result.push_back(strings.bytesAt(i));
-    }
-    return result;
-}
-
 Kernel buildingKernel(const DataType& result, std::function<void(const InputRow&, ColumnBuilder&)> write) {
     return [result, write = std::move(write)](const KernelInput& input) {
         ColumnBuilder out(result);

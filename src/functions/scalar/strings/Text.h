@@ -116,8 +116,6 @@ struct InputRow {
         return cell.column.bytesAt(cell.row);
     }
     Int64 integer(size_t index) const { return *reinterpret_cast<const Int64*>(text(index).data()); }
-    /// The elements of an array of strings, without any NULLs.
-    std::vector<std::string_view> texts(size_t index) const;
 };
 
 /// A kernel that appends each row's result to a builder.
