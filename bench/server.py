@@ -1,4 +1,4 @@
-#!/usr/bin/env python
+#!/usr/bin/env python3
 """Times `millrace server` beside Debian's clickhouse-server, each started on loopback with a folder of its own.
 
 It needs Debian's packages clickhouse-server, clickhouse-client, clickhouse-tools, wrk and curl. Both servers are driven
@@ -23,7 +23,8 @@ from pathlib import Path
 from typing import IO
 from urllib.parse import quote
 
-HOST = "127.0.0.1"
+from servers import LOOPBACK, ClickHouse, Daemon, accepts_connections, free_ports
+
 CONNECTIONS = 16
 ROWS = 10_000_000
 COLUMNS = "(id UInt64, amount UInt32, label String) ENGINE = MergeTree ORDER BY id"
@@ -32,19 +33,6 @@ GENERATED = (
 )
 LOOKUP = "SELECT amount, label FROM items WHERE id = {}"
 HEAVY = "SELECT uniqExact(cityHash64(label, amount)), sum(length(replaceAll(label, '1', '22'))) FROM items"
-
-# Debian's defaults, but for the addresses and the folders.
-CLICKHOUSE_CONFIG = """<yandex>
-  <logger><level>warning</level><log>{folder}/log</log></logger>
-  <listen_host>{host}</listen_host><http_port>{http}</http_port><tcp_port>{tcp}</tcp_port>
-  <path>{folder}/</path><users_config>users.xml</users_config>
-  <max_connections>4096</max_connections><keep_alive_timeout>3</keep_alive_timeout>
-  <max_concurrent_queries>100</max_concurrent_queries><mark_cache_size>5368709120</mark_cache_size>
-</yandex>"""
-CLICKHOUSE_USERS = """<yandex>
-  <profiles><default/></profiles><quotas><default/></quotas>
-  <users><default><password/><networks><ip>{host}</ip></networks><profile>default</profile><quota>default</quota></default></users>
-</yandex>"""
 
 # wrk sends the statements of a file in turn. They are made into requests beforehand, so that it costs little.
 WRK_SCRIPT = """
@@ -89,10 +77,10 @@ class Server:
 
     @property
     def url(self) -> str:
-        return f"http://{HOST}:{self.http}/"
+        return f"http://{LOOPBACK}:{self.http}/"
 
     def query(self, sql: str) -> str:
-        connection = HTTPConnection(HOST, self.http)
+        connection = HTTPConnection(LOOPBACK, self.http)
         connection.request("POST", "/", sql)
         response = connection.getresponse()
         body = response.read().decode()
@@ -102,7 +90,7 @@ class Server:
         return body.strip()
 
     def client(self, sql: str, stdin: IO[bytes] | int = subprocess.DEVNULL) -> None:
-        run("clickhouse-client", "--host", HOST, "--port", self.tcp, "--query", sql, stdin=stdin)
+        run("clickhouse-client", "--host", LOOPBACK, "--port", self.tcp, "--query", sql, stdin=stdin)
 
     def curl(self, sql: str, *options: object) -> None:
         run("curl", "--silent", "--show-error", "--fail", *options, f"{self.url}?query={quote(sql)}")
@@ -130,7 +118,20 @@ class Server:
 
     def native_rate(self, template: str) -> float:
         report = self.folder / "report.json"
-        options = ["--host", HOST, "--port", self.tcp, "-c", CONNECTIONS, "-t", self.seconds, "-d", 0, "--json", report]
+        options = [
+            "--host",
+            LOOPBACK,
+            "--port",
+            self.tcp,
+            "-c",
+            CONNECTIONS,
+            "-t",
+            self.seconds,
+            "-d",
+            0,
+            "--json",
+            report,
+        ]
         with self.statements(template).open("rb") as statements:
             run("clickhouse-benchmark", *options, stdin=statements)
         return float(json.loads(report.read_text())["statistics"]["QPS"])
@@ -138,10 +139,12 @@ class Server:
     def lookup_times(self) -> list[float]:
         """Sorted milliseconds, from one connection. A bare socket keeps this client's own time out of them."""
         times, keys = [], random.Random(2)
-        with socket.create_connection((HOST, self.http)) as peer:
+        with socket.create_connection((LOOPBACK, self.http)) as peer:
             deadline = time.monotonic() + self.seconds
             while time.monotonic() < deadline:
-                request = f"GET /?query={quote(LOOKUP.format(keys.randrange(ROWS)))} HTTP/1.1\r\nHost: {HOST}\r\n\r\n"
+                request = (
+                    f"GET /?query={quote(LOOKUP.format(keys.randrange(ROWS)))} HTTP/1.1\r\nHost: {LOOPBACK}\r\n\r\n"
+                )
                 start = time.perf_counter()
                 peer.sendall(request.encode())
                 reply = peer.recv(4096)
@@ -222,7 +225,7 @@ def latency(server: Server) -> Figures:
     server.fill()
     server.query(HEAVY)
     alone = server.lookup_times()
-    heavy = ["clickhouse-benchmark", "--host", HOST, "--port", str(server.tcp), "-d", "0"]
+    heavy = ["clickhouse-benchmark", "--host", LOOPBACK, "--port", str(server.tcp), "-d", "0"]
     with subprocess.Popen(heavy, stdin=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as repeater:
         with suppress(subprocess.TimeoutExpired):
             repeater.communicate(HEAVY, timeout=0.5)
@@ -238,32 +241,20 @@ def latency(server: Server) -> Figures:
 MEASUREMENTS = {measure.__name__: measure for measure in (idle, lookups, inserts, results, bulk, latency)}
 
 
-def free_ports() -> tuple[int, int]:
-    with socket.create_server((HOST, 0)) as first, socket.create_server((HOST, 0)) as second:
-        return first.getsockname()[1], second.getsockname()[1]
-
-
 @contextmanager
 def started(engine: Path | None, seconds: int) -> Iterator[Server]:
     """Millrace, or with no engine ClickHouse."""
-    http, tcp = free_ports()
-    with tempfile.TemporaryDirectory() as folder:
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
         if engine:
-            flags = {"path": f"{folder}/data", "listen_host": HOST, "http_port": http, "tcp_port": tcp}
-            command = [str(engine), "server", *(f"--{name}={value}" for name, value in flags.items())]
+            http, tcp = free_ports(2)
+            flags = [f"--path={folder}/data", f"--listen_host={LOOPBACK}", f"--http_port={http}", f"--tcp_port={tcp}"]
+            daemon = Daemon([engine, "server", *flags], folder / "log", lambda: accepts_connections(http))
         else:
-            Path(folder, "config.xml").write_text(
-                CLICKHOUSE_CONFIG.format(folder=folder, host=HOST, http=http, tcp=tcp)
-            )
-            Path(folder, "users.xml").write_text(CLICKHOUSE_USERS.format(host=HOST))
-            command = ["/usr/sbin/clickhouse-server", f"--config-file={folder}/config.xml"]
-        with subprocess.Popen(command, stdin=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
-            try:
-                server = Server(process.pid, http, tcp, Path(folder), seconds)
-                server.curl("SELECT 1", "--retry", 10, "--retry-delay", 1, "--retry-connrefused")
-                yield server
-            finally:
-                process.kill()
+            daemon = clickhouse = ClickHouse(folder)
+            http, tcp = clickhouse.http_port, clickhouse.port
+        with daemon:
+            yield Server(daemon.process.pid, http, tcp, folder, seconds)
 
 
 def main() -> None:

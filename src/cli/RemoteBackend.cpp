@@ -35,6 +35,9 @@ public:
     std::optional<UInt64> run(const Job& job) override {
         if (!server_ || server_->hasSpoken()) connect();
         setProgress({});
+        // Formats take their statistics from here.
+        const auto counted = std::make_shared<Cancellation>();
+        const CancellationScope scope(counted);
         try {
             const auto* insert = std::get_if<ast::Insert>(&job.statement.body);
             if (insert != nullptr && !insert->query && insert->data.empty()) {
@@ -115,6 +118,8 @@ private:
             std::optional<NativeClient::Reply> reply = server_->receive();
             if (!reply || reply->type != ServerPacket::Progress) return reply;
             setProgress(progress() + reply->progress);
+            countRowsRead(reply->progress.readRows);
+            countBytesRead(reply->progress.readBytes);
         }
     }
 

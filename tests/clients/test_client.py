@@ -36,8 +36,11 @@ class ClientTest(ServerTest):
     def test_a_result_has_its_totals_extremes_and_rows_before_limit(self) -> None:
         sql = "SELECT number % 3 AS k, count() FROM numbers(7) GROUP BY k WITH TOTALS ORDER BY k LIMIT 2"
         for name in ("TabSeparatedWithNames", "JSON"):
-            expected = self.server.query(sql, extremes=1, default_format=name)
-            self.assertEqual(self.output(sql, "--extremes", "--format", name), expected)
+            expected = self.server.query(sql, extremes=1, default_format=name, output_format_write_statistics=0)
+            self.assertEqual(
+                self.output(sql, "--extremes", "--output_format_write_statistics=0", "--format", name), expected
+            )
+        self.assertIn('"rows_read": 7,', self.output(sql, "--format=JSON"))
         self.assertEqual(self.output("SELECT 1 AS n WHERE 0 FORMAT CSVWithNames"), '"n"\n')
 
     def test_settings_parameters_and_the_database_last_for_the_session(self) -> None:

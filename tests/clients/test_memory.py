@@ -129,7 +129,9 @@ class MemoryTest(ServerTest):
         self.assertNotIn("Spilled", self.server.query(f"EXPLAIN ANALYZE {sql}"))
         report = self.server.query(f"EXPLAIN ANALYZE {sql}", force_spilling=1)
         self.assertEqual(re.findall(r"Spilled: (.*) wrote", report), ["DISTINCT", "GROUP BY"])
-        report = self.server.query(f"EXPLAIN ANALYZE json = 1 {sql} FORMAT TSVRaw", max_bytes_before_external_group_by=1)
+        report = self.server.query(
+            f"EXPLAIN ANALYZE json = 1 {sql} FORMAT TSVRaw", max_bytes_before_external_group_by=1
+        )
         self.assertGreater(json.loads(report)["spilled"]["GROUP BY"], 0)
 
     def test_what_cannot_be_split_is_refused_by_name(self):

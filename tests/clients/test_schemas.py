@@ -35,5 +35,7 @@ class SchemasTest(ServerTest):
             "CapnProto": CAPNP.format('using Other = import "../../outside.capnp";'),
         }
         for name, text in importing.items():
-            reply = self.server.request(f"SELECT 1 AS n FORMAT {name}", format_schema=text, format_schema_source="string")
+            reply = self.server.request(
+                f"SELECT 1 AS n FORMAT {name}", format_schema=text, format_schema_source="string"
+            )
             self.assertIn(b"DATABASE_ACCESS_DENIED", reply.body)
