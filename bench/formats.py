@@ -78,10 +78,13 @@ def measure(program: Path, formats: list[str], rows: int, runs: int) -> dict[str
         statements.append(f"SELECT 'format', '{name}'")
         write, read = f"INSERT INTO FUNCTION {file} SELECT * FROM source", f"SELECT * FROM {file} FORMAT Null"
         statements += [clock, write, clock, read, clock] * runs
-        statements.append(f"SELECT 'digest', count(ignore(*)), sum(quantity), sum(length(parts)), max(link) FROM {file}")
+        statements.append(
+            f"SELECT 'digest', count(ignore(*)), sum(quantity), sum(length(parts)), max(link) FROM {file}"
+        )
 
     timings = {name: Timing() for name in formats}
-    timing, clocks = Timing(), []
+    timing = Timing()
+    clocks: list[float] = []
     for line in run(program, statements):
         kind, _, rest = line.partition("\t")
         if kind == "format":

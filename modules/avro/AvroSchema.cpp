@@ -2,11 +2,11 @@
 
 #include <absl/strings/ascii.h>
 #include <absl/strings/numbers.h>
-#include <re2/re2.h>
 
 #include "base/Error.h"
 #include "base/JsonText.h"
 #include "base/Quoting.h"
+#include "base/Re2.h"
 #include "columns/text/Escaping.h"
 
 namespace millrace::avro {
@@ -214,12 +214,9 @@ bool isName(std::string_view text) {
 
 class SchemaPrinter {
 public:
-    explicit SchemaPrinter(const Settings& settings)
-        : stringColumns_(settings.text("output_format_avro_string_column_pattern"), RE2::Quiet) {
-        if (!stringColumns_.ok()) {
-            fail(ErrorCode::CANNOT_COMPILE_REGEXP, "output_format_avro_string_column_pattern is wrong: {}",
-                 stringColumns_.error());
-        }
+    explicit SchemaPrinter(const Settings& settings) {
+        const std::string pattern = settings.text("output_format_avro_string_column_pattern");
+        if (!pattern.empty()) stringColumns_.emplace(pattern);
     }
 
     std::string row(const Header& header) {
@@ -294,7 +291,8 @@ private:
             case TypeId::Enum8:
             case TypeId::Enum16: return enumeration(type);
             case TypeId::UUID: return logical("string", "uuid");
-            case TypeId::String: return RE2::PartialMatch(column_, stringColumns_) ? R"("string")" : R"("bytes")";
+            case TypeId::String:
+                return !stringColumns_ || stringColumns_->occursIn(column_) ? R"("string")" : R"("bytes")";
             case TypeId::Int128:
             case TypeId::UInt128:
             case TypeId::IPv6:
@@ -310,7 +308,7 @@ private:
         fail(ErrorCode::ILLEGAL_COLUMN, "Avro cannot hold {}, in column {}", type, quoteIfNeeded(column_));
     }
 
-    RE2 stringColumns_;
+    std::optional<Re2> stringColumns_;
     std::string column_;
     size_t names_ = 0;
 };

@@ -154,7 +154,7 @@ FormatDefinition output(Framing framing) {
         requireColumnsOfRequiredFields(mapping.row());
         const auto encode = [framing, rows = std::make_shared<std::atomic<size_t>>()](RowSource& source,
                                                                                       PodVector<char>& bytes) {
-            if (framing == Framing::Single && (*rows += source.rows()) > 1)
+            if (framing == Framing::Single && rows->fetch_add(source.rows()) + source.rows() > 1)
                 fail(ErrorCode::NO_ROW_DELIMITER, "ProtobufSingle holds one row, and there are more");
             Encoder encoder(source, bytes);
             for (size_t row = 0; row < source.rows(); ++row) encoder.writeRow(framing, row);

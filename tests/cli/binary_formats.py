@@ -11,6 +11,7 @@ import sys
 import tempfile
 import unittest
 import zlib
+from collections.abc import Mapping
 from pathlib import Path
 
 # ClickHouse wrote each of these from the rows of every_type.native.
@@ -30,7 +31,7 @@ def sized(data: bytes) -> bytes:
     return long(len(data)) + data
 
 
-def avro(fields: dict[str, object], *blocks: tuple[int, bytes], codec: str = "null") -> bytes:
+def avro(fields: Mapping[str, object], *blocks: tuple[int, bytes], codec: str = "null") -> bytes:
     members = [{"name": name, "type": kind} for name, kind in fields.items()]
     schema = json.dumps({"type": "record", "name": "Top", "namespace": "shop", "fields": members}, indent=1)
     metadata = b"".join(sized(text.encode()) for text in ("avro.schema", schema, "avro.codec", codec))
@@ -47,7 +48,9 @@ class BinaryFormatsTest(unittest.TestCase):
     def attempt(self, *statements: str) -> subprocess.CompletedProcess[str]:
         command = [str(self.engine.resolve()), "local", "--ignore-error", "--session_timezone=UTC"]
         script = ";\n".join(statements)
-        return subprocess.run(command, input=script, cwd=self.folder, capture_output=True, errors="replace", timeout=300)
+        return subprocess.run(
+            command, input=script, cwd=self.folder, capture_output=True, errors="replace", timeout=300
+        )
 
     def read(self, data: bytes, structure: str = "auto") -> str:
         (self.folder / "a.avro").write_bytes(data)

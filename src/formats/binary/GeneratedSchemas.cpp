@@ -98,7 +98,7 @@ protected:
         return typeName;
     }
 
-    const std::string& identifier(const std::string& name) const {
+    std::string identifier(const std::string& name) const {
         const auto isWordLetter = [](char letter) { return absl::ascii_isalnum(letter) || letter == '_'; };
         if (name.empty() || absl::ascii_isdigit(name[0]) || !std::ranges::all_of(name, isWordLetter))
             fail(ErrorCode::BAD_ARGUMENTS, "A {} schema cannot have the name {}", language_, quote(name));

@@ -55,3 +55,8 @@ INSERT INTO FUNCTION file('none.avro') SELECT 1;
 --> error CANNOT_APPEND_TO_FILE
 SELECT sumState(1) FORMAT Avro;
 --> error ILLEGAL_COLUMN
+
+-- The pattern says which strings are text.
+INSERT INTO FUNCTION file('p.avro') SELECT 'a' AS name, 'b' AS blob SETTINGS output_format_avro_string_column_pattern = '^na';
+SELECT extractAll(raw_blob, '"type":"(string|bytes)"') FROM file('p.avro', RawBLOB);
+--> ['string','bytes']
