@@ -134,7 +134,7 @@ Pipe scanChanges(const PartPtr& part, const Alteration& step, size_t threads) {
 }
 
 /// Each thread holds a block of what the step reads, and a few copies of one of what it writes.
-size_t affordableThreads(const PartPtr& part, const Alteration& step, size_t threads) {
+size_t threadsThatFit(const PartPtr& part, const Alteration& step, size_t threads) {
     constexpr size_t kCopies = 4;
     ColumnSet read = step.where ? columnsOf(step.where) : ColumnSet();
     Header touched;
@@ -157,7 +157,7 @@ PartPtr mutatePart(const PartPtr& part, const Alteration& step, const TableLayou
     PartRecord record = part->record();
     std::vector<PartFilePtr> files = part->files();
     if (step.kind != Alteration::Kind::Redefine || !step.assignments.empty()) {
-        threads = affordableThreads(part, step, threads);
+        threads = threadsThatFit(part, step, threads);
         Patch patch(*part, step, layout, directory);
         QueryPipeline pipeline =
             QueryPipelineBuilder(scanChanges(part, step, threads), threads).finish([&](const Header& header) {
