@@ -3,6 +3,7 @@
 #include "base/ThreadPool.h"
 #include "columns/ColumnOperations.h"
 #include "expression/Evaluator.h"
+#include "processors/join/Concatenation.h"
 #include "processors/join/KeyFilter.h"
 #include "types/Dispatch.h"
 
@@ -62,9 +63,10 @@ void BuildSide::concatenateChunks(std::vector<Chunk> chunks, size_t threads) {
         for (size_t i = 0; i < columns.size(); ++i) pieces[i].push_back(columns[i]);
     }
     columns_.resize(header_.size());
-    parallelFor(columns_.size(), rows_ > kChunkRows ? threads : 1, [&](size_t i) {
-        columns_[i] = pieces[i].empty() ? flatten(defaultColumn(header_[i].type, 0)) : concatenate(pieces[i]);
-        pieces[i].clear();
+    const size_t workers = rows_ > kChunkRows ? threads : 1;
+    parallelFor(columns_.size(), workers, [&](size_t i) {
+        columns_[i] = pieces[i].empty() ? flatten(defaultColumn(header_[i].type, 0))
+                                        : concatenateInParallel(std::move(pieces[i]), workers);
     });
 }
 

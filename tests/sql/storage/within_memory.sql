@@ -1,4 +1,5 @@
-SET max_memory_usage = 20000000, max_threads = 2;
+-- The limit alone decides here: under force_spilling, inserts and merges keep their usual sizes.
+SET max_memory_usage = 20000000, max_threads = 2, force_spilling = 0;
 
 -- An insert over many partitions makes a few parts of each, however small its batches are.
 CREATE TABLE scattered (k UInt64, p UInt8, s String) ENGINE = MergeTree PARTITION BY p ORDER BY k;
