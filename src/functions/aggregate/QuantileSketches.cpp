@@ -27,9 +27,18 @@ struct Reservoir {
 
     QuantileLevels levels;
 
-    static void add(State& state, Float64 value) {
-        state.random = (state.random + std::bit_cast<UInt64>(value) + 1) * 0x9E3779B97F4A7C15;
-        offer(state, {.priority = scramble(state.random), .value = value});
+    static Sample drawn(UInt64& random, Float64 value) {
+        random = (random + std::bit_cast<UInt64>(value) + 1) * 0x9E3779B97F4A7C15;
+        return {.priority = scramble(random), .value = value};
+    }
+
+    static void add(State& state, Float64 value) { offer(state, drawn(state.random, value)); }
+
+    static void addAll(State& state, const Columns& arguments, size_t firstRow, size_t rows) {
+        UInt64 random = state.random;
+        for (const Float64 value : arguments[0]->values<Float64>().subspan(firstRow, rows))
+            offer(state, drawn(random, value));
+        state.random = random;
     }
 
     static void offer(State& state, Sample sample) {
@@ -74,6 +83,12 @@ struct Reservoir {
 struct DeterministicReservoir : Reservoir {
     static void add(State& state, Float64 value, UInt64 determinator) {
         offer(state, {.priority = scramble(determinator), .value = value});
+    }
+
+    static void addAll(State& state, const Columns& arguments, size_t firstRow, size_t rows) {
+        const auto determinators = arguments[1]->values<UInt64>().subspan(firstRow);
+        for (size_t i = 0; const Float64 value : arguments[0]->values<Float64>().subspan(firstRow, rows))
+            add(state, value, determinators[i++]);
     }
 };
 

@@ -36,3 +36,5 @@ SELECT arrayMap(x -> toString(toIPv6(x)), ['::', '::1', '1::', '::ffff:1.2.3.4',
 --> ['::','::1','1::','::ffff:1.2.3.4','::1.2.3.4','1:0:0:2::3','1::2:0:0:3:4','1:0:2:3:4:5:6:7','0:2:3:4:5:6:7:0']
 SELECT countIf(toUUID(upper(toString(reinterpretAsUUID(sipHash128(n))))) = reinterpretAsUUID(sipHash128(n))), digest(reinterpretAsUUID(sipHash128(n))) FROM t;
 --> 600	5809649030228486805
+SELECT digest(s LIKE 'ab%'), digest(s NOT LIKE '%b '), digest(u ILIKE '%É'), digest(s LIKE '%'), digest(s LIKE 'a%b'), digest(s LIKE '_a%') FROM t;
+--> 6825320611619298911	6692240819795001386	11480568282467725739	8980796926290028565	12615567862936460897	12219946067221291532

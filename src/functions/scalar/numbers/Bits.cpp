@@ -24,6 +24,12 @@ Binding bitwise(PairLoop onBytes) {
         const DataType type =
             call.type(0).isText() && call.type(0) == call.type(1) ? call.type(0) : bindBitOperands(call);
         call.castAll(type);
+        if (const size_t width = type.width(); type.isInteger()) {
+            const auto loop = [=](const void* left, const void* right, void* out, size_t rows) {
+                onBytes(left, right, out, rows * width);
+            };
+            return call.returns(type, blockKernel(loop, width, {0, 1}));
+        }
         const Kernel kernel = [onBytes, strings = type.isString()](const KernelInput& input) {
             const Columns operands = flatten(input.columns);
             for (size_t row = 0; strings && row < input.rows; ++row) {

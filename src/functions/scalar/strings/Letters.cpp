@@ -103,12 +103,15 @@ ExprPtr bindAsciiTitle(Call& call) {
         const std::string_view in = allBytes(*strings);
         const auto isAlphabetic = [](char byte) { return static_cast<UInt8>((byte | 0x20) - 'a') < 26; };
         const auto cased = [=](char byte, char before) {
-            const bool inWord = isAlphabetic(before) || static_cast<UInt8>(before - '0') < 10;
-            return isAlphabetic(byte) ? static_cast<char>((byte & ~0x20) | (inWord ? 0x20 : 0)) : byte;
+            const int inWord = int{isAlphabetic(before)} | int{static_cast<UInt8>(before - '0') < 10};
+            const int caseBit = isAlphabetic(byte) ? 0x20 : 0;
+            return static_cast<char>((byte & ~caseBit) | (inWord != 0 ? caseBit : 0));
         };
         Text bytes(in.size());
         char* out = bytes.data();
-        for (size_t i = 1; i < in.size(); ++i) out[i] = cased(in[i], in[i - 1]);
+        vectorized([=] {
+            for (size_t i = 1; i < in.size(); ++i) out[i] = cased(in[i], in[i - 1]);
+        });
         // What lies past the end is padding.
         for (const UInt64 first = strings->offsets()[0]; const UInt64 start : strings->offsets())
             out[start - first] = cased(strings->chars()[start], ' ');

@@ -56,16 +56,34 @@ public:
 
     /// A literal that is worth a search through all rows first. It is empty if the edges of a row rule most rows out.
     Needle prefilter() const {
-        if (pieces_.front().front().literal.size() + pieces_.back().back().literal.size() > 0) return Needle();
+        if (prefix().size() + suffix().size() > 0) return Needle();
         const auto size = [](const Step& step) { return step.literal.size(); };
         return std::ranges::max(pieces_ | std::views::join, {}, size).literal;
     }
 
     /// Whether every text with the prefilter matches.
     bool isSubstring() const {
-        const auto isLiteral = [](const Piece& piece) { return piece.size() == 1 && piece[0].blanks == 0; };
-        return pieces_.size() == 3 && std::ranges::all_of(pieces_, isLiteral) &&
-               pieces_[0][0].literal.size() + pieces_[2][0].literal.size() == 0;
+        return pieces_.size() == 3 && std::ranges::all_of(pieces_, isLiteral) && prefix().size() + suffix().size() == 0;
+    }
+
+    /// Whether it is a literal at one end, and a `%` at the other.
+    bool isAffix() const {
+        return pieces_.size() == 2 && std::ranges::all_of(pieces_, isLiteral) &&
+               (prefix().size() == 0 || suffix().size() == 0);
+    }
+
+    /// For a pattern that isAffix(): flags the rows that match, or with `negated` the others.
+    ColumnPtr flagAffixes(const Column& strings, bool negated) const {
+        const bool atEnd = prefix().size() == 0;
+        const Needle& wanted = atEnd ? suffix() : prefix();
+        const TextRows texts(strings);
+        PodVector<UInt8> flags(strings.size());
+        for (size_t row = 0; UInt8& flag : flags) {
+            std::string_view text = texts[row++];
+            if (atEnd) text.remove_prefix(offsetFromEnd(text, wanted.size(), TextUnit::Byte));
+            flag = static_cast<UInt8>(wanted.starts(text) != negated);
+        }
+        return Column::fixed(std::move(flags));
     }
 
 private:
@@ -75,6 +93,10 @@ private:
         Needle literal;
     };
     using Piece = std::vector<Step>;
+
+    static bool isLiteral(const Piece& piece) { return piece.size() == 1 && piece[0].blanks == 0; }
+    const Needle& prefix() const { return pieces_.front().front().literal; }
+    const Needle& suffix() const { return pieces_.back().back().literal; }
 
     static size_t skip(std::string_view text, size_t at, size_t characters) {
         text.remove_prefix(at);
@@ -130,6 +152,8 @@ Binding like(Folding folding, bool negated) {
         const Needle required = pattern.constant() != nullptr ? pattern.constant()->prefilter() : Needle();
         const bool decided = pattern.constant() != nullptr && pattern.constant()->isSubstring();
         return call.returns(TypeId::UInt8, [=](const KernelInput& input) {
+            if (pattern.constant() != nullptr && pattern.constant()->isAffix())
+                return pattern.constant()->flagAffixes(input[0], negated);
             const ColumnPtr strings = flatStrings(input.columns[0]);
             auto patterns = pattern.read(input);
             return flagMatches(*strings, required, negated,
