@@ -125,7 +125,7 @@ class Database(Daemon):
 
 
 class Postgres(Database):
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, *settings: str) -> None:
         (self.port,) = free_ports(1)
         # PostgreSQL refuses to run as root, so root runs it under another id in a namespace of its own.
         as_user = ["unshare", "--map-user=1", "--map-group=1"] if os.geteuid() == 0 else []
@@ -139,7 +139,7 @@ class Postgres(Database):
         subprocess.run(alone, input=b"CREATE DATABASE tester", check=True, capture_output=True)
         self.client = [TEST_PROGRAMS / "psql", f"--host={LOOPBACK}", f"--port={self.port}", "--username=tester"]
         self.client += ["--no-psqlrc", "--quiet", "--tuples-only", "--no-align", "--set=ON_ERROR_STOP=1"]
-        options = ["-h", LOOPBACK, "-p", str(self.port), "-k", "", "-F", "--TimeZone=Asia/Tokyo", "--DateStyle=German"]
+        options = ["-h", LOOPBACK, "-p", str(self.port), "-k", "", "-F", *settings]
         super().__init__([*postgres, "-D", data, *options], folder / "postgres.log", self.answers)
 
     def kill(self) -> None:

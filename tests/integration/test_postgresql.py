@@ -42,7 +42,7 @@ class Postgresql(databases.ServerChecks, databases.EngineChecks):
     @classmethod
     def setUpClass(cls):
         super().setUpClass()
-        cls.database = cls.enterClassContext(Postgres(cls.server.folder))
+        cls.database = cls.enterClassContext(Postgres(cls.server.folder, "--TimeZone=Asia/Tokyo", "--DateStyle=German"))
 
     def test_types(self):
         theirs, literals, ours, values = zip(*KINDS, strict=True)
