@@ -10,8 +10,8 @@ from contextlib import AbstractContextManager, closing, contextmanager
 from dataclasses import replace
 from pathlib import Path
 
-from engines import Engine, argument_parser, engines, print_mean, print_ratio
-from servers import ClickHouse, MariaDb, Minio, Postgres, WebServer
+from engines import Engine, argument_parser, engines, print_mean, print_ratio, serving
+from servers import MariaDb, Minio, Postgres, WebServer
 
 RUNS = 4
 STRUCTURE = "id UInt64, day Date, price Float64, city String, note String"
@@ -76,11 +76,11 @@ def sqlite(millrace: Engine, rows: str) -> Iterator[dict[str, str]]:
     yield {"table": table}
 
 
-def in_server(kind: type[Postgres | MariaDb | ClickHouse], function: str, definition: str) -> Source:
+def in_server(kind: type[Postgres | MariaDb], function: str) -> Source:
     @contextmanager
     def source(millrace: Engine, rows: str) -> Iterator[dict[str, str]]:
         with kind(millrace.data) as server:
-            server.sql(definition)
+            server.sql(SQL_TABLE)
             table = f"{function}({server.login('sample')})"
             fill(millrace, [table], rows)
             yield {"table": table}
@@ -88,14 +88,26 @@ def in_server(kind: type[Postgres | MariaDb | ClickHouse], function: str, defini
     return source
 
 
+@contextmanager
+def remote(millrace: Engine, rows: str) -> Iterator[dict[str, str]]:
+    """Both read a Millrace server, since ClickHouse sends settings that Debian's old one refuses."""
+    served = millrace.data / "served"
+    if error := millrace.run(served, [], [f"CREATE TABLE sample ORDER BY id AS {rows}"]).error:
+        sys.exit(error)
+    with serving(millrace, served) as ports:
+        table = f"remote('127.0.0.1:{ports['tcp_port']}', default.sample)"
+        # Without the LIMIT, ClickHouse would send the whole query there and read one row.
+        yield {"table": f"(SELECT * FROM {table} LIMIT 1000000000)"}
+
+
 SOURCES: dict[str, Source] = {
     "url": url,
     "s3": s3,
     "executable": executable,
     "sqlite": sqlite,
-    "postgresql": in_server(Postgres, "postgresql", SQL_TABLE),
-    "mysql": in_server(MariaDb, "mysql", SQL_TABLE),
-    "remote": in_server(ClickHouse, "remote", f"CREATE TABLE sample ({STRUCTURE}) ENGINE = MergeTree() ORDER BY id"),
+    "postgresql": in_server(Postgres, "postgresql"),
+    "mysql": in_server(MariaDb, "mysql"),
+    "remote": remote,
 }
 
 

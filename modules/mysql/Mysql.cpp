@@ -36,8 +36,7 @@ ForeignColumn columnOf(std::string_view declaration, std::string_view collation,
     }
     if (type == "year") return {.type = TypeId::UInt16};
     if (type == "bit") return {.type = TypeId::UInt64, .selected = quotedName + " + 0"};
-    // A FLOAT itself is sent with only six digits.
-    if (type == "float") return {.type = TypeId::Float32, .selected = quotedName + " + 0e0"};
+    if (type == "float") return {.type = TypeId::Float32};
     if (type == "double") return {.type = TypeId::Float64};
     if (type == "decimal" && number(1) <= DataType::kMaxDecimalDigits)
         return {.type = DataType::decimal(number(1), number(2)), .comparisons = All};
@@ -53,6 +52,39 @@ ForeignColumn columnOf(std::string_view declaration, std::string_view collation,
         return {.type = TypeId::String, .comparisons = collation.starts_with("utf8mb4") ? Equality : AsciiEquality};
     return {.type = TypeId::String};
 }
+
+/// Where the library puts one column of the current row. Numbers come in binary, which spares the server printing them.
+struct Cell {
+    void bindTo(MYSQL_BIND& bind) {
+        bind = {
+            .length = &length, .is_null = &isNull, .buffer = &number, .buffer_type = kind, .is_unsigned = isUnsigned};
+        if (kind != MYSQL_TYPE_STRING) return;
+        bind.buffer = bytes.data();
+        bind.buffer_length = bytes.size();
+    }
+
+    std::string_view text() const { return std::string_view(bytes).substr(0, isNull != 0 ? 0 : length); }
+
+    void addTo(ForeignRows& rows, size_t column) const {
+        ColumnBuilder& builder = rows.builder(column);
+        if (isNull != 0) return rows.addNull(column);
+        if (kind == MYSQL_TYPE_STRING) return rows.add(column, text());
+        if (kind == MYSQL_TYPE_LONGLONG) {
+            const auto digits = isUnsigned != 0 ? fmt::format_int(number) : fmt::format_int(static_cast<Int64>(number));
+            return rows.add(column, {digits.data(), digits.size()});
+        }
+        const auto real = std::bit_cast<Float64>(number);
+        if (builder.type().is(TypeId::Float64)) return builder.pushNotNull().push(real);
+        rows.add(column, fmt::to_string(real));
+    }
+
+    enum_field_types kind = MYSQL_TYPE_STRING;
+    my_bool isUnsigned = 0;
+    my_bool isNull = 0;
+    unsigned long length = 0;
+    UInt64 number = 0;
+    std::string bytes = std::string(64, '\0');
+};
 
 /// What goes before and after the rows of an insert.
 struct InsertWords {
@@ -72,14 +104,14 @@ public:
 
     /// Closing the socket first keeps the library from reading the rest of a result.
     ~MysqlSession() override {
-        if (result_ || isWaiting_) mariadb_cancel(connection_.get());
+        if (statement_ || isWaiting_) mariadb_cancel(connection_.get());
     }
 
     ForeignColumns describe() override {
-        run("SHOW FULL COLUMNS FROM " + table(), 4);
+        query("SHOW FULL COLUMNS FROM " + table(), ForeignColumns(4));
         ForeignColumns columns;
-        while (const MYSQL_ROW row = nextRow()) {
-            const auto field = [&](size_t position) { return std::string_view(row[position] ?: ""); };
+        while (nextRow()) {
+            const auto field = [&](size_t position) { return cells_[position].text(); };
             ForeignColumn& column = columns.emplace_back(columnOf(field(1), field(2), quoteName(field(0))));
             column.name = field(0);
             column.type = column.type.nullable(field(3) == "YES");
@@ -103,12 +135,10 @@ public:
     }
 
     ChunkGenerator select(const std::string& sql, const ForeignColumns& columns) override {
-        run(sql, columns.size());
+        query(sql, columns);
         return [this, rows = ForeignRows(columns, settings_)]() mutable {
-            while (const MYSQL_ROW row = nextRow()) {
-                const unsigned long* lengths = mysql_fetch_lengths(result_.get());
-                for (size_t i = 0; i < rows.width(); ++i)
-                    row[i] == nullptr ? rows.addNull(i) : rows.add(i, {row[i], lengths[i]});
+            while (nextRow()) {
+                for (size_t i = 0; i < rows.width(); ++i) cells_[i].addTo(rows, i);
                 if (!rows.endRow()) break;
             }
             return rows.takeChunk();
@@ -188,42 +218,82 @@ private:
     }
 
     void check() const {
-        const unsigned number = mysql_errno(connection_.get());
+        const bool ofStatement = statement_ && mysql_stmt_errno(statement_.get()) != 0;
+        const unsigned number = ofStatement ? mysql_stmt_errno(statement_.get()) : mysql_errno(connection_.get());
         if (number == 0) return;
-        const char* message = mysql_error(connection_.get());
+        const char* message = ofStatement ? mysql_stmt_error(statement_.get()) : mysql_error(connection_.get());
         if (number == ER_NO_SUCH_TABLE) failWith(ErrorCode::UNKNOWN_TABLE, message);
         const bool isOwn = number >= CR_MIN_ERROR && number <= CR_MAX_ERROR;
         failWith(isOwn ? ErrorCode::NETWORK_ERROR : ErrorCode::EXTERNAL_LIBRARY_ERROR, message);
     }
 
-    /// A statement that has a result gives at least `columns` of them.
-    void run(std::string_view sql, size_t columns = 0) {
-        MYSQL* mysql = connection_.get();
-        int failed = 0;
-        int waits = mysql_real_query_start(&failed, mysql, sql.data(), sql.size());
-        while (waits != 0) waits = mysql_real_query_cont(&failed, mysql, await(waits, login_.timeout));
-        check();
-        if (columns == 0) return;
-        result_.reset(mysql_use_result(mysql));
-        if (mysql_field_count(mysql) < columns) failWith(ErrorCode::INCORRECT_DATA, "it sent too few columns");
+    /// Makes one of the library's calls, which come as a pair of functions so that they never block.
+    template <class Handle, class... Arguments>
+    int call(auto start, int (*resume)(int*, Handle*, int), Handle* handle, Arguments... arguments) {
+        int status = 0;
+        for (int waits = start(&status, handle, arguments...); waits != 0;)
+            waits = resume(&status, handle, await(waits, login_.timeout));
+        if (status == 1 || status < 0) {
+            check();
+            failWith(ErrorCode::NETWORK_ERROR, "the exchange failed");
+        }
+        return status;
     }
 
-    MYSQL_ROW nextRow() {
-        MYSQL_ROW row = nullptr;
-        if (!result_) return row;
-        int waits = mysql_fetch_row_start(&row, result_.get());
-        while (waits != 0) waits = mysql_fetch_row_cont(&row, result_.get(), await(waits, login_.timeout));
-        if (row != nullptr) return row;
-        check();
-        result_.reset();
-        return row;
+    void run(std::string_view sql) {
+        call(mysql_real_query_start, mysql_real_query_cont, connection_.get(), sql.data(), sql.size());
+    }
+
+    /// Begins a statement whose result has at least these columns.
+    void query(std::string_view sql, const ForeignColumns& columns) {
+        statement_.reset(mysql_stmt_init(connection_.get()));
+        if (!statement_) throw std::bad_alloc();
+        call(mysql_stmt_prepare_start, mysql_stmt_prepare_cont, statement_.get(), sql.data(), sql.size());
+        call(mysql_stmt_execute_start, mysql_stmt_execute_cont, statement_.get());
+        cells_.assign(mysql_stmt_field_count(statement_.get()), {});
+        if (cells_.size() < columns.size()) failWith(ErrorCode::INCORRECT_DATA, "it sent too few columns");
+        for (size_t i = 0; i < columns.size(); ++i) {
+            const DataType& type = columns[i].type;
+            if (type.isFloat() || type.isInteger())
+                cells_[i].kind = type.isFloat() ? MYSQL_TYPE_DOUBLE : MYSQL_TYPE_LONGLONG;
+            cells_[i].isUnsigned = type.isUnsigned();
+        }
+        bindCells();
+    }
+
+    void bindCells() {
+        binds_.resize(cells_.size());
+        for (size_t i = 0; i < cells_.size(); ++i) cells_[i].bindTo(binds_[i]);
+        if (mysql_stmt_bind_result(statement_.get(), binds_.data()) != 0) check();
+    }
+
+    bool nextRow() {
+        if (!statement_) return false;
+        const int status = call(mysql_stmt_fetch_start, mysql_stmt_fetch_cont, statement_.get());
+        if (status == MYSQL_NO_DATA) statement_.reset();
+        if (status == MYSQL_DATA_TRUNCATED) fetchLongCells();
+        return status != MYSQL_NO_DATA;
+    }
+
+    void fetchLongCells() {
+        for (size_t i = 0; i < cells_.size(); ++i) {
+            Cell& cell = cells_[i];
+            if (cell.kind != MYSQL_TYPE_STRING || cell.isNull != 0 || cell.length <= cell.bytes.size()) continue;
+            cell.bytes.resize(2 * cell.length);
+            cell.bindTo(binds_[i]);
+            if (mysql_stmt_fetch_column(statement_.get(), &binds_[i], i, 0) != 0) check();
+        }
+        // Last, since the library then forgets the row.
+        bindCells();
     }
 
     ForeignLogin login_;
     InsertWords words_;
     Settings settings_;
     std::unique_ptr<MYSQL, decltype(&mysql_close)> connection_{mysql_init(nullptr), mysql_close};
-    std::unique_ptr<MYSQL_RES, decltype(&mysql_free_result)> result_{nullptr, mysql_free_result};
+    std::vector<Cell> cells_;
+    std::vector<MYSQL_BIND> binds_;
+    std::unique_ptr<MYSQL_STMT, decltype(&mysql_stmt_close)> statement_{nullptr, mysql_stmt_close};
     bool isWaiting_ = false;
 };
 

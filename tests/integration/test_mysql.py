@@ -15,6 +15,8 @@ KINDS = [
     ("year", "2024", "Nullable(UInt16)", "2024"),
     ("text", "'é\\t\\\\N😀'", "Nullable(String)", "'é\\t\\\\N😀'"),
     ("varchar(3) CHARACTER SET latin1", "'é'", "Nullable(String)", "'é'"),
+    ("longtext", "repeat('ab', 200)", "Nullable(String)", f"'{'ab' * 200}'"),
+    ("tinytext", "repeat('c', 99)", "Nullable(String)", f"'{'c' * 99}'"),
     ("blob", "x'000a'", "Nullable(String)", "'\\0\\n'"),
     ("binary(2)", "'a'", "Nullable(FixedString(2))", "'a\\0'"),
     ("enum('a b', 'unsigned')", "'a b'", "Nullable(String)", "'a b'"),
@@ -45,7 +47,7 @@ class Mysql(databases.ServerChecks, databases.EngineChecks):
         self.there(f"INSERT INTO kinds VALUES ({', '.join(literals)}); INSERT INTO kinds (c0) VALUES (0)")
         self.assert_round_trip("kinds", list(ours), f"({','.join(values)}),(0{',NULL' * (len(KINDS) - 1)})")
         filters = ["c7 > toDecimal128('1234567890123456789012', 2)", "c4 > 18446744073709551614", "c9 = 24"]
-        filters += ["c11 = '😀'", "c11 = 'é'", "c16 > '1965-02-03 04:05:06'", "c17 = toDateTime(1704067200)"]
+        filters += ["c11 = '😀'", "c11 = 'é'", "c18 > '1965-02-03 04:05:06'", "c19 = toDateTime(1704067200)"]
         for zone in ("UTC", "America/New_York"):
             self.assert_filters_agree("kinds", filters, session_timezone=zone)
 
