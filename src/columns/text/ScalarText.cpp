@@ -12,12 +12,44 @@ namespace {
 
 using namespace std::string_view_literals;
 
-template <class Integer>
-void writeDigits(Integer number, PodVector<char>& out) {
-    constexpr size_t kRoom = 40;
-    char* at = out.extend(kRoom);
-    out.resize(std::to_chars(at, at + kRoom, number).ptr - out.data());
+constexpr UInt64 kEightZeros = 0x3030303030303030;
+constexpr UInt64 kEightDigits = 100'000'000;
+/// For a sign, 20 digits, a point and 8 more.
+constexpr size_t kNumberRoom = 32;
+
+/// The eight digits of a smaller number than kEightDigits, one to a byte, with the first in the lowest.
+UInt64 spreadDigits(UInt64 number) {
+    const UInt64 fours = (number / 10'000) | ((number % 10'000) << 32);
+    const UInt64 hundreds = ((fours * 10486) >> 20) & 0x0000007F0000007F;
+    const UInt64 twos = hundreds | ((fours - (hundreds * 100)) << 16);
+    const UInt64 tens = ((twos * 103) >> 10) & 0x000F000F000F000F;
+    return tens | ((twos - (tens * 10)) << 8);
 }
+
+/// Stores eight bytes, of which `count` are kept.
+char* putDigits(UInt64 digits, size_t count, char* at) {
+    digits |= kEightZeros;
+    std::memcpy(at, &digits, sizeof(digits));
+    return at + count;
+}
+
+/// With no branch on the number of digits, up to eight of them.
+char* putNumber(UInt64 number, char* at) {
+    if (number >= kEightDigits)
+        return putDigits(spreadDigits(number % kEightDigits), 8, putNumber(number / kEightDigits, at));
+    const UInt64 digits = spreadDigits(number);
+    const size_t zeros = std::countr_zero(digits | (UInt64{1} << 56)) / 8;
+    return putDigits(digits >> (8 * zeros), 8 - zeros, at);
+}
+
+/// Leaves room for more, which the caller cuts off.
+char* putSigned(bool negative, UInt64 magnitude, PodVector<char>& out) {
+    char* at = out.extend(kNumberRoom);
+    *at = '-';
+    return putNumber(magnitude, at + (negative ? 1 : 0));
+}
+
+void cutAt(const char* end, PodVector<char>& out) { out.resize(end - out.data()); }
 
 void writeZeros(size_t count, PodVector<char>& out) { std::fill_n(out.extend(count), count, '0'); }
 
@@ -79,8 +111,10 @@ constexpr auto kOctets = [] {
 
 }  // namespace
 
-void writeInteger(Int64 number, PodVector<char>& out) { writeDigits(number, out); }
-void writeInteger(UInt64 number, PodVector<char>& out) { writeDigits(number, out); }
+void writeInteger(Int64 number, PodVector<char>& out) {
+    cutAt(putSigned(number < 0, number < 0 ? -static_cast<UInt64>(number) : number, out), out);
+}
+void writeInteger(UInt64 number, PodVector<char>& out) { cutAt(putSigned(false, number, out), out); }
 
 void writePadded(UInt64 number, size_t digits, PodVector<char>& out) {
     const fmt::format_int text(number);
@@ -92,12 +126,19 @@ void writeFloat(Float64 number, PodVector<char>& out) { writeShortest(number, ou
 void writeFloat(Float32 number, PodVector<char>& out) { writeShortest(number, out); }
 
 void writeDecimal(Int128 unscaled, unsigned scale, bool trailingZeros, PodVector<char>& out) {
-    if (unscaled < 0) out.push_back('-');
     const UInt128 magnitude = unscaled < 0 ? -static_cast<UInt128>(unscaled) : unscaled;
+    if (magnitude <= UINT64_MAX && scale <= 8) {
+        const auto unit = powerOfTen<UInt64>(scale);
+        char* point = putSigned(unscaled < 0, static_cast<UInt64>(magnitude) / unit, out);
+        const UInt64 fraction = spreadDigits(static_cast<UInt64>(magnitude) % unit * powerOfTen<UInt64>(8 - scale));
+        const size_t count = trailingZeros ? scale : 8 - (std::countl_zero(fraction) / 8);
+        *point = '.';
+        return cutAt(putDigits(fraction, count, point + (count != 0 ? 1 : 0)), out);
+    }
+    if (unscaled < 0) out.push_back('-');
     std::array<char, 40> buffer;
-    const char* end = magnitude <= UINT64_MAX
-                          ? std::to_chars(buffer.begin(), buffer.end(), static_cast<UInt64>(magnitude)).ptr
-                          : std::to_chars(buffer.begin(), buffer.end(), magnitude).ptr;
+    const char* end = magnitude <= UINT64_MAX ? putNumber(static_cast<UInt64>(magnitude), buffer.data())
+                                              : std::to_chars(buffer.begin(), buffer.end(), magnitude).ptr;
     const std::string_view digits(buffer.data(), end);
     const size_t wholeDigits = digits.size() > scale ? digits.size() - scale : 0;
     out.append(wholeDigits > 0 ? digits.substr(0, wholeDigits) : "0"sv);

@@ -13,9 +13,9 @@ constexpr size_t kBatchRows = 512;
 
 /// Both sides are padded.
 char* copyInBlocks(const char* from, size_t size, char* to) {
-    constexpr size_t kBlock = 32;
-    std::memcpy(to, from, kBlock);
-    for (size_t at = kBlock; at < size; at += kBlock) std::memcpy(to + at, from + at, kBlock);
+    constexpr size_t kShort = 16;
+    std::memcpy(to, from, kShort);
+    for (size_t at = kShort; at < size; at += kPadding) std::memcpy(to + at, from + at, kPadding);
     return to + size;
 }
 
