@@ -132,7 +132,8 @@ private:
         PodVector<char> bytes;
         ValueWriter(spelled, TextStyle::Raw, spelling_).write(*constantColumn(spelled, *own, 1), 0, bytes);
         const std::string_view text(bytes.data(), bytes.size());
-        if ((constantBytes_ += text.size() + 2) > kMostConstantBytes) return {};
+        constantBytes_ += text.size() + 2;
+        if (constantBytes_ > kMostConstantBytes) return {};
         if (spelled.isInteger()) return std::string(text);
         const bool isSpellable = column.comparisons == Comparisons::AsciiEquality
                                      ? simdutf::validate_ascii(text.data(), text.size())
