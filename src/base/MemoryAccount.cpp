@@ -1,8 +1,5 @@
 #include "base/MemoryAccount.h"
 
-#include <thread>
-
-#include "base/Cancellation.h"
 #include "base/Error.h"
 #include "base/ResidentMemory.h"
 #include "base/Settings.h"
@@ -11,8 +8,6 @@
 
 namespace millrace {
 namespace {
-
-using namespace std::chrono_literals;
 
 constexpr double kMebibyte = 1 << 20;
 
@@ -99,22 +94,6 @@ void limitProcessMemory(std::string_view limit) {
 size_t processMemoryLimit() {
     const size_t limit = MemoryAccount::process()->limit();
     return limit != 0 ? limit : availableMemory() / 5 * 4;
-}
-
-void awaitMemoryForQuery() {
-    constexpr auto kPollInterval = 5ms;
-    // What stays put for this long is held by tables or idle clients, and the query may be the one that frees it.
-    constexpr auto kLongestStandstill = 500ms;
-    const MemoryAccount& account = *MemoryAccount::process();
-    const size_t limit = account.limit();
-    size_t last = 0;
-    auto still = 0ms;
-    while (limit != 0 && fixedBytes(account) > comfortableBytes(limit) && still < kLongestStandstill) {
-        checkCancelled();
-        const size_t charged = account.charged();
-        still = std::exchange(last, charged) == charged ? still + kPollInterval : 0ms;
-        std::this_thread::sleep_for(kPollInterval);
-    }
 }
 
 }  // namespace millrace

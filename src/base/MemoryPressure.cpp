@@ -74,6 +74,11 @@ size_t fairLimit() {
     return least;
 }
 
+bool isShortOfMemory() {
+    const MemoryAccount& process = *MemoryAccount::process();
+    return process.limit() != 0 && fixedBytes(process) > comfortableBytes(process.limit());
+}
+
 bool isWithin(const MemoryAccount* inner, const MemoryAccount& outer) {
     while (inner && inner != &outer) inner = inner->parent();
     return inner != nullptr;
@@ -306,17 +311,29 @@ bool mustGiveWay() {
     constexpr auto kLongestSilence = 200ms;
     Registry& all = registry();
     if (all.competitors.load(std::memory_order_relaxed) < 2) return false;
-    const MemoryAccount& process = *MemoryAccount::process();
     const MemoryAccount* query = MemoryAccount::current().get();
-    const size_t limit = process.limit();
-    if (limit == 0 || fixedBytes(process) <= comfortableBytes(limit) || query->ledger().largeSpillables == 0)
-        return false;
+    if (!isShortOfMemory() || query->ledger().largeSpillables == 0) return false;
     const auto now = std::chrono::steady_clock::now();
     const std::scoped_lock lock(all.mutex);
     if (all.hasTurn != query && now < all.turnRenewed + kLongestSilence) return true;
     all.hasTurn = query;
     all.turnRenewed = now;
     return false;
+}
+
+void awaitMemoryForQuery() {
+    constexpr auto kPollInterval = 5ms;
+    // What stays put for this long is held for idle clients, who may never come back.
+    constexpr auto kLongestStandstill = 500ms;
+    const MemoryAccount& account = *MemoryAccount::process();
+    size_t last = 0;
+    auto still = 0ms;
+    while (isShortOfMemory() && registry().competitors != 0 && still < kLongestStandstill) {
+        checkCancelled();
+        const size_t charged = account.charged();
+        still = std::exchange(last, charged) == charged ? still + kPollInterval : 0ms;
+        std::this_thread::sleep_for(kPollInterval);
+    }
 }
 
 bool isSpillingForced() { return MemoryAccount::current()->ledger().isForced; }

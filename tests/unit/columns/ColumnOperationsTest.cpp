@@ -119,9 +119,9 @@ TEST(ColumnMemoryTest, IsChargedToTheAccountThatAllocatedIt) {
         column = Column::fixed(PodVector<UInt64>(100000, 0));
         EXPECT_THROW(flatten(Column::constant(column, 100000)), Error);
     }
-    EXPECT_EQ(account->used(), 800000);
+    EXPECT_EQ(account->charged(), 800000);
     column.reset();
-    EXPECT_EQ(account->used(), 0);
+    EXPECT_EQ(account->charged(), 0);
 }
 
 }  // namespace

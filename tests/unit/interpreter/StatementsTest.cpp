@@ -52,7 +52,7 @@ TEST_F(Statements, CancellingAListedProcessStopsItAndFreesItsMemory) {
         };
         EXPECT_THAT(drain, testing::Throws<Error>(testing::Property(&Error::code, ErrorCode::QUERY_WAS_CANCELLED)));
     }
-    EXPECT_EQ(io.process->memory->used(), 0U);
+    EXPECT_EQ(io.process->memory->charged(), 0U);
     io = {};
     EXPECT_TRUE(instance.processes.snapshot().empty());
 }
