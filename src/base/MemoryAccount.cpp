@@ -68,7 +68,7 @@ void MemoryAccount::requireRoom(size_t bytes) {
     const size_t tolerance = this == process().get() ? std::min(reconcileResidentMemory(bytes), most / 8) : 0;
     if (used() <= comfortableBytes(most)) return;
     relieve(*this);
-    if (const size_t total = used(); total > most + tolerance) {
+    if (const size_t total = used(); total > most && total - most > tolerance + allowedOverdraft()) {
         fail(ErrorCode::MEMORY_LIMIT_EXCEEDED,
              "Memory limit exceeded for {}: it would use {:.2f} MiB, and the maximum is {:.2f} MiB", owner_,
              static_cast<double>(total) / kMebibyte, static_cast<double>(most) / kMebibyte);

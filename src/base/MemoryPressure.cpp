@@ -164,6 +164,11 @@ private:
 
 void relieve(MemoryAccount& account) { Relief(account).run(); }
 
+size_t allowedOverdraft() {
+    constexpr size_t kWhileSpilling = 8 << 20;
+    return duty == Duty::Spilling ? kWhileSpilling : 0;
+}
+
 size_t fixedBytes(const MemoryAccount& account) {
     return minus(account.used(), account.ledger().spillableBytes + cacheBytesIn(account));
 }

@@ -44,6 +44,9 @@ inline size_t comfortableBytes(size_t limit) { return limit - (limit / 4); }
 /// Brings an account back to its comfortable size, as far as the cache and the Spillables allow.
 void relieve(MemoryAccount& account);
 
+/// How far past a limit this thread may go: a spill that failed for want of a buffer would free nothing.
+size_t allowedOverdraft();
+
 /// What an account holds that neither spilling nor shrinking the cache can free.
 size_t fixedBytes(const MemoryAccount& account);
 

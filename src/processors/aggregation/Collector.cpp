@@ -10,14 +10,19 @@ namespace {
 
 /// With so few groups, rows wait in turn for the same states. For several functions it pays to sort the rows first.
 constexpr size_t kFewGroups = 12;
-constexpr size_t kCachedGroups = size_t{1} << 15;
 constexpr size_t kMostGroups = size_t{1} << 20;
 /// The lookups for each group that make a full table worth growing out of the cache, and worth filling again.
 constexpr size_t kLookUpsToGrow = 6;
 constexpr size_t kLookUpsToContinue = 2;
-constexpr size_t kBatchEntries = size_t{1} << 16;
 /// Enough to decide when to fold, and whether a table may grow.
 constexpr size_t kGuessedStateBytes = 16;
+
+/// A table of half as many groups fits the cache. There are fewer only where memory is scarce.
+size_t entriesInBatch(size_t threads) {
+    constexpr size_t kMostEntries = size_t{1} << 16;
+    constexpr size_t kGuessedEntryBytes = 64;
+    return std::min(kMostEntries, pieceBytes(threads) / kGuessedEntryBytes);
+}
 
 size_t foldingBudget(size_t threads) {
     constexpr size_t kForAllThreads = size_t{1} << 30;
@@ -40,7 +45,8 @@ Collector::Collector(const KeyLayout& layout, const AggregateFunctions& function
       feeds_(std::move(feeds)),
       packer_(layout),
       table_(shape_, functions_),
-      groupLimit_(kCachedGroups),
+      batchEntries_(entriesInBatch(threads)),
+      groupLimit_(batchEntries_ / 2),
       budget_(foldingBudget(threads)),
       threads_(threads),
       spilled_(spilled),
@@ -161,16 +167,16 @@ size_t Collector::halfRowsPerState(const Columns& columns) const {
 
 void Collector::makeRoom(const Columns& keys, const Columns& columns) {
     if (mode_ == Mode::Rows) {
-        if (waitingRows_ < kBatchEntries && waitingBytes_ < budget_ / 8 && !spilled_.isUsed()) return;
+        if (waitingRows_ < batchEntries_ && waitingBytes_ < budget_ / 8 && !spilled_.isUsed()) return;
         flushRows();
         if (rowsUntilRetry_ == 0) mode_ = Mode::LookUp;
         return;
     }
 
     const size_t groups = table_.size();
-    const size_t limit = mode_ == Mode::LookUp ? groupLimit_ : kBatchEntries - (kBatchEntries / 4);
+    const size_t limit = mode_ == Mode::LookUp ? groupLimit_ : batchEntries_ - (batchEntries_ / 4);
     // To stop in the middle of a dictionary would be to meet its codes again as new.
-    if (groups < limit || (groups < limit + kBatchEntries && folder_.knowsDictionariesOf(keys))) return;
+    if (groups < limit || (groups < limit + batchEntries_ && folder_.knowsDictionariesOf(keys))) return;
 
     if (mode_ == Mode::LookUp) {
         const size_t groupBytes = ((shape_.words + 2) * sizeof(UInt64)) + (feeds_.size() * kGuessedStateBytes);
@@ -212,7 +218,8 @@ void Collector::spill() {
     flush();
     writer_.value().flush();
     table_ = GroupTable(shape_, functions_);
-    groupLimit_ = kCachedGroups;
+    batchEntries_ = entriesInBatch(threads_);
+    groupLimit_ = batchEntries_ / 2;
     texts_ = {};
     waitingKeys_ = {};
     bytesWhenEmpty_ = bytesBeforeTable_ = meter_.bytes();

@@ -77,6 +77,7 @@ private:
 
     Mode mode_ = Mode::LookUp;
     size_t rowsSeen_ = 0;
+    size_t batchEntries_;
     size_t groupLimit_;
     size_t rowsInTable_ = 0;
     size_t lookUpsInTable_ = 0;

@@ -26,13 +26,12 @@ class AggregationProperty : public testing::TestWithParam<int> {};
 TEST_P(AggregationProperty, AgreesWithAMap) {
     constexpr size_t kRows = 8192;
     const bool isSum = GetParam() % 2 == 0;
-    const auto account = std::make_shared<MemoryAccount>("the test", 0, nullptr);
+    const auto account = std::make_shared<MemoryAccount>("the test", GetParam() % 4 < 2 ? 0 : 8 << 20, nullptr);
     const MemoryScope scope(account);
     const FunctionContext context;
     const AggregateFunctions functions{bindAggregateToTypes("count", {}, {}, context),
                                        bindAggregateToTypes(isSum ? "sum" : "anyLast", {}, {TypeId::UInt64}, context)};
     Aggregation aggregation({TypeId::UInt64, TypeId::String}, functions, 1, false);
-    account->setLimit(GetParam() % 4 < 2 ? 0 : 8 << 20);
     Collector& collector = aggregation.addCollector({{.function = 0}, {.function = 1, .columns = {0}}});
 
     std::mt19937_64 random(GetParam());
