@@ -59,7 +59,7 @@ void MemoryAccount::charge(size_t bytes) {
 
 void MemoryAccount::requireRoom(size_t bytes) {
     std::atomic<UInt64>& countdown = ledger_->chargesUntilFault;
-    if (countdown.load(std::memory_order_relaxed) != 0 && countdown-- == 1) {
+    if (countdown.load(std::memory_order_relaxed) != 0 && countdown.fetch_sub(1) == 1) {
         fail(ErrorCode::MEMORY_LIMIT_EXCEEDED, "An allocation has failed, as fail_allocation_number asks");
     }
     const size_t most = limit_.load(std::memory_order_relaxed);

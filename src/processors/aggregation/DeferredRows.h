@@ -11,7 +11,10 @@ namespace millrace {
 /// Of each key's rows, those that follow the first `offset`, up to `limit` of them.
 struct RowsPerKey {
     /// Counts a row of a key, and returns whether it is kept.
-    bool admit(UInt64& count) const { return count++ >= offset && count - offset <= limit; }
+    bool admit(UInt64& count) const {
+        const UInt64 before = count++;
+        return before >= offset && before - offset < limit;
+    }
 
     size_t offset = 0;
     size_t limit = 1;
