@@ -222,7 +222,10 @@ std::optional<UInt32> parseIPv4(std::string_view text) {
     const char* at = text.begin();
     UInt32 address = 0;
     for (int part = 0; part < 4; ++part) {
-        if (part > 0 && (at == text.end() || *at++ != '.')) return std::nullopt;
+        if (part > 0) {
+            if (at == text.end() || *at != '.') return std::nullopt;
+            ++at;
+        }
         const char* start = at;
         UInt32 octet = 0;
         for (; at != text.end() && static_cast<UInt8>(*at - '0') < 10 && octet <= 0xFF; ++at)

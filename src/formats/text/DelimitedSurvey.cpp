@@ -298,7 +298,7 @@ Survey surveyTabSeparated(ByteSource& source, Dialect dialect, const Header& exp
     const std::string_view head = source.peek(kSurveyedBytes);
     const bool hasQuotes = head.contains('"');
     if (hasBareBackslashes(head)) dialect.fields.style = TextStyle::Raw;
-    const Survey survey = run(dialect);
+    Survey survey = run(dialect);
     if (!survey.names.empty() && !hasQuotes) return survey;
 
     const Survey asCsv = run(Dialect::of(TextStyle::Csv, dialect.header, settings));

@@ -63,8 +63,9 @@ size_t wholeCsvRows(std::string_view text, const Dialect& dialect) {
     for (const char* at = text.begin(); (at = findByte(at, text.end(), '"', dialect.newline)) != text.end(); ++at) {
         if (*at == dialect.newline) {
             length = at + 1 - text.begin();
-        } else if (beginsField(text.begin(), at, dialect) && (at = closingQuote(at, text.end())) == text.end()) {
-            break;
+        } else if (beginsField(text.begin(), at, dialect)) {
+            at = closingQuote(at, text.end());
+            if (at == text.end()) break;
         }
     }
     return length;

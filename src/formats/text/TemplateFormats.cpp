@@ -12,7 +12,7 @@ namespace {
 /// From the file that one setting names, or else from the text of the other.
 std::string templateText(const Settings& settings, const std::string& setting) {
     const std::string path = settings.text(setting);
-    const std::string text = settings.text(setting + "_format");
+    std::string text = settings.text(setting + "_format");
     if (path.empty()) return text;
     if (!text.empty()) fail(ErrorCode::INVALID_TEMPLATE_FORMAT, "Set only one of {0} and {0}_format", setting);
     return std::string(fileSource(path)->peek(std::string_view::npos));
