@@ -228,8 +228,10 @@ def latency(server: Server) -> Figures:
     heavy = ["clickhouse-benchmark", "--host", LOOPBACK, "--port", str(server.tcp), "-d", "0"]
     with subprocess.Popen(heavy, stdin=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as repeater:
         with suppress(subprocess.TimeoutExpired):
-            repeater.communicate(HEAVY, timeout=0.5)
+            repeater.communicate(HEAVY + "\n", timeout=0.5)
         beside = server.lookup_times()
+        if repeater.poll() is not None:
+            sys.exit("The heavy query has stopped")
         repeater.kill()
     median, p99 = alone[len(alone) // 2], beside[len(beside) * 99 // 100]
     yield "lookup alone, median, ms", median
