@@ -100,7 +100,7 @@ enum class Shift : UInt8 { Left, Right, RotateLeft, RotateRight };
 /// A kernel that first calls `refuse` if its second argument, of unsigned T, has a value of at least `limit`, which is
 /// a power of two.
 template <class T>
-Kernel withCountsBelow(T limit, std::function<void(Int64)> refuse, Kernel kernel) {
+Kernel withCountsBelow(T limit, const std::function<void(Int64)>& refuse, const Kernel& kernel) {
     return [=](const KernelInput& input) {
         const auto counts = input[1].cell(0).column.values<T>();
         if (std::reduce(counts.begin(), counts.end(), T{0}, std::bit_or<T>()) >= limit) {
@@ -135,7 +135,7 @@ Kernel shiftKernel(Shift shift, const DataType& type, bool mayBeNegative) {
 }
 
 /// Casts both arguments to an unsigned T that holds `width` bytes, and binds the kernel that `make` gives for it.
-ExprPtr bindOnWords(Call& call, size_t width, std::optional<DataType> result, auto make) {
+ExprPtr bindOnWords(Call& call, size_t width, const std::optional<DataType>& result, auto make) {
     const DataType word = DataType::integer(false, std::max(width, sizeof(UInt32)));
     call.castAll(word);
     if (word.is(TypeId::UInt32)) return call.returns(result.value_or(word), make.template operator()<UInt32>());
