@@ -1,5 +1,6 @@
 #include "processors/sort/Sorting.h"
 
+#include "base/ThreadPool.h"
 #include "pipeline/QueryPipelineBuilder.h"
 #include "pipeline/Routing.h"
 #include "processors/sort/ChunkCutter.h"
@@ -12,7 +13,7 @@ namespace {
 /// Beyond this, sorting the kept rows again and again costs more than sorting all rows once.
 constexpr size_t kLargestTopN = size_t{1} << 17;
 
-/// Sorts whichever range is next, and gives it as a batch.
+/// Sorts whichever range is next, and gives it as a batch. With no ranges it gives nothing.
 class SortedRangeSource final : public Source {
 public:
     SortedRangeSource(const Header& header, std::shared_ptr<KeyRanges> ranges, SortDescription description,
@@ -27,7 +28,7 @@ public:
 private:
     std::optional<Chunk> generate() override {
         if (sorted_.isDone()) {
-            std::optional<KeyRanges::Range> range = ranges_->takeNext();
+            std::optional<KeyRanges::Range> range = ranges_ ? ranges_->takeNext() : std::nullopt;
             if (!range) return std::nullopt;
             batch_ = range->number;
             sorted_ = sort(range->slices.front()(), range->firstRow);
@@ -65,8 +66,9 @@ void addSortingTo(auto& pipe, const SortDescription& description, const SortOpti
                          : nullptr;
     Sources sources;
     for (size_t i = 0; i < readers; ++i) {
-        sources.push_back(
-            std::make_unique<SortedRangeSource>(pipe.header(), ranges, description, options, readers > 1));
+        // More sources than cores would only work further ahead, and push each other's rows out of the cache.
+        sources.push_back(std::make_unique<SortedRangeSource>(pipe.header(), i < coreCount() ? ranges : nullptr,
+                                                              description, options, readers > 1));
     }
     pipe.addBarrier(
         [&](const Header& /*header*/) { return top ? top->makeSink() : ranges->makeSink("SortingTransform"); },
