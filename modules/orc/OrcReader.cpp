@@ -1,11 +1,20 @@
+#include <cstdlib>
+
 #include "OrcInput.h"
 #include "base/Error.h"
+#include "base/Installation.h"
 #include "columns/ColumnBuilder.h"
 #include "columns/ColumnOperations.h"
 #include "formats/columnar/ColumnarFile.h"
 
 namespace millrace {
 namespace {
+
+/// liborc reads a zone's file even for GMT, and takes the folder from nowhere but the environment.
+[[gnu::constructor]] void offerTimeZones() {
+    // NOLINTNEXTLINE(concurrency-mt-unsafe): it runs once, and only adds a variable.
+    setenv("TZDIR", (dependencyFolder() / "share/zoneinfo").c_str(), /*replace=*/0);
+}
 
 /// A type that we lack sets `unsupported`. Any ORC column may hold NULLs.
 DataType typeOf(const orc::Type& type, std::string& unsupported, size_t depth = 0) {

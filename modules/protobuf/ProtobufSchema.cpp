@@ -198,8 +198,11 @@ Schema loadSchema(Framing framing, const Header& header, const Settings& setting
     if (message == nullptr)
         fail(ErrorCode::BAD_ARGUMENTS, "The schema {} has no message {}", source.path, source.message);
     Schema schema;
-    schema.conventions = {
-        .integersAreTicks = false, .wideAsBinary = false, .enumsByNumber = true, .unwrapsRecords = true};
+    schema.conventions = {.integersAreTicks = false,
+                          .wideAsBinary = false,
+                          .enumsByNumber = true,
+                          .unwrapsRecords = true,
+                          .refusesFractions = settings.text("format_schema").empty()};
     schema.row = &ShapeBuilder(schema).build(*message);
     return schema;
 }

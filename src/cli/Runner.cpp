@@ -1,11 +1,13 @@
 #include "cli/Runner.h"
 
+#include <filesystem>
+
 #include <absl/strings/ascii.h>
 
 #include "base/FileSystem.h"
 #include "base/Quoting.h"
 #include "cli/ProgressBar.h"
-#include "formats/Compression.h"
+#include "formats/Appending.h"
 #include "sql/Statement.h"
 
 namespace millrace {
@@ -34,6 +36,9 @@ Destination openFile(const ast::OutputFile& file, std::string formatName, const 
     }
     const ByteSinkPtr sink =
         compressed(fileSink(file.path, ifExists), compression, file.level.value_or(kUsualCompressionLevel));
+    if (ifExists == IfFileExists::Append && std::filesystem::is_regular_file(file.path) &&
+        !std::filesystem::is_empty(file.path))
+        sink->write(jointForRows(rawFileSource(file.path), compression, format));
     return {.format = formatName, .sink = file.andStdout ? teeSink(sink, screen) : sink};
 }
 

@@ -66,7 +66,7 @@ void copyFromSource(ast::CreateTable& create, const Header& queryColumns, Statem
     } else if (create.columns.empty() && queryColumns.empty() && findOutsideSystem(create.storage.engine) != nullptr) {
         create.columns = definitionsOf(outsideColumns(create.storage, context));
     } else if (create.columns.empty()) {
-        const ast::QueryPtr rows = selectFromEngine(create.storage);
+        const ast::QueryPtr rows = queryColumns.empty() ? selectFromEngine(create.storage) : nullptr;
         create.columns = definitionsOf(rows ? bindQuery(*rows, context)->header() : queryColumns);
     }
     if (create.columns.empty() && !create.isView)

@@ -37,6 +37,19 @@ class LocalTest(unittest.TestCase):
         self.assertEqual(self.output(stdin="SELECT 6; SELECT 7"), "6\n7\n")
         self.assertEqual(self.output("--echo", "-nq", "SELECT 8"), "SELECT 8\n8\n")
 
+    def test_an_appended_result_begins_on_a_line_of_its_own(self) -> None:
+        (self.folder / "n.csv").write_text("1")
+        self.output("-q", "SELECT 2 INTO OUTFILE 'n.csv' APPEND; SELECT 3 INTO OUTFILE 'n.csv' APPEND")
+        self.assertEqual((self.folder / "n.csv").read_text(), "1\n2\n3\n")
+
+    def test_orc_needs_no_time_zones_of_the_machine(self) -> None:
+        # Left to itself, ORC's library would look for them under CONDA_PREFIX.
+        query = "SELECT toDateTime64(0, 3) AS t INTO OUTFILE 't.orc'; SELECT toUnixTimestamp(t) FROM 't.orc'"
+        environment = {name: value for name, value in os.environ.items() if name != "TZDIR"}
+        environment["CONDA_PREFIX"] = str(self.folder)
+        shown = subprocess.check_output(self.command("-q", query), cwd=self.folder, env=environment, timeout=60)
+        self.assertEqual(shown, b"0\n")
+
     def test_standard_input_is_a_table(self) -> None:
         query = ["-q", "SELECT sum(n) FROM table"]
         self.assertEqual(self.output(*query, stdin='{"n": 1}\n{"n": 2}\n'), "3\n")

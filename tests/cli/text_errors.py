@@ -38,6 +38,7 @@ class TextErrorTest(unittest.TestCase):
 
     def test_a_document_that_is_cut_short_is_refused(self) -> None:
         self.assert_refused("JSONCompact", b'{"data": [["bolt", 1], ["nut", 2]', "a row or ] in stock")
+        self.assert_refused("JSON", b"[\n" + b'{"count": 1},\n' * GOOD_ROWS, "does not end with ]", "of stock")
 
     def test_other_formats_name_the_place_too(self) -> None:
         self.assert_bad_value("CustomSeparated", b"bolt\t1\n" * GOOD_ROWS + b"nut\t300\n", GOOD_ROWS + 1)

@@ -155,11 +155,14 @@ private:
         return typesIn(index + 1, width) || judgeRows(lines_.subspan(index + 1), width, survey_.dialect, true).typed;
     }
 
-    /// Lines above the table: blank ones, or ones with too few cells to be rows that are followed by a header.
+    /// Lines above the table: blank ones; or, if a header follows, comments and ones with too few cells to be rows.
     size_t titleLines() const {
         const size_t width = commonWidth(lines_).first;
         if (width == 1) return 0;
-        const auto isTitle = [&](const Line& line) { return line.filled <= (line.fields.size() + 1 < width ? 2 : 1); };
+        const auto isTitle = [&](const Line& line) {
+            const bool isComment = line.fields.size() != width && line.fields.front().starts_with('#');
+            return isComment || line.filled <= (line.fields.size() + 1 < width ? 2 : 1);
+        };
         size_t count = std::ranges::find_if_not(lines_, isTitle) - lines_.begin();
         const size_t blank = std::ranges::find_if_not(lines_, &Line::isBlank) - lines_.begin();
         const bool named = survey_.dialect.header != HeaderLines::None;

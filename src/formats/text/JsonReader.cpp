@@ -78,8 +78,11 @@ private:
 /// Rows that are objects.
 class ObjectSyntax final : public RowSyntax {
 public:
-    ObjectSyntax(const ReadRequest& request, std::span<const size_t> slotOf, const Settings& settings)
-        : skipsUnknown_(settings.flag("input_format_skip_unknown_fields")),
+    /// With `mustCloseArray`, a text that stops after a row was cut short.
+    ObjectSyntax(const ReadRequest& request, std::span<const size_t> slotOf, bool mustCloseArray,
+                 const Settings& settings)
+        : mustCloseArray_(mustCloseArray),
+          skipsUnknown_(settings.flag("input_format_skip_unknown_fields")),
           importsNested_(settings.flag("input_format_import_nested_json")) {
         for (const Field& field : request.schema) {
             members_.push_back({.name = field.name,
@@ -94,6 +97,13 @@ public:
     }
 
     size_t wholeRows(std::string_view text) const override { return wholeJsonRows(text, false); }
+
+    size_t lastRows(std::string_view text) const override {
+        const size_t last = text.find_last_not_of(" \t\r\n;");
+        if (mustCloseArray_ && (last == std::string_view::npos || text[last] != ']'))
+            fail(ErrorCode::CANNOT_PARSE_INPUT_ASSERTION_FAILED, "The data begins with [, but does not end with ]");
+        return text.size();
+    }
 
     void split(const Segment& segment, std::string_view& rest, FieldTable& fields) const override {
         JsonCursor cursor(rest);
@@ -163,6 +173,7 @@ private:
         return true;
     }
 
+    bool mustCloseArray_;
     bool skipsUnknown_;
     bool importsNested_;
     /// In the order of the columns.
@@ -230,7 +241,11 @@ std::unique_ptr<FormatReader> readJson(const ReadRequest& request, const JsonSha
     if (json.rowsAreArrays) {
         text.syntax = std::make_unique<ArraySyntax>(text.fields->slotOf(), settings);
     } else {
-        text.syntax = std::make_unique<ObjectSyntax>(request, text.fields->slotOf(), settings);
+        const bool isArray = JsonCursor(json.source->peek(json.start + 4096).substr(json.start)).peek() == '[';
+        const bool allowsErrors = settings.number("input_format_allow_errors_num") != 0 ||
+                                  settings.real("input_format_allow_errors_ratio") > 0;
+        text.syntax =
+            std::make_unique<ObjectSyntax>(request, text.fields->slotOf(), isArray && !allowsErrors, settings);
     }
     return makeTextReader(std::move(text), settings);
 }

@@ -5,7 +5,7 @@
 /// What statements need to know of the engines whose rows are those of other tables.
 namespace millrace {
 
-/// For Merge, Buffer and Dictionary: a query whose columns a table takes if it declares none. Null for other engines.
+/// For Merge, Buffer, Dictionary and File: a query whose columns a table takes if it declares none. Otherwise null.
 ast::QueryPtr selectFromEngine(const ast::Storage& storage);
 
 /// Makes a definition mean the same from any database: replaces `currentDatabase()` in the arguments of its engine or

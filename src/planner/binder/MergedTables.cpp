@@ -186,6 +186,13 @@ ast::ExpressionPtr withQualifiedLookups(const ast::ExpressionPtr& node, const st
 
 ast::QueryPtr selectFromEngine(const ast::Storage& storage) {
     if (storage.engine == "Buffer") return ast::selectAllFrom({.name = bufferTarget(storage)});
+    if (storage.engine == "File" && storage.engineArguments.size() > 1 && storage.settings.empty()) {
+        // File(format, path[, compression]) is file(path, format[, structure, compression]).
+        ast::Expressions arguments = storage.engineArguments;
+        std::swap(arguments[0], arguments[1]);
+        arguments.insert(arguments.begin() + 2, ast::makeLiteral(ast::Expression::Kind::String, "auto"));
+        return ast::selectAllFrom({.function = ast::makeCall("file", arguments)});
+    }
     if (storage.engine != "Merge" && storage.engine != "Dictionary") return nullptr;
     const std::string function = storage.engine == "Merge" ? "merge" : "dictionary";
     return ast::selectAllFrom({.function = ast::makeCall(function, storage.engineArguments)});

@@ -8,6 +8,7 @@
 
 #include "columns/hash/KeyTable.h"
 #include "columns/text/ValueWriter.h"
+#include "formats/Appending.h"
 #include "formats/ContentType.h"
 #include "formats/FormatPipes.h"
 #include "pipeline/QueryPipelineBuilder.h"
@@ -35,11 +36,6 @@ private:
 std::string numbered(const std::string& name, size_t number) {
     const size_t dot = std::min(name.find('.', name.rfind('/') + 1), name.size());
     return fmt::format("{}.{}{}", name.substr(0, dot), number, name.substr(dot));
-}
-
-bool isLineBased(const FormatDefinition& format) {
-    constexpr std::array kFamilies{"CSV", "TabSeparated", "TSKV", "JSON", "LineAsString"};
-    return std::ranges::any_of(kFamilies, [&](const char* family) { return format.name.starts_with(family); });
 }
 
 /// The objects that one statement writes. They get their names, or their new rows, when all of them are complete.
@@ -87,18 +83,21 @@ private:
         const bool appends = hasRows && store_.traits.canAppend && format.appendable && allowsAppending(compression);
 
         IfFileExists ifExists = replaces || existing ? IfFileExists::Replace : IfFileExists::Refuse;
+        std::string_view joint;
         if (appends) {
+            const auto open = [&] { return store_.open(*existing, ObjectStore::Access::Random); };
+            joint = jointForRows(open(), compression, format);
+            requireSameLayout(open(), compression, format, columns, target_.settings);
             ifExists = IfFileExists::Append;
         } else if (hasRows) {
             name = unusedName(name);
             ifExists = IfFileExists::Refuse;
         }
         const ByteSinkPtr object = store_.create(name, ifExists, {contentTypeOf(format.name), compression});
-        if (appends && compression == Compression::None && isLineBased(format) && !endsLine(*existing))
-            object->write("\n");
         const auto level =
             static_cast<int>(std::min<UInt64>(target_.settings.number("output_format_compression_level"), 99));
         const ByteSinkPtr sink = compressed(std::make_shared<HeldBackSink>(object), compression, level);
+        if (!joint.empty()) sink->write(joint);
         return {.object = object,
                 .writer = format.write(sink, columns, target_.settings, appends),
                 .fillsEmpty = existing && !hasRows};
@@ -114,14 +113,6 @@ private:
         size_t number = 1;
         while (store_.find(numbered(taken, number))) ++number;
         return numbered(taken, number);
-    }
-
-    /// Editors often save a file with no line break at its end.
-    bool endsLine(StoredObject& object) const {
-        const ByteSourcePtr source = store_.open(object, ObjectStore::Access::Random);
-        char last = 0;
-        source->readAt(source->size() - 1, {&last, 1});
-        return last == '\n' || last == '\r';
     }
 
     FileTarget target_;

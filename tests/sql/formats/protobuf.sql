@@ -89,3 +89,11 @@ SELECT * FROM file('w', Protobuf, 'w Nullable(Int32), n Nullable(Int32)');
 -- differs: a NULL is not dropped from its array
 SELECT [1, NULL] AS a FORMAT Protobuf;
 --> error CANNOT_INSERT_NULL_IN_ORDINARY_COLUMN
+
+SET format_schema = '';
+INSERT INTO FUNCTION file('t', Protobuf) SELECT toDateTime64('2024-01-31 10:00:00', 3, 'UTC') AS t;
+SELECT * FROM file('t', Protobuf, 't DateTime64(3, \'UTC\')');
+--> 2024-01-31 10:00:00.000
+-- differs: the generated schema does not drop a fraction
+INSERT INTO FUNCTION file('t', Protobuf) SELECT toDateTime64('2024-01-31 10:00:00.5', 3, 'UTC') AS t;
+--> error CANNOT_CONVERT_TYPE

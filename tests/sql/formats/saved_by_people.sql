@@ -80,3 +80,7 @@ SELECT count() FROM format(JSONEachRow, 'a UInt8, b UInt8', '{"a":1,"b":"x"}\n{"
 -- differs: the code names the cause
 SELECT count() FROM format(CSV, 'a UInt8, b UInt8', '1\n2\n3\n');
 --> error INCORRECT_NUMBER_OF_COLUMNS
+-- differs: a comment above the header may hold separators
+SELECT count FROM format(CSV, '# Nuts, bolts, screws\npart,count\nnut,1\nbolt,2\n');
+--> 1
+--> 2

@@ -249,6 +249,13 @@ Int128 ScalarMapping::wide(const Column& column, size_t row) const {
         if (number) return *number;
     } else if (isCounted_) {
         number = stored(column, row);
+        if (conventions_.refusesFractions && number && type_.scale() > shapeScale_ &&
+            *number % powerOfTen(type_.scale() - shapeScale_) != 0) {
+            fail(ErrorCode::CANNOT_CONVERT_TYPE,
+                 "The value {} of column {} would lose its fraction in the generated schema: round it, or give a "
+                 "format_schema with a string or a double for it",
+                 valueText(column, row, type_), quoteIfNeeded(column_));
+        }
         if (number) number = changeScale(*number, type_.scale(), shapeScale_, type_.isTemporal());
     } else {
         PodVector<char> scratch;

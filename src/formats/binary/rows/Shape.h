@@ -69,6 +69,8 @@ struct Conventions {
     bool enumsByNumber = false;
     /// Inference puts the one member of a Record in its place, and joins their names.
     bool unwrapsRecords = false;
+    /// A fraction that its field cannot hold is refused, and not cut off. For a schema that no user chose.
+    bool refusesFractions = false;
 };
 
 /// Owns the shapes of a row.
