@@ -142,6 +142,12 @@ void Bucket::refuse(std::string_view key, Exchange& response) const {
     refuse(key, response.status(), readXml(response));
 }
 
+void Bucket::checkExists(std::string_view key, Exchange& notFound) const {
+    const pugi::xml_document body = readXml(notFound);
+    if (std::string_view(body.child("Error").child_value("Code")) == "NoSuchBucket")
+        refuse(key, notFound.status(), body);
+}
+
 void Bucket::refuse(std::string_view key, long status, const pugi::xml_document& body) const {
     constexpr long kForbidden = 403;
     const pugi::xml_node error = body.child("Error");

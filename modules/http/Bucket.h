@@ -49,6 +49,8 @@ public:
     pugi::xml_document ask(std::string_view key, const Request& request) const;
     /// Throws the Error that a response describes.
     [[noreturn]] void refuse(std::string_view key, Exchange& response) const;
+    /// Refuses if the 404 for a key says that the bucket itself is missing.
+    void checkExists(std::string_view key, Exchange& notFound) const;
 
 private:
     [[noreturn]] void refuse(std::string_view key, long status, const pugi::xml_document& body) const;

@@ -165,7 +165,10 @@ ByteSourcePtr download(Origin origin, StoredObject& object, ObjectStore::Access 
     if (response->status() == kRangeNotSatisfiable ||
         (response->status() == kPartialContent && !Version(*response).size))
         response = origin.get({});
-    if (response->status() == kNotFound && object.mayBeMissing) return nullptr;
+    if (response->status() == kNotFound && object.mayBeMissing) {
+        if (origin.checkAbsence) origin.checkAbsence(*response);
+        return nullptr;
+    }
     if (!response->succeeded()) origin.refuse(*response);
     const auto source = std::make_shared<Download>(std::move(origin), std::move(response));
     // A connection serves again only once its response has been read.

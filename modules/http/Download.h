@@ -18,6 +18,8 @@ struct Origin {
     std::function<ExchangePtr(const std::string& header)> get;
     /// Throws the Error for a response that is a refusal.
     std::function<void(Exchange&)> refuse;
+    /// May be null. Throws if a 404 means more than that this one object is missing. Only download() calls it.
+    std::function<void(Exchange&)> checkAbsence;
 };
 
 /// ObjectStore::open() over HTTP. A transfer that breaks goes on from the byte that it had reached, if the server can

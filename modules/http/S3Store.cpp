@@ -161,6 +161,7 @@ public:
                 objects.push_back({.name = choice, .mayBeMissing = mayBeMissing});
             }
         }
+        if (hasWildcards(pattern)) dropRepeats(objects);
         if (objects.empty() && settings_.flag("s3_throw_on_zero_files_match"))
             fail(ErrorCode::FILE_DOESNT_EXIST, "No object matches {}", pathOf(pattern));
         return objects;
@@ -173,7 +174,8 @@ public:
         const auto refuse = [bucket = bucket_, key = object.name](Exchange& response) {
             bucket->refuse(key, response);
         };
-        return download({pathOf(object.name), bucket_->limits(), get, refuse}, object, access);
+        const auto checkAbsence = [&](Exchange& response) { bucket_->checkExists(object.name, response); };
+        return download({pathOf(object.name), bucket_->limits(), get, refuse, checkAbsence}, object, access);
     }
 
     std::optional<StoredObject> find(const std::string& name) const override {

@@ -114,6 +114,7 @@ public:
             const auto field = [&](size_t position) { return cells_[position].text(); };
             ForeignColumn& column = columns.emplace_back(columnOf(field(1), field(2), quoteName(field(0))));
             column.name = field(0);
+            column.hasZeroDate = column.type.isTemporal();
             column.type = column.type.nullable(field(3) == "YES");
         }
         return columns;

@@ -1,5 +1,6 @@
 // remote() and remoteSecure(): a table of a ClickHouse or Millrace server.
 
+#include "base/Cancellation.h"
 #include "base/Quoting.h"
 #include "columns/spill/SpillableChunks.h"
 #include "functions/scalar/Conversion.h"
@@ -65,10 +66,26 @@ DataTypes declaredTypes(const ForeignColumns& columns) {
     return types;
 }
 
+/// Gives up if connecting and logging in take longer than `patience`.
+NativeClient logIn(NativeClient::Options options, std::chrono::seconds patience) {
+    using Clock = std::chrono::steady_clock;
+    const auto deadline = std::make_shared<Clock::time_point>(Clock::now() + patience);
+    options.waiting = [deadline, patience, address = options.address](bool /*toWrite*/) {
+        checkCancelled();
+        if (Clock::now() > *deadline)
+            fail(ErrorCode::SOCKET_TIMEOUT, "The server at {}:{}: no answer in {} s", address.host, address.port,
+                 patience.count());
+    };
+    NativeClient client(options);
+    *deadline = Clock::time_point::max();
+    return client;
+}
+
 class RemoteSession final : public ForeignSession {
 public:
-    RemoteSession(const NativeClient::Options& options, std::string table, Settings settings)
-        : server_(options), table_(std::move(table)), settings_(std::move(settings)) {}
+    RemoteSession(const NativeClient::Options& options, std::chrono::seconds patience, std::string table,
+                  Settings settings)
+        : server_(logIn(options, patience)), table_(std::move(table)), settings_(std::move(settings)) {}
 
     /// The columns of `SELECT *`.
     ForeignColumns describe() override {
@@ -95,10 +112,15 @@ public:
     std::string quoteName(std::string_view name) override { return quote(name, '`'); }
 
     std::string quoteValue(std::string_view text, const ForeignColumn& column) override {
-        const DataType& type = column.declared;
-        if (type.is(TypeId::DateTime)) return fmt::format("toDateTime({}, 'UTC')", quote(text));
+        const DataType type = column.spelledType().bare();
+        if (type.is(TypeId::Date) || type.is(TypeId::DateTime)) {
+            // Older servers read the text of any day after 2105 as 1970-01-01.
+            const Value value =
+                convertExactly(Value(std::string(text)), TypeId::String, type, {.settings = settings_}).value();
+            return fmt::format("{}({})", type.is(TypeId::Date) ? "toDate" : "toDateTime", value.as<UInt64>());
+        }
         if (type.is(TypeId::DateTime64)) return fmt::format("toDateTime64({}, {}, 'UTC')", quote(text), type.scale());
-        return type.isAnyDate() ? fmt::format("to{}({})", type.bare(), quote(text)) : quote(text);
+        return type.is(TypeId::Date32) ? fmt::format("toDate32({})", quote(text)) : quote(text);
     }
 
     ChunkGenerator select(const std::string& sql, const ForeignColumns& columns) override {
@@ -173,8 +195,8 @@ TablePtr makeRemoteTable(OutsideCall call) {
                                         .hello = {.user = call.takeNext("user").value_or("default"),
                                                   .password = call.takeNext("password").value_or("")},
                                         .timeout = login.timeout};
-    return makeForeignTable("Remote", call, [=, settings = call.settings](bool /*toWrite*/) {
-        return std::make_unique<RemoteSession>(options, table, settings);
+    return makeForeignTable(std::string(kRemoteEngine), call, [=, settings = call.settings](bool /*toWrite*/) {
+        return std::make_unique<RemoteSession>(options, login.connectTimeout, table, settings);
     });
 }
 

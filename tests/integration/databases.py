@@ -107,6 +107,16 @@ class EngineChecks(DatabaseChecks):
         self.assertNotIn("hush", self.query("SHOW CREATE DICTIONARY names"))
         self.there("INSERT INTO named VALUES (300, 'large')")
         self.assert_fails("SELECT * FROM typed", "300", "row 3, column n")
+        self.assertEqual(self.query("SELECT word FROM typed WHERE N = 1"), "one\n")
+        self.assertEqual(self.query("SELECT word FROM typed WHERE N < 1 LIMIT 1"), "none\n")
+
+    def test_a_copy_of_the_engine_takes_the_grants_of_its_rows(self) -> None:
+        self.there(f"CREATE TABLE private {self.numbers_table}")
+        self.query(f"CREATE TABLE private ENGINE = {self.engine}({self.arguments('private')})")
+        self.query("CREATE USER copier")
+        self.query(f"GRANT SHOW, CREATE, {self.grant} ON *.* TO copier")
+        self.assert_fails("CREATE TABLE copied AS private", "ACCESS_DENIED", "SELECT", user="copier")
+        self.query("CREATE TABLE copied AS private ENGINE = Memory", user="copier")
 
     def test_grant(self) -> None:
         self.there(f"CREATE TABLE guarded {self.numbers_table}")

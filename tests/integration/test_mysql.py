@@ -57,6 +57,12 @@ class Mysql(databases.ServerChecks, databases.EngineChecks):
         for clause in ("WHERE n IN (1, 3)", "WHERE day >= '2024-01-01'", "LIMIT 1"):
             self.assertEqual(self.query(f"SELECT day FROM {self.table('days')} {clause}"), "2024-01-01\n")
 
+    def test_zero_dates_are_filtered_as_they_are_read(self):
+        self.there("CREATE TABLE zeros (d date NOT NULL, t datetime, s timestamp NULL)")
+        self.there("INSERT INTO zeros VALUES (0, 0, 0), ('1950-01-01', '1950-01-01', '2024-01-01')")
+        filters = ["d = '1970-01-01'", "d < '1960-01-01'", "t > '1960-01-01 00:00:00'", "s >= toDateTime(0)"]
+        self.assert_filters_agree("zeros", filters, session_timezone="UTC")
+
     def test_duplicates(self):
         self.there("CREATE TABLE keyed (n int PRIMARY KEY, word varchar(3))")
         self.assert_fails(f"INSERT INTO FUNCTION {self.table('keyed')} VALUES (1, 'a'), (1, 'b')", "Duplicate")

@@ -1,6 +1,8 @@
+import socket
+
 import databases
 from outside import OutsideTest
-from servers import ClickHouse
+from servers import LOOPBACK, ClickHouse
 
 # Debian's ClickHouse has these types.
 KINDS = {
@@ -41,6 +43,7 @@ class FromClickHouse(databases.ServerChecks):
         self.there(f"INSERT INTO kinds VALUES {row}")
         self.assert_round_trip("kinds", list(KINDS), row)
         self.assert_filters_agree("kinds", ["c6 > '2024-02-28'", "c7 = toDateTime(1709218799)", "c0 = 255 AND c1 < 0"])
+        self.assert_filters_agree("kinds", ["c6 < '2149-06-06'", "c6 > '1970-01-02'", "c7 < toDateTime(4294967295)"])
 
     def test_states_are_refused(self):
         self.there("CREATE TABLE states ENGINE = Memory AS SELECT 1 AS n, uniqState(1) AS state")
@@ -65,6 +68,34 @@ class FromMillrace(OutsideTest):
             self.query(f"SELECT sum(number) FROM remote({self.address()}, numbers(5)) WHERE number > 1"), "9\n"
         )
         self.assert_fails("SELECT * FROM remote('127.0.0.{1,2}', system.one)", "NOT_IMPLEMENTED", "shards")
+
+    def test_final(self):
+        self.query("CREATE TABLE versions (k UInt8, v UInt8) ENGINE = ReplacingMergeTree ORDER BY k")
+        self.query("SYSTEM STOP MERGES versions")
+        for version in (1, 2):
+            self.query(f"INSERT INTO versions VALUES (1, {version})")
+        source = f"remote({self.address()}, default.versions)"
+        self.assertEqual(self.query(f"SELECT count() FROM {source}"), "2\n")
+        self.assertEqual(self.query(f"SELECT count() FROM {source} FINAL"), "1\n")
+        self.assertEqual(self.query(f"SELECT v FROM {source} WHERE v > 0", final=1), "2\n")
+        self.assertEqual(self.query(f"SELECT * FROM remote({self.address()}, system.one)", final=1), "0\n")
+
+    def test_refused_statements_are_logged_without_secrets(self):
+        for sql in (
+            f"SELECT * FROM remote({self.address()}, {{table:String}}, 'nobody', 'hush')",
+            f"SELECT * FROM remote({self.address()}, database = 'system', table = 'one', 'nobody', 'hush')",
+            f"CREATE DATABASE whole ENGINE = PostgreSQL({self.address()}, 'd', 'nobody', 'hush')",
+            f"SELECT * FROM mongodb({self.address()}, 'd', 'c', 'nobody', 'hush', 'n UInt8')",
+        ):
+            self.assert_fails(sql, param_table="system.one")
+        logged = self.query("SELECT query FROM system.query_log WHERE position(query, '[HID' || 'DEN]')")
+        self.assertEqual(len(logged.splitlines()), 4)
+        self.assertNotIn("hush", logged)
+
+    def test_a_silent_server_is_given_up(self):
+        with socket.create_server((LOOPBACK, 0)) as silent:
+            source = f"remote('{LOOPBACK}:{silent.getsockname()[1]}', system.one)"
+            self.assert_fails(f"SELECT * FROM {source}", "no answer in 1 s", external_storage_connect_timeout_sec=1)
 
     def test_certificate_is_checked(self):
         query = f"SELECT * FROM remoteSecure({self.address('tcp_port_secure')}, system.one)"

@@ -47,6 +47,7 @@ class S3Test(OutsideTest):
             ("*", 0),
             ("day=?/p*", 700),
             ("day={5..9}/part.parquet", 200),
+            ("day={1,?}/*", 700),
         ]:
             count = f"SELECT count() FROM {self.s3('sales/' + pattern, 'Parquet', "'n UInt64'")}"
             self.assertEqual(self.query(count, s3_list_object_keys_size=2), f"{rows}\n", pattern)
@@ -106,6 +107,7 @@ class S3Test(OutsideTest):
         numbers = self.s3("absent.csv", "CSV", "'n UInt8'")
         self.assert_import_fails(numbers, "NoSuchKey", "bucket/absent.csv")
         self.assert_import_fails(numbers.replace("bucket", "other"), "NoSuchBucket")
+        self.assert_import_fails(numbers.replace("bucket/absent", "other/{1..3}"), "NoSuchBucket")
         self.assert_import_fails(numbers.replace(Minio.SECRET, "hush-wrong"), "SignatureDoesNotMatch")
         self.assert_import_fails(numbers.replace("absent", "*").replace(Minio.KEY, "nobody"), "InvalidAccessKeyId")
 

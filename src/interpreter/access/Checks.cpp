@@ -89,7 +89,8 @@ public:
         } else if (!rights_.holds(kCreate)) {
             rights_.require(kCreateTemporary);
         }
-        if (create.asTable) toDescribe(*create.asTable);
+        if (create.asTable)
+            toCopy(*create.asTable, create.storage.engine.empty() && !create.storage.orderBy && !create.temporary);
         if (create.asFunction) checkTableFunction(create.asFunction->text, rights_);
         if (!create.target) return;
         onRows(kInsert, *create.target);
@@ -161,6 +162,16 @@ private:
     void toDescribe(const ast::TableName& name) const {
         if (context_.temporaryTable(name) == nullptr && !context_.isExternalTable(name, context_.context()))
             toSee(scopeOf(name));
+    }
+
+    /// The copy of an outside table's engine has its hidden secrets, and so reads and writes the same rows.
+    void toCopy(const ast::TableName& name, bool withEngine) const {
+        toDescribe(name);
+        if (!withEngine || context_.temporaryTable(name) != nullptr) return;
+        const auto source = context_.catalog().definition(context_.databaseOf(name), name.table);
+        if (source &&
+            findOutsideSystem(source->asFunction ? source->asFunction->text : source->storage.engine) != nullptr)
+            rights_.require(kSelect | kInsert, scopeOf(name));
     }
 
     const StatementContext& context_;

@@ -1,6 +1,7 @@
 #include "storage/file/ObjectStore.h"
 
 #include <filesystem>
+#include <unordered_set>
 
 #include "base/Cancellation.h"
 #include "base/Error.h"
@@ -55,6 +56,7 @@ public:
         if (status) collect(pattern, splitPattern("*"), found);
         for (const std::string& choice : status ? std::vector<std::string>() : expandBraces(pattern))
             collect(choice.starts_with('/') ? "/" : "", splitPattern(choice), found);
+        if (hasWildcards(pattern)) dropRepeats(found);
         return found;
     }
 
@@ -92,6 +94,11 @@ private:
 };
 
 }  // namespace
+
+void dropRepeats(std::vector<StoredObject>& objects) {
+    std::unordered_set<std::string> seen;
+    std::erase_if(objects, [&](const StoredObject& object) { return !seen.insert(object.name).second; });
+}
 
 bool ObjectStore::isPattern(const std::string& name) const { return hasGlobs(name); }
 

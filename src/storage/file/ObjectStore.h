@@ -17,6 +17,9 @@ struct StoredObject {
     Compression encoding = Compression::None;
 };
 
+/// Keeps the first object of each name. Choices with wildcards may overlap, as `1*` and `10*` do.
+void dropRepeats(std::vector<StoredObject>& objects);
+
 /// Named objects of bytes: all that a table of files needs from the place that keeps them. Thread-safe.
 class ObjectStore {
 public:

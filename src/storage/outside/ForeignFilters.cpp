@@ -66,8 +66,10 @@ private:
         if (role == Role::And || role == Role::Or) return join(arguments, role);
         if (role == Role::IsNull || role == Role::IsNotNull) {
             const ForeignColumn* column = columnOf(*arguments[0]);
-            if (column == nullptr) return {};
-            return {session_.quoteName(column->name) + (role == Role::IsNull ? " IS NULL" : " IS NOT NULL"), true};
+            if (column == nullptr || losesNulls(*column)) return {};
+            // MySQL may take a zero date for NULL.
+            return {session_.quoteName(column->name) + (role == Role::IsNull ? " IS NULL" : " IS NOT NULL"),
+                    !column->hasZeroDate};
         }
         if (role == Role::In && arguments.size() == 1) return membership(*arguments[0], setOf(predicate));
         if (role != Role::Equals && operatorOf(role, false).empty()) return {};
@@ -80,10 +82,23 @@ private:
         if (column->comparisons != Comparisons::All) return {};
         const std::optional<std::string> bound = literal(*column, constant.value(), constant.type);
         if (!bound) return {};
-        return {fmt::format("{} {} {}", session_.quoteName(column->name), operatorOf(role, mirrored), *bound), true};
+        return comparison(*column, operatorOf(role, mirrored), *bound);
     }
 
-    /// The column that an operand is, if it has the same values there.
+    static bool losesNulls(const ForeignColumn& column) {
+        return column.type.isNullable() && !column.declared.isNullable();
+    }
+
+    /// What is read as the type's default compares otherwise there, so all such rows are kept.
+    ForeignFilter comparison(const ForeignColumn& column, std::string_view relation, std::string_view operand) {
+        const std::string name = session_.quoteName(column.name);
+        std::string sql = fmt::format("{} {} {}", name, relation, operand);
+        if (losesNulls(column)) sql += fmt::format(" OR {} IS NULL", name);
+        if (column.hasZeroDate) sql += fmt::format(" OR {} = 0", name);
+        return {sql, column.comparisons == Comparisons::All && !losesNulls(column) && !column.hasZeroDate};
+    }
+
+    /// The column that an operand is, if its constants can be spelled there.
     const ForeignColumn* columnOf(const Expr& operand) const {
         if (operand.role() == Role::LosslessCast) {
             const Expr& inner = *operand.arguments[0];
@@ -95,10 +110,9 @@ private:
         if (!operand.isColumn()) return nullptr;
         const ForeignColumn& column = columns_[positionOf(inputs_, operand.column)];
         const DataType& type = column.declared;
-        // A NULL is read as the default of a type that has none, and a wall clock repeats an hour in most zones.
-        const bool losesNulls = type.isArray() || (column.type.isNullable() && !type.isNullable());
+        // A wall clock repeats an hour in most zones.
         const bool isAmbiguous = type.isAnyDateTime() && !column.isUtc && !isUtc(spelling_.zoneFor(type));
-        return areAlike(type, column.type) && !losesNulls && !isAmbiguous ? &column : nullptr;
+        return areAlike(type, column.type) && !type.isArray() && !isAmbiguous ? &column : nullptr;
     }
 
     static bool isUtc(const TimeZone& zone) { return zone.name() == "UTC" || zone.name() == "Etc/UTC"; }
@@ -118,8 +132,7 @@ private:
             if (!one) return {};
             literals.push_back(std::move(*one));
         }
-        return {fmt::format("{} IN ({})", session_.quoteName(column.name), fmt::join(literals, ", ")),
-                column.comparisons == Comparisons::All};
+        return comparison(column, "IN", fmt::format("({})", fmt::join(literals, ", ")));
     }
 
     std::optional<std::string> literal(const ForeignColumn& column, const Value& value, const DataType& type) {

@@ -25,6 +25,8 @@ struct ForeignColumn {
     std::string typeThere;
     /// Its times are instants, which are spelled in UTC, and not readings of a wall clock.
     bool isUtc = false;
+    /// It may hold the date `0000-00-00`, which equals 0 there and is read as 1970-01-01.
+    bool hasZeroDate = false;
     /// What to select for its value, if that is not just its quoted name.
     std::string selected;
     /// The type that it is read as or written from. A table's definition may give it another than `type`.

@@ -56,18 +56,25 @@ private:
         std::vector<std::string> selected;
         for (const ForeignColumn& column : columns)
             selected.push_back(column.selected.empty() ? session_->quoteName(column.name) : column.selected);
-        std::string sql = fmt::format("SELECT {} FROM {}", fmt::join(selected, ", "), session_->table());
+        std::string clauses;
         const ForeignFilter filter = translateFilters(request_.filters, inputs, columns, *session_, settings_);
-        if (!filter.sql.empty()) sql += " WHERE " + filter.sql;
+        if (!filter.sql.empty()) clauses += " WHERE " + filter.sql;
         if (request_.limit && filter.isExact && std::in_range<Int64>(*request_.limit))
-            sql += fmt::format(" LIMIT {}", *request_.limit);
-        next_ = session_->select(sql, columns);
+            clauses += fmt::format(" LIMIT {}", *request_.limit);
+        next_ = session_->select(query(fmt::to_string(fmt::join(selected, ", ")), clauses), columns);
+    }
+
+    /// The setting `final`, unlike the word, passes over a table whose engine has no FINAL.
+    std::string query(std::string_view selected, std::string_view clauses) const {
+        const bool bySetting = request_.final && settings_.flag("final");
+        return fmt::format("SELECT {} FROM {}{}{}{}", selected, session_->table(),
+                           request_.final && !bySetting ? " FINAL" : "", clauses,
+                           bySetting ? " SETTINGS final = 1" : "");
     }
 
     void beginCounting() {
-        ChunkGenerator result =
-            session_->select("SELECT count(*) FROM " + session_->table(),
-                             {{.name = "count", .type = TypeId::UInt64, .declared = TypeId::UInt64}});
+        ChunkGenerator result = session_->select(
+            query("count(*)", ""), {{.name = "count", .type = TypeId::UInt64, .declared = TypeId::UInt64}});
         UInt64 count = 0;
         while (const std::optional<Chunk> chunk = result()) {
             if (chunk->rows() != 0) count = valueAt(*(*chunk)[0], 0, TypeId::UInt64).as<UInt64>();
@@ -125,6 +132,7 @@ public:
 
     std::string_view engine() const override { return engine_; }
     bool appliesFilters() const override { return true; }
+    bool supportsFinal() const override { return engine_ == kRemoteEngine; }
 
     Pipe read(const ScanRequest& request) override {
         std::vector<ChunkGenerator> scans;

@@ -1,6 +1,7 @@
 #include "storage/outside/Secrets.h"
 
 #include <absl/strings/ascii.h>
+#include <absl/strings/match.h>
 #include <absl/strings/str_split.h>
 
 #include "base/Quoting.h"
@@ -24,18 +25,55 @@ bool namesSecret(std::string_view name) {
            std::ranges::any_of(kWords, [&](const char* word) { return lower.contains(word); });
 }
 
+/// Whether it is one of ClickHouse's functions or engines that take secrets and that Millrace lacks. A statement that
+/// calls one is refused, but still logged.
+bool takesUnknownSecrets(std::string_view name) {
+    constexpr std::array kNames{"s3Cluster",
+                                "S3Queue",
+                                "urlCluster",
+                                "gcs",
+                                "oss",
+                                "cosn",
+                                "azureBlobStorage",
+                                "AzureQueue",
+                                "iceberg",
+                                "icebergS3",
+                                "icebergAzure",
+                                "deltaLake",
+                                "hudi",
+                                "mongodb",
+                                "redis",
+                                "jdbc",
+                                "odbc",
+                                "MaterializedPostgreSQL",
+                                "DataLakeCatalog",
+                                "encrypt",
+                                "decrypt",
+                                "tryDecrypt",
+                                "aes_encrypt_mysql",
+                                "aes_decrypt_mysql"};
+    return std::ranges::any_of(kNames, [&](const char* known) { return absl::EqualsIgnoreCase(name, known); });
+}
+
 /// Copies a text, with some of its tokens replaced. They must come in order.
 class Masker {
 public:
     explicit Masker(std::string_view text) : text_(text) {}
 
     std::string run() && {
+        Token name;
         for (Token token = next(); !token.is(Token::Kind::End);) {
-            const Token name = std::exchange(token, next());
-            const OutsideSystem* system =
-                name.isName() && token.spells("(") ? findOutsideSystem(sql::decode(name)) : nullptr;
-            if (system == nullptr) continue;
-            maskCall(*system, readArguments());
+            const Token before = std::exchange(name, std::exchange(token, next()));
+            // After a dot it is a table's name, with its columns.
+            if (!name.isName() || !token.spells("(") || before.spells(".")) continue;
+            const std::string called = sql::decode(name);
+            if (const OutsideSystem* system = findOutsideSystem(called)) {
+                maskCall(*system, readArguments());
+            } else if (takesUnknownSecrets(called)) {
+                for (const Argument& argument : readArguments()) maskWithin(argument, true);
+            } else {
+                continue;
+            }
             token = next();
         }
         return std::move(masked_.append(text_.substr(copied_)));
@@ -94,9 +132,15 @@ private:
             if (given.size() < 4 || isPublic(*given[3])) return {given[2]};
             return {given[2], given[3]};
         }
-        if (rule == OutsideSystem::Secrets::None || given.size() < 4) return {};
+        if (rule == OutsideSystem::Secrets::None) return {};
+        // After a named argument, the place of one that has no name does not tell what it is.
+        const auto named = std::ranges::find_if(arguments, isNamed);
+        if (named != arguments.end() && !given.empty() && given.back() > &*named)
+            return {given.begin() + std::min<Int64>(named - arguments.begin(), 3), given.end()};
+        if (given.size() < 4) return {};
+        // Four arguments end with the password if the second names the table too, or if they make a database.
         const auto isCompound = [](const Token& token) { return token.text.contains('.') || token.spells("("); };
-        const size_t first = std::ranges::any_of(*given[1], isCompound) ? 3 : 4;
+        const size_t first = given.size() == 4 || std::ranges::any_of(*given[1], isCompound) ? 3 : 4;
         return {given.begin() + static_cast<Int64>(first), given.begin() + std::min<Int64>(5, std::ssize(given))};
     }
 
@@ -115,9 +159,8 @@ private:
 
     /// The values of headers, the parts of URLs, a dictionary's `PASSWORD 'text'`, and all the strings of a subquery
     /// that reads an outside table itself.
-    void maskWithin(const Argument& argument) {
+    void maskWithin(const Argument& argument, bool hidesAll = false) {
         const bool isHeaders = argument[0].spells("HEADERS");
-        bool hidesAll = false;
         for (size_t i = 0; i < argument.size(); ++i) {
             const Token& token = argument[i];
             const Token& before = argument[i == 0 ? 0 : i - 1];

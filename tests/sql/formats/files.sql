@@ -8,6 +8,8 @@ SELECT sum(n) FROM file('{north,south}/**/0?.csv');
 --> 122
 SELECT sum(n) FROM file('north/{02..05}.csv');
 --> 21
+SELECT sum(n) FROM file('north/*{0..2}*.csv');
+--> 22
 SELECT n FROM 'north/*.csv' WHERE endsWith(_path, 'north/02.csv') AND n > 10;
 --> 11
 SELECT count() FROM file('absent/*.csv', CSV, 'n UInt8');

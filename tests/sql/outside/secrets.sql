@@ -14,6 +14,9 @@ SELECT as_select FROM system.tables WHERE name = 'seen' FORMAT TSVRaw;
 --> SELECT * FROM s3('http://127.0.0.1/bucket/a.csv', 'id', '[HIDDEN]', 'CSV', 'n UInt8')
 SELECT countIf(create_table_query LIKE '%hush%') FROM system.tables;
 --> 0
+CREATE TABLE mysql (a UInt8, b UInt8, c UInt8, d UInt8, e UInt8) ENGINE = Memory;
+SELECT create_table_query LIKE '%HIDDEN%' FROM system.tables WHERE database = currentDatabase() AND name = 'mysql';
+--> 0
 
 SELECT * FROM url('file:///etc/hostname', CSV, 's String');
 --> error UNSUPPORTED_URI_SCHEME
