@@ -64,6 +64,9 @@ public:
         Token name;
         for (Token token = next(); !token.is(Token::Kind::End);) {
             const Token before = std::exchange(name, std::exchange(token, next()));
+            // A dictionary's source gives SQL as a string.
+            const bool isSql = (name.spells("QUERY") || name.spells("WHERE")) && token.is(Token::Kind::String);
+            if (isSql && callsOutsideSystem(sql::decode(token))) replace(token, token, kHidden);
             // After a dot it is a table's name, with its columns.
             if (!name.isName() || !token.spells("(") || before.spells(".")) continue;
             const std::string called = sql::decode(name);

@@ -12,6 +12,8 @@ SELECT engine_full FROM system.tables WHERE database = currentDatabase() ORDER B
 CREATE VIEW seen AS SELECT * FROM s3('http://127.0.0.1/bucket/a.csv', 'id', 'hu' || 'sh', 'CSV', 'n UInt8');
 SELECT as_select FROM system.tables WHERE name = 'seen' FORMAT TSVRaw;
 --> SELECT * FROM s3('http://127.0.0.1/bucket/a.csv', 'id', '[HIDDEN]', 'CSV', 'n UInt8')
+CREATE DICTIONARY fetched (n UInt64, s String) PRIMARY KEY n LAYOUT(HASHED()) LIFETIME(0)
+SOURCE(CLICKHOUSE(QUERY 'SELECT * FROM remote(''127.0.0.1:1'', d.t, ''me'', ''hush'')'));
 SELECT countIf(create_table_query LIKE '%hush%') FROM system.tables;
 --> 0
 CREATE TABLE mysql (a UInt8, b UInt8, c UInt8, d UInt8, e UInt8) ENGINE = Memory;
