@@ -4,6 +4,7 @@
 #include "base/Sequence.h"
 #include "columns/ColumnBuilder.h"
 #include "columns/ColumnOperations.h"
+#include "columns/FlatSize.h"
 
 namespace millrace {
 
@@ -19,8 +20,23 @@ ArrayJoinTransform::ArrayJoinTransform(const Header& input, const Header& output
 }
 
 void ArrayJoinTransform::consume(Chunk chunk) {
-    for (const size_t position : repeatedPositions_) repeated_.push_back(chunk[position]);
-    for (const Field& field : arrayFields_) arrays_.push_back(flatten(chunk[positionOf(inputHeader(), field.id)]));
+    // Arrays that are constant, or that an earlier join has repeated, can be vast once they are flat.
+    constexpr size_t kSliceBytes = size_t{1} << 20;
+    size_t bytes = 0;
+    for (const Field& field : arrayFields_) {
+        const Column& array = *chunk[positionOf(inputHeader(), field.id)];
+        if (!array.isFlat()) bytes += flatByteSize(array);
+    }
+    sliceRows_ = divideRoundingUp(chunk.rows(), (bytes / kSliceBytes) + 1);
+    chunk_ = std::move(chunk);
+}
+
+void ArrayJoinTransform::startSlice() {
+    const size_t rows = std::min(sliceRows_, chunk_.rows() - slicedRows_);
+    const Columns columns = slice(chunk_.columns(), slicedRows_, rows);
+    slicedRows_ += rows;
+    for (const size_t position : repeatedPositions_) repeated_.push_back(columns[position]);
+    for (const Field& field : arrayFields_) arrays_.push_back(flatten(columns[positionOf(inputHeader(), field.id)]));
     nextRow_ = nextElement_ = 0;
     requireEqualLengths();
     if (keepsEmpty_) fillEmptyArrays();
@@ -55,10 +71,15 @@ void ArrayJoinTransform::fillEmptyArrays() {
 }
 
 std::optional<Chunk> ArrayJoinTransform::generate() {
-    if (arrays_.empty() || nextElement_ == arrays_.front()->offsets().back()) {
+    while (arrays_.empty() || nextElement_ == arrays_.front()->offsets().back()) {
         repeated_.clear();
         arrays_.clear();
-        return std::nullopt;
+        if (slicedRows_ == chunk_.rows()) {
+            chunk_ = {};
+            slicedRows_ = 0;
+            return std::nullopt;
+        }
+        startSlice();
     }
     const std::span offsets = arrays_.front()->offsets();
     const size_t count = std::min<size_t>(chunkRows_, offsets.back() - nextElement_);

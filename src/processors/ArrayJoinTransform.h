@@ -15,6 +15,7 @@ public:
 private:
     void consume(Chunk chunk) override;
     std::optional<Chunk> generate() override;
+    void startSlice();
     void requireEqualLengths() const;
     void fillEmptyArrays();
 
@@ -23,6 +24,11 @@ private:
     bool keepsEmpty_;
     size_t chunkRows_;
 
+    Chunk chunk_;
+    size_t sliceRows_ = 0;
+    size_t slicedRows_ = 0;
+
+    /// Of the slice that is being unrolled.
     Columns repeated_;
     Columns arrays_;
     size_t nextRow_ = 0;
