@@ -1,7 +1,10 @@
 #include "storage/FileTable.h"
 
+#include <absl/strings/ascii.h>
+
 #include "base/UserFiles.h"
 #include "storage/file/ObjectTable.h"
+#include "storage/outside/Secrets.h"
 
 namespace millrace {
 namespace {
@@ -10,11 +13,19 @@ ObjectLocation streamLocation(const ByteSourcePtr& source) {
     return singleObject({.engine = "File", .isRepeatable = false}, source->name(), [source] { return source; });
 }
 
+bool isUrl(std::string_view path) {
+    const size_t scheme = path.find("://");
+    return scheme != std::string_view::npos && std::ranges::all_of(path.substr(0, scheme), absl::ascii_isalnum);
+}
+
 TablePtr fileFunction(const TableFunctionCall& function) {
     OutsideCall call = OutsideCall::of(function);
     if (!function.arguments.empty() && !function.arguments[0]->type.isText() && !call.named.contains("path"))
         fail(ErrorCode::BAD_ARGUMENTS, "The path of a file is a string, not {}", function.arguments[0]->type);
     const std::string path = call.require("path");
+    if (isUrl(path))
+        fail(ErrorCode::BAD_ARGUMENTS, "{} is a URL, and not the path of a file: use url() or s3()",
+             hideUrlSecrets(path));
     checkUserFile(path);
     ObjectLocation location =
         path == "-" ? streamLocation(standardInputSource()) : ObjectLocation{localFiles(call.settings), path};

@@ -67,6 +67,7 @@ public:
             // A dictionary's source gives SQL as a string.
             const bool isSql = (name.spells("QUERY") || name.spells("WHERE")) && token.is(Token::Kind::String);
             if (isSql && callsOutsideSystem(sql::decode(token))) replace(token, token, kHidden);
+            if (token.is(Token::Kind::String) && mayBePath(before, name, token)) maskUrl(token);
             // After a dot it is a table's name, with its columns.
             if (!name.isName() || !token.spells("(") || before.spells(".")) continue;
             const std::string called = sql::decode(name);
@@ -109,6 +110,19 @@ private:
     void replace(const Token& first, const Token& last, std::string_view value) {
         masked_.append(text_.substr(copied_, first.begin - copied_)).append(quote(value));
         copied_ = last.end;
+    }
+
+    void maskUrl(const Token& string) {
+        const std::string value = sql::decode(string);
+        if (const std::string shown = hideUrlSecrets(value); shown != value) replace(string, string, shown);
+    }
+
+    /// Whether a string stands where a file is named, in which place people write URLs too.
+    static bool mayBePath(const Token& beforeLast, const Token& last, const Token& string) {
+        constexpr std::array kWords{"FROM", "JOIN", "TABLE", "DESC", "DESCRIBE"};
+        // A comma may join tables, but mostly does not, so there it takes a user's name.
+        return std::ranges::any_of(kWords, [&](const char* word) { return last.spells(word); }) ||
+               (beforeLast.spells("FILE") && last.spells("(")) || (last.spells(",") && string.text.contains('@'));
     }
 
     static bool isNamed(const Argument& argument) {
@@ -174,8 +188,7 @@ private:
             if (isUnclosed || isPassword || (hidesAll && token.is(Token::Kind::String))) {
                 replace(token, token, kHidden);
             } else if (token.is(Token::Kind::String)) {
-                const std::string value = sql::decode(token);
-                if (const std::string shown = hideUrlSecrets(value); shown != value) replace(token, token, shown);
+                maskUrl(token);
             }
         }
     }

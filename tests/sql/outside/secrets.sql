@@ -26,3 +26,13 @@ SELECT * FROM s3('ftp://127.0.0.1/bucket/a.csv', NOSIGN);
 --> error UNSUPPORTED_URI_SCHEME
 SELECT * FROM url('http://127.0.0.1/a', CSV, 's String', colour = 'red');
 --> error BAD_ARGUMENTS
+
+-- differs: a URL is not taken for a path
+SELECT * FROM 'http://me:hush@127.0.0.1/a.csv';
+--> error BAD_ARGUMENTS
+-- differs: as above
+SELECT * FROM numbers(1), 'http://me:hush@127.0.0.1/a.csv', file('http://127.0.0.1/a.csv?token=hush');
+--> error BAD_ARGUMENTS
+-- differs: the log hides the password
+SELECT count(), countIf(query || exception LIKE '%hu' || 'sh%') FROM system.query_log WHERE exception LIKE '%is a URL%';
+--> 2	0
