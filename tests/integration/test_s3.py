@@ -74,6 +74,13 @@ class S3Test(OutsideTest):
         both = f"SELECT _file, * FROM {self.s3('once*')} ORDER BY 2"
         self.assertEqual(self.query(both), "once.1.csv\t3\nonce.csv\t4\n")
 
+    def test_a_table_writes_no_object_that_it_would_not_read(self):
+        engine = self.s3("lone.csv").replace("s3(", "S3(", 1)
+        self.query(f"CREATE TABLE lone (n UInt8) ENGINE = {engine}")
+        self.query("INSERT INTO lone VALUES (1)")
+        self.assert_fails("INSERT INTO lone VALUES (2)", "would not read", s3_create_new_file_on_insert=1)
+        self.assertEqual(self.query(f"SELECT _file FROM {self.s3('lone*')}"), "lone.csv\n")
+
     def test_uploads_in_parts(self):
         rows = "SELECT number + throwIf(number = {}) AS n, repeat('x', 100) FROM numbers(200000)"
         insert = f"INSERT INTO FUNCTION {self.s3('parts.tsv')} {rows}"

@@ -105,8 +105,17 @@ private:
 
     std::string unusedName(const std::string& taken) const {
         const ObjectStore::Traits& traits = store_.traits;
+        const ErrorCode code = traits.canAppend ? ErrorCode::CANNOT_APPEND_TO_FILE : ErrorCode::BAD_ARGUMENTS;
+        // A table reads its placeholder as `*`, which also matches a number that follows it.
+        const bool isFound = numbered(target_.location.name, 1).contains(fmt::format("{}.1", kPartitionPlaceholder));
+        if (target_.isReadBack && !isFound) {
+            fail(code,
+                 "{} exists, and rows cannot be added to it. Set {} = 1 to replace it. The table would not read a file "
+                 "beside it, so {} holds only for INSERT INTO FUNCTION",
+                 store_.pathOf(taken), traits.replaceSetting, traits.newNameSetting);
+        }
         if (!isOn(traits.newNameSetting)) {
-            fail(traits.canAppend ? ErrorCode::CANNOT_APPEND_TO_FILE : ErrorCode::BAD_ARGUMENTS,
+            fail(code,
                  "{} exists, and rows cannot be added to it. Set {} = 1 to replace it, or {} = 1 to write beside it",
                  store_.pathOf(taken), traits.replaceSetting, traits.newNameSetting);
         }

@@ -26,6 +26,8 @@ struct FileTarget {
     Settings settings;
     Header columns;
     Partitioning partitioning;
+    /// It is a table of a database, which must find all that is written to it under its own name.
+    bool isReadBack = false;
 };
 
 /// Table::write() for objects in a store. None of them changes before the transaction commits.

@@ -170,7 +170,8 @@ public:
                           .compression = files_.compression,
                           .settings = call_.settings,
                           .columns = columns,
-                          .partitioning = partitioningOf(columns, hasFolders)};
+                          .partitioning = partitioningOf(columns, hasFolders),
+                          .isReadBack = call_.declared.has_value()};
         return std::make_shared<ObjectTable>(call_.declared.value_or(TableSchema::of(columns)), std::move(files_),
                                              isListed, std::move(pattern), std::move(target));
     }

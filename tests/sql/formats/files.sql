@@ -119,3 +119,11 @@ INSERT INTO FUNCTION file('spark/_SUCCESS', CSV) SELECT 1 WHERE 0;
 -- differs: the mark is not taken for data
 SELECT sum(n) FROM 'spark/*';
 --> 1
+
+CREATE TABLE single (n UInt8) ENGINE = File(Parquet, 'single.parquet');
+INSERT INTO single VALUES (1);
+-- differs: the table would not read a second file
+INSERT INTO single SETTINGS engine_file_allow_create_multiple_files = 1 VALUES (2);
+--> error CANNOT_APPEND_TO_FILE
+SELECT _file, n FROM 'single*.parquet';
+--> single.parquet	1
