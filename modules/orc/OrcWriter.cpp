@@ -32,6 +32,11 @@ std::unique_ptr<orc::Type> orcType(const DataType& type, orc::TypeKind text) {
     if (type.isAnyDateTime()) return primitive(orc::TIMESTAMP);
     switch (type.id()) {
         case TypeId::Bool: return primitive(orc::BOOLEAN);
+        // ORC has only signed integers.
+        case TypeId::UInt8: return primitive(orc::SHORT);
+        case TypeId::UInt16: return primitive(orc::INT);
+        case TypeId::UInt32: return primitive(orc::LONG);
+        case TypeId::UInt64: return orc::createDecimalType(std::numeric_limits<UInt64>::digits10 + 1, 0);
         case TypeId::Float32: return primitive(orc::FLOAT);
         case TypeId::Float64: return primitive(orc::DOUBLE);
         case TypeId::Decimal: return orc::createDecimalType(type.precision(), type.scale());
@@ -64,7 +69,7 @@ void copyValues(const Column& column, orc::DataBuffer<To>& out) {
     std::ranges::copy(column.values<From>(), out.data());
 }
 
-/// ORC has only signed integers, and an unsigned one keeps its bits.
+/// As signed numbers, which is how ClickHouse expects an IPv4 too.
 void copyIntegers(const Column& column, orc::DataBuffer<Int64>& out) {
     switch (column.width()) {
         case 1: copyValues<Int8>(column, out); break;
@@ -102,8 +107,15 @@ void fillScalars(const Column& column, const DataType& type, orc::ColumnVectorBa
     } else if (type.isFloat()) {
         auto& out = as<orc::DoubleVectorBatch>(batch).data;
         type.width() == 4 ? copyValues<Float32>(column, out) : copyValues<Float64>(column, out);
-    } else if (type.is(TypeId::Date)) {
+    } else if (type.is(TypeId::UInt8)) {
+        copyValues<UInt8>(column, as<orc::LongVectorBatch>(batch).data);
+    } else if (type.is(TypeId::UInt16) || type.is(TypeId::Date)) {
         copyValues<UInt16>(column, as<orc::LongVectorBatch>(batch).data);
+    } else if (type.is(TypeId::UInt32)) {
+        copyValues<UInt32>(column, as<orc::LongVectorBatch>(batch).data);
+    } else if (type.is(TypeId::UInt64)) {
+        std::ranges::transform(column.values<UInt64>(), as<orc::Decimal128VectorBatch>(batch).values.data(),
+                               [](UInt64 value) { return orc::Int128(0, value); });
     } else {
         copyIntegers(column, as<orc::LongVectorBatch>(batch).data);
     }

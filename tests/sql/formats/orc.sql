@@ -1,11 +1,22 @@
 SET session_timezone = 'UTC', engine_file_truncate_on_insert = 1;
 INSERT INTO FUNCTION file('types.orc') SELECT true AS a, 200::UInt8 AS b, 1.5::Decimal(30, 2) AS c, toDate('2024-01-31') AS d, toDateTime64('1960-01-31 10:00:00.25', 2) AS e, toIPv4('200.1.2.3') AS f, toIPv6('::1') AS g, -5::Int128 AS h, map('k', [NULL, 1]) AS i, (1, 'x') AS j;
+-- differs: an unsigned integer is stored as a wider type
 SELECT * EXCEPT (g, h), * EXCEPT j APPLY toTypeName FROM 'types.orc';
---> true	-56	1.5	2024-01-31	1960-01-31 10:00:00.250000000	-939458045	{'k':[NULL,1]}	(1,'x')	Nullable(Bool)	Nullable(Int8)	Nullable(Decimal(30, 2))	Nullable(Date32)	Nullable(DateTime64(9))	Nullable(Int32)	Nullable(String)	Nullable(String)	Map(String, Array(Nullable(Int8)))
+--> true	200	1.5	2024-01-31	1960-01-31 10:00:00.250000000	-939458045	{'k':[NULL,1]}	(1,'x')	Nullable(Bool)	Nullable(Int16)	Nullable(Decimal(30, 2))	Nullable(Date32)	Nullable(DateTime64(9))	Nullable(Int32)	Nullable(String)	Nullable(String)	Map(String, Array(Nullable(Int16)))
 
 -- A structure restores the types that ORC lacks.
 SELECT * FROM file('types.orc', ORC, 'b UInt8, d Date, f IPv4, g IPv6, h Int128');
 --> 200	2024-01-31	200.1.2.3	::1	-5
+INSERT INTO FUNCTION file('unsigned.orc') SELECT 65535 AS a, 4294967295 AS b, 18446744073709551615 AS c, map(c, [c]) AS m;
+-- differs: no value changes
+SELECT *, toTypeName(c) FROM 'unsigned.orc';
+--> 65535	4294967295	18446744073709551615	{18446744073709551615:[18446744073709551615]}	Nullable(Decimal(20, 0))
+SELECT * FROM file('unsigned.orc', ORC, 'a UInt16, b UInt32, c UInt64, m Map(UInt64, Array(UInt64))');
+--> 65535	4294967295	18446744073709551615	{18446744073709551615:[18446744073709551615]}
+-- ClickHouse writes the signed integers of the same bits.
+INSERT INTO FUNCTION file('bits.orc') SELECT -56 AS a, -1::Int64 AS b;
+SELECT * FROM file('bits.orc', ORC, 'a UInt8, b UInt64');
+--> 200	18446744073709551615
 INSERT INTO FUNCTION file('uuid.orc') SELECT generateUUIDv4();
 --> error ILLEGAL_COLUMN
 
