@@ -1,5 +1,6 @@
 #include "AvroCodec.h"
 #include "AvroSchema.h"
+#include "formats/UnknownColumns.h"
 #include "formats/binary/BinaryInput.h"
 #include "formats/binary/rows/RowInput.h"
 
@@ -195,7 +196,10 @@ std::unique_ptr<FormatReader> makeReader(const ReadRequest& request, const Setti
     const bool isEmpty = request.source->peek(1).empty();
     FileHeader header = isEmpty ? FileHeader{.schema = R"({"type":"record","name":"empty","fields":[]})"}
                                 : readFileHeader(*request.source);
-    RowMapping mapping(parseSchema(header.schema), request.schema, settings);
+    Schema schema = parseSchema(header.schema);
+    if (!isEmpty && refusesUnknown(request, settings))
+        requireKnownColumns(schema.inferColumns(), request.schema, request, settings);
+    RowMapping mapping(std::move(schema), request.schema, settings);
     if (!isEmpty && !settings.flag("input_format_avro_allow_missing_fields")) {
         mapping.requireAllColumns(fmt::format(
             " in {}. To give it defaults, set input_format_avro_allow_missing_fields = 1", request.source->name()));

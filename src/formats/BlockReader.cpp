@@ -4,7 +4,8 @@
 #include "base/Quoting.h"
 #include "columns/ColumnOperations.h"
 #include "formats/ColumnMatching.h"
-#include "functions/scalar/Conversion.h"
+#include "formats/FileConversion.h"
+#include "formats/UnknownColumns.h"
 
 namespace millrace {
 namespace {
@@ -88,6 +89,7 @@ private:
         std::vector<std::string> names;
         for (const Field& field : block.header) names.push_back(field.name);
         const auto positions = matchColumns(request_.schema, names, request_.source->name());
+        requireKnownColumns(block.header, request_.schema, request_, settings_);
         const size_t rows = block.chunk.rows();
         Columns columns;
         std::vector<DecodedPiece::Origin> origins;
@@ -98,7 +100,7 @@ private:
             if (!position || rows == 0) {
                 columns.push_back(defaultColumn(type, rows));
             } else if (const DataType& stored = block.header[*position].type; stored.plain() != type.plain()) {
-                columns.push_back(convert(checkedConverter(stored, type, settings_), block.chunk[*position], start,
+                columns.push_back(convert(fileConverter(stored, type, settings_), block.chunk[*position], start,
                                           request_.schema[wanted]));
             } else {
                 columns.push_back(block.chunk[*position]);

@@ -1,5 +1,6 @@
 // A row is the binary form of each of its values, one after another.
 
+#include "formats/UnknownColumns.h"
 #include "formats/binary/BinaryInput.h"
 #include "formats/binary/rows/RowInput.h"
 #include "formats/binary/rows/RowOutput.h"
@@ -189,6 +190,7 @@ FormatDefinition input(std::string name, HeaderLines lines, bool withDefaults) {
     }
     format.read = [=](const ReadRequest& request, const Settings& settings) {
         const Header stored = readPrefix(*request.source, lines, request.schema);
+        requireKnownColumns(stored, request.schema, request, settings);
         RowMapping mapping(schemaOf(stored, withDefaults), request.schema, settings);
         mapping.requireAnyColumn(ErrorCode::THERE_IS_NO_COLUMN);
         auto decoder = std::make_unique<Decoder>(mapping.row().as<BinaryShape>());

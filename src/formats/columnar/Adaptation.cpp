@@ -4,6 +4,7 @@
 
 #include "base/Error.h"
 #include "columns/ColumnOperations.h"
+#include "formats/FileConversion.h"
 
 namespace millrace {
 namespace {
@@ -123,7 +124,7 @@ DataType withoutNullableTuples(const DataType& stored) {
 Adaptation adapt(const DataType& stored, const DataType& wanted, bool hasUnsignedIntegers, const Settings& settings) {
     Adaptation nearer = Reinterpreter(hasUnsignedIntegers)(stored.plain(), wanted);
     if (nearer.type == wanted.plain()) return nearer;
-    return nearer.then({.type = wanted, .convert = checkedConverter(nearer.type, wanted, settings)});
+    return nearer.then({.type = wanted, .convert = fileConverter(nearer.type, wanted, settings)});
 }
 
 std::optional<Adaptation> elementAt(const DataType& stored, std::string_view path) {

@@ -3,6 +3,7 @@
 #include "base/Error.h"
 #include "columns/ColumnOperations.h"
 #include "formats/ColumnMatching.h"
+#include "formats/UnknownColumns.h"
 #include "formats/columnar/Adaptation.h"
 
 namespace millrace {
@@ -158,11 +159,29 @@ std::vector<Origin> findOrigins(const Header& schema, const Scan& scan) {
     return origins;
 }
 
+/// The columns that inference gives.
+Header listedColumns(const ColumnarFormat& format, const std::vector<StoredColumn>& stored, const Settings& settings) {
+    const bool skipsUnsupported = settings.flag(
+        fmt::format("input_format_{}_skip_columns_with_unsupported_types_in_schema_inference", format.name));
+    Header header;
+    for (const StoredColumn& column : stored) {
+        if (column.unsupported.empty()) {
+            header.push_back({.name = column.name, .type = withoutNullableTuples(column.type)});
+        } else if (!skipsUnsupported) {
+            // Only a query that reads it fails.
+            header.push_back({.name = column.name, .type = DataType(TypeId::String).nullable()});
+        }
+    }
+    return header;
+}
+
 std::unique_ptr<FormatReader> makeReader(const ColumnarFormat& format, const ReadRequest& request,
                                          const Settings& settings) {
     auto scan = std::make_shared<Scan>(request.source->name(), format.open(request.source, settings, true));
     scan->stored = distinctlyNamed(scan->file->columns());
     const std::vector<Origin> origins = findOrigins(request.schema, *scan);
+    if (refusesUnknown(request, settings))
+        requireKnownColumns(listedColumns(format, scan->stored, settings), request.schema, request, settings);
     const bool allowsMissing = settings.flag(fmt::format("input_format_{}_allow_missing_columns", format.name));
     std::set<size_t> selected;
     for (const size_t column : request.wanted) {
@@ -184,18 +203,7 @@ std::unique_ptr<FormatReader> makeReader(const ColumnarFormat& format, const Rea
 }
 
 Header inferSchema(const ColumnarFormat& format, const ByteSourcePtr& source, const Settings& settings) {
-    const bool skipsUnsupported = settings.flag(
-        fmt::format("input_format_{}_skip_columns_with_unsupported_types_in_schema_inference", format.name));
-    Header header;
-    for (const StoredColumn& column : distinctlyNamed(format.open(source, settings, false)->columns())) {
-        if (column.unsupported.empty()) {
-            header.push_back({.name = column.name, .type = withoutNullableTuples(column.type)});
-        } else if (!skipsUnsupported) {
-            // Only a query that reads it fails.
-            header.push_back({.name = column.name, .type = DataType(TypeId::String).nullable()});
-        }
-    }
-    return header;
+    return listedColumns(format, distinctlyNamed(format.open(source, settings, false)->columns()), settings);
 }
 
 }  // namespace

@@ -2,18 +2,10 @@
 
 #include "columns/ColumnOperations.h"
 #include "formats/ColumnMatching.h"
+#include "formats/UnknownColumns.h"
 #include "formats/text/FieldReader.h"
-#include "types/TypeNames.h"
 
 namespace millrace {
-namespace {
-
-std::vector<std::string> hintedColumns(const Settings& settings) {
-    const std::string hints = settings.text("schema_inference_hints");
-    return hints.empty() ? std::vector<std::string>() : parseType("Tuple(" + hints + ")").elementNames();
-}
-
-}  // namespace
 
 FieldMap::FieldMap(const ReadRequest& request, const InputFields& input, const Settings& settings)
     : splitTuples_(input.splitTuples), slotOf_(input.rules.size(), kUnwanted) {
@@ -21,8 +13,12 @@ FieldMap::FieldMap(const ReadRequest& request, const InputFields& input, const S
     const Header expected = headerOf(fields);
     std::vector<std::optional<size_t>> positions;
     if (!input.names.empty()) positions = matchColumns(expected, input.names, request.source->name());
+    Header named;
+    for (const std::string& name : input.names) named.push_back({.name = name});
+    requireKnownColumns(named, expected, request, settings);
+    const bool isStrict = refusesUnknown(request, settings);
     const bool guessed = request.inferred && !input.declaresTypes;
-    const std::vector<std::string> hinted = guessed ? hintedColumns(settings) : std::vector<std::string>();
+    const std::vector<std::string> hinted = request.inferred ? hintedColumns(settings) : std::vector<std::string>();
     for (const size_t column : request.wanted) {
         Target& target = targets_.emplace_back(request.schema[column].type);
         for (const DelimitedField& field : std::ranges::equal_range(fields, column, {}, &DelimitedField::column)) {
@@ -32,8 +28,9 @@ FieldMap::FieldMap(const ReadRequest& request, const InputFields& input, const S
             if (position >= slotOf_.size()) continue;
             slotOf_[position] = readers_.size();
             FieldRules rules = input.rules[position];
-            rules.options.exact = guessed && !std::ranges::contains(hinted, request.schema[column].name);
-            readers_.emplace_back(expected[index], std::move(rules));
+            const bool isHinted = std::ranges::contains(hinted, request.schema[column].name);
+            rules.options.exact = guessed && !isHinted;
+            readers_.emplace_back(expected[index], std::move(rules), isStrict && !isHinted);
         }
     }
 }

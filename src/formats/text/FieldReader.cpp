@@ -25,7 +25,7 @@ std::optional<char> quoteOf(TextStyle style) {
 
 }  // namespace
 
-FieldReader::FieldReader(Field field, FieldRules rules)
+FieldReader::FieldReader(Field field, FieldRules rules, bool refusesUnknown)
     : field_(std::move(field)),
       rules_(std::move(rules)),
       text_(field_.type.bare(),
@@ -33,7 +33,7 @@ FieldReader::FieldReader(Field field, FieldRules rules)
             rules_.options) {
     const DataType& type = field_.type;
     if (rules_.style == TextStyle::Xml) fail(ErrorCode::BAD_ARGUMENTS, "The escaping rule XML is only for writing");
-    if (rules_.style == TextStyle::Json) json_.emplace(type, rules_.options);
+    if (rules_.style == TextStyle::Json) json_.emplace(type, rules_.options, refusesUnknown);
     if (!type.isNumber() || type.is(TypeId::Bool)) rules_.numbers = NumberSpelling::Standard;
     hasPlainValues_ =
         type.width() != 0 && !type.isText() && !type.isEnum() && rules_.numbers == NumberSpelling::Standard;

@@ -9,7 +9,8 @@ namespace millrace {
 /// Converts one field of each row, in any text format. Thread-safe.
 class FieldReader {
 public:
-    FieldReader(Field field, FieldRules rules);
+    /// `refusesUnknown` is as for JsonValueReader.
+    FieldReader(Field field, FieldRules rules, bool refusesUnknown);
 
     /// The fields lie in the segment. One that a row lacks is a null view.
     ColumnPtr convert(const Segment& segment, std::span<const std::string_view> fields) const;

@@ -1,5 +1,7 @@
 #include "formats/text/GrammarReader.h"
 
+#include "base/Quoting.h"
+#include "formats/UnknownColumns.h"
 #include "formats/text/Sampling.h"
 #include "formats/text/TextReader.h"
 #include "formats/text/Utf8Source.h"
@@ -9,8 +11,11 @@ namespace {
 
 class GrammarSyntax final : public RowSyntax {
 public:
-    GrammarSyntax(Grammar grammar, Header schema, std::vector<size_t> slotOf)
-        : grammar_(std::move(grammar)), schema_(std::move(schema)), slotOf_(std::move(slotOf)) {}
+    GrammarSyntax(Grammar grammar, Header schema, std::vector<size_t> slotOf, bool refusesUnknown)
+        : grammar_(std::move(grammar)),
+          schema_(std::move(schema)),
+          slotOf_(std::move(slotOf)),
+          refusesUnknown_(refusesUnknown) {}
 
     size_t wholeRows(std::string_view text) const override { return grammar_.wholeRows(text); }
     size_t lastRows(std::string_view text) const override { return grammar_.lastRows(text); }
@@ -49,12 +54,16 @@ private:
 
     size_t positionOf(std::string_view name, size_t likely) const {
         if (likely < schema_.size() && schema_[likely].name == name) return likely;
-        return findColumnNamed(schema_, fieldString(name, TextStyle::Escaped)).value_or(schema_.size());
+        const std::string text = fieldString(name, TextStyle::Escaped);
+        const std::optional<size_t> position = findColumnNamed(schema_, text);
+        if (!position && refusesUnknown_) failUnknown("The field " + quote(text));
+        return position.value_or(schema_.size());
     }
 
     Grammar grammar_;
     Header schema_;
     std::vector<size_t> slotOf_;
+    bool refusesUnknown_;
 };
 
 /// An input up to its first row.
@@ -103,7 +112,8 @@ public:
                        .start = start_,
                        .fields = std::make_unique<FieldMap>(request, input, settings),
                        .guessesRowStarts = grammar_.guessesRowStarts};
-        text.syntax = std::make_unique<GrammarSyntax>(grammar_, request.schema, text.fields->slotOf());
+        text.syntax = std::make_unique<GrammarSyntax>(grammar_, request.schema, text.fields->slotOf(),
+                                                      refusesUnknown(request, settings));
         return makeTextReader(std::move(text), settings);
     }
 

@@ -3,6 +3,7 @@
 #include <absl/strings/ascii.h>
 
 #include "base/Quoting.h"
+#include "formats/UnknownColumns.h"
 #include "formats/text/RowWriter.h"
 #include "formats/text/Sampling.h"
 #include "formats/text/TextReader.h"
@@ -83,6 +84,7 @@ public:
                  const Settings& settings)
         : mustCloseArray_(mustCloseArray),
           skipsUnknown_(settings.flag("input_format_skip_unknown_fields")),
+          isInferred_(request.inferred),
           importsNested_(settings.flag("input_format_import_nested_json")) {
         for (const Field& field : request.schema) {
             members_.push_back({.name = field.name,
@@ -156,6 +158,7 @@ private:
         }
         if (importsNested_ && cursor.peek() == '{' && importNested(std::string(name) + ".", cursor, fields))
             return nullptr;
+        if (!skipsUnknown_ && isInferred_) failUnknown("The member " + quote(name));
         if (!skipsUnknown_) fail(ErrorCode::INCORRECT_DATA, "There is no column for the member {}", quote(name));
         cursor.value();
         return nullptr;
@@ -175,6 +178,7 @@ private:
 
     bool mustCloseArray_;
     bool skipsUnknown_;
+    bool isInferred_;
     bool importsNested_;
     /// In the order of the columns.
     std::vector<Member> members_;

@@ -2,6 +2,8 @@
 
 #include "base/Error.h"
 #include "base/JsonText.h"
+#include "base/Quoting.h"
+#include "formats/UnknownColumns.h"
 #include "formats/text/FieldRules.h"
 
 namespace millrace {
@@ -17,13 +19,16 @@ std::string_view enumName(const DataType& type, std::string_view json) {
 
 }  // namespace
 
-JsonValueReader::JsonValueReader(const DataType& type, const TextOptions& options)
-    : type_(type.bare()), text_(type_, TextStyle::Raw, options), exact_(options.exact) {
+JsonValueReader::JsonValueReader(const DataType& type, const TextOptions& options, bool refusesUnknown)
+    : type_(type.bare()),
+      text_(type_, TextStyle::Raw, options),
+      exact_(options.exact),
+      refusesUnknown_(refusesUnknown) {
     if (!exact_ && (type_.isAnyDate() || type_.is(TypeId::DateTime))) {
         count_.emplace(DataType::integer(type_.is(TypeId::Date32), type_.width()), TextStyle::Raw);
     }
     if (type_.is(TypeId::AggregateFunction)) return;
-    for (const DataType& child : type_.children()) children_.emplace_back(child, options);
+    for (const DataType& child : type_.children()) children_.emplace_back(child, options, refusesUnknown);
 }
 
 bool JsonValueReader::isNull(std::string_view json) const {
@@ -83,9 +88,14 @@ void JsonValueReader::readTuple(std::string_view json, ColumnBuilder& out, PodVe
     if (json.front() == '{' && !names.empty()) {
         elements.resize(names.size());
         cursor.forEach('{', [&] {
-            const size_t index = std::ranges::find(names, cursor.key(scratch)) - names.begin();
+            const std::string_view name = cursor.key(scratch);
+            const size_t index = std::ranges::find(names, name) - names.begin();
             const std::string_view value = cursor.value();
-            if (index < elements.size()) elements[index] = value;
+            if (index < elements.size()) {
+                elements[index] = value;
+            } else if (refusesUnknown_) {
+                failUnknown("The member " + quote(name));
+            }
         });
     } else {
         cursor.forEach('[', [&] { elements.push_back(cursor.value()); });

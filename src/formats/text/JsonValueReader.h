@@ -7,7 +7,8 @@ namespace millrace {
 /// Reads padded JSON values into one type. `null` gives the default, and a String takes any value's text.
 class JsonValueReader {
 public:
-    JsonValueReader(const DataType& type, const TextOptions& options);
+    /// With `refusesUnknown`, a member that its Tuple has no element for is an error.
+    JsonValueReader(const DataType& type, const TextOptions& options, bool refusesUnknown);
 
     void read(std::string_view json, ColumnBuilder& out, PodVector<char>& scratch) const;
     /// `null`, or an empty string where the type has no such value.
@@ -24,6 +25,7 @@ private:
     std::optional<ValueReader> count_;
     std::vector<JsonValueReader> children_;
     bool exact_;
+    bool refusesUnknown_;
 };
 
 }  // namespace millrace

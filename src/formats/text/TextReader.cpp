@@ -6,6 +6,7 @@
 #include "base/Blocking.h"
 #include "base/Quoting.h"
 #include "base/Vectorize.h"
+#include "formats/UnknownColumns.h"
 
 namespace millrace {
 namespace {
@@ -94,7 +95,7 @@ private:
                 input_->allowance.addGoodRows(rows);
                 return rows;
             } catch (const Error& error) {
-                if (error.code() == ErrorCode::MEMORY_LIMIT_EXCEEDED) throw;
+                if (error.code() == ErrorCode::MEMORY_LIMIT_EXCEEDED || error.code() == kUnknownToInference) throw;
                 if (stride_ > 1) {
                     stride_ /= 2;
                     rest_ = start;

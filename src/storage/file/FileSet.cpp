@@ -83,6 +83,13 @@ void FileSet::putBack(size_t index, ByteSourcePtr source) {
 }
 
 std::unique_ptr<FormatReader> FileSet::read(ByteSourcePtr source, std::vector<size_t> wanted) const {
+    // A query for all that was inferred means all that there is.
+    bool wantsAll = inferred;
+    for (size_t column = 0; wantsAll && column < schema.size(); ++column)
+        wantsAll = std::ranges::contains(wanted, column) || findColumnNamed(pathColumns, schema[column].name);
+    Settings reading = settings;
+    if (wantsAll && !settings.isChanged("input_format_skip_unknown_fields"))
+        reading.set("input_format_skip_unknown_fields", "0");
     if (settings.isChanged("input_format_allow_errors_num") || settings.isChanged("input_format_allow_errors_ratio")) {
         // Which rows are bad must not depend on the columns that a query reads.
         for (size_t column = 0; column < schema.size(); ++column) {
@@ -91,7 +98,7 @@ std::unique_ptr<FormatReader> FileSet::read(ByteSourcePtr source, std::vector<si
     }
     return inputFormat(format->name)
         .read({.source = std::move(source), .schema = schema, .wanted = std::move(wanted), .inferred = inferred},
-              settings);
+              reading);
 }
 
 void FileSet::detectFormat(std::string_view name) {

@@ -146,6 +146,7 @@ void ScalarMapping::putWide(Int128 number, ColumnBuilder& out) const {
         // ClickHouse writes a time before 1970 to MessagePack as the unsigned number of the same bits.
         if (type_.is(TypeId::DateTime64) && conventions_.integersAreTicks && shape_.type.isInteger())
             number = static_cast<Int64>(number);
+        if (shape_.type.isDecimal() && type_.isInteger() && number % powerOfTen(shapeScale_) != 0) refuseInput(text());
         if (!store(changeScale(number, shapeScale_, type_.scale(), type_.isTemporal()), out)) refuseInput(text());
     } else if (convert_) {
         if (!Range::ofValues(shape_.type).has(number)) refuseInput(fmt::to_string(number));
