@@ -41,7 +41,6 @@ dependencies:
   - openssl=3.6.5
   - mimalloc=3.4.1
   - libarrow=25.0.0=*cpu
-  - libparquet=25.0.0
   - orc=2.3.1
   - libprotobuf=7.35.1
   - capnproto=1.5.0

@@ -15,7 +15,8 @@ add_compile_options(
   -fPIC -fno-semantic-interposition -fvisibility-inlines-hidden -ftls-model=initial-exec
   "SHELL:-Xclang -fno-pch-timestamp")
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
-  add_compile_options(-march=x86-64-v2)
+  # Tuned for that baseline, the AVX2 kernels would split each unaligned load in two.
+  add_compile_options(-march=x86-64-v2 -mtune=haswell)
 endif()
 add_link_options(LINKER:--as-needed)
 include_directories(src cmake)
@@ -40,6 +41,8 @@ foreach(heat hot cold)
   target_link_libraries(precompiled_${heat} PRIVATE libraries)
   target_precompile_headers(precompiled_${heat} PRIVATE <Precompiled.h>)
 endforeach()
+target_precompile_headers(precompiled_hot PRIVATE <PrecompiledHot.h>)
+target_precompile_headers(precompiled_cold PRIVATE <PrecompiledCold.h>)
 
 # Gives a target the project's libraries and precompiled header. `heat` is hot or cold.
 function(millrace_configure target heat)

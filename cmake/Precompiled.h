@@ -43,6 +43,9 @@
 #include "columns/ColumnOperations.h"
 #include "expression/Evaluator.h"
 #include "expression/FunctionRegistry.h"
+#include "pipeline/Pipe.h"
+#include "pipeline/Transform.h"
+#include "storage/Table.h"
 #include "types/Dispatch.h"
 
 // Nothing here calls std::format, but <chrono> mentions its sinks, which would cost every file a tenth of its time.
