@@ -63,7 +63,8 @@ size_t reconcileResidentMemory(size_t chargedBytes) {
     // The new bytes are charged, and not yet resident.
     const auto expected = [&] { return residentBytes() + static_cast<Int64>(chargedBytes); };
     Int64 excess = 0;
-    if (std::cmp_greater(expected(), limit)) {
+    // The margin is for the program's code, and for what threads allocate between two looks.
+    if (std::cmp_greater(expected(), limit - (limit / 16))) {
         trimAllocator.load()();
         const Int64 accounted = static_cast<Int64>(account.used()) - surcharge;
         excess = std::max<Int64>(0, expected() - accounted - static_cast<Int64>(limit / 8));
