@@ -20,6 +20,12 @@ constexpr auto kTimeSlice = 2ms;
 constexpr auto kLongestCarry = 250ms;
 /// How often a waiting caller looks at the Cancellation, which cannot wake it.
 constexpr auto kPollInterval = 20ms;
+/// While other queries keep arriving, how often a worker offers its core to their threads and their clients'. The
+/// kernel would leave it several milliseconds, which is many times what a lookup takes.
+constexpr auto kCourtesyInterval = 300us;
+constexpr auto kRecentArrival = 100ms;
+
+std::atomic<std::chrono::steady_clock::time_point> latestStart;
 
 std::string_view statusName(Processor::Status status) {
     constexpr std::array kNames{"NeedData", "PortFull", "Ready", "Async", "ExpandPipeline", "Finished"};
@@ -47,6 +53,7 @@ void Scheduler::enrol(Processor& processor) {
 void Scheduler::start(std::vector<Processor*> processors, Processors& added) {
     Claims claims{.now = Clock::now()};
     startTime_ = claims.now;
+    latestStart.store(startTime_, std::memory_order_relaxed);
     added_ = &added;
     processors_ = std::move(processors);
     for (Processor* processor : processors_) enrol(*processor);
@@ -166,7 +173,13 @@ void Scheduler::runTask(std::unique_lock<std::mutex>& lock, const std::function<
 Processor* Scheduler::carry(Processor* task, const std::function<bool(Clock::time_point)>& shouldLeave) {
     Claims claims{.now = Clock::now()};
     const auto turnEnd = claims.now + kLongestCarry;
+    auto lastCourtesy = claims.now;
     while (true) {
+        if (claims.now > lastCourtesy + kCourtesyInterval) {
+            const auto latest = latestStart.load(std::memory_order_relaxed);
+            if (latest != startTime_ && claims.now < latest + kRecentArrival) std::this_thread::yield();
+            lastCourtesy = claims.now = Clock::now();
+        }
         if (mustGiveWay()) {
             std::this_thread::sleep_for(kTimeSlice);
             return task;
