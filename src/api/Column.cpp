@@ -29,8 +29,8 @@ void requireRow(const Column& column, size_t row) {
                 fmt::format("There is no row {} in a column of {}", row, column.size()));
 }
 
-const engine::Column& withoutNulls(const engine::Column& column) {
-    return column.isNullable() ? *column.inner() : column;
+const engine::Column& withoutNulls(const Column::State& column) {
+    return column.values->isNullable() ? *column.values->inner() : *column.values;
 }
 
 }  // namespace
@@ -73,7 +73,7 @@ const void* Column::valuesAs(const std::string& type) const {
     return forProgram([&] {
         if (state_->type.physical() != parseType(type).physical())
             fail(ErrorCode::TYPE_MISMATCH, "A column of {} is not stored as {}", state_->type, type);
-        return withoutNulls(*state_->values).chars();
+        return withoutNulls(*state_).chars();
     });
 }
 
@@ -82,7 +82,7 @@ std::string_view Column::bytes(size_t row) const {
     return forProgram([&] {
         if (!state_->type.is(TypeId::String) && !state_->type.is(TypeId::FixedString))
             fail(ErrorCode::TYPE_MISMATCH, "A column of {} does not hold strings", state_->type);
-        return withoutNulls(*state_->values).bytesAt(row);
+        return withoutNulls(*state_).bytesAt(row);
     });
 }
 

@@ -208,8 +208,8 @@ void Connection::cancel() {
 
 void Connection::addTable(const std::string& name, const Schema& schema, std::function<Source()> open) {
     forProgram([&] {
-        const TablePtr table = std::make_shared<ProgramTable>(toHeader(schema), std::move(open));
-        state_->session.externalTables[name] = [table](const FunctionContext&) { return table; };
+        TablePtr table = std::make_shared<ProgramTable>(toHeader(schema), std::move(open));
+        state_->session.externalTables[name] = [table = std::move(table)](const FunctionContext&) { return table; };
     });
 }
 

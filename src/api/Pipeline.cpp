@@ -78,7 +78,8 @@ Pipeline::Pipeline(const Schema& schema, std::vector<Source> sources) : state_(s
 }
 
 Pipeline::Pipeline(Result rows) : state_(std::make_shared<State>()) {
-    state_->unrun.emplace(makeSource("ResultSource", rows.state().header, [rows] { return rows.state().pull(); }));
+    const Header header = rows.state().header;
+    state_->unrun.emplace(makeSource("ResultSource", header, [rows = std::move(rows)] { return rows.state().pull(); }));
 }
 
 Pipeline& Pipeline::resize(size_t streams) {

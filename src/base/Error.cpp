@@ -6,13 +6,17 @@
 namespace millrace {
 
 std::string_view errorName(ErrorCode code) {
-    switch (code) {
-#define ERROR_CODE(name, number) \
-    case ErrorCode::name: return #name;
+    struct Entry {
+        ErrorCode code;
+        char name[80];  // Not a pointer, which the loader would have to relocate at each start.
+    };
+    static constexpr Entry kEntries[] = {
+#define ERROR_CODE(name, number) {ErrorCode::name, #name},
 #include "base/ErrorCodes.inc"
 #undef ERROR_CODE
-    }
-    return "UNKNOWN_EXCEPTION";
+    };
+    const auto* found = std::ranges::find(kEntries, code, &Entry::code);
+    return found == std::end(kEntries) ? "UNKNOWN_EXCEPTION" : found->name;
 }
 
 Error Error::current() {
