@@ -10,17 +10,30 @@
 namespace millrace {
 namespace {
 
-class DecodedPiece final : public InputPiece {
-public:
-    /// A wanted column before its conversion. It is null if the input lacks it.
-    struct Origin {
-        ColumnPtr stored;
-        DataType wanted;
-    };
+struct Reading {
+    ReadRequest request;
+    Settings settings;
 
-    DecodedPiece(Chunk chunk, std::vector<Origin> origins) : chunk_(std::move(chunk)), origins_(std::move(origins)) {}
+    /// Names the place in any error of `work`.
+    auto after(size_t rows, const auto& work) const {
+        try {
+            return work();
+        } catch (Error& error) {
+            error.addContext(fmt::format("after row {} of {}", rows, request.source->name()));
+            throw;
+        }
+    }
+};
+
+/// Decodes its block when it is first read, since pieces may be handed out under a lock.
+class BlockPiece final : public InputPiece {
+public:
+    BlockPiece(std::shared_ptr<const Reading> reading, PendingBlock pending, size_t rowsBefore)
+        : reading_(std::move(reading)), pending_(std::move(pending)), rowsBefore_(rowsBefore) {}
 
     size_t nextBatch(size_t limit) override {
+        if (std::optional<PendingBlock> block = std::exchange(pending_, std::nullopt))
+            conform(reading_->after(rowsBefore_, [&] { return block->decode(); }));
         start_ += rows_;
         return rows_ = std::min(limit, chunk_.rows() - start_);
     }
@@ -31,44 +44,12 @@ public:
     }
 
 private:
-    Chunk chunk_;
-    std::vector<Origin> origins_;
-    size_t start_ = 0;
-    size_t rows_ = 0;
-};
+    /// A wanted column before its conversion. It is null if the input lacks it.
+    struct Origin {
+        ColumnPtr stored;
+        DataType wanted;
+    };
 
-class BlockReader final : public FormatReader {
-public:
-    BlockReader(ReadRequest request, Settings settings, NextBlock next)
-        : request_(std::move(request)), settings_(std::move(settings)), next_(std::move(next)) {}
-
-    size_t parallelism() const override {
-        constexpr size_t kBytesPerStream = 4 << 20;
-        return divideRoundingUp(request_.source->expectedSize().value_or(3 * kBytesPerStream) + 1, kBytesPerStream);
-    }
-
-    std::unique_ptr<InputPiece> nextPiece() override {
-        std::unique_lock lock(mutex_);
-        if (ended_) return nullptr;
-        // After a failure the source stands anywhere, and other threads must not report what they find there.
-        ended_ = true;
-        const size_t start = rows_;
-        Block block;
-        try {
-            std::optional<PendingBlock> pending = next_();
-            if (!pending) return nullptr;
-            ended_ = false;
-            rows_ += pending->rows;
-            lock.unlock();
-            block = pending->decode();
-        } catch (Error& error) {
-            error.addContext(fmt::format("after row {} of {}", start, request_.source->name()));
-            throw;
-        }
-        return conform(block, start);
-    }
-
-private:
     /// A failure is narrowed down to its first row.
     ColumnPtr convert(const ColumnConverter& converter, const ColumnPtr& column, size_t start,
                       const Field& field) const {
@@ -80,37 +61,68 @@ private:
                 convert(converter, slice(column, half, column->size() - half), start + half, field);
             }
             error.addContext(fmt::format("in column {}: at row {} of {}", quoteIfNeeded(field.name), start + 1,
-                                         request_.source->name()));
+                                         reading_->request.source->name()));
             throw;
         }
     }
 
-    std::unique_ptr<InputPiece> conform(const Block& block, size_t start) const {
+    void conform(const Block& block) {
         std::vector<std::string> names;
         for (const Field& field : block.header) names.push_back(field.name);
-        const auto positions = matchColumns(request_.schema, names, request_.source->name());
-        requireKnownColumns(block.header, request_.schema, request_, settings_);
+        const auto positions = matchColumns(reading_->request.schema, names, reading_->request.source->name());
+        requireKnownColumns(block.header, reading_->request.schema, reading_->request, reading_->settings);
         const size_t rows = block.chunk.rows();
         Columns columns;
-        std::vector<DecodedPiece::Origin> origins;
-        for (const size_t wanted : request_.wanted) {
-            const DataType& type = request_.schema[wanted].type;
+        for (const size_t wanted : reading_->request.wanted) {
+            const DataType& type = reading_->request.schema[wanted].type;
             const std::optional<size_t> position = positions[wanted];
-            origins.push_back({.stored = position && rows != 0 ? block.chunk[*position] : nullptr, .wanted = type});
+            origins_.push_back({.stored = position && rows != 0 ? block.chunk[*position] : nullptr, .wanted = type});
             if (!position || rows == 0) {
                 columns.push_back(defaultColumn(type, rows));
             } else if (const DataType& stored = block.header[*position].type; stored.plain() != type.plain()) {
-                columns.push_back(convert(fileConverter(stored, type, settings_), block.chunk[*position], start,
-                                          request_.schema[wanted]));
+                columns.push_back(convert(fileConverter(stored, type, reading_->settings), block.chunk[*position],
+                                          rowsBefore_, reading_->request.schema[wanted]));
             } else {
                 columns.push_back(block.chunk[*position]);
             }
         }
-        return std::make_unique<DecodedPiece>(Chunk(std::move(columns), rows), std::move(origins));
+        chunk_ = Chunk(std::move(columns), rows);
     }
 
-    ReadRequest request_;
-    Settings settings_;
+    std::shared_ptr<const Reading> reading_;
+    std::optional<PendingBlock> pending_;
+    size_t rowsBefore_;
+    Chunk chunk_;
+    std::vector<Origin> origins_;
+    size_t start_ = 0;
+    size_t rows_ = 0;
+};
+
+class BlockReader final : public FormatReader {
+public:
+    BlockReader(const ReadRequest& request, const Settings& settings, NextBlock next)
+        : reading_(std::make_shared<Reading>(request, settings)), next_(std::move(next)) {}
+
+    size_t parallelism() const override {
+        constexpr size_t kBytesPerStream = 4 << 20;
+        return divideRoundingUp(reading_->request.source->expectedSize().value_or(3 * kBytesPerStream) + 1,
+                                kBytesPerStream);
+    }
+
+    std::unique_ptr<InputPiece> nextPiece() override {
+        const std::scoped_lock lock(mutex_);
+        if (ended_) return nullptr;
+        // After a failure the source stands anywhere, and other threads must not report what they find there.
+        ended_ = true;
+        std::optional<PendingBlock> pending = reading_->after(rows_, [&] { return next_(); });
+        if (!pending) return nullptr;
+        ended_ = false;
+        const size_t before = std::exchange(rows_, rows_ + pending->rows);
+        return std::make_unique<BlockPiece>(reading_, std::move(*pending), before);
+    }
+
+private:
+    std::shared_ptr<const Reading> reading_;
     BlockingMutex mutex_;
     NextBlock next_;
     size_t rows_ = 0;
