@@ -24,6 +24,12 @@ CALLS = {
     **{name: f"{name}(3, 2)" for name in ("greatest", "least")},
     **{name: f"{name}(2, (1, 2))" for name in ("nullIn", "notNullIn")},
     "has": "has([1, 2], 2)",
+    "groupBitmap": "groupBitmap(number)",
+    "UUIDToNum": "UUIDToNum(toUUID('00112233-4455-6677-8899-aabbccddeeff'))",
+    "timeSlots": "timeSlots(toDateTime(100, 'UTC'), toUInt32(60), 120)",
+    "timestamp": "timestamp('2024-02-29')",
+    **{name: f"{name}(toDateTime('2024-05-16'), 'Asia/Tokyo')" for name in ("fromUTCTimestamp", "toUTCTimestamp")},
+    **{name: f"{name}('2024-02-29 10:30:00.250', 3)" for name in ("toDateTime64", "toDateTime64OrDefault")},
     "sleep": "",
     "sleepEachRow": "",
     # Calls whose variants are all real dates, since Millrace refuses others.
@@ -36,6 +42,8 @@ CALLS = {
 ANY_INTEGER = {"Arithmetic", "Bits", "Comparison", "Encoding", "Formatting", "Hashes", "Rounding"}
 ANY_TEXT = re.compile(r"String|Regular|Hashes|Encoding|Comparison")
 NEEDS_EXACT_TEXT = re.compile(r"Decode|^un(hex|bin)$")
+# Functions all of whose arguments ClickHouse needs to be constants.
+ONLY_CONSTANTS = re.compile(r"rand[A-Z]|structureTo|(now64|ntile|randomFixedString|getSetting|defaultValueOfTypeName)$")
 # Parameters that come first, but that a query would hold constant.
 USUALLY_CONSTANT = re.compile(r"(function|unit|part|separator|format|pattern|needle|ranges|length|\(k0, k1\)), ")
 
@@ -183,6 +191,8 @@ class Example:
         """Each way to time the function, with the trials for it. The first that ClickHouse accepts is the one."""
         name, arguments = self.entry.name, self.call.arguments
         free = [position for position, text in enumerate(arguments) if "->" not in text and text != "NULL"]
+        if ONLY_CONSTANTS.match(name):
+            free = []
         if USUALLY_CONSTANT.match(self.entry.parameters):
             free = free[1:] + free[:1]
 

@@ -6,20 +6,24 @@
 --only matches a case's name or its family. A scalar function is timed with its main argument varying, and with all
 of them varying. An aggregate is timed over all rows, and by a thousand keys. The arguments are columns of a Memory
 table, which doubles until the query takes ClickHouse a few milliseconds. Each engine has one thread, and the time of
-the same query on no rows is taken off. A ratio is ClickHouse's time over ours. The first answers of a scalar function
-are compared too, though some functions are random or leave an order open.
+the same query on no rows is taken off. A ratio is ClickHouse's time over ours.
+
+The engines are timed back to back, case by case, so that a machine whose speed drifts slows both. A case that comes
+near the floor is timed afresh, even under --reuse-peers: the engines take turns, and each has its best time.
+
+The first answers of a scalar function are compared too, though some functions are random, leave an order open or give
+an aggregate's state, whose bytes are each engine's own.
 """
 
+import argparse
 import json
 import os
 import re
 import sys
 import tempfile
 import time
-from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from contextlib import closing
 from dataclasses import dataclass
-from functools import cache, partial
 from hashlib import sha1
 from pathlib import Path
 
@@ -30,6 +34,8 @@ from suite import same_answer
 from examples import VARIANTS, Entry, Example, Trial
 
 LEAST_RATIO = 0.7
+RETIME_BELOW = 0.85
+RETIME_ROUNDS = 7
 SAMPLE_ROWS = 512
 BLOCK_ROWS = 65536
 MOST_ROWS = 1 << 20
@@ -98,13 +104,6 @@ def sample_answer(session: Session, trial: Trial, entry: Entry) -> str:
     return session.query(f"SELECT {trial.select} FROM t LIMIT {VARIANTS}").decode(errors="replace")
 
 
-@cache
-def connection(scratch: str) -> Connection:
-    opened = Connection(f"{scratch}/{os.getpid()}")
-    execute(opened, [f"SET {setting}" for setting in [*SETTINGS, *PEER_SETTINGS]])
-    return opened
-
-
 def time_in_peer(peer: Connection, trial: Trial, entry: Entry) -> PeerResult:
     rows = SAMPLE_ROWS
     execute(peer, fill(trial, rows))
@@ -122,14 +121,14 @@ def time_in_peer(peer: Connection, trial: Trial, entry: Entry) -> PeerResult:
     return PeerResult(trial, rows, max(seconds(peer, trial, "t", 3) - fixed, LEAST_SECONDS), answer)
 
 
-def ask_peer(case: Case, scratch: str, folder: Path, reuse: bool) -> PeerResult | None:
+def ask_peer(peer: Connection, case: Case, folder: Path, reuse: bool) -> PeerResult | None:
     """The first of a case's trials that ClickHouse accepts, if there is one."""
     kept = folder / f"{sha1(repr((case.trials, MOST_ROWS, ENOUGH_SECONDS)).encode()).hexdigest()}.json"
     if not (reuse and kept.exists()):
         found = None
         for index, trial in enumerate(case.trials):
             try:
-                result = time_in_peer(connection(scratch), trial, case.entry)
+                result = time_in_peer(peer, trial, case.entry)
             except QueryError:
                 continue
             found = [index, result.rows, result.seconds, result.answer]
@@ -139,16 +138,30 @@ def ask_peer(case: Case, scratch: str, folder: Path, reuse: bool) -> PeerResult 
     return PeerResult(case.trials[found[0]], *found[1:]) if found else None
 
 
-def time_ours(port: int, case: Case, peer: PeerResult) -> tuple[float, str]:
-    """The seconds and a note on the answer, or 0 and an error."""
+def time_in_turns(sessions: list[Session], trial: Trial) -> list[float]:
+    """Each engine's best time on its table `t`."""
+    rounds = [
+        [(seconds(session, trial, "t", 2), seconds(session, trial, "nothing", 1)) for session in sessions]
+        for _ in range(RETIME_ROUNDS)
+    ]
+    return [
+        max(min(whole for whole, _ in times) - min(fixed for _, fixed in times), LEAST_SECONDS)
+        for times in zip(*rounds, strict=True)
+    ]
+
+
+def compare(port: int, peer: Connection, case: Case, known: PeerResult) -> tuple[float, float, bool]:
+    """Our seconds, ClickHouse's, and whether the answers agree."""
     with closing(HttpSession(port)) as session:
         try:
-            execute(session, fill(peer.trial, peer.rows))
-            agrees = same_answer(sample_answer(session, peer.trial, case.entry), peer.answer, tolerance=1e-6)
-            taken = seconds(session, peer.trial, "t", 3) - seconds(session, peer.trial, "nothing", 2)
-            return max(taken, LEAST_SECONDS), "" if agrees else "the answers differ"
-        except QueryError as error:
-            return 0, str(error)[:200]
+            execute(session, fill(known.trial, known.rows))
+            agrees = same_answer(sample_answer(session, known.trial, case.entry), known.answer, tolerance=1e-6)
+            ours = seconds(session, known.trial, "t", 3) - seconds(session, known.trial, "nothing", 2)
+            ours, theirs = max(ours, LEAST_SECONDS), known.seconds
+            if theirs / ours < RETIME_BELOW:
+                execute(peer, fill(known.trial, known.rows))
+                ours, theirs = time_in_turns([session, peer], known.trial)
+            return ours, theirs, agrees
         finally:
             session.query("DROP TABLE IF EXISTS t")
 
@@ -168,42 +181,51 @@ def read_cases(engine: Engine, only: str) -> list[Case]:
     ]
 
 
+def report(cases: list[Case], port: int, peer: Connection, folder: Path, options: argparse.Namespace) -> bool:
+    """Times the cases, and returns whether all ran and reached the floor."""
+    print(f"{'for each row':48}{'millrace':>13}{'clickhouse':>13}")
+    ratios, refused, failures = [], [], 0
+    for case in cases:
+        if not (known := ask_peer(peer, case, folder, options.reuse_peers)):
+            refused.append(case.name)
+            continue
+        try:
+            ours, theirs, agrees = compare(port, peer, case, known)
+        except QueryError as error:
+            failures += 1
+            print(f"{case.name:48}FAILED: {str(error)[:200]}")
+            continue
+        ratios.append(theirs / ours)
+        if ratios[-1] < options.below or not agrees:
+            note = "" if agrees else "the answers differ"
+            print_ratio(case.name, ours / known.rows * 1e9, theirs / known.rows * 1e9, note, "ns")
+    print_mean("clickhouse", ratios)
+    slow = sum(ratio < LEAST_RATIO for ratio in ratios)
+    print(f"{slow} are under {LEAST_RATIO}x, {failures} failed, and ClickHouse refused {len(refused)} more")
+    if untimed := [name for name in refused if " " not in name]:
+        print(f"Not timed: {', '.join(untimed)}")
+    return slow + failures == 0
+
+
 def main() -> int:
     parser = argument_parser(__doc__)
-    parser.add_argument("--jobs", type=int, default=1, help="how many cases run at once: more is quicker, and noisier")
     parser.add_argument("--below", type=float, default=float("inf"), help="show only the ratios below this")
     options = parser.parse_args()
     millrace = engines(options)[0]
     millrace.settings += SETTINGS
     cases = read_cases(millrace, options.only)
-
     folder = millrace.data / "timings/functions"
     folder.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory() as scratch, ProcessPoolExecutor(options.jobs) as processes:
-        ask = partial(ask_peer, scratch=scratch, folder=folder, reuse=options.reuse_peers)
-        shared = [(case, peer) for case, peer in zip(cases, processes.map(ask, cases), strict=True) if peer]
-
-    print(f"{'for each row':48}{'millrace':>13}{'clickhouse':>13}")
-    ratios, failures = [], 0
     with (
         tempfile.TemporaryDirectory() as scratch,
-        serving(millrace, Path(scratch)) as ports,
-        ThreadPoolExecutor(options.jobs) as threads,
+        serving(millrace, Path(scratch, "millrace")) as ports,
+        closing(Connection(f"{scratch}/clickhouse")) as peer,
     ):
-        timings = threads.map(lambda pair: time_ours(ports["http_port"], *pair), shared)
-        for (case, peer), (taken, note) in zip(shared, timings, strict=True):
-            if not taken:
-                failures += 1
-                print(f"{case.name:48}FAILED: {note}")
-                continue
-            ratios.append(peer.seconds / taken)
-            if ratios[-1] < options.below or note:
-                print_ratio(case.name, taken / peer.rows * 1e9, peer.seconds / peer.rows * 1e9, note, "ns")
-    print_mean("clickhouse", ratios)
-    slow = sum(ratio < LEAST_RATIO for ratio in ratios)
-    print(f"{slow} are under {LEAST_RATIO}x, {failures} failed, and ClickHouse refused {len(cases) - len(shared)} more")
-    return int(slow + failures > 0)
+        execute(peer, [f"SET {setting}" for setting in [*SETTINGS, *PEER_SETTINGS]])
+        return int(not report(cases, ports["http_port"], peer, folder, options))
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    status = main()
+    sys.stdout.flush()
+    os._exit(status)  # Skips the slow teardown of ClickHouse's library.
