@@ -59,7 +59,7 @@ class Reply:
 class Server:
     """Listens on four free ports, two of them with TLS."""
 
-    def __init__(self, folder: Path, *flags: str) -> None:
+    def __init__(self, folder: Path, *flags: str, data: str = "data") -> None:
         self.folder = folder
         self.certificate = folder / "certificate.pem"
         key = folder / "key.pem"
@@ -68,7 +68,7 @@ class Server:
             names = ["-addext", "subjectAltName=DNS:localhost,IP:127.0.0.1", "-keyout", key, "-out", self.certificate]
             subprocess.run([*request.split(), *map(str, names)], check=True, capture_output=True)
         options = [f"--{name}=0" for name in ("tcp_port", "http_port", "tcp_port_secure", "https_port")]
-        options += [f"--path={folder}/data", f"--certificate_file={self.certificate}", f"--private_key_file={key}"]
+        options += [f"--path={folder / data}", f"--certificate_file={self.certificate}", f"--private_key_file={key}"]
         self.process = subprocess.Popen(
             [ENGINE, "server", "--listen_host=127.0.0.1", *options, *flags],
             stderr=subprocess.PIPE,

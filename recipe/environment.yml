@@ -1,0 +1,5 @@
+name: millrace-packaging
+channels:
+  - conda-forge
+dependencies:
+  - rattler-build=0.63.0
