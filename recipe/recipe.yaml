@@ -12,6 +12,9 @@ build:
   merge_build_and_host_envs: true
   dynamic_linking:
     rpaths: [lib/, lib/mariadb/]
+    # Each library that we link must come from a requirement, apart from the system's C library.
+    overlinking_behavior: error
+    missing_dso_allowlist: [libc.so.6, libm.so.6, ld-linux-x86-64.so.2]
   script:
     - cmake --preset release -DCMAKE_CXX_COMPILER_LAUNCHER= -DCMAKE_PREFIX_PATH="$PREFIX" -DCMAKE_INSTALL_PREFIX="$PREFIX"
     - cmake --build build/release --parallel "$CPU_COUNT"
@@ -54,13 +57,12 @@ requirements:
     - yaml-cpp
     - zlib
     - zstd
-  run: [ca-certificates, libstdcxx >=16, tzdata]
+  run: [__glibc >=2.34, ca-certificates, libgcc, libstdcxx >=16, mariadb-connector-c, tzdata]
 
 tests:
   - script:
       - millrace local --query "INSERT INTO FUNCTION file('t.parquet') SELECT toDateTime(0) AS moment"
       - millrace local --query "SELECT toHour(moment, 'Asia/Tokyo') FROM 't.parquet'" | grep --line-regexp 9
-      - '! ldd "$PREFIX"/lib/millrace/*.so | grep "not found"'
 
 about:
   summary: ClickHouse's SQL, tables, formats and protocols for one machine
