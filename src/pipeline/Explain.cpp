@@ -275,8 +275,9 @@ Lines explainAnalyzeJson(QueryPipeline& pipeline) {
         edges.push_back(fmt::format(R"({{"from":{},"to":{},"streams":{},"rows":{}}})", from, to, ports.size(), rows));
     }
     Lines spilled;
-    for (const auto& [owner, bytes] : analysis.spilled)
+    for (const auto& [owner, bytes] : analysis.spilled) {
         spilled.push_back(fmt::format("{}:{}", jsonString(owner), bytes));
+    }
     return {fmt::format(R"({{"rows":{},"elapsed_ns":{},"processors":[{}],"edges":[{}],"spilled":{{{}}}}})",
                         analysis.rows, analysis.elapsed.count(), fmt::join(nodes, ","), fmt::join(edges, ","),
                         fmt::join(spilled, ","))};

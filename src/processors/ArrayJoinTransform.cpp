@@ -5,6 +5,7 @@
 #include "columns/ColumnBuilder.h"
 #include "columns/ColumnOperations.h"
 #include "columns/FlatSize.h"
+#include "processors/ColumnPositions.h"
 
 namespace millrace {
 
@@ -12,20 +13,17 @@ ArrayJoinTransform::ArrayJoinTransform(const Header& input, const Header& output
                                        size_t chunkRows)
     : InflatingTransform(input, output),
       arrayFields_(std::move(arrays)),
+      arrayPositions_(columnPositions(input, arrayFields_)),
+      repeatedPositions_(columnPositions(input, Header(output.begin(), output.end() - std::ssize(arrayFields_)))),
       keepsEmpty_(keepsEmpty),
-      chunkRows_(chunkRows) {
-    for (const Field& field : std::span(output).first(output.size() - arrayFields_.size())) {
-        repeatedPositions_.push_back(positionOf(input, field.id));
-    }
-}
+      chunkRows_(chunkRows) {}
 
 void ArrayJoinTransform::consume(Chunk chunk) {
     // Arrays that are constant, or that an earlier join has repeated, can be vast once they are flat.
     constexpr size_t kSliceBytes = size_t{1} << 20;
     size_t bytes = 0;
-    for (const Field& field : arrayFields_) {
-        const Column& array = *chunk[positionOf(inputHeader(), field.id)];
-        if (!array.isFlat()) bytes += flatByteSize(array);
+    for (const size_t position : arrayPositions_) {
+        if (!chunk[position]->isFlat()) bytes += flatByteSize(*chunk[position]);
     }
     sliceRows_ = divideRoundingUp(chunk.rows(), (bytes / kSliceBytes) + 1);
     chunk_ = std::move(chunk);
@@ -35,8 +33,8 @@ void ArrayJoinTransform::startSlice() {
     const size_t rows = std::min(sliceRows_, chunk_.rows() - slicedRows_);
     const Columns columns = slice(chunk_.columns(), slicedRows_, rows);
     slicedRows_ += rows;
-    for (const size_t position : repeatedPositions_) repeated_.push_back(columns[position]);
-    for (const Field& field : arrayFields_) arrays_.push_back(flatten(columns[positionOf(inputHeader(), field.id)]));
+    repeated_ = columnsAt(columns, repeatedPositions_);
+    arrays_ = flatten(columnsAt(columns, arrayPositions_));
     nextRow_ = nextElement_ = 0;
     requireEqualLengths();
     if (keepsEmpty_) fillEmptyArrays();

@@ -20,6 +20,7 @@ private:
     void fillEmptyArrays();
 
     Header arrayFields_;
+    std::vector<size_t> arrayPositions_;
     std::vector<size_t> repeatedPositions_;
     bool keepsEmpty_;
     size_t chunkRows_;

@@ -151,6 +151,17 @@ std::optional<SpilledPartitions::Partition> SpilledPartitions::take(const std::f
     }
 }
 
+std::optional<size_t> SpilledPartitions::find(const std::function<bool(const Partition&)>& suits) {
+    const std::scoped_lock lock(mutex_);
+    const auto found = std::ranges::find_if(partitions_, suits);
+    return found == partitions_.end() ? std::nullopt : std::optional<size_t>(found - partitions_.begin());
+}
+
+SpilledChunks SpilledPartitions::drain(size_t number, size_t side) {
+    const std::scoped_lock lock(mutex_);
+    return std::exchange(partitions_[number].sides[side], {});
+}
+
 bool SpilledPartitions::hasOneKey(const SpilledChunks& firstSide) const {
     std::optional<UInt64> first;
     return std::ranges::all_of(firstSide.chunks(), [&](const SpilledChunk& place) {

@@ -65,6 +65,11 @@ public:
     /// because all the rows of its first side have one key.
     std::optional<Partition> take(const std::function<bool(const Partition&)>& fits, size_t threads);
 
+    /// Before the first take(), for a partition that is finished while writers are still at work: the number of the
+    /// first that `suits`, and the rows of one of its sides that have been written since the last call. Thread-safe.
+    std::optional<size_t> find(const std::function<bool(const Partition&)>& suits);
+    SpilledChunks drain(size_t number, size_t side);
+
 private:
     size_t chooseBits(size_t threads);
     void record(size_t side, const std::vector<SpilledChunks>& written);

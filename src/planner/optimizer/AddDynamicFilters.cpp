@@ -1,4 +1,5 @@
 #include "planner/optimizer/Optimizer.h"
+#include "planner/optimizer/Predicates.h"
 #include "planner/steps/AggregatingStep.h"
 #include "planner/steps/CreatingSetsStep.h"
 #include "planner/steps/ExpressionStep.h"
@@ -14,16 +15,8 @@ namespace {
 /// When a filter's predicate becomes known, which decides how far down it is of any use.
 enum class Known : UInt8 { BeforeReading, WhileReading };
 
-bool acceptsResultFilters(const AggregatingStep& step) { return !step.withTotals && step.groupingSets.empty(); }
-
 bool isResultOf(const AggregatingStep& step, ColumnId id) {
     return std::ranges::any_of(step.aggregates, [&](const AggregateCall& call) { return call.result.id == id; });
-}
-
-/// Whether dropping rows from one input drops the output rows that are made from them, and changes no other.
-bool passesRowsOf(const JoinStep& join, size_t side) {
-    if (join.kind == JoinKind::Inner) return join.strictness == JoinStrictness::All;
-    return join.kind == (side == 0 ? JoinKind::Left : JoinKind::Right) && join.strictness != JoinStrictness::Any;
 }
 
 /// Follows a column of the step's output down to where it is made, and gives that step a filter on it, if it takes one.
@@ -38,34 +31,32 @@ DynamicFilterPtr attachFilter(PlanStep& step, const Field& column, Known known) 
         if (!expression->isDeterministic()) return nullptr;
         ExprPtr source = expression->definitions().at(column.id);
         // A join's predicate suits a column whether or not it is Nullable.
-        while (known == Known::BeforeReading && source->role() == Role::LosslessCast)
+        while (known == Known::BeforeReading && source->role() == Role::LosslessCast) {
             source = source->arguments.front();
+        }
         if (!source->isColumn() || source->type.bare() != column.type.bare()) return nullptr;
         return attachFilter(*step.inputs.front(),
                             {.name = source->columnName, .type = source->type, .id = source->column}, known);
     }
     if (auto* aggregating = step.as<AggregatingStep>()) {
-        if (!acceptsResultFilters(*aggregating) || aggregating->anyGroups) return nullptr;
+        if (!aggregating->groupsOneWay() || aggregating->anyGroups) return nullptr;
         if (isResultOf(*aggregating, column.id)) return attachTo(aggregating->resultFilters);
         return known == Known::BeforeReading ? attachFilter(*step.inputs.front(), column, known) : nullptr;
     }
     if (const auto* join = step.as<JoinStep>()) {
         for (size_t side = 0; side < (known == Known::BeforeReading ? 2 : 1); ++side) {
             PlanStep& input = *step.inputs[side];
-            if (passesRowsOf(*join, side) && findColumn(input.header(), column.id))
-                return attachFilter(input, column, known);
+            const bool passesRows = join->isPlainInner() || join->isDrivenBy(side);
+            if (passesRows && findColumn(input.header(), column.id)) return attachFilter(input, column, known);
         }
         return nullptr;
     }
-    const auto* filter = step.as<FilterStep>();
-    const bool passes = filter ? filter->predicate->deterministic : step.as<CreatingSetsStep>() != nullptr;
+    const bool passes = isRowByRow(step) || step.as<CreatingSetsStep>();
     return passes ? attachFilter(*step.inputs.front(), column, known) : nullptr;
 }
 
 void filterByKeys(JoinStep& join, PlanPtr& /*place*/) {
-    const bool dropsUnmatchedLeftRows =
-        join.kind == JoinKind::Inner || join.kind == JoinKind::Right || join.strictness == JoinStrictness::Semi;
-    if (!dropsUnmatchedLeftRows) return;
+    if (join.givesUnmatchedLeft()) return;
     for (JoinKey& key : join.keys) {
         if (!key.nullSafe) key.filter = attachFilter(*join.inputs[0], key.left, Known::BeforeReading);
     }
@@ -81,14 +72,14 @@ void filterByBound(SortingStep& sorting, PlanPtr& /*place*/) {
 /// The first part of HAVING, which nothing guards, can drop groups before their keys are written out.
 void filterGroups(FilterStep& having, PlanPtr& /*place*/) {
     auto* aggregating = having.inputs.front()->as<AggregatingStep>();
-    if (!aggregating || !acceptsResultFilters(*aggregating) || !having.predicate->deterministic) return;
+    if (!aggregating || !aggregating->groupsOneWay() || !having.predicate->deterministic) return;
     const ExprPtr first = conjunctsOf(having.predicate).front();
     const ColumnSet columns = columnsOf(first);
     if (columns.size() != 1 || !isResultOf(*aggregating, *columns.begin())) return;
     const Header header = aggregating->header();
     const Field& result = header[positionOf(header, *columns.begin())];
-    if (const DynamicFilterPtr filter = attachFilter(*aggregating, result, Known::BeforeReading))
-        filter->publish(first);
+    const DynamicFilterPtr filter = attachFilter(*aggregating, result, Known::BeforeReading);
+    if (filter) filter->publish(first);
 }
 
 }  // namespace

@@ -11,13 +11,12 @@ namespace millrace {
 namespace {
 
 /// The aggregate's result over all of a table that has rows, if the metadata has it.
-std::optional<Value> resultOf(const AggregateCall& call, const ExpressionStep* renaming, const ReadStep& read,
+std::optional<Value> resultOf(const AggregateCall& call, const Substitutions& definitions, const ReadStep& read,
                               UInt64 rows) {
     const AggregateRole role = call.function->role;
     if (role == AggregateRole::Count && call.arguments.empty()) return rows;
     if (call.arguments.size() != 1 || call.arguments.front().type.isNullable()) return std::nullopt;
-    const ExprPtr argument =
-        renaming ? renaming->definitions().at(call.arguments.front().id) : makeColumn(call.arguments.front());
+    const ExprPtr argument = substitute(makeColumn(call.arguments.front()), definitions);
     if (role == AggregateRole::Count && !argument->isCall()) return rows;
     // min() and max() pass over NaN, which a range includes.
     if ((role != AggregateRole::Min && role != AggregateRole::Max) || !argument->isColumn() ||
@@ -31,16 +30,17 @@ std::optional<Value> resultOf(const AggregateCall& call, const ExpressionStep* r
 }
 
 void answer(AggregatingStep& step, PlanPtr& place) {
-    if (!step.keys.empty() || step.withTotals || !step.groupingSets.empty()) return;
+    if (!step.keys.empty() || !step.groupsOneWay()) return;
     const auto* renaming = step.inputs.front()->as<ExpressionStep>();
     const auto* read = (renaming ? renaming->inputs : step.inputs).front()->as<ReadStep>();
     if (!read || !read->request.filters.empty() || read->request.final) return;
     const TableStatistics table = read->table->statistics();
     if (!table.exact || !table.rows || *table.rows == 0) return;
 
+    const Substitutions definitions = renaming ? renaming->definitions() : Substitutions();
     Columns results;
     for (const AggregateCall& call : step.aggregates) {
-        const std::optional<Value> result = resultOf(call, renaming, *read, *table.rows);
+        const std::optional<Value> result = resultOf(call, definitions, *read, *table.rows);
         if (!result) return;
         results.push_back(flatten(constantColumn(call.result.type, *result, 1)));
     }

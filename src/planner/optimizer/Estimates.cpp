@@ -1,6 +1,7 @@
 #include "planner/optimizer/Estimates.h"
 
 #include "expression/ValueSet.h"
+#include "planner/optimizer/Predicates.h"
 #include "planner/steps/AggregatingStep.h"
 #include "planner/steps/ConstantStep.h"
 #include "planner/steps/DistinctStep.h"
@@ -85,8 +86,9 @@ double selectivity(const Exprs& conjuncts, const Estimate& input) {
             from = std::max(from, *below);
         }
     }
-    for (const auto& [column, interval] : intervals)
+    for (const auto& [column, interval] : intervals) {
         share *= std::max(interval.second - interval.first, kNarrowestInterval);
+    }
     return share;
 }
 
@@ -144,7 +146,13 @@ double joinSelectivity(const Exprs& conjuncts, const Estimate& left, const Estim
     double widestKey = 1;
     double share = 1;
     for (const ExprPtr& conjunct : conjuncts) {
-        if (conjunct->role() != Role::Equals && conjunct->role() != Role::NotDistinct) {
+        if (conjunct->role() == Role::Or && equatesColumns(conjunct)) {
+            double sum = 0;
+            for (const Exprs& branch : branchesOf(conjunct)) sum += joinSelectivity(branch, left, right);
+            share *= std::min(sum, 1.0);
+            continue;
+        }
+        if (!isEquality(*conjunct)) {
             share *= conjunct->role() == Role::NotEquals ? 1 : kUnknownSelectivity;
             continue;
         }
@@ -169,8 +177,9 @@ Estimate estimateStep(const PlanStep& step, std::vector<Estimate> inputs) {
 
     Estimate estimate = std::move(inputs.front());
     if (const auto* expression = step.as<ExpressionStep>()) {
-        for (const Projection& output : expression->outputs)
+        for (const Projection& output : expression->outputs) {
             estimate.columns[output.field.id] = estimate.of(output.expr);
+        }
     } else if (const auto* filter = step.as<FilterStep>()) {
         estimate.rows *= selectivity(conjunctsOf(filter->predicate), estimate);
     } else if (const auto* aggregating = step.as<AggregatingStep>()) {

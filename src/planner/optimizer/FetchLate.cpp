@@ -56,8 +56,8 @@ void passUp(PlanStep& step, const Field& address) {
 void fetchAfter(SortingStep& sorting, PlanPtr& place) {
     PlanStep& input = *sorting.inputs.front();
     ReadStep* read = sorting.limit ? scanBeneath(input) : nullptr;
-    if (!read || read->request.final || *sorting.limit >= read->table->statistics().rows.value_or(0) / kFetchCost)
-        return;
+    if (!read || read->request.final) return;
+    if (*sorting.limit >= read->table->statistics().rows.value_or(0) / kFetchCost) return;
 
     auto untouched = untouchedColumns(input);
     for (const SortKey& key : sorting.keys) untouched.erase(key.column.id);

@@ -14,9 +14,11 @@ void optimizePlan(PlanPtr& root, const FunctionContext& context);
 void mergeExpressions(PlanPtr& plan, const FunctionContext& context);
 /// Moves each part of a predicate as near to its table as it can go, and into the scan.
 void pushDownFilters(PlanPtr& plan, const FunctionContext& context);
-/// Orders inner joins by their estimated sizes, and builds every join's table on its smaller side.
+/// Orders inner joins by their estimated sizes, and builds every join's table on its smaller side. No join has keys
+/// yet.
 void orderJoins(PlanPtr& plan, const FunctionContext& context);
-/// Turns the equalities of each join's condition into its keys. ANY and ASOF joins need them, so it always runs.
+/// Turns the equalities of each join's condition, and an OR of them, into its keys. ANY and ASOF joins need them, so it
+/// always runs.
 void findJoinKeys(PlanPtr& plan, const FunctionContext& context);
 /// Groups by the keys that determine the others, and computes those once for each group.
 void reduceGroupKeys(PlanPtr& plan, const FunctionContext& context);

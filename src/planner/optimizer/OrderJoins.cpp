@@ -27,8 +27,7 @@ bool isPlainInnerJoin(const PlanStep& step) {
         return std::ranges::all_of(expression->outputs, isPassed) && isPlainInnerJoin(*step.inputs.front());
     }
     const auto* join = step.as<JoinStep>();
-    return join && join->kind == JoinKind::Inner && join->strictness == JoinStrictness::All && join->keys.empty() &&
-           (!join->condition || join->condition->deterministic);
+    return join && join->isPlainInner() && (!join->condition || join->condition->deterministic);
 }
 
 bool containsJoin(const PlanStep& step) {
@@ -42,7 +41,6 @@ void buildOnSmallerSide(JoinStep& join, double leftRows, double rightRows) {
                              join.strictness == JoinStrictness::Anti;
     if (!isSymmetric || rightRows < kRowsWorthReordering || rightRows <= leftRows) return;
     std::swap(join.inputs[0], join.inputs[1]);
-    for (JoinKey& key : join.keys) std::swap(key.left, key.right);
     if (join.kind == JoinKind::Left || join.kind == JoinKind::Right) {
         join.kind = join.kind == JoinKind::Left ? JoinKind::Right : JoinKind::Left;
     }
@@ -85,8 +83,9 @@ private:
         }
         for (PlanPtr& input : plan->inputs) add(std::move(input));
         if (const auto* step = plan->as<JoinStep>()) {
-            for (const ExprPtr& part : splitPredicate(step->condition, context_))
-                edges_.push_back({part, columnsOf(part)});
+            for (const ExprPtr& part : splitPredicate(step->condition, context_)) {
+                edges_.push_back({.conjunct = part, .columns = columnsOf(part)});
+            }
         }
     }
 
@@ -118,7 +117,7 @@ private:
                 const Estimate& a = relations_[left].estimate;
                 const Estimate& b = relations_[right].estimate;
                 const Exprs conjuncts = conjunctsBetween(relations_[left], relations_[right]);
-                const bool hasKey = std::ranges::contains(conjuncts, Role::Equals, &Expr::role);
+                const bool hasKey = std::ranges::any_of(conjuncts, equatesColumns);
                 const std::pair cost{!hasKey, a.rows * b.rows * joinSelectivity(conjuncts, a, b)};
                 if (bestCost && !(cost < *bestCost)) continue;
                 bestCost = cost;

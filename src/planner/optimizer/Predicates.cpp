@@ -1,19 +1,13 @@
 #include "planner/optimizer/Predicates.h"
 
 #include "columns/ColumnOperations.h"
+#include "planner/steps/ExpressionStep.h"
 #include "planner/steps/FilterStep.h"
 
 namespace millrace {
 namespace {
 
 bool isTrue(const Expr& constant) { return truthFlags(constant.constant, constant.type).data()[0] != 0; }
-
-std::vector<Exprs> branchesOf(const ExprPtr& predicate) {
-    if (predicate->role() != Role::Or) return {conjunctsOf(predicate)};
-    std::vector<Exprs> branches;
-    for (const ExprPtr& argument : predicate->arguments) branches.append_range(branchesOf(argument));
-    return branches;
-}
 
 /// The OR of the branches' ANDs, or null if one is empty, which makes it always true.
 ExprPtr disjunction(const std::vector<Exprs>& branches, const FunctionContext& context) {
@@ -60,6 +54,25 @@ Exprs splitPredicate(const ExprPtr& predicate, const FunctionContext& context) {
     return conjuncts;
 }
 
+std::vector<Exprs> branchesOf(const ExprPtr& predicate) {
+    if (predicate->role() != Role::Or) return {conjunctsOf(predicate)};
+    std::vector<Exprs> branches;
+    for (const ExprPtr& argument : predicate->arguments) branches.append_range(branchesOf(argument));
+    return branches;
+}
+
+bool isEquality(const Expr& predicate) {
+    return predicate.role() == Role::Equals || predicate.role() == Role::NotDistinct;
+}
+
+bool equatesColumns(const ExprPtr& predicate) {
+    return std::ranges::all_of(branchesOf(predicate), [](const Exprs& branch) {
+        return std::ranges::any_of(branch, [](const ExprPtr& part) {
+            return isEquality(*part) && std::ranges::none_of(part->arguments, &Expr::isConstant);
+        });
+    });
+}
+
 ExprPtr impliedOn(const ExprPtr& predicate, const ColumnSet& columns, const FunctionContext& context) {
     if (predicate->role() != Role::Or) return nullptr;
     std::vector<Exprs> branches = branchesOf(predicate);
@@ -70,8 +83,8 @@ ExprPtr impliedOn(const ExprPtr& predicate, const ColumnSet& columns, const Func
 bool rejectsDefaults(const ExprPtr& predicate, const Header& columns) {
     Substitutions defaults;
     for (const ColumnId id : columnsOf(predicate)) {
-        if (const auto position = findColumn(columns, id))
-            defaults[id] = makeConstant(columns[*position].type, Value());
+        const std::optional<size_t> position = findColumn(columns, id);
+        if (position) defaults[id] = makeConstant(columns[*position].type, Value());
     }
     if (defaults.empty()) return false;
     const auto isNull = [](this const auto& self, const ExprPtr& expr) -> bool {
@@ -90,10 +103,16 @@ bool readsOnly(const ExprPtr& expr, const ColumnSet& columns) {
 Exprs extractReadingOnly(Exprs& conjuncts, const ColumnSet& columns) {
     Exprs extracted;
     for (ExprPtr& conjunct : std::exchange(conjuncts, {})) {
-        (conjunct->deterministic && readsOnly(conjunct, columns) ? extracted : conjuncts)
-            .push_back(std::move(conjunct));
+        Exprs& destination = conjunct->deterministic && readsOnly(conjunct, columns) ? extracted : conjuncts;
+        destination.push_back(std::move(conjunct));
     }
     return extracted;
+}
+
+bool isRowByRow(const PlanStep& step) {
+    if (const auto* expression = step.as<ExpressionStep>()) return expression->isDeterministic();
+    const auto* filter = step.as<FilterStep>();
+    return filter && filter->predicate->deterministic;
 }
 
 void addFilter(PlanPtr& plan, Exprs conjuncts, const FunctionContext& context) {

@@ -22,7 +22,7 @@ constexpr UInt32 kLargestPushed = 10000;
 /// The columns of a step's first input on which a predicate may as well be tested before the step as after it.
 std::optional<ColumnSet> transparentColumns(const PlanStep& step) {
     if (const auto* aggregating = step.as<AggregatingStep>()) {
-        if (aggregating->keys.empty() || aggregating->withTotals || !aggregating->groupingSets.empty()) return {};
+        if (aggregating->keys.empty() || !aggregating->groupsOneWay()) return {};
         return idsOf(aggregating->keys);
     }
     if (const auto* distinct = step.as<DistinctStep>()) return idsOf(distinct->keys);
@@ -35,18 +35,6 @@ std::optional<ColumnSet> transparentColumns(const PlanStep& step) {
     return {};
 }
 
-/// Which rows of a join come out with no match.
-struct Preserved {
-    bool left;
-    bool right;
-};
-
-Preserved preservedBy(const JoinStep& join) {
-    if (join.strictness == JoinStrictness::Semi) return {.left = false, .right = false};
-    return {.left = join.kind == JoinKind::Left || join.kind == JoinKind::Full,
-            .right = join.kind == JoinKind::Right || join.kind == JoinKind::Full};
-}
-
 /// An outer join need not make the unmatched rows that a filter above it rejects.
 void dropRejectedOuterRows(JoinStep& join, const Exprs& conjuncts) {
     if (join.strictness != JoinStrictness::All) return;
@@ -54,9 +42,8 @@ void dropRejectedOuterRows(JoinStep& join, const Exprs& conjuncts) {
         const Header header = input->header();
         return std::ranges::none_of(conjuncts, [&](const ExprPtr& part) { return rejectsDefaults(part, header); });
     };
-    const Preserved before = preservedBy(join);
-    const bool left = before.left && survivesWithout(join.inputs[1]);
-    const bool right = before.right && survivesWithout(join.inputs[0]);
+    const bool left = join.givesUnmatchedLeft() && survivesWithout(join.inputs[1]);
+    const bool right = join.givesUnmatchedRight() && survivesWithout(join.inputs[0]);
     if (left) {
         join.kind = right ? JoinKind::Full : JoinKind::Left;
     } else {
@@ -149,29 +136,25 @@ private:
     /// Shares out the conjuncts above a join, and those of its condition, among its inputs and its condition.
     std::vector<Exprs> aroundJoin(JoinStep& join, Exprs& above) const {
         dropRejectedOuterRows(join, above);
-        const bool isPlainInner = join.kind == JoinKind::Inner && join.strictness == JoinStrictness::All;
         Exprs condition = splitPredicate(join.condition, context_);
-        if (isPlainInner) {
+        if (join.isPlainInner()) {
             condition.append_range(std::exchange(above, {}));
             extendAcrossEqualities(condition);
         }
 
-        const Preserved preserved = preservedBy(join);
         std::vector<Exprs> pushed(2);
         for (const size_t side : {0, 1}) {
             const ColumnSet columns = idsOf(join.inputs[side]->header());
-            if (!(side == 0 ? preserved.left : preserved.right)) {
+            if (!(side == 0 ? join.givesUnmatchedLeft() : join.givesUnmatchedRight())) {
                 pushed[side] = extractReadingOnly(condition, columns);
                 for (const ExprPtr& part : condition) {
-                    if (ExprPtr implied = impliedOn(part, columns, context_))
-                        pushed[side].push_back(std::move(implied));
+                    ExprPtr implied = impliedOn(part, columns, context_);
+                    if (implied) pushed[side].push_back(std::move(implied));
                 }
             }
-            // Each row of the side that drives a one-sided join decides only its own output rows.
-            const bool drives = join.kind == (side == 0 ? JoinKind::Left : JoinKind::Right) ||
-                                (side == 0 && join.strictness == JoinStrictness::Asof);
-            if (drives && join.strictness != JoinStrictness::Any)
+            if (join.isDrivenBy(side) || (side == 0 && join.strictness == JoinStrictness::Asof)) {
                 pushed[side].append_range(extractReadingOnly(above, columns));
+            }
         }
         join.condition = conjunction(std::move(condition), context_);
         return pushed;

@@ -5,6 +5,7 @@
 #include "planner/steps/LimitStep.h"
 #include "planner/steps/ReadStep.h"
 #include "planner/steps/SortingStep.h"
+#include "planner/steps/StepColumns.h"
 #include "planner/steps/UnionStep.h"
 
 namespace millrace {
@@ -16,8 +17,7 @@ void lower(std::optional<size_t>& limit, size_t rows) { limit = std::min(limit.v
 void computeAfterSorting(SortingStep& sorting, PlanPtr& place) {
     auto* before = sorting.inputs.front()->as<ExpressionStep>();
     if (!before || !before->isDeterministic()) return;
-    ColumnSet keys;
-    for (const SortKey& key : sorting.keys) keys.insert(key.column.id);
+    const ColumnSet keys = includingKeys({}, sorting.keys);
 
     std::vector<Projection> after = std::exchange(before->outputs, passThrough(before->inputs.front()->header()));
     ColumnSet present = idsOf(before->header());
@@ -36,9 +36,7 @@ void limitRows(PlanPtr& plan, size_t rows, size_t skipped) {
         lower(sorting->limit, rows);
         computeAfterSorting(*sorting, plan);
     } else if (auto* aggregating = plan->as<AggregatingStep>()) {
-        if (!aggregating->keys.empty() && !aggregating->withTotals && aggregating->groupingSets.empty()) {
-            lower(aggregating->anyGroups, rows);
-        }
+        if (!aggregating->keys.empty() && aggregating->groupsOneWay()) lower(aggregating->anyGroups, rows);
     } else if (auto* read = plan->as<ReadStep>()) {
         lower(read->request.limit, rows);
     } else if (const auto* expression = plan->as<ExpressionStep>()) {

@@ -1,6 +1,6 @@
 #include "planner/optimizer/Optimizer.h"
+#include "planner/optimizer/Predicates.h"
 #include "planner/steps/ExpressionStep.h"
-#include "planner/steps/FilterStep.h"
 #include "planner/steps/ReadStep.h"
 #include "planner/steps/SortingStep.h"
 #include "storage/Table.h"
@@ -22,17 +22,16 @@ ScanOrder traceToScan(PlanStep& step, ScanOrder order) {
         for (SortKey& key : order.keys) key.column = read->request.columns[positionOf(read->header(), key.column.id)];
         return order;
     }
-    if (const auto* expression = step.as<ExpressionStep>(); expression && expression->isDeterministic()) {
+    if (!isRowByRow(step)) return {};
+    if (const auto* expression = step.as<ExpressionStep>()) {
         const Substitutions definitions = expression->definitions();
         for (SortKey& key : order.keys) {
             const ExprPtr& source = definitions.at(key.column.id);
             if (!source->isColumn()) return {};
             key.column.id = source->column;
         }
-    } else if (const auto* filter = step.as<FilterStep>(); filter && filter->predicate->deterministic) {
-        order.isFiltered = true;
     } else {
-        return {};
+        order.isFiltered = true;
     }
     return traceToScan(*step.inputs.front(), std::move(order));
 }

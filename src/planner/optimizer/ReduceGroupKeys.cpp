@@ -8,7 +8,7 @@ namespace {
 
 void reduceKeys(AggregatingStep& step, PlanPtr& place) {
     const auto* input = step.inputs.front()->as<ExpressionStep>();
-    if (!input || step.keys.size() < 2 || step.withTotals || !step.groupingSets.empty()) return;
+    if (!input || step.keys.size() < 2 || !step.groupsOneWay()) return;
     const Substitutions definitions = input->definitions();
 
     // Smaller expressions first, since a key can only follow from its own subtrees. Constants follow from any key.

@@ -1,5 +1,6 @@
 #include "columns/Accumulator.h"
 #include "planner/optimizer/Optimizer.h"
+#include "planner/optimizer/Predicates.h"
 #include "planner/steps/AggregatingStep.h"
 #include "planner/steps/DistinctStep.h"
 #include "planner/steps/ExpressionStep.h"
@@ -9,13 +10,6 @@
 
 namespace millrace {
 namespace {
-
-/// Whether the step treats each row by itself, whatever came before it.
-bool isRowByRow(const PlanStep& step) {
-    if (const auto* expression = step.as<ExpressionStep>()) return expression->isDeterministic();
-    const auto* filter = step.as<FilterStep>();
-    return filter && filter->predicate->deterministic;
-}
 
 void dropUnseenSort(PlanPtr& plan) {
     if (const auto* sorting = plan->as<SortingStep>(); sorting && !sorting->limit) {
@@ -58,7 +52,7 @@ void useOrder(PlanPtr& plan, const FunctionContext& context) {
     const bool limitsSorts =
         context.settings.number("max_rows_to_sort") != 0 || context.settings.number("max_bytes_to_sort") != 0;
     forEachStep<AggregatingStep>(plan, [&](AggregatingStep& step, PlanPtr& /*place*/) {
-        if (step.withTotals || !step.groupingSets.empty()) return;
+        if (!step.groupsOneWay()) return;
         step.inputIsSorted = hasEqualKeysAdjacent(*step.inputs.front(), step.keys);
         // Groups leave in the order in which they came, so with keys the order can be seen.
         const auto seesOrder = [](const AggregateCall& call) { return call.function->dependsOnOrder; };

@@ -6,6 +6,7 @@
 #include "pipeline/BasicTransforms.h"
 #include "pipeline/QueryPipelineBuilder.h"
 #include "processors/ColumnPositions.h"
+#include "processors/aggregation/AggregatingInOrder.h"
 #include "processors/aggregation/AggregatingTransforms.h"
 
 namespace millrace {
@@ -66,7 +67,7 @@ QueryPipelineBuilder AggregatingStep::updatePipeline(std::vector<QueryPipelineBu
         pipeline.addSimpleTransform([&](const Header& input) { return makeGroupLimit(input, keys, most); });
     }
 
-    const bool isPlain = !keys.empty() && groupingSets.empty() && !withTotals;
+    const bool isPlain = !keys.empty() && groupsOneWay();
     if (isPlain && inputIsSorted && pipeline.streamCount() == 1) {
         pipeline.addSimpleTransform([&](const Header& input) { return makeAggregatingInOrder(input, description); });
     } else if (isPlain && anyGroups && *anyGroups <= kMostChosenGroups) {

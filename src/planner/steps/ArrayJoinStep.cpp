@@ -1,6 +1,7 @@
 #include "planner/steps/ArrayJoinStep.h"
 
 #include "pipeline/QueryPipelineBuilder.h"
+#include "planner/steps/StepColumns.h"
 #include "processors/ArrayJoinTransform.h"
 
 namespace millrace {
@@ -17,8 +18,7 @@ Header arraysOf(const ArrayJoinStep& step) {
 std::string ArrayJoinStep::details() const { return (left ? "LEFT " : "") + namesOf(arraysOf(*this)); }
 
 Header ArrayJoinStep::header() const {
-    Header fields = inputs.front()->header();
-    if (kept) std::erase_if(fields, [&](const Field& field) { return !kept->contains(field.id); });
+    Header fields = keptFields(PlanStep::header(), kept);
     for (const Unnested& unnested : arrays) fields.push_back(unnested.element);
     return fields;
 }

@@ -1,7 +1,7 @@
 #include "planner/steps/DistinctStep.h"
 
 #include "pipeline/QueryPipelineBuilder.h"
-#include "processors/aggregation/DistinctTransforms.h"
+#include "processors/distinct/DistinctTransforms.h"
 
 namespace millrace {
 

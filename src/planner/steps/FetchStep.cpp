@@ -3,6 +3,7 @@
 #include "columns/ColumnOperations.h"
 #include "pipeline/BasicTransforms.h"
 #include "pipeline/QueryPipelineBuilder.h"
+#include "processors/ColumnPositions.h"
 #include "storage/Table.h"
 
 namespace millrace {
@@ -39,16 +40,11 @@ ColumnSet FetchStep::keepOnly(const ColumnSet& wanted) {
 QueryPipelineBuilder FetchStep::updatePipeline(std::vector<QueryPipelineBuilder> pipelines,
                                                const BuildContext& context) {
     QueryPipelineBuilder pipeline = std::move(pipelines.front());
-    std::vector<size_t> kept;
-    for (const Field& field : passed()) kept.push_back(positionOf(pipeline.header(), field.id));
-    const auto fetch = [kept, source = table, stored = storedColumns(), threads = context.threads,
-                        position = positionOf(pipeline.header(), address.id)](Chunk& chunk) {
-        Columns all;
-        for (const size_t input : kept) all.push_back(chunk[input]);
+    const auto fetch = [kept = columnPositions(pipeline.header(), passed()), source = table, stored = storedColumns(),
+                        threads = context.threads, position = positionOf(pipeline.header(), address.id)](Chunk& chunk) {
+        Columns all = columnsAt(chunk.columns(), kept);
         const ColumnPtr addresses = flatten(chunk[position]);
-        for (ColumnPtr& column : source->fetch(stored, addresses->values<UInt64>(), threads)) {
-            all.push_back(std::move(column));
-        }
+        all.append_range(source->fetch(stored, addresses->values<UInt64>(), threads));
         chunk.setColumns(std::move(all), chunk.rows());
     };
     pipeline.addSimpleTransform(

@@ -1,6 +1,7 @@
 #include "planner/steps/FilterStep.h"
 
 #include "pipeline/QueryPipelineBuilder.h"
+#include "planner/steps/StepColumns.h"
 #include "processors/ExpressionTransform.h"
 #include "processors/FilterTransform.h"
 
@@ -11,11 +12,7 @@ FilterStep::FilterStep(PlanPtr input, ExprPtr condition)
 
 std::string FilterStep::details() const { return describe(*predicate); }
 
-Header FilterStep::header() const {
-    Header fields = PlanStep::header();
-    if (kept) std::erase_if(fields, [&](const Field& field) { return !kept->contains(field.id); });
-    return fields;
-}
+Header FilterStep::header() const { return keptFields(PlanStep::header(), kept); }
 
 ColumnSet FilterStep::keepOnly(const ColumnSet& wanted) {
     kept = wanted;

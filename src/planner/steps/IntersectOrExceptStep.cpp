@@ -1,7 +1,6 @@
 #include "planner/steps/IntersectOrExceptStep.h"
 
 #include "pipeline/QueryPipelineBuilder.h"
-#include "processors/aggregation/SetOperation.h"
 
 namespace millrace {
 
@@ -15,8 +14,7 @@ ColumnSet IntersectOrExceptStep::keepOnly(const ColumnSet& /*wanted*/) { return 
 
 QueryPipelineBuilder IntersectOrExceptStep::updatePipeline(std::vector<QueryPipelineBuilder> pipelines,
                                                            const BuildContext& context) {
-    return addSetOperation(std::move(pipelines[0]), std::move(pipelines[1]),
-                           {.left = left, .right = right, .except = except, .distinct = distinct}, context.functions,
+    return addSetOperation(std::move(pipelines[0]), std::move(pipelines[1]), *this, context.functions,
                            context.chunkRows);
 }
 

@@ -1,19 +1,33 @@
 #include "planner/steps/JoinStep.h"
 
 #include "pipeline/QueryPipelineBuilder.h"
+#include "planner/steps/StepColumns.h"
 #include "processors/join/Join.h"
 
 namespace millrace {
+namespace {
+
+std::vector<std::string> describeKeys(const JoinKeys& keys) {
+    std::vector<std::string> parts;
+    for (const JoinKey& key : keys) {
+        parts.push_back(fmt::format("{} {} {}", key.left.name, key.nullSafe ? "<=>" : "=", key.right.name));
+    }
+    return parts;
+}
+
+}  // namespace
 
 JoinStep::JoinStep(PlanPtr left, PlanPtr right) : PlanStep(std::move(left)) { inputs.push_back(std::move(right)); }
 
 std::string JoinStep::details() const {
     constexpr std::array kKinds{"INNER", "LEFT", "RIGHT", "FULL"};
     constexpr std::array kStrictnesses{"ALL", "ANY", "SEMI", "ANTI", "ASOF", "MARK", "SINGLE"};
-    std::vector<std::string> parts;
-    for (const JoinKey& key : keys) {
-        parts.push_back(fmt::format("{} {} {}", key.left.name, key.nullSafe ? "<=>" : "=", key.right.name));
+    std::vector<std::string> parts = describeKeys(keys);
+    std::vector<std::string> alternatives;
+    for (const JoinKeys& alternative : alternativeKeys) {
+        alternatives.push_back(fmt::to_string(fmt::join(describeKeys(alternative), " and ")));
     }
+    if (!alternatives.empty()) parts.push_back(fmt::to_string(fmt::join(alternatives, " or ")));
     if (condition) parts.push_back(describe(*condition));
     return fmt::format("{} {}{}{}", kKinds[std::to_underlying(kind)], kStrictnesses[std::to_underlying(strictness)],
                        parts.empty() ? "" : " on ", fmt::join(parts, ", "));
@@ -22,7 +36,7 @@ std::string JoinStep::details() const {
 Header JoinStep::header() const {
     Header fields = inputs[0]->header();
     if (strictness != JoinStrictness::Mark) fields.append_range(inputs[1]->header());
-    if (kept) std::erase_if(fields, [&](const Field& field) { return !kept->contains(field.id); });
+    fields = keptFields(std::move(fields), kept);
     if (mark) fields.push_back(*mark);
     return fields;
 }
@@ -30,7 +44,9 @@ Header JoinStep::header() const {
 ColumnSet JoinStep::keepOnly(const ColumnSet& wanted) {
     kept = wanted;
     ColumnSet needed = wanted;
-    for (const JoinKey& key : keys) needed.insert({key.left.id, key.right.id});
+    for (const JoinKeys& lookup : lookupKeys()) {
+        for (const JoinKey& key : lookup) needed.insert({key.left.id, key.right.id});
+    }
     if (condition) collectColumns(condition, needed);
     return needed;
 }

@@ -1,7 +1,7 @@
 #include "planner/steps/LimitByStep.h"
 
 #include "pipeline/QueryPipelineBuilder.h"
-#include "processors/LimitByTransform.h"
+#include "processors/distinct/LimitByTransform.h"
 
 namespace millrace {
 

@@ -1,7 +1,7 @@
 #include "planner/steps/ReadStep.h"
 
 #include "pipeline/QueryPipelineBuilder.h"
-#include "planner/steps/SortingStep.h"
+#include "planner/steps/StepColumns.h"
 #include "storage/Table.h"
 
 namespace millrace {

@@ -4,6 +4,7 @@
 #include "expression/FunctionRegistry.h"
 #include "pipeline/BasicTransforms.h"
 #include "pipeline/QueryPipelineBuilder.h"
+#include "planner/steps/StepColumns.h"
 #include "processors/sort/Sorting.h"
 
 namespace millrace {
@@ -37,21 +38,6 @@ TopN::BoundListener publisher(const DynamicFilterPtr& filter, const SortDescript
 }
 
 }  // namespace
-
-std::string describeOrder(const SortDescription& keys) {
-    std::string text;
-    for (const SortKey& key : keys) {
-        text += fmt::format("{}{} {}{}", text.empty() ? "" : ", ", key.column.name, key.descending ? "DESC" : "ASC",
-                            key.nullsFirst ? " NULLS FIRST" : "");
-        if (!key.collation.empty()) text += fmt::format(" COLLATE '{}'", key.collation);
-    }
-    return text;
-}
-
-ColumnSet includingKeys(ColumnSet columns, const SortDescription& keys) {
-    for (const SortKey& key : keys) columns.insert(key.column.id);
-    return columns;
-}
 
 std::string SortingStep::details() const {
     return describeOrder(keys) + (limit ? fmt::format(", first {}", *limit) : "");

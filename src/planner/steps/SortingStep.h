@@ -26,9 +26,4 @@ public:
     DynamicFilterPtr bound;
 };
 
-/// `a ASC, b DESC`
-std::string describeOrder(const SortDescription& keys);
-/// `columns` with those of the keys.
-ColumnSet includingKeys(ColumnSet columns, const SortDescription& keys);
-
 }  // namespace millrace

@@ -1,7 +1,7 @@
 #include "planner/steps/WindowStep.h"
 
 #include "pipeline/QueryPipelineBuilder.h"
-#include "planner/steps/SortingStep.h"
+#include "planner/steps/StepColumns.h"
 #include "processors/sort/SortColumns.h"
 #include "processors/window/Windowing.h"
 

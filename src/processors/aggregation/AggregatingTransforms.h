@@ -8,9 +8,6 @@ namespace millrace {
 /// Ends each stream in an AggregatingTransform, and continues with streams of groups, and any totals.
 void addGroupBy(QueryPipelineBuilder& pipeline, GroupByDescription description, size_t chunkRows);
 
-/// A GROUP BY with keys, and no grouping sets or totals, for one stream in which equal keys are adjacent.
-ProcessorPtr makeAggregatingInOrder(const Header& input, const GroupByDescription& description);
-
 /// addGroupBy() where any `count` groups will do, so the rows of all others are dropped. It has keys, and no grouping
 /// sets or totals.
 void addGroupByOfAnyGroups(QueryPipelineBuilder& pipeline, GroupByDescription description, size_t chunkRows,

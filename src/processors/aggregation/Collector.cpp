@@ -135,7 +135,7 @@ void Collector::addGroups(const Columns& keys, const States& source, Rows groups
 }
 
 void Collector::assignGroups(const Columns& keys, size_t rows) {
-    countDown(rows);
+    countRows(rows);
     rowsInTable_ += rows;
     folder_.assign(keys, keys.empty() ? 1 : rows, [this](const Columns& some, size_t count, UInt32* ids) {
         const size_t before = table_.size();
@@ -151,18 +151,28 @@ void Collector::assignGroups(const Columns& keys, size_t rows) {
     });
 }
 
-void Collector::countDown(size_t rows) {
+void Collector::countRows(size_t rows) {
     rowsSeen_ += rows;
     rowsUntilRetry_ -= std::min(rows, rowsUntilRetry_);
 }
 
-/// What setting a group's states aside costs, in halves of what setting a row aside does.
-size_t Collector::halfRowsPerState(const Columns& columns) const {
-    if (smallStates_ || columns.empty()) return 3;
+/// What setting a group's states aside costs, as a multiple of what setting a row aside does.
+double Collector::rowsToPayForState(const Columns& columns) const {
+    constexpr double kSmallState = 1.5;
+    // A row of strings is nearly as slow to move as a large state is, and a row of numbers is far quicker.
+    constexpr double kLargeStateOfStrings = 2.5;
+    constexpr double kLargeStateOfNumbers = 12;
+    if (smallStates_ || columns.empty()) return kSmallState;
     const auto isFixed = [&](size_t i) {
         return removeNullable(columns[i])->cell(0).column.layout() == Column::Layout::Fixed;
     };
-    return std::ranges::all_of(readColumns_, isFixed) ? 24 : 5;
+    return std::ranges::all_of(readColumns_, isFixed) ? kLargeStateOfNumbers : kLargeStateOfStrings;
+}
+
+bool Collector::isWorthGrowing() const {
+    const size_t groupBytes = ((shape_.words + 2) * sizeof(UInt64)) + (feeds_.size() * kGuessedStateBytes);
+    return lookUpsInTable_ >= kLookUpsToGrow * table_.size() && groupLimit_ < kMostGroups &&
+           2 * table_.size() * groupBytes <= pieceBytes(threads_);
 }
 
 void Collector::makeRoom(const Columns& keys, const Columns& columns) {
@@ -179,9 +189,7 @@ void Collector::makeRoom(const Columns& keys, const Columns& columns) {
     if (groups < limit || (groups < limit + batchEntries_ && folder_.knowsDictionariesOf(keys))) return;
 
     if (mode_ == Mode::LookUp) {
-        const size_t groupBytes = ((shape_.words + 2) * sizeof(UInt64)) + (feeds_.size() * kGuessedStateBytes);
-        if (lookUpsInTable_ >= kLookUpsToGrow * groups && groupLimit_ < kMostGroups &&
-            2 * groups * groupBytes <= pieceBytes(threads_)) {
+        if (isWorthGrowing()) {
             groupLimit_ *= 2;
             return;
         }
@@ -191,12 +199,13 @@ void Collector::makeRoom(const Columns& keys, const Columns& columns) {
     } else if (rowsUntilRetry_ == 0) {
         mode_ = Mode::LookUp;
     }
-    if (mode_ == Mode::Fold && 2 * rowsInTable_ < halfRowsPerState(columns) * groups) mode_ = Mode::Rows;
+    const double rowsPerGroup = static_cast<double>(rowsInTable_) / static_cast<double>(groups);
+    if (mode_ == Mode::Fold && rowsPerGroup < rowsToPayForState(columns)) mode_ = Mode::Rows;
     flushTable();
 }
 
 void Collector::holdRows(const Columns& keys, const Columns& columns, size_t rows) {
-    countDown(rows);
+    countRows(rows);
     if (writer_ && !hasSetAside()) return writer_->addRows(keys, columns, rows);
     waitingKeys_.append({packer_.pack(keys, rows), rows * shape_.words});
     packer_.keepTexts(std::span(waitingKeys_).last(rows * shape_.words), texts_);
@@ -307,6 +316,7 @@ void Collector::foldBatches() {
         if (spillable_.isAsked()) return;
         partition.gather(all, i);
         const size_t groups = partition.size();
+        // The first partition shows whether folding would halve the entries.
         if (i == 0 && 2 * groups > entriesInFirstPartition) return;
         texts.copy(shape_, partition.index.keysFrom(0));
         folded.keys.append(partition.index.keysFrom(0));

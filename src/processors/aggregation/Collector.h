@@ -50,8 +50,10 @@ private:
     size_t heldBytes() const;
     void collect(const Columns& keys, const Columns& columns, size_t rows);
     void assignGroups(const Columns& keys, size_t rows);
-    size_t halfRowsPerState(const Columns& columns) const;
+    double rowsToPayForState(const Columns& columns) const;
+    /// Sets aside what has filled up, and chooses the mode for the rows that follow.
     void makeRoom(const Columns& keys, const Columns& columns);
+    bool isWorthGrowing() const;
     void addRuns(const Columns& columns, Rows starts, Rows groups, size_t rows);
     void addSortedByGroup(Columns columns, Rows groups);
     void holdRows(const Columns& keys, const Columns& columns, size_t rows);
@@ -60,7 +62,7 @@ private:
     void keep(PartitionedBatch batch, size_t otherBytes);
     void foldBatches();
     void writeBatches();
-    void countDown(size_t rows);
+    void countRows(size_t rows);
 
     KeyShape shape_;
     /// Null for those that it does not feed.
@@ -81,8 +83,10 @@ private:
     size_t groupLimit_;
     size_t rowsInTable_ = 0;
     size_t lookUpsInTable_ = 0;
+    /// Before lookups are tried again.
     size_t rowsUntilRetry_ = 0;
 
+    /// In Mode::Rows: the packed keys of the rows that are not yet a batch.
     PodVector<UInt64> waitingKeys_;
     /// For each of readColumns_, its pieces.
     std::vector<Columns> waitingColumns_;

@@ -19,6 +19,13 @@ void forEachChunk(Aggregation& aggregation, const std::function<void(const Group
     }
 }
 
+/// The groups at which a predicate's values, one for each, are true.
+PodVector<UInt32> groupsPassing(Rows groups, const ColumnPtr& values, const DataType& type) {
+    PodVector<UInt32> passing = positionsOf(truthFlags(values, type).as<UInt8>());
+    for (UInt32& group : passing) group = groups[group];
+    return passing;
+}
+
 /// Where the keys of an aggregation go, as rows: some are the keys of another, and some its arguments.
 struct Destination {
     Aggregation* aggregation;
@@ -26,6 +33,7 @@ struct Destination {
     std::vector<Feed> feeds;
 };
 
+/// Ends an aggregation that has no functions, and gives its groups to others as their input.
 void pour(std::unique_ptr<Aggregation> source, const std::vector<Destination>& destinations) {
     size_t width = 0;
     for (const Destination& destination : destinations) {
@@ -61,7 +69,6 @@ GroupBy::GroupBy(const Header& input, GroupByDescription description, size_t thr
       threads_(threads),
       chunkRows_(chunkRows),
       keyPositions_(columnPositions(input, description_.keys)) {
-    const bool mergesGroups = description_.withTotals || !description_.groupingSets.empty();
     for (const AggregateCall& call : description_.aggregates) {
         const std::vector<size_t> arguments = columnPositions(input, call.arguments);
         // Which rows count towards filtered totals is known only once their groups are whole.
@@ -78,7 +85,7 @@ GroupBy::GroupBy(const Header& input, GroupByDescription description, size_t thr
     for (const std::vector<size_t>& keys : description_.groupingSets) {
         outputs_.push_back(makeSet(keys, description_.emptyInputGivesRow));
     }
-    if (outputs_.empty()) outputs_.push_back(mergesGroups ? makeSet(main_.keys, false) : main_);
+    if (outputs_.empty()) outputs_.push_back(description_.withTotals ? makeSet(main_.keys, false) : main_);
     if (description_.withTotals) totals_ = makeSet({}, true);
 }
 
@@ -192,9 +199,7 @@ void GroupBy::drainIntoSets() {
         if (!totals) return;
         if (!filter) return totals->addGroups({}, table.states, groups);
         const ColumnPtr passes = filter->evaluate(outputColumns(main_, 0, table, groups), groups.size()).front();
-        PodVector<UInt32> counted = positionsOf(truthFlags(passes, description_.totalsFilter->type).as<UInt8>());
-        for (UInt32& group : counted) group = groups[group];
-        totals->addGroups({}, table.states, counted);
+        totals->addGroups({}, table.states, groupsPassing(groups, passes, description_.totalsFilter->type));
     });
 }
 
@@ -262,9 +267,7 @@ void GroupBy::Outlet::dropFiltered(PodVector<UInt32>& groups) {
         if (!result.evaluator || groups.empty()) continue;
         const ColumnPtr values = table_.value().states[result.function]->results(groups);
         const ColumnPtr passes = result.evaluator->evaluate({values}, groups.size()).front();
-        PodVector<UInt32> kept = positionsOf(truthFlags(passes, result.type).as<UInt8>());
-        for (UInt32& group : kept) group = groups[group];
-        groups = std::move(kept);
+        groups = groupsPassing(groups, passes, result.type);
     }
 }
 

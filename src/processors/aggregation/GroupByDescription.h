@@ -17,6 +17,8 @@ struct AggregateCall {
 struct GroupByDescription {
     /// The keys, then any grouping set's index, then the aggregates.
     Header outputHeader() const;
+    /// Whether each input row counts towards one output row and no other: there are no grouping sets or totals.
+    bool groupsOneWay() const { return groupingSets.empty() && !withTotals; }
 
     /// Input columns, which keep their ids.
     Header keys;

@@ -1,9 +1,10 @@
 #pragma once
 
-#include "pipeline/QueryPipelineBuilder.h"
+#include "columns/Header.h"
 
 namespace millrace {
 
+class QueryPipelineBuilder;
 struct FunctionContext;
 
 struct SetOperation {

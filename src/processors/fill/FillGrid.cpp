@@ -39,13 +39,17 @@ void FillGrid::restart(size_t first, const Point* row) {
     isPending_ = true;
 }
 
+void FillGrid::start(const Point* row) {
+    bounds_.clear();
+    for (const FillAxis& axis : axes_) bounds_.push_back(axis.to);
+    restart(0, row);
+}
+
 bool FillGrid::advanceBefore(const Point& row) {
     if (point_.empty()) {
         // Rows with no place on the first axis may come before all that have one.
         if (!isFinite(row.front()) && compare(0, row.front(), Value(0)) < 0) return false;
-        bounds_.clear();
-        for (const FillAxis& axis : axes_) bounds_.push_back(axis.to);
-        restart(0, &row);
+        start(&row);
     }
     if (advance(&row)) return true;
     if (!std::exchange(hasCaughtUp_, true)) {
@@ -57,11 +61,7 @@ bool FillGrid::advanceBefore(const Point& row) {
 }
 
 bool FillGrid::advanceToEnd() {
-    if (point_.empty()) {
-        bounds_.clear();
-        for (const FillAxis& axis : axes_) bounds_.push_back(axis.to);
-        restart(0, nullptr);
-    }
+    if (point_.empty()) start(nullptr);
     // FROM alone adds nothing after the last row.
     isPending_ = isPending_ && !bounds_.front().isNull();
     if (advance(nullptr)) return true;

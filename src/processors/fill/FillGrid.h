@@ -38,6 +38,8 @@ private:
     bool isInside(size_t axis, const Value& value) const;
     /// Sets the axes from `first` on to their FROM, or else to the row's values, if there is a row.
     void restart(size_t first, const Point* row);
+    /// Goes to the first point, with the bounds that TO gives.
+    void start(const Point* row);
     /// Moves to the next point that is missing. A null row stands for the end.
     bool advance(const Point* row);
     bool step(const Point* row);

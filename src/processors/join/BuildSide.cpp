@@ -10,9 +10,9 @@
 namespace millrace {
 namespace {
 
-DataTypes keyTypesOf(const JoinDescription& description) {
+DataTypes keyTypesOf(const JoinKeys& keys) {
     DataTypes types;
-    for (const JoinKey& key : description.keys) {
+    for (const JoinKey& key : keys) {
         const bool mayBeNull = key.left.type.isNullable() || key.right.type.isNullable();
         types.push_back(key.right.type.plain().nullable(key.nullSafe && mayBeNull));
     }
@@ -45,14 +45,16 @@ AsofCondition::AsofCondition(const ExprPtr& condition, const Header& leftInput, 
 }
 
 BuildSide::BuildSide(JoinDescription description, const Header& left, Header right)
-    : description_(std::move(description)), header_(std::move(right)), index_(keyTypesOf(description_)) {
+    : description_(std::move(description)), header_(std::move(right)) {
+    for (const JoinKeys& keys : description_.lookupKeys()) indexes_.emplace_back(keyTypesOf(keys));
     if (description_.strictness == JoinStrictness::Asof) asof_.emplace(description_.condition, left, header_);
 }
 
 size_t BuildSide::bytesToBuild(size_t rows, size_t flatBytes, size_t heldBytes) const {
-    // The chunks are gone before the index is made.
-    const size_t asofBytes = asof_ ? 3 * sizeof(UInt64) : 0;
-    return flatBytes + std::max(heldBytes, rows * (index_.bytesPerRow() + asofBytes));
+    size_t bytesPerRow = asof_ ? 3 * sizeof(UInt64) : 0;
+    for (const JoinIndex& index : indexes_) bytesPerRow += index.bytesPerRow();
+    // The chunks are gone before the indexes are made.
+    return flatBytes + std::max(heldBytes, rows * bytesPerRow);
 }
 
 void BuildSide::concatenateChunks(std::vector<Chunk> chunks, size_t threads) {
@@ -70,10 +72,10 @@ void BuildSide::concatenateChunks(std::vector<Chunk> chunks, size_t threads) {
     });
 }
 
-Columns BuildSide::keys() const {
-    Columns keys;
-    for (const JoinKey& key : description_.keys) keys.push_back(columns_[positionOf(header_, key.right.id)]);
-    return keys;
+Columns BuildSide::columnsOf(const JoinKeys& keys) const {
+    Columns columns;
+    for (const JoinKey& key : keys) columns.push_back(columns_[positionOf(header_, key.right.id)]);
+    return columns;
 }
 
 ColumnPtr BuildSide::dropRowsWithNoAsofValue() {
@@ -89,17 +91,21 @@ void BuildSide::build(std::vector<Chunk> chunks, size_t threads, std::optional<M
     grant_ = std::move(grant);
     concatenateChunks(std::move(chunks), threads);
     if (asof_ && rows_ != 0) asofValues_ = orderedWords(*dropRowsWithNoAsofValue(), asof_->right->type);
-    index_.build(keys(), rows_, threads);
-    if (asof_) index_.sortGroups(asofValues_, threads);
+    const std::vector<JoinKeys> lookups = description_.lookupKeys();
+    for (size_t i = 0; i < lookups.size(); ++i) {
+        PodVector<UInt32> groups = indexes_[i].build(columnsOf(lookups[i]), rows_, threads);
+        if (i + 1 < lookups.size()) groupsOfRows_.push_back(std::move(groups));
+    }
+    if (asof_) indexes_.front().groups().sortBy(asofValues_, threads);
     if (description_.kind >= JoinKind::Right || description_.strictness == JoinStrictness::Any) used_.resize(rows_, 0);
 }
 
 void BuildSide::publishKeyFilters(const FunctionContext& context, size_t threads) const {
-    const Columns values = keys();
+    const Columns values = columnsOf(description_.keys);
     parallelFor(values.size(), rows_ > kChunkRows ? threads : 1, [&](size_t i) {
         const JoinKey& key = description_.keys[i];
         if (!key.filter || key.nullSafe || key.filter->column().type.bare() != key.right.type.bare()) return;
-        const ExprPtr predicate = mayBeAmong(key.filter->column(), values[i], index_.denseKeys(), context);
+        const ExprPtr predicate = mayBeAmong(key.filter->column(), values[i], indexes_.front().denseKeys(), context);
         if (predicate) key.filter->publish(predicate);
     });
 }

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <deque>
+
 #include "base/MemoryPressure.h"
 #include "columns/Chunk.h"
 #include "expression/FunctionRegistry.h"
@@ -38,7 +40,10 @@ public:
     size_t rows() const { return rows_; }
     /// Flat.
     const Columns& columns() const { return columns_; }
-    const JoinIndex& index() const { return index_; }
+    /// One for each of the description's lookupKeys().
+    const std::deque<JoinIndex>& indexes() const { return indexes_; }
+    /// Each row's group in any index but the last.
+    Rows groupsOfRows(size_t index) const { return groupsOfRows_[index]; }
     /// For ASOF: the right side of the inequality at each position of the index, through orderedWords().
     const UInt64* asofValues() const { return asofValues_.data(); }
 
@@ -52,7 +57,7 @@ public:
 
 private:
     void concatenateChunks(std::vector<Chunk> chunks, size_t threads);
-    Columns keys() const;
+    Columns columnsOf(const JoinKeys& keys) const;
     ColumnPtr dropRowsWithNoAsofValue();
 
     JoinDescription description_;
@@ -62,7 +67,8 @@ private:
     std::optional<MemoryGrant> grant_;
     size_t rows_ = 0;
     Columns columns_;
-    JoinIndex index_;
+    std::deque<JoinIndex> indexes_;
+    std::vector<PodVector<UInt32>> groupsOfRows_;
     PodVector<UInt64> asofValues_;
     PodVector<UInt8> used_;
     std::atomic<size_t> nextUnused_ = 0;

@@ -4,6 +4,7 @@
 #include "columns/hash/KeyFolder.h"
 #include "columns/hash/KeyIndex.h"
 #include "columns/hash/KeyPacker.h"
+#include "processors/join/GroupLists.h"
 
 namespace millrace {
 
@@ -18,21 +19,13 @@ public:
 
     /// The most that build() allocates.
     size_t bytesPerRow() const;
-    /// The keys are flat.
-    void build(Columns keys, size_t rows, size_t threads);
-    /// Puts each group's rows in the ascending order of their values, and replaces the values with those of positions.
-    void sortGroups(PodVector<UInt64>& values, size_t threads);
+    /// The keys are flat. Returns each row's group.
+    PodVector<UInt32> build(Columns keys, size_t rows, size_t threads);
 
     /// Whether any row is in a group.
     bool hasKeys() const { return hasKeys_; }
-    /// The group of a key that no row has. It is empty.
-    UInt32 noGroup() const { return groups_; }
-    /// Whether every other group has exactly one row, whose position is the group's number.
-    bool isUnique() const { return starts_.empty(); }
-    /// Group g has the positions from starts()[g] to starts()[g + 1], unless isUnique().
-    const UInt32* starts() const { return starts_.data(); }
-    /// The row at each position, or null if the two are the same. Within a group, rows keep their order.
-    const UInt32* rows() const { return rows_.empty() ? nullptr : rows_.data(); }
+    const GroupLists& groups() const { return groups_; }
+    GroupLists& groups() { return groups_; }
     /// Set if there is one key, and it is dense.
     const std::shared_ptr<const DenseKeys>& denseKeys() const { return dense_; }
 
@@ -40,7 +33,7 @@ public:
     class Finder {
     public:
         explicit Finder(const JoinIndex& index) : index_(index), packer_(index.layout_) {}
-        /// Writes each row's group.
+        /// Writes each row's group, which is noGroup() for a key that no right row has.
         void find(Columns keys, size_t rows, PodVector<UInt32>& groups);
 
     private:
@@ -52,7 +45,6 @@ public:
 private:
     PodVector<UInt8> setNullsAside(Columns& keys) const;
     void hashKeys(const Columns& keys, std::span<UInt32> groups, size_t threads);
-    void listGroups(Rows groups);
 
     DataTypes types_;
     KeyLayout layout_;
@@ -63,9 +55,7 @@ private:
     std::vector<TextStore> texts_;
 
     bool hasKeys_ = false;
-    UInt32 groups_ = 0;
-    PodVector<UInt32> starts_;
-    PodVector<UInt32> rows_;
+    GroupLists groups_;
 };
 
 }  // namespace millrace

@@ -27,53 +27,86 @@ public:
         if (produced_.rows() != 0) return Status::PortFull;
         if (phase_ == Phase::Done) return Status::Finished;
 
+        if (output().canPush() && hasRowsToMatch()) return schedule(&JoiningTransform::matchRows);
+        if (phase_ == Phase::Reading) return read();
+        if (!output().canPush()) return Status::PortFull;
+        if (matcher_) return schedule(&JoiningTransform::dropBuildSide);
+        return join_->haveLeftStreamsEnded() ? schedule(&JoiningTransform::joinPartitions) : Status::Async;
+    }
+
+    void work() override { (this->*task_)(); }
+
+private:
+    enum class Phase : UInt8 { Reading, InputEnded, Done };
+    using Task = void (JoiningTransform::*)();
+
+    Status schedule(Task task) {
+        task_ = task;
+        return Status::Ready;
+    }
+
+    Status read() {
         // The other streams of a spilled join wait for this one's input, whether or not its output is needed yet.
-        const bool readsUnasked = phase_ == Phase::Reading && join_->isSpilled();
-        if (!readsUnasked && !output().canPush()) return Status::PortFull;
-        if (phase_ == Phase::JoiningPartitions) return join_->haveLeftStreamsEnded() ? Status::Ready : Status::Async;
-        if (!matcher_->isDone() || input().isFinished()) return Status::Ready;
+        if (!output().canPush() && !join_->isSpilled()) return Status::PortFull;
+        if (input().isFinished()) return schedule(&JoiningTransform::endInput);
         if (input().hasData()) {
             received_ = input().pull();
-            return Status::Ready;
+            return schedule(&JoiningTransform::consume);
         }
         input().setNeeded();
         return Status::NeedData;
     }
 
-    void work() override {
-        if (phase_ == Phase::JoiningPartitions) {
-            joinPartitions();
-        } else if (received_) {
-            consume(*std::exchange(received_, std::nullopt));
-        } else if (!matcher_->isDone()) {
-            joinChunk();
-        } else {
+    void consume() {
+        Chunk chunk = std::exchange(received_, {});
+        if (chunk.rows() == 0) return;
+        if (join_->isSpilled()) {
+            writeToPartitions(chunk, writer_, join_->streams);
+            collectResidentRows();
+        } else if (build_->rows() == 0 && !join_->description.givesUnmatchedLeft()) {
             endInput();
+        } else {
+            startChunk(std::move(chunk));
+            matchRows();
         }
     }
 
-private:
-    enum class Phase : UInt8 { Reading, JoiningPartitions, Done };
-
-    void consume(Chunk chunk) {
-        if (chunk.rows() == 0) return;
-        if (join_->isSpilled()) return writeToPartitions(chunk, writer_, join_->streams);
-        if (build_->rows() == 0 && !join_->description.givesUnmatchedLeft()) return endInput();
-        chunk_ = std::move(chunk);
-        matcher_->start(chunk_);
-        joinChunk();
+    void collectResidentRows() {
+        const SpilledChunks rows = join_->takeResidentLeftRows();
+        residentRows_.append_range(rows.chunks());
     }
 
-    void joinChunk() { produced_ = join_->assembler.ofPairs(chunk_, build_->columns(), matcher_->next()); }
+    bool hasRowsToMatch() const { return matcher_ && (!matcher_->isDone() || !residentRows_.empty()); }
+
+    void startChunk(Chunk chunk) {
+        chunk_ = std::move(chunk);
+        matcher_->start(chunk_);
+    }
+
+    void matchRows() {
+        if (matcher_->isDone()) {
+            startChunk(join_->file().read(residentRows_.front()));
+            residentRows_.pop_front();
+        }
+        produced_ = join_->assembler.ofPairs(chunk_, build_->columns(), matcher_->next());
+    }
 
     void endInput() {
+        phase_ = Phase::InputEnded;
+        writer_.flush();
+        collectResidentRows();
+        join_->endLeftStream();
+    }
+
+    void dropBuildSide() {
         matcher_ = nullptr;
         build_ = nullptr;
         chunk_ = {};
-        writer_.flush();
-        phase_ = join_->isSpilled() ? Phase::JoiningPartitions : Phase::Done;
-        if (join_->isSpilled()) partitions_ = std::make_unique<PartitionJoiner>(*join_);
-        join_->endLeftStream();
+        if (join_->isSpilled()) {
+            partitions_ = std::make_unique<PartitionJoiner>(*join_);
+        } else {
+            phase_ = Phase::Done;
+        }
     }
 
     void joinPartitions() {
@@ -92,7 +125,10 @@ private:
     std::unique_ptr<PartitionJoiner> partitions_;
 
     Phase phase_ = Phase::Reading;
-    std::optional<Chunk> received_;
+    Task task_ = nullptr;
+    Chunk received_;
+    /// Left rows on disk that `build_` can join.
+    std::deque<SpilledChunk> residentRows_;
     Chunk chunk_;
     Chunk produced_;
 };

@@ -37,10 +37,13 @@ Matcher::Matcher(BuildSide& build, const Header& left, size_t mostPairs)
       firstMatchOnly_(stopsAtFirstMatch(build.description())),
       usesRightOnce_(build.description().kind == JoinKind::Right &&
                      build.description().strictness != JoinStrictness::All),
-      givesUnmatchedLeft_(build.description().givesUnmatchedLeft()),
-      finder_(build.index()) {
+      givesUnmatchedLeft_(build.description().givesUnmatchedLeft()) {
     const JoinDescription& join = build.description();
-    for (const JoinKey& key : join.keys) keyPositions_.push_back(positionOf(left, key.left.id));
+    for (const JoinKeys& keys : join.lookupKeys()) {
+        const JoinIndex& index = build.indexes()[lookups_.size()];
+        Lookup& lookup = lookups_.emplace_back(index.groups(), JoinIndex::Finder(index));
+        for (const JoinKey& key : keys) lookup.keyPositions.push_back(positionOf(left, key.left.id));
+    }
     if (const auto& asof = build.asof()) {
         asofValue_.emplace(left, Exprs{asof->left});
     } else if (join.condition) {
@@ -59,35 +62,49 @@ Matcher::Matcher(BuildSide& build, const Header& left, size_t mostPairs)
 
 void Matcher::start(const Chunk& chunk, std::span<UInt8> matched, bool isLastBatch) {
     columns_ = chunk.columns();
-    finder_.find(columnsAt(columns_, keyPositions_), chunk.rows(), groups_);
+    rows_ = chunk.rows();
     matched_ = matched;
     isLastBatch_ = isLastBatch;
-    for (size_t row = 0; firstMatchOnly_ && row < matched.size(); ++row) {
-        if (matched[row] != 0) groups_[row] = build_.index().noGroup();
+    for (Lookup& lookup : lookups_) {
+        lookup.finder.find(columnsAt(columns_, lookup.keyPositions), rows_, lookup.groups);
+        for (size_t row = 0; firstMatchOnly_ && row < matched.size(); ++row) {
+            if (matched[row] != 0) lookup.groups[row] = lookup.lists.noGroup();
+        }
     }
-    nextRow_ = 0;
-    triedInGroup_ = 0;
+    nextRow_ = nextLookup_ = triedInGroup_ = 0;
     lastMatched_ = kNoRow;
 }
 
 const RowPairs& Matcher::next() {
-    const size_t firstRow = nextRow_;
-    const UInt32 matchedBefore = lastMatched_;
+    // A row that had a match among the last pairs is not unmatched, even if it has none among these.
+    const size_t firstUndecided = nextRow_ == lastMatched_ ? nextRow_ + 1 : nextRow_;
     pairs_.hasGaps = false;
-    if (asofValue_) {
-        pairNearest();
-    } else if (build_.index().isUnique()) {
-        pairUnique();
+    skipMatchedRow();
+    if (lookups_.size() > 1) {
+        pairAlternatives();
     } else {
-        pairGroups();
-    }
-    if (const UInt32* rows = build_.index().rows()) {
-        for (UInt32& position : pairs_.right) position = rows[position];
+        const GroupLists& lists = lookups_.front().lists;
+        if (asofValue_) {
+            pairNearest();
+        } else if (lists.isUnique()) {
+            pairUnique();
+        } else {
+            pairGroups();
+        }
+        if (const UInt32* rows = lists.rows()) {
+            for (UInt32& position : pairs_.right) position = rows[position];
+        }
     }
     if (condition_ && pairs_.size() != 0) applyCondition();
     applyStrictness();
-    if (givesUnmatchedLeft_) addUnmatched(firstRow == matchedBefore ? firstRow + 1 : firstRow);
+    if (givesUnmatchedLeft_) addUnmatched(firstUndecided);
     return pairs_;
+}
+
+void Matcher::skipMatchedRow() {
+    if (!firstMatchOnly_ || nextRow_ != lastMatched_) return;
+    ++nextRow_;
+    nextLookup_ = triedInGroup_ = 0;
 }
 
 void Matcher::keepPairs(auto keeps) {
@@ -105,21 +122,21 @@ void Matcher::keepPairs(auto keeps) {
 }
 
 void Matcher::pairUnique() {
-    const UInt32* groups = groups_.data();
-    pairs_.left = positionsWhere(groups_.size(),
-                                 [groups, none = build_.index().noGroup()](size_t row) { return groups[row] != none; });
+    const UInt32* groups = lookups_.front().groups.data();
+    const UInt32 noGroup = lookups_.front().lists.noGroup();
+    pairs_.left = positionsWhere(rows_, [groups, noGroup](size_t row) { return groups[row] != noGroup; });
     pairs_.right.resize(pairs_.size());
     std::ranges::transform(pairs_.left, pairs_.right.begin(), [groups](UInt32 row) { return groups[row]; });
-    nextRow_ = groups_.size();
+    nextRow_ = rows_;
 }
 
 void Matcher::pairGroups() {
     constexpr size_t kLookAhead = 16;
     constexpr UInt32 kWrittenAtOnce = 4;
-    const JoinIndex& index = build_.index();
-    const UInt32* starts = index.starts();
-    const UInt32* groups = groups_.data();
-    const size_t rows = groups_.size();
+    const GroupLists& lists = lookups_.front().lists;
+    const UInt32* starts = lists.starts();
+    const UInt32* groups = lookups_.front().groups.data();
+    const size_t rows = rows_;
     const size_t mostPairs = mostPairs_;
     const UInt32 mostPerRow = firstMatchOnly_ && !condition_ ? 1 : kNoRow;
     const bool skipsUsedGroups = usesRightOnce_ && !condition_;
@@ -130,20 +147,13 @@ void Matcher::pairGroups() {
 
     size_t row = nextRow_;
     size_t tried = triedInGroup_;
-    if (firstMatchOnly_ && row == lastMatched_) {
-        ++row;
-        tried = 0;
-    }
     size_t count = 0;
     for (; row < rows && count < mostPairs; ++row, tried = 0) {
         if (row + kLookAhead < rows) __builtin_prefetch(starts + groups[row + kLookAhead]);
         const UInt32 begin = starts[groups[row]] + tried;
         const size_t untried = std::min(starts[groups[row] + 1] - begin, mostPerRow);
         // Whoever has used a group's first row goes on to use the rest.
-        if (skipsUsedGroups && tried == 0 && untried != 0 &&
-            build_.isUsed(index.rows() ? index.rows()[begin] : begin)) {
-            continue;
-        }
+        if (skipsUsedGroups && tried == 0 && untried != 0 && build_.isUsed(lists.rowAt(begin))) continue;
         const size_t taken = std::min(untried, mostPairs - count);
         // Writing a few too many, into the padding if need be, saves guessing the size of each small group.
         size_t written = 0;
@@ -168,23 +178,25 @@ void Matcher::pairGroups() {
 void Matcher::pairNearest() {
     constexpr size_t kLookAhead = 8;
     const AsofCondition& asof = build_.asof().value();
-    const size_t rows = groups_.size();
+    const size_t rows = rows_;
     const ColumnPtr column = flatten(asofValue_.value().evaluate(columns_, rows).front());
     const PodVector<UInt64> wanted = orderedWords(*removeNullable(column), asof.left->type);
-    const UInt32* starts = build_.index().starts();
+    const UInt32* starts = lookups_.front().lists.starts();
+    const UInt32* groups = lookups_.front().groups.data();
     const UInt64* values = build_.asofValues();
     pairs_.left.resize(rows);
     pairs_.right.resize(rows);
     size_t count = 0;
     for (size_t row = 0; row < rows; ++row) {
         if (row + (2 * kLookAhead) < rows) {
-            __builtin_prefetch(starts + groups_[row + (2 * kLookAhead)]);
-            const UInt32* later = starts + groups_[row + kLookAhead];
-            for (const size_t at : {later[0], std::midpoint(later[0], later[1]), later[1]})
+            __builtin_prefetch(starts + groups[row + (2 * kLookAhead)]);
+            const UInt32* later = starts + groups[row + kLookAhead];
+            for (const size_t at : {later[0], std::midpoint(later[0], later[1]), later[1]}) {
                 __builtin_prefetch(values + at);
+            }
         }
-        const size_t begin = starts[groups_[row]];
-        const size_t end = starts[groups_[row] + 1];
+        const size_t begin = starts[groups[row]];
+        const size_t end = starts[groups[row] + 1];
         const size_t point = partitionPoint(values, begin, end, wanted[row], asof.looksBack == asof.allowsEqual);
         pairs_.left[count] = row;
         pairs_.right[count] = asof.looksBack ? point - 1 : point;
@@ -193,6 +205,36 @@ void Matcher::pairNearest() {
     pairs_.left.resize(count);
     pairs_.right.resize(count);
     nextRow_ = rows;
+}
+
+/// Each left row meets its group of each index in turn.
+void Matcher::pairAlternatives() {
+    const bool takesOne = firstMatchOnly_ && !condition_;
+    pairs_.left.clear();
+    pairs_.right.clear();
+    size_t tries = 0;
+    for (; nextRow_ < rows_; ++nextRow_, nextLookup_ = 0) {
+        const size_t pairsBefore = pairs_.size();
+        for (; nextLookup_ < lookups_.size(); ++nextLookup_, triedInGroup_ = 0) {
+            const Lookup& lookup = lookups_[nextLookup_];
+            const auto [begin, end] = lookup.lists.positionsOf(lookup.groups[nextRow_]);
+            for (; begin + triedInGroup_ < end && !(takesOne && pairs_.size() != pairsBefore); ++triedInGroup_) {
+                if (tries++ == mostPairs_) return;
+                const UInt32 rightRow = lookup.lists.rowAt(begin + triedInGroup_);
+                if (isFoundEarlier(nextRow_, rightRow, nextLookup_)) continue;
+                pairs_.left.push_back(nextRow_);
+                pairs_.right.push_back(rightRow);
+            }
+        }
+    }
+}
+
+bool Matcher::isFoundEarlier(UInt32 leftRow, UInt32 rightRow, size_t lookup) const {
+    for (size_t earlier = 0; earlier < lookup; ++earlier) {
+        const UInt32 group = lookups_[earlier].groups[leftRow];
+        if (group != lookups_[earlier].lists.noGroup() && group == build_.groupsOfRows(earlier)[rightRow]) return true;
+    }
+    return false;
 }
 
 void Matcher::applyCondition() {
@@ -237,7 +279,7 @@ void Matcher::noteMatches() {
 /// For the rows from `firstRow` that this batch has finished with.
 void Matcher::addUnmatched(size_t firstRow) {
     const bool dropsMatched = build_.description().strictness == JoinStrictness::Anti;
-    PodVector<UInt8> matched(groups_.size() + 1, isLastBatch_ ? 0 : 1);
+    PodVector<UInt8> matched(rows_ + 1, isLastBatch_ ? 0 : 1);
     if (isLastBatch_) std::ranges::copy(matched_, matched.begin());
     for (const UInt32 left : pairs_.left) matched[left] = 1;
     PodVector<UInt32> unmatched =

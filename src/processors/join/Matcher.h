@@ -23,14 +23,29 @@ public:
     /// If the build side is only a batch of the right rows, `matched` has a flag for each left row, which is set once
     /// any batch has matched it. It must last until the chunk is done.
     void start(const Chunk& chunk, std::span<UInt8> matched = {}, bool isLastBatch = true);
-    bool isDone() const { return nextRow_ == groups_.size(); }
+    bool isDone() const { return nextRow_ == rows_; }
     /// May be empty before the end. Valid until the next call.
     const RowPairs& next();
 
 private:
+    /// The way into one of the build side's indexes.
+    struct Lookup {
+        const GroupLists& lists;
+        JoinIndex::Finder finder;
+        std::vector<size_t> keyPositions;
+        /// Of each row of the chunk.
+        PodVector<UInt32> groups;
+    };
+
+    // Each of these takes the next pairs that the keys allow.
     void pairUnique();
     void pairGroups();
     void pairNearest();
+    void pairAlternatives();
+
+    /// Passes over the rest of a row that needs no further match.
+    void skipMatchedRow();
+    bool isFoundEarlier(UInt32 leftRow, UInt32 rightRow, size_t lookup) const;
     void applyCondition();
     void applyStrictness();
     void noteMatches();
@@ -45,8 +60,7 @@ private:
     bool usesRightOnce_;
     bool givesUnmatchedLeft_;
 
-    std::vector<size_t> keyPositions_;
-    JoinIndex::Finder finder_;
+    std::deque<Lookup> lookups_;
     std::vector<size_t> conditionLeft_;
     std::vector<size_t> conditionRight_;
     std::optional<Evaluator> condition_;
@@ -55,9 +69,10 @@ private:
     Columns columns_;
     std::span<UInt8> matched_;
     bool isLastBatch_ = true;
-    PodVector<UInt32> groups_;
+    size_t rows_ = 0;
+    /// Where to go on: at a left row, one of its groups, and a row within that.
     size_t nextRow_ = 0;
-    /// How many rows of the next row's group have been tried.
+    size_t nextLookup_ = 0;
     size_t triedInGroup_ = 0;
     /// The last left row that had a match, which may have been in an earlier batch of pairs.
     UInt32 lastMatched_ = 0;

@@ -31,9 +31,7 @@ bool PartitionJoiner::startPartition() {
         return !partition.sides[SharedJoin::kRight].empty() || description.givesUnmatchedLeft();
     };
     const auto fits = [&](const SpilledPartitions::Partition& partition) {
-        const SpilledChunks& rows = partition.sides[SharedJoin::kRight];
-        return !givesRows(partition) ||
-               model.bytesToBuild(rows.rows(), rows.bytes(), rows.bytes()) <= pieceBytes(join_.streams);
+        return !givesRows(partition) || join_.fitsOnePiece(model, partition);
     };
     batches_.clear();
     nextBatch_ = 0;
@@ -64,11 +62,7 @@ void PartitionJoiner::cutIntoBatches(const SpilledChunks& rows, const BuildSide&
         batches.back().add(chunk);
     }
     for (SpilledChunks& batch : batches) {
-        batches_.emplace_back([&file = join_.file(), places = std::move(batch)] {
-            std::vector<Chunk> chunks;
-            for (const SpilledChunk& place : places.chunks()) chunks.push_back(file.read(place));
-            return chunks;
-        });
+        batches_.emplace_back([&join = join_, places = std::move(batch)] { return join.read(places); });
     }
 }
 
@@ -119,7 +113,8 @@ void PartitionJoiner::startBatch() {
     build.build(batches_[nextBatch_++](), 1);
     matcher_.emplace(build, join_.left, join_.chunkRows);
     // NULL keys all fall into one partition, where they match nothing.
-    readsLeft_ = build.index().hasKeys() || (isLastBatch() && join_.description.givesUnmatchedLeft());
+    readsLeft_ = std::ranges::any_of(build.indexes(), &JoinIndex::hasKeys) ||
+                 (isLastBatch() && join_.description.givesUnmatchedLeft());
     leftReader_->rewind();
     leftChunkNumber_ = 0;
 }

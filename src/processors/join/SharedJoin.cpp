@@ -58,6 +58,7 @@ bool SharedJoin::finishRight(BuildSide& build, size_t rightStreams, size_t threa
     if (!grant && needed > pieceBytes(threads)) {
         // The rows of a single stream keep their order, which decides an ANY join.
         partitionRight(std::min(rightStreams, threads));
+        buildResident(build, threads);
         isSpilled_ = true;
         wakeStreams();
         return false;
@@ -77,6 +78,28 @@ void SharedJoin::partitionRight(size_t writers) {
         }
         writer.flush();
     });
+}
+
+void SharedJoin::buildResident(BuildSide& build, size_t threads) {
+    resident_ = partitions_.find([&](const SpilledPartitions::Partition& partition) {
+        return !partition.sides[kRight].empty() && fitsOnePiece(build, partition);
+    });
+    if (resident_) build.build(read(partitions_.drain(*resident_, kRight)), threads);
+}
+
+SpilledChunks SharedJoin::takeResidentLeftRows() {
+    return resident_ ? partitions_.drain(*resident_, kLeft) : SpilledChunks();
+}
+
+std::vector<Chunk> SharedJoin::read(const SpilledChunks& places) const {
+    std::vector<Chunk> chunks;
+    for (const SpilledChunk& place : places.chunks()) chunks.push_back(file_->read(place));
+    return chunks;
+}
+
+bool SharedJoin::fitsOnePiece(const BuildSide& model, const SpilledPartitions::Partition& partition) const {
+    const SpilledChunks& rows = partition.sides[kRight];
+    return model.bytesToBuild(rows.rows(), rows.bytes(), rows.bytes()) <= pieceBytes(streams);
 }
 
 std::optional<Chunk> SharedJoin::nextUnmatchedRight(BuildSide& build) const {

@@ -21,8 +21,11 @@ public:
                size_t workers);
 
     void addRight(const Chunk& chunk);
-    /// Called once, after the last. Puts the rows into `build` if they fit, and otherwise returns false and spills.
+    /// Called once, after the last. Puts the rows into `build` if they fit. Otherwise it spills and returns false, and
+    /// `build` gets only the resident partition, whose left rows need not wait for the end of their input.
     bool finishRight(BuildSide& build, size_t rightStreams, size_t threads);
+    /// The left rows that have been written to the resident partition since the last call.
+    SpilledChunks takeResidentLeftRows();
 
     /// The next rows of a build side that no left row has matched, perhaps none. Nothing at the end.
     std::optional<Chunk> nextUnmatchedRight(BuildSide& build) const;
@@ -36,6 +39,9 @@ public:
 
     SpilledPartitions& partitions() { return partitions_; }
     SpillFile& file() { return *file_; }
+    std::vector<Chunk> read(const SpilledChunks& places) const;
+    /// Whether one stream has room to build a side like `model` of a partition's right rows.
+    bool fitsOnePiece(const BuildSide& model, const SpilledPartitions::Partition& partition) const;
 
     const JoinDescription description;
     const Header left;
@@ -47,12 +53,15 @@ public:
 
 private:
     void partitionRight(size_t writers);
+    void buildResident(BuildSide& build, size_t threads);
     void wakeStreams();
 
     std::shared_ptr<SpillFile> file_;
     SpillableChunks rightChunks_;
     std::atomic<size_t> rightFlatBytes_ = 0;
     SpilledPartitions partitions_;
+    /// Nothing if no partition fits.
+    std::optional<size_t> resident_;
     std::vector<Processor*> leftStreams_;
     std::atomic<bool> isSpilled_ = false;
     std::atomic<size_t> openStreams_ = 0;

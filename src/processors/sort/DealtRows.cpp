@@ -156,8 +156,7 @@ BlockList DealtRows::blocksOf(size_t range) const {
 
 BlockList DealtRows::takeBlocks() {
     BlockList list;
-    for (const Block& block : blocks_)
-        list.sizes.push_back({.rows = block.rows.rows(), .bytes = block.rows.byteSize()});
+    for (const Block& block : blocks_) list.sizes.push_back(BlockSize::of(block.rows));
     list.read = [blocks = std::make_shared<std::vector<Block>>(std::move(blocks_))](size_t index, bool isLastRead) {
         Chunk& rows = (*blocks)[index].rows;
         return isLastRead ? std::move(rows) : Chunk(rows.columns(), rows.rows());

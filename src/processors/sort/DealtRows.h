@@ -12,6 +12,8 @@ struct BlockSize {
     size_t rows = 0;
     size_t bytes = 0;
 
+    static BlockSize of(const Chunk& chunk) { return {.rows = chunk.rows(), .bytes = chunk.byteSize()}; }
+
     /// The memory that it takes to sort them and hand them on: a few copies, and words for each row.
     size_t weight() const { return (4 * bytes) + (48 * rows); }
     BlockSize operator+(const BlockSize& more) const { return {.rows = rows + more.rows, .bytes = bytes + more.bytes}; }

@@ -48,7 +48,7 @@ void KeyRanges::Stream::flush() {
     if (pending_.empty()) return;
     Chunk block(flatten(concatenateChunks(std::exchange(pending_, {})).takeColumns()),
                 std::exchange(pendingSize_, {}).rows);
-    sizes_.push_back({.rows = block.rows(), .bytes = block.byteSize()});
+    sizes_.push_back(BlockSize::of(block));
     blocks_.add(std::move(block));
 }
 

@@ -1,6 +1,7 @@
 #include "processors/sort/TopN.h"
 
 #include "base/Vectorize.h"
+#include "columns/Accumulator.h"
 #include "columns/ColumnOperations.h"
 #include "columns/FlatSize.h"
 #include "pipeline/BasicTransforms.h"
@@ -49,11 +50,7 @@ void TopN::add(Stream& stream, const Chunk& chunk) {
 }
 
 PodVector<UInt32> TopN::contenders(const Stream& stream, const Columns& keys, size_t rows) const {
-    if (!stream.bound) {
-        PodVector<UInt32> all(rows);
-        std::ranges::iota(all, 0);
-        return all;
-    }
+    if (!stream.bound) return consecutive(rows);
 
     // Most rows lose by the start of the first key, which for a small dictionary is worked out once for each value.
     const ColumnPtr& first = keys.front();
@@ -83,7 +80,7 @@ void TopN::tighten(Stream& stream) {
     const SortColumns keys(description_, keysOf(header_, all.columns(), description_), all.rows());
     Chunk best(take(all.columns(), sortPermutation(keys, limit_)), limit_);
     const Columns last = slice(keysOf(header_, best.columns(), description_), limit_ - 1, 1);
-    stream.size = {.rows = limit_, .bytes = best.byteSize()};
+    stream.size = BlockSize::of(best);
     stream.kept.push_back(std::move(best));
     stream.bound.emplace(description_, last, 1);
     SortColumns firstKey(firstKey_, last, 1);

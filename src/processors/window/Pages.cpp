@@ -24,7 +24,7 @@ void Pages::append(const Chunk& rows) {
     if (rows_ + rows.rows() >= kNoRow) {
         fail(ErrorCode::TOO_MANY_ROWS, "A partition of a window must have fewer than {} rows", kNoRow);
     }
-    const size_t weight = BlockSize{.rows = rows.rows(), .bytes = rows.byteSize()}.weight();
+    const size_t weight = BlockSize::of(rows).weight();
     const size_t pages =
         std::max(divideRoundingUp(4 * weight, memoryBytes_), divideRoundingUp(rows.rows(), kMostPageRows));
     const size_t pageRows = divideRoundingUp(rows.rows(), pages);

@@ -16,7 +16,8 @@ public:
     /// Takes some of the keys of a shard that is being spilled.
     using KeySink = std::function<void(Columns keys, size_t rows)>;
 
-    SharedKeySet(const DataTypes& types, KeySink spill);
+    /// `threads` is how many insert at once.
+    SharedKeySet(const DataTypes& types, size_t threads, KeySink spill);
 
     /// The rows that may have been the first of their keys, in ascending order.
     struct Candidates {
@@ -44,8 +45,6 @@ public:
     void clear();
 
 private:
-    static constexpr size_t kShards = 32;
-
     struct alignas(64) Shard {
         explicit Shard(SharedKeySet& set);
 

@@ -1,11 +1,12 @@
-#include "processors/aggregation/DistinctTransforms.h"
+#include "processors/distinct/DistinctTransforms.h"
 
+#include "base/ThreadPool.h"
 #include "columns/ColumnOperations.h"
 #include "columns/hash/KeyTable.h"
 #include "pipeline/BasicTransforms.h"
 #include "processors/ColumnPositions.h"
-#include "processors/aggregation/DeferredRows.h"
-#include "processors/aggregation/SharedKeySet.h"
+#include "processors/distinct/DeferredRows.h"
+#include "processors/distinct/SharedKeySet.h"
 
 namespace millrace {
 namespace {
@@ -53,9 +54,10 @@ void addDistinct(QueryPipelineBuilder& pipeline, const Header& keys) {
     const size_t streams = pipeline.streamCount();
     const auto deferred = std::make_shared<DeferredRows>("DISTINCT", pipeline.header(), keys, RowsPerKey(), streams,
                                                          pipeline.maxThreads());
-    const auto seen = std::make_shared<SharedKeySet>(typesOf(keys), [deferred](Columns spilled, size_t rows) {
+    const auto spill = [deferred](Columns spilled, size_t rows) {
         deferred->addSeen(std::move(spilled), constantColumn(TypeId::UInt64, 1, rows));
-    });
+    };
+    const auto seen = std::make_shared<SharedKeySet>(typesOf(keys), std::min(streams, coreCount()), spill);
     pipeline.addSimpleTransform(
         [&](const Header& input) { return std::make_unique<DistinctTransform>(input, deferred, seen, streams == 1); });
 }

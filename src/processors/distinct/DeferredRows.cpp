@@ -1,4 +1,4 @@
-#include "processors/aggregation/DeferredRows.h"
+#include "processors/distinct/DeferredRows.h"
 
 #include "base/MemoryPressure.h"
 #include "base/ThreadPool.h"

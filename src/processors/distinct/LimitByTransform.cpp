@@ -1,10 +1,10 @@
-#include "processors/LimitByTransform.h"
+#include "processors/distinct/LimitByTransform.h"
 
 #include "base/MemoryPressure.h"
 #include "columns/Accumulator.h"
 #include "columns/hash/KeyTable.h"
 #include "processors/ColumnPositions.h"
-#include "processors/aggregation/DeferredRows.h"
+#include "processors/distinct/DeferredRows.h"
 
 namespace millrace {
 namespace {

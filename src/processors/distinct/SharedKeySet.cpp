@@ -1,4 +1,4 @@
-#include "processors/aggregation/SharedKeySet.h"
+#include "processors/distinct/SharedKeySet.h"
 
 #include "columns/Chunk.h"
 #include "columns/ColumnOperations.h"
@@ -6,8 +6,12 @@
 
 namespace millrace {
 
-SharedKeySet::SharedKeySet(const DataTypes& types, KeySink spill) : layout_(types), spill_(std::move(spill)) {
-    for (size_t i = 0; i < kShards; ++i) shards_.emplace_back(*this);
+SharedKeySet::SharedKeySet(const DataTypes& types, size_t threads, KeySink spill)
+    : layout_(types), spill_(std::move(spill)) {
+    // Enough that a thread mostly finds a shard free, and no more, since each takes its own few rows of every chunk.
+    constexpr size_t kFewestShards = 32;
+    const size_t shards = std::clamp(std::bit_ceil(2 * threads), kFewestShards, kPartitions);
+    for (size_t i = 0; i < shards; ++i) shards_.emplace_back(*this);
 }
 
 SharedKeySet::Shard::Shard(SharedKeySet& set) : spillable(SpillKind::GroupBy, [this, &set] { set.spill(*this); }) {}
@@ -48,7 +52,7 @@ SharedKeySet::Candidates SharedKeySet::Inserter::insert(const Columns& keys, siz
 
 void SharedKeySet::Inserter::insertPacked(const UInt64* keys, size_t count, UInt8* isCandidate,
                                           PodVector<UInt8>& isUndecided) {
-    constexpr size_t kPartitionsPerShard = kPartitions / kShards;
+    const size_t partitionsPerShard = kPartitions / set_.shards_.size();
     const KeyShape& shape = set_.layout_.shape();
     PartitionedBatch batch;
     const PodVector<UInt32> order = batch.sortKeys(shape, keys, count);
@@ -73,8 +77,8 @@ void SharedKeySet::Inserter::insertPacked(const UInt64* keys, size_t count, UInt
         return index.byteSize() + shard.texts.byteSize();
     };
     const auto insertShard = [&](size_t number, bool mayWait) {
-        const size_t first = batch.starts[number * kPartitionsPerShard];
-        const size_t end = batch.starts[(number + 1) * kPartitionsPerShard];
+        const size_t first = batch.starts[number * partitionsPerShard];
+        const size_t end = batch.starts[(number + 1) * partitionsPerShard];
         if (first == end) return true;
         Shard& shard = set_.shards_[number];
         if (!mayWait && shard.spillable.isBusy()) return false;
@@ -82,7 +86,7 @@ void SharedKeySet::Inserter::insertPacked(const UInt64* keys, size_t count, UInt
         return true;
     };
     std::vector<size_t> busy;
-    for (size_t number = 0; number < kShards; ++number) {
+    for (size_t number = 0; number < set_.shards_.size(); ++number) {
         if (!insertShard(number, false)) busy.push_back(number);
     }
     for (const size_t number : busy) insertShard(number, true);
