@@ -1,6 +1,6 @@
 #include "expression/AggregateRegistry.h"
 
-#include "expression/NameIndex.h"
+#include "expression/FunctionNames.h"
 
 namespace millrace {
 namespace {
@@ -17,7 +17,7 @@ auto& aggregateFamilies() {
 struct AggregateRegistry::Contents {
     std::deque<AggregateDefinition> definitions;
     std::vector<CombinatorDefinition> combinators;
-    NameIndex names;
+    FunctionNames names;
     std::string_view family;
 
     /// The combinator with the longest suffix that ends the name.

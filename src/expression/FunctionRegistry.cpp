@@ -3,7 +3,7 @@
 #include <deque>
 
 #include "expression/AddedFunctions.h"
-#include "expression/NameIndex.h"
+#include "expression/FunctionNames.h"
 
 namespace millrace {
 namespace {
@@ -19,7 +19,7 @@ Families& families() {
 
 struct FunctionRegistry::Contents {
     std::deque<FunctionDefinition> definitions;
-    NameIndex names;
+    FunctionNames names;
     std::string_view family;
 };
 

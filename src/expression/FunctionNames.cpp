@@ -1,4 +1,4 @@
-#include "expression/NameIndex.h"
+#include "expression/FunctionNames.h"
 
 #include <ranges>
 
@@ -9,7 +9,7 @@
 
 namespace millrace {
 
-std::string_view NameIndex::add(std::string_view names, size_t definition) {
+std::string_view FunctionNames::add(std::string_view names, size_t definition) {
     std::string_view first;
     for (const auto word : std::views::split(names, ' ')) {
         std::string_view name(word);
@@ -25,13 +25,13 @@ std::string_view NameIndex::add(std::string_view names, size_t definition) {
     return first;
 }
 
-std::optional<size_t> NameIndex::find(std::string_view name) const {
+std::optional<size_t> FunctionNames::find(std::string_view name) const {
     if (const auto found = exact_.find(name); found != exact_.end()) return found->second;
     const auto found = lowercase_.find(absl::AsciiStrToLower(name));
     return found == lowercase_.end() ? std::nullopt : std::optional(found->second);
 }
 
-std::string NameIndex::suggestionsFor(std::string_view name) const {
+std::string FunctionNames::suggestionsFor(std::string_view name) const {
     auto names = std::ranges::to<std::vector>(std::views::keys(exact_));
     std::ranges::sort(names);
     return didYouMean(name, names);

@@ -9,7 +9,7 @@
 namespace millrace {
 
 /// The names and aliases of a registry's definitions.
-class NameIndex {
+class FunctionNames {
 public:
     /// `names` are as in FunctionDefinition, and must outlive the index. Returns the first.
     std::string_view add(std::string_view names, size_t definition);
