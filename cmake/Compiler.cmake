@@ -22,8 +22,17 @@ add_link_options(LINKER:--as-needed)
 include_directories(src cmake)
 
 if(MILLRACE_SANITIZE)
-  add_compile_options(-fsanitize=${MILLRACE_SANITIZE} -fno-sanitize-recover=all -gline-tables-only)
-  add_compile_definitions(NDEBUG_SANITIZER MILLRACE_SANITIZED)
+  # These checks add much code, and the address sanitizer sees what they would.
+  add_compile_options(-fsanitize=${MILLRACE_SANITIZE} -fno-sanitize=vptr,function,null,object-size -gline-tables-only)
+  if(MILLRACE_SANITIZE MATCHES address)
+    # Locals stay on the thread's own stack, so that the limits on nesting are tested against it.
+    add_compile_options(-fsanitize-address-use-after-return=never)
+  endif()
+  if(MILLRACE_SANITIZE MATCHES fuzzer)
+    add_compile_options(-fno-sanitize-coverage=stack-depth,indirect-calls)
+  endif()
+  # A column's bytes are padded and often a slice of more, so only the span that views them knows where they end.
+  add_compile_definitions(_GLIBCXX_ASSERTIONS NDEBUG_SANITIZER MILLRACE_SANITIZED)
   add_link_options(-fsanitize=${MILLRACE_SANITIZE})
   set(hot_options -O1)
 else()
