@@ -12,6 +12,9 @@
 namespace millrace {
 namespace {
 
+/// Of one block, where a position, and the one after the last, have 32 bits.
+constexpr size_t kMostValues = std::numeric_limits<UInt32>::max() - 1;
+
 bool isStoredAsStrings(const DataType& type) {
     if (type.physical() == Physical::String) return true;
     return type.width() != 0 && (type.width() > sizeof(UInt64) || !isIntegerWidth(type.width()));
@@ -19,8 +22,9 @@ bool isStoredAsStrings(const DataType& type) {
 
 class EncodedNullable final : public EncodedColumn {
 public:
-    EncodedNullable(ByteReader& in, const Buffer& head, const DataType& type, const FrameLocation& frames)
-        : nulls_(EncodedIntegers::parse(in, head, 1)), inner_(parseColumn(in, head, type.nullable(false), frames)) {}
+    EncodedNullable(ByteReader& in, const Buffer& head, const DataType& type, size_t rows, const FrameLocation& frames)
+        : nulls_(EncodedIntegers::parseFlags(in, head, rows)),
+          inner_(parseColumn(in, head, type.nullable(false), rows, frames)) {}
 
     ColumnPtr decode(const RowSelection& rows) const override {
         return Column::nullable(inner_->decode(rows), nulls_->values(rows));
@@ -34,8 +38,9 @@ private:
 
 class EncodedTuple final : public EncodedColumn {
 public:
-    EncodedTuple(ByteReader& in, const Buffer& head, const DataType& type, const FrameLocation& frames) {
-        for (const DataType& element : type.children()) elements_.push_back(parseColumn(in, head, element, frames));
+    EncodedTuple(ByteReader& in, const Buffer& head, const DataType& type, size_t rows, const FrameLocation& frames) {
+        for (const DataType& element : type.children())
+            elements_.push_back(parseColumn(in, head, element, rows, frames));
     }
 
     ColumnPtr decode(const RowSelection& rows) const override {
@@ -55,9 +60,9 @@ private:
 
 class EncodedArray final : public EncodedColumn {
 public:
-    EncodedArray(ByteReader& in, const Buffer& head, const DataType& type, const FrameLocation& frames)
-        : offsets_(EncodedIntegers::parse(in, head, sizeof(UInt64))),
-          elements_(parseColumn(in, head, type.element(), frames)) {}
+    EncodedArray(ByteReader& in, const Buffer& head, const DataType& type, size_t rows, const FrameLocation& frames)
+        : offsets_(EncodedIntegers::parse(in, head, sizeof(UInt64), rows + 1)),
+          elements_(parseColumn(in, head, type.element(), countElements(*offsets_), frames)) {}
 
     ColumnPtr decode(const RowSelection& rows) const override {
         const Buffer stored = offsets_->values(RowSelection::range(rows.begin, rows.end() + 1 - rows.begin));
@@ -82,6 +87,14 @@ public:
     size_t extraBytes() const override { return offsets_->extraBytes() + elements_->extraBytes(); }
 
 private:
+    static size_t countElements(const EncodedIntegers& stored) {
+        const Buffer decoded = stored.allValues();
+        const std::span<const UInt64> offsets = decoded.as<UInt64>();
+        if (!std::ranges::is_sorted(offsets) || offsets.back() > kMostValues)
+            failMalformed("the offsets of arrays fall, or are too large");
+        return offsets.back();
+    }
+
     EncodedIntegersPtr offsets_;
     EncodedColumnPtr elements_;
 };
@@ -89,7 +102,7 @@ private:
 }  // namespace
 
 ColumnPtr encodeColumn(const ColumnPtr& column, const DataType& type, Compression compression, EncodedBytes& out) {
-    if (column->size() >= std::numeric_limits<UInt32>::max()) {
+    if (column->size() > kMostValues) {
         fail(ErrorCode::TOO_LARGE_ARRAY_SIZE, "Cannot store {} array elements in one block", column->size());
     }
     if (isStoredAsStrings(type)) return encodeStrings(column, type, compression, out);
@@ -114,16 +127,19 @@ ColumnPtr encodeColumn(const ColumnPtr& column, const DataType& type, Compressio
     }
 }
 
-EncodedColumnPtr parseColumn(ByteReader& in, const Buffer& head, const DataType& type, const FrameLocation& frames) {
-    if (isStoredAsStrings(type)) return parseStrings(in, head, type, frames);
-    if (type.isNullable()) return std::make_unique<EncodedNullable>(in, head, type, frames);
+EncodedColumnPtr parseColumn(ByteReader& in, const Buffer& head, const DataType& type, size_t rows,
+                             const FrameLocation& frames) {
+    if (isStoredAsStrings(type)) return parseStrings(in, head, type, rows, frames);
+    if (type.isNullable()) return std::make_unique<EncodedNullable>(in, head, type, rows, frames);
     switch (type.physical()) {
-        case Physical::Array: return std::make_unique<EncodedArray>(in, head, type, frames);
-        case Physical::Tuple: return std::make_unique<EncodedTuple>(in, head, type, frames);
+        case Physical::Array: return std::make_unique<EncodedArray>(in, head, type, rows, frames);
+        case Physical::Tuple: return std::make_unique<EncodedTuple>(in, head, type, rows, frames);
         case Physical::Float32:
-        case Physical::Float64: return parseFloats(in, head, type.width());
-        default: return EncodedIntegers::parse(in, head, type.width());
+        case Physical::Float64: return parseFloats(in, head, type.width(), rows);
+        default: return EncodedIntegers::parse(in, head, type.width(), rows);
     }
 }
+
+void failMalformed(std::string_view fault) { fail(ErrorCode::CORRUPTED_DATA, "A block is malformed: {}", fault); }
 
 }  // namespace millrace

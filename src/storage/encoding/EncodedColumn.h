@@ -47,8 +47,12 @@ struct FrameLocation {
 /// other, often with far fewer repeats; or null for an array or a tuple.
 ColumnPtr encodeColumn(const ColumnPtr& column, const DataType& type, Compression compression, EncodedBytes& out);
 
-/// Takes one column from `in`, which reads `head`. The caller has checked the head; frames are checked as they are
-/// read.
-EncodedColumnPtr parseColumn(ByteReader& in, const Buffer& head, const DataType& type, const FrameLocation& frames);
+/// Takes one column from `in`, which reads `head`. The caller has verified the head's checksum; those of frames are
+/// verified as they are read. Anyone can forge a checksum, so it fails unless each of the rows is safe to decode.
+EncodedColumnPtr parseColumn(ByteReader& in, const Buffer& head, const DataType& type, size_t rows,
+                             const FrameLocation& frames);
+
+/// Fails with CORRUPTED_DATA.
+[[noreturn]] void failMalformed(std::string_view fault);
 
 }  // namespace millrace

@@ -95,10 +95,11 @@ ColumnPtr encodeFloats(const ColumnPtr& column, PodVector<char>& head) {
     return fromDecimals(values->dataBuffer().slice(0, values->size() * width), width, places);
 }
 
-EncodedColumnPtr parseFloats(ByteReader& in, const Buffer& head, size_t width) {
+EncodedColumnPtr parseFloats(ByteReader& in, const Buffer& head, size_t width, size_t rows) {
     const auto places = in.read<UInt8>();
-    EncodedIntegersPtr stored = EncodedIntegers::parse(in, head, width);
+    EncodedIntegersPtr stored = EncodedIntegers::parse(in, head, width, rows);
     if (places == kRawBits) return stored;
+    if (places >= kPowersOfTen.size()) failMalformed("floats have too many decimal places");
     return std::make_unique<DecimalFloats>(std::move(stored), places);
 }
 

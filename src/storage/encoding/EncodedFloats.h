@@ -8,6 +8,6 @@ namespace millrace {
 
 /// `column` is flat.
 ColumnPtr encodeFloats(const ColumnPtr& column, PodVector<char>& head);
-EncodedColumnPtr parseFloats(ByteReader& in, const Buffer& head, size_t width);
+EncodedColumnPtr parseFloats(ByteReader& in, const Buffer& head, size_t width, size_t rows);
 
 }  // namespace millrace

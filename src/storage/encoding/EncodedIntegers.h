@@ -18,7 +18,16 @@ ColumnPtr encodeIntegers(const ColumnPtr& column, bool isSigned, PodVector<char>
 /// A stored sequence of integers of 1, 2, 4 or 8 bytes.
 class EncodedIntegers : public EncodedColumn {
 public:
-    static std::unique_ptr<const EncodedIntegers> parse(ByteReader& in, const Buffer& head, size_t width);
+    // These take a sequence as parseColumn takes a column.
+    static std::unique_ptr<const EncodedIntegers> parse(ByteReader& in, const Buffer& head, size_t width, size_t size);
+    static std::unique_ptr<const EncodedIntegers> parseUpTo(ByteReader& in, const Buffer& head, size_t width,
+                                                            size_t mostSize);
+    /// Also fails unless every value is less than `limit`.
+    static std::unique_ptr<const EncodedIntegers> parseBelow(ByteReader& in, const Buffer& head, size_t width,
+                                                             size_t size, UInt64 limit);
+    static std::unique_ptr<const EncodedIntegers> parseFlags(ByteReader& in, const Buffer& head, size_t size) {
+        return parseBelow(in, head, 1, size, 2);
+    }
 
     EncodedIntegers(size_t size, size_t width) : size_(size), width_(width) {}
 
@@ -33,6 +42,8 @@ public:
     Buffer lookUp(Flags table, const RowSelection& rows) const;
     /// True only if all the rows have one value, and that is plain to see.
     virtual bool isUniform(const RowSelection& /*rows*/) const { return false; }
+    /// Whether every value that it stores is less than `limit`.
+    virtual bool isBelow(UInt64 limit) const;
 
     // What encodings ask of the sequences that they hold. A tile starts at a multiple of kPackingGroup and fits a
     // TileBuffer, and its output has room for a whole number of such groups.

@@ -34,13 +34,15 @@ ColumnPtr withDictionary(const ColumnPtr& column, const DataType& type) {
 
 class EncodedStrings final : public EncodedColumn {
 public:
-    EncodedStrings(ByteReader& in, const Buffer& head, const DataType& type, const FrameLocation& location)
+    EncodedStrings(ByteReader& in, const Buffer& head, const DataType& type, size_t rows, const FrameLocation& location)
         : width_(type.width()),
           entryCount_(in.readVarint()),
-          codes_(in.read<UInt8>() != 0 ? EncodedIntegers::parse(in, head, sizeof(UInt32)) : nullptr),
-          nulls_(type.isNullable() ? EncodedIntegers::parse(in, head, 1) : nullptr),
-          offsets_(width_ == 0 ? sumLengths(*EncodedIntegers::parse(in, head, sizeof(UInt64))) : Buffer()),
-          frames_(in, location) {}
+          codes_(parseCodes(in, head, rows, entryCount_)),
+          nulls_(type.isNullable() ? EncodedIntegers::parseFlags(in, head, entryCount_) : nullptr),
+          offsets_(width_ == 0 ? parseOffsets(in, head, entryCount_) : Buffer()),
+          frames_(in, location) {
+        if (startOf(entryCount_) != frames_.byteSize()) failMalformed("strings do not fill their frames");
+    }
 
     ColumnPtr decode(const RowSelection& rows) const override {
         if (rows.count > 1 && codes_ && codes_->isUniform(rows)) {
@@ -77,9 +79,16 @@ public:
     }
 
 private:
-    static Buffer sumLengths(const EncodedIntegers& stored) {
-        const Buffer lengths = stored.allValues();
-        PodVector<UInt64> offsets(stored.size() + 1);
+    static EncodedIntegersPtr parseCodes(ByteReader& in, const Buffer& head, size_t rows, size_t entries) {
+        const bool hasCodes = in.read<UInt8>() != 0;
+        if (hasCodes ? entries > rows : entries != rows) failMalformed("strings have the wrong number of entries");
+        return hasCodes ? EncodedIntegers::parseBelow(in, head, sizeof(UInt32), rows, entries) : nullptr;
+    }
+
+    static Buffer parseOffsets(ByteReader& in, const Buffer& head, size_t entries) {
+        const UInt64 summable = std::numeric_limits<UInt64>::max() / (entries + 1);
+        const Buffer lengths = EncodedIntegers::parseBelow(in, head, sizeof(UInt64), entries, summable)->allValues();
+        PodVector<UInt64> offsets(entries + 1);
         offsets[0] = 0;
         std::inclusive_scan(lengths.as<UInt64>().begin(), lengths.as<UInt64>().end(), offsets.begin() + 1);
         return offsets;
@@ -175,8 +184,9 @@ ColumnPtr encodeStrings(const ColumnPtr& column, const DataType& type, Compressi
     return entries;
 }
 
-EncodedColumnPtr parseStrings(ByteReader& in, const Buffer& head, const DataType& type, const FrameLocation& frames) {
-    return std::make_unique<EncodedStrings>(in, head, type, frames);
+EncodedColumnPtr parseStrings(ByteReader& in, const Buffer& head, const DataType& type, size_t rows,
+                              const FrameLocation& frames) {
+    return std::make_unique<EncodedStrings>(in, head, type, rows, frames);
 }
 
 }  // namespace millrace

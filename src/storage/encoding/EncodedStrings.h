@@ -7,6 +7,7 @@
 namespace millrace {
 
 ColumnPtr encodeStrings(const ColumnPtr& column, const DataType& type, Compression compression, EncodedBytes& out);
-EncodedColumnPtr parseStrings(ByteReader& in, const Buffer& head, const DataType& type, const FrameLocation& frames);
+EncodedColumnPtr parseStrings(ByteReader& in, const Buffer& head, const DataType& type, size_t rows,
+                              const FrameLocation& frames);
 
 }  // namespace millrace

@@ -61,6 +61,7 @@ Frames::Frames(ByteReader& in, const FrameLocation& location)
     UInt64 offset = location.offset + in.readVarint();
     for (size_t done = 0; done < byteSize_; done += kFrameBytes) {
         frames_.push_back({.offset = offset, .storedBytes = in.readVarint(), .checksum = in.read<UInt64>()});
+        if (frames_.back().storedBytes > kFrameBytes) failMalformed("a frame is too large");
         offset += frames_.back().storedBytes;
     }
 }

@@ -1,6 +1,7 @@
 #include <array>
 
-#include "base/Error.h"
+#include "base/Cancellation.h"
+#include "base/Vectorize.h"
 #include "columns/BinaryForm.h"
 #include "storage/encoding/BitPacking.h"
 #include "storage/encoding/EncodedIntegers.h"
@@ -93,15 +94,33 @@ bool isScattered(const RowSelection& rows) {
     return !rows.isRange() && rows.count * kPickingGap < rows.end() - rows.begin;
 }
 
-Buffer takeArray(ByteReader& in, const Buffer& head, size_t bytes) {
-    in.readBytes((head.data() - in.rest().data()) & (kArrayAlignment - 1));
-    return head.slice(in.readBytes(bytes).data() - head.data(), bytes);
-}
+/// Takes the pieces of one sequence from a block's head.
+struct SequenceParser {
+    /// The most that the encoder makes. A TileBuffer has room for what so many levels add to a tile.
+    static constexpr size_t kMostDepth = 5;
+
+    Buffer array(size_t bytes) {
+        in.readBytes((head.data() - in.rest().data()) & (kArrayAlignment - 1));
+        return head.slice(in.readBytes(bytes).data() - head.data(), bytes);
+    }
+    EncodedIntegersPtr sequence(size_t width, size_t leastSize, size_t mostSize);
+    EncodedIntegersPtr sequence(size_t width, size_t size) { return sequence(width, size, size); }
+    EncodedIntegersPtr sequenceBelow(size_t width, size_t size, UInt64 limit) {
+        EncodedIntegersPtr values = sequence(width, size);
+        if (size != 0 && !values->isBelow(limit)) failMalformed("a code, a flag or a length is too large");
+        return values;
+    }
+
+    ByteReader& in;
+    const Buffer& head;
+    /// The sequences that hold this one.
+    size_t depth = 0;
+};
 
 class Plain final : public EncodedIntegers {
 public:
-    Plain(size_t size, size_t width, ByteReader& in, const Buffer& head)
-        : EncodedIntegers(size, width), values_(takeArray(in, head, size * width)) {}
+    Plain(size_t size, size_t width, SequenceParser& parser)
+        : EncodedIntegers(size, width), values_(parser.array(size * width)) {}
 
     Buffer values(const RowSelection& rows) const override {
         if (rows.isRange()) return values_.slice(rows.begin * width(), rows.count * width());
@@ -123,6 +142,7 @@ public:
     Constant(size_t size, size_t width, ByteReader& in) : EncodedIntegers(size, width), value_(in.readVarint()) {}
 
     bool isUniform(const RowSelection& /*rows*/) const override { return true; }
+    bool isBelow(UInt64 limit) const override { return at(0) < limit; }
     void decodeTile(size_t /*begin*/, size_t count, char* out) const override { fill(width(), value_, count, out); }
     void pick(Rows positions, char* out) const override { fill(width(), value_, positions.size(), out); }
 
@@ -132,11 +152,17 @@ private:
 
 class Packed final : public EncodedIntegers {
 public:
-    Packed(size_t size, size_t width, ByteReader& in, const Buffer& head)
+    Packed(size_t size, size_t width, SequenceParser& parser)
         : EncodedIntegers(size, width),
-          packing_{.width = width, .bits = in.read<UInt8>(), .base = in.readVarint()},
-          packed_(takeArray(in, head, packing_.bytesFor(size))) {}
+          packing_{.width = width, .bits = parser.in.read<UInt8>(), .base = parser.in.readVarint()},
+          packed_(parser.array(packing_.bytesFor(size))) {
+        if (packing_.bits == 0 || packing_.bits >= 8 * width) failMalformed("packed integers have a bad width");
+    }
 
+    bool isBelow(UInt64 limit) const override {
+        const bool cannotReach = packing_.base < limit && UInt64{1} << packing_.bits <= limit - packing_.base;
+        return cannotReach || EncodedIntegers::isBelow(limit);
+    }
     void decodeTile(size_t begin, size_t count, char* out) const override {
         unpackBits(packing_, packed_.data() + packing_.bytesFor(begin), divideRoundingUp(count, kPackingGroup), out);
     }
@@ -151,8 +177,10 @@ private:
 
 class Deltas final : public EncodedIntegers {
 public:
-    Deltas(size_t size, size_t width, ByteReader& in, const Buffer& head)
-        : EncodedIntegers(size, width), anchors_(parse(in, head, width)->allValues()), steps_(parse(in, head, width)) {}
+    Deltas(size_t size, size_t width, SequenceParser& parser)
+        : EncodedIntegers(size, width),
+          anchors_(parser.sequence(width, divideRoundingUp(size, kDeltaStride))->allValues()),
+          steps_(parser.sequence(width, size)) {}
 
     void decodeTile(size_t begin, size_t count, char* out) const override {
         steps_->decodeTile(begin, count, out);
@@ -184,10 +212,10 @@ private:
 
 class Dictionary final : public EncodedIntegers {
 public:
-    Dictionary(size_t size, size_t width, ByteReader& in, const Buffer& head)
+    Dictionary(size_t size, size_t width, SequenceParser& parser)
         : EncodedIntegers(size, width),
-          dictionary_(parse(in, head, width)->allValues()),
-          codes_(parse(in, head, sizeof(UInt32))) {}
+          dictionary_(parser.sequence(width, 1, size)->allValues()),
+          codes_(parser.sequenceBelow(sizeof(UInt32), size, dictionary_.size() / width)) {}
 
     void decodeTile(size_t begin, size_t count, char* out) const override {
         TileBuffer codes;
@@ -215,10 +243,10 @@ private:
 /// Runs, or a sparse column.
 class Marked final : public EncodedIntegers {
 public:
-    Marked(size_t size, size_t width, RowMarks::Gaps gaps, ByteReader& in, const Buffer& head)
+    Marked(size_t size, size_t width, RowMarks::Gaps gaps, SequenceParser& parser)
         : EncodedIntegers(size, width),
-          marks_(parseMarks(size, in, head), gaps),
-          entries_(parse(in, head, width)),
+          marks_(parseMarks(size, parser), gaps),
+          entries_(parser.sequence(width, size_t{marks_.marksThrough(size - 1)} + 1)),
           firstEntry_(gaps == RowMarks::Gaps::FirstEntry ? entries_->at(0) : 0) {}
 
     bool isUniform(const RowSelection& rows) const override {
@@ -226,6 +254,7 @@ public:
         return marks_.marksThrough(rows.begin) == last &&
                (marks_.gaps() == RowMarks::Gaps::Repeat || marks_.entryOf(rows.begin) == 0);
     }
+    bool isBelow(UInt64 limit) const override { return entries_->isBelow(limit); }
     void decodeTile(size_t begin, size_t count, char* out) const override {
         const EntrySpan span = entriesOf(begin, count);
         TileBuffer entries;
@@ -268,13 +297,19 @@ private:
         return {.begin = start, .count = marks_.marksThrough(begin + count - 1) + 1 - start, .skipped = first - start};
     }
 
-    static Buffer parseMarks(size_t rows, ByteReader& in, const Buffer& head) {
+    static Buffer parseMarks(size_t rows, SequenceParser& parser) {
         const size_t wordCount = divideRoundingUp(rows, RowMarks::kWordRows);
-        const bool isList = in.read<UInt8>() != 0;
-        if (!isList) return takeArray(in, head, wordCount * sizeof(UInt64));
+        const bool isList = parser.in.read<UInt8>() != 0;
+        if (!isList) {
+            Buffer words = parser.array(wordCount * sizeof(UInt64));
+            const UInt64 fromLastRow = words.as<UInt64>().back() >> ((rows - 1) % RowMarks::kWordRows);
+            if (fromLastRow > 1) failMalformed("a mark lies past the last row");
+            return words;
+        }
         PodVector<UInt64> words(wordCount, 0);
-        const Buffer marked = parse(in, head, sizeof(UInt32))->allValues();
+        const Buffer marked = parser.sequence(sizeof(UInt32), 0, rows)->allValues();
         for (const UInt32 row : marked.as<UInt32>()) {
+            if (row >= rows) failMalformed("a mark lies past the last row");
             words[row / RowMarks::kWordRows] |= UInt64{1} << (row % RowMarks::kWordRows);
         }
         return words;
@@ -285,22 +320,56 @@ private:
     UInt64 firstEntry_;
 };
 
-}  // namespace
-
-EncodedIntegersPtr EncodedIntegers::parse(ByteReader& in, const Buffer& head, size_t width) {
+EncodedIntegersPtr SequenceParser::sequence(size_t width, size_t leastSize, size_t mostSize) {
     const auto encoding = in.read<IntegerEncoding>();
     const size_t size = in.readVarint();
+    if (size < leastSize || size > mostSize || (size == 0 && encoding != IntegerEncoding::Plain))
+        failMalformed("a sequence has the wrong length");
+    if (depth == kMostDepth) failMalformed("sequences nest too deeply");
+    SequenceParser inner{.in = in, .head = head, .depth = depth + 1};
     switch (encoding) {
-        case IntegerEncoding::Plain: return std::make_unique<Plain>(size, width, in, head);
+        case IntegerEncoding::Plain: return std::make_unique<Plain>(size, width, inner);
         case IntegerEncoding::Constant: return std::make_unique<Constant>(size, width, in);
-        case IntegerEncoding::Packed: return std::make_unique<Packed>(size, width, in, head);
-        case IntegerEncoding::Deltas: return std::make_unique<Deltas>(size, width, in, head);
-        case IntegerEncoding::Dictionary: return std::make_unique<Dictionary>(size, width, in, head);
-        case IntegerEncoding::Runs: return std::make_unique<Marked>(size, width, RowMarks::Gaps::Repeat, in, head);
-        case IntegerEncoding::Sparse:
-            return std::make_unique<Marked>(size, width, RowMarks::Gaps::FirstEntry, in, head);
+        case IntegerEncoding::Packed: return std::make_unique<Packed>(size, width, inner);
+        case IntegerEncoding::Deltas: return std::make_unique<Deltas>(size, width, inner);
+        case IntegerEncoding::Dictionary: return std::make_unique<Dictionary>(size, width, inner);
+        case IntegerEncoding::Runs: return std::make_unique<Marked>(size, width, RowMarks::Gaps::Repeat, inner);
+        case IntegerEncoding::Sparse: return std::make_unique<Marked>(size, width, RowMarks::Gaps::FirstEntry, inner);
     }
-    fail(ErrorCode::CORRUPTED_DATA, "Unknown encoding {} of integers", static_cast<unsigned>(encoding));
+    failMalformed("integers have an unknown encoding");
+}
+
+}  // namespace
+
+EncodedIntegersPtr EncodedIntegers::parse(ByteReader& in, const Buffer& head, size_t width, size_t size) {
+    return SequenceParser{.in = in, .head = head}.sequence(width, size);
+}
+
+EncodedIntegersPtr EncodedIntegers::parseUpTo(ByteReader& in, const Buffer& head, size_t width, size_t mostSize) {
+    return SequenceParser{.in = in, .head = head}.sequence(width, 0, mostSize);
+}
+
+EncodedIntegersPtr EncodedIntegers::parseBelow(ByteReader& in, const Buffer& head, size_t width, size_t size,
+                                               UInt64 limit) {
+    return SequenceParser{.in = in, .head = head}.sequenceBelow(width, size, limit);
+}
+
+bool EncodedIntegers::isBelow(UInt64 limit) const {
+    TileBuffer tile;
+    for (size_t begin = 0; begin < size_; begin += kTileRows) {
+        checkCancelled();
+        const size_t count = std::min(kTileRows, size_ - begin);
+        decodeTile(begin, count, tile.data());
+        const UInt64 greatest = dispatchWord(width_, [&]<class T>() -> UInt64 {
+            return vectorized([values = tile.as<T>(), count] {
+                T most = 0;
+                for (size_t i = 0; i < count; ++i) most = std::max(most, values[i]);
+                return most;
+            });
+        });
+        if (greatest >= limit) return false;
+    }
+    return true;
 }
 
 ColumnPtr EncodedIntegers::decode(const RowSelection& rows) const {

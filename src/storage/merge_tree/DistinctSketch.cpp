@@ -36,7 +36,8 @@ void DistinctSketch::write(PodVector<char>& bytes) const {
 
 DistinctSketch DistinctSketch::read(ByteReader& in, const Buffer& bytes) {
     DistinctSketch sketch;
-    std::ranges::copy(EncodedIntegers::parse(in, bytes, 1)->allValues().as<UInt8>(), sketch.ranks_.begin());
+    const Buffer ranks = EncodedIntegers::parseBelow(in, bytes, 1, sketch.ranks_.size(), 64)->allValues();
+    std::ranges::copy(ranks.as<UInt8>(), sketch.ranks_.begin());
     return sketch;
 }
 

@@ -36,9 +36,18 @@ std::string Part::name() const {
 
 const PartFile* Part::fileOf(UInt32 storageId) const {
     for (const PartFilePtr& file : files_ | std::views::reverse) {
-        if (file->directories().contains(storageId)) return file.get();
+        if (!file->directories().contains(storageId)) continue;
+        checkedSummary(*file);
+        return file.get();
     }
     return nullptr;
+}
+
+const PartSummary& Part::checkedSummary(const PartFile& file) const {
+    const PartSummary& found = file.summary();
+    if (found.rows != record_.rows || found.blockRows != files_.front()->summary().blockRows)
+        fail(ErrorCode::CORRUPTED_DATA, "The file {} has other rows than the part {}", file.bytes()->name(), name());
+    return found;
 }
 
 const PartColumn& Part::column(size_t position) const {

@@ -27,7 +27,7 @@ public:
     /// `202401_1_5_1`: its partition, its first and last inserts, and its level.
     std::string name() const;
 
-    const PartSummary& summary() const { return files_.front()->summary(); }
+    const PartSummary& summary() const { return checkedSummary(*files_.front()); }
     const Columns& partitionKey() const { return files_.front()->partitionKey(); }
     /// By its position in the layout.
     const PartColumn& column(size_t position) const;
@@ -46,6 +46,8 @@ public:
 private:
     /// The last that has the column, or null.
     const PartFile* fileOf(UInt32 storageId) const;
+    /// Fails unless the file has the rows that the catalog says, in the blocks that the first file has.
+    const PartSummary& checkedSummary(const PartFile& file) const;
 
     PartRecord record_;
     TableLayoutPtr layout_;

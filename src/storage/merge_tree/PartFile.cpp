@@ -3,6 +3,7 @@
 #include "base/Error.h"
 #include "columns/BinaryForm.h"
 #include "columns/ColumnOperations.h"
+#include "storage/encoding/EncodedIntegers.h"
 
 namespace millrace {
 namespace {
@@ -27,11 +28,17 @@ Columns readRows(ByteReader& in, std::span<const Field> fields, size_t rows) {
 
 }  // namespace
 
-PartColumn::PartColumn(StoredBytesPtr file, const Extent& directory, DataType type, size_t blocks)
-    : file_(std::move(file)), type_(std::move(type)), directory_(readChecked(*file_, directory)), blocks_(blocks) {
+PartColumn::PartColumn(StoredBytesPtr file, const Extent& directory, UInt32 storageId, DataType type,
+                       const PartSummary& summary)
+    : file_(std::move(file)),
+      storageId_(storageId),
+      type_(std::move(type)),
+      directory_(readChecked(*file_, directory)),
+      blocks_(summary.blockCount()) {
     ByteReader in(directory_.view());
     ColumnBuilder bounds(type_.nullable(false));
     for (Block& block : blocks_) {
+        block.rows = summary.rowsInBlock(&block - blocks_.data());
         block.head = in.read<Extent>();
         block.frameBytes = in.readVarint();
         block.flags = in.read<UInt8>();
@@ -61,10 +68,19 @@ DistinctSketch PartColumn::sketch() const {
 
 BlockCache::Loaded PartColumn::load(const Block& block) const {
     const Buffer head = readChecked(*file_, block.head);
-    ByteReader in(head.view());
-    BlockPtr column = parseColumn(in, head, type_, {.file = file_, .offset = block.head.offset - block.frameBytes});
+    BlockPtr column = parse(block, head);
     const size_t bytes = head.size() + column->extraBytes();
     return {.block = std::move(column), .bytes = bytes};
+}
+
+BlockPtr PartColumn::parse(const Block& block, const Buffer& head) const try {
+    ByteReader in(head.view());
+    if (storageId_ == kDeletionsId) return EncodedIntegers::parseFlags(in, head, block.rows);
+    if ((storageId_ & kBloomFiltersBit) != 0) return EncodedIntegers::parseUpTo(in, head, sizeof(UInt64), block.rows);
+    return parseColumn(in, head, type_, block.rows, {.file = file_, .offset = block.head.offset - block.frameBytes});
+} catch (Error& error) {
+    error.addContext(fmt::format("at byte {} of the file {}", block.head.offset, file_->name()));
+    throw;
 }
 
 UInt64 PartColumn::storedBytes() const {
@@ -125,6 +141,11 @@ PartFile::Footer PartFile::readFooter() const {
                   .bodyBytes = trailer.footer.offset};
     if (footer.summary.id != record_.id)
         fail(ErrorCode::CORRUPTED_DATA, "The file {} holds another part", stored.name());
+    const size_t blockRows = footer.summary.blockRows;
+    if (!std::has_single_bit(blockRows) || blockRows > kMostBlockRows ||
+        footer.summary.rows / blockRows > footer.bodyBytes / sizeof(Extent)) {
+        fail(ErrorCode::CORRUPTED_DATA, "The file {} is damaged: it cannot have such blocks", stored.name());
+    }
     while (!in.atEnd()) {
         const UInt64 storageId = in.readVarint();
         footer.directories[storageId] = in.read<Extent>();
@@ -135,7 +156,7 @@ PartFile::Footer PartFile::readFooter() const {
 
 const PartColumn& PartFile::column(UInt32 storageId, const DataType& type) const {
     return footer().columns.at(storageId).get(
-        [&] { return PartColumn(bytes(), directories().at(storageId), type, summary().blockCount()); });
+        [&] { return PartColumn(bytes(), directories().at(storageId), storageId, type, summary()); });
 }
 
 const Columns& PartFile::index() const {

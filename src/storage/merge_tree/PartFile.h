@@ -12,7 +12,8 @@ namespace millrace {
 /// One column of one part. Thread-safe.
 class PartColumn {
 public:
-    PartColumn(StoredBytesPtr file, const Extent& directory, DataType type, size_t blocks);
+    PartColumn(StoredBytesPtr file, const Extent& directory, UInt32 storageId, DataType type,
+               const PartSummary& summary);
 
     ValueRange range(size_t block) const;
     DistinctSketch sketch() const;
@@ -27,6 +28,7 @@ private:
         Extent head;
         /// They lie just before the head.
         UInt64 frameBytes = 0;
+        UInt32 rows = 0;
         UInt8 flags = 0;
         /// The row of `bounds_` that has its least value. The next has its greatest.
         UInt32 firstBound = 0;
@@ -34,8 +36,10 @@ private:
     };
 
     BlockCache::Loaded load(const Block& block) const;
+    BlockPtr parse(const Block& block, const Buffer& head) const;
 
     StoredBytesPtr file_;
+    UInt32 storageId_;
     DataType type_;
     Buffer directory_;
     std::vector<Block> blocks_;

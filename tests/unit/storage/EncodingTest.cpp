@@ -92,7 +92,7 @@ char checkRoundTrip(Random& random, const DataType& type) {
     const auto file = std::make_shared<StoredBytes>(std::move(bytes.frames), "frames");
     const Buffer head = std::move(bytes.head);
     ByteReader in(head.view());
-    const EncodedColumnPtr stored = parseColumn(in, head, type, {.file = file});
+    const EncodedColumnPtr stored = parseColumn(in, head, type, size, {.file = file});
     EXPECT_TRUE(in.atEnd());
 
     for (int attempt = 0; attempt < 4; ++attempt) {
