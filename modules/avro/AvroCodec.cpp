@@ -1,11 +1,11 @@
 #include "AvroCodec.h"
 
 #include <snappy.h>
-#include <zstd.h>
 
 #define ZLIB_CONST
 #include <zlib.h>
 
+#include "base/BlockCodecs.h"
 #include "base/Quoting.h"
 #include "formats/Compression.h"
 #include "formats/binary/rows/RowInput.h"
@@ -56,7 +56,7 @@ void deflateBlock(std::string_view rows, PodVector<char>& out) {
 /// What follows a block of Snappy.
 UInt32 checksumOf(std::string_view rows) { return std::byteswap<UInt32>(crc32_z(0, zlibBytes(rows), rows.size())); }
 
-void unsnap(std::string_view block, PodVector<char>& out) {
+void decompressSnappy(std::string_view block, PodVector<char>& out) {
     constexpr size_t kMaxExpansion = 32;
     ByteReader in(block);
     const std::string_view packed = in.readBytes(block.size() - std::min(block.size(), sizeof(UInt32)));
@@ -69,7 +69,7 @@ void unsnap(std::string_view block, PodVector<char>& out) {
         failDamaged("snappy");
 }
 
-void snap(std::string_view rows, PodVector<char>& out) {
+void compressSnappy(std::string_view rows, PodVector<char>& out) {
     const size_t start = out.size();
     size_t length = snappy::MaxCompressedLength(rows.size());
     snappy::RawCompress(rows.data(), rows.size(), out.extend(length), &length);
@@ -87,19 +87,19 @@ void decompressAs(std::string_view compression, std::string_view block, PodVecto
     }
 }
 
-void compressZstd(std::string_view rows, PodVector<char>& out) {
+void zstdBlock(std::string_view rows, PodVector<char>& out) {
     const size_t start = out.size();
-    const size_t room = ZSTD_compressBound(rows.size());
-    const size_t length = ZSTD_compress(out.extend(room), room, rows.data(), rows.size(), 1);
-    if (ZSTD_isError(length) != 0) fail(ErrorCode::CANNOT_COMPRESS, "zstd fails: {}", ZSTD_getErrorName(length));
+    const size_t room = compressedSizeBound(rows.size());
+    const size_t length = compressZstd(rows, {out.extend(room), room});
+    if (length == 0) fail(ErrorCode::CANNOT_COMPRESS, "Cannot compress a block of {} bytes", rows.size());
     out.resize(start + length);
 }
 
 constexpr std::array<Codec, 6> kCodecs{{
     {"null", copy, copy},
     {"deflate", inflateBlock, deflateBlock},
-    {"snappy", unsnap, snap},
-    {"zstandard", [](std::string_view block, PodVector<char>& out) { decompressAs("zstd", block, out); }, compressZstd},
+    {"snappy", decompressSnappy, compressSnappy},
+    {"zstandard", [](std::string_view block, PodVector<char>& out) { decompressAs("zstd", block, out); }, zstdBlock},
     {"bzip2", [](std::string_view block, PodVector<char>& out) { decompressAs("bz2", block, out); }},
     {"xz", [](std::string_view block, PodVector<char>& out) { decompressAs("xz", block, out); }},
 }};

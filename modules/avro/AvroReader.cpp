@@ -1,6 +1,7 @@
 #include "AvroCodec.h"
 #include "AvroSchema.h"
 #include "formats/UnknownColumns.h"
+#include "formats/binary/BigEndian.h"
 #include "formats/binary/BinaryInput.h"
 #include "formats/binary/rows/RowInput.h"
 
@@ -66,15 +67,6 @@ UInt64 readItemCount(ByteReader& in) {
     const Int64 count = readLong(in);
     if (count < 0) in.readVarint();
     return count < 0 ? -count : count;
-}
-
-std::optional<Int128> fromBigEndian(std::string_view bytes) {
-    Int128 number = !bytes.empty() && bytes.front() < 0 ? -1 : 0;
-    for (const char byte : bytes) {
-        if ((number << 8) >> 8 != number) return std::nullopt;
-        number = (number << 8) | static_cast<UInt8>(byte);
-    }
-    return number;
 }
 
 void skipValue(ByteReader& in, const Shape& value, RowBuilder& out, size_t depth) {

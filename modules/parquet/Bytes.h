@@ -4,7 +4,7 @@
 #include <string_view>
 
 #include "base/Error.h"
-#include "base/Integers.h"
+#include "columns/BinaryForm.h"
 
 namespace millrace::pq {
 
@@ -19,7 +19,7 @@ T load(const char* at) {
     return value;
 }
 
-// These consume the start of `bytes`.
+// These consume the start of `bytes`. Unlike a ByteReader, they take bytes that end too soon for damage.
 
 inline std::string_view takeBytes(std::string_view& bytes, size_t count) {
     if (count > bytes.size()) failDamaged("it ends too soon");
@@ -44,14 +44,6 @@ inline UInt64 takeVarint(std::string_view& bytes) {
     failDamaged("a number is too long");
 }
 
-inline Int64 takeSignedVarint(std::string_view& bytes) {
-    const UInt64 zigzag = takeVarint(bytes);
-    return static_cast<Int64>((zigzag >> 1) ^ -(zigzag & 1));
-}
-
-void appendVarint(auto& bytes, UInt64 number) {
-    for (; number >= 0x80; number >>= 7) bytes.push_back(static_cast<char>(number | 0x80));
-    bytes.push_back(static_cast<char>(number));
-}
+inline Int64 takeSignedVarint(std::string_view& bytes) { return fromZigzag(takeVarint(bytes)); }
 
 }  // namespace millrace::pq

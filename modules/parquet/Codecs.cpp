@@ -3,13 +3,12 @@
 #define ZLIB_CONST
 #include <brotli/decode.h>
 #include <brotli/encode.h>
-#include <lz4.h>
 #include <snappy-c.h>
 #include <zlib.h>
-#include <zstd.h>
 
 #include "Bytes.h"
 #include "Snappy.h"
+#include "base/BlockCodecs.h"
 
 namespace millrace::pq {
 namespace {
@@ -42,11 +41,6 @@ bool inflateAll(std::string_view in, std::span<char> out) {
     return status == Z_STREAM_END && stream.avail_out == 0;
 }
 
-bool decompressLz4(std::string_view in, std::span<char> out) {
-    const auto size = static_cast<int>(out.size());
-    return LZ4_decompress_safe(in.data(), out.data(), static_cast<int>(in.size()), size) == size;
-}
-
 /// Each block follows its two sizes, with their high bytes first.
 bool decompressHadoopLz4(std::string_view in, std::span<char> out) {
     while (in.size() >= 2 * sizeof(UInt32)) {
@@ -70,11 +64,7 @@ bool decompressInto(Codec codec, std::string_view in, std::span<char> out) {
             return BrotliDecoderDecompress(in.size(), unsignedData(in), &size, unsignedData(out)) ==
                        BROTLI_DECODER_RESULT_SUCCESS &&
                    size == out.size();
-        case Codec::Zstd: {
-            thread_local const std::unique_ptr<ZSTD_DCtx, decltype(&ZSTD_freeDCtx)> kContext(ZSTD_createDCtx(),
-                                                                                             ZSTD_freeDCtx);
-            return ZSTD_decompressDCtx(kContext.get(), out.data(), size, in.data(), in.size()) == size;
-        }
+        case Codec::Zstd: return decompressZstd(in, out);
         default:
             fail(ErrorCode::NOT_IMPLEMENTED, "Pages compressed with {} cannot be read",
                  codec == Codec::Lzo ? "LZO" : fmt::format("codec {}", std::to_underlying(codec)));
@@ -86,9 +76,7 @@ size_t compressInto(Codec codec, int level, std::string_view in, std::span<char>
     size_t size = out.size();
     switch (codec) {
         case Codec::Snappy: return snappy_compress(in.data(), in.size(), out.data(), &size) == SNAPPY_OK ? size : 0;
-        case Codec::Lz4:
-            return LZ4_compress_default(in.data(), out.data(), static_cast<int>(in.size()),
-                                        static_cast<int>(std::min<size_t>(size, std::numeric_limits<int>::max())));
+        case Codec::Lz4: return compressLz4(in, out);
         case Codec::Brotli: {
             const int done = BrotliEncoderCompress(level, BROTLI_DEFAULT_WINDOW, BROTLI_MODE_GENERIC, in.size(),
                                                    unsignedData(in), &size, unsignedData(out));
@@ -103,12 +91,7 @@ size_t compressInto(Codec codec, int level, std::string_view in, std::span<char>
             deflateEnd(&stream);
             return done ? stream.total_out : 0;
         }
-        default: {
-            thread_local const std::unique_ptr<ZSTD_CCtx, decltype(&ZSTD_freeCCtx)> kContext(ZSTD_createCCtx(),
-                                                                                             ZSTD_freeCCtx);
-            size = ZSTD_compressCCtx(kContext.get(), out.data(), size, in.data(), in.size(), level);
-            return ZSTD_isError(size) != 0 ? 0 : size;
-        }
+        default: return compressZstd(in, out, level);
     }
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <optional>
 #include <span>
 #include <string>
@@ -39,6 +40,32 @@ struct Annotation {
     /// A Time or Timestamp is as some clock showed it, in no zone.
     bool isLocal = false;
 };
+
+/// What each ConvertedType means.
+inline constexpr std::array<Annotation, 22> kConvertedTypes{{
+    {Annotation::Kind::String},
+    {Annotation::Kind::Map},
+    {Annotation::Kind::Map},
+    {Annotation::Kind::List},
+    {Annotation::Kind::Enum},
+    {Annotation::Kind::Decimal},
+    {Annotation::Kind::Date},
+    {Annotation::Kind::Time, 0, 3},
+    {Annotation::Kind::Time, 0, 6},
+    {Annotation::Kind::Timestamp, 0, 3},
+    {Annotation::Kind::Timestamp, 0, 6},
+    {Annotation::Kind::Integer, 8},
+    {Annotation::Kind::Integer, 16},
+    {Annotation::Kind::Integer, 32},
+    {Annotation::Kind::Integer, 64},
+    {Annotation::Kind::Integer, 8, 0, true},
+    {Annotation::Kind::Integer, 16, 0, true},
+    {Annotation::Kind::Integer, 32, 0, true},
+    {Annotation::Kind::Integer, 64, 0, true},
+    {Annotation::Kind::Json},
+    {Annotation::Kind::Bson},
+    {Annotation::Kind::Interval},
+}};
 
 /// A node of the schema's tree, which is listed depth first.
 struct SchemaElement {

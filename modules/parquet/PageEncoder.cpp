@@ -4,9 +4,9 @@
 #include "Codecs.h"
 #include "base/Vectorize.h"
 #include "columns/ColumnOperations.h"
+#include "expression/RowKernel.h"
 #include "formats/columnar/Adaptation.h"
 #include "formats/columnar/Bits.h"
-#include "functions/scalar/strings/Text.h"
 
 namespace millrace::pq {
 namespace {
@@ -18,7 +18,7 @@ template <class T>
 void appendPacked(std::span<const T> values, unsigned width, PodVector<char>& bytes) {
     if (values.empty()) return;
     const size_t groups = divideRoundingUp(values.size(), kGroup);
-    appendVarint(bytes, (groups * 2) + 1);
+    ByteWriter(bytes).writeVarint((groups * 2) + 1);
     char* out = bytes.extend(groups * width);
     UInt64 pending = 0;
     unsigned bits = 0;
@@ -50,7 +50,7 @@ void appendRuns(std::span<const T> values, unsigned width, PodVector<char>& byte
         appendPacked(values.subspan(packedFrom, next - packedFrom), width, bytes);
         packedFrom =
             std::find_if(values.begin() + next, values.end(), [&](T each) { return each != value; }) - values.begin();
-        appendVarint(bytes, (packedFrom - next) * 2);
+        ByteWriter(bytes).writeVarint((packedFrom - next) * 2);
         bytes.append({reinterpret_cast<const char*>(&value), divideRoundingUp(width, 8)});
         next = packedFrom;
     }
@@ -142,8 +142,7 @@ void PageEncoder::addPlain(const Column& values, const DataType& type) {
         bytes_.reserve(bytes_.size() + values.byteSize());
         for (size_t row = 0; row < values.size(); ++row) {
             const std::string_view text = values.bytesAt(row);
-            const UInt32 length = text.size();
-            std::memcpy(bytes_.extend(sizeof(length)), &length, sizeof(length));
+            ByteWriter(bytes_).write(static_cast<UInt32>(text.size()));
             appendPadded(bytes_, text);
         }
     }

@@ -1,10 +1,10 @@
 #include "PlainValues.h"
 
 #include <bit>
-#include <cmath>
 
 #include "Bytes.h"
-#include "functions/scalar/strings/Text.h"
+#include "expression/RowKernel.h"
+#include "formats/binary/BigEndian.h"
 
 namespace millrace::pq {
 namespace {
@@ -31,12 +31,6 @@ void resizeIntegers(const Leaf& leaf, std::string_view values, ColumnBuilder& ou
     }
 }
 
-Int128 bigEndianInteger(std::string_view bytes) {
-    UInt128 number = !bytes.empty() && static_cast<Int8>(bytes.front()) < 0 ? ~UInt128{0} : 0;
-    for (const char byte : bytes) number = (number << 8) | static_cast<UInt8>(byte);
-    return static_cast<Int128>(number);
-}
-
 Int64 julianNanoseconds(const char* stored) {
     constexpr Int64 kJulianDayOf1970 = 2440588;
     constexpr Int128 kNanosecondsPerDay = Int128{86400} * 1'000'000'000;
@@ -57,8 +51,9 @@ void readStoredValue(const Leaf& leaf, std::string_view value, ColumnBuilder& ou
             break;
         case Coding::ResizedInteger: resizeIntegers(leaf, value, out); break;
         case Coding::BigEndianDecimal: {
-            const Int128 number = bigEndianInteger(value);
-            out.bytes().append({reinterpret_cast<const char*>(&number), leaf.type.width()});
+            const std::optional<Int128> number = fromBigEndian(value);
+            if (!number) failDamaged("a decimal has more than 128 bits");
+            out.bytes().append({reinterpret_cast<const char*>(&*number), leaf.type.width()});
             break;
         }
         case Coding::Uuid:

@@ -2,8 +2,8 @@
 
 #include "Bytes.h"
 #include "RunDecoder.h"
+#include "expression/RowKernel.h"
 #include "formats/columnar/Bits.h"
-#include "functions/scalar/strings/Text.h"
 
 namespace millrace::pq {
 namespace {
@@ -53,7 +53,7 @@ PodVector<char> deltaStrings(const Leaf& leaf, std::string_view bytes, size_t co
         if (prefixes[i] > plain.size() - previous || (leaf.width != 0 && length != leaf.width)) {
             failDamaged("a string has a bad length");
         }
-        if (leaf.width == 0) std::memcpy(plain.extend(sizeof(length)), &length, sizeof(length));
+        if (leaf.width == 0) ByteWriter(plain).write(length);
         char* start = plain.extend(prefixes[i]);
         std::copy_n(&plain[previous], prefixes[i], start);
         previous = start - plain.data();

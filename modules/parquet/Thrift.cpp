@@ -76,35 +76,39 @@ void ThriftReader::skip() {
 void ThriftWriter::startField(int id, ThriftType type) {
     if (id == kElement) return;
     const int step = id - std::exchange(lastId_, id);
-    bytes_ += static_cast<char>((step <= kShortStep ? step * 16 : 0) + std::to_underlying(type));
-    if (step > kShortStep) appendVarint(bytes_, static_cast<UInt64>(id) * 2);
+    out_.write<UInt8>((step <= kShortStep ? step * 16 : 0) + std::to_underlying(type));
+    if (step > kShortStep) out_.writeVarint(toZigzag(id));
 }
 
 void ThriftWriter::startList(int id, ThriftType type, size_t size) {
     startField(id, ThriftType::List);
-    bytes_ += static_cast<char>((std::min(size, kShortList + 1) * 16) + std::to_underlying(type));
-    if (size > kShortList) appendVarint(bytes_, size);
+    out_.write<UInt8>((std::min(size, kShortList + 1) * 16) + std::to_underlying(type));
+    if (size > kShortList) out_.writeVarint(size);
 }
 
 void ThriftWriter::integer(int id, ThriftType type, Int64 value) {
     startField(id, type);
     if (type == ThriftType::I8) {
-        bytes_ += static_cast<char>(value);
+        out_.write(static_cast<Int8>(value));
     } else {
-        appendVarint(bytes_, (value << 1) ^ (value >> 63));
+        out_.writeVarint(toZigzag(value));
     }
 }
 
 void ThriftWriter::boolean(int id, bool value) {
     const ThriftType type = value ? ThriftType::True : ThriftType::False;
     startField(id, type);
-    if (id == kElement) bytes_ += static_cast<char>(type);
+    if (id == kElement) out_.write(type);
 }
 
 void ThriftWriter::binary(int id, std::string_view bytes) {
     startField(id, ThriftType::Binary);
-    appendVarint(bytes_, bytes.size());
-    bytes_ += bytes;
+    out_.writeString(bytes);
+}
+
+std::string ThriftWriter::finish() {
+    out_.write(ThriftType::None);
+    return {bytes_.begin(), bytes_.end()};
 }
 
 }  // namespace millrace::pq

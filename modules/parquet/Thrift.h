@@ -1,7 +1,6 @@
 #pragma once
 
 #include <string>
-#include <vector>
 
 #include "Bytes.h"
 
@@ -69,7 +68,7 @@ public:
         startField(id, ThriftType::Struct);
         const int outer = std::exchange(lastId_, 0);
         writeFields();
-        bytes_ += '\0';
+        out_.write(ThriftType::None);
         lastId_ = outer;
     }
     void emptyStructure(int id) {
@@ -84,13 +83,14 @@ public:
         list(id, ThriftType::Struct, items, [&](const auto& item) { structure(kElement, [&] { writeFields(item); }); });
     }
 
-    std::string finish() { return std::move(bytes_ += '\0'); }
+    std::string finish();
 
 private:
     void startField(int id, ThriftType type);
     void startList(int id, ThriftType type, size_t size);
 
-    std::string bytes_;
+    PodVector<char> bytes_;
+    ByteWriter out_{bytes_};
     int lastId_ = 0;
 };
 

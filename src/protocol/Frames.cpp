@@ -1,9 +1,8 @@
 #include "protocol/Frames.h"
 
 #include <absl/strings/match.h>
-#include <lz4.h>
-#include <zstd.h>
 
+#include "base/BlockCodecs.h"
 #include "base/Error.h"
 #include "formats/binary/BinaryInput.h"
 #include "functions/scalar/hash/Algorithms.h"
@@ -19,22 +18,19 @@ struct [[gnu::packed]] FrameHeader {
 
 constexpr size_t kWrittenFrameBytes = 1 << 20;
 constexpr size_t kLargestFrame = 1 << 30;
-constexpr int kZstdLevel = 1;
 
+/// Returns the size, or 0 on failure.
 size_t pack(std::string_view bytes, FrameMethod method, std::span<char> out) {
     if (method == FrameMethod::None) return bytes.copy(out.data(), bytes.size());
-    if (method == FrameMethod::Zstd)
-        return ZSTD_compress(out.data(), out.size(), bytes.data(), bytes.size(), kZstdLevel);
-    return LZ4_compress_default(bytes.data(), out.data(), static_cast<int>(bytes.size()), static_cast<int>(out.size()));
+    return method == FrameMethod::Zstd ? compressZstd(bytes, out) : compressLz4(bytes, out);
 }
 
-size_t unpack(std::string_view packed, FrameMethod method, std::span<char> out) {
+/// Returns whether the result fills `out` exactly.
+bool unpack(std::string_view packed, FrameMethod method, std::span<char> out) {
     switch (method) {
-        case FrameMethod::None: return packed.size() == out.size() ? packed.copy(out.data(), out.size()) : ~size_t{0};
-        case FrameMethod::Zstd: return ZSTD_decompress(out.data(), out.size(), packed.data(), packed.size());
-        case FrameMethod::Lz4:
-            return LZ4_decompress_safe(packed.data(), out.data(), static_cast<int>(packed.size()),
-                                       static_cast<int>(out.size()));
+        case FrameMethod::None: packed.copy(out.data(), out.size()); return packed.size() == out.size();
+        case FrameMethod::Zstd: return decompressZstd(packed, out);
+        case FrameMethod::Lz4: return decompressLz4(packed, out);
     }
     fail(ErrorCode::UNKNOWN_COMPRESSION_METHOD, "A frame has the unknown method {:#x}", std::to_underlying(method));
 }
@@ -81,7 +77,7 @@ private:
         if (cityHash128(frame) != checksum) fail(ErrorCode::CHECKSUM_DOESNT_MATCH, "A compressed frame is damaged");
         unpacked_.clear();
         unpacked_.resize(header.unpackedSize);
-        if (unpack(frame.substr(sizeof(header)), header.method, unpacked_) != unpacked_.size()) {
+        if (!unpack(frame.substr(sizeof(header)), header.method, unpacked_)) {
             fail(ErrorCode::CANNOT_DECOMPRESS, "A compressed frame does not unpack to its stated size");
         }
         rest_ = std::string_view(unpacked_);
@@ -104,11 +100,11 @@ FrameMethod frameMethodNamed(std::string_view name) {
 void appendFrames(std::string_view bytes, FrameMethod method, PodVector<char>& out) {
     for (size_t done = 0; done < bytes.size(); done += kWrittenFrameBytes) {
         const std::string_view piece = bytes.substr(done, kWrittenFrameBytes);
-        const size_t room = std::max<size_t>(LZ4_COMPRESSBOUND(piece.size()), ZSTD_compressBound(piece.size()));
+        const size_t room = compressedSizeBound(piece.size());
         char* checksumAt = out.extend(sizeof(UInt128) + sizeof(FrameHeader) + room);
         char* frame = checksumAt + sizeof(UInt128);
         const size_t packed = pack(piece, method, {frame + sizeof(FrameHeader), room});
-        if (packed == 0 || packed > room) fail(ErrorCode::CANNOT_ALLOCATE_MEMORY, "Cannot compress a frame");
+        if (packed == 0) fail(ErrorCode::CANNOT_ALLOCATE_MEMORY, "Cannot compress a frame");
         const FrameHeader header{.method = method,
                                  .packedSize = static_cast<UInt32>(sizeof(FrameHeader) + packed),
                                  .unpackedSize = static_cast<UInt32>(piece.size())};

@@ -5,6 +5,7 @@
 
 #include "base/Error.h"
 #include "base/Quoting.h"
+#include "formats/binary/MsgPackInference.h"
 #include "formats/binary/MsgPackToken.h"
 #include "formats/binary/rows/RowInput.h"
 #include "formats/binary/rows/RowOutput.h"
@@ -130,12 +131,14 @@ private:
         } else if (from.kind == Kind::Record) {
             packer.pack_array(from.members.size());
             writeMembers(from, row);
+        } else if (from.kind == Kind::Map) {
+            const auto entries = source_.elements(from, row);
+            packer.pack_map(checkedLength(entries.size()));
+            for (const size_t entry : entries) writeMembers(from.members[0], entry);
         } else {
             const auto elements = source_.elements(from, row);
-            from.kind == Kind::Map ? packer.pack_map(checkedLength(elements.size()))
-                                   : packer.pack_array(checkedLength(elements.size()));
-            for (const size_t element : elements)
-                from.kind == Kind::Map ? writeMembers(from.members[0], element) : writeValue(from.members[0], element);
+            packer.pack_array(checkedLength(elements.size()));
+            for (const size_t element : elements) writeValue(from.members[0], element);
         }
     }
 

@@ -1,7 +1,6 @@
 #pragma once
 
 #include "columns/BinaryForm.h"
-#include "formats/FormatRegistry.h"
 
 namespace millrace {
 
@@ -59,8 +58,5 @@ private:
 
     void readExtension(ByteReader& in, bool isUsed);
 };
-
-/// From the first rows, of `input_format_msgpack_number_of_columns` values each.
-Header inferMsgPackColumns(const ByteSourcePtr& source, const Settings& settings);
 
 }  // namespace millrace

@@ -1,8 +1,6 @@
 #include "storage/encoding/Frames.h"
 
-#include <lz4.h>
-#include <zstd.h>
-
+#include "base/BlockCodecs.h"
 #include "base/Error.h"
 #include "columns/BinaryForm.h"
 #include "storage/encoding/StoredBytes.h"
@@ -12,29 +10,6 @@ namespace {
 
 /// Frames that one read fetches: few enough to stay in the L2 cache until they are decompressed.
 constexpr size_t kFramesPerRead = 4;
-constexpr int kZstdLevel = 1;
-
-/// The size of the result, or 0 if it does not fit.
-size_t compress(std::string_view bytes, Compression compression, std::span<char> out) {
-    if (compression == Compression::Lz4) {
-        return LZ4_compress_default(bytes.data(), out.data(), static_cast<int>(bytes.size()),
-                                    static_cast<int>(out.size()));
-    }
-    thread_local const std::unique_ptr<ZSTD_CCtx, decltype(&ZSTD_freeCCtx)> context(ZSTD_createCCtx(), ZSTD_freeCCtx);
-    const size_t size =
-        ZSTD_compressCCtx(context.get(), out.data(), out.size(), bytes.data(), bytes.size(), kZstdLevel);
-    return ZSTD_isError(size) != 0 ? 0 : size;
-}
-
-/// Whether the result fills `out` exactly.
-bool decompress(std::string_view stored, Compression compression, std::span<char> out) {
-    if (compression == Compression::Lz4) {
-        const auto size = static_cast<int>(out.size());
-        return LZ4_decompress_safe(stored.data(), out.data(), static_cast<int>(stored.size()), size) == size;
-    }
-    thread_local const std::unique_ptr<ZSTD_DCtx, decltype(&ZSTD_freeDCtx)> context(ZSTD_createDCtx(), ZSTD_freeDCtx);
-    return ZSTD_decompressDCtx(context.get(), out.data(), out.size(), stored.data(), stored.size()) == out.size();
-}
 
 }  // namespace
 
@@ -48,7 +23,8 @@ void Frames::write(std::string_view bytes, Compression compression, EncodedBytes
         const std::string_view frame = bytes.substr(done, kFrameBytes);
         char* stored = out.frames.end();
         // A frame that would not shrink is stored as it is, which its size tells.
-        size_t size = compress(frame, compression, {stored, frame.size() - 1});
+        const std::span room(stored, frame.size() - 1);
+        size_t size = compression == Compression::Lz4 ? compressLz4(frame, room) : compressZstd(frame, room);
         if (size == 0) size = frame.copy(stored, frame.size());
         out.frames.extend(size);
         head.writeVarint(size);
@@ -85,9 +61,10 @@ void Frames::inflateOne(size_t index, const char* stored, char* out) const {
     const std::string_view bytes(stored, frame.storedBytes);
     file_->verify(bytes, frame.checksum, frame.offset);
     const size_t size = std::min(kFrameBytes, byteSize_ - (index * kFrameBytes));
+    const auto decompress = compression_ == Compression::Lz4 ? decompressLz4 : decompressZstd;
     if (bytes.size() == size) {
         bytes.copy(out, size);
-    } else if (!decompress(bytes, compression_, {out, size})) {
+    } else if (!decompress(bytes, {out, size})) {
         fail(ErrorCode::CANNOT_DECOMPRESS, "Cannot decompress the frame at {} of {}", frame.offset, file_->name());
     }
 }

@@ -21,6 +21,14 @@ bool storesIntegers(const DataType& type) {
     return isInteger(type.physical()) && !type.is(TypeId::UUID) && !type.isNothing();
 }
 
+/// An integer that stands for a date, a time, a decimal or the like.
+bool isLogical(const Shape& shape) { return shape.kind == Kind::Integer && !shape.type.isInteger(); }
+
+/// Sixteen bytes that have a type of their own, such as UUID.
+bool isWideBinary(const Shape& shape) {
+    return shape.kind == Kind::Binary && !shape.type.isText() && shape.type.width() == sizeof(UInt128);
+}
+
 /// Whether the integers of a shape's type count what those of a column do.
 bool countAlike(const DataType& shape, const DataType& column) {
     if (!storesIntegers(column)) return false;
@@ -78,24 +86,21 @@ ScalarMapping::ScalarMapping(const Shape& shape, const DataType& type, std::stri
         range_ = type_.isDecimal() && type_ == shape.type ? Range::ofWidth(type_) : Range::ofValues(type_);
     if (shape.kind == Kind::Enum) {
         if (type_.isEnum()) matchSymbols();
-        return;
-    }
-
-    if (shape.kind == Kind::Binary && !shape.type.isText() && shape.type.width() == sizeof(UInt128) &&
-        shape.type != type_) {
+    } else if (isWideBinary(shape) && shape.type != type_) {
         isBinary_ = true;
         convert_ = checkedConverter(shape.type, type_, settings);
-        return;
+    } else if (countAlike(shape.type, type_)) {
+        matchIntegers();
+    } else if (isLogical(shape)) {
+        convert_ = checkedConverter(shape.type, type_, settings);
     }
+}
 
-    const bool isLogical = shape.kind == Kind::Integer && !shape.type.isInteger();
-    isCounted_ = countAlike(shape.type, type_);
-    if (!isCounted_) {
-        if (isLogical) convert_ = checkedConverter(shape.type, type_, settings);
-        return;
-    }
-    const bool takesTicks = isLogical ? shape.type.isTemporal() && type_.isInteger() : conventions.integersAreTicks;
-    shapeScale_ = takesTicks ? type_.scale() : shape.type.scale();
+void ScalarMapping::matchIntegers() {
+    isCounted_ = true;
+    const bool takesTicks =
+        isLogical(shape_) ? shape_.type.isTemporal() && type_.isInteger() : conventions_.integersAreTicks;
+    shapeScale_ = takesTicks ? type_.scale() : shape_.type.scale();
     if (shapeScale_ != type_.scale() || width_ > sizeof(Int64)) return;
     if (!type_.isEnum()) {
         least_ = static_cast<Int64>(range_.least);
@@ -104,8 +109,8 @@ ScalarMapping::ScalarMapping(const Shape& shape, const DataType& type, std::stri
     valueMask_ = ~UInt64{0} >> (64 - (width_ * 8));
     signBit_ = isSignedInteger(type_.physical()) ? (valueMask_ >> 1) + 1 : 0;
     const Range all = Range::ofWidth(type_);
-    fitsShape_ = shape.kind == Kind::Integer && Range::ofWidth(shape.type).has(all.least) &&
-                 Range::ofWidth(shape.type).has(all.most);
+    fitsShape_ = shape_.kind == Kind::Integer && Range::ofWidth(shape_.type).has(all.least) &&
+                 Range::ofWidth(shape_.type).has(all.most);
 }
 
 /// By name, in any case. By number only if each side has names that the other lacks.

@@ -34,7 +34,8 @@ public:
     }
     /// As the shape has them: binary or text.
     void putBytes(std::string_view bytes, ColumnBuilder& out) const {
-        isBinary_&& bytes.size() == sizeof(UInt128) ? putBinary(bytes, out) : putText(bytes, out);
+        if (isBinary_ && bytes.size() == sizeof(UInt128)) return putBinary(bytes, out);
+        putText(bytes, out);
     }
 
     // These give a row of a flat column that is not Nullable, as the shape holds it. A UInt64 comes as its bits.
@@ -62,6 +63,8 @@ private:
     };
 
     void matchSymbols();
+    /// Sets the scales, and the ranges within which an integer is simply copied.
+    void matchIntegers();
     void parse(std::string_view text, ColumnBuilder& out) const;
     void putBinary(std::string_view bytes, ColumnBuilder& out) const;
     void putConverted(const ColumnPtr& value, ColumnBuilder& out) const;
