@@ -62,7 +62,7 @@ void LeafReader::advance(size_t rows, LeafBatch* batch) {
     const bool repeated = leaf_.maxRepetition != 0;
     size_t entries = 0;
     // A row of a list may go on in the next page, so only that page shows where it ends.
-    while (rows != 0 || (repeated && position_ == page_.count)) {
+    while (rows != 0 || (repeated && (position_ == page_.count || repetitions_[position_] != 0))) {
         if (position_ == page_.count) {
             size_t none = 0;
             if (loadPage(batch != nullptr || repeated ? none : rows)) continue;
