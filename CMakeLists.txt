@@ -49,6 +49,7 @@ endforeach()
 
 include(cmake/Install.cmake)
 add_subdirectory(tests/unit EXCLUDE_FROM_ALL)
+add_subdirectory(tests/fuzz EXCLUDE_FROM_ALL)
 
 # The examples are built against the installed package. This gives linters and editors their flags.
 file(GLOB sources CONFIGURE_DEPENDS examples/*.cpp)
