@@ -9,7 +9,7 @@ namespace millrace::pq {
 namespace {
 
 /// A value sets one bit in each word of one block.
-using Words = UInt32 __attribute__((vector_size(32), aligned(4)));
+using Words = UInt32 __attribute__((vector_size(32)));
 constexpr Words kSalts = {0x47b6137b, 0x44974d91, 0x8824ad5b, 0xa2b7289d,
                           0x705495c7, 0x2df1424b, 0x9efc4947, 0x5c6bfb31};
 constexpr size_t kBlockBits = 256;
@@ -50,12 +50,17 @@ PodVector<UInt64> BloomFilter::hashes(const Column& values) {
 }
 
 void BloomFilter::add(std::span<const UInt64> hashes) {
-    vectorized([hashes, blocks = reinterpret_cast<Words*>(blocks_.data()), count = blocks_.size()] {
+    vectorized([hashes, blocks = blocks_.data(), count = blocks_.size()] {
         constexpr size_t kAhead = 16;
         for (size_t i = 0; i < hashes.size(); ++i) {
             const UInt64 hash = hashes[i];
             if (i + kAhead < hashes.size()) __builtin_prefetch(&blocks[blockOf(hashes[i + kAhead], count)], 1);
-            blocks[blockOf(hash, count)] |= (Words{} + 1) << ((kSalts * static_cast<UInt32>(hash)) >> 27);
+            // A block is not aligned as a vector is.
+            Block& block = blocks[blockOf(hash, count)];
+            Words words;
+            std::memcpy(&words, block.data(), sizeof(words));
+            words |= (Words{} + 1) << ((kSalts * static_cast<UInt32>(hash)) >> 27);
+            std::memcpy(block.data(), &words, sizeof(words));
         }
     });
 }
