@@ -44,8 +44,9 @@ struct Tables {
         Session session(instance);
         for (const Sample& sample : kSamples) {
             const std::string name = fmt::format("t{}", layouts.size());
-            const std::string text = fmt::format(
-                "CREATE TABLE {} ({}) ENGINE = MergeTree PARTITION BY isNull(k) ORDER BY k", name, sample.columns);
+            const std::string text =
+                fmt::format("CREATE TABLE {} ({}) ENGINE = MergeTree PARTITION BY toString(k) = '' ORDER BY k", name,
+                            sample.columns);
             const auto statement = parseStatement(text);
             executeQuery(*statement, text, session).finish();
             const CatalogEntry entry = instance.catalog.get("default", name);
