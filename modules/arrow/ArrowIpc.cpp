@@ -360,6 +360,12 @@ struct Output {
         return checked(arrow::ImportRecordBatch(&exported, schema));
     }
 
+    /// The library's two kinds of writer have no base in common.
+    void finish(auto& writer) {
+        check(writer.Close());
+        stream.finish();
+    }
+
     ArrowExporter exporter;
     SinkStream stream;
     std::shared_ptr<arrow::Schema> schema;
@@ -379,10 +385,7 @@ public:
         check(writer_->WriteRecordBatch(*output_->batchOf(chunk)));
         output_->stream.flush();
     }
-    void finish() override {
-        check(writer_->Close());
-        output_->stream.finish();
-    }
+    void finish() override { output_->finish(*writer_); }
 
 private:
     std::unique_ptr<Output> output_;
@@ -426,10 +429,7 @@ public:
         output_->stream.flush();
     }
 
-    void finish() override {
-        check(writer_->Close());
-        output_->stream.finish();
-    }
+    void finish() override { output_->finish(*writer_); }
 
 private:
     std::unique_ptr<Output> output_;

@@ -10,15 +10,6 @@
 namespace millrace {
 namespace {
 
-/// A library's stream, zeroed, which `end` releases.
-template <class Stream, class End>
-std::shared_ptr<Stream> makeStream(End end) {
-    return {new Stream{}, [end](Stream* stream) {
-                end(stream);
-                delete stream;
-            }};
-}
-
 const char* xzError(lzma_ret status) {
     switch (status) {
         case LZMA_OK:
@@ -32,7 +23,7 @@ const char* xzError(lzma_ret status) {
 }
 
 CodingStep xzStep(const std::function<lzma_ret(lzma_stream*)>& start) {
-    const auto stream = makeStream<lzma_stream>(lzma_end);
+    const auto stream = makeCodingStream<lzma_stream>(lzma_end);
     if (start(stream.get()) != LZMA_OK) throw std::bad_alloc();
     return [stream](std::string_view in, std::span<char> out, bool last) {
         stream->next_in = reinterpret_cast<const UInt8*>(in.data());
@@ -70,7 +61,7 @@ CodingProgress bzip2Step(bz_stream& stream, std::string_view in, std::span<char>
 CodingStep bzip2Decoder() {
     return [stream = std::shared_ptr<bz_stream>()](std::string_view in, std::span<char> out, bool /*last*/) mutable {
         if (!stream) {
-            stream = makeStream<bz_stream>(BZ2_bzDecompressEnd);
+            stream = makeCodingStream<bz_stream>(BZ2_bzDecompressEnd);
             if (BZ2_bzDecompressInit(stream.get(), 0, 0) != BZ_OK) throw std::bad_alloc();
         }
         const CodingProgress progress = bzip2Step(*stream, in, out, [&] { return BZ2_bzDecompress(stream.get()); });
@@ -80,7 +71,7 @@ CodingStep bzip2Decoder() {
 }
 
 CodingStep bzip2Encoder(int level) {
-    const auto stream = makeStream<bz_stream>(BZ2_bzCompressEnd);
+    const auto stream = makeCodingStream<bz_stream>(BZ2_bzCompressEnd);
     if (BZ2_bzCompressInit(stream.get(), level, 0, 0) != BZ_OK) throw std::bad_alloc();
     return [stream](std::string_view in, std::span<char> out, bool last) {
         return bzip2Step(*stream, in, out, [&] { return BZ2_bzCompress(stream.get(), last ? BZ_FINISH : BZ_RUN); });

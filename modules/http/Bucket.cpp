@@ -82,13 +82,8 @@ Bucket::Bucket(S3Address address, S3Credentials credentials, std::vector<std::st
       headers_(std::move(headers)),
       limits_(Limits::fromSettings(settings)),
       region_(address_.region) {
-    const auto duration = [&](std::string_view name) {
-        constexpr UInt64 kLongest = 1'000'000'000;
-        const UInt64 given = settings.number(name);
-        return std::chrono::milliseconds(given == 0 ? kLongest : std::min(given, kLongest));
-    };
-    limits_.toConnect = duration("s3_connect_timeout_ms");
-    limits_.ofSilence = duration("s3_request_timeout_ms");
+    limits_.toConnect = timeoutOf(std::chrono::duration<UInt64, std::milli>(settings.number("s3_connect_timeout_ms")));
+    limits_.ofSilence = timeoutOf(std::chrono::duration<UInt64, std::milli>(settings.number("s3_request_timeout_ms")));
     limits_.followsRedirects = false;
     if (!credentials_.sessionToken.empty()) headers_.push_back("x-amz-security-token: " + credentials_.sessionToken);
 }

@@ -102,11 +102,14 @@ std::string escape(std::string_view text, bool keepsSlashes) {
     return percentEncoded(text, [](char byte) { return byte == '/' || decltype(kIsUnreserved)()(byte); });
 }
 
+milliseconds timeoutOf(std::chrono::duration<Float64, std::milli> given) {
+    constexpr std::chrono::days kLongest(10);
+    return given.count() > 0 && given < kLongest ? std::chrono::ceil<milliseconds>(given) : kLongest;
+}
+
 Limits Limits::fromSettings(const Settings& settings) {
-    constexpr Float64 kLongest = 1e6;
     const auto seconds = [&](std::string_view name) {
-        const Float64 given = settings.real(name);
-        return milliseconds(static_cast<Int64>(1000 * (given > 0 ? std::min(given, kLongest) : kLongest)));
+        return timeoutOf(std::chrono::duration<Float64>(settings.real(name)));
     };
     return {.toConnect = seconds("http_connection_timeout"),
             .ofSilence = seconds("http_receive_timeout"),

@@ -24,6 +24,9 @@ struct Url {
 /// Leaves only the characters that mean nothing in a URL, and slashes if asked to.
 std::string escape(std::string_view text, bool keepsSlashes = false);
 
+/// The limit that a setting gives, in which 0 means none.
+std::chrono::milliseconds timeoutOf(std::chrono::duration<Float64, std::milli> given);
+
 struct Limits {
     std::chrono::milliseconds toConnect;
     /// The longest that no byte may move.
@@ -35,6 +38,7 @@ struct Limits {
     size_t redirects = 0;
     bool followsRedirects = true;
 
+    /// From the `http_*` settings.
     static Limits fromSettings(const Settings& settings);
 };
 

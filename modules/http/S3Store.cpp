@@ -9,6 +9,7 @@
 #include "Bucket.h"
 #include "Download.h"
 #include "base/Cancellation.h"
+#include "columns/text/ValueText.h"
 #include "storage/file/Globs.h"
 #include "storage/file/ObjectTable.h"
 #include "storage/file/PartitionPaths.h"
@@ -109,7 +110,7 @@ private:
         std::string list = "<CompleteMultipartUpload>";
         for (const auto& [index, tag] : tags_ | std::views::enumerate) {
             list += fmt::format("<Part><PartNumber>{}</PartNumber><ETag>{}</ETag></Part>", index + 1,
-                                absl::StrReplaceAll(tag, {{"&", "&amp;"}, {"<", "&lt;"}}));
+                                valueText(Value(tag), TypeId::String, TextStyle::Xml));
         }
         list += "</CompleteMultipartUpload>";
         bucket_->ask(key_, lastRequest({.method = "POST", .url = uploadQuery()}, list));
@@ -149,7 +150,7 @@ public:
           settings_(settings) {}
 
     std::vector<StoredObject> match(const std::string& pattern) const override {
-        if (pattern.empty()) fail(ErrorCode::BAD_ARGUMENTS, "The address of {} has no key", pathOf({}));
+        requireKey(pattern);
         // A range of numbers may have gaps.
         const bool mayBeMissing =
             settings_.flag("s3_ignore_file_doesnt_exist") || (pattern.contains('{') && pattern.contains(".."));
@@ -185,7 +186,7 @@ public:
     }
 
     ByteSinkPtr create(const std::string& name, IfFileExists ifExists, const Content& /*content*/) const override {
-        if (name.empty()) fail(ErrorCode::BAD_ARGUMENTS, "The address of {} has no key", pathOf({}));
+        requireKey(name);
         constexpr UInt64 kLeastPartBytes = 5 << 20;
         const size_t partBytes = std::max(settings_.number("s3_min_upload_part_size"), kLeastPartBytes);
         return std::make_shared<S3Upload>(bucket_, name, ifExists == IfFileExists::Replace, partBytes);
@@ -194,6 +195,10 @@ public:
     std::string pathOf(const std::string& name) const override { return bucket_->pathOf(name); }
 
 private:
+    void requireKey(const std::string& key) const {
+        if (key.empty()) fail(ErrorCode::BAD_ARGUMENTS, "The address of {} has no key", pathOf({}));
+    }
+
     void list(const std::string& pattern, std::vector<StoredObject>& found) const {
         const size_t wildcard = pattern.find_first_of("*?");
         const std::vector<std::string> parts = splitPattern(pattern);

@@ -2,7 +2,7 @@
 
 #include <google/protobuf/unknown_field_set.h>
 
-#include "OrcInput.h"
+#include "OrcLibrary.h"
 
 namespace millrace {
 namespace {

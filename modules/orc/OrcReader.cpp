@@ -1,6 +1,6 @@
 #include <cstdlib>
 
-#include "OrcInput.h"
+#include "OrcLibrary.h"
 #include "base/Error.h"
 #include "base/Installation.h"
 #include "columns/ColumnBuilder.h"
@@ -81,11 +81,6 @@ private:
     template <class T, class From>
     static ColumnPtr numbers(const orc::ColumnVectorBatch& batch, const orc::DataBuffer<From>& data) {
         return Column::fixed(gather<T>(batch, [from = data.data()](size_t row) { return from[row]; }));
-    }
-
-    template <class Vector>
-    static const Vector& as(const orc::ColumnVectorBatch& batch) {
-        return dynamic_cast<const Vector&>(batch);
     }
 
     static ColumnPtr decimals(const orc::ColumnVectorBatch& batch, size_t width) {
@@ -291,7 +286,7 @@ private:
 
         ColumnPtr column(size_t column) override {
             const size_t field = std::ranges::lower_bound(file_.selected_, column) - file_.selected_.begin();
-            const orc::ColumnVectorBatch& values = *dynamic_cast<orc::StructVectorBatch&>(*batch_).fields.at(field);
+            const orc::ColumnVectorBatch& values = *as<orc::StructVectorBatch>(*batch_).fields.at(field);
             requireIntact(values.numElements == batch_->numElements, "a column does not match its stripe");
             return vectors_.read(values, file_.columns_[column].type.plain());
         }

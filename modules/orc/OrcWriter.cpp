@@ -1,5 +1,5 @@
-#include "OrcInput.h"
 #include "OrcJoiner.h"
+#include "OrcLibrary.h"
 #include "base/ThreadPool.h"
 #include "columns/ColumnOperations.h"
 #include "formats/FormatRegistry.h"
@@ -57,11 +57,6 @@ std::unique_ptr<orc::Type> orcType(const DataType& type, orc::TypeKind text) {
             return primitive(
                 std::array{orc::BYTE, orc::SHORT, orc::INT, orc::LONG, orc::BINARY}[std::countr_zero(type.width())]);
     }
-}
-
-template <class Vector>
-Vector& as(orc::ColumnVectorBatch& batch) {
-    return dynamic_cast<Vector&>(batch);
 }
 
 template <class From, class To>

@@ -37,6 +37,7 @@ constexpr auto kChoices = std::to_array<std::pair<std::string_view, std::string_
     {"OverflowMode", "throw,break"},
     {"OverflowModeGroupBy", "throw,break,any"},
     {"SetOperationMode", ",ALL,DISTINCT"},
+    {"TotalsAndUnits", "refuse,skip,keep"},
     {"TotalsMode", "before_having,after_having_exclusive,after_having_inclusive,after_having_auto"},
 });
 

@@ -64,7 +64,7 @@ void requireSameHeader(const ByteSourcePtr& file, const FormatDefinition& format
     const bool isBinary = format.name == "RowBinaryWithNamesAndTypes";
     if (!isBinary && !(format.name.starts_with("JSON") && format.name.contains("WithNames"))) return;
     const Header found = format.inferSchema(file, settings);
-    requireSameOrder(*file, found | std::views::transform(&Field::name) | std::ranges::to<std::vector>(), columns);
+    requireSameOrder(*file, columnNames(found), columns);
     for (const auto& [old, added] : std::views::zip(found, columns)) {
         if (isBinary && old.type != added.type)
             refuse(*file, fmt::format("its column {} is {} and theirs is {}", quote(old.name), old.type, added.type));

@@ -67,21 +67,20 @@ private:
     }
 
     void conform(const Block& block) {
-        std::vector<std::string> names;
-        for (const Field& field : block.header) names.push_back(field.name);
-        const auto positions = matchColumns(reading_->request.schema, names, reading_->request.source->name());
-        requireKnownColumns(block.header, reading_->request.schema, reading_->request, reading_->settings);
+        const auto& [request, settings] = *reading_;
+        const auto positions = matchColumns(request.schema, columnNames(block.header), request.source->name());
+        requireKnownColumns(block.header, request.schema, request, settings);
         const size_t rows = block.chunk.rows();
         Columns columns;
-        for (const size_t wanted : reading_->request.wanted) {
-            const DataType& type = reading_->request.schema[wanted].type;
+        for (const size_t wanted : request.wanted) {
+            const DataType& type = request.schema[wanted].type;
             const std::optional<size_t> position = positions[wanted];
             origins_.push_back({.stored = position && rows != 0 ? block.chunk[*position] : nullptr, .wanted = type});
             if (!position || rows == 0) {
                 columns.push_back(defaultColumn(type, rows));
             } else if (const DataType& stored = block.header[*position].type; stored.plain() != type.plain()) {
-                columns.push_back(convert(fileConverter(stored, type, reading_->settings), block.chunk[*position],
-                                          rowsBefore_, reading_->request.schema[wanted]));
+                columns.push_back(convert(fileConverter(stored, type, settings), block.chunk[*position], rowsBefore_,
+                                          request.schema[wanted]));
             } else {
                 columns.push_back(block.chunk[*position]);
             }

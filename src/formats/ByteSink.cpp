@@ -100,7 +100,7 @@ private:
                 target->write(std::string_view(block));
             }
         } catch (...) {
-            std::filesystem::resize_file(target_, originalSize);
+            target->truncate(originalSize);
             throw;
         }
     }

@@ -1,8 +1,11 @@
 #pragma once
 
 #include <functional>
+#include <memory>
 #include <span>
 #include <string_view>
+
+#include "formats/Compression.h"
 
 namespace millrace {
 
@@ -26,5 +29,17 @@ struct Codec {
     int leastLevel = 1;
     int greatestLevel = 9;
 };
+
+/// Of any but Compression::None.
+Codec codecOf(Compression compression);
+
+/// A library's stream, zeroed, which `end` releases.
+template <class Stream, class End>
+std::shared_ptr<Stream> makeCodingStream(End end) {
+    return {new Stream{}, [end](Stream* stream) {
+                end(stream);
+                delete stream;
+            }};
+}
 
 }  // namespace millrace

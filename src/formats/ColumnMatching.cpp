@@ -32,6 +32,16 @@ ColumnPtr omissionsOf(const ColumnPtr& stored, const DataType& wanted, size_t ro
     return Column::fixed(std::move(flags));
 }
 
+std::vector<std::string> columnNames(const Header& header) {
+    return header | std::views::transform(&Field::name) | std::ranges::to<std::vector>();
+}
+
+Header declaredColumns(std::span<const std::string> names, const DataTypes& types) {
+    Header header;
+    for (const auto& [name, type] : std::views::zip(names, types)) header.push_back({.name = name, .type = type});
+    return header;
+}
+
 std::string looseName(std::string_view name) {
     std::string loose;
     for (const char letter : name) {

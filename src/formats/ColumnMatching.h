@@ -10,6 +10,10 @@ namespace millrace {
 std::vector<std::optional<size_t>> matchColumns(const Header& schema, std::span<const std::string> names,
                                                 std::string_view inputName);
 
+std::vector<std::string> columnNames(const Header& header);
+/// The columns that an input declares: one for each type.
+Header declaredColumns(std::span<const std::string> names, const DataTypes& types);
+
 /// What two spellings of one name have in common: `Unit price` and `unit_price` are both `unitprice`.
 std::string looseName(std::string_view name);
 

@@ -38,4 +38,12 @@ ColumnConverter fileConverter(const DataType& from, const DataType& to, const Se
     };
 }
 
+Chunk convertChunk(const Chunk& chunk, const DataTypes& from, const DataTypes& to, const Settings& settings) {
+    Columns columns = chunk.columns();
+    for (size_t i = 0; i < columns.size(); ++i) {
+        if (from[i].plain() != to[i].plain()) columns[i] = checkedConverter(from[i], to[i], settings)(columns[i]);
+    }
+    return {std::move(columns), chunk.rows()};
+}
+
 }  // namespace millrace

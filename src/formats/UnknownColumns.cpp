@@ -43,8 +43,7 @@ void failUnknown(std::string_view what) {
 void requireKnownColumns(const Header& declared, const Header& schema, const ReadRequest& request,
                          const Settings& settings) {
     if (declared.empty() || !refusesUnknown(request, settings)) return;
-    std::vector<std::string> names;
-    for (const Field& field : declared) names.push_back(field.name);
+    const std::vector<std::string> names = columnNames(declared);
     const auto positions = matchColumns(schema, names, request.source->name());
     std::vector<const Field*> readers(declared.size());
     for (size_t column = 0; column < schema.size(); ++column) {

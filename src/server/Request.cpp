@@ -116,10 +116,10 @@ Progress progressOf(const Process& process) {
             .elapsed = process.elapsed()};
 }
 
-void addExternalTable(Session& session, const std::string& name, std::string bytes, FileTableOptions options) {
+void addExternalTable(Session& session, const std::string& name, Buffer bytes, FileTableOptions options) {
     session.externalTables[name] = [name, bytes = std::move(bytes),
                                     options = std::move(options)](const FunctionContext& context) {
-        return makeStreamTable(memorySource(bytes, name), options, context.settings);
+        return makeStreamTable(memorySource(bytes.view(), name), options, context.settings);
     };
 }
 

@@ -50,6 +50,6 @@ private:
 Progress progressOf(const Process& process);
 
 /// Lets the present request read these bytes as a table.
-void addExternalTable(Session& session, const std::string& name, std::string bytes, FileTableOptions options);
+void addExternalTable(Session& session, const std::string& name, Buffer bytes, FileTableOptions options);
 
 }  // namespace millrace

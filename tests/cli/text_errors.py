@@ -44,6 +44,12 @@ class TextErrorTest(unittest.TestCase):
         self.assert_bad_value("CustomSeparated", b"bolt\t1\n" * GOOD_ROWS + b"nut\t300\n", GOOD_ROWS + 1)
         self.assert_bad_value("TSKV", b"count=1\n" * GOOD_ROWS + b"count=300\n", GOOD_ROWS + 1)
 
+    def test_totals_and_units_are_named(self) -> None:
+        rows = b"bolt,1\n" * GOOD_ROWS
+        self.assert_refused("CSV", b"part,count\n,pcs\n" + rows, "',pcs' seems to hold units", "line 2 of stock")
+        totals = b"part,count\n" + rows + b"Total,60000\n"
+        self.assert_refused("CSV", totals, "'Total,60000' seems to hold totals", f"line {GOOD_ROWS + 2} of stock")
+
     def test_a_row_of_the_wrong_width_is_shown(self) -> None:
         self.assert_refused("CSV", b"bolt,1\n" * GOOD_ROWS + b"```\n", "found 1 in '```'", f"line {GOOD_ROWS + 1} of")
 

@@ -7,6 +7,7 @@
 #include <fmt/format.h>
 
 #include "base/Integers.h"
+#include "base/Quoting.h"
 
 namespace millrace {
 namespace {
@@ -121,6 +122,11 @@ void writeMarkdownString(std::string_view text, PodVector<char>& out) {
         if (absl::ascii_ispunct(letter)) out.push_back('\\');
         out.push_back(letter);
     }
+}
+
+std::string excerpt(std::string_view text) {
+    constexpr size_t kShownBytes = 80;
+    return quote(text.substr(0, kShownBytes)) + (text.size() > kShownBytes ? "..." : "");
 }
 
 bool needsNoEscapes(std::string_view text, TextStyle style) {

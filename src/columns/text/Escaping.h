@@ -5,7 +5,7 @@
 #include "base/PodVector.h"
 #include "columns/text/TextOptions.h"
 
-// Strings in each text style. All of these append to `out`.
+// Strings in each text style. Whatever takes `out` appends to it.
 
 namespace millrace {
 
@@ -17,6 +17,15 @@ void writeCsvString(std::string_view text, PodVector<char>& out);
 void writeJsonString(std::string_view text, PodVector<char>& out, bool escapeSlashes = true);
 void writeXmlString(std::string_view text, PodVector<char>& out);
 void writeMarkdownString(std::string_view text, PodVector<char>& out);
+
+/// What a style puts around a string: one quote, or nothing.
+constexpr std::string_view quoteOf(TextStyle style) {
+    if (style == TextStyle::Quoted) return "'";
+    return style == TextStyle::Csv || style == TextStyle::Json ? "\"" : "";
+}
+
+/// The start of some input, in quotes, for an error.
+std::string excerpt(std::string_view text);
 
 /// Whether a style writes all of this text as it is, apart from any quotes around it.
 bool needsNoEscapes(std::string_view text, TextStyle style);

@@ -3,7 +3,6 @@
 #include <absl/strings/match.h>
 #include <absl/strings/numbers.h>
 
-#include "base/Quoting.h"
 #include "columns/text/DateText.h"
 #include "columns/text/Escaping.h"
 #include "columns/text/NumberForms.h"
@@ -249,7 +248,6 @@ bool ValueReader::Form::readPrefix(std::string_view& /*text*/, ColumnBuilder& /*
 }
 
 void ValueReader::refuse(std::string_view field) const {
-    constexpr size_t kShownBytes = 100;
     ErrorCode code = ErrorCode::CANNOT_PARSE_TEXT;
     std::string_view cause;
     if (type_.isNumber() && parseFloat(field)) cause = ": the type cannot hold that number";
@@ -276,8 +274,7 @@ void ValueReader::refuse(std::string_view field) const {
         code = ErrorCode::TOO_LARGE_STRING_SIZE;
         cause = ": it is too long";
     }
-    fail(code, "Cannot parse {}{} as {}{}", quote(field.substr(0, kShownBytes)),
-         field.size() > kShownBytes ? "..." : "", type_, cause);
+    fail(code, "Cannot parse {} as {}{}", excerpt(field), type_, cause);
 }
 
 }  // namespace millrace

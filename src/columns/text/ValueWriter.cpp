@@ -67,11 +67,6 @@ void writeString(std::string_view text, TextStyle style, bool escapeSlashes, Out
     }
 }
 
-std::string_view quoteOf(TextStyle style) {
-    if (style == TextStyle::Quoted) return "'";
-    return style == TextStyle::Csv || style == TextStyle::Json ? "\"" : "";
-}
-
 /// Of a String, a FixedString or a state.
 class BytesForm final : public ValueWriter::Form {
 public:

@@ -10,19 +10,19 @@ RowLayout layoutOf(const Dialect& dialect, const Header& header, const Settings&
         settings.flag(dialect.isCsv() ? "output_format_csv_crlf_end_of_line" : "output_format_tsv_crlf_end_of_line");
     const bool splitTuples =
         dialect.isCsv() && settings.flag("output_format_csv_serialize_tuple_into_separate_columns");
-    RowLayout layout{.row = {.end = crlf ? "\r\n" : "\n"}, .showsTotals = true, .showsExtremes = true};
+    const TextStyle style = dialect.fields.style;
     const std::string separator(1, dialect.separator);
+    const std::string end = crlf ? "\r\n" : "\n";
     const std::vector<DelimitedField> fields = fieldsOf(header, splitTuples);
-    for (const DelimitedField& field : fields) {
-        layout.row.cells.push_back({.before = layout.row.cells.empty() ? "" : separator,
-                                    .writer = ValueWriter(field.type, dialect.fields.style, dialect.fields.options),
-                                    .column = field.column,
-                                    .path = field.path});
+    const Header written = headerOf(fields);
+    RowSpelling row = separatedRow(written, style, settings, "", separator, end);
+    for (auto [cell, field] : std::views::zip(row.cells, fields)) {
+        cell.column = field.column;
+        cell.path = field.path;
     }
-    if (!appending)
-        layout.prefix =
-            headerText(headerOf(fields), dialect.header, dialect.fields.style, "", separator, layout.row.end);
-    return layout;
+    return {.prefix = appending ? "" : headerText(written, dialect.header, style, "", separator, end),
+            .row = std::move(row),
+            .showsTotals = true};
 }
 
 FormatDefinition delimited(TextStyle style, HeaderLines header) {

@@ -8,18 +8,6 @@
 namespace millrace {
 namespace {
 
-std::string_view peekRows(ByteSource& source, const Dialect& dialect, size_t start, size_t bytes) {
-    constexpr size_t kFewLines = 4;
-    constexpr size_t kMostBytes = 256 << 20;
-    for (;; bytes *= 2) {
-        const std::string_view text = source.peek(start + bytes).substr(start);
-        if (text.size() < bytes) return text;
-        const std::string_view rows = text.substr(0, FieldScanner::wholeRows(text, dialect));
-        if (bytes >= kMostBytes || std::cmp_greater_equal(std::ranges::count(rows, dialect.newline), kFewLines))
-            return rows;
-    }
-}
-
 bool isCode(std::string_view text) { return text.find_first_not_of("0123456789+-/., ") == std::string_view::npos; }
 
 /// The ways in which a writer of CSV has used quotes.
@@ -50,10 +38,38 @@ bool isRunOfYears(std::span<const std::string> cells) {
         cells, [&](const std::string& cell) { return cell == fmt::to_string(first + (&cell - cells.data())); });
 }
 
+/// What a row has at a position, which is empty for a NULL. It may lie in `scratch`.
+FieldText valueIn(const Line& row, size_t position, const FieldRules& rules, PodVector<char>& scratch) {
+    if (position >= row.fields.size() || isNullField(row.fields[position], rules)) return {};
+    return fieldText(row.fields[position], rules.style, scratch);
+}
+
+/// Data frames are saved with their rows' numbers first, under no name.
+bool areNumbered(std::span<const Line> rows, const Dialect& dialect) {
+    Int64 last = -1;
+    for (const Line& row : rows) {
+        Int64 number = 0;
+        if (row.filled == 0) continue;
+        if (!absl::SimpleAtoi(row.cell(0, dialect), &number) || number <= std::exchange(last, number)) return false;
+    }
+    return last >= 0;
+}
+
 }  // namespace
 
-Lines peekLines(ByteSource& source, const Dialect& dialect, size_t start, size_t bytes) {
-    const std::string_view text = peekRows(source, dialect, start, bytes);
+std::string Line::cell(size_t position, const Dialect& dialect) const {
+    if (position >= fields.size()) return {};
+    const std::string_view field = fields[position];
+    return fieldString(dialect.isCsv() ? field : absl::StripAsciiWhitespace(field), dialect.fields.style);
+}
+
+std::vector<std::string> Line::cells(const Dialect& dialect) const {
+    std::vector<std::string> all;
+    for (size_t position = 0; position < fields.size(); ++position) all.push_back(cell(position, dialect));
+    return all;
+}
+
+Lines splitLines(std::string_view text, const Dialect& dialect, size_t start) {
     Lines head{.end = start};
     FieldScanner scanner(text, dialect);
     try {
@@ -62,15 +78,32 @@ Lines peekLines(ByteSource& source, const Dialect& dialect, size_t start, size_t
             while (line.fields.empty() || !scanner.rowEnded()) {
                 const std::string_view field = absl::StripAsciiWhitespace(line.fields.emplace_back(scanner.next()));
                 line.filled += field.empty() || field == "\"\"" ? 0 : 1;
+                checkTextColumns(line.fields.size());
             }
             head.lines.push_back(std::move(line));
             head.end = start + text.size() - scanner.rest().size();
         }
-    } catch (const Error&) {
-        // Reading the line will say what is wrong with it.
-        return head;
+    } catch (const Error& error) {
+        // Reading the line will say what else is wrong with it.
+        if (error.code() == ErrorCode::TOO_MANY_COLUMNS) throw;
     }
     return head;
+}
+
+Lines peekLines(ByteSource& source, const Dialect& dialect, size_t start, size_t bytes) {
+    constexpr size_t kFewLines = 4;
+    constexpr size_t kMostBytes = 256 << 20;
+    for (;; bytes *= 2) {
+        const std::string_view text = source.peek(start + bytes).substr(start);
+        if (text.size() < bytes) {
+            Lines all = splitLines(text, dialect, start);
+            all.isWhole = all.end == start + text.size();
+            return all;
+        }
+        const std::string_view rows = text.substr(0, FieldScanner::wholeRows(text, dialect));
+        if (bytes >= kMostBytes || std::cmp_greater_equal(std::ranges::count(rows, dialect.newline), kFewLines))
+            return splitLines(rows, dialect, start);
+    }
 }
 
 std::pair<size_t, size_t> commonWidth(std::span<const Line> lines) {
@@ -83,39 +116,49 @@ std::pair<size_t, size_t> commonWidth(std::span<const Line> lines) {
     return best;
 }
 
-RowsSeen judgeRows(std::span<const Line> rows, size_t width, const Dialect& dialect, bool underHeader) {
+std::vector<FieldRules> judgeRows(std::span<const Line> rows, size_t width, const Dialect& dialect, bool underHeader) {
     FieldRules common = dialect.fields;
     const Quoting quoting(dialect.isCsv() ? rows : rows.first(0), dialect.separator);
     if (dialect.isCsv() && underHeader && quoting.everywhere) common.quotes = FieldRules::Quotes::MeanNothing;
     const bool quotesOnlyText = quoting.needless && common.quotes == FieldRules::Quotes::MarkText;
 
-    RowsSeen seen{.rules = std::vector(width, common)};
     std::vector<std::vector<std::string>> numbers(width);
     PodVector<char> scratch;
     for (size_t position = 0; position < width; ++position) {
-        TypeGuess guess;
-        size_t values = 0;
-        size_t codes = 0;
-        for (const Line& line : rows) {
-            if (position >= line.fields.size() || isNullField(line.fields[position], common)) continue;
-            const std::string_view field = line.fields[position];
-            const FieldText value = dialect.isCsv() ? csvText(field, scratch) : FieldText{.text = field};
-            if (value.text.empty()) continue;
-            if (!seen.typed) guessField(field, common, guess);
-            ++values;
-            codes += isCode(value.text) ? 1 : 0;
-            if (!(value.quoted && quotesOnlyText)) numbers[position].emplace_back(value.text);
-            if ((seen.typed || guess.isText()) && std::ranges::any_of(value.text, absl::ascii_isalpha)) break;
+        for (const Line& row : rows) {
+            const FieldText value = valueIn(row, position, common, scratch);
+            if (!value.text.empty() && !(value.quoted && quotesOnlyText)) numbers[position].emplace_back(value.text);
+            if (std::ranges::any_of(value.text, absl::ascii_isalpha)) break;
         }
-        // Codes such as 00420 stay text, and yet show that a word above them is a name.
-        seen.typed = seen.typed || guess.isTyped() || (values != 0 && codes == values);
     }
-    const std::vector<NumberSpelling> spellings = findNumberSpellings(numbers);
-    for (size_t position = 0; position < width; ++position) {
-        seen.rules[position].numbers = spellings[position];
-        seen.typed = seen.typed || spellings[position] != NumberSpelling::Standard;
+    std::vector<FieldRules> rules;
+    for (const NumberSpelling spelling : findNumberSpellings(numbers)) rules.emplace_back(common).numbers = spelling;
+    return rules;
+}
+
+bool isTypedColumn(std::span<const Line> rows, size_t position, const FieldRules& rules) {
+    if (rules.numbers != NumberSpelling::Standard) return true;
+    TypeGuess guess;
+    // Codes such as 00420 stay text, and yet are no words.
+    bool onlyCodes = true;
+    PodVector<char> scratch;
+    for (const Line& row : rows) {
+        const FieldText value = valueIn(row, position, rules, scratch);
+        if (value.text.empty()) continue;
+        guessField(row.fields[position], rules, guess);
+        onlyCodes = onlyCodes && isCode(value.text);
+        if (guess.isText() && !onlyCodes) return false;
     }
-    return seen;
+    return guess.isTyped() || guess.isText();
+}
+
+bool namesTypedColumn(const Line& line, std::span<const Line> rows, const Dialect& dialect) {
+    const std::vector<FieldRules> rules = judgeRows(rows, line.fields.size(), dialect, true);
+    for (size_t position = 0; position < rules.size(); ++position) {
+        if (!marksMissingValue(line.cell(position, dialect)) && isTypedColumn(rows, position, rules[position]))
+            return true;
+    }
+    return line.cell(0, dialect).empty() && areNumbered(rows, dialect);
 }
 
 bool isAllText(const Line& line, const Dialect& dialect) {

@@ -6,6 +6,7 @@
 
 #include "formats/ColumnMatching.h"
 #include "formats/text/DelimitedLines.h"
+#include "formats/text/TotalsAndUnits.h"
 #include "formats/text/Utf8Source.h"
 #include "types/TypeNames.h"
 
@@ -36,6 +37,7 @@ public:
         lines_ = lines_.subspan(title);
         size_t width = expected_.size();
         if (!lines_.empty()) width = readHeader(title != 0 && head_.lines.front().filled != 0);
+        if (width > 1 && looksForAsides()) findAsides();
         survey_.start = lines_.empty() ? head_.end : lines_.front().offset;
         findRules(width);
         findFiller();
@@ -111,17 +113,8 @@ private:
     /// They would account for a comma in every line.
     bool hasDecimalCommas() const {
         const std::span<const Line> rows = lines_.subspan(lines_.size() > 1 ? 1 : 0);
-        const auto rules = judgeRows(rows, lines_.front().fields.size(), survey_.dialect, false).rules;
+        const auto rules = judgeRows(rows, lines_.front().fields.size(), survey_.dialect, false);
         return std::ranges::contains(rules, NumberSpelling::DecimalComma, &FieldRules::numbers);
-    }
-
-    std::vector<std::string> cellsOf(const Line& line) const {
-        std::vector<std::string> cells;
-        for (const std::string_view field : line.fields) {
-            cells.push_back(
-                fieldString(isCsv() ? field : absl::StripAsciiWhitespace(field), survey_.dialect.fields.style));
-        }
-        return cells;
     }
 
     /// Whether the line names expected fields only, or all of them. One that could be a row must name them exactly.
@@ -131,15 +124,16 @@ private:
                            (std::ranges::any_of(expected_, takesNoText) && isAllText(line, survey_.dialect));
         const auto keyOf = [&](const std::string& name) { return loose ? looseName(name) : name; };
         std::set<std::string> names;
-        for (const std::string& cell : cellsOf(line)) names.insert(keyOf(cell));
+        for (const std::string& cell : line.cells(survey_.dialect)) names.insert(keyOf(cell));
         const size_t found =
             std::ranges::count_if(expected_, [&](const Field& field) { return names.contains(keyOf(field.name)); });
         return found != 0 && (found == line.fields.size() || found == expected_.size());
     }
 
     std::optional<DataTypes> typesIn(size_t index, size_t width) const {
-        return index < lines_.size() && lines_[index].fields.size() == width ? typesNamed(cellsOf(lines_[index]))
-                                                                             : std::nullopt;
+        return index < lines_.size() && lines_[index].fields.size() == width
+                   ? typesNamed(lines_[index].cells(survey_.dialect))
+                   : std::nullopt;
     }
 
     bool isFullOfText(const Line& line) const {
@@ -151,8 +145,13 @@ private:
         const Line& line = lines_[index];
         if (namesExpected(line)) return true;
         if (!inferred_ || line.filled == 0 || !isAllText(line, survey_.dialect)) return false;
-        const size_t width = line.fields.size();
-        return typesIn(index + 1, width) || judgeRows(lines_.subspan(index + 1), width, survey_.dialect, true).typed;
+        if (typesIn(index + 1, line.fields.size())) return true;
+        const std::span<const Line> rows = lines_.subspan(index + 1);
+        return namesTypedColumn(line, rows.subspan(beginsWithUnits(rows) ? 1 : 0), survey_.dialect);
+    }
+
+    bool beginsWithUnits(std::span<const Line> rows) const {
+        return !rows.empty() && isUnitsLine(rows.front(), rows.subspan(1), survey_.dialect);
     }
 
     /// Lines above the table: blank ones; or, if a header follows, comments and ones with too few cells to be rows.
@@ -198,7 +197,7 @@ private:
         }
         readNames();
         if (header == HeaderLines::NamesAndTypes && lines_.size() > 1) {
-            for (const std::string& cell : cellsOf(lines_[1]))
+            for (const std::string& cell : lines_[1].cells(survey_.dialect))
                 survey_.types.push_back(expected_.empty() ? parseType(cell) : DataType());
         } else if (header == HeaderLines::None) {
             survey_.types = typesIn(1, width).value_or(DataTypes{});
@@ -239,7 +238,7 @@ private:
 
     void readNames() {
         std::map<std::string, size_t> uses;
-        for (std::string base : cellsOf(lines_.front())) {
+        for (std::string base : lines_.front().cells(survey_.dialect)) {
             if (base.empty()) base = fmt::format("c{}", survey_.names.size() + 1);
             std::string name = base;
             while (uses.contains(name)) name = fmt::format("{}_{}", base, ++uses[base]);
@@ -248,11 +247,40 @@ private:
         }
     }
 
+    /// An input that declares its types, or is just as its given structure and format say, is taken for a program's.
+    bool looksForAsides() const {
+        const std::string choice = settings_.text("input_format_totals_and_units");
+        const bool foundHeader = survey_.dialect.header == HeaderLines::None && !survey_.names.empty();
+        return choice == "skip" || (choice == "refuse" && survey_.types.empty() && (inferred_ || foundHeader));
+    }
+
+    /// Steps over units or totals above the rows, and judges whether there are totals below them.
+    void findAsides() {
+        const Dialect& dialect = survey_.dialect;
+        const auto stepOver = [&](std::string_view contents) {
+            survey_.aside = {.contents = contents, .offset = lines_.front().offset};
+            lines_ = lines_.subspan(1);
+        };
+        if (!survey_.names.empty() && beginsWithUnits(lines_)) stepOver("units");
+        if (!lines_.empty() && isTotalsLine(lines_.front(), lines_.subspan(1), head_.isWhole, dialect))
+            stepOver("totals");
+
+        std::span<const Line> rows = lines_;
+        while (!rows.empty() && rows.back().filled == 0) rows = rows.first(rows.size() - 1);
+        if (head_.isWhole) {
+            survey_.mayEndInTotals =
+                !rows.empty() && isTotalsLine(rows.back(), rows.first(rows.size() - 1), true, dialect);
+        } else {
+            survey_.mayEndInTotals =
+                std::ranges::none_of(rows, [&](const Line& row) { return hasLookOfTotals(row, dialect); });
+        }
+    }
+
     void findRules(size_t width) {
-        survey_.rules = judgeRows(lines_, width, survey_.dialect, !survey_.names.empty()).rules;
+        survey_.rules = judgeRows(lines_, width, survey_.dialect, !survey_.names.empty());
         if (!std::ranges::contains(survey_.rules, NumberSpelling::Ambiguous, &FieldRules::numbers)) return;
         readLines(kMostSurveyedBytes);
-        survey_.rules = judgeRows(lines_, width, survey_.dialect, !survey_.names.empty()).rules;
+        survey_.rules = judgeRows(lines_, width, survey_.dialect, !survey_.names.empty());
     }
 
     /// A spreadsheet writes a line of separators for each row below the table that was ever used. In TabSeparated,

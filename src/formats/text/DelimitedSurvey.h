@@ -19,6 +19,15 @@ struct Survey {
     std::vector<FieldRules> rules;
     /// Lines of nothing but these bytes are not rows if they end the input.
     std::string filler;
+
+    /// A line of totals or of units between the header and `start`.
+    struct Aside {
+        std::string_view contents;
+        size_t offset;
+    };
+    std::optional<Aside> aside;
+    /// A last line with the look of totals is not a row.
+    bool mayEndInTotals = false;
 };
 
 /// Consumes nothing. `expected` holds the fields that a schema leads it to expect, if there is one, and `inferred`

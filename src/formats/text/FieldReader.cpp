@@ -2,6 +2,7 @@
 
 #include "base/ByteScan.h"
 #include "base/Quoting.h"
+#include "columns/text/Escaping.h"
 
 namespace millrace {
 namespace {
@@ -15,12 +16,6 @@ std::string_view inside(std::string_view quoted) { return {quoted.data() + 1, qu
 /// Blanks and the quote come before all letters and digits.
 bool isBareCsv(std::string_view field) {
     return static_cast<UInt8>(field.front()) > '"' && static_cast<UInt8>(field.back()) > ' ';
-}
-
-/// The quote of a style that has one.
-std::optional<char> quoteOf(TextStyle style) {
-    if (style == TextStyle::Quoted) return '\'';
-    return style == TextStyle::Csv || style == TextStyle::Json ? std::optional('"') : std::nullopt;
 }
 
 }  // namespace
@@ -92,19 +87,19 @@ size_t FieldReader::readPlainValues(std::span<const std::string_view> fields, Co
 
 size_t FieldReader::readPlainStrings(std::span<const std::string_view> fields, ColumnBuilder& out) const {
     const TextStyle style = rules_.style;
-    const std::optional<char> quote = quoteOf(style);
+    const char quote = quoteOf(style).empty() ? '\0' : quoteOf(style).front();
     const char escape = style == TextStyle::Csv ? '"' : '\\';
     const char otherEscape = style == TextStyle::Quoted ? '\'' : escape;
-    const bool takesEmpty = !quote && rules_.empty != FieldRules::Empty::Omitted;
+    const bool takesEmpty = quote == 0 && rules_.empty != FieldRules::Empty::Omitted;
     const std::string_view nullText = rules_.inStrings ? kDisplayedNull : std::string_view(rules_.options.nullText);
     size_t count = 0;
     for (std::string_view field : fields) {
         bool mayHaveEscapes = style == TextStyle::Escaped;
-        if (quote && isQuoted(field, *quote)) {
+        if (quote != 0 && isQuoted(field, quote)) {
             field = inside(field);
             mayHaveEscapes = true;
         } else if (field.empty() ? !takesEmpty || field.data() == nullptr
-                                 : quote && !(style == TextStyle::Csv && isBareCsv(field))) {
+                                 : quote != 0 && !(style == TextStyle::Csv && isBareCsv(field))) {
             break;
         }
         if (field == nullText) break;
@@ -123,7 +118,7 @@ size_t FieldReader::readPlainStrings(std::span<const std::string_view> fields, C
 void FieldReader::read(std::string_view field, ColumnBuilder& out, Scratch& scratch) const {
     if (field.data() == nullptr || isNullField(field, rules_)) return out.appendDefaults();
     if (json_) return json_->read(field, out, scratch.text);
-    const FieldText value = rules_.style == TextStyle::Csv ? csvText(field, scratch.text) : FieldText{.text = field};
+    const FieldText value = fieldText(field, rules_.style, scratch.text);
     if (!value.text.empty()) return readText(value.text, out.pushNotNull(), scratch);
     (isOmitted(value) ? out : out.pushNotNull()).appendDefaults();
 }
@@ -147,7 +142,7 @@ bool FieldReader::omits(std::string_view field) const {
     if (field.data() == nullptr) return true;
     if (isNullField(field, rules_) || (json_ && json_->isNull(field))) return !field_.type.isNullable();
     PodVector<char> scratch;
-    return isOmitted(rules_.style == TextStyle::Csv ? csvText(field, scratch) : FieldText{.text = field});
+    return isOmitted(fieldText(field, rules_.style, scratch));
 }
 
 }  // namespace millrace

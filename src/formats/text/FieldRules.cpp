@@ -5,7 +5,6 @@
 
 #include "base/ByteScan.h"
 #include "base/JsonText.h"
-#include "base/Quoting.h"
 #include "columns/text/Escaping.h"
 #include "types/TypeNames.h"
 
@@ -13,9 +12,8 @@ namespace millrace {
 namespace {
 
 std::string_view withoutBlanks(std::string_view field) {
-    const auto isBlank = [](char letter) { return letter == ' ' || letter == '\t'; };
-    while (!field.empty() && isBlank(field.front())) field.remove_prefix(1);
-    while (!field.empty() && isBlank(field.back())) field.remove_suffix(1);
+    while (!field.empty() && absl::ascii_isblank(field.front())) field.remove_prefix(1);
+    while (!field.empty() && absl::ascii_isblank(field.back())) field.remove_suffix(1);
     return field;
 }
 
@@ -71,7 +69,8 @@ TextStyle styleNamed(std::string_view rule) {
          rule);
 }
 
-FieldText csvText(std::string_view field, PodVector<char>& scratch) {
+FieldText fieldText(std::string_view field, TextStyle style, PodVector<char>& scratch) {
+    if (style != TextStyle::Csv) return {.text = field};
     field = withoutBlanks(field);
     if (!field.starts_with('"')) return {.text = field};
     field = field.substr(0, field.rfind('"') + 1);
@@ -84,8 +83,8 @@ FieldText csvText(std::string_view field, PodVector<char>& scratch) {
 
 std::string fieldString(std::string_view field, TextStyle style) {
     PodVector<char> text;
-    if (style == TextStyle::Csv) return std::string(csvText(field, text).text);
-    const bool quoted = field.size() > 1 && field.front() == (style == TextStyle::Json ? '"' : '\'');
+    if (style == TextStyle::Csv) return std::string(fieldText(field, style, text).text);
+    const bool quoted = field.size() > 1 && field.starts_with(quoteOf(style)) && field.ends_with(quoteOf(style));
     if (style == TextStyle::Json && quoted) return std::string(jsonStringText(field, text));
     if (style == TextStyle::Quoted && quoted) {
         unescape(field.substr(1, field.size() - 2), text, '\'');
@@ -120,22 +119,32 @@ bool isNullField(std::string_view field, const FieldRules& rules) {
     }
 }
 
+bool marksMissingValue(std::string_view text) {
+    // clang-format off
+    static constexpr auto kWords = std::to_array<std::string_view>({
+        "n/a", "n.a.", "<na>", "nat", "null", "(null)", "nil", "none", "(blank)", "missing", "unknown", "undefined",
+        "no data", "not available", "tbd", "tba", "#n/a", "#value!", "#div/0!", "#ref!", "#num!", "\u2013", "\u2014"});
+    // clang-format on
+    // `Na` is sodium.
+    return text == "NA" || text == "na" || text.find_first_not_of("-?.*") == std::string_view::npos ||
+           std::ranges::any_of(kWords, [&](std::string_view word) { return absl::EqualsIgnoreCase(text, word); });
+}
+
 void failBeyondSample(std::string_view text, const DataType& type) {
     fail(ErrorCode::CANNOT_PARSE_INPUT_ASSERTION_FAILED,
          "The value {} does not fit {}, the type that the first rows suggest (give the structure, or raise "
          "input_format_max_rows_to_read_for_schema_inference)",
-         quote(text.substr(0, 80)), type);
+         excerpt(text), type);
 }
 
 void guessField(std::string_view field, const FieldRules& rules, TypeGuess& guess) {
     if (isNullField(field, rules)) return guess.addNull();
     if (guess.isText()) return;
     if (rules.style == TextStyle::Quoted) return guess.addLiteral(field);
-    if (rules.style == TextStyle::Csv) {
+    if (rules.style != TextStyle::Json) {
         PodVector<char> scratch;
-        return guessText(csvText(field, scratch), rules, guess);
+        return guessText(fieldText(field, rules.style, scratch), rules, guess);
     }
-    if (rules.style != TextStyle::Json) return guessText({.text = field}, rules, guess);
     if (field.empty()) return;
     if (field.front() == '"' && rules.inStrings)
         return guessText({.text = field.substr(1, field.size() - 2)}, rules, guess);

@@ -35,20 +35,22 @@ struct FieldRules {
 /// The style that a setting or a template calls an escaping rule.
 TextStyle styleNamed(std::string_view rule);
 
-/// What a field says, once its quotes and escapes are undone.
 struct FieldText {
     std::string_view text;
     bool quoted = false;
 };
 
-/// A CSV field without its quotes, or else without the blanks around it. The text may lie in `scratch`.
-FieldText csvText(std::string_view field, PodVector<char>& scratch);
+/// A CSV field without its quotes, or else without the blanks around it; any other as it is. It may lie in `scratch`.
+FieldText fieldText(std::string_view field, TextStyle style, PodVector<char>& scratch);
 /// A field of any style as a String, for the cells of a header.
 std::string fieldString(std::string_view field, TextStyle style);
 /// The types that a line of a header names, unless one of its cells is not exactly a type's name.
 std::optional<DataTypes> typesNamed(std::span<const std::string> cells);
 
 bool isNullField(std::string_view field, const FieldRules& rules);
+/// Whether text is empty, or is what people write for a value that they lack, such as `n/a`. It is read as it stands,
+/// but is no sign of a header.
+bool marksMissingValue(std::string_view text);
 
 /// For a value that the type inferred from the rows before it cannot hold.
 [[noreturn]] void failBeyondSample(std::string_view text, const DataType& type);

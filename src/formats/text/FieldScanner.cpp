@@ -1,19 +1,20 @@
 #include "formats/text/FieldScanner.h"
 
+#include <absl/strings/ascii.h>
+
 #include "base/ByteScan.h"
 #include "base/Error.h"
 #include "base/Quoting.h"
 #include "base/Vectorize.h"
+#include "columns/text/Escaping.h"
 
 namespace millrace {
 namespace {
 
-bool isBlank(char letter) { return letter == ' ' || letter == '\t'; }
-
 /// A quote means nothing unless it begins a field, as in `5" disk`.
 bool beginsField(const char* begin, const char* at, const Dialect& dialect) {
     for (; at != begin && at[-1] != dialect.separator && at[-1] != dialect.newline; --at) {
-        if (!isBlank(at[-1])) return false;
+        if (!absl::ascii_isblank(at[-1])) return false;
     }
     return true;
 }
@@ -112,7 +113,7 @@ bool FieldScanner::listMarks() {
 std::string_view FieldScanner::nextWithCare(const char* mark) {
     const char* start = at_;
     const auto endsField = [&] { return mark == end_ || *mark == separator_ || *mark == newline_; };
-    if (style_ == TextStyle::Csv && !endsField() && (mark == start || std::all_of(start, mark, isBlank)))
+    if (style_ == TextStyle::Csv && !endsField() && (mark == start || std::all_of(start, mark, absl::ascii_isblank)))
         mark = skipQuoted(mark);
     while (!endsField()) {
         const char* escaped = style_ == TextStyle::Escaped && mark + 1 != end_ ? mark + 1 : nullptr;
@@ -133,11 +134,12 @@ const char* FieldScanner::skipQuoted(const char* open) {
         close = nextMark();
         while (close != end_ && *close != '"') close = nextMark();
         if (close == end_) {
-            fail(ErrorCode::CANNOT_PARSE_QUOTED_STRING, "A quote is never closed, in {}", quote(rest().substr(0, 40)));
+            fail(ErrorCode::CANNOT_PARSE_QUOTED_STRING, "A quote is never closed, in {}", excerpt(rest()));
         }
         stop = nextMark();
     }
-    const char* junk = std::find_if(close + 1, stop, [](char letter) { return !isBlank(letter) && letter != '\r'; });
+    const char* junk =
+        std::find_if(close + 1, stop, [](char letter) { return !absl::ascii_isblank(letter) && letter != '\r'; });
     if (junk != stop || (stop != end_ && *stop == '"')) {
         fail(ErrorCode::INCORRECT_DATA,
              "Text follows the closing quote in {}. A quote inside quotes must be written twice",

@@ -1,6 +1,7 @@
 #include "formats/text/GrammarReader.h"
 
 #include "base/Quoting.h"
+#include "formats/ColumnMatching.h"
 #include "formats/UnknownColumns.h"
 #include "formats/text/Sampling.h"
 #include "formats/text/TextReader.h"
@@ -11,11 +12,13 @@ namespace {
 
 class GrammarSyntax final : public RowSyntax {
 public:
-    GrammarSyntax(Grammar grammar, Header schema, std::vector<size_t> slotOf, bool refusesUnknown)
+    GrammarSyntax(Grammar grammar, const Header& schema, std::vector<size_t> slotOf, bool refusesUnknown)
         : grammar_(std::move(grammar)),
-          schema_(std::move(schema)),
+          names_(columnNames(schema)),
           slotOf_(std::move(slotOf)),
-          refusesUnknown_(refusesUnknown) {}
+          refusesUnknown_(refusesUnknown) {
+        for (size_t position = 0; position < names_.size(); ++position) positions_.emplace(names_[position], position);
+    }
 
     size_t wholeRows(std::string_view text) const override { return grammar_.wholeRows(text); }
     size_t lastRows(std::string_view text) const override { return grammar_.lastRows(text); }
@@ -36,7 +39,7 @@ public:
 
 private:
     void addRow(std::span<const GrammarField> fields, FieldTable& table) const {
-        const bool named = !fields.front().name.empty();
+        const bool named = !fields[0].name.empty();
         if (named || fields.size() != slotOf_.size()) {
             if (!named && !grammar_.raggedRows) {
                 fail(ErrorCode::INCORRECT_NUMBER_OF_COLUMNS, "Expected {} values, but found {}", slotOf_.size(),
@@ -53,15 +56,16 @@ private:
     }
 
     size_t positionOf(std::string_view name, size_t likely) const {
-        if (likely < schema_.size() && schema_[likely].name == name) return likely;
+        if (likely < names_.size() && names_[likely] == name) return likely;
         const std::string text = fieldString(name, TextStyle::Escaped);
-        const std::optional<size_t> position = findColumnNamed(schema_, text);
-        if (!position && refusesUnknown_) failUnknown("The field " + quote(text));
-        return position.value_or(schema_.size());
+        if (const auto found = positions_.find(text); found != positions_.end()) return found->second;
+        if (refusesUnknown_) failUnknown("The field " + quote(text));
+        return names_.size();
     }
 
     Grammar grammar_;
-    Header schema_;
+    std::vector<std::string> names_;
+    std::unordered_map<std::string_view, size_t> positions_;
     std::vector<size_t> slotOf_;
     bool refusesUnknown_;
 };
@@ -94,9 +98,7 @@ public:
 
     Header infer(const Settings& settings) const {
         const InferenceOptions options(settings);
-        Header header;
-        for (const DataType& type : types_) header.push_back({.name = names_[header.size()], .type = type});
-        return header.empty() ? guessColumns(options).columns(options) : header;
+        return types_.empty() ? guessColumns(options).columns(options) : declaredColumns(names_, types_);
     }
 
     std::unique_ptr<FormatReader> read(const ReadRequest& request, const Settings& settings) const {
@@ -156,15 +158,15 @@ private:
             guessField(name, {}, guess);
             return guess.isText();
         };
-        const auto isTyped = [](const Field& field) { return !field.type.isString(); };
+        const auto namesValues = [](const Field& field) {
+            return !field.type.isString() && !marksMissingValue(field.name);
+        };
         return std::ranges::all_of(names_, isText) &&
-               (!types_.empty() || std::ranges::any_of(guessColumns(options).columns(options), isTyped));
+               (!types_.empty() || std::ranges::any_of(guessColumns(options).columns(options), namesValues));
     }
 
     TypeGuess guessColumns(const InferenceOptions& options) const {
-        TypeGuess row;
-        for (const std::string& name : names_) row.addMember(name);
-        size_t width = names_.size();
+        TypeGuess row = TypeGuess::ofColumns(names_);
         GrammarFields fields;
         const auto rowsIn = [&](std::string_view text, bool last) {
             return last ? grammar_.lastRows(text) : grammar_.wholeRows(text);
@@ -174,10 +176,9 @@ private:
             grammar_.readRow(text, fields);
             for (size_t i = 0; i < fields.size(); ++i) {
                 const auto& [name, value] = fields[i];
-                if (name.empty() && i == width && names_.empty()) row.addMember(options.columnName(width++));
-                if (name.empty() && i >= width) break;
+                if (name.empty() && !names_.empty() && i == names_.size()) break;
                 guessField(value, rulesAt(i),
-                           name.empty() ? row.member(i) : row.member(fieldString(name, TextStyle::Escaped)));
+                           name.empty() ? row.member(i, options) : row.member(fieldString(name, TextStyle::Escaped)));
             }
         });
         return row;

@@ -10,7 +10,7 @@ struct GrammarField {
     std::string_view name;
     std::string_view text;
 };
-using GrammarFields = std::vector<GrammarField>;
+using GrammarFields = PodVector<GrammarField>;
 
 /// All that a text format with no reader of its own has to say about one input. Its threads share it.
 struct Grammar {

@@ -99,46 +99,38 @@ private:
 };
 
 /// An array for each row, from an array for each column.
-class TransposingSource final : public ByteSource {
+class TransposingSource final : public GeneratingSource {
 public:
     /// The columns lie in what has been peeked at of `source`.
     TransposingSource(ByteSourcePtr source, const std::vector<std::string_view>& columns)
-        : ByteSource("the rows of " + source->name()), source_(std::move(source)) {
+        : GeneratingSource("the rows of " + source->name()), source_(std::move(source)) {
         for (const std::string_view column : columns) columns_.emplace_back(column).expect('[');
     }
 
     std::optional<size_t> expectedSize() const override { return source_->expectedSize(); }
 
 private:
-    size_t readSome(std::span<char> out) override {
-        if (given_ == rows_.size()) {
-            rows_.clear();
-            given_ = 0;
-            while (rows_.size() < out.size() && !columns_.empty()) addRow();
-        }
-        const size_t count = std::string_view(rows_).copy(out.data(), out.size(), given_);
-        given_ += count;
-        return count;
+    void generate(PodVector<char>& out) override {
+        constexpr size_t kStretchBytes = 128 << 10;
+        while (out.size() < kStretchBytes && !columns_.empty()) addRow(out);
     }
 
-    void addRow() {
+    void addRow(PodVector<char>& out) {
         const bool ended = columns_.front().peek() == ']';
         for (JsonCursor& column : columns_) {
             if ((column.peek() == ']') != ended)
                 column.refuse(fmt::format("as many values as the first column of {} has", source_->name()));
             if (ended) continue;
-            rows_.push_back(&column == columns_.data() ? '[' : ',');
-            rows_.append(column.value());
+            out.push_back(&column == columns_.data() ? '[' : ',');
+            out.append(column.value());
             if (!column.accept(',') && column.peek() != ']') column.refuse("a comma or ]");
         }
-        ended ? columns_.clear() : rows_.append(std::string_view("]\n"));
+        ended ? columns_.clear() : out.append(std::string_view("]\n"));
     }
 
     ByteSourcePtr source_;
     /// Empty after the end.
     std::vector<JsonCursor> columns_;
-    PodVector<char> rows_;
-    size_t given_ = 0;
 };
 
 ByteSourcePtr transposed(JsonCursor& cursor, bool named, JsonInput& json) {
@@ -150,6 +142,7 @@ ByteSourcePtr transposed(JsonCursor& cursor, bool named, JsonInput& json) {
             cursor.expect(':');
         }
         columns.push_back(cursor.value());
+        checkTextColumns(columns.size());
     });
     if (json.names != declared) json.types.clear();
     return std::make_shared<TransposingSource>(json.source, columns);

@@ -3,6 +3,7 @@
 #include <absl/strings/ascii.h>
 
 #include "base/Quoting.h"
+#include "formats/ColumnMatching.h"
 #include "formats/UnknownColumns.h"
 #include "formats/text/RowWriter.h"
 #include "formats/text/Sampling.h"
@@ -193,9 +194,7 @@ FieldRules rulesOf(const JsonShape& shape, const Settings& settings) {
 }
 
 TypeGuess guessColumns(const JsonInput& json, const FieldRules& rules, const InferenceOptions& options) {
-    TypeGuess row;
-    for (const std::string& name : json.names) row.addMember(name);
-    size_t width = json.names.size();
+    TypeGuess row = TypeGuess::ofColumns(json.names);
     PodVector<char> scratch;
     const auto readRow = [&](std::string_view& text) {
         JsonCursor cursor(text);
@@ -205,9 +204,8 @@ TypeGuess guessColumns(const JsonInput& json, const FieldRules& rules, const Inf
                 TypeGuess& guess = row.member(cursor.key(scratch));
                 return guessField(cursor.value(), rules, guess);
             }
-            if (count == width && json.names.empty()) row.addMember(options.columnName(width++));
             const std::string_view value = cursor.value();
-            if (count < width) guessField(value, rules, row.member(count++));
+            if (json.names.empty() || count < json.names.size()) guessField(value, rules, row.member(count++, options));
         };
         if (findJsonRow(cursor, json.rowsAreArrays)) cursor.forEach(json.rowsAreArrays ? '[' : '{', guessValue);
         text = {cursor.position(), text.end()};
@@ -221,11 +219,9 @@ TypeGuess guessColumns(const JsonInput& json, const FieldRules& rules, const Inf
 
 Header inferJson(const ByteSourcePtr& source, const JsonShape& shape, const Settings& settings) {
     const JsonInput json = openJson(source, Access::Peek, shape, settings);
-    Header header;
-    for (const DataType& type : json.types) header.push_back({.name = json.names[header.size()], .type = type});
-    if (!header.empty()) return header;
+    if (!json.types.empty()) return declaredColumns(json.names, json.types);
     const InferenceOptions options(settings);
-    header = guessColumns(json, rulesOf(shape, settings), options).columns(options);
+    Header header = guessColumns(json, rulesOf(shape, settings), options).columns(options);
     const bool keyed = shape.frame == JsonShape::Frame::ObjectOfRows &&
                        !settings.text("format_json_object_each_row_column_for_object_name").empty();
     if (keyed && !header.empty()) header.front().type = TypeId::String;

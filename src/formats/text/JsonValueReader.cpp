@@ -87,9 +87,13 @@ void JsonValueReader::readTuple(std::string_view json, ColumnBuilder& out, PodVe
     JsonCursor cursor(json);
     if (json.front() == '{' && !names.empty()) {
         elements.resize(names.size());
+        size_t likely = 0;
         cursor.forEach('{', [&] {
             const std::string_view name = cursor.key(scratch);
-            const size_t index = std::ranges::find(names, name) - names.begin();
+            const size_t index = likely < names.size() && names[likely] == name
+                                     ? likely
+                                     : std::ranges::find(names, name) - names.begin();
+            likely = index + 1;
             const std::string_view value = cursor.value();
             if (index < elements.size()) {
                 elements[index] = value;
@@ -98,7 +102,10 @@ void JsonValueReader::readTuple(std::string_view json, ColumnBuilder& out, PodVe
             }
         });
     } else {
-        cursor.forEach('[', [&] { elements.push_back(cursor.value()); });
+        cursor.forEach('[', [&] {
+            if (elements.size() == children_.size()) text_.refuse(json);
+            elements.push_back(cursor.value());
+        });
         if (elements.size() != children_.size()) text_.refuse(json);
     }
     for (size_t i = 0; i < elements.size(); ++i) children_[i].read(elements[i], out.child(i), scratch);

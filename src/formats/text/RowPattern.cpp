@@ -5,31 +5,12 @@
 
 #include "base/JsonText.h"
 #include "base/Quoting.h"
+#include "columns/text/Escaping.h"
 #include "formats/text/FieldScanner.h"
+#include "formats/text/SqlLiterals.h"
 
 namespace millrace {
 namespace {
-
-/// Just past the SQL string whose quote is at `at`, or else `end`.
-const char* skipString(const char* at, const char* end) {
-    for (at = findByte(at + 1, end, '\'', '\\'); at != end; at = findByte(at + 2, end, '\'', '\\')) {
-        if (*at == '\'' && (at + 1 == end || at[1] != '\'')) return at + 1;
-    }
-    return end;
-}
-
-/// Just past the bracket that closes the one at `at`, or else `end`.
-const char* skipBrackets(const char* at, const char* end) {
-    for (size_t depth = 0; at != end; at = findByte(at, end, '\'', '(', ')', '[', ']', '{', '}')) {
-        if (*at == '\'') {
-            at = skipString(at, end);
-            continue;
-        }
-        depth += *at == '(' || *at == '[' || *at == '{' ? 1 : -1;
-        if (++at; depth == 0) break;
-    }
-    return at;
-}
 
 /// Matches patterns against padded text.
 class Matcher {
@@ -67,7 +48,7 @@ public:
 
     [[noreturn]] void refuse() const {
         fail(ErrorCode::CANNOT_PARSE_INPUT_ASSERTION_FAILED, "Expected {}, but found {}", quote(expected_),
-             at_ == end_ ? "the end of the data" : quote(rest().substr(0, 40)));
+             at_ == end_ ? "the end of the data" : excerpt(rest()));
     }
 
 private:
@@ -93,7 +74,7 @@ private:
             const char* stop = skipJsonValue(at_, end_);
             at_ = stop != nullptr ? stop : end_;
         } else if (style == TextStyle::Quoted && (first == '\'' || bracket)) {
-            at_ = bracket ? skipBrackets(at_, end_) : skipString(at_, end_);
+            at_ = bracket ? skipSqlBrackets(at_, end_) : skipSqlString(at_, end_);
         } else {
             skipBare(style, next, other);
             if (input_.ignoresSpaces) return absl::StripTrailingAsciiWhitespace({start, at_});
@@ -174,7 +155,7 @@ size_t lastRows(const PatternedInput& input, std::string_view text) {
 }
 
 [[noreturn]] void refuseTemplate(std::string_view text, std::string_view cause) {
-    fail(ErrorCode::INVALID_TEMPLATE_FORMAT, "The template {} {}", quote(text.substr(0, 200)), cause);
+    fail(ErrorCode::INVALID_TEMPLATE_FORMAT, "The template {} {}", excerpt(text), cause);
 }
 
 }  // namespace
@@ -215,8 +196,7 @@ Grammar patternGrammar(PatternedInput described) {
         Matcher matcher(*input, text);
         if (!matcher.readRow(&fields)) matcher.refuse();
         if (matcher.rest().size() == text.size()) {
-            fail(ErrorCode::CANNOT_PARSE_INPUT_ASSERTION_FAILED, "Expected a row, but found {}",
-                 quote(text.substr(0, 40)));
+            fail(ErrorCode::CANNOT_PARSE_INPUT_ASSERTION_FAILED, "Expected a row, but found {}", excerpt(text));
         }
         text = matcher.rest();
     };
@@ -226,13 +206,6 @@ Grammar patternGrammar(PatternedInput described) {
         return text.size() - matcher.rest().size();
     };
     return grammar;
-}
-
-const char* endOfLiteral(const char* at, const char* end) {
-    while ((at = findByte(at, end, ',', ')', '\'', '(', '[', '{')) != end && *at != ',' && *at != ')') {
-        at = *at == '\'' ? skipString(at, end) : skipBrackets(at, end);
-    }
-    return at;
 }
 
 }  // namespace millrace

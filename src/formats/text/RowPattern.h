@@ -38,7 +38,4 @@ struct PatternedInput {
 /// Its fields are the values of the places that have names.
 Grammar patternGrammar(PatternedInput input);
 
-/// The comma or bracket that ends the padded SQL literal at `at`, or else `end`.
-const char* endOfLiteral(const char* at, const char* end);
-
 }  // namespace millrace

@@ -141,14 +141,6 @@ void RowWriter::writeRendered(std::string_view bytes, size_t rows) {
     rowsWritten_ += rows;
 }
 
-void RowWriter::writeTotals(const Chunk& totals) {
-    if (layout_.showsTotals) putApart(totals);
-}
-
-void RowWriter::writeExtremes(const Chunk& extremes) {
-    if (layout_.showsExtremes) putApart(extremes);
-}
-
 void RowWriter::finish() {
     put(layout_.suffix);
     sink_->finish();
@@ -162,6 +154,7 @@ void RowWriter::putAsItIs(std::string_view bytes) {
 }
 
 void RowWriter::putApart(const Chunk& chunk) {
+    if (!layout_.showsTotals) return;
     put("\n");
     put(render(chunk).view());
 }
@@ -181,6 +174,18 @@ WriterFactory writeRows(std::function<RowLayout(const Header&, const Settings&)>
                                             bool /*appending*/) {
         return std::make_unique<RowWriter>(std::move(sink), layoutOf(header, settings));
     };
+}
+
+RowSpelling separatedRow(const Header& header, TextStyle style, const Settings& settings, const std::string& open,
+                         const std::string& separator, const std::string& close) {
+    const TextOptions options = FieldRules::of(style, settings).options;
+    RowSpelling row{.end = close};
+    for (const Field& field : header) {
+        row.cells.push_back({.before = row.cells.empty() ? open : separator,
+                             .writer = ValueWriter(field.type, style, options),
+                             .column = row.cells.size()});
+    }
+    return row;
 }
 
 std::string headerText(const Header& header, HeaderLines lines, TextStyle style, std::string_view open,

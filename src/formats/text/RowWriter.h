@@ -36,7 +36,6 @@ struct RowLayout {
     std::string suffix;
     /// Totals and extremes are rows like any other, after an empty line. Otherwise they are left out.
     bool showsTotals = false;
-    bool showsExtremes = false;
     /// Bytes that are not UTF-8 become U+FFFD.
     bool onlyUtf8 = false;
 };
@@ -48,8 +47,8 @@ public:
 
     Buffer render(const Chunk& chunk) const final;
     void writeRendered(std::string_view bytes, size_t rows) final;
-    void writeTotals(const Chunk& totals) override;
-    void writeExtremes(const Chunk& extremes) override;
+    void writeTotals(const Chunk& totals) override { putApart(totals); }
+    void writeExtremes(const Chunk& extremes) override { putApart(extremes); }
     void finish() override;
 
 protected:
@@ -74,6 +73,10 @@ std::optional<RowSpelling> spellingOfLoneRow(const FormatWriter& writer);
 
 /// For a format that is no more than its layout.
 WriterFactory writeRows(std::function<RowLayout(const Header&, const Settings&)> layoutOf);
+
+/// Every column in one style, with a separator between them.
+RowSpelling separatedRow(const Header& header, TextStyle style, const Settings& settings, const std::string& open,
+                         const std::string& separator, const std::string& close);
 
 /// The names and the types, as far as `lines` calls for them, each spelled as a row of strings.
 std::string headerText(const Header& header, HeaderLines lines, TextStyle style, std::string_view open,

@@ -27,9 +27,9 @@ void sampleRows(ByteSource& source, size_t start, const InferenceOptions& option
         for (const char* row = text.data(); !text.empty() && rows < options.maxRows; ++rows, row = text.data()) {
             try {
                 readRow(text);
-            } catch (const Error&) {
+            } catch (const Error& error) {
                 // The rows so far settle the types, and reading will report this one or leave it out.
-                if (rows != 0) return;
+                if (rows != 0 && error.code() != ErrorCode::TOO_MANY_COLUMNS) return;
                 Segment{.text = all, .inputName = source.name()}.rethrowAt(row);
             }
         }

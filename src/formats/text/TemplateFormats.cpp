@@ -54,10 +54,6 @@ std::pair<Pattern, Pattern> resultPatterns(const Settings& settings) {
             {.places = {data + 1, whole.places.end()}, .end = whole.end}};
 }
 
-ValueWriter fieldWriter(const DataType& type, TextStyle style, const Settings& settings) {
-    return {type, style, FieldRules::of(style, settings).options};
-}
-
 class TemplateWriter final : public RowWriter {
 public:
     TemplateWriter(ByteSinkPtr sink, RowLayout layout, Pattern suffix)
@@ -109,9 +105,8 @@ std::unique_ptr<FormatWriter> writeTemplate(ByteSinkPtr sink, const Header& head
         const std::optional<size_t> column = findColumnNamed(header, place.name);
         if (!column)
             fail(ErrorCode::INVALID_TEMPLATE_FORMAT, "Each place in a template for writing must name a column");
-        layout.row.cells.push_back({.before = place.before,
-                                    .writer = fieldWriter(header[*column].type, *place.style, settings),
-                                    .column = *column});
+        const ValueWriter writer(header[*column].type, *place.style, FieldRules::of(*place.style, settings).options);
+        layout.row.cells.push_back({.before = place.before, .writer = writer, .column = *column});
     }
     return std::make_unique<TemplateWriter>(std::move(sink), std::move(layout), std::move(suffix));
 }
@@ -151,17 +146,12 @@ PatternedInput customInput(const Settings& settings) {
 RowLayout customLayout(const Header& header, const Settings& settings, HeaderLines lines) {
     const PatternedInput marks = customInput(settings);
     const Pattern::Place& first = marks.row.places.front();
-    RowLayout layout{.prefix = marks.prefix.end + headerText(header, lines, *first.style, first.before,
-                                                             *marks.separator, marks.row.end + marks.betweenRows),
-                     .row = {.end = marks.row.end},
-                     .betweenRows = marks.betweenRows,
-                     .suffix = marks.suffix.end};
-    for (size_t i = 0; i < header.size(); ++i) {
-        layout.row.cells.push_back({.before = i == 0 ? first.before : *marks.separator,
-                                    .writer = fieldWriter(header[i].type, *first.style, settings),
-                                    .column = i});
-    }
-    return layout;
+    const std::string names =
+        headerText(header, lines, *first.style, first.before, *marks.separator, marks.row.end + marks.betweenRows);
+    return {.prefix = marks.prefix.end + names,
+            .row = separatedRow(header, *first.style, settings, first.before, *marks.separator, marks.row.end),
+            .betweenRows = marks.betweenRows,
+            .suffix = marks.suffix.end};
 }
 
 Grammar customGrammar(const Settings& settings, HeaderLines lines, bool ignoresSpaces) {

@@ -229,7 +229,7 @@ private:
             return input_->syntax->lastRows(text);
         } catch (const Error&) {
             Segment{.text = text, .inputName = source_.name(), .firstLine = firstLine, .newline = input_->newline}
-                .rethrowAt(text.end());
+                .rethrowAt(text.begin() + (text.find_last_not_of("\r\n") + 1));
         }
     }
 

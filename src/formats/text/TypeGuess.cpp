@@ -4,6 +4,7 @@
 
 #include <absl/strings/ascii.h>
 #include <absl/strings/match.h>
+#include <absl/strings/str_split.h>
 #include <absl/strings/strip.h>
 
 #include "base/Error.h"
@@ -14,7 +15,7 @@ namespace millrace {
 namespace {
 
 constexpr size_t kMaxDepth = 100;
-/// An object with more members than this is a lookup table, not a record.
+/// An object or a tuple with more members than this is a lookup table or a list, not a record.
 constexpr size_t kMaxMembers = 1000;
 
 std::string_view takeDigits(std::string_view& text) {
@@ -24,6 +25,12 @@ std::string_view takeDigits(std::string_view& text) {
 }
 
 }  // namespace
+
+void checkTextColumns(size_t columns) {
+    constexpr size_t kMaxColumns = 100'000;
+    if (columns > kMaxColumns)
+        fail(ErrorCode::TOO_MANY_COLUMNS, "A text input may have {} columns at most", kMaxColumns);
+}
 
 InferenceOptions::InferenceOptions(const Settings& settings)
     : maxRows(std::max<size_t>(settings.number("input_format_max_rows_to_read_for_schema_inference"), 1)),
@@ -38,10 +45,8 @@ InferenceOptions::InferenceOptions(const Settings& settings)
     const std::string nullable = settings.text("schema_inference_make_columns_nullable");
     alwaysNullable = nullable != "auto" && nullable != "2";
     const std::string names = settings.text("column_names_for_schema_inference");
-    for (size_t start = 0, stop = 0; start < names.size(); start = stop + 1) {
-        stop = std::min(names.find(',', start), names.size());
-        columnNames.emplace_back(absl::StripAsciiWhitespace(std::string_view(names).substr(start, stop - start)));
-    }
+    for (const std::string_view name : absl::StrSplit(names, ',', absl::SkipEmpty()))
+        columnNames.emplace_back(absl::StripAsciiWhitespace(name));
 }
 
 std::string InferenceOptions::columnName(size_t position) const {
@@ -145,10 +150,11 @@ void TypeGuess::addJson(std::string_view json, bool numbersInStrings, size_t dep
         kinds_ |= kObject;
         PodVector<char> scratch;
         cursor.forEach('{', [&] {
-            TypeGuess& guess = member(cursor.key(scratch));
-            guess.addJson(cursor.value(), numbersInStrings, depth + 1);
+            const std::string_view name = cursor.key(scratch);
+            const std::string_view value = cursor.value();
+            if (!isText()) member(name).addJson(value, numbersInStrings, depth + 1);
+            if (names_.size() > kMaxMembers) kinds_ |= kText;
         });
-        if (names_.size() > kMaxMembers) kinds_ |= kText;
     } else if (!addNumber(json, true)) {
         addBare(json);
     }
@@ -193,7 +199,7 @@ bool TypeGuess::readItems(std::string_view& text, Kind kind, char close, size_t 
     text.remove_prefix(1);
     size_t count = 0;
     for (; !accept(close); ++count) {
-        if (count != 0 && !accept(',')) return false;
+        if ((count != 0 && !accept(',')) || (kind == kTuple && count == kMaxMembers)) return false;
         if (!grownPart(kind == kTuple ? count : 0).readLiteral(text, depth + 1)) return false;
         if (kind == kMap && !(accept(':') && parts_[1].readLiteral(text, depth + 1))) return false;
     }
@@ -207,7 +213,10 @@ bool TypeGuess::readItems(std::string_view& text, Kind kind, char close, size_t 
 }
 
 TypeGuess& TypeGuess::grownPart(size_t index) {
-    if (index >= parts_.size()) parts_.resize(index + 1);
+    if (index >= parts_.size()) {
+        checkTextColumns(index + 1);
+        parts_.resize(index + 1);
+    }
     return parts_[index];
 }
 
@@ -220,9 +229,16 @@ TypeGuess& TypeGuess::member(std::string_view name) {
     return grownPart(nextMember_++);
 }
 
-void TypeGuess::addMember(std::string name) {
-    names_.push_back(std::move(name));
-    parts_.emplace_back();
+TypeGuess TypeGuess::ofColumns(std::vector<std::string> names) {
+    TypeGuess row;
+    if (!names.empty()) row.grownPart(names.size() - 1);
+    row.names_ = std::move(names);
+    return row;
+}
+
+TypeGuess& TypeGuess::member(size_t position, const InferenceOptions& options) {
+    if (position == names_.size()) names_.push_back(options.columnName(position));
+    return grownPart(position);
 }
 
 DateOrder TypeGuess::Dates::order() const {

@@ -8,6 +8,9 @@
 
 namespace millrace {
 
+/// Fails for more columns than a text input may have.
+void checkTextColumns(size_t columns);
+
 /// How much of an input inference looks at, and which types it may choose.
 struct InferenceOptions {
     explicit InferenceOptions(const Settings& settings);
@@ -60,8 +63,9 @@ public:
     /// The guess for a member of an object, or for a column of a row.
     TypeGuess& member(std::string_view name);
     /// For rows whose members go by position. A name may repeat.
-    void addMember(std::string name);
-    TypeGuess& member(size_t position) { return parts_[position]; }
+    static TypeGuess ofColumns(std::vector<std::string> names);
+    /// The position is that of a column, or the next one, which the options then name.
+    TypeGuess& member(size_t position, const InferenceOptions& options);
     /// The members, in that order. What the dates of one show of the order of day and month holds for all.
     Header columns(InferenceOptions options) const;
 

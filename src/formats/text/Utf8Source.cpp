@@ -30,22 +30,6 @@ private:
 
 }  // namespace
 
-size_t RewritingSource::readSome(std::span<char> out) {
-    for (size_t step = 128 << 10; source_ && given_ == made_.size();) {
-        const std::string_view text = source_->peek(step);
-        const bool last = text.size() < step;
-        made_.clear();
-        given_ = 0;
-        const std::optional<size_t> used = rewrite(text, last, made_);
-        source_->skip(used.value_or(0));
-        if (!used || (last && used == 0)) source_ = nullptr;
-        if (used == 0) step *= 2;
-    }
-    const size_t count = std::string_view(made_).copy(out.data(), out.size(), given_);
-    given_ += count;
-    return count;
-}
-
 ByteSourcePtr asUtf8(const ByteSourcePtr& source, Access access) {
     const std::string_view mark = source->peek(2);
     if (mark != "\xFF\xFE" && mark != "\xFE\xFF") return source;

@@ -27,10 +27,9 @@ bool isFromThisSite(const HttpRequest& request) {
 }
 
 Credentials credentialsOf(const HttpRequest& request, const Connection& connection) {
-    Credentials credentials{
-        .user = request.parameter("user").value_or(std::string(request.header("x-clickhouse-user"))),
-        .password = request.parameter("password").value_or(std::string(request.header("x-clickhouse-key"))),
-        .isLocal = connection.isLoopback() && isFromThisSite(request)};
+    Credentials credentials{.user = request.option("user", "x-clickhouse-user"),
+                            .password = request.option("password", "x-clickhouse-key"),
+                            .isLocal = connection.isLoopback() && isFromThisSite(request)};
     const std::string_view authorization = request.header("authorization");
     if (authorization.empty()) return credentials;
     constexpr std::string_view kScheme = "Basic ";

@@ -58,9 +58,9 @@ std::shared_ptr<Session> chooseSession(Server& server, std::unique_ptr<Session> 
 
 /// A form's fields join the URL's parameters, and its files become tables.
 void readForm(HttpRequest& http, ByteSource& body, Session& session) {
-    const size_t largest = Settings().number("http_max_multipart_form_data_size");
-    const std::string_view form = body.peek(largest + 1);
-    if (form.size() > largest) fail(ErrorCode::BAD_ARGUMENTS, "A form may have at most {} bytes", largest);
+    constexpr size_t kLargest = 1 << 30;
+    const std::string_view form = body.peek(kLargest + 1);
+    if (form.size() > kLargest) fail(ErrorCode::BAD_ARGUMENTS, "A form may have at most {} bytes", kLargest);
     const std::vector<FormPart> parts = splitForm(http.header("content-type"), form);
     for (const FormPart& part : parts) {
         if (!part.isFile) http.parameters.emplace_back(part.name, part.content);
@@ -81,7 +81,7 @@ void readForm(HttpRequest& http, ByteSource& body, Session& session) {
             }
         }
         if (const auto structure = take("_structure")) options.structure = resolveStructure(*structure);
-        addExternalTable(session, part.name, std::string(part.content), std::move(options));
+        addExternalTable(session, part.name, PodVector<char>(part.content), std::move(options));
     }
     body.skip(form.size());
 }
@@ -93,10 +93,18 @@ void applyParameters(const HttpRequest& http, Session& session) {
     }
     session.set(changes);
     if (http.method != "POST" && !session.settings.flag("readonly")) session.settings.set("readonly", "2");
-    const std::string database = http.parameter("database").value_or(std::string(http.header("x-clickhouse-database")));
+    const std::string database = http.option("database", "x-clickhouse-database");
     if (database.empty()) return;
     requireDatabase(session.instance.catalog, database);
     session.database = database;
+}
+
+ByteSourcePtr decodedBody(const HttpRequest& http) {
+    ByteSourcePtr body = http.body;
+    if (const std::string_view coding = http.header("content-encoding"); !coding.empty()) {
+        body = decompressed(body, compressionNamed(coding));
+    }
+    return isOn(http, "decompress") ? unframed(body) : body;
 }
 
 ByteSinkPtr encodedBody(const HttpRequest& http, const std::shared_ptr<HttpResponse>& response,
@@ -124,17 +132,35 @@ bool readUpTo(size_t most, ByteSource& body, std::string& text) {
     return false;
 }
 
-/// A client may ask for Native blocks as some revision of the native protocol has them.
-void applyProtocolVersion(const HttpRequest& http, Settings& settings) {
-    if (const auto revision = http.parameter("client_protocol_version"))
-        settings.set("output_format_native_revision", *revision);
-}
-
 std::string summaryOf(const Progress& progress) {
     return fmt::format(
-        R"({{"read_rows":"{0}","read_bytes":"{1}","written_rows":"{2}","written_bytes":"{3}","total_rows_to_read":"{5}","elapsed_ns":"{4}"}})",
-        progress.readRows, progress.readBytes, progress.writtenRows, progress.writtenBytes, progress.elapsed.count(),
-        std::max(progress.totalRows, progress.readRows));
+        R"({{"read_rows":"{}","read_bytes":"{}","written_rows":"{}","written_bytes":"{}","total_rows_to_read":"{}","elapsed_ns":"{}"}})",
+        progress.readRows, progress.readBytes, progress.writtenRows, progress.writtenBytes,
+        std::max(progress.totalRows, progress.readRows), progress.elapsed.count());
+}
+
+/// `format` is the one that the statement names, if any.
+void sendResult(BlockIO& io, std::string format, const HttpRequest& http,
+                const std::shared_ptr<HttpResponse>& response) {
+    // A client may ask for Native blocks as some revision of the native protocol has them.
+    if (const auto revision = http.parameter("client_protocol_version"))
+        io.settings.set("output_format_native_revision", *revision);
+    if (format.empty()) format = http.option("default_format", "x-clickhouse-format");
+    format = outputFormat(format.empty() ? "TabSeparated" : format).name;
+    response->addHeader("X-ClickHouse-Format", format);
+    response->contentType = contentTypeOf(format);
+    const ProcessScope scope(*io.process);
+    io.sendResultTo(
+        makeOutputFormat(format, encodedBody(http, response, io.settings), io.pipeline.header(), io.settings));
+}
+
+void run(Request& request, const Settings& settings, const HttpRequest& http, HttpResponse& response) {
+    if (!settings.flag("send_progress_in_http_headers")) return request.run();
+    const auto interval = std::clamp<UInt64>(settings.number("http_headers_progress_interval_ms"), 1, UINT32_MAX);
+    request.run(std::chrono::milliseconds(interval), [&](const Progress& progress) {
+        // Until then another thread may be reading from the connection, and the client is not listening.
+        if (http.body->hasArrived()) response.sendHeader("X-ClickHouse-Progress", summaryOf(progress));
+    });
 }
 
 }  // namespace
@@ -142,15 +168,10 @@ std::string summaryOf(const Progress& progress) {
 void answerQuery(Server& server, std::unique_ptr<Session> fresh, Connection& connection, HttpRequest& http,
                  const std::shared_ptr<HttpResponse>& response) {
     const std::shared_ptr<Session> session = chooseSession(server, std::move(fresh), http);
-    Request request(server, *session, connection,
-                    http.parameter("query_id").value_or(std::string(http.header("x-clickhouse-query-id"))));
+    Request request(server, *session, connection, http.option("query_id", "x-clickhouse-query-id"));
     response->addHeader("X-ClickHouse-Query-Id", request.queryId());
 
-    ByteSourcePtr body = http.body;
-    if (const std::string_view coding = http.header("content-encoding"); !coding.empty() && coding != "identity") {
-        body = decompressed(body, compressionNamed(coding));
-    }
-    if (isOn(http, "decompress")) body = unframed(body);
+    const ByteSourcePtr body = decodedBody(http);
     if (absl::StartsWithIgnoreCase(http.header("content-type"), "multipart/form-data")) readForm(http, *body, *session);
     applyParameters(http, *session);
 
@@ -175,28 +196,8 @@ void answerQuery(Server& server, std::unique_ptr<Session> fresh, Connection& con
     if (io.pipeline.isPushing()) fail(ErrorCode::NO_DATA_TO_INSERT, "The INSERT was given no data");
     response->addHeader("X-ClickHouse-Timezone", TimeZone::session(io.settings).name());
     if (isOn(http, "wait_end_of_query") || io.settings.flag("http_wait_end_of_query")) response->holdAll();
-    if (io.pipeline.isPulling()) {
-        applyProtocolVersion(http, io.settings);
-        std::string format = statement.format;
-        if (format.empty())
-            format = http.parameter("default_format").value_or(std::string(http.header("x-clickhouse-format")));
-        format = outputFormat(format.empty() ? "TabSeparated" : format).name;
-        response->addHeader("X-ClickHouse-Format", format);
-        response->contentType = contentTypeOf(format);
-        const ProcessScope scope(*io.process);
-        io.sendResultTo(
-            makeOutputFormat(format, encodedBody(http, response, io.settings), io.pipeline.header(), io.settings));
-    }
-    if (io.settings.flag("send_progress_in_http_headers")) {
-        const auto interval =
-            std::clamp<UInt64>(io.settings.number("http_headers_progress_interval_ms"), 1, UINT32_MAX);
-        request.run(std::chrono::milliseconds(interval), [&](const Progress& progress) {
-            // Until then another thread may be reading from the connection, and the client is not listening.
-            if (http.body->hasArrived()) response->sendHeader("X-ClickHouse-Progress", summaryOf(progress));
-        });
-    } else {
-        request.run();
-    }
+    if (io.pipeline.isPulling()) sendResult(io, statement.format, http, response);
+    run(request, io.settings, http, *response);
     response->addHeader("X-ClickHouse-Summary", summaryOf(request.progress()));
 }
 

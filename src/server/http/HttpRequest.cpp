@@ -133,6 +133,7 @@ std::optional<std::string> HttpRequest::parameter(std::string_view name) const {
 }
 
 std::vector<FormPart> splitForm(std::string_view contentType, std::string_view body) {
+    constexpr size_t kMostParts = 10'000;
     constexpr std::string_view kBlankLine = "\r\n\r\n";
     const std::string boundary = fmt::format("\r\n--{}", attribute(contentType, "boundary").value_or(""));
     const std::string_view opening = std::string_view(boundary).substr(2);
@@ -141,6 +142,7 @@ std::vector<FormPart> splitForm(std::string_view contentType, std::string_view b
     while (start != std::string_view::npos) {
         body.remove_prefix(start + opening.size());
         if (body.starts_with("--")) return parts;
+        if (parts.size() == kMostParts) fail(ErrorCode::BAD_ARGUMENTS, "A form may have at most {} parts", kMostParts);
         const size_t blank = body.find(kBlankLine);
         const size_t end = blank == std::string_view::npos ? blank : body.find(boundary, blank + kBlankLine.size());
         if (end == std::string_view::npos) break;

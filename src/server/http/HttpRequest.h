@@ -28,6 +28,10 @@ struct HttpRequest {
     std::string_view header(std::string_view name) const { return body->header(name); }
     /// The last of that name.
     std::optional<std::string> parameter(std::string_view name) const;
+    /// What a client may give in either way. The parameter wins.
+    std::string option(std::string_view parameterName, std::string_view headerName) const {
+        return parameter(parameterName).value_or(std::string(header(headerName)));
+    }
 
     std::string method;
     std::string path;

@@ -147,7 +147,8 @@ void HttpResponse::send(int status, bool isWhole) {
         held_.append(std::string_view("\r\n"));
     }
     // A short answer goes in one packet, and a long one is not copied.
-    if (held_.size() < (1 << 14)) {
+    constexpr size_t kMostCopied = 1 << 14;
+    if (held_.size() < kMostCopied) {
         message += std::string_view(held_);
         held_.clear();
     }

@@ -9,7 +9,7 @@ std::shared_ptr<Session> NamedSessions::borrow(const Options& options, std::uniq
     const Clock::time_point now = Clock::now();
     std::erase_if(entries_, [&](const auto& named) { return named.second.expiry && *named.second.expiry <= now; });
 
-    const std::pair key(std::to_string(fresh->client.userSerial), options.id);
+    const std::pair key(fresh->client.userSerial, options.id);
     auto found = entries_.find(key);
     if (found == entries_.end()) {
         if (options.mustExist) fail(ErrorCode::SESSION_NOT_FOUND, "There is no session {}", options.id);

@@ -29,7 +29,8 @@ private:
     };
 
     std::mutex mutex_;
-    std::map<std::pair<std::string, std::string>, Entry> entries_;
+    /// By the serial of the user, and the id.
+    std::map<std::pair<UInt64, std::string>, Entry> entries_;
 };
 
 }  // namespace millrace

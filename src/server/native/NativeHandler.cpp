@@ -2,10 +2,10 @@
 
 #include "base/Blocking.h"
 #include "base/SettingsTable.h"
-#include "columns/text/Escaping.h"
+#include "formats/FileConversion.h"
 #include "formats/FormatPipes.h"
 #include "formats/binary/NativeBlock.h"
-#include "functions/scalar/Conversion.h"
+#include "formats/text/FieldRules.h"
 #include "interpreter/SystemTables.h"
 #include "server/Request.h"
 #include "sql/Statement.h"
@@ -75,28 +75,13 @@ private:
     std::chrono::steady_clock::time_point began_ = std::chrono::steady_clock::now();
 };
 
-/// A parameter comes as a quoted string.
-std::string unquoted(std::string_view value) {
-    if (value.size() < 2 || !value.starts_with('\'') || !value.ends_with('\'')) return std::string(value);
-    PodVector<char> text;
-    unescape(value.substr(1, value.size() - 2), text, '\'');
-    return {text.begin(), text.end()};
-}
-
 /// A client's block as rows of an INSERT, whose columns it must have, in order.
-Chunk conform(Block block, const Header& wanted, const Settings& settings) {
+Chunk conform(const Block& block, const Header& wanted, const Settings& settings) {
     if (!std::ranges::equal(block.header, wanted, {}, &Field::name, &Field::name)) {
         fail(ErrorCode::NUMBER_OF_COLUMNS_DOESNT_MATCH, "A block has the columns ({}), but the INSERT takes ({})",
              describe(block.header), describe(wanted));
     }
-    const size_t rows = block.chunk.rows();
-    Columns columns = block.chunk.takeColumns();
-    for (size_t i = 0; i < columns.size(); ++i) {
-        const DataType& sent = block.header[i].type;
-        if (sent.plain() != wanted[i].type.plain())
-            columns[i] = checkedConverter(sent, wanted[i].type, settings)(columns[i]);
-    }
-    return {std::move(columns), rows};
+    return convertChunk(block.chunk, typesOf(block.header), typesOf(wanted), settings);
 }
 
 class NativeHandler {
@@ -191,9 +176,8 @@ private:
             header = data->block.header;
             writeNativeBlock(header, data->block.chunk, 0, bytes);
         }
-        for (const auto& [name, table] : tables) {
-            addExternalTable(*session_, name, {table.second.begin(), table.second.end()},
-                             {.format = "Native", .structure = table.first});
+        for (auto& [name, table] : tables) {
+            addExternalTable(*session_, name, std::move(table.second), {.format = "Native", .structure = table.first});
         }
     }
 
@@ -205,7 +189,7 @@ private:
         }
         session_->set(changes);
         for (const SentSetting& parameter : packet.parameters)
-            session_->parameters[parameter.name] = unquoted(parameter.value);
+            session_->parameters[parameter.name] = fieldString(parameter.value, TextStyle::Quoted);
         out_.compression.reset();
         if (packet.compressed)
             out_.compression = frameMethodNamed(session_->settings.text("network_compression_method"));
@@ -268,7 +252,7 @@ private:
         out_.flush(connection_);
         request.push([&] {
             return nextBlock().transform(
-                [&](NamedBlock data) { return conform(std::move(data.block), header, io.settings); });
+                [&](const NamedBlock& data) { return conform(data.block, header, io.settings); });
         });
     }
 

@@ -118,3 +118,10 @@ SELECT * FROM format(CSV, 'a Int8, b Date', 'x,y\n1,2024-01-31') SETTINGS input_
 SELECT * FROM format(CSV, 'a Nullable(Int16)', '-999\n5') SETTINGS format_csv_null_representation = '-999';
 --> \N
 --> 5
+
+-- differs: the columns of a text are limited
+SELECT count() FROM format(CSV, repeat('1,', 100001));
+--> error TOO_MANY_COLUMNS
+-- differs: likewise
+SELECT count() FROM format(JSONCompactEachRow, '[1]\n[' || repeat('1,', 100001) || '1]');
+--> error TOO_MANY_COLUMNS

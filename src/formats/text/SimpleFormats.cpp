@@ -3,29 +3,18 @@
 #include <absl/strings/strip.h>
 
 #include "base/ByteScan.h"
-#include "base/Quoting.h"
 #include "base/Re2.h"
+#include "columns/text/Escaping.h"
 #include "formats/text/Dialect.h"
 #include "formats/text/Display.h"
-#include "formats/text/RowPattern.h"
+#include "formats/text/GrammarReader.h"
 #include "formats/text/RowWriter.h"
+#include "formats/text/SqlLiterals.h"
 
-// The text formats that need only a layout and a grammar.
+// The text formats that need only a layout and a grammar: Values, TSKV, LineAsString, Regexp and Markdown.
 
 namespace millrace {
 namespace {
-
-RowSpelling separated(const Header& header, TextStyle style, const Settings& settings, const std::string& open,
-                      const std::string& separator, const std::string& close) {
-    const TextOptions options = FieldRules::of(style, settings).options;
-    RowSpelling row{.end = close};
-    for (const Field& field : header) {
-        row.cells.push_back({.before = row.cells.empty() ? open : separator,
-                             .writer = ValueWriter(field.type, style, options),
-                             .column = row.cells.size()});
-    }
-    return row;
-}
 
 std::string_view takeLine(std::string_view& text) {
     const std::string_view line = text.substr(0, text.find('\n'));
@@ -37,7 +26,7 @@ std::string_view takeLine(std::string_view& text) {
 const char* readTuple(const char* at, const char* end, GrammarFields* fields) {
     while (at != end && *at != ')') {
         const char* start = at + 1;
-        at = endOfLiteral(start, end);
+        at = endOfSqlLiteral(start, end);
         if (fields != nullptr) fields->push_back({.text = absl::StripAsciiWhitespace({start, at})});
     }
     return at == end ? nullptr : at + 1;
@@ -46,7 +35,7 @@ const char* readTuple(const char* at, const char* end, GrammarFields* fields) {
 FormatDefinition values() {
     FormatDefinition format{.name = "Values", .extensions = {"values"}};
     format.write = writeRows([](const Header& header, const Settings& settings) {
-        return RowLayout{.row = separated(header, TextStyle::Quoted, settings, "(", ",", ")"), .betweenRows = ","};
+        return RowLayout{.row = separatedRow(header, TextStyle::Quoted, settings, "(", ",", ")"), .betweenRows = ","};
     });
     Grammar grammar{.styles = {TextStyle::Quoted}};
     grammar.readRow = [](std::string_view& text, GrammarFields& fields) {
@@ -55,7 +44,7 @@ FormatDefinition values() {
         const char* stop = text.front() == '(' ? readTuple(text.begin(), text.end(), &fields) : nullptr;
         if (stop == nullptr) {
             fail(ErrorCode::CANNOT_PARSE_INPUT_ASSERTION_FAILED, "Expected a row in brackets, but found {}",
-                 quote(text.substr(0, 40)));
+                 excerpt(text));
         }
         text = {stop, text.end()};
     };
@@ -77,7 +66,7 @@ void readKeysAndValues(std::string_view& text, GrammarFields& fields) {
         const char* equals = findByte(field.begin(), field.end(), '=', '\\');
         while (equals != field.end() && *equals == '\\') equals = findByte(equals + 2, field.end(), '=', '\\');
         if (equals == field.end() || equals == field.begin())
-            fail(ErrorCode::INCORRECT_DATA, "Expected name=value, but found {}", quote(field));
+            fail(ErrorCode::INCORRECT_DATA, "Expected name=value, but found {}", excerpt(field));
         fields.push_back({.name = {field.begin(), equals}, .text = {equals + 1, field.end()}});
     }
 }
@@ -85,7 +74,7 @@ void readKeysAndValues(std::string_view& text, GrammarFields& fields) {
 FormatDefinition keysAndValues() {
     FormatDefinition format{.name = "TSKV", .extensions = {"tskv"}, .appendable = true};
     format.write = writeRows([](const Header& header, const Settings& settings) {
-        RowSpelling row = separated(header, TextStyle::Escaped, settings, "", "\t", "\n");
+        RowSpelling row = separatedRow(header, TextStyle::Escaped, settings, "", "\t", "\n");
         for (RowSpelling::Cell& cell : row.cells) {
             cell.before +=
                 absl::StrReplaceAll(spell(header[cell.column].name, TextStyle::Escaped), {{"=", "\\="}}) + "=";
@@ -102,7 +91,7 @@ FormatDefinition lineAsString(HeaderLines lines, std::string_view suffix) {
     FormatDefinition format{.name = fmt::format("LineAsString{}", suffix), .appendable = lines == HeaderLines::None};
     format.write = writeRows([lines](const Header& header, const Settings& settings) {
         return RowLayout{.prefix = headerText(header, lines, TextStyle::Raw, "", "\t", "\n"),
-                         .row = separated(header, TextStyle::Raw, settings, "", "\t", "\n")};
+                         .row = separatedRow(header, TextStyle::Raw, settings, "", "\t", "\n")};
     });
     if (lines != HeaderLines::None) return format;
     readByGrammar(format, [](const Header& /*schema*/, const Settings& /*settings*/) {
@@ -128,7 +117,7 @@ Grammar regexpGrammar(const Header& /*schema*/, const Settings& settings) {
         if (pattern.match(line, 0, Re2::Anchor::Both, groups)) {
             for (const std::string_view group : std::span(groups).subspan(1)) fields.push_back({.text = group});
         } else if (!skips) {
-            fail(ErrorCode::INCORRECT_DATA, "format_regexp does not match {}", quote(line.substr(0, 80)));
+            fail(ErrorCode::INCORRECT_DATA, "format_regexp does not match {}", excerpt(line));
         }
     };
     return {.styles = {styleNamed(settings.text("format_regexp_escaping_rule"))}, .readRow = readRow};
@@ -140,7 +129,7 @@ RowLayout markdownLayout(const Header& header, const Settings& settings) {
     const bool escapes = settings.flag("output_format_markdown_escape_special_characters");
     return {
         .prefix = prefix + "\n",
-        .row = separated(header, escapes ? TextStyle::Markdown : TextStyle::Escaped, settings, "| ", " | ", " |\n")};
+        .row = separatedRow(header, escapes ? TextStyle::Markdown : TextStyle::Escaped, settings, "| ", " | ", " |\n")};
 }
 
 void define(std::vector<FormatDefinition>& formats) {

@@ -5,6 +5,8 @@
 #include "base/Error.h"
 #include "formats/ByteSource.h"
 
+// What liborc needs of us, for both reading and writing.
+
 namespace millrace {
 
 /// Gives liborc memory that is padded and charged to the query. Passing the limit throws.
@@ -21,6 +23,12 @@ public:
 
 inline void requireIntact(bool holds, std::string_view otherwise) {
     if (!holds) fail(ErrorCode::INCORRECT_DATA, "The ORC data is damaged: {}", otherwise);
+}
+
+/// A batch as the kind of vector that its type calls for.
+template <class Vector, class Batch>
+auto& as(Batch& batch) {
+    return dynamic_cast<std::conditional_t<std::is_const_v<Batch>, const Vector, Vector>&>(batch);
 }
 
 class SourceStream final : public orc::InputStream {
