@@ -108,14 +108,18 @@ public:
     }
 
     ForeignColumns describe() override {
-        query("SHOW FULL COLUMNS FROM " + table(), ForeignColumns(4));
+        enum Shown : UInt8 { kName, kType, kCollation, kNull, kKey, kDefault, kExtra, kCount };
+        query("SHOW FULL COLUMNS FROM " + table(), ForeignColumns(kCount));
         ForeignColumns columns;
         while (nextRow()) {
             const auto field = [&](size_t position) { return cells_[position].text(); };
-            ForeignColumn& column = columns.emplace_back(columnOf(field(1), field(2), quoteName(field(0))));
-            column.name = field(0);
+            ForeignColumn& column =
+                columns.emplace_back(columnOf(field(kType), field(kCollation), quoteName(field(kName))));
+            column.name = field(kName);
+            column.hasDefault = cells_[kDefault].isNull == 0 || field(kExtra).contains("auto_increment") ||
+                                field(kExtra).contains("GENERATED");
             column.hasZeroDate = column.type.isTemporal();
-            column.type = column.type.nullable(field(3) == "YES");
+            column.type = column.type.nullable(field(kNull) == "YES");
         }
         return columns;
     }
@@ -148,8 +152,7 @@ public:
 
     std::function<void(const Chunk&)> beginInsert(const std::string& target, const ForeignColumns& columns) override {
         run("START TRANSACTION");
-        std::vector<ValueWriter> writers;
-        for (const ForeignColumn& column : columns) writers.push_back(foreignWriter(column, settings_));
+        const std::vector<ValueWriter> writers = foreignWriters(columns, settings_);
         return [=, this](const Chunk& chunk) {
             constexpr size_t kStatementBytes = 512 << 10;
             std::string values;

@@ -114,9 +114,8 @@ void CopyReader::refuseArray(size_t column) const {
          quoteIfNeeded(columns_[column].name), columns_[column].declared);
 }
 
-CopyWriter::CopyWriter(const ForeignColumns& columns, const Settings& settings) : columns_(columns) {
-    for (const ForeignColumn& column : columns) writers_.push_back(foreignWriter(column, settings));
-}
+CopyWriter::CopyWriter(const ForeignColumns& columns, const Settings& settings)
+    : columns_(columns), writers_(foreignWriters(columns, settings)) {}
 
 void CopyWriter::writeRow(const Chunk& chunk, size_t row, PodVector<char>& out) const {
     const auto isEscaped = [](char byte) { return byte == '\\' || (byte >= '\b' && byte <= '\r'); };

@@ -15,18 +15,19 @@ using Result = std::unique_ptr<PGresult, decltype([](PGresult* result) { PQclear
 using Text = std::unique_ptr<char, decltype([](char* text) { PQfreemem(text); })>;
 
 /// For each column: its name, the built-in type of it or of its elements, that type's modifier, the dimensions of an
-/// array, and NOT NULL. A domain counts as its base type.
+/// array, NOT NULL, and whether a row may leave it out. A domain counts as its base type.
 constexpr std::string_view kColumnsQuery = R"(
     SELECT a.attname, CASE WHEN s.typnamespace = 'pg_catalog'::regnamespace THEN s.typname END,
            greatest(a.atttypmod, d.typtypmod),
            CASE WHEN t.typcategory = 'A' AND s.oid <> t.oid THEN greatest(a.attndims, 1) ELSE 0 END,
-           a.attnotnull
+           a.attnotnull, a.atthasdef OR a.attidentity <> '' OR d.typdefault IS NOT NULL
     FROM pg_attribute a
     JOIN pg_type d ON d.oid = a.atttypid
     JOIN pg_type t ON t.oid = coalesce(nullif(d.typbasetype, 0), d.oid)
     JOIN pg_type s ON s.oid = coalesce((SELECT e.oid FROM pg_type e WHERE e.oid = t.typelem AND e.typarray = t.oid AND e.typdelim = ','), t.oid)
     WHERE a.attrelid = {}::regclass AND a.attnum > 0 AND NOT a.attisdropped
     ORDER BY a.attnum)";
+enum Described : UInt8 { kName, kType, kModifier, kDimensions, kNotNull, kHasDefault, kDescribedCount };
 
 /// The spellings that CopyText reads, whatever the defaults of the server.
 constexpr std::string_view kSessionSettings =
@@ -46,7 +47,7 @@ ForeignColumn scalarColumn(const std::string& type, int modifier, bool isUnicode
         return {.type = TypeId::String, .comparisons = isUnicode ? Equality : AsciiEquality};
     if (type == "numeric") {
         constexpr int kModifierBase = 4;
-        if (modifier < kModifierBase) return {.type = DataType::decimal(38, 19)};
+        if (modifier < kModifierBase) return {.type = DataType::decimal(38, 19), .hasAnyScale = true};
         const unsigned precision = (modifier - kModifierBase) >> 16;
         const unsigned scale = (modifier - kModifierBase) & 0xffff;
         if (precision <= DataType::kMaxDecimalDigits && scale <= precision)
@@ -68,14 +69,16 @@ public:
         const char* encoding = PQparameterStatus(connection_.get(), "server_encoding");
         const bool isUnicode = encoding != nullptr && std::string_view(encoding) == "UTF8";
         ForeignColumns columns;
-        for (int row = 0; row < PQntuples(rows.get()) && PQnfields(rows.get()) == 5; ++row) {
+        for (int row = 0; row < PQntuples(rows.get()) && PQnfields(rows.get()) == kDescribedCount; ++row) {
             const auto field = [&](int position) { return std::string(PQgetvalue(rows.get(), row, position)); };
-            ForeignColumn& column = columns.emplace_back(scalarColumn(field(1), std::stoi(field(2)), isUnicode));
-            column.name = field(0);
-            column.typeThere = field(1);
+            ForeignColumn& column =
+                columns.emplace_back(scalarColumn(field(kType), std::stoi(field(kModifier)), isUnicode));
+            column.name = field(kName);
+            column.typeThere = field(kType);
+            column.hasDefault = field(kHasDefault) == "t";
             constexpr int kMostDimensions = 6;
-            const int dimensions = std::min(std::stoi(field(3)), kMostDimensions);
-            column.type = column.type.nullable(dimensions > 0 || field(4) != "t");
+            const int dimensions = std::min(std::stoi(field(kDimensions)), kMostDimensions);
+            column.type = column.type.nullable(dimensions > 0 || field(kNotNull) != "t");
             for (int i = 0; i < dimensions; ++i) column.type = DataType::array(column.type);
         }
         if (columns.empty()) fail(ErrorCode::UNKNOWN_TABLE, "The PostgreSQL table {} has no columns", table());

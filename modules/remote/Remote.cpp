@@ -3,7 +3,7 @@
 #include "base/Cancellation.h"
 #include "base/Quoting.h"
 #include "columns/spill/SpillableChunks.h"
-#include "functions/scalar/Conversion.h"
+#include "formats/FileConversion.h"
 #include "protocol/NativeClient.h"
 #include "storage/outside/ForeignTable.h"
 #include "types/TypeNames.h"
@@ -31,34 +31,18 @@ ForeignColumn columnOf(std::string_view name, std::string_view typeName) {
     return column;
 }
 
-/// Converts the chunks of one list of types to another, where they differ.
-class Converter {
-public:
-    Converter(const DataTypes& from, const DataTypes& to, const Settings& settings) {
-        if (from.size() != to.size())
-            fail(ErrorCode::INCORRECT_DATA, "The server has {} columns for the {} that were asked for", from.size(),
-                 to.size());
-        for (size_t i = 0; i < from.size(); ++i) {
-            if (holdsStates(from[i]) || holdsStates(to[i])) {
-                fail(ErrorCode::NOT_IMPLEMENTED,
-                     "The states of {} do not move between servers. Move the rows that they were made of", from[i]);
-            }
-            converters_.push_back(from[i].plain() == to[i].plain() ? nullptr
-                                                                   : checkedConverter(from[i], to[i], settings));
+/// Fails unless rows of the first types can become rows of the second.
+void requireMovable(const DataTypes& from, const DataTypes& to) {
+    if (from.size() != to.size())
+        fail(ErrorCode::INCORRECT_DATA, "The server has {} columns for the {} that were asked for", from.size(),
+             to.size());
+    for (const auto& [source, target] : std::views::zip(from, to)) {
+        if (holdsStates(source) || holdsStates(target)) {
+            fail(ErrorCode::NOT_IMPLEMENTED,
+                 "The states of {} do not move between servers. Move the rows that they were made of", source);
         }
     }
-
-    Chunk operator()(const Chunk& chunk) const {
-        Columns columns = chunk.columns();
-        for (size_t i = 0; i < columns.size(); ++i) {
-            if (converters_[i]) columns[i] = converters_[i](columns[i]);
-        }
-        return {std::move(columns), chunk.rows()};
-    }
-
-private:
-    std::vector<ColumnConverter> converters_;
-};
+}
 
 DataTypes declaredTypes(const ForeignColumns& columns) {
     DataTypes types;
@@ -102,7 +86,9 @@ public:
                     const Column::Cell cell = rows[position]->cell(row);
                     return cell.column.bytesAt(cell.row);
                 };
-                if (field(2).empty() || field(2) == "DEFAULT") columns.push_back(columnOf(field(0), field(1)));
+                const bool hasDefault = field(2) == "DEFAULT";
+                if (hasDefault || field(2).empty())
+                    columns.emplace_back(columnOf(field(0), field(1))).hasDefault = hasDefault;
             }
         }
         return columns;
@@ -127,8 +113,10 @@ public:
         server_.begin({.text = sql});
         return [this, types = declaredTypes(columns)] {
             return nextBlock().transform([&](const Block& block) {
-                return block.chunk.rows() == 0 ? Chunk()
-                                               : Converter(typesOf(block.header), types, settings_)(block.chunk);
+                if (block.chunk.rows() == 0) return Chunk();
+                const DataTypes sent = typesOf(block.header);
+                requireMovable(sent, types);
+                return convertChunk(block.chunk, sent, types, settings_);
             });
         };
     }
@@ -145,12 +133,13 @@ public:
         server_.begin({.text = insert_});
         const std::optional<Block> wanted = nextBlock();
         if (!wanted) fail(ErrorCode::UNEXPECTED_PACKET_FROM_SERVER, "The server did not ask for the rows");
-        const Converter convert(insertedTypes_, typesOf(wanted->header), settings_);
+        const DataTypes taken = typesOf(wanted->header);
+        requireMovable(insertedTypes_, taken);
         for (size_t i = 0; i < rows_->size(); ++i) {
             // It speaks now only to report progress or an error, which this throws.
             while (server_.hasSpoken() && server_.receive()) {
             }
-            server_.send(wanted->header, convert(rows_->take(i)));
+            server_.send(wanted->header, convertChunk(rows_->take(i), insertedTypes_, taken, settings_));
         }
         server_.send({}, {});
         while (server_.receive()) {

@@ -15,6 +15,12 @@ namespace {
 
 using Statement = std::shared_ptr<sqlite3_stmt>;
 
+/// For each column: its name, its type, NOT NULL, and whether it has a default, is generated or may number the rows.
+constexpr const char* kColumnsQuery = R"(
+    SELECT name, type, "notnull",
+           dflt_value IS NOT NULL OR hidden <> 0 OR (pk = 1 AND max(pk) OVER () = 1 AND upper(type) = 'INTEGER')
+    FROM pragma_table_xinfo(%Q) WHERE hidden <> 1 ORDER BY cid)";
+
 std::string_view bytesOf(sqlite3_value* value) {
     const auto* bytes = static_cast<const char*>(sqlite3_value_type(value) == SQLITE_BLOB ? sqlite3_value_blob(value)
                                                                                           : sqlite3_value_text(value));
@@ -68,13 +74,13 @@ public:
     }
 
     ForeignColumns describe() override {
-        const Statement rows =
-            prepare(quoted(R"(SELECT name, type, "notnull" FROM pragma_table_xinfo(%Q) WHERE hidden <> 1)", table_));
+        const Statement rows = prepare(quoted(kColumnsQuery, table_));
         ForeignColumns columns;
         while (step(rows)) {
             const auto text = [&](int position) { return bytesOf(sqlite3_column_value(rows.get(), position)); };
             ForeignColumn& column = columns.emplace_back(columnOf(std::string(text(0)), text(1)));
             column.type = column.type.nullable(text(2) == "0");
+            column.hasDefault = text(3) == "1";
         }
         if (columns.empty())
             fail(ErrorCode::UNKNOWN_TABLE, "The SQLite database {} has no table {}", path_, quote(table_));
@@ -107,8 +113,7 @@ public:
         step(prepare("BEGIN IMMEDIATE"));
         // A writer that cannot empty its cache goes on without, and the reader in its way may be this very statement.
         waitsForLocks_ = false;
-        std::vector<ValueWriter> writers;
-        for (const ForeignColumn& column : columns) writers.push_back(foreignWriter(column, settings_));
+        const std::vector<ValueWriter> writers = foreignWriters(columns, settings_);
         const std::vector marks(columns.size(), '?');
         return [=, this, statement = prepare(fmt::format("INSERT INTO {} VALUES ({})", target, fmt::join(marks, ",")))](
                    const Chunk& chunk) {

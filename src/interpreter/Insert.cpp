@@ -13,6 +13,7 @@
 #include "planner/steps/ReadStep.h"
 #include "sql/Printer.h"
 #include "storage/file/ObjectTable.h"
+#include "storage/outside/ForeignTable.h"
 
 namespace millrace {
 namespace {
@@ -196,7 +197,8 @@ QueryPipeline insertRows(QueryPipelineBuilder rows, const InsertLayout& layout, 
         atEnd = [views] { views->flush(); };
     }
     rows.hold(target.table);
-    const SinkFactory sinks = target.table->write(rows, context.transaction(), context.context());
+    const SinkFactory sinks =
+        givenOnly(target.table, layout.columns)->write(rows, context.transaction(), context.context());
     return std::move(rows).finish(sinks, std::move(atEnd));
 }
 

@@ -36,6 +36,8 @@ class DatabaseChecks(OutsideTest):
     words_table: ClassVar[str]
     awkward_table: ClassVar[str]
     numbers_table: ClassVar[str]
+    # It has `id`, which is 1 for the first row, `word`, which is 'none' by default, `n` and `m`.
+    defaults_table: ClassVar[str]
 
     def there(self, sql: str) -> str:
         raise NotImplementedError
@@ -77,6 +79,13 @@ class DatabaseChecks(OutsideTest):
         self.query(f"INSERT INTO FUNCTION {table} VALUES (1, 'x''); DROP TABLE t; --'), (2, '')")
         query = f'SELECT `select`, `é "\\`?%s` FROM {table} WHERE `select` = 1 FORMAT TSVRaw'
         self.assertEqual(self.query(query), "1\tx'); DROP TABLE t; --\n")
+
+    def test_columns_left_out_take_the_defaults_there(self) -> None:
+        self.there(f"CREATE TABLE defaults {self.defaults_table}")
+        table = self.table("defaults")
+        self.query(f"INSERT INTO FUNCTION {table} (n) VALUES (5)")
+        self.query(f"INSERT INTO FUNCTION {table} (word, id) VALUES ('', 9)")
+        self.assertEqual(self.query(f"SELECT * FROM {table} ORDER BY id FORMAT Values"), "(1,'none',5,0),(9,'',0,0)")
 
     def test_missing_table(self) -> None:
         self.assert_import_fails(self.table("absent"), "UNKNOWN_TABLE", "absent")

@@ -33,6 +33,9 @@ class Mysql(databases.ServerChecks, databases.EngineChecks):
     words_table = "(n integer, word text)"
     awkward_table = '`a "b" ``c``;\'--` (`select` int, `é "``?%s` text)'
     numbers_table = "(n integer)"
+    defaults_table = (
+        "(id int AUTO_INCREMENT PRIMARY KEY, word varchar(9) DEFAULT 'none', n integer NOT NULL, m integer NOT NULL)"
+    )
     endless_view = "CREATE VIEW endless AS SELECT seq AS n FROM seq_1_to_2000000000"
 
     @classmethod

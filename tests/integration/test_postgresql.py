@@ -37,6 +37,7 @@ class Postgresql(databases.ServerChecks, databases.EngineChecks):
     words_table = "(n integer, word text)"
     awkward_table = '"a ""b"" `c`;\'--" ("select" int, "é ""`?%s" text)'
     numbers_table = "(n integer)"
+    defaults_table = "(id serial, word varchar(9) DEFAULT 'none', n integer NOT NULL, m integer NOT NULL)"
     endless_view = "CREATE VIEW endless AS SELECT generate_series(1, 2000000000) AS n"
 
     @classmethod
@@ -63,6 +64,14 @@ class Postgresql(databases.ServerChecks, databases.EngineChecks):
         self.assert_fails(f"SELECT * FROM {table}", "infinity", "row 2, column day")
         for clause in ("WHERE n IN (1, 3)", "WHERE day < '2025-01-01'", "LIMIT 1"):
             self.assertEqual(self.query(f"SELECT day FROM {table} {clause}"), "2024-01-01\n")
+
+    def test_digits_are_dropped_only_when_asked(self):
+        self.there("CREATE TABLE thirds (x numeric); INSERT INTO thirds VALUES (0.33333333333333333333)")
+        self.assert_fails(
+            f"SELECT * FROM {self.table('thirds')}", "0.33333333333333333333", "column x", "no fixed scale"
+        )
+        self.query(f"CREATE TABLE thirds (x Decimal(9, 3)) ENGINE = PostgreSQL({self.arguments('thirds')})")
+        self.assertEqual(self.query("SELECT * FROM thirds"), "0.333\n")
 
     def test_refused_row_leaves_nothing(self):
         self.there("CREATE TABLE checked (n int CHECK (n < 50000))")

@@ -27,6 +27,7 @@ class FromClickHouse(databases.ServerChecks):
     words_table = "(n Nullable(Int32), word Nullable(String)) ENGINE = TinyLog"
     awkward_table = '`a "b" \\`c\\`;\'--` (`select` Int32, `é "\\`?%s` String) ENGINE = Memory'
     numbers_table = "(n UInt64) ENGINE = MergeTree() ORDER BY n"
+    defaults_table = "(id Int32 DEFAULT 1, word String DEFAULT 'none', n Int32, m Int32) ENGINE = Memory"
     endless_view = "CREATE VIEW endless AS SELECT number AS n FROM system.numbers"
 
     @classmethod

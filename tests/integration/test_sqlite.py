@@ -9,6 +9,7 @@ class Sqlite(databases.EngineChecks):
     words_table = "(n INTEGER, word TEXT COLLATE NOCASE)"
     awkward_table = '"a ""b"" `c`;\'--" ("select" INT, "é ""`?%s" TEXT)'
     numbers_table = "(n INTEGER)"
+    defaults_table = "(id INTEGER PRIMARY KEY, word varchar(9) DEFAULT 'none', n integer NOT NULL, m integer NOT NULL)"
 
     def there(self, sql):
         with closing(sqlite3.connect(self.server.folder / "data/user_files/test.db", autocommit=True)) as database:

@@ -27,6 +27,10 @@ struct ForeignColumn {
     bool isUtc = false;
     /// It may hold the date `0000-00-00`, which equals 0 there and is read as 1970-01-01.
     bool hasZeroDate = false;
+    /// That database makes a value for it where an insert gives none: a default, a serial number or a computed one.
+    bool hasDefault = false;
+    /// Its numbers may have more decimal places than `type` does.
+    bool hasAnyScale = false;
     /// What to select for its value, if that is not just its quoted name.
     std::string selected;
     /// The type that it is read as or written from. A table's definition may give it another than `type`.

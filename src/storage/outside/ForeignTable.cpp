@@ -1,5 +1,7 @@
 #include "storage/outside/ForeignTable.h"
 
+#include <set>
+
 #include <absl/strings/numbers.h>
 
 #include "base/Quoting.h"
@@ -96,17 +98,14 @@ private:
 /// The other database commits just before the statement's own changes do.
 class Insertion final : public Change {
 public:
-    Insertion(ForeignConnector connect, Header header) : connect_(std::move(connect)), header_(std::move(header)) {}
+    Insertion(ForeignConnector connect, Header header, std::set<std::string> omitted)
+        : connect_(std::move(connect)), header_(std::move(header)), omitted_(std::move(omitted)) {}
 
     void add(const Chunk& chunk) {
-        if (!session_) {
-            session_ = connect_(true);
-            const ForeignColumns columns = matchColumns(*session_, header_);
-            std::vector<std::string> names;
-            for (const ForeignColumn& column : columns) names.push_back(session_->quoteName(column.name));
-            insert_ = session_->beginInsert(fmt::format("{} ({})", session_->table(), fmt::join(names, ", ")), columns);
-        }
-        insert_(chunk);
+        if (!session_) begin();
+        Columns columns;
+        for (const size_t position : sent_) columns.push_back(chunk[position]);
+        insert_(Chunk(std::move(columns), chunk.rows()));
     }
 
     void prepare() override {
@@ -116,8 +115,24 @@ public:
     void publish() override {}
 
 private:
+    void begin() {
+        session_ = connect_(true);
+        ForeignColumns columns;
+        std::vector<std::string> names;
+        for (const auto& [position, column] : matchColumns(*session_, header_) | std::views::enumerate) {
+            if (column.hasDefault && omitted_.contains(header_[position].name)) continue;
+            sent_.push_back(position);
+            columns.push_back(column);
+            names.push_back(session_->quoteName(column.name));
+        }
+        insert_ = session_->beginInsert(fmt::format("{} ({})", session_->table(), fmt::join(names, ", ")), columns);
+    }
+
     ForeignConnector connect_;
     Header header_;
+    std::set<std::string> omitted_;
+    /// The positions of the columns that go to the other database.
+    std::vector<size_t> sent_;
     std::unique_ptr<ForeignSession> session_;
     std::function<void(const Chunk&)> insert_;
 };
@@ -148,15 +163,26 @@ public:
 
     SinkFactory write(QueryPipelineBuilder& rows, Transaction& transaction,
                       const FunctionContext& /*context*/) override {
-        const auto insertion = std::make_shared<Insertion>(connect_, schema().storedColumns());
+        const auto insertion = std::make_shared<Insertion>(connect_, schema().storedColumns(), omitted_);
         transaction.add(insertion);
         return writeAsync(rows, engine_ + "Sink", [insertion](const Chunk& chunk) { insertion->add(chunk); });
+    }
+
+    TablePtr givenOnly(const Header& given) const {
+        const auto copy = std::make_shared<ForeignTable>(schema(), engine_, connect_, settings_);
+        for (const TableColumn& column : schema().columns) {
+            if (!column.expression) copy->omitted_.insert(column.name);
+        }
+        for (const Field& field : given) copy->omitted_.erase(field.name);
+        return copy;
     }
 
 private:
     std::string engine_;
     ForeignConnector connect_;
     Settings settings_;
+    /// The columns for which write() gets only the default of their type.
+    std::set<std::string> omitted_;
 };
 
 }  // namespace
@@ -180,6 +206,11 @@ TablePtr makeForeignTable(std::string engine, const OutsideCall& call, ForeignCo
     }
     return std::make_shared<ForeignTable>(call.declared.value_or(TableSchema::of(discovered)), std::move(engine),
                                           std::move(connect), call.settings);
+}
+
+TablePtr givenOnly(const TablePtr& table, const Header& given) {
+    const auto* foreign = dynamic_cast<const ForeignTable*>(table.get());
+    return foreign != nullptr ? foreign->givenOnly(given) : table;
 }
 
 ForeignLogin ForeignLogin::withAddress(OutsideCall& call, std::string_view defaultPort) {

@@ -15,6 +15,10 @@ constexpr std::string_view kRemoteEngine = "Remote";
 /// insert has its own session. All the arguments of `call` must have been taken.
 TablePtr makeForeignTable(std::string engine, const OutsideCall& call, ForeignConnector connect);
 
+/// The table for an INSERT that gives only some columns. One of another database leaves the rest to the defaults there,
+/// unless it has its own. Any other table is returned as it is.
+TablePtr givenOnly(const TablePtr& table, const Header& given);
+
 /// How to reach a server and log in.
 struct ForeignLogin {
     std::string host;

@@ -12,6 +12,13 @@ DataType scalarOf(const ForeignColumn& column) {
     return type;
 }
 
+/// Whether it is read as the Decimal that was picked for want of a scale, and not as a type that a user chose.
+bool hasGuessedScale(const ForeignColumn& column) {
+    DataType guessed = column.type;
+    while (guessed.isArray()) guessed = DataType(guessed.element());
+    return column.hasAnyScale && scalarOf(column).bare() == guessed.bare();
+}
+
 /// No setting that changes how results look may change the values that are exchanged.
 TextOptions exchangeOptions(const Settings& settings) {
     return {.zone = TextOptions::fromSettings(settings).zone, .trueText = "1", .falseText = "0"};
@@ -20,11 +27,15 @@ TextOptions exchangeOptions(const Settings& settings) {
 }  // namespace
 
 ForeignRows::ForeignRows(const ForeignColumns& columns, const Settings& settings) {
-    const TextOptions options = exchangeOptions(settings);
+    TextOptions options = exchangeOptions(settings);
     for (const ForeignColumn& column : columns) {
+        options.exact = hasGuessedScale(column);
         // NULL is told apart before the text is read, so that no text stands for it.
         const ValueReader reader(scalarOf(column).nullable(false), TextStyle::Raw, options);
-        cells_.push_back({.name = column.name, .reader = reader, .builder = ColumnBuilder(column.declared)});
+        cells_.push_back({.name = column.name,
+                          .reader = reader,
+                          .builder = ColumnBuilder(column.declared),
+                          .keepsAllDigits = options.exact});
     }
 }
 
@@ -51,12 +62,17 @@ void ForeignRows::refuse(size_t column, std::string_view text) const {
     } catch (Error& error) {
         error.addContext(
             fmt::format("in row {}, column {}", rowsBefore_ + rows_ + 1, quoteIfNeeded(cells_[column].name)));
+        if (cells_[column].keepsAllDigits)
+            error.addContext("which has no fixed scale there. Declare it as a String, a Float64 or another Decimal");
         throw;
     }
 }
 
-ValueWriter foreignWriter(const ForeignColumn& column, const Settings& settings) {
-    return {scalarOf(column), TextStyle::Raw, exchangeOptions(settings)};
+std::vector<ValueWriter> foreignWriters(const ForeignColumns& columns, const Settings& settings) {
+    std::vector<ValueWriter> writers;
+    for (const ForeignColumn& column : columns)
+        writers.emplace_back(scalarOf(column), TextStyle::Raw, exchangeOptions(settings));
+    return writers;
 }
 
 }  // namespace millrace

@@ -35,6 +35,7 @@ private:
         std::string name;
         ValueReader reader;
         ColumnBuilder builder;
+        bool keepsAllDigits;
     };
 
     [[noreturn]] void refuse(size_t column, std::string_view text) const;
@@ -45,6 +46,6 @@ private:
 };
 
 /// Spells values for another database. For an array that is one there too, it spells the innermost elements.
-ValueWriter foreignWriter(const ForeignColumn& column, const Settings& settings);
+std::vector<ValueWriter> foreignWriters(const ForeignColumns& columns, const Settings& settings);
 
 }  // namespace millrace
