@@ -2,6 +2,7 @@
 
 #include <absl/strings/match.h>
 
+#include "columns/text/Digits.h"
 #include "types/Decimal.h"
 
 namespace millrace {
@@ -9,16 +10,6 @@ namespace {
 
 constexpr unsigned kNanosecondScale = 9;
 constexpr std::string_view kDateMarks = "-/. _:";
-
-void writeTwoDigits(UInt32 number, char* at) {
-    static constexpr auto kPairs = [] {
-        std::array<std::array<char, 2>, 100> pairs{};
-        for (size_t i = 0; i < pairs.size(); ++i)
-            pairs[i] = {static_cast<char>('0' + (i / 10)), static_cast<char>('0' + (i % 10))};
-        return pairs;
-    }();
-    std::memcpy(at, &kPairs[number], 2);
-}
 
 bool readDate(TextCursor& in, CivilDate& date) {
     if (!in.number(date.year, 4, 4)) return false;
@@ -122,28 +113,7 @@ std::optional<Int32> TextCursor::offset() {
     return sign * ((hours * 60) + minutes) * 60;
 }
 
-void writeDate(Int32 day, PodVector<char>& out) {
-    // Only raw bytes can give a day that four digits cannot spell.
-    const CivilDate date = civilFromDays(std::clamp(day, kFirstDay, kLastDay));
-    char* at = out.extend(10);
-    writeTwoDigits(static_cast<UInt32>(date.year) / 100, at);
-    writeTwoDigits(static_cast<UInt32>(date.year) % 100, at + 2);
-    at[4] = at[7] = '-';
-    writeTwoDigits(date.month, at + 5);
-    writeTwoDigits(date.day, at + 8);
-}
-
-void writeLocalTime(Int64 local, char separator, PodVector<char>& out) {
-    const auto day = floorDivide<Int64>(local, kSecondsPerDay);
-    const auto second = static_cast<UInt32>(local - (day * kSecondsPerDay));
-    writeDate(static_cast<Int32>(std::clamp<Int64>(day, kFirstDay, kLastDay)), out);
-    char* at = out.extend(9);
-    at[0] = separator;
-    at[3] = at[6] = ':';
-    writeTwoDigits(second / 3600, at + 1);
-    writeTwoDigits(second / 60 % 60, at + 4);
-    writeTwoDigits(second % 60, at + 7);
-}
+void writeDate(Int32 day, PodVector<char>& out) { digits::putDate(day, out.extend(digits::kDateLength)); }
 
 std::optional<Int32> parseDate(std::string_view text) {
     TextCursor in(text);

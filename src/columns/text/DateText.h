@@ -87,8 +87,6 @@ private:
 
 /// `2020-01-31`
 void writeDate(Int32 day, PodVector<char>& out);
-/// `2020-01-31 23:59:59`, with `separator` between the two.
-void writeLocalTime(Int64 local, char separator, PodVector<char>& out);
 
 /// `2020-01-31` with any punctuation or none, and perhaps a time of day, which is dropped.
 std::optional<Int32> parseDate(std::string_view text);

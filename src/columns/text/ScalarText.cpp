@@ -5,82 +5,36 @@
 
 #include <arpa/inet.h>
 
-#include "types/Decimal.h"
+#include "columns/text/Digits.h"
 
 namespace millrace {
 namespace {
 
 using namespace std::string_view_literals;
 
-constexpr UInt64 kEightZeros = 0x3030303030303030;
-constexpr UInt64 kEightDigits = 100'000'000;
-/// For a sign, 20 digits, a point and 8 more.
-constexpr size_t kNumberRoom = 32;
-
-/// The eight digits of a smaller number than kEightDigits, one to a byte, with the first in the lowest.
-UInt64 spreadDigits(UInt64 number) {
-    const UInt64 fours = (number / 10'000) | ((number % 10'000) << 32);
-    const UInt64 hundreds = ((fours * 10486) >> 20) & 0x0000007F0000007F;
-    const UInt64 twos = hundreds | ((fours - (hundreds * 100)) << 16);
-    const UInt64 tens = ((twos * 103) >> 10) & 0x000F000F000F000F;
-    return tens | ((twos - (tens * 10)) << 8);
-}
-
-/// Stores eight bytes, of which `count` are kept.
-char* putDigits(UInt64 digits, size_t count, char* at) {
-    digits |= kEightZeros;
-    std::memcpy(at, &digits, sizeof(digits));
-    return at + count;
-}
-
-/// With no branch on the number of digits, up to eight of them.
-char* putNumber(UInt64 number, char* at) {
-    if (number >= kEightDigits)
-        return putDigits(spreadDigits(number % kEightDigits), 8, putNumber(number / kEightDigits, at));
-    const UInt64 digits = spreadDigits(number);
-    const size_t zeros = std::countr_zero(digits | (UInt64{1} << 56)) / 8;
-    return putDigits(digits >> (8 * zeros), 8 - zeros, at);
-}
-
-/// Leaves room for more, which the caller cuts off.
-char* putSigned(bool negative, UInt64 magnitude, PodVector<char>& out) {
-    char* at = out.extend(kNumberRoom);
-    *at = '-';
-    return putNumber(magnitude, at + (negative ? 1 : 0));
-}
-
-void cutAt(const char* end, PodVector<char>& out) { out.resize(end - out.data()); }
-
 void writeZeros(size_t count, PodVector<char>& out) { std::fill_n(out.extend(count), count, '0'); }
 
+char* put(std::string_view text, char* at) { return std::ranges::copy(text, at).out; }
+
 template <class Float>
-void writeShortest(Float number, PodVector<char>& out) {
-    if (std::isnan(number)) return out.append("nan"sv);
-    if (std::signbit(number)) out.push_back('-');
-    if (std::isinf(number)) return out.append("inf"sv);
+char* putShortest(Float number, char* at) {
+    if (std::isnan(number)) return put("nan", at);
+    if (std::signbit(number)) *at++ = '-';
+    if (std::isinf(number)) return put("inf", at);
 
     const ShortestDecimal decimal = shortestDecimal(number);
-    const fmt::format_int formatted(decimal.digits);
-    const std::string_view digits(formatted.data(), formatted.size());
-    const int wholeDigits = static_cast<int>(digits.size()) + decimal.exponent;
-    if (wholeDigits > 21 || wholeDigits < -5) {
-        out.push_back(digits.front());
-        if (digits.size() > 1) out.push_back('.');
-        out.append(digits.substr(1));
-        out.push_back('e');
-        writeInteger(Int64{wholeDigits - 1}, out);
-    } else if (decimal.exponent >= 0) {
-        out.append(digits);
-        writeZeros(decimal.exponent, out);
-    } else if (wholeDigits > 0) {
-        out.append(digits.substr(0, wholeDigits));
-        out.push_back('.');
-        out.append(digits.substr(wholeDigits));
-    } else {
-        out.append("0."sv);
-        writeZeros(-wholeDigits, out);
-        out.append(digits);
-    }
+    std::array<char, 2 * digits::kLongestNumber> buffer;
+    const std::string_view figures(buffer.data(), digits::putInteger(UInt64{decimal.digits}, buffer.data()));
+    const int wholeDigits = static_cast<int>(figures.size()) + decimal.exponent;
+    const auto putPointed = [&](size_t whole) {
+        char* point = put(figures.substr(0, whole), at);
+        *point = '.';
+        return whole == figures.size() ? point : put(figures.substr(whole), point + 1);
+    };
+    if (wholeDigits > 21 || wholeDigits < -5)
+        return digits::putInteger(Int64{wholeDigits - 1}, put("e", putPointed(1)));
+    if (decimal.exponent >= 0) return std::fill_n(put(figures, at), decimal.exponent, '0');
+    return wholeDigits > 0 ? putPointed(wholeDigits) : put(figures, std::fill_n(put("0.", at), -wholeDigits, '0'));
 }
 
 constexpr UInt128 swapHalves(UInt128 number) { return std::rotl(number, 64); }
@@ -111,10 +65,30 @@ constexpr auto kOctets = [] {
 
 }  // namespace
 
-void writeInteger(Int64 number, PodVector<char>& out) {
-    cutAt(putSigned(number < 0, number < 0 ? -static_cast<UInt64>(number) : number, out), out);
+char* digits::putLong(UInt64 number, char* at) {
+    const UInt64 high = number / kEightDigits;
+    at = high < kEightDigits ? putShort(high, at) : putLong(high, at);
+    return putSpread(spread(number % kEightDigits), 8, at);
 }
-void writeInteger(UInt64 number, PodVector<char>& out) { cutAt(putSigned(false, number, out), out); }
+
+char* digits::putFloat(Float64 number, char* at) {
+    // Most floats were once short decimals, and one of up to 15 digits that reads back the same is the shortest.
+    constexpr unsigned kPlaces = 6;
+    constexpr Float64 kUnit = 1e6;
+    const Float64 scaled = std::nearbyint(number * kUnit);
+    const bool isShort = std::abs(scaled) < 1e15 && scaled != 0 && scaled / kUnit == number;
+    return isShort ? putScaled(static_cast<Int64>(scaled), kPlaces, false, at) : putShortest(number, at);
+}
+
+char* digits::putFloat(Float32 number, char* at) { return putShortest(number, at); }
+
+void writeInteger(Int64 number, PodVector<char>& out) {
+    digits::append(out, digits::kLongestNumber, [=](char* at) { return digits::putInteger(number, at); });
+}
+
+void writeInteger(UInt64 number, PodVector<char>& out) {
+    digits::append(out, digits::kLongestNumber, [=](char* at) { return digits::putInteger(number, at); });
+}
 
 void writePadded(UInt64 number, size_t digits, PodVector<char>& out) {
     const fmt::format_int text(number);
@@ -122,30 +96,32 @@ void writePadded(UInt64 number, size_t digits, PodVector<char>& out) {
     out.append({text.data(), text.size()});
 }
 
-void writeFloat(Float64 number, PodVector<char>& out) { writeShortest(number, out); }
-void writeFloat(Float32 number, PodVector<char>& out) { writeShortest(number, out); }
+void writeFloat(Float64 number, PodVector<char>& out) {
+    digits::append(out, digits::kLongestNumber, [=](char* at) { return digits::putFloat(number, at); });
+}
+
+void writeFloat(Float32 number, PodVector<char>& out) {
+    digits::append(out, digits::kLongestNumber, [=](char* at) { return digits::putFloat(number, at); });
+}
 
 void writeDecimal(Int128 unscaled, unsigned scale, bool trailingZeros, PodVector<char>& out) {
-    const UInt128 magnitude = unscaled < 0 ? -static_cast<UInt128>(unscaled) : unscaled;
-    if (magnitude <= UINT64_MAX && scale <= 8) {
-        const auto unit = powerOfTen<UInt64>(scale);
-        char* point = putSigned(unscaled < 0, static_cast<UInt64>(magnitude) / unit, out);
-        const UInt64 fraction = spreadDigits(static_cast<UInt64>(magnitude) % unit * powerOfTen<UInt64>(8 - scale));
-        const size_t count = trailingZeros ? scale : 8 - (std::countl_zero(fraction) / 8);
-        *point = '.';
-        return cutAt(putDigits(fraction, count, point + (count != 0 ? 1 : 0)), out);
+    if (unscaled == static_cast<Int64>(unscaled) && scale <= digits::kMostPlaces) {
+        return digits::append(out, digits::kLongestNumber, [=](char* at) {
+            return digits::putScaled(static_cast<Int64>(unscaled), scale, trailingZeros, at);
+        });
     }
+    const UInt128 magnitude = unscaled < 0 ? -static_cast<UInt128>(unscaled) : unscaled;
     if (unscaled < 0) out.push_back('-');
     std::array<char, 40> buffer;
-    const char* end = magnitude <= UINT64_MAX ? putNumber(static_cast<UInt64>(magnitude), buffer.data())
+    const char* end = magnitude <= UINT64_MAX ? digits::putInteger(static_cast<UInt64>(magnitude), buffer.data())
                                               : std::to_chars(buffer.begin(), buffer.end(), magnitude).ptr;
-    const std::string_view digits(buffer.data(), end);
-    const size_t wholeDigits = digits.size() > scale ? digits.size() - scale : 0;
-    out.append(wholeDigits > 0 ? digits.substr(0, wholeDigits) : "0"sv);
+    const std::string_view figures(buffer.data(), end);
+    const size_t wholeDigits = figures.size() > scale ? figures.size() - scale : 0;
+    out.append(wholeDigits > 0 ? figures.substr(0, wholeDigits) : "0"sv);
     if (scale == 0) return;
     out.push_back('.');
-    writeZeros(scale - (digits.size() - wholeDigits), out);
-    out.append(digits.substr(wholeDigits));
+    writeZeros(scale - (figures.size() - wholeDigits), out);
+    out.append(figures.substr(wholeDigits));
     if (trailingZeros) return;
     while (out.back() == '0') out.pop_back();
     if (out.back() == '.') out.pop_back();

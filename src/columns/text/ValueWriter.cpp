@@ -3,7 +3,7 @@
 #include <cmath>
 
 #include "columns/ColumnOperations.h"
-#include "columns/text/DateText.h"
+#include "columns/text/Digits.h"
 #include "columns/text/Escaping.h"
 #include "columns/text/ScalarText.h"
 #include "columns/text/ValueText.h"
@@ -41,12 +41,61 @@ FormPtr fixedForm(Write write) {
     return form([write](const Column& column, size_t row, Out& out) { write(column.values<T>()[row], out); });
 }
 
+/// For a type whose text is never long. `Put` takes a T and where to write, as the functions of Digits.h do.
+template <class T, class Put>
+class ShortForm final : public ValueWriter::Form {
+public:
+    ShortForm(size_t longest, Put put) : longest_(longest), put_(put) {}
+
+    void write(const Column& column, size_t row, Out& out) const override {
+        digits::append(out, longest_, [&](char* at) { return put_(column.values<T>()[row], at); });
+    }
+
+    [[gnu::flatten]] Texts writeMany(const ColumnPtr& column) const override {
+        PodVector<UInt64> offsets(column->size() + 1);
+        Out chars((column->size() * longest_) + 1);
+        // Copies, which no store of a character can be thought to change.
+        const Put put = put_;
+        char* const start = chars.data();
+        char* at = start;
+        UInt64* offset = offsets.data();
+        *offset = 0;
+        for (const T value : column->values<T>()) {
+            at = put(value, at);
+            *++offset = at - start;
+        }
+        chars.resize(at - start);
+        return {.strings = Column::strings(std::move(offsets), std::move(chars))};
+    }
+
+private:
+    size_t longest_;
+    Put put_;
+};
+
+template <class T, class Put>
+FormPtr shortForm(size_t longest, Put put) {
+    return share(std::unique_ptr<const ValueWriter::Form>(new ShortForm<T, Put>(longest, put)));
+}
+
+/// Appends one of some flat texts, with its marks.
+void appendText(const Texts& texts, size_t row, Out& out) {
+    const std::string_view text = texts.strings->bytesAt(row);
+    if (!texts.mark.empty()) out.push_back(texts.mark.front());
+    // Both sides are padded.
+    constexpr size_t kShort = 32;
+    char* copy = out.extend(text.size());
+    std::memcpy(copy, text.data(), kShort);
+    if (text.size() > kShort) std::memcpy(copy, text.data(), text.size());
+    if (!texts.mark.empty()) out.push_back(texts.mark.front());
+}
+
 /// `write` takes a row's number and the output.
 template <class Write>
 ColumnPtr writeRows(size_t rows, Write write) {
     PodVector<UInt64> offsets(rows + 1);
     Out chars;
-    chars.reserve(rows * 16);
+    chars.reserve((rows + 1) * 16);
     offsets[0] = 0;
     for (size_t row = 0; row < rows; ++row) {
         write(row, chars);
@@ -112,7 +161,7 @@ private:
     std::string_view mark_;
 };
 
-/// The text of another form, as a string.
+/// The text of another form, which has no marks, as a string.
 class TextOfForm final : public ValueWriter::Form {
 public:
     TextOfForm(FormPtr inner, TextStyle style, bool escapeSlashes)
@@ -124,7 +173,7 @@ public:
         writeString(std::string_view(text), style_, escapeSlashes_, out);
     }
     Texts writeMany(const ColumnPtr& column) const override {
-        return BytesForm(style_, escapeSlashes_, false).writeMany(inner_->Form::writeMany(column).strings);
+        return BytesForm(style_, escapeSlashes_, false).writeMany(inner_->writeMany(column).strings);
     }
 
 private:
@@ -135,19 +184,28 @@ private:
 
 class NullableForm final : public ValueWriter::Form {
 public:
-    NullableForm(FormPtr inner, std::string null) : inner_(std::move(inner)), null_(std::move(null)) {}
+    /// `writesAny` says that `inner` cannot fail on what lies under a NULL.
+    NullableForm(FormPtr inner, std::string null, bool writesAny)
+        : inner_(std::move(inner)), null_(std::move(null)), writesAny_(writesAny) {}
 
     void write(const Column& column, size_t row, Out& out) const override {
         column.nulls()[row] != 0 ? out.append(null_) : inner_->write(*column.inner(), row, out);
     }
     Texts writeMany(const ColumnPtr& column) const override {
         const bool hasNulls = column->dataBuffer().view().substr(0, column->size()).contains('\1');
-        return hasNulls ? Form::writeMany(column) : inner_->writeMany(column->inner());
+        if (hasNulls && !writesAny_) return Form::writeMany(column);
+        Texts values = inner_->writeMany(column->inner());
+        if (!hasNulls) return values;
+        const Flags nulls = column->nulls();
+        return {.strings = writeRows(nulls.size(), [&](size_t row, Out& out) {
+                    nulls[row] != 0 ? out.append(null_) : appendText(values, row, out);
+                })};
     }
 
 private:
     FormPtr inner_;
     std::string null_;
+    bool writesAny_;
 };
 
 /// What stands around and between the elements of a nested value.
@@ -159,6 +217,41 @@ struct Brackets {
 
 void appendShort(std::string_view text, Out& out) { text.size() == 1 ? out.push_back(text.front()) : out.append(text); }
 
+/// Of an Array or a Map.
+class ListForm final : public ValueWriter::Form {
+public:
+    ListForm(FormPtr element, Brackets brackets, std::string_view empty)
+        : element_(std::move(element)), brackets_(std::move(brackets)), empty_(empty) {}
+
+    void write(const Column& column, size_t row, Out& out) const override {
+        writeList(column, row, out, [&](size_t each) { element_->write(*column.elements(), each, out); });
+    }
+
+    Texts writeMany(const ColumnPtr& column) const override {
+        if (column->elements()->size() == 0) return Form::writeMany(column);
+        const Texts elements = element_->writeMany(column->elements());
+        return {.strings = writeRows(column->size(), [&](size_t row, Out& out) {
+                    writeList(*column, row, out, [&](size_t each) { appendText(elements, each, out); });
+                })};
+    }
+
+private:
+    void writeList(const Column& column, size_t row, Out& out, const auto& writeElement) const {
+        const size_t first = column.offsets()[row];
+        const size_t end = column.offsets()[row + 1];
+        if (first == end) return out.append(empty_);
+        for (size_t each = first; each < end; ++each) {
+            appendShort(each == first ? brackets_.open : brackets_.separator, out);
+            writeElement(each);
+        }
+        appendShort(brackets_.close, out);
+    }
+
+    FormPtr element_;
+    Brackets brackets_;
+    std::string_view empty_;
+};
+
 /// Builds the forms of one style.
 class Forms {
 public:
@@ -166,7 +259,10 @@ public:
 
     FormPtr of(const DataType& type) const {
         if (type.isNothing()) return form([null = nullText()](const Column&, size_t, Out& out) { out.append(null); });
-        if (type.isNullable()) return std::make_shared<NullableForm>(of(type.nullable(false)), nullText());
+        if (type.isNullable()) {
+            return std::make_shared<NullableForm>(of(type.nullable(false)), nullText(),
+                                                  !type.isEnum() && !type.isTuple());
+        }
         if (type.is(TypeId::Bool)) return boolean();
         if (type.isInteger() || type.is(TypeId::Interval)) {
             return quotedIf(isJson() && options_.jsonQuote64BitIntegers && type.width() >= 8, integer(type));
@@ -175,8 +271,8 @@ public:
             case TypeId::Float32: return floating<Float32>();
             case TypeId::Float64: return floating<Float64>();
             case TypeId::Decimal: return quotedIf(isJson() && options_.jsonQuoteDecimals, decimal(type));
-            case TypeId::Date: return quoted(fixedForm<UInt16>([](UInt16 day, Out& out) { writeDate(day, out); }));
-            case TypeId::Date32: return quoted(fixedForm<Int32>(writeDate));
+            case TypeId::Date: return quoted(date<UInt16>());
+            case TypeId::Date32: return quoted(date<Int32>());
             case TypeId::DateTime: return quoted(dateTime<UInt32>(type));
             case TypeId::DateTime64: return quoted(dateTime<Int64>(type));
             case TypeId::UUID: return quoted(fixedForm<UInt128>(writeUuid));
@@ -220,19 +316,22 @@ private:
 
     static FormPtr integer(const DataType& type) {
         return dispatchInteger(type.physical(), []<class T>() {
-            return fixedForm<T>([](T number, Out& out) {
-                if constexpr (sizeof(T) == 16) {
-                    out.append(fmt::format("{}", number));
-                } else {
-                    writeInteger(std::conditional_t<std::is_signed_v<T>, Int64, UInt64>{number}, out);
-                }
-            });
+            if constexpr (sizeof(T) == 16) {
+                return fixedForm<T>([](T number, Out& out) { out.append(fmt::format("{}", number)); });
+            } else {
+                // A sign, and one digit more than the type always holds.
+                return shortForm<T>(std::numeric_limits<T>::digits10 + 2, [](T number, char* at) {
+                    return digits::putInteger(std::conditional_t<std::is_signed_v<T>, Int64, UInt64>{number}, at);
+                });
+            }
         });
     }
 
     template <class T>
     FormPtr floating() const {
-        if (!isJson()) return fixedForm<T>([](T number, Out& out) { writeFloat(number, out); });
+        if (!isJson())
+            return shortForm<T>(digits::kLongestNumber,
+                                [](T number, char* at) { return digits::putFloat(number, at); });
         return fixedForm<T>([quoteAll = options_.jsonQuote64BitFloats && sizeof(T) == 8,
                              quoteDenormals = options_.jsonQuoteDenormals](T number, Out& out) {
             const bool finite = std::isfinite(number);
@@ -247,8 +346,19 @@ private:
         const auto write = [scale = type.scale(), zeros = options_.decimalTrailingZeros](Int128 unscaled, Out& out) {
             writeDecimal(unscaled, scale, zeros, out);
         };
-        if (type.width() == 4) return fixedForm<Int32>(write);
-        return type.width() == 8 ? fixedForm<Int64>(write) : fixedForm<Int128>(write);
+        const auto put = [scale = type.scale(), zeros = options_.decimalTrailingZeros](Int64 unscaled, char* at) {
+            return digits::putScaled(unscaled, scale, zeros, at);
+        };
+        if (type.width() == 16) return fixedForm<Int128>(write);
+        if (type.scale() > digits::kMostPlaces)
+            return type.width() == 4 ? fixedForm<Int32>(write) : fixedForm<Int64>(write);
+        return type.width() == 4 ? shortForm<Int32>(digits::kLongestNumber, put)
+                                 : shortForm<Int64>(digits::kLongestNumber, put);
+    }
+
+    template <class T>
+    static FormPtr date() {
+        return shortForm<T>(digits::kDateLength, [](T day, char* at) { return digits::putDate(day, at); });
     }
 
     template <class T>
@@ -259,23 +369,25 @@ private:
         }
         const bool iso = options_.dateTimeOutput == TextOptions::DateTimeOutput::Iso;
         const TimeZone* zone = iso ? &TimeZone::utc() : &options_.zoneFor(type);
-        return fixedForm<T>(
-            [=, perSecond = powerOfTen<Int64>(scale), shortens = options_.shortSubseconds](Int64 ticks, Out& out) {
-                const Int64 seconds = scale == 0 ? ticks : floorDivide(ticks, perSecond);
-                writeLocalTime(zone->toLocal(seconds), iso ? 'T' : ' ', out);
-                if (scale > 0) {
-                    out.push_back('.');
-                    writePadded(ticks - (seconds * perSecond), scale, out);
-                    if (shortens) shortenFraction(scale, out);
-                }
-                if (iso) out.push_back('Z');
-            });
+        const size_t longest = digits::kDateTimeLength + (scale == 0 ? "Z"sv : ".123456789Z"sv).size();
+        return shortForm<T>(longest, [=, perSecond = powerOfTen<Int64>(scale), shortens = options_.shortSubseconds](
+                                         Int64 ticks, char* at) {
+            const Int64 seconds = scale == 0 ? ticks : floorDivide(ticks, perSecond);
+            at = digits::putLocalTime(zone->toLocal(seconds), iso ? 'T' : ' ', at);
+            if (scale != 0) {
+                const UInt64 nanoseconds = floorModulo(ticks, perSecond) * powerOfTen<Int64>(9 - scale);
+                at = digits::putNanoseconds(nanoseconds, shortens ? digitsInGroups(nanoseconds) : scale, at);
+            }
+            *at = 'Z';
+            return iso ? at + 1 : at;
+        });
     }
 
-    static void shortenFraction(size_t digits, Out& out) {
-        for (; digits % 3 != 0; ++digits) out.push_back('0');
-        for (; digits != 0 && std::string_view(out).ends_with("000"); digits -= 3) out.resize(out.size() - 3);
-        if (digits == 0) out.pop_back();
+    /// The fewest groups of three that hold a fraction of a second.
+    static size_t digitsInGroups(UInt64 nanoseconds) {
+        size_t count = 9;
+        for (; count != 0 && nanoseconds % 1000 == 0; count -= 3) nanoseconds /= 1000;
+        return count;
     }
 
     FormPtr enumeration(const DataType& type) const {
@@ -375,14 +487,7 @@ private:
     }
 
     static FormPtr list(const FormPtr& element, const Brackets& brackets, std::string_view empty) {
-        return form([=](const Column& column, size_t row, Out& out) {
-            const auto offsets = column.offsets();
-            for (size_t i = offsets[row]; i < offsets[row + 1]; ++i) {
-                appendShort(i == offsets[row] ? brackets.open : brackets.separator, out);
-                element->write(*column.elements(), i, out);
-            }
-            appendShort(offsets[row] == offsets[row + 1] ? empty : brackets.close, out);
-        });
+        return std::make_shared<ListForm>(element, brackets, empty);
     }
 
     TextStyle style_;
@@ -395,7 +500,9 @@ ValueWriter::ValueWriter(const DataType& type, TextStyle style, const TextOption
     : form_(Forms(style, options).of(type)) {}
 
 ColumnPtr ValueWriter::writeAll(const Column& column) const {
-    return writeRows(column.size(), [&](size_t row, Out& out) { write(column, row, out); });
+    const Texts texts = form_->writeMany(flatten(std::make_shared<const Column>(column)));
+    if (texts.mark.empty()) return texts.strings;
+    return writeRows(column.size(), [&](size_t row, Out& out) { appendText(texts, row, out); });
 }
 
 Texts ValueWriter::writeMany(const ColumnPtr& column) const {

@@ -3,6 +3,7 @@
 #include "base/ByteScan.h"
 #include "base/Quoting.h"
 #include "columns/text/Escaping.h"
+#include "expression/RowKernel.h"
 
 namespace millrace {
 namespace {
@@ -104,11 +105,7 @@ size_t FieldReader::readPlainStrings(std::span<const std::string_view> fields, C
         }
         if (field == nullText) break;
         if (mayHaveEscapes && findByte(field.begin(), field.end(), escape, otherEscape) != field.end()) break;
-        // Both sides are padded.
-        constexpr size_t kStep = 64;
-        char* copy = out.bytes().extend(field.size());
-        std::memcpy(copy, field.data(), kStep);
-        for (size_t at = kStep; at < field.size(); at += kStep) std::memcpy(copy + at, field.data() + at, kStep);
+        copyPadded(field, out.bytes().extend(field.size()));
         out.endString();
         ++count;
     }
