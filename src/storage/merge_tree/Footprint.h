@@ -1,6 +1,6 @@
 #pragma once
 
-#include "storage/merge_tree/Part.h"
+#include "storage/merge_tree/part/Part.h"
 
 namespace millrace {
 

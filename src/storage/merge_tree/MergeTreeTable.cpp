@@ -4,13 +4,13 @@
 #include "expression/FunctionRegistry.h"
 #include "pipeline/Pipe.h"
 #include "sql/Statement.h"
-#include "storage/merge_tree/Altering.h"
-#include "storage/merge_tree/Inserting.h"
-#include "storage/merge_tree/MergedScan.h"
-#include "storage/merge_tree/Merging.h"
-#include "storage/merge_tree/OrderedScan.h"
-#include "storage/merge_tree/PartScan.h"
-#include "storage/merge_tree/RowFetching.h"
+#include "storage/merge_tree/read/MergedScan.h"
+#include "storage/merge_tree/read/OrderedScan.h"
+#include "storage/merge_tree/read/PartScan.h"
+#include "storage/merge_tree/read/RowFetching.h"
+#include "storage/merge_tree/write/Altering.h"
+#include "storage/merge_tree/write/Inserting.h"
+#include "storage/merge_tree/write/Merging.h"
 
 namespace millrace {
 namespace {

@@ -4,7 +4,7 @@
 
 #include "storage/Alteration.h"
 #include "storage/Transaction.h"
-#include "storage/merge_tree/Part.h"
+#include "storage/merge_tree/part/Part.h"
 
 namespace millrace {
 

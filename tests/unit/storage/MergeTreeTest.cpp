@@ -15,8 +15,8 @@
 #include "sql/Statement.h"
 #include "storage/Catalog.h"
 #include "storage/Transaction.h"
-#include "storage/merge_tree/BlockCache.h"
-#include "storage/merge_tree/MergePolicy.h"
+#include "storage/merge_tree/part/BlockCache.h"
+#include "storage/merge_tree/write/MergePolicy.h"
 
 namespace millrace {
 namespace {
