@@ -93,7 +93,13 @@ void ThreadPool::submit(std::function<void()> job) {
 void ThreadPool::startThreadIfNeeded(size_t jobs) {
     if (closing_ || jobs <= idle_ || threads_.size() >= capacity_ + blocked_) return;
     Threads started(1);
-    started.front() = std::thread([this, self = started.begin()] { serve(self); });
+    try {
+        started.front() = std::thread([this, self = started.begin()] { serve(self); });
+    } catch (const std::system_error&) {
+        // A caller may have submitted other jobs that use its stack, so the jobs wait for a thread that there is.
+        if (threads_.empty()) throw;
+        return;
+    }
     threads_.splice(threads_.end(), started);
 }
 
@@ -122,10 +128,7 @@ BlockingScope::BlockingScope() : pool_(std::exchange(ownPool, nullptr)) {
     if (pool_ == nullptr) return;
     const std::scoped_lock lock(pool_->mutex_);
     ++pool_->blocked_;
-    try {
-        pool_->startThreadIfNeeded(pool_->jobs_.size());
-    } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): the jobs wait for a thread that there is.
-    }
+    pool_->startThreadIfNeeded(pool_->jobs_.size());
 }
 
 BlockingScope::~BlockingScope() {
