@@ -17,6 +17,7 @@
 #include "base/Installation.h"
 #include "base/ThreadHeap.h"
 #include "server/Listener.h"
+#include "storage/outside/Addresses.h"
 
 namespace millrace {
 namespace {
@@ -228,6 +229,7 @@ private:
                      error.code().message());
             }
             number = ports_.back().acceptor.local_endpoint().port();
+            if (protocol == Protocol::Native) addOwnPort(*number);
             fmt::println(stderr, "Listening on {} with {} {}", host, option, *number);
         }
     }

@@ -10,6 +10,7 @@
 #include "sql/Printer.h"
 #include "sql/Statement.h"
 #include "storage/engines/DerivedTable.h"
+#include "storage/outside/Addresses.h"
 #include "storage/outside/OutsideTable.h"
 #include "types/CommonType.h"
 
@@ -90,6 +91,17 @@ private:
         return ast::makeCall(std::string(system.function), std::move(arguments));
     }
 
+    void requireThisInstance(const ast::DictionaryDefinition::Choice& source) {
+        const std::string host = option(source, "HOST");
+        const std::string port = option(source, "PORT");
+        const bool isOwnHost =
+            host.empty() || host == "localhost" || host == "127.0.0.1" || Value(host) == call("hostName", {})->value();
+        if (isOwnHost && (port.empty() || isOwnPort(port))) return;
+        fail(ErrorCode::NOT_IMPLEMENTED,
+             "The {} of dictionary {} is another server's. Leave it out to read this one, or use remote() in a QUERY",
+             isOwnHost ? "PORT " + port : "HOST " + quote(host), table_.name);
+    }
+
     ast::QueryPtr sourceQuery() {
         const ast::DictionaryDefinition::Choice& source = definition_.dictionary->source;
         if (const OutsideSystem* system = findOutsideSystem(source.name))
@@ -104,11 +116,7 @@ private:
                 {.function = ast::makeCall(
                      "file", {text(option(source, "PATH")), text(option(source, "FORMAT")), text(structure)})});
         }
-        const std::string host = option(source, "HOST");
-        if (!host.empty() && host != "localhost" && host != "127.0.0.1" &&
-            Value(host) != call("hostName", {})->value()) {
-            fail(ErrorCode::NOT_IMPLEMENTED, "A dictionary reads this database, and cannot read host {}", quote(host));
-        }
+        requireThisInstance(source);
         if (const std::string sql = option(source, "QUERY"); !sql.empty()) {
             const auto statement = parseStatement(sql);
             const auto* select = std::get_if<ast::SelectStatement>(&statement->body);

@@ -6,6 +6,11 @@
 #include "base/Error.h"
 
 namespace millrace {
+namespace {
+
+std::vector<std::string> ownPorts;
+
+}  // namespace
 
 bool isMetadataAddress(const std::string& host) {
     using namespace std::string_view_literals;
@@ -30,6 +35,12 @@ bool isMetadataAddress(const std::string& host) {
 void refuseMetadataAddress(std::string_view host) {
     fail(ErrorCode::UNACCEPTABLE_URL, "{} is where a cloud keeps a machine's credentials, and is never contacted",
          host);
+}
+
+void addOwnPort(UInt16 port) { ownPorts.push_back(fmt::to_string(port)); }
+
+bool isOwnPort(std::string_view port) {
+    return ownPorts.empty() ? port == "9000" || port == "9440" : std::ranges::contains(ownPorts, port);
 }
 
 }  // namespace millrace
