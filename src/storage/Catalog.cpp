@@ -1,6 +1,7 @@
 #include "storage/Catalog.h"
 
 #include "base/Error.h"
+#include "base/NameIndex.h"
 #include "base/Quoting.h"
 #include "base/Suggestions.h"
 #include "sql/Printer.h"
@@ -99,12 +100,11 @@ ObjectPtr redefined(const DefinedObject& table, const Alteration& step) {
     ObjectRecord record = table.record;
     record.definition = ast::toSql(*step.definition);
     record.columnIds.clear();
+    const NameIndex positionsBefore(before);
     for (const ast::ColumnDefinition& column : step.definition->columns) {
         const auto former = step.formerNames.find(column.name);
-        const auto old = former == step.formerNames.end()
-                             ? before.end()
-                             : std::ranges::find(before, former->second, &ast::ColumnDefinition::name);
-        record.columnIds.push_back(old == before.end() ? unused++ : storageIdOf(table, old - before.begin()));
+        const auto old = former == step.formerNames.end() ? std::nullopt : positionsBefore.find(former->second);
+        record.columnIds.push_back(old ? storageIdOf(table, *old) : unused++);
     }
     return std::make_shared<DefinedObject>(std::move(record));
 }

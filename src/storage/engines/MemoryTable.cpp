@@ -1,5 +1,6 @@
 #include <mutex>
 
+#include "base/NameIndex.h"
 #include "base/Usage.h"
 #include "columns/ColumnBuilder.h"
 #include "columns/ColumnOperations.h"
@@ -62,6 +63,7 @@ private:
     std::shared_ptr<MemoryTable> self() { return std::static_pointer_cast<MemoryTable>(shared_from_this()); }
 
     Header stored_;
+    NameIndex positions_{stored_};
     mutable std::mutex mutex_;
     Batches batches_;
     UInt64 rows_ = 0;
@@ -93,11 +95,11 @@ struct MemoryChange final : Change {
     Batches batches;
 };
 
-/// A batch of the columns `before`, after one step, as the columns `after`.
-Batch altered(const Batch& batch, const Header& before, const Alteration& step, const Header& after) {
+/// A batch after one step. `before` gives the positions of its columns, and the result has the columns `after`.
+Batch altered(const Batch& batch, const NameIndex& before, const Alteration& step, const Header& after) {
     Columns inputs;
     for (const Field& field : step.inputs) {
-        const auto position = findColumnNamed(before, field.name);
+        const auto position = before.find(field.name);
         inputs.push_back(position ? batch.columns[*position] : nullptr);
     }
     const ExprPtr where = step.where ? step.where : makeConstant(TypeId::UInt8, 1);
@@ -108,17 +110,23 @@ Batch altered(const Batch& batch, const Header& before, const Alteration& step, 
     if (rows.empty()) return batch;
 
     for (ColumnPtr& input : inputs) input = input ? take(input, rows) : nullptr;
+    Exprs assigned;
+    std::unordered_map<std::string_view, size_t> assignmentOf;
+    for (const Alteration::Assignment& assignment : step.assignments) {
+        assignmentOf.emplace(assignment.column, assigned.size());
+        assigned.push_back(assignment.value);
+    }
+    const Columns newValues = flatten(Evaluator(step.inputs, assigned).evaluate(inputs, rows.size()));
     Batch result{.rows = batch.rows};
     for (const Field& field : after) {
         const auto former = step.formerNames.find(field.name);
-        const auto position = findColumnNamed(before, former == step.formerNames.end() ? field.name : former->second);
-        const auto assigned = std::ranges::find(step.assignments, field.name, &Alteration::Assignment::column);
-        if (assigned == step.assignments.end()) {
+        const auto position = before.find(former == step.formerNames.end() ? field.name : former->second);
+        const auto assignment = assignmentOf.find(field.name);
+        if (assignment == assignmentOf.end()) {
             result.columns.push_back(batch.columns[position.value()]);
             continue;
         }
-        const ColumnPtr values =
-            flatten(Evaluator(step.inputs, {assigned->value}).evaluate(inputs, rows.size()).front());
+        const ColumnPtr& values = newValues[assignment->second];
         result.columns.push_back(
             rows.size() == batch.rows ? values : flatten(overwrite(batch.columns[position.value()], rows, values)));
     }
@@ -194,7 +202,7 @@ private:
 Pipe MemoryTable::read(const ScanRequest& request) {
     const auto scan = std::make_shared<MemoryScan>();
     scan->chunkRows = request.chunkRows;
-    for (const Field& field : request.columns) scan->positions.push_back(findColumnNamed(stored_, field.name).value());
+    for (const Field& field : request.columns) scan->positions.push_back(positions_.at(field.name));
     const std::scoped_lock lock(mutex_);
     scan->batches = batches_;
     Sources sources(std::min(request.streams, divideRoundingUp(rows_, kBatchRows)));
@@ -218,10 +226,10 @@ void MemoryTable::alter(const std::vector<Alteration>& steps, Transaction& trans
     for (const Alteration& step : steps) {
         const bool choosesParts = step.parts.partitionId || step.parts.partition || step.parts.partName;
         if (step.kind > Alteration::Kind::Delete || choosesParts) refuse("partitions or TTL");
-        const Header before = change->target->stored_;
+        const std::shared_ptr<MemoryTable> before = change->target;
         if (step.successor) change->target = std::dynamic_pointer_cast<MemoryTable>(step.successor);
         for (auto& batch : change->batches)
-            batch = std::make_shared<const Batch>(altered(*batch, before, step, change->target->stored_));
+            batch = std::make_shared<const Batch>(altered(*batch, before->positions_, step, change->target->stored_));
         std::erase_if(change->batches, [](const auto& batch) { return batch->rows == 0; });
     }
     transaction.add(change);

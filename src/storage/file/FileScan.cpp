@@ -7,6 +7,7 @@
 
 #include "base/Blocking.h"
 #include "base/Cancellation.h"
+#include "base/NameIndex.h"
 #include "columns/ColumnOperations.h"
 #include "expression/ScanFilter.h"
 #include "formats/ColumnMatching.h"
@@ -118,14 +119,16 @@ class InputQueue {
 public:
     InputQueue(FileSet files, const ScanRequest& request) : files_(std::move(files)), columns_(request.inputs()) {
         Header known;
+        const NameIndex stored(files_.schema);
+        std::unordered_map<size_t, size_t> placeOfStored;
         for (const Field& field : columns_) {
             const std::string name = files_.setsFlags ? flaggedName(field).value_or(field.name) : field.name;
-            const std::optional<size_t> position = findColumnNamed(files_.schema, name);
+            const std::optional<size_t> position = stored.find(name);
             std::optional<size_t>& place = places_.emplace_back();
             const bool isInPath = findColumnNamed(files_.pathColumns, name).has_value();
             if (isInPath || (!position && (name == "_path" || name == "_file"))) known.push_back(field);
             if (isInPath || !position) continue;
-            place = std::ranges::find(wanted_, *position) - wanted_.begin();
+            place = placeOfStored.try_emplace(*position, wanted_.size()).first->second;
             if (place == wanted_.size()) wanted_.push_back(*position);
         }
         Exprs filters = request.filters;
@@ -140,7 +143,8 @@ public:
 
     /// How many streams it can keep busy. For a single object, that takes opening it.
     size_t parallelism() {
-        if (files_.objects.size() != 1) return files_.objects.size() * 1024;
+        if (files_.objects.empty()) return 1;
+        if (files_.objects.size() > 1) return std::numeric_limits<size_t>::max();
         const InputPtr only = open(claimed_++);
         if (only) open_.push_back(only);
         return only ? only->reader->parallelism() : 1;

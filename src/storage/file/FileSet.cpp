@@ -2,6 +2,7 @@
 
 #include <mutex>
 
+#include "base/NameIndex.h"
 #include "storage/generated/Arguments.h"
 #include "types/CommonType.h"
 
@@ -27,15 +28,19 @@ void applyInferenceSettings(Header& header, const Settings& settings) {
     const std::string nullable = settings.text("schema_inference_make_columns_nullable");
     const std::string hinted = settings.text("schema_inference_hints");
     const Header hints = hinted.empty() ? Header() : resolveStructure(hinted);
+    const NameIndex hinting(hints);
     for (Field& field : header) {
         if (nullable == "0" || nullable == "1") field.type = withNullability(field.type, nullable == "1");
-        if (const std::optional<size_t> hint = findColumnNamed(hints, field.name)) field.type = hints[*hint].type;
+        if (const std::optional<size_t> hint = hinting.find(field.name)) field.type = hints[*hint].type;
     }
 }
 
 void unite(Header& united, const Header& added, std::string_view source) {
+    // The index refers to the names, which therefore must not move.
+    united.reserve(united.size() + added.size());
+    const NameIndex positions(united);
     for (const Field& field : added) {
-        const std::optional<size_t> known = findColumnNamed(united, field.name);
+        const std::optional<size_t> known = positions.find(field.name);
         if (!known) {
             united.push_back(field);
             continue;
@@ -83,17 +88,19 @@ void FileSet::putBack(size_t index, ByteSourcePtr source) {
 }
 
 std::unique_ptr<FormatReader> FileSet::read(ByteSourcePtr source, std::vector<size_t> wanted) const {
+    std::vector<bool> isWanted(schema.size());
+    for (const size_t column : wanted) isWanted[column] = true;
     // A query for all that was inferred means all that there is.
     bool wantsAll = inferred;
     for (size_t column = 0; wantsAll && column < schema.size(); ++column)
-        wantsAll = std::ranges::contains(wanted, column) || findColumnNamed(pathColumns, schema[column].name);
+        wantsAll = isWanted[column] || findColumnNamed(pathColumns, schema[column].name);
     Settings reading = settings;
     if (wantsAll && !settings.isChanged("input_format_skip_unknown_fields"))
         reading.set("input_format_skip_unknown_fields", "0");
     if (settings.isChanged("input_format_allow_errors_num") || settings.isChanged("input_format_allow_errors_ratio")) {
         // Which rows are bad must not depend on the columns that a query reads.
         for (size_t column = 0; column < schema.size(); ++column) {
-            if (!std::ranges::contains(wanted, column)) wanted.push_back(column);
+            if (!isWanted[column]) wanted.push_back(column);
         }
     }
     return inputFormat(format->name)

@@ -3,6 +3,7 @@
 #include <absl/strings/match.h>
 #include <absl/strings/str_replace.h>
 
+#include "base/NameIndex.h"
 #include "formats/ColumnMatching.h"
 #include "pipeline/Pipe.h"
 #include "storage/SequentialTable.h"
@@ -17,7 +18,8 @@ namespace {
 bool isAutomatic(std::string_view choice) { return choice.empty() || choice == "auto"; }
 
 Header without(Header columns, const Header& removed) {
-    std::erase_if(columns, [&](const Field& field) { return findColumnNamed(removed, field.name).has_value(); });
+    const NameIndex names(removed);
+    std::erase_if(columns, [&](const Field& field) { return names.contains(field.name); });
     return columns;
 }
 
@@ -68,7 +70,7 @@ public:
 
     Header virtualColumns() const override {
         Header columns = files_.pathColumns;
-        columns.append_range(without(fileVirtualColumns(), columns));
+        columns.append_range(without(fileVirtualColumns(), files_.pathColumns));
         columns.append_range(files_.flags);
         return columns;
     }

@@ -25,8 +25,9 @@ UInt64 unsignedArgument(const TableFunctionCall& call, size_t index) {
 
 Header resolveStructure(std::string_view structure) {
     Header header;
+    std::unordered_set<std::string> names;
     for (const ast::TypeName& column : parseStructure(structure)) {
-        if (findColumnNamed(header, column.elementName)) {
+        if (!names.insert(column.elementName).second) {
             fail(ErrorCode::DUPLICATE_COLUMN, "The structure has column {} twice", column.elementName);
         }
         header.push_back({.name = column.elementName, .type = resolveType(column)});

@@ -1,5 +1,6 @@
 #include "storage/generated/ComputedTable.h"
 
+#include "base/NameIndex.h"
 #include "columns/ColumnBuilder.h"
 #include "pipeline/Pipe.h"
 
@@ -33,7 +34,7 @@ public:
 
 private:
     ColumnPtr compute(const std::string& name, size_t begin, size_t count) const {
-        const ComputedColumn& column = *std::ranges::find(columns_, name, &ComputedColumn::name);
+        const ComputedColumn& column = columns_[positions_.at(name)];
         ColumnBuilder builder(column.type);
         for (size_t row = begin; row < begin + count; ++row) builder.appendValue(column.valueAt(row));
         return builder.finish();
@@ -41,6 +42,7 @@ private:
 
     std::string engine_;
     std::vector<ComputedColumn> columns_;
+    NameIndex positions_{columns_};
     size_t rows_;
 };
 
