@@ -112,6 +112,13 @@ FilePtr DataDirectory::createPart(UInt64 id) {
     return files_.open(partPath(id, false), OpenMode::Create);
 }
 
+void DataDirectory::writeBack(const std::shared_ptr<File>& file, UInt64 bytes) {
+    if (!store_) return;
+    writingBack_.submit([written = std::weak_ptr(file), bytes] {
+        if (const std::shared_ptr<File> stillOpen = written.lock()) stillOpen->startSync(0, bytes);
+    });
+}
+
 void DataDirectory::finishPart(UInt64 id, File& file) {
     if (!store_) return;
     file.sync();

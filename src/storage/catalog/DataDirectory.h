@@ -35,6 +35,9 @@ public:
     bool runInBackground(std::function<void()> job);
 
     FilePtr createPart(UInt64 id);
+    /// Has the first bytes of a new part sent towards the disk, so that finishPart() has less to wait for. Another
+    /// thread does it, since that takes as long as the disk is busy.
+    void writeBack(const std::shared_ptr<File>& file, UInt64 bytes);
     /// Makes a part's contents durable, and marks it finished. That lasts once syncParts() has returned.
     void finishPart(UInt64 id, File& file);
     void syncParts();
@@ -59,6 +62,7 @@ private:
     std::mutex backgroundMutex_;
     std::shared_ptr<Cancellation> stopping_ = std::make_shared<Cancellation>();
     std::unique_ptr<ThreadPool> background_;
+    ThreadPool writingBack_{1};
 };
 
 }  // namespace millrace

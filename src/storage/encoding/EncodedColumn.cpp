@@ -123,7 +123,10 @@ ColumnPtr encodeColumn(const ColumnPtr& column, const DataType& type, Compressio
             return nullptr;
         case Physical::Float32:
         case Physical::Float64: return encodeFloats(flat, out.head);
-        default: return encodeIntegers(flat, isSignedInteger(type.physical()), out.head);
+        default: {
+            const bool isSigned = isSignedInteger(type.physical());
+            return withFewerRepeats(encodeIntegers(flat, isSigned, out.head), isSigned);
+        }
     }
 }
 

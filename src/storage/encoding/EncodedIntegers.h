@@ -14,6 +14,8 @@ inline constexpr size_t kArrayAlignment = 16;
 
 /// Appends a flat column of 1, 2, 4 or 8 bytes a value. Returns its values, as encodeColumn does.
 ColumnPtr encodeIntegers(const ColumnPtr& column, bool isSigned, PodVector<char>& head);
+/// The distinct values of such a column if they lie so close that they are cheap to find, and otherwise the column.
+ColumnPtr withFewerRepeats(const ColumnPtr& column, bool isSigned);
 
 /// A stored sequence of integers of 1, 2, 4 or 8 bytes.
 class EncodedIntegers : public EncodedColumn {

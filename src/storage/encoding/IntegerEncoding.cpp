@@ -252,4 +252,20 @@ ColumnPtr encodeIntegers(const ColumnPtr& column, bool isSigned, PodVector<char>
     return Encoder(column, isSigned, Choices::all(), head).encode();
 }
 
+ColumnPtr withFewerRepeats(const ColumnPtr& column, bool isSigned) {
+    constexpr size_t kRowsPerValue = 4;
+    constexpr unsigned kMostBits = 14;
+    if (column->size() < kFewestNested) return column;
+    const Packing range = survey(*column, isSigned).packing;
+    if (range.bits > kMostBits || column->size() < (kRowsPerValue << range.bits)) return column;
+    return dispatchWord(range.width, [&]<class T>() {
+        const auto base = static_cast<T>(range.base);
+        PodVector<UInt8> occurs(size_t{1} << range.bits, 0);
+        for (UInt8* flags = occurs.data(); const T value : column->values<T>()) flags[static_cast<T>(value - base)] = 1;
+        PodVector<T> values;
+        for (const UInt32 offset : positionsOf(occurs)) values.push_back(base + offset);
+        return Column::fixed(std::move(values));
+    });
+}
+
 }  // namespace millrace

@@ -2,6 +2,7 @@
 
 #include "base/MemoryPressure.h"
 #include "columns/FlatSize.h"
+#include "storage/merge_tree/write/MergePolicy.h"
 
 namespace millrace {
 namespace {
@@ -53,10 +54,17 @@ size_t Footprint::toMerge(std::span<const PartPtr> parts) const {
     return bytes;
 }
 
+bool areTooSmallToMerge(std::span<const PartPtr> parts) {
+    if (parts.size() <= kMostMergedParts) return false;
+    size_t rows = 0;
+    for (const PartPtr& part : parts) rows += part->record().rows;
+    return parts.size() > std::min(rows / parts.size(), kChunkRows);
+}
+
 std::vector<size_t> storedAmong(const TableLayout& layout, const Header& fields) {
     std::vector<size_t> positions;
     for (const Field& field : fields) {
-        if (const auto position = findColumnNamed(layout.columns, field.name)) positions.push_back(*position);
+        if (const auto position = layout.find(field.name)) positions.push_back(*position);
     }
     return positions;
 }

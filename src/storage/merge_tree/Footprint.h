@@ -27,6 +27,10 @@ private:
     size_t heldWidestBytes_ = 0;
 };
 
+/// Whether the parts are so many and so small that merging their rows takes longer than sorting them: each step of a
+/// merge looks at every part, and may get no further than the end of one chunk.
+bool areTooSmallToMerge(std::span<const PartPtr> parts);
+
 /// The positions of the stored columns that have these fields' names.
 std::vector<size_t> storedAmong(const TableLayout& layout, const Header& fields);
 

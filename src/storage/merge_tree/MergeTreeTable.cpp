@@ -1,9 +1,8 @@
 #include "base/ThreadPool.h"
-#include "columns/ColumnOperations.h"
-#include "columns/text/ValueText.h"
 #include "expression/FunctionRegistry.h"
 #include "pipeline/Pipe.h"
 #include "sql/Statement.h"
+#include "storage/merge_tree/PartStatistics.h"
 #include "storage/merge_tree/read/MergedScan.h"
 #include "storage/merge_tree/read/OrderedScan.h"
 #include "storage/merge_tree/read/PartScan.h"
@@ -11,67 +10,10 @@
 #include "storage/merge_tree/write/Altering.h"
 #include "storage/merge_tree/write/Inserting.h"
 #include "storage/merge_tree/write/Merging.h"
+#include "storage/merge_tree/write/PartCopying.h"
 
 namespace millrace {
 namespace {
-
-/// Widens `all` to cover a block's range too.
-void include(ValueRange& all, ValueRange block) {
-    all.mayBeNull |= block.mayBeNull;
-    if (!block.mayHaveValue) return;
-    const bool isFirst = !std::exchange(all.mayHaveValue, true);
-    if (isFirst || !block.low || (all.low && *block.low < *all.low)) all.low = std::move(block.low);
-    if (isFirst || !block.high || (all.high && *block.high > *all.high)) all.high = std::move(block.high);
-}
-
-TableStatistics statisticsOf(const Parts& parts) {
-    UInt64 rows = 0;
-    UInt64 bytes = 0;
-    for (const PartPtr& part : parts) {
-        rows += part->record().rows - part->record().deletedRows;
-        bytes += part->record().bytes();
-    }
-    return {.rows = rows, .exact = true, .bytes = bytes};
-}
-
-PartInfo::ColumnInfo columnInfoOf(const Part& part, std::string_view name) {
-    const PartColumn& column = part.column(part.layout()->positionOf(name));
-    PartInfo::ColumnInfo info{.bytes = column.storedBytes()};
-    for (size_t block = 0; block < part.summary().blockCount(); ++block) {
-        const ValueRange range = column.range(block);
-        if (range.low) info.range.low = std::min(info.range.low.value_or(*range.low), *range.low);
-        info.range.high = std::max(info.range.high, range.high);
-    }
-    return info;
-}
-
-PartInfo infoOf(const PartPtr& held, bool merging) {
-    const Part& part = *held;
-    const PartRecord& record = part.record();
-    const Header& key = part.layout()->partitionKey.fields;
-    std::vector<std::string> values;
-    for (size_t i = 0; i < key.size(); ++i) {
-        values.push_back(
-            valueText(*part.partitionKey()[i], 0, key[i].type, key.size() == 1 ? TextStyle::Raw : TextStyle::Quoted));
-    }
-    return {.name = part.name(),
-            .partitionId = record.partitionId,
-            .partition = key.size() == 1 ? values.front()
-                                         : fmt::format("{}({})", key.empty() ? "tuple" : "", fmt::join(values, ",")),
-            .rows = record.rows,
-            .deletedRows = record.deletedRows,
-            .bytes = record.bytes(),
-            .uncompressedBytes = part.summary().flatBytes,
-            .firstInsert = record.firstInsert,
-            .lastInsert = record.lastInsert,
-            .level = record.level,
-            .detached = record.detached,
-            .merging = merging,
-            .marks = divideRoundingUp(record.rows, part.summary().granuleRows()) + 1,
-            .path = part.files().front()->path(),
-            .writtenAt = part.files().front()->writtenAt(),
-            .column = [held](std::string_view name) { return columnInfoOf(*held, name); }};
-}
 
 /// The parts that a table had at one moment.
 class MergeTreeSnapshot final : public AddressableTable {
@@ -124,23 +66,8 @@ public:
     TableStatistics statistics() const override { return statisticsOf(*set_->snapshot()); }
 
     ColumnStatistics columnStatistics(std::string_view name) const override {
-        const auto position = findColumnNamed(layout_->columns, name);
-        if (!position || layout_->columns[*position].type.physical() >= Physical::Array) return {};
-        ValueRange range{.mayBeNull = false, .mayHaveValue = false};
-        DistinctSketch sketch;
-        const auto parts = set_->snapshot();
-        for (const PartPtr& part : *parts) {
-            const PartColumn& column = part->column(*position);
-            sketch.merge(column.sketch());
-            for (size_t block = 0; block < part->summary().blockCount(); ++block) include(range, column.range(block));
-        }
-        const DataType& type = layout_->columns[*position].type;
-        const bool hasDeletions =
-            std::ranges::any_of(*parts, [](const PartPtr& part) { return part->record().deletedRows != 0; });
-        const bool isExact = !hasDeletions && range.low && type.width() != 0 && !type.isFloat();
-        return {.distinct = std::min(sketch.estimate(), static_cast<double>(statisticsOf(*parts).rows.value_or(0))),
-                .range = std::move(range),
-                .exactRange = isExact};
+        const auto position = layout_->find(name);
+        return position ? columnStatisticsOf(*layout_, *set_->snapshot(), *position) : ColumnStatistics();
     }
 
     std::vector<std::string> sortColumns() const override {

@@ -95,15 +95,15 @@ std::vector<TableLayout::Expiry> bindExpiries(const TableLayout& layout, const E
 }
 
 /// Every block has its bounds anyway. Any other kind of index on a column becomes a Bloom filter of its values.
-std::set<size_t> indexedColumns(const Header& columns, const EngineArguments& arguments) {
+std::set<size_t> indexedColumns(const TableLayout& layout, const EngineArguments& arguments) {
     std::set<size_t> positions;
     for (const ast::IndexDefinition& index : arguments.definition.indexes) {
         if (nameOf(*index.type) == "minmax") continue;
         for (const ast::ExpressionPtr& part : tupleParts(index.expression)) {
-            const auto position = part->isSimpleName() ? findColumnNamed(columns, part->names.front()) : std::nullopt;
+            const auto position = part->isSimpleName() ? layout.find(part->names.front()) : std::nullopt;
             if (!position) continue;
             // Floats that are equal can differ in their bits.
-            const DataType& type = columns[*position].type;
+            const DataType& type = layout.columns[*position].type;
             if (type.physical() < Physical::Array && !type.isFloat()) positions.insert(*position);
         }
     }
@@ -131,6 +131,7 @@ void TableLayout::Key::add(ExprPtr part, std::string name, bool descending) {
 TableLayout::TableLayout(const EngineArguments& arguments) : columns(arguments.schema.storedColumns()) {
     for (size_t i = 0; i < arguments.schema.columns.size(); ++i) {
         if (!arguments.schema.columns[i].isStored()) continue;
+        positions_.emplace(arguments.schema.columns[i].name, storageIds.size());
         storageIds.push_back(arguments.schema.columns[i].storageId);
         compressions.push_back(compressionOf(arguments.definition.columns[i]));
     }
@@ -143,7 +144,7 @@ TableLayout::TableLayout(const EngineArguments& arguments) : columns(arguments.s
         fail(ErrorCode::BAD_ARGUMENTS, "The primary key must be a prefix of the sorting key");
     }
     while (indexedParts < primary.size() && !sortKey.order[indexedParts].descending) ++indexedParts;
-    bloomFiltered = indexedColumns(columns, arguments);
+    bloomFiltered = indexedColumns(*this, arguments);
     expiries = bindExpiries(*this, arguments);
     deduplicationWindow = tableSetting(storage, "non_replicated_deduplication_window");
 }
@@ -166,8 +167,13 @@ std::string TableLayout::partitionId(const ExprPtr& value) const {
     return partitionId(isList ? key->children() : Columns{key});
 }
 
+std::optional<size_t> TableLayout::find(std::string_view name) const {
+    const auto found = positions_.find(name);
+    return found == positions_.end() ? std::nullopt : std::optional(found->second);
+}
+
 size_t TableLayout::positionOf(std::string_view name) const {
-    if (const auto position = findColumnNamed(columns, name)) return *position;
+    if (const auto position = find(name)) return *position;
     fail(ErrorCode::NO_SUCH_COLUMN_IN_TABLE, "The table stores no column {}", name);
 }
 

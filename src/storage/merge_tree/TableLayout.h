@@ -36,7 +36,9 @@ struct TableLayout {
         std::string column;
     };
 
-    /// The position of a stored column, which must be there.
+    /// The position of a stored column.
+    std::optional<size_t> find(std::string_view name) const;
+    /// Likewise, for one that must be there.
     size_t positionOf(std::string_view name) const;
     /// Names the partition that has these values of the partition key, one row each.
     std::string partitionId(const Columns& key) const;
@@ -64,6 +66,9 @@ struct TableLayout {
     std::vector<Expiry> expiries;
     /// Unless it is 0, an insert that has no token is identified by its rows.
     size_t deduplicationWindow = 0;
+
+private:
+    std::map<std::string, size_t, std::less<>> positions_;
 };
 
 using TableLayoutPtr = std::shared_ptr<const TableLayout>;

@@ -8,7 +8,7 @@
 namespace millrace {
 namespace {
 
-Buffer readChecked(const StoredBytes& file, const Extent& extent) {
+PodVector<char> readChecked(const StoredBytes& file, const Extent& extent) {
     PodVector<char> bytes(extent.bytes);
     file.read(extent.offset, bytes);
     file.verify({bytes.data(), bytes.size()}, extent.checksum, extent.offset);
@@ -98,10 +98,26 @@ BlockPtr PartColumn::blockOnce(size_t index) const {
     return cached ? cached : load(blocks_[index]).block;
 }
 
+EncodedBytes PartColumn::bytesOf(size_t index) const {
+    const Block& block = blocks_[index];
+    EncodedBytes bytes{.head = readChecked(*file_, block.head), .frames = PodVector<char>(block.frameBytes)};
+    file_->read(block.head.offset - block.frameBytes, bytes.frames);
+    return bytes;
+}
+
+void PartColumn::writeFlagsAndBounds(size_t index, ByteWriter& out) const {
+    const Block& block = blocks_[index];
+    out.write(block.flags);
+    if ((block.flags & kHasBounds) == 0) return;
+    out.writeValue(*bounds_, block.firstBound);
+    out.writeValue(*bounds_, block.firstBound + 1);
+}
+
 PartFile::PartFile(FileRecord record, TableLayoutPtr layout, std::shared_ptr<DataDirectory> directory)
     : record_(std::move(record)), layout_(std::move(layout)), directory_(std::move(directory)) {}
 
-PartFile::PartFile(FileRecord record, TableLayoutPtr layout, std::shared_ptr<DataDirectory> directory, FilePtr written)
+PartFile::PartFile(FileRecord record, TableLayoutPtr layout, std::shared_ptr<DataDirectory> directory,
+                   std::shared_ptr<File> written)
     : PartFile(std::move(record), std::move(layout), std::move(directory)) {
     writtenAt_ = std::time(nullptr);
     if (!written) return;

@@ -9,6 +9,8 @@
 
 namespace millrace {
 
+class ByteWriter;
+
 /// One column of one part. Thread-safe.
 class PartColumn {
 public:
@@ -22,6 +24,11 @@ public:
     BlockPtr block(size_t index) const;
     /// For a reader that will not be back: it leaves the cache as it is.
     BlockPtr blockOnce(size_t index) const;
+
+    /// A block as it is stored, for another file. Its frames are not checked, but their checksums go with them.
+    EncodedBytes bytesOf(size_t index) const;
+    /// Writes what the directory says of a block's values.
+    void writeFlagsAndBounds(size_t index, ByteWriter& out) const;
 
 private:
     struct Block {
@@ -56,7 +63,8 @@ public:
     PartFile(FileRecord record, TableLayoutPtr layout, std::shared_ptr<DataDirectory> directory);
     /// One that has just been written, to `written` unless the record has its contents. It is removed with this
     /// object unless keep() is called.
-    PartFile(FileRecord record, TableLayoutPtr layout, std::shared_ptr<DataDirectory> directory, FilePtr written);
+    PartFile(FileRecord record, TableLayoutPtr layout, std::shared_ptr<DataDirectory> directory,
+             std::shared_ptr<File> written);
     PartFile(const PartFile&) = delete;
     PartFile& operator=(const PartFile&) = delete;
     ~PartFile();

@@ -8,7 +8,7 @@ namespace {
 
 constexpr size_t kMostBytesInCatalog = size_t{32} << 10;
 /// The file is sent towards the disk in pieces of this size, while the rest is still being encoded.
-constexpr UInt64 kWriteBackBytes = UInt64{16} << 20;
+constexpr UInt64 kWriteBackBytes = UInt64{4} << 20;
 
 }  // namespace
 
@@ -34,9 +34,8 @@ Extent PartOutput::append(std::span<const char> bytes, std::span<const char> bef
     }
     file_->writeAt(begin, std::string_view(before));
     file_->writeAt(extent.offset, std::string_view(bytes));
-    if (directory_->store() && begin / kWriteBackBytes != (extent.offset + extent.bytes) / kWriteBackBytes) {
-        file_->startSync(0, begin);
-    }
+    if (begin / kWriteBackBytes != (extent.offset + extent.bytes) / kWriteBackBytes)
+        directory_->writeBack(file_, begin);
     return extent;
 }
 
@@ -53,6 +52,8 @@ PartFilePtr PartOutput::finish(const TableLayoutPtr& layout, PartSummary summary
     }
     const PartTrailer trailer{.footer = append(footer), .version = kFormatVersion};
     append({reinterpret_cast<const char*>(&trailer), sizeof(trailer)});
+    // A statement may write many more files before it syncs them all.
+    if (file_ && size_ > kWriteBackBytes) directory_->writeBack(file_, size_);
 
     // The contents outlast the statement, so it does not pay for them.
     const MemoryScope scope(MemoryAccount::process());

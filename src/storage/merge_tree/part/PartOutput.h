@@ -24,7 +24,7 @@ private:
     std::shared_ptr<DataDirectory> directory_;
     UInt64 id_;
     std::atomic<UInt64> size_ = 0;
-    FilePtr file_;
+    std::shared_ptr<File> file_;
     /// Used if there is no file.
     std::mutex mutex_;
     PodVector<char> memory_;

@@ -3,6 +3,8 @@
 #include <bit>
 #include <cmath>
 
+#include "base/ByteScan.h"
+#include "base/Vectorize.h"
 #include "columns/BinaryForm.h"
 #include "columns/ColumnOperations.h"
 #include "storage/merge_tree/part/BloomFilter.h"
@@ -18,17 +20,20 @@ constexpr size_t kLongestBound = 64;
 
 template <class T>
 void writeNumberBounds(std::span<const T> values, ByteWriter& out) {
-    T low = values.front();
-    T high = low;
-    for (const T value : values) {
-        if constexpr (std::is_floating_point_v<T>) {
-            low = std::isnan(low) || value < low ? value : low;
-            high = std::isnan(value) || value > high ? value : high;
-        } else {
-            low = std::min(low, value);
-            high = std::max(high, value);
+    const auto [low, high] = vectorized([values] {
+        T least = values.front();
+        T most = least;
+        for (const T value : values) {
+            if constexpr (std::is_floating_point_v<T>) {
+                least = std::isnan(least) || value < least ? value : least;
+                most = std::isnan(value) || value > most ? value : most;
+            } else {
+                least = std::min(least, value);
+                most = std::max(most, value);
+            }
         }
-    }
+        return std::pair(least, most);
+    });
     out.write(low);
     out.write(high);
 }
@@ -51,8 +56,9 @@ void writeBounds(const Column& values, const DataType& type, ByteWriter& out) {
     std::string_view low = values.bytesAt(0);
     std::string_view high = low;
     for (size_t row = 1; row < values.size(); ++row) {
-        low = std::min(low, values.bytesAt(row));
-        high = std::max(high, values.bytesAt(row));
+        const std::string_view text = values.bytesAt(row);
+        if (compareTexts(text, low) < 0) low = text;
+        if (compareTexts(text, high) > 0) high = text;
     }
     if (type.physical() == Physical::String) {
         out.writeString(low.substr(0, kLongestBound));
@@ -117,25 +123,40 @@ void PartWriter::addBlock(size_t column, size_t block, const ColumnPtr& values) 
     }
 }
 
+void PartWriter::copyBlock(size_t column, size_t block, const PartColumn& source, size_t sourceBlock) {
+    PodVector<char> flagsAndBounds;
+    ByteWriter out(flagsAndBounds);
+    source.writeFlagsAndBounds(sourceBlock, out);
+    // The sketch is of all the source's blocks, which go into the same part.
+    append(layout_->storageIds[column], block, source.bytesOf(sourceBlock), flagsAndBounds, source.sketch());
+}
+
 ColumnPtr PartWriter::store(UInt32 storageId, size_t block, const ColumnPtr& values, const DataType& type,
                             Compression compression) {
     EncodedBytes encoded;
     ColumnPtr distinct = encodeColumn(values, type, compression, encoded);
-
-    PodVector<char> entry;
-    ByteWriter out(entry);
-    out.write(output_.append(encoded.head, encoded.frames));
-    out.writeVarint(encoded.frames.size());
+    PodVector<char> flagsAndBounds;
+    ByteWriter out(flagsAndBounds);
     writeFlagsAndBounds(distinct, type, out);
     DistinctSketch sketch;
     if (distinct) sketch.add(distinct);
+    append(storageId, block, encoded, flagsAndBounds, sketch);
+    return distinct;
+}
+
+void PartWriter::append(UInt32 storageId, size_t block, const EncodedBytes& bytes, std::span<const char> flagsAndBounds,
+                        const DistinctSketch& sketch) {
+    PodVector<char> entry;
+    ByteWriter out(entry);
+    out.write(output_.append(bytes.head, bytes.frames));
+    out.writeVarint(bytes.frames.size());
+    entry.append(flagsAndBounds);
 
     const std::scoped_lock lock(mutex_);
     ColumnState& state = columns_[storageId];
     state.entries.resize(std::max(state.entries.size(), block + 1));
     state.entries[block].assign(entry.data(), entry.size());
     state.sketch.merge(sketch);
-    return distinct;
 }
 
 PartFilePtr PartWriter::finish() {

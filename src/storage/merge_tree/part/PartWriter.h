@@ -25,6 +25,9 @@ public:
     void addRows(const Columns& sortKey, size_t count);
     /// Blocks may come in any order, and from many threads at once.
     void addBlock(size_t column, size_t block, const ColumnPtr& values);
+    /// As addBlock(), for values that are all of a block of another part's column. It does not decode them, so it is
+    /// not for a column that has Bloom filters.
+    void copyBlock(size_t column, size_t block, const PartColumn& source, size_t sourceBlock);
     /// Once each column that has a block has all of them.
     PartFilePtr finish();
 
@@ -38,6 +41,9 @@ private:
     /// Returns what encodeColumn does.
     ColumnPtr store(UInt32 storageId, size_t block, const ColumnPtr& values, const DataType& type,
                     Compression compression);
+    /// Writes a block to the file, and enters it in its column's directory.
+    void append(UInt32 storageId, size_t block, const EncodedBytes& bytes, std::span<const char> flagsAndBounds,
+                const DistinctSketch& sketch);
 
     TableLayoutPtr layout_;
     Columns partitionKey_;

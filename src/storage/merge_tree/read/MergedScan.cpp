@@ -1,7 +1,5 @@
 #include "storage/merge_tree/read/MergedScan.h"
 
-#include "columns/ColumnOperations.h"
-#include "pipeline/BasicTransforms.h"
 #include "pipeline/Pipe.h"
 #include "processors/ExpressionTransform.h"
 #include "processors/FilterTransform.h"
@@ -10,65 +8,34 @@
 #include "storage/merge_tree/Footprint.h"
 #include "storage/merge_tree/read/KeySpans.h"
 #include "storage/merge_tree/read/PartScan.h"
+#include "storage/merge_tree/rules/FoldingTransform.h"
 
 namespace millrace {
 namespace {
-
-/// Applies a table's rule to a sorted stream. It holds rows back until their group is whole.
-class FoldingTransform final : public InflatingTransform {
-public:
-    FoldingTransform(const Header& header, TableLayoutPtr layout, FoldingRule::Scope scope)
-        : InflatingTransform(header, header), layout_(std::move(layout)), scope_(scope) {}
-
-    std::string name() const override { return "FoldingTransform"; }
-
-private:
-    void consume(Chunk chunk) override {
-        const size_t last = chunk.rows() - 1;
-        const auto rows = std::views::iota(size_t{0}, last);
-        const size_t lastGroup =
-            std::ranges::partition_point(rows, [&](size_t row) { return !sameKey(chunk, row, chunk, last); }) -
-            rows.begin();
-        if (lastGroup != 0) held_.emplace_back(slice(chunk.columns(), 0, lastGroup), lastGroup);
-        if (!held_.empty() && !sameKey(held_.back(), held_.back().rows() - 1, chunk, last)) finish();
-        held_.emplace_back(slice(chunk.columns(), lastGroup, chunk.rows() - lastGroup), chunk.rows() - lastGroup);
-    }
-
-    void finish() override {
-        if (held_.empty()) return;
-        const Chunk chunk = concatenateChunks(std::exchange(held_, {}));
-        const auto keysEnd = chunk.columns().begin() + std::ssize(layout_->sortKey.parts);
-        const auto valuesEnd = keysEnd + std::ssize(layout_->rule->columns());
-        const Columns keys(chunk.columns().begin(), keysEnd);
-        Columns values(keysEnd, valuesEnd);
-        const PodVector<UInt32> kept = layout_->rule->fold(layout_->sortKey.order, keys, chunk.rows(), values, scope_);
-        if (kept.empty()) return;
-        Columns columns = select(chunk.columns(), kept);
-        std::ranges::move(values, columns.begin() + std::ssize(keys));
-        folded_.emplace(std::move(columns), kept.size());
-    }
-
-    std::optional<Chunk> generate() override { return std::exchange(folded_, std::nullopt); }
-
-    bool sameKey(const Chunk& left, size_t leftRow, const Chunk& right, size_t rightRow) const {
-        for (size_t i = 0; i < layout_->sortKey.fields.size(); ++i) {
-            if (compareCells(*left[i], leftRow, *right[i], rightRow, layout_->sortKey.fields[i].type) != 0)
-                return false;
-        }
-        return true;
-    }
-
-    TableLayoutPtr layout_;
-    FoldingRule::Scope scope_;
-    std::vector<Chunk> held_;
-    std::optional<Chunk> folded_;
-};
 
 Header ruleFields(const TableLayout& layout) {
     Header fields;
     if (!layout.rule) return fields;
     for (const size_t position : layout.rule->columns()) fields.push_back(layout.columns[position]);
     return fields;
+}
+
+/// Room for some streams, each of which reads all the parts side by side.
+struct MergingStreams {
+    size_t count;
+    std::shared_ptr<const void> memory;
+};
+
+/// As many of the request's streams as there is memory for. Nothing if the parts are better read one after another.
+std::optional<MergingStreams> reserveStreams(const TableLayout& layout, const Parts& parts, const Header& columns,
+                                             size_t wanted) {
+    if (layout.sortKey.order.empty() || (parts.size() == 1 && wanted == 1) || areTooSmallToMerge(parts)) return {};
+    const size_t bytes = Footprint(parts, storedAmong(layout, columns)).toMerge(parts);
+    for (size_t count = wanted; count != 0; count /= 2) {
+        if (auto memory = reserveMemory(count * bytes))
+            return MergingStreams{.count = count, .memory = std::move(memory)};
+    }
+    return {};
 }
 
 }  // namespace
@@ -100,33 +67,28 @@ Pipe scanMerged(const TableLayoutPtr& layout, const Parts& parts, const ScanRequ
         return pipe;
     };
 
-    std::shared_ptr<const void> memory;
-    size_t streams = request.streams;
-    if (!order.empty() && (parts.size() > 1 || streams > 1)) {
-        const size_t bytes = Footprint(parts, storedAmong(*layout, ofPart.columns)).toMerge(parts);
-        for (memory = reserveMemory(streams * bytes); !memory && streams > 1; memory = reserveMemory(streams * bytes)) {
-            streams /= 2;
-        }
-    }
-    std::vector<Pipe> merged;
-    if (!memory) {
-        merged.push_back(withKeys(scanParts(layout, parts, ofPart)));
-        if (!order.empty() && parts.size() > 1) addSorting(merged.back(), order, {}, request.streams);
-    }
-    for (const Exprs& span : memory ? keySpans(layout, parts, ofPart, streams) : std::vector<Exprs>()) {
+    const auto mergeSpan = [&](const Exprs& span) {
         ScanRequest ofSpan = ofPart;
         ofSpan.filters.append_range(span);
         std::vector<Pipe> pipes;
         for (size_t i = 0; i < parts.size(); ++i) pipes.push_back(scanParts(layout, {&parts[i], 1}, ofSpan, i));
-        Pipe& pipe = merged.emplace_back(withKeys(unitePipes(std::move(pipes))));
+        Pipe pipe = withKeys(unitePipes(std::move(pipes)));
         if (parts.size() > 1) pipe.addTransform(makeMergingSortedTransform(header, parts.size(), order));
+        return pipe;
+    };
+
+    const std::optional<MergingStreams> streams = reserveStreams(*layout, parts, ofPart.columns, request.streams);
+    std::vector<Pipe> sorted;
+    if (streams) {
+        for (const Exprs& span : keySpans(layout, parts, ofPart, streams->count)) sorted.push_back(mergeSpan(span));
+    } else {
+        sorted.push_back(withKeys(scanParts(layout, parts, ofPart)));
+        if (!order.empty() && parts.size() > 1) addSorting(sorted.back(), order, {}, request.streams);
     }
-    Pipe pipe = unitePipes(std::move(merged));
-    pipe.hold(memory);
-    if (layout->rule) {
-        pipe.addSimpleTransform(
-            [&](const Header& input) { return std::make_unique<FoldingTransform>(input, layout, scope); });
-    }
+    Pipe pipe = unitePipes(std::move(sorted));
+    if (streams) pipe.hold(streams->memory);
+    if (layout->rule)
+        pipe.addSimpleTransform([&](const Header& input) { return makeFoldingTransform(input, layout, scope); });
     return pipe;
 }
 
@@ -135,10 +97,9 @@ Pipe scanFinal(const TableLayoutPtr& layout, const Parts& parts, const ScanReque
     Substitutions carried;
     Header inSortKey;
     Substitutions toStored;
-    const Header ofRule = ruleFields(*layout);
     ScanRequest merged{.streams = request.streams};
     for (const Field& field : request.inputs()) {
-        const auto stored = findColumnNamed(layout->columns, field.name);
+        const auto stored = layout->find(field.name);
         const auto isField = [&](const ExprPtr& part) {
             return part->isColumn() && part->column == layout->columns[*stored].id;
         };
@@ -147,8 +108,8 @@ Pipe scanFinal(const TableLayoutPtr& layout, const Parts& parts, const ScanReque
             carried[field.id] = makeColumn(layout->sortKey.fields[inKey - layout->sortKey.parts.begin()]);
             inSortKey.push_back(field);
             toStored[field.id] = *inKey;
-        } else if (const auto position = findColumnNamed(ofRule, field.name)) {
-            carried[field.id] = makeColumn(ofRule[*position]);
+        } else if (stored && layout->rule && layout->rule->indexOf(*stored)) {
+            carried[field.id] = makeColumn(layout->columns[*stored]);
         } else {
             merged.columns.push_back(field);
         }

@@ -28,7 +28,8 @@ Pipe scanSorted(const TableLayoutPtr& layout, std::span<const PartPtr> parts, Sc
     // Each part's scan works up to this many blocks ahead.
     constexpr size_t kBlocksAhead = 3;
     const Footprint footprint(parts, storedAmong(*layout, request.inputs()));
-    if (const auto memory = reserveMemory(kBlocksAhead * footprint.toMerge(parts))) {
+    if (const auto memory =
+            areTooSmallToMerge(parts) ? nullptr : reserveMemory(kBlocksAhead * footprint.toMerge(parts))) {
         Pipe pipe = mergeParts(layout, parts, request);
         pipe.hold(memory);
         return pipe;

@@ -12,7 +12,7 @@ PartPruner::PartPruner(TableLayoutPtr layout, const Header& columns, const Exprs
     for (const ExprPtr& filter : filters) addLookup(*filter, columns);
     Substitutions toQuery;
     for (const Field& field : columns) {
-        if (const auto position = findColumnNamed(layout_->columns, field.name)) {
+        if (const auto position = layout_->find(field.name)) {
             toQuery.emplace(layout_->columns[*position].id, makeColumn(field));
         }
     }
@@ -38,7 +38,7 @@ void PartPruner::addLookup(const Expr& filter, const Header& columns) {
         !filter.arguments[0]->isColumn())
         return;
     const Field& column = columns[positionOf(columns, filter.arguments[0]->column)];
-    const auto position = findColumnNamed(layout_->columns, column.name);
+    const auto position = layout_->find(column.name);
     if (!position || !layout_->bloomFiltered.contains(*position)) return;
     if (filter.role() == Role::Equals && filter.arguments[1]->isConstant() &&
         filter.arguments[1]->type.bare() == column.type.bare()) {

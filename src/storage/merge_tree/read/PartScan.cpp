@@ -22,7 +22,7 @@ struct ColumnOrigin {
 
 ColumnOrigin originOf(const TableLayout& layout, std::string_view name) {
     using enum ColumnOrigin::Kind;
-    if (!findColumnNamed(layout.columns, name)) {
+    if (!layout.find(name)) {
         if (name == "_part") return {.kind = PartName};
         if (name == "_partition_id") return {.kind = PartitionId};
         if (name == "_part_offset") return {.kind = Offset};

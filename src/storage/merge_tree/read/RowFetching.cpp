@@ -2,6 +2,7 @@
 
 #include "columns/ColumnOperations.h"
 #include "processors/sort/SortPermutation.h"
+#include "storage/merge_tree/Splicing.h"
 #include "storage/merge_tree/read/PartScan.h"
 
 namespace millrace {
@@ -26,7 +27,7 @@ FetchPlan::FetchPlan(const Parts& parts, std::span<const UInt64> addresses) {
             const size_t blockRows = parts[part]->summary().blockRows;
             blockBegin = address / blockRows * blockRows;
             blockEnd = blockBegin + blockRows;
-            pieces_.push_back({.part = part, .block = (address - (part << kAddressRowBits)) / blockRows});
+            pieces_.push_back({.source = {.part = part, .block = (address - (part << kAddressRowBits)) / blockRows}});
         }
         if (startsPiece || rows_.back() != address - blockBegin) rows_.push_back(address - blockBegin);
         pieces_.back().end = rows_.size();
@@ -34,15 +35,21 @@ FetchPlan::FetchPlan(const Parts& parts, std::span<const UInt64> addresses) {
     }
 }
 
+std::optional<FetchPlan::SourceBlock> FetchPlan::wholeBlock(const Parts& parts) const {
+    const SourceBlock& first = pieces_.front().source;
+    if (pieces_.size() != 1 || !places_.empty()) return std::nullopt;
+    return rows_.size() == parts[first.part]->summary().blockRows ? std::optional(first) : std::nullopt;
+}
+
 ColumnPtr ColumnFetcher::fetch(const FetchPlan& plan) {
     Columns pieces;
     size_t begin = 0;
     for (const FetchPlan::Piece& piece : plan.pieces_) {
-        Held& held = held_[piece.part];
-        if (!held.block || held.index != piece.block) {
-            const PartColumn& column = parts_[piece.part]->column(column_);
-            held = {.index = piece.block,
-                    .block = usesCache_ ? column.block(piece.block) : column.blockOnce(piece.block)};
+        const auto [part, block] = piece.source;
+        Held& held = held_[part];
+        if (!held.block || held.index != block) {
+            const PartColumn& column = parts_[part]->column(column_);
+            held = {.index = block, .block = usesCache_ ? column.block(block) : column.blockOnce(block)};
         }
         const ColumnPtr rows = held.block->decode(RowSelection::of(Rows(plan.rows_).subspan(begin, piece.end - begin)));
         // A few rows must not keep a whole block's strings in memory.
@@ -50,7 +57,7 @@ ColumnPtr ColumnFetcher::fetch(const FetchPlan& plan) {
         pieces.push_back(isFew ? flatten(rows) : rows);
         begin = piece.end;
     }
-    const ColumnPtr all = pieces.size() == 1 ? pieces.front() : concatenate(pieces);
+    const ColumnPtr all = splice(pieces);
     return plan.places_.empty() ? all : select({all}, plan.places_).front();
 }
 

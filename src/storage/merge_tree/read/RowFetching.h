@@ -7,16 +7,26 @@ namespace millrace {
 /// Where some rows are: worked out once from their addresses, and then used for any number of columns.
 class FetchPlan {
 public:
+    /// A block of one of the parts.
+    struct SourceBlock {
+        size_t part;
+        size_t block;
+    };
+
     /// There is at least one address.
     FetchPlan(const Parts& parts, std::span<const UInt64> addresses);
+
+    /// How many blocks the rows lie in.
+    size_t sourceCount() const { return pieces_.size(); }
+    /// The full block whose rows these are, all of them and in its order, if there is one.
+    std::optional<SourceBlock> wholeBlock(const Parts& parts) const;
 
 private:
     friend class ColumnFetcher;
 
     /// The wanted rows of one block: those of `rows_` up to `end`, from where the piece before it ends.
     struct Piece {
-        size_t part;
-        size_t block;
+        SourceBlock source;
         size_t end;
     };
 

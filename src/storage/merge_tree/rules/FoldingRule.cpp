@@ -8,9 +8,13 @@
 
 namespace millrace {
 
+FoldingRule::FoldingRule(std::vector<size_t> columns) : columns_(std::move(columns)) {
+    for (size_t i = 0; i < columns_.size(); ++i) indexes_.try_emplace(columns_[i], i);
+}
+
 std::optional<size_t> FoldingRule::indexOf(size_t position) const {
-    const auto found = std::ranges::find(columns_, position);
-    return found == columns_.end() ? std::nullopt : std::optional<size_t>(found - columns_.begin());
+    const auto found = indexes_.find(position);
+    return found == indexes_.end() ? std::nullopt : std::optional(found->second);
 }
 
 PodVector<UInt32> FoldingRule::fold(const SortDescription& order, const Columns& keys, size_t rows, Columns& values,

@@ -10,7 +10,7 @@ public:
     /// Of which rows, the rest being for a later fold to meet.
     enum class Scope : UInt8 { SomeRows, AllRows };
 
-    explicit FoldingRule(std::vector<size_t> columns) : columns_(std::move(columns)) {}
+    explicit FoldingRule(std::vector<size_t> columns);
     virtual ~FoldingRule() = default;
 
     /// The positions in the layout of the columns that it reads or changes.
@@ -30,6 +30,7 @@ protected:
 
 private:
     std::vector<size_t> columns_;
+    std::unordered_map<size_t, size_t> indexes_;
 };
 
 // Each checks the engine's arguments against a layout that has its columns and keys.

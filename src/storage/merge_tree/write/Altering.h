@@ -1,6 +1,6 @@
 #pragma once
 
-#include "storage/merge_tree/PartSet.h"
+#include "storage/merge_tree/PartChange.h"
 
 namespace millrace {
 
@@ -20,7 +20,7 @@ private:
     void checkAssignments(const Alteration& step, const TableLayout& after) const;
     void mutate(const Parts& chosen, const Alteration& step, const TableLayoutPtr& layout);
     /// A null replacement drops the part.
-    void replace(const PartPtr& part, const PartPtr& replacement);
+    void replace(const Parts& chosen, const std::function<PartPtr(const PartPtr&)>& replacement);
     Parts selected(const PartSelector& selector, bool detached) const;
     void takeSnapshot();
 
@@ -35,8 +35,5 @@ private:
 
 /// Applies the table's TTL rules, if it has any, and commits. The caller holds the right to rewrite.
 void expireRows(const PartSetPtr& set, const PartSelector& selector, size_t threads);
-
-/// Table::copyParts.
-std::shared_ptr<Change> copyPartsOf(const PartSet& source, const PartSelector& selector, const PartSetPtr& target);
 
 }  // namespace millrace

@@ -7,6 +7,7 @@
 #include "columns/FlatSize.h"
 #include "processors/sort/SortPermutation.h"
 #include "storage/merge_tree/Footprint.h"
+#include "storage/merge_tree/Splicing.h"
 #include "storage/merge_tree/part/PartWriter.h"
 #include "storage/merge_tree/rules/FoldingRule.h"
 #include "types/Dispatch.h"
@@ -22,7 +23,7 @@ bool ascends(const SortKey& key, const Column& column) {
     return dispatchNumber(type.physical(), [&]<class T>() { return std::ranges::is_sorted(column.values<T>()); });
 }
 
-/// Sorts one batch and writes its parts, a column at a time.
+/// Sorts one batch and writes its parts.
 class BatchWriter {
 public:
     BatchWriter(const PartSet& set, Batch batch, const InsertOptions& options)
@@ -41,14 +42,26 @@ public:
             startPart(begin, blockRows);
         }
         sortKey_.clear();
-        parallelFor(layout_.columns.size(), rows_ > kChunkRows ? options_.threads : 1,
-                    [&](size_t column) { writeColumn(column); });
+        const size_t threads = rows_ > kChunkRows ? options_.threads : 1;
+        if (isNearlyInOrder()) {
+            writeFromChunks(threads);
+        } else {
+            parallelFor(layout_.columns.size(), threads, [&](size_t column) { writeReordered(column); });
+        }
         Parts written;
         for (const auto& part : parts_) written.push_back(Part::of(part->finish(), set_.layout()));
         return written;
     }
 
 private:
+    /// A block of one of the parts. Its rows are counted in the order of writing.
+    struct Block {
+        PartWriter* part;
+        size_t index;
+        size_t begin;
+        size_t rows;
+    };
+
     /// For each row of the widest column, judged by the first chunk.
     size_t widestBytes() const {
         size_t widest = 0;
@@ -64,7 +77,7 @@ private:
         SortDescription order;
         for (const TableLayout::Key* key : {&layout_.partitionKey, &layout_.sortKey}) {
             for (const SortKey& part : key->order) {
-                keys.push_back(batch_.takeColumn(layout_.columns.size() + header.size()));
+                keys.push_back(concatenate(batch_.takeColumn(layout_.columns.size() + header.size())));
                 header.push_back(part.column);
                 order.push_back(part);
                 (key == &layout_.sortKey ? sortKey_ : partitionKey_).push_back(keys.back());
@@ -77,7 +90,7 @@ private:
     }
 
     void fold(const SortDescription& order, const Columns& keys) {
-        for (const size_t column : layout_.rule->columns()) folded_.push_back(batch_.takeColumn(column));
+        for (const size_t column : layout_.rule->columns()) folded_.push_back(concatenate(batch_.takeColumn(column)));
         folded_ = sorted(std::move(folded_), 0, rows_);
         PodVector<UInt32> kept =
             layout_.rule->fold(order, sorted(keys, 0, rows_), rows_, folded_, FoldingRule::Scope::SomeRows);
@@ -108,22 +121,67 @@ private:
         const size_t count = std::ranges::partition_point(rest, hasKey) - rest.begin();
         parts_.push_back(std::make_unique<PartWriter>(set_.layout(), set_.directory(), key, count,
                                                       batch_.flatBytes / batch_.rows, mostBlockRows));
-        parts_.back()->addRows(sorted(sortKey_, begin, count), count);
+        PartWriter& part = *parts_.back();
+        part.addRows(sorted(sortKey_, begin, count), count);
+        for (size_t done = 0; done < count; done += part.blockRows()) {
+            blocks_.push_back({.part = &part,
+                               .index = done / part.blockRows(),
+                               .begin = begin + done,
+                               .rows = std::min(part.blockRows(), count - done)});
+        }
     }
 
-    void writeColumn(size_t column) {
+    /// Whether sorting moves only long stretches of rows, as it does when several streams have read a sorted file.
+    bool isNearlyInOrder() const {
+        constexpr size_t kLongStretch = 1024;
+        size_t jumps = 0;
+        for (size_t i = 1; i < permutation_.size(); ++i) jumps += permutation_[i] != permutation_[i - 1] + 1 ? 1 : 0;
+        return jumps * kLongStretch <= rows_;
+    }
+
+    std::vector<Batch::Stretch> stretchesOf(const Block& block) const {
+        std::vector<Batch::Stretch> stretches;
+        const size_t end = block.begin + block.rows;
+        for (size_t position = block.begin; position < end; position += stretches.back().rows) {
+            const size_t first = rowAt(position);
+            Batch::Stretch& stretch = stretches.emplace_back(batch_.stretchFrom(first));
+            const size_t most = std::min(stretch.rows, end - position);
+            stretch.rows = permutation_.empty() ? most : 1;
+            while (stretch.rows < most && permutation_[position + stretch.rows] == first + stretch.rows) ++stretch.rows;
+        }
+        return stretches;
+    }
+
+    /// Null unless the column is one of the rule's, and that has been applied.
+    ColumnPtr foldedColumn(size_t column) const {
         const std::optional<size_t> inRule = folded_.empty() ? std::nullopt : layout_.rule->indexOf(column);
-        const ColumnPtr values = inRule ? folded_[*inRule] : batch_.takeColumn(column);
-        size_t begin = 0;
-        for (const auto& part : parts_) {
-            for (size_t done = 0; done < part->rows(); done += part->blockRows()) {
-                checkCancelled();
-                const size_t count = std::min(part->blockRows(), part->rows() - done);
-                part->addBlock(
-                    column, done / part->blockRows(),
-                    inRule ? slice(values, begin + done, count) : sorted({values}, begin + done, count).front());
-            }
-            begin += part->rows();
+        return inRule ? folded_[*inRule] : nullptr;
+    }
+
+    /// No column is put together first, so threads can share one.
+    void writeFromChunks(size_t threads) {
+        std::vector<std::vector<Batch::Stretch>> stretches;
+        for (const Block& block : blocks_) stretches.push_back(stretchesOf(block));
+        std::vector<std::atomic<size_t>> writtenBlocks(layout_.columns.size());
+        parallelFor(layout_.columns.size() * blocks_.size(), threads, [&](size_t task) {
+            const size_t column = task / blocks_.size();
+            const Block& block = blocks_[task % blocks_.size()];
+            const ColumnPtr folded = foldedColumn(column);
+            block.part->addBlock(column, block.index,
+                                 folded ? slice(folded, block.begin, block.rows)
+                                        : batch_.read(column, stretches[task % blocks_.size()]));
+            if (++writtenBlocks[column] == blocks_.size()) batch_.takeColumn(column);
+        });
+    }
+
+    void writeReordered(size_t column) {
+        const ColumnPtr folded = foldedColumn(column);
+        const ColumnPtr values = folded ? nullptr : splice(batch_.takeColumn(column));
+        for (const Block& block : blocks_) {
+            checkCancelled();
+            block.part->addBlock(
+                column, block.index,
+                folded ? slice(folded, block.begin, block.rows) : sorted({values}, block.begin, block.rows).front());
         }
     }
 
@@ -139,22 +197,10 @@ private:
     /// Empty if the rows came in order.
     PodVector<UInt32> permutation_;
     std::vector<std::unique_ptr<PartWriter>> parts_;
+    std::vector<Block> blocks_;
 };
 
 }  // namespace
-
-void Batch::add(Columns columns, size_t count, size_t flat, size_t held) {
-    chunks.push_back(std::move(columns));
-    rows += count;
-    flatBytes += flat;
-    heldBytes += held;
-}
-
-ColumnPtr Batch::takeColumn(size_t position) {
-    Columns pieces;
-    for (Columns& chunk : chunks) pieces.push_back(std::move(chunk[position]));
-    return concatenate(pieces);
-}
 
 Parts writeBatch(const PartSet& set, Batch batch, const InsertOptions& options) {
     return BatchWriter(set, std::move(batch), options).write();

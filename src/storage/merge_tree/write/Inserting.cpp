@@ -6,6 +6,7 @@
 #include "expression/FunctionRegistry.h"
 #include "pipeline/QueryPipelineBuilder.h"
 #include "processors/sort/KeyRanges.h"
+#include "storage/merge_tree/PartChange.h"
 #include "storage/merge_tree/write/BatchWriter.h"
 #include "storage/merge_tree/write/Merging.h"
 
@@ -71,10 +72,7 @@ public:
     bool absorb(Change& later) override {
         auto* other = dynamic_cast<Insert*>(&later);
         if (!other || other->set() != set() || batch_.flatBytes > kMostSharedBytes) return false;
-        Batch& more = other->batch_;
-        batch_.chunks.append_range(more.chunks | std::views::as_rvalue);
-        batch_.rows += more.rows;
-        batch_.flatBytes += more.flatBytes;
+        batch_.add(std::move(other->batch_));
         options_.mostPartitions = 0;
         return true;
     }
