@@ -10,11 +10,13 @@ set(layers base sql types columns expression functions pipeline processors forma
 set(cold_layers sql planner interpreter api server cli)
 # A program that embeds the library has its own main and allocator.
 set(program_sources ${PROJECT_SOURCE_DIR}/src/cli/Main.cpp ${PROJECT_SOURCE_DIR}/src/cli/Allocator.cpp)
+# Functions such as normalizeQuery scan SQL for each row, so these are built with a layer that is not cold.
+set(scanning_sources ${PROJECT_SOURCE_DIR}/src/sql/Lexer.cpp ${PROJECT_SOURCE_DIR}/src/sql/Normalization.cpp)
 
 # Functions, formats and engines register themselves, so layers are object libraries: an archive would drop them.
 foreach(layer IN LISTS layers)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/${layer}/*.cpp)
-  list(REMOVE_ITEM sources ${program_sources})
+  list(REMOVE_ITEM sources ${program_sources} ${scanning_sources})
   add_library(${layer} OBJECT ${sources})
   if(layer IN_LIST cold_layers)
     millrace_configure(${layer} cold)
@@ -23,6 +25,7 @@ foreach(layer IN LISTS layers)
   endif()
 endforeach()
 
+target_sources(base PRIVATE ${scanning_sources})
 target_include_directories(api PUBLIC include)
 
 # All of Millrace is in the library, which the program, the modules and programs that embed it call.

@@ -43,8 +43,9 @@ Column::Column(const std::string& type, const void* values, size_t rows) : Colum
 
 Column Column::withNulls(std::span<const std::uint8_t> flags) const {
     return forProgram([&] {
-        if (flags.size() != size())
+        if (flags.size() != size()) {
             fail(ErrorCode::SIZES_OF_COLUMNS_DOESNT_MATCH, "There are {} flags for {} rows", flags.size(), size());
+        }
         const DataType type = state_->type.nullable();
         if (!type.isNullable()) fail(ErrorCode::ILLEGAL_TYPE_OF_ARGUMENT, "A value of {} cannot be NULL", type);
         PodVector<UInt8> nulls;
@@ -71,8 +72,9 @@ bool Column::isNull(size_t row) const {
 
 const void* Column::valuesAs(const std::string& type) const {
     return forProgram([&] {
-        if (state_->type.physical() != parseType(type).physical())
+        if (state_->type.physical() != parseType(type).physical()) {
             fail(ErrorCode::TYPE_MISMATCH, "A column of {} is not stored as {}", state_->type, type);
+        }
         return withoutNulls(*state_).chars();
     });
 }
@@ -80,8 +82,9 @@ const void* Column::valuesAs(const std::string& type) const {
 std::string_view Column::bytes(size_t row) const {
     requireRow(*this, row);
     return forProgram([&] {
-        if (!state_->type.is(TypeId::String) && !state_->type.is(TypeId::FixedString))
+        if (!state_->type.is(TypeId::String) && !state_->type.is(TypeId::FixedString)) {
             fail(ErrorCode::TYPE_MISMATCH, "A column of {} does not hold strings", state_->type);
+        }
         return withoutNulls(*state_).bytesAt(row);
     });
 }

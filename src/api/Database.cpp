@@ -192,8 +192,9 @@ Insertion Connection::insert(std::string_view sql, const Parameters& parameters)
         const ParameterScope scope(state_->session, parameters);
         const StatementPtr statement = parseStatement(sql, parseOptionsOf(state_->session));
         const auto* insert = std::get_if<ast::Insert>(&statement->body);
-        if (insert == nullptr || insert->query || !insert->data.empty() || !insert->inputFile.empty())
+        if (insert == nullptr || insert->query || !insert->data.empty() || !insert->inputFile.empty()) {
             fail(ErrorCode::BAD_ARGUMENTS, "The statement is not an INSERT that waits for its rows: use execute()");
+        }
         const std::shared_ptr<Insertion::State> state(new Insertion::State{.running = {state_, statement, sql}});
         state->running.run([&](QueryPipeline& pipeline) { state->running.pushing.emplace(pipeline); });
         return Insertion(state);

@@ -12,8 +12,9 @@ void registerFunction(Function function) {
         Schema fields;
         for (const std::string& type : function.argumentTypes) fields.push_back({.type = type});
         const Header arguments = toHeader(fields);
-        if (std::ranges::any_of(typesOf(arguments), &DataType::isNullable))
+        if (std::ranges::any_of(typesOf(arguments), &DataType::isNullable)) {
             fail(ErrorCode::BAD_ARGUMENTS, "A function is never shown a NULL, so its arguments cannot be Nullable");
+        }
         const Header result = toHeader({{.name = function.name, .type = function.resultType}});
 
         const Kernel kernel = [arguments, result, compute = std::move(function.compute)](const KernelInput& input) {

@@ -95,8 +95,9 @@ Pipeline& Pipeline::add(const Schema& schema, const std::function<std::unique_pt
         const Header output = toHeader(schema);
         // All are made first, so that a failure leaves the pipeline as it was.
         std::vector<ProcessorPtr> made(state_->pipe().streamCount());
-        for (ProcessorPtr& one : made)
+        for (ProcessorPtr& one : made) {
             one = std::make_unique<ProgramTransform>(state_->pipe().header(), output, make());
+        }
         auto next = made.begin();
         state_->pipe().addSimpleTransform([&](const Header&) { return std::move(*next++); });
     });

@@ -41,6 +41,7 @@ std::unique_ptr<Backend> makeLocalBackend(const Options& options, Session& sessi
 /// Connects at once, and again whenever it finds the connection lost between two statements.
 std::unique_ptr<Backend> makeRemoteBackend(const Options& options, Session& session, const Interrupts& interrupts);
 
+/// For scripts, and for data that is sent as text.
 std::string readAll(ByteSource& source);
 
 }  // namespace millrace

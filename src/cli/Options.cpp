@@ -121,8 +121,9 @@ private:
         const std::string_view name = text.substr(0, equals);
         const Attached attached = equals == std::string_view::npos ? Attached() : text.substr(equals + 1);
         if (const Option* option = find(&Option::name, name)) {
-            if (!apply(*option, attached) && attached)
+            if (!apply(*option, attached) && attached) {
                 fail(ErrorCode::BAD_ARGUMENTS, "Option --{} takes no value", name);
+            }
             return;
         }
         std::string setting(name);

@@ -4,7 +4,7 @@
 #include "cli/Backend.h"
 #include "cli/Interrupts.h"
 #include "formats/ColumnMatching.h"
-#include "interpreter/Insert.h"
+#include "interpreter/insert/InsertData.h"
 #include "pipeline/Executors.h"
 #include "pipeline/QueryPipelineBuilder.h"
 #include "protocol/NativeClient.h"
@@ -73,8 +73,9 @@ private:
             .hello = {.database = session_.database, .user = options_.user, .password = password_},
             .timeout = std::chrono::years(1),
             .waiting = [this](bool toWrite) { noticeInterrupt(!toWrite); }};
-        if (!options_.compression.empty())
+        if (!options_.compression.empty()) {
             options.compressed = options_.compression != "0" && options_.compression != "false";
+        }
         auto fresh = std::make_unique<NativeClient>(options);
         if (!changes_.empty()) fresh->begin({.text = ast::toSql(ast::Statement{.body = ast::Set{changes_}})});
         while (fresh->isRunning()) fresh->receive();

@@ -9,6 +9,7 @@
 #include "cli/ProgressBar.h"
 #include "formats/Appending.h"
 #include "sql/Statement.h"
+#include "storage/FileTable.h"
 
 namespace millrace {
 namespace {
@@ -21,6 +22,7 @@ std::string inputFormatOf(const Options& options) {
 
 /// For INTO OUTFILE.
 Destination openFile(const ast::OutputFile& file, std::string formatName, const ByteSinkPtr& screen) {
+    refuseUrl(file.path);
     if (formatName.empty()) {
         const FormatDefinition* byExtension = formatOfPath(file.path);
         formatName = byExtension != nullptr ? byExtension->name : "TabSeparated";
@@ -37,8 +39,9 @@ Destination openFile(const ast::OutputFile& file, std::string formatName, const 
     const ByteSinkPtr sink =
         compressed(fileSink(file.path, ifExists), compression, file.level.value_or(kUsualCompressionLevel));
     if (ifExists == IfFileExists::Append && std::filesystem::is_regular_file(file.path) &&
-        !std::filesystem::is_empty(file.path))
+        !std::filesystem::is_empty(file.path)) {
         sink->write(jointForRows(rawFileSource(file.path), compression, format));
+    }
     return {.format = formatName, .sink = file.andStdout ? teeSink(sink, screen) : sink};
 }
 

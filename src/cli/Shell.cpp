@@ -9,6 +9,7 @@
 #include "cli/LineEditor.h"
 #include "cli/Runner.h"
 #include "sql/Lexer.h"
+#include "storage/outside/Secrets.h"
 
 namespace millrace {
 namespace {
@@ -32,8 +33,9 @@ std::vector<std::string> completions(Runner& runner, std::string_view begun) {
     // A keyword takes the case in which it was begun.
     const bool isLower = absl::ascii_islower(begun.front());
     for (const std::string_view keyword : absl::StrSplit(kKeywords, ' ')) {
-        if (absl::StartsWithIgnoreCase(keyword, begun))
+        if (absl::StartsWithIgnoreCase(keyword, begun)) {
             words.insert(isLower ? absl::AsciiStrToLower(keyword) : std::string(keyword));
+        }
     }
     try {
         const std::string names = runner.fetch(kNamesQuery);
@@ -84,7 +86,8 @@ std::optional<std::string> readScript(LineEditor& editor, const std::string& dat
 
 /// It goes by words, so that a mistyped statement is recognized too.
 bool mayHoldPassword(std::string_view script) {
-    return absl::StrContainsIgnoreCase(script, "identified") || absl::StrContainsIgnoreCase(script, "password");
+    return absl::StrContainsIgnoreCase(script, "identified") || absl::StrContainsIgnoreCase(script, "password") ||
+           hideSecrets(script) != script;
 }
 
 bool isFarewell(std::string_view script) {

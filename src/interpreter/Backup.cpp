@@ -3,14 +3,13 @@
 #include <absl/cleanup/cleanup.h>
 
 #include "base/Module.h"
-#include "base/SettingsTable.h"
 #include "base/UserFiles.h"
-#include "interpreter/AstRewriting.h"
 #include "interpreter/Interpreters.h"
-#include "interpreter/TableDefinition.h"
 #include "interpreter/access/Checks.h"
+#include "interpreter/definition/TableDefinition.h"
 #include "pipeline/Executors.h"
 #include "planner/steps/ReadStep.h"
+#include "sql/Rewriting.h"
 #include "storage/file/Archive.h"
 #include "storage/file/ObjectTable.h"
 
@@ -52,11 +51,14 @@ BackupOptions inDirectory(const ast::Expression& place, StatementContext& contex
 
 BackupOptions readOptions(const ast::Backup& backup, StatementContext& context) {
     BackupOptions options = (backup.place->isCall("S3") ? inS3 : inDirectory)(*backup.place, context);
-    for (const auto& [name, value] : backup.settings) {
-        if (name != "structure_only" && name != "allow_non_empty_tables")
-            fail(ErrorCode::NOT_IMPLEMENTED, "A backup has no setting {}", name);
-        const bool on = SettingDefinition{.name = name, .type = "Bool"}.accept(value.value_or("0")) == "1";
-        (name == "structure_only" ? options.structureOnly : options.allowsRows) = on;
+    for (const ast::SettingChange& setting : backup.settings) {
+        if (setting.name == "structure_only") {
+            options.structureOnly = isOn(setting);
+        } else if (setting.name == "allow_non_empty_tables") {
+            options.allowsRows = isOn(setting);
+        } else {
+            fail(ErrorCode::NOT_IMPLEMENTED, "A backup has no setting {}", setting.name);
+        }
     }
     return options;
 }
@@ -117,8 +119,9 @@ private:
         ast::CreateTable definition = *source.definition;
         definition.name = copy.to;
         if (definition.target) followCopy(*definition.target);
-        if (definition.query)
-            definition.query = withTableNames(definition.query, [&](ast::TableName& name) { followCopy(name); });
+        if (definition.query) {
+            definition.query = ast::withTableNames(definition.query, [&](ast::TableName& name) { followCopy(name); });
+        }
         // Anyone could have written a backup that is not in the server's own directory.
         if (restores_ && options_.inS3) authorizeDefinition(definition, context_);
         ensureDatabase(copy.to.database);
@@ -129,8 +132,9 @@ private:
             target->copyParts(*source.table, {}, transaction_);
         } else if (keepsRowsInMemory(*source.table) && restores_) {
             const std::string rows = std::string(kRowsPrefix) + copy.from.table;
-            if (from_.definition(copy.from.database, rows))
+            if (from_.definition(copy.from.database, rows)) {
                 copyRows(from_.get(copy.from.database, rows).table, *target);
+            }
         } else if (keepsRowsInMemory(*source.table)) {
             const ast::CreateTable rows{.name = {copy.to.database, std::string(kRowsPrefix) + copy.to.table},
                                         .columns = definition.columns,
@@ -177,8 +181,9 @@ private:
 
 void restore(const ast::Backup& statement, const BackupOptions& options, StatementContext& context) {
     Instance& instance = context.session().instance;
-    if (!instance.files.status(options.path))
+    if (!instance.files.status(options.path)) {
         fail(ErrorCode::BACKUP_NOT_FOUND, "There is no backup at {}", options.path);
+    }
     const Catalog backup(options.path, instance.bindDefinition, instance.files, false);
     Copier(backup, instance.catalog, true, options, context).run(statement.items);
 }
@@ -207,8 +212,9 @@ void makeBackup(const ast::Backup& statement, const BackupOptions& options, Stat
 
 /// A backup goes to S3, or comes from it, by way of a directory.
 void throughS3(const ast::Backup& statement, BackupOptions options, StatementContext& context) {
-    if (!statement.restore && archiveExists(*options.inS3))
+    if (!statement.restore && archiveExists(*options.inS3)) {
         fail(ErrorCode::BACKUP_ALREADY_EXISTS, "There is already a backup at {}", options.name);
+    }
     // Beside the files that take what does not fit in memory.
     std::string folder =
         std::filesystem::path(FileSystem::local().openTemporary()->path()).replace_filename("millrace-XXXXXX");
@@ -236,7 +242,7 @@ QueryPipeline interpret(const ast::Backup& backup, StatementContext& context) {
     } else {
         (backup.restore ? restore : makeBackup)(backup, options, context);
     }
-    return constantResult({{.name = "id", .type = TypeId::String}, {.name = "status", .type = TypeId::String}},
+    return constantResult(stringColumns({"id", "status"}),
                           {{options.name, backup.restore ? "RESTORED" : "BACKUP_CREATED"}});
 }
 

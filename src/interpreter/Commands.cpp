@@ -2,8 +2,22 @@
 
 #include "interpreter/Interpreters.h"
 #include "interpreter/SystemTables.h"
+#include "planner/PlanStep.h"
+#include "sql/Building.h"
+#include "storage/engines/DerivedTable.h"
 
 namespace millrace {
+namespace {
+
+void reloadDictionary(const ast::TableName& name, StatementContext& context) {
+    auto* dictionary = dynamic_cast<DictionaryTable*>(context.open(name).table.get());
+    if (dictionary == nullptr) fail(ErrorCode::BAD_ARGUMENTS, "{} is not a dictionary", name.table);
+    dictionary->forget();
+    // Binding a query of the dictionary loads it, so a source that cannot be read fails this statement.
+    bindQuery(*ast::selectAllFrom({.name = name}), context);
+}
+
+}  // namespace
 
 QueryPipeline interpret(const ast::Truncate& truncate, StatementContext& context) {
     const ast::TableName& name = truncate.name;
@@ -23,11 +37,11 @@ QueryPipeline interpret(const ast::Optimize& optimize, StatementContext& context
         if (!optimize.deduplicateBy.empty()) columns = bindColumnList(optimize.deduplicateBy, columns, context);
         for (const Field& column : columns) request.distinctBy.push_back(column.name);
     }
-    if (optimize.partition) request.partition = bindConstant(optimize.partition, context);
-    if (optimize.partitionIsId) {
-        const ExprPtr id = std::exchange(request.partition, nullptr);
-        if (id->type != TypeId::String) fail(ErrorCode::INVALID_PARTITION_VALUE, "A partition's id is a string");
-        request.partitionId = id->value().string();
+    if (optimize.partition) {
+        using enum ast::Partition::Kind;
+        const PartSelector parts = selectParts({{optimize.partitionIsId ? Id : Value, optimize.partition}}, context);
+        request.partition = parts.partition;
+        request.partitionId = parts.partitionId;
     }
     table->optimize(request, context.context());
     return {};
@@ -41,8 +55,20 @@ QueryPipeline interpret(const ast::SystemMerges& command, StatementContext& cont
         apply(context.open(*command.name));
         return {};
     }
-    for (const auto& table : allDefinitions(context.catalog()))
+    for (const auto& table : allDefinitions(context.catalog())) {
         apply(context.catalog().get(table->name.database, table->name.table));
+    }
+    return {};
+}
+
+QueryPipeline interpret(const ast::ReloadDictionaries& reload, StatementContext& context) {
+    if (reload.name) {
+        reloadDictionary(*reload.name, context);
+        return {};
+    }
+    for (const auto& table : allDefinitions(context.catalog())) {
+        if (table->dictionary) reloadDictionary(table->name, context);
+    }
     return {};
 }
 
@@ -53,11 +79,13 @@ QueryPipeline interpret(const ast::Rename& rename, StatementContext& context) {
     std::vector<Catalog::Renaming> renamings;
     for (const auto& [from, to, ifExists] : rename.pairs) {
         const bool ofDatabase = rename.kind == ast::ObjectKind::Database;
-        for (const ast::TableName& name : {from, to})
+        for (const ast::TableName& name : {from, to}) {
             refuseSystemDatabase(ofDatabase ? name.table : context.databaseOf(name));
+        }
         if (ofDatabase) {
-            if (!ifExists || catalog.hasDatabase(from.table))
+            if (!ifExists || catalog.hasDatabase(from.table)) {
                 catalog.renameDatabase(from.table, to.table, context.transaction());
+            }
         } else if (!ifExists || catalog.definition(context.databaseOf(from), from.table)) {
             renamings.push_back(
                 {context.databaseOf(from), from.table, context.databaseOf(to), to.table, rename.exchange});
@@ -68,8 +96,9 @@ QueryPipeline interpret(const ast::Rename& rename, StatementContext& context) {
 }
 
 QueryPipeline interpret(const ast::Attachment& attachment, StatementContext& context) {
-    if (attachment.kind == ast::ObjectKind::Database)
+    if (attachment.kind == ast::ObjectKind::Database) {
         fail(ErrorCode::NOT_IMPLEMENTED, "A database cannot be detached or attached, only its tables");
+    }
     Catalog& catalog = context.catalog();
     for (const ast::TableName& name : attachment.names) {
         const std::string& database = context.databaseOf(name);
@@ -87,19 +116,22 @@ QueryPipeline interpret(const ast::Attachment& attachment, StatementContext& con
 QueryPipeline interpret(const ast::CheckTable& check, StatementContext& context) {
     const TablePtr table = context.openForWriting(check.name).table;
     const PartSelector selected = selectParts(check.partition, context);
-    if (selected.partition)
+    if (selected.partition) {
         fail(ErrorCode::NOT_IMPLEMENTED, "CHECK TABLE takes a PART or a PARTITION ID, not a partition's value");
+    }
     std::vector<Value::List> rows;
     bool allPassed = true;
     for (const auto& [name, damage] : table->check()) {
         if (name != selected.partName.value_or(name) ||
-            (selected.partitionId && !name.starts_with(*selected.partitionId + "_")))
+            (selected.partitionId && !name.starts_with(*selected.partitionId + "_"))) {
             continue;
+        }
         rows.push_back({name, damage.empty(), damage});
         allPassed &= damage.empty();
     }
-    if (context.settings().flag("check_query_single_value_result"))
+    if (context.settings().flag("check_query_single_value_result")) {
         return constantResult({{"result", TypeId::UInt8}}, {{Value(allPassed)}});
+    }
     return constantResult({{"part_path", TypeId::String}, {"is_passed", TypeId::UInt8}, {"message", TypeId::String}},
                           rows);
 }

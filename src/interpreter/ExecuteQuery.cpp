@@ -41,8 +41,9 @@ void checkPermitted(const ast::Statement& statement, const Session& session) {
     if (writes && readonly != 0 && (readonly == 1 || !isPrivate(statement, session))) {
         fail(ErrorCode::READONLY, "The statement changes data, and the session is in readonly mode");
     }
-    if (defines && !session.settings.flag("allow_ddl"))
+    if (defines && !session.settings.flag("allow_ddl")) {
         fail(ErrorCode::QUERY_IS_PROHIBITED, "The statement changes a definition, and allow_ddl is off");
+    }
 }
 
 bool mayHoldPassword(const ast::Statement& statement) {

@@ -83,15 +83,17 @@ void ProcessList::end(const std::shared_ptr<Process>& process, bool isLogged) {
     }
     if (!isLogged) return;
     log_.push_back(process);
-    for (logBytes_ += bytesOf(*process); logBytes_ > kMostLogBytes; log_.pop_front())
+    for (logBytes_ += bytesOf(*process); logBytes_ > kMostLogBytes; log_.pop_front()) {
         logBytes_ -= bytesOf(*log_.front());
+    }
 }
 
 void ProcessList::cancel(const ClientInfo& client) const {
     const std::scoped_lock lock(mutex_);
     for (const ProcessPtr& process : running_) {
-        if (process->client.queryId == client.queryId && process->client.user == client.user)
+        if (process->client.queryId == client.queryId && process->client.user == client.user) {
             process->cancellation->cancel();
+        }
     }
 }
 

@@ -1,7 +1,5 @@
 // SELECT and EXPLAIN.
 
-#include "base/SettingsTable.h"
-#include "columns/ColumnBuilder.h"
 #include "interpreter/Interpreters.h"
 #include "pipeline/Explain.h"
 #include "planner/QueryPlan.h"
@@ -21,9 +19,9 @@ struct ExplainOptions {
 
 ExplainOptions readOptions(const ast::Explain& explain) {
     ExplainOptions options;
-    for (const auto& [name, value] : explain.options) {
-        const SettingDefinition option{.name = name, .type = "Bool"};
-        const bool on = option.accept(value.value_or("")) == "1";
+    for (const ast::SettingChange& option : explain.options) {
+        const std::string& name = option.name;
+        const bool on = isOn(option);
         if (name == "header") {
             options.header = on;
         } else if (name == "graph" && explain.kind == ast::Explain::Kind::Pipeline) {
@@ -76,17 +74,7 @@ QueryPipeline interpret(const ast::SelectStatement& select, StatementContext& co
 QueryPipeline interpret(const ast::Explain& explain, StatementContext& context) {
     std::vector<Value::List> rows;
     for (std::string& line : explainLines(explain, context)) rows.push_back({Value(std::move(line))});
-    return constantResult({{.name = "explain", .type = TypeId::String}}, rows);
-}
-
-QueryPipeline constantResult(const Header& header, const std::vector<Value::List>& rows) {
-    Columns columns;
-    for (const Field& field : header) {
-        ColumnBuilder builder(field.type);
-        for (const Value::List& row : rows) builder.appendValue(row[columns.size()]);
-        columns.push_back(builder.finish());
-    }
-    return QueryPipelineBuilder(Pipe(makeSource(header, Chunk(std::move(columns), rows.size()))), 1).finish();
+    return constantResult(stringColumns({"explain"}), rows);
 }
 
 }  // namespace millrace

@@ -7,7 +7,7 @@
 #include "sql/Building.h"
 #include "sql/Printer.h"
 #include "storage/outside/Secrets.h"
-#include "types/MultilineName.h"
+#include "types/TypeNames.h"
 
 namespace millrace {
 namespace {
@@ -32,8 +32,9 @@ bool objectExists(const ast::Exists& exists, const StatementContext& context) {
     if (exists.kind == Function) return context.catalog().function(name) != nullptr;
     if (exists.temporary) return context.temporaryTable(exists.name) != nullptr;
     const std::string& database = context.databaseOf(exists.name);
-    if (isBuiltInDatabase(database))
+    if (isBuiltInDatabase(database)) {
         return exists.kind == Table && std::ranges::contains(builtInTables(database), name);
+    }
     const auto definition = context.catalog().definition(database, name);
     return definition && (exists.kind == Table || definition->isView);
 }
@@ -68,14 +69,11 @@ QueryPipeline interpret(const ast::Describe& describe, StatementContext& context
         std::string type =
             context.settings().flag("print_pretty_type_names") ? multilineName(column.type) : column.type.name();
         if (declared.type && declared.type->text == "Nested") type = ast::toSql(*declared.type);
-        rows.push_back({column.name, type, defaultKindName(column), defaultText(column), column.comment,
+        rows.push_back({column.name, type, ast::defaultKindName(declared), defaultText(column), column.comment,
                         ast::toSql(declared.codecs), declared.ttl ? ast::toSql(*declared.ttl) : ""});
     }
-    Header header;
-    for (const char* name :
-         {"name", "type", "default_type", "default_expression", "comment", "codec_expression", "ttl_expression"}) {
-        header.push_back({.name = name, .type = TypeId::String});
-    }
+    Header header = stringColumns(
+        {"name", "type", "default_type", "default_expression", "comment", "codec_expression", "ttl_expression"});
     if (context.settings().flag("describe_compact_output")) header.resize(2);
     return constantResult(header, rows);
 }
@@ -85,22 +83,32 @@ QueryPipeline interpret(const ast::Exists& exists, StatementContext& context) {
 }
 
 QueryPipeline interpret(const ast::ShowCreate& show, StatementContext& context) {
-    return constantResult({{.name = "statement", .type = TypeId::String}}, {{Value(createStatement(show, context))}});
+    return constantResult(stringColumns({"statement"}), {{Value(createStatement(show, context))}});
 }
 
 QueryPipeline interpret(const ast::ShowList& show, StatementContext& context) {
-    std::string sql = "SELECT name FROM system.databases WHERE true";
-    if (show.kind == ast::ObjectKind::Table) {
+    const auto equals = [](std::string column, std::string text) {
+        return ast::makeCall("equals", {ast::makeIdentifier(std::move(column)), ast::makeString(std::move(text))});
+    };
+    const bool listsTables = show.kind == ast::ObjectKind::Table;
+    ast::Expressions conditions;
+    if (listsTables) {
         const std::string database = context.databaseOf({.database = show.database});
         requireDatabase(context.catalog(), database);
-        sql = "SELECT name FROM system.tables WHERE " +
-              (show.temporary ? "is_temporary" : "database = " + quote(database));
+        conditions.push_back(show.temporary ? ast::makeIdentifier("is_temporary") : equals("database", database));
     }
-    if (show.onlyDictionaries) sql += " AND engine = 'Dictionary'";
-    if (show.where) sql += fmt::format(" AND ({})", ast::toSql(*show.where));
-    sql += " ORDER BY name";
-    if (show.limit) sql += " LIMIT " + ast::toSql(*show.limit);
-    return interpret(std::get<ast::SelectStatement>(parseStatement(sql)->body), context);
+    if (show.onlyDictionaries) conditions.push_back(equals("engine", "Dictionary"));
+    if (show.where) conditions.push_back(show.where);
+
+    const ast::ExpressionPtr name = ast::makeIdentifier("name");
+    const auto query =
+        ast::selectFrom({name}, {.name = {std::string(kSystemDatabase), listsTables ? "tables" : "databases"}});
+    if (!conditions.empty()) {
+        query->select.where = conditions.size() == 1 ? conditions[0] : ast::makeCall("and", conditions);
+    }
+    query->select.orderBy = {{.expression = name}};
+    query->select.limit.count = show.limit;
+    return interpret(ast::SelectStatement{query}, context);
 }
 
 }  // namespace millrace

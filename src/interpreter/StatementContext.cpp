@@ -22,10 +22,9 @@ QueryPipelineBuilder optimizeAndBuild(PlanPtr root, const FunctionContext& conte
 }
 
 ast::QueryPtr selectColumns(const Header& columns, const ast::TableName& table) {
-    const std::shared_ptr<ast::Query> query = ast::selectAllFrom({.name = table});
-    query->select.columns.clear();
-    for (const Field& column : columns) query->select.columns.push_back(ast::makeIdentifier(column.name));
-    return query;
+    ast::Expressions names;
+    for (const Field& column : columns) names.push_back(ast::makeIdentifier(column.name));
+    return ast::selectFrom(std::move(names), {.name = table});
 }
 
 }  // namespace
@@ -109,7 +108,7 @@ CatalogEntry StatementContext::open(const ast::TableName& name) { return open(na
 CatalogEntry StatementContext::open(const ast::TableName& name, const FunctionContext& context) {
     if (const CatalogEntry* temporary = temporaryTable(name)) return *temporary;
     const std::string& database = name.database.empty() ? context.currentDatabase : name.database;
-    if (database == kSystemDatabase) return {.table = openSystemTable(name.table, session_, rights_, context)};
+    if (database == kSystemDatabase) return {.table = systemTable(name.table, context)};
     if (isBuiltInDatabase(database)) return {.definition = informationSchemaView(name.table)};
     if (isExternalTable(name, context)) return {.table = session_.externalTables.at(name.table)(context)};
 
@@ -125,10 +124,17 @@ CatalogEntry StatementContext::open(const ast::TableName& name, const FunctionCo
     return entry;
 }
 
+TablePtr StatementContext::systemTable(const std::string& name, const FunctionContext& context) {
+    TablePtr& table = systemTables_[fmt::format("{}", std::tie(name, rights_.user(), context.settings.changed()))];
+    if (!table) table = openSystemTable(name, session_, rights_, context);
+    return table;
+}
+
 CatalogEntry StatementContext::openForWriting(const ast::TableName& name) {
     CatalogEntry entry = open(name);
-    if (!entry.table)
+    if (!entry.table) {
         fail(ErrorCode::NOT_IMPLEMENTED, "{} is a view, and has no rows of its own to change", name.table);
+    }
     return entry.definition && entry.definition->target ? open(*entry.definition->target) : entry;
 }
 
@@ -161,8 +167,9 @@ std::vector<std::string> StatementContext::tables(const std::string& database) {
 ResolvedTable StatementContext::table(const ast::TableName& name, const FunctionContext& context) {
     ResolvedTable resolved{.database = name.database.empty() ? context.currentDatabase : name.database,
                            .name = name.table};
-    if (!isExternalTable(name, context))
+    if (!isExternalTable(name, context)) {
         checkReading(temporaryTable(name) != nullptr ? name : ast::TableName{resolved.database, name.table}, *this);
+    }
     if (block_ && resolved.database == blockName_.database && name.table == blockName_.table) {
         resolved.table = block_;
         return resolved;

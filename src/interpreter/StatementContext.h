@@ -61,6 +61,7 @@ public:
 
 private:
     CatalogEntry open(const ast::TableName& name, const FunctionContext& context);
+    TablePtr systemTable(const std::string& name, const FunctionContext& context);
 
     Session& session_;
     FunctionContext context_;
@@ -68,6 +69,8 @@ private:
     /// False while it acts for a definer, to whom the session could otherwise pass off a table of its own.
     bool hasSessionTables_ = true;
     std::shared_ptr<Transaction> transaction_;
+    /// Each is listed once for the statement. The key has the table's name, the user and the changed settings.
+    std::unordered_map<std::string, TablePtr> systemTables_;
     /// How many materialized views deep it is, and for the innermost, the table that it reads and the rows inserted.
     size_t viewDepth_ = 0;
     ast::TableName blockName_;

@@ -27,7 +27,4 @@ void requireDatabase(const Catalog& catalog, std::string_view name);
 /// Fails if a statement is about to change a built-in database.
 void refuseSystemDatabase(std::string_view name);
 
-/// `DEFAULT`, `MATERIALIZED`, `ALIAS`, `EPHEMERAL` or nothing.
-std::string_view defaultKindName(const TableColumn& column);
-
 }  // namespace millrace

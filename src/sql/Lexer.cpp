@@ -4,10 +4,14 @@
 #include <array>
 #include <charconv>
 
+#include <absl/strings/ascii.h>
+
 namespace millrace::sql {
 namespace {
 
 using Kind = Token::Kind;
+using DigitTest = bool (*)(unsigned char);
+
 constexpr size_t kNotFound = std::string_view::npos;
 
 constexpr std::string_view kOpenString = "\u2018";
@@ -16,16 +20,11 @@ constexpr std::string_view kOpenName = "\u201C";
 constexpr std::string_view kCloseName = "\u201D";
 constexpr std::string_view kMinusSign = "\u2212";
 
-char upper(char c) { return c >= 'a' && c <= 'z' ? static_cast<char>(c - 'a' + 'A') : c; }
-bool isDigit(char c) { return c >= '0' && c <= '9'; }
-bool isBinaryDigit(char c) { return c == '0' || c == '1'; }
-bool isHexDigit(char c) { return isDigit(c) || (upper(c) >= 'A' && upper(c) <= 'F'); }
-bool isAscii(char c) { return static_cast<unsigned char>(c) < 0x80; }
-bool isAsciiWordCharacter(char c) { return isDigit(c) || c == '_' || (upper(c) >= 'A' && upper(c) <= 'Z'); }
+bool isBinaryDigit(unsigned char c) { return c == '0' || c == '1'; }
+bool isAsciiWordCharacter(char c) { return absl::ascii_isalnum(c) || c == '_'; }
 
-/// Bytes in the blank that `rest` starts with, or 0. Text pasted from documents brings the Unicode ones.
-size_t blankLength(std::string_view rest) {
-    if (isAscii(rest[0])) return rest[0] == ' ' || (rest[0] >= '\t' && rest[0] <= '\r') ? 1 : 0;
+/// Bytes in the blank beyond ASCII that `rest` starts with, or 0. Text pasted from documents brings them.
+size_t unicodeBlankLength(std::string_view rest) {
     if (rest.starts_with("\u0085") || rest.starts_with("\u00A0")) return 2;
     const std::string_view character = rest.substr(0, 3);
     if (character >= "\u2000" && character <= "\u200D") return 3;
@@ -42,8 +41,9 @@ public:
         const bool commentsClosed = skipBlanksAndComments();
         const size_t begin = position_;
         const Kind kind = commentsClosed ? scanKind() : runToEnd();
-        const std::string_view text = text_.substr(begin, position_ - begin);
-        return {.kind = kind, .text = text == kMinusSign ? "-" : text, .begin = begin, .end = position_};
+        std::string_view text(text_.data() + begin, position_ - begin);
+        if (kind == Kind::Symbol && text.size() == kMinusSign.size() && text == kMinusSign) text = "-";
+        return {.kind = kind, .text = text, .begin = begin, .end = position_};
     }
 
 private:
@@ -60,18 +60,23 @@ private:
     /// False, at its start, for a comment that is never closed.
     bool skipBlanksAndComments() {
         while (position_ < text_.size()) {
-            if (const size_t length = blankLength(rest())) {
-                position_ += length;
-            } else if (sees("--") || sees("//") || sees("# ") || sees("#!")) {
+            const char first = text_[position_];
+            if (absl::ascii_isspace(first)) {
+                ++position_;
+            } else if (first == '/' && at(1) == '*') {
+                if (!skipBlockComment()) return false;
+            } else if ((first == '-' || first == '/' || first == '#') && atLineComment()) {
                 position_ = std::min(text_.find('\n', position_), text_.size());
-            } else if (!sees("/*")) {
+            } else if (const size_t length = absl::ascii_isascii(first) ? 0 : unicodeBlankLength(rest())) {
+                position_ += length;
+            } else {
                 break;
-            } else if (!skipBlockComment()) {
-                return false;
             }
         }
         return true;
     }
+
+    bool atLineComment() const { return sees("--") || sees("//") || sees("# ") || sees("#!"); }
 
     bool skipBlockComment() {
         size_t open = 0;
@@ -93,8 +98,14 @@ private:
         const char first = at();
         if (first == '\'') return scanQuoted(Kind::String);
         if (first == '"' || first == '`') return scanQuoted(Kind::QuotedName);
-        if (isDigit(first) || (first == '.' && isDigit(at(1)) && !followsOperand())) return scanNumber();
-        if (at(1) == '\'' && (upper(first) == 'X' || upper(first) == 'B')) return scanEncodedString();
+        if (absl::ascii_isdigit(first) || (first == '.' && absl::ascii_isdigit(at(1)) && !followsOperand())) {
+            return scanNumber();
+        }
+        if (at(1) == '\'' && (absl::ascii_toupper(first) == 'X' || absl::ascii_toupper(first) == 'B')) {
+            return scanEncodedString();
+        }
+        if (isAsciiWordCharacter(first)) return scanWord();
+        if (absl::ascii_isascii(first) && first != '$') return scanSymbol();
         if (sees(kOpenString)) return scanUntil(kCloseString, Kind::String);
         if (sees(kOpenName)) return scanUntil(kCloseName, Kind::QuotedName);
         if (const std::string_view tag = heredocTag(); !tag.empty()) return scanUntil(tag, Kind::String);
@@ -104,16 +115,16 @@ private:
     /// Tells the dot of `t.1` from that of `.1`.
     bool followsOperand() const {
         const char last = previous();
-        return isAsciiWordCharacter(last) || !isAscii(last) || std::string_view(")]}`\"'").contains(last);
+        return isAsciiWordCharacter(last) || !absl::ascii_isascii(last) || std::string_view(")]}`\"'").contains(last);
     }
 
     bool atWordCharacter() const {
-        if (isAscii(at())) return isAsciiWordCharacter(at()) || at() == '$';
-        return blankLength(rest()) == 0 && !sees(kMinusSign) && !sees(kOpenString) && !sees(kOpenName);
+        if (absl::ascii_isascii(at())) return isAsciiWordCharacter(at()) || at() == '$';
+        return unicodeBlankLength(rest()) == 0 && !sees(kMinusSign) && !sees(kOpenString) && !sees(kOpenName);
     }
 
     Kind scanWord() {
-        while (atWordCharacter()) ++position_;
+        while (position_ < text_.size() && (isAsciiWordCharacter(text_[position_]) || atWordCharacter())) ++position_;
         return Kind::Word;
     }
 
@@ -132,7 +143,7 @@ private:
 
     /// x'4142' or b'01000001'
     Kind scanEncodedString() {
-        const auto isValid = upper(at()) == 'X' ? isHexDigit : isBinaryDigit;
+        const DigitTest isValid = absl::ascii_toupper(at()) == 'X' ? absl::ascii_isxdigit : isBinaryDigit;
         ++position_;
         const size_t digits = position_ + 1;
         if (scanQuoted(Kind::String) == Kind::Invalid) return Kind::Invalid;
@@ -156,19 +167,19 @@ private:
         return at(length) == '$' ? rest().substr(0, length + 1) : std::string_view();
     }
 
-    void skipDigits(bool (*isValid)(char)) {
+    void skipDigits(DigitTest isValid) {
         while (isValid(at()) || (at() == '_' && isValid(previous()) && isValid(at(1)))) ++position_;
     }
 
-    void skipFractionAndExponent(bool (*isValid)(char), char exponentLetter) {
+    void skipFractionAndExponent(DigitTest isValid, char exponentLetter) {
         if (at() == '.') {
             ++position_;
             skipDigits(isValid);
         }
         const size_t sign = at(1) == '+' || at(1) == '-' ? 1 : 0;
-        if (upper(at()) == exponentLetter && isDigit(at(1 + sign))) {
+        if (absl::ascii_toupper(at()) == exponentLetter && absl::ascii_isdigit(at(1 + sign))) {
             position_ += 1 + sign;
-            skipDigits(isDigit);
+            skipDigits(absl::ascii_isdigit);
         }
     }
 
@@ -176,17 +187,17 @@ private:
     Kind scanNumber() {
         const size_t begin = position_;
         if (previous() == '.') {
-            skipDigits(isDigit);
-        } else if (at() == '0' && upper(at(1)) == 'X' && isHexDigit(at(2))) {
+            skipDigits(absl::ascii_isdigit);
+        } else if (at() == '0' && absl::ascii_toupper(at(1)) == 'X' && absl::ascii_isxdigit(at(2))) {
             position_ += 2;
-            skipDigits(isHexDigit);
-            skipFractionAndExponent(isHexDigit, 'P');
-        } else if (at() == '0' && upper(at(1)) == 'B' && isBinaryDigit(at(2))) {
+            skipDigits(absl::ascii_isxdigit);
+            skipFractionAndExponent(absl::ascii_isxdigit, 'P');
+        } else if (at() == '0' && absl::ascii_toupper(at(1)) == 'B' && isBinaryDigit(at(2))) {
             position_ += 2;
             skipDigits(isBinaryDigit);
         } else {
-            skipDigits(isDigit);
-            skipFractionAndExponent(isDigit, 'E');
+            skipDigits(absl::ascii_isdigit);
+            skipFractionAndExponent(absl::ascii_isdigit, 'E');
         }
         if (!atWordCharacter()) return Kind::Number;
         const bool isWord = std::ranges::all_of(text_.substr(begin, position_ - begin), isAsciiWordCharacter);
@@ -197,12 +208,13 @@ private:
     Kind scanSymbol() {
         static constexpr std::array<std::string_view, 11> kLong = {
             "<=>", "<=", ">=", "<>", "!=", "==", "->", "::", "||", "@@", kMinusSign};
+        const char first = at();
         for (const std::string_view symbol : kLong) {
-            if (!sees(symbol)) continue;
+            if (symbol[0] != first || !sees(symbol)) continue;
             position_ += symbol.size();
             return Kind::Symbol;
         }
-        const bool isKnown = std::string_view("()[]{},;.*/%+-=<>?:").contains(at());
+        const bool isKnown = std::string_view("()[]{},;.*/%+-=<>?:").contains(first);
         ++position_;
         return isKnown ? Kind::Symbol : Kind::Invalid;
     }
@@ -242,13 +254,13 @@ std::string unescape(std::string_view body, char mark) {
         const char escaped = body[++index];
         if (const size_t letter = kLetters.find(escaped); letter != kNotFound) {
             result += kControls[letter];
-        } else if (escaped == 'x' && index + 2 < body.size() && isHexDigit(body[index + 1]) &&
-                   isHexDigit(body[index + 2])) {
+        } else if (escaped == 'x' && index + 2 < body.size() && absl::ascii_isxdigit(body[index + 1]) &&
+                   absl::ascii_isxdigit(body[index + 2])) {
             result += parseByte(body.substr(index + 1, 2), 16);
             index += 2;
         } else if (escaped != 'N') {
             // Any other escape keeps its backslash, so that patterns such as '\d' and '100\%' read as written.
-            const bool isControl = isAscii(escaped) && escaped < ' ';
+            const bool isControl = absl::ascii_isascii(escaped) && escaped < ' ';
             if (!isControl && !std::string_view("\\'\"`/=").contains(escaped)) result += '\\';
             result += escaped;
         }
@@ -265,7 +277,7 @@ std::string_view trimmed(std::string_view text, size_t front, size_t back) {
 bool Token::spells(std::string_view upperCase) const {
     if (text.size() != upperCase.size() || !(is(Kind::Word) || is(Kind::Symbol))) return false;
     for (size_t index = 0; index < text.size(); ++index) {
-        if (upper(text[index]) != upperCase[index]) return false;
+        if (absl::ascii_toupper(text[index]) != upperCase[index]) return false;
     }
     return true;
 }
@@ -275,7 +287,7 @@ Token scanToken(std::string_view text, size_t offset) { return Scanner(text, off
 std::string decode(const Token& token) {
     const std::string_view text = token.text;
     if (token.is(Kind::Word)) return std::string(text);
-    switch (upper(text[0])) {
+    switch (absl::ascii_toupper(text[0])) {
         case '\'':
         case '"':
         case '`': return unescape(trimmed(text, 1, 1), text[0]);
@@ -287,12 +299,6 @@ std::string decode(const Token& token) {
         }
         default: return std::string(trimmed(text, kOpenString.size(), kCloseString.size()));
     }
-}
-
-std::string toUpperAscii(std::string_view text) {
-    std::string result(text);
-    for (char& c : result) c = upper(c);
-    return result;
 }
 
 }  // namespace millrace::sql

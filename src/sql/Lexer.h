@@ -29,6 +29,4 @@ Token scanToken(std::string_view text, size_t offset);
 /// What a Word, QuotedName or String stands for, without quotes and escapes.
 std::string decode(const Token& token);
 
-std::string toUpperAscii(std::string_view text);
-
 }  // namespace millrace::sql

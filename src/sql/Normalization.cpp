@@ -1,6 +1,8 @@
 #include "sql/Normalization.h"
 
-#include <algorithm>
+#include <utility>
+
+#include <absl/strings/ascii.h>
 
 #include "sql/Lexer.h"
 
@@ -11,44 +13,52 @@ struct Placeholders {
     std::string_view literal;
     std::string_view list;
     std::string_view name;
-    std::string_view space;
+    bool keepsSpaces = false;
     /// Whether a list goes on past a sign.
     bool listsSigns = false;
 };
 
 bool isLiteral(const Token& token) { return token.is(Token::Kind::Number) || token.is(Token::Kind::String); }
 
-/// Where the list of literals ends that has reached `end`.
-size_t endOfList(std::string_view query, size_t end, bool withSigns) {
+/// Reads on from a literal to the end of its list, where it leaves `end`. Returns the token after that.
+Token skipList(std::string_view query, size_t& end, bool withSigns) {
     while (true) {
-        Token next = scanToken(query, end);
-        if (next.spells(",")) {
-            next = scanToken(query, next.end);
-            if (withSigns && (next.spells("-") || next.spells("+"))) next = scanToken(query, next.end);
+        const Token following = scanToken(query, end);
+        Token item = following;
+        if (item.spells(",")) {
+            item = scanToken(query, item.end);
+            if (withSigns && (item.spells("-") || item.spells("+"))) item = scanToken(query, item.end);
         }
-        if (!isLiteral(next)) return end;
-        end = next.end;
+        if (!isLiteral(item)) return following;
+        end = item.end;
     }
 }
 
 bool looksGenerated(std::string_view query, const Token& token) {
     constexpr size_t kUuidLength = 36;
+    constexpr size_t kMostDigits = 2;
     if (!token.isName() || (token.is(Token::Kind::Word) && query.substr(token.end).starts_with('('))) return false;
-    return token.text.size() >= kUuidLength || token.text.find_first_of(" \t\r\n") != std::string_view::npos ||
-           std::ranges::count_if(token.text, [](char byte) { return byte >= '0' && byte <= '9'; }) > 2;
+    if (token.text.size() >= kUuidLength) return true;
+    size_t digits = 0;
+    for (const char byte : token.text) {
+        if (absl::ascii_isspace(byte) || (absl::ascii_isdigit(byte) && ++digits > kMostDigits)) return true;
+    }
+    return false;
 }
 
 std::string normalized(std::string_view query, const Placeholders& placeholders) {
     std::string out;
-    for (size_t end = 0;;) {
-        const Token token = scanToken(query, end);
-        if (end != 0 && token.begin > end) out += placeholders.space;
+    size_t end = 0;
+    for (Token token = scanToken(query, 0);;) {
+        if (end != 0 && token.begin > end && placeholders.keepsSpaces) out += ' ';
         if (token.is(Token::Kind::End) || token.is(Token::Kind::Invalid)) return out;
-        end = isLiteral(token) ? endOfList(query, token.end, placeholders.listsSigns) : token.end;
+        end = token.end;
         if (isLiteral(token)) {
-            out += end == token.end ? placeholders.literal : placeholders.list;
+            const Token first = std::exchange(token, skipList(query, end, placeholders.listsSigns));
+            out += end == first.end ? placeholders.literal : placeholders.list;
         } else {
             out += looksGenerated(query, token) ? placeholders.name : token.text;
+            token = scanToken(query, end);
         }
     }
 }
@@ -56,7 +66,7 @@ std::string normalized(std::string_view query, const Placeholders& placeholders)
 }  // namespace
 
 std::string normalizedText(std::string_view query) {
-    return normalized(query, {.literal = "?", .list = "?..", .name = "`?`", .space = " ", .listsSigns = true});
+    return normalized(query, {.literal = "?", .list = "?..", .name = "`?`", .keepsSpaces = true, .listsSigns = true});
 }
 
 std::string normalizedKey(std::string_view query) {

@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <array>
 
-#include "sql/Lexer.h"
-
 namespace millrace::sql {
 
 std::span<const Operator> operators() {
@@ -57,7 +55,7 @@ bool endsExpression(std::string_view word) {
          "NOT",    "OFFSET", "ON",        "ONLY",     "OR",    "ORDER", "PASTE",  "PREWHERE", "QUALIFY", "RIGHT",
          "SAMPLE", "SELECT", "SEMI",      "SETTINGS", "UNION", "USING", "WHERE",  "WINDOW",   "WITH"});
     static_assert(std::ranges::is_sorted(kKeywords));
-    return std::ranges::binary_search(kKeywords, std::string_view(toUpperAscii(word)));
+    return std::ranges::binary_search(kKeywords, std::string_view(absl::AsciiStrToUpper(word)));
 }
 
 }  // namespace millrace::sql

@@ -9,8 +9,10 @@
 namespace millrace::ast {
 
 struct AlterCommand;
+struct ColumnDefinition;
 struct CreateTable;
 struct Statement;
+struct Storage;
 
 /// SQL on one line that parses back to the same tree.
 std::string toSql(const Expression& expression);
@@ -24,6 +26,13 @@ std::string toSql(const Statement& statement);
 
 /// The same SQL with a line for each column and clause, as SHOW CREATE gives it.
 std::string toMultilineSql(const CreateTable& create);
+
+/// The ENGINE clause and those that go with it, each after `gap`.
+std::string storageToSql(const Storage& storage, const std::string& gap);
+/// A key without the parentheses around its parts, as system tables show it. Empty if it is null.
+std::string keyToSql(const ExpressionPtr& key);
+/// `DEFAULT`, `MATERIALIZED`, `ALIAS`, `EPHEMERAL` or nothing.
+std::string_view defaultKindName(const ColumnDefinition& column);
 
 /// The name of a result column that has this expression: its alias, or a form such as `plus(a, 1)`.
 std::string columnName(const Expression& expression);

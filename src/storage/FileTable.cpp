@@ -13,19 +13,12 @@ ObjectLocation streamLocation(const ByteSourcePtr& source) {
     return singleObject({.engine = "File", .isRepeatable = false}, source->name(), [source] { return source; });
 }
 
-bool isUrl(std::string_view path) {
-    const size_t scheme = path.find("://");
-    return scheme != std::string_view::npos && std::ranges::all_of(path.substr(0, scheme), absl::ascii_isalnum);
-}
-
 TablePtr fileFunction(const TableFunctionCall& function) {
     OutsideCall call = OutsideCall::of(function);
     if (!function.arguments.empty() && !function.arguments[0]->type.isText() && !call.named.contains("path"))
         fail(ErrorCode::BAD_ARGUMENTS, "The path of a file is a string, not {}", function.arguments[0]->type);
     const std::string path = call.require("path");
-    if (isUrl(path))
-        fail(ErrorCode::BAD_ARGUMENTS, "{} is a URL, and not the path of a file: use url() or s3()",
-             hideUrlSecrets(path));
+    refuseUrl(path);
     checkUserFile(path);
     ObjectLocation location =
         path == "-" ? streamLocation(standardInputSource()) : ObjectLocation{localFiles(call.settings), path};
@@ -47,6 +40,12 @@ const TableFunction kFile("file", fileFunction);
 const TableFunction kFormat("format", formatFunction);
 
 }  // namespace
+
+void refuseUrl(std::string_view path) {
+    const size_t scheme = path.find("://");
+    if (scheme == std::string_view::npos || !std::ranges::all_of(path.substr(0, scheme), absl::ascii_isalnum)) return;
+    fail(ErrorCode::BAD_ARGUMENTS, "{} is a URL, and not the path of a file: use url() or s3()", hideUrlSecrets(path));
+}
 
 TablePtr makeFileTable(const std::string& path, FileTableOptions options, const Settings& settings) {
     return makeObjectTable({localFiles(settings), path}, std::move(options), settings);

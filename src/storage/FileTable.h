@@ -14,6 +14,9 @@ struct FileTableOptions {
     std::string compression;
 };
 
+/// Fails if a URL was written where a file is named, with a message that leaves out its secrets.
+void refuseUrl(std::string_view path);
+
 /// The files that a path matches, which may have the globs `*`, `**`, `?`, `{a,b}` and `{1..9}`.
 TablePtr makeFileTable(const std::string& path, FileTableOptions options, const Settings& settings);
 

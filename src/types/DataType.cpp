@@ -15,6 +15,9 @@ namespace {
 
 constexpr size_t kLongestFixedString = 0xFFFFFF;
 constexpr unsigned kFinestTickScale = 9;
+/// Each subquery can wrap or pair the types of the one below it, and much code recurses over a type.
+constexpr size_t kDeepestType = 1000;
+constexpr size_t kLargestType = 500'000;
 
 struct Family {
     std::string_view name;
@@ -73,6 +76,13 @@ struct DataType::Details {
     EnumValues enumValues;
     std::string zoneName;
     std::string aggregateName;
+
+    // These follow from the above, and with() fills them in.
+    size_t depth = 1;
+    /// Types in the tree, counting a shared one each time.
+    size_t treeSize = 1;
+    /// Whether plain() would change it, apart from LowCardinality at its top.
+    bool hasLabels = false;
 
     bool operator==(const Details&) const = default;
 };
@@ -191,7 +201,7 @@ DataType DataType::simpleAggregate(std::string function) const {
 
 DataType DataType::plain() const {
     DataType type = lowCardinality(false);
-    if (is(TypeId::AggregateFunction) || (children().empty() && aggregateName().empty())) return type;
+    if (!details().hasLabels) return type;
     Details stripped = details();
     stripped.aggregateName.clear();
     for (DataType& child : stripped.children) child = child.plain();
@@ -251,6 +261,17 @@ const DataType::Details& DataType::details() const {
 }
 
 DataType DataType::with(Details details) const {
+    details.depth = details.treeSize = 1;
+    details.hasLabels = !details.aggregateName.empty();
+    for (const DataType& child : details.children) {
+        details.depth = std::max(details.depth, child.details().depth + 1);
+        details.treeSize += child.details().treeSize;
+        details.hasLabels = details.hasLabels || child.isLowCardinality() || child.details().hasLabels;
+    }
+    if (is(TypeId::AggregateFunction)) details.hasLabels = false;
+    if (details.depth > kDeepestType) fail(ErrorCode::TOO_DEEP_AST, "A type is more than {} levels deep", kDeepestType);
+    if (details.treeSize > kLargestType) fail(ErrorCode::TOO_BIG_AST, "A type has more than {} parts", kLargestType);
+
     DataType type = *this;
     type.details_ = std::make_shared<const Details>(std::move(details));
     return type;

@@ -1,11 +1,11 @@
 #include "types/TypeNames.h"
 
 #include <charconv>
-#include <set>
 
 #include <absl/strings/match.h>
 
 #include "base/Error.h"
+#include "base/Quoting.h"
 #include "base/Suggestions.h"
 #include "sql/Parser.h"
 #include "sql/Printer.h"
@@ -45,8 +45,9 @@ std::string zoneArgument(const TypeName& name, size_t index) {
     requireArguments(name, 0, index + 1);
     if (index >= name.arguments.size()) return {};
     const TypeName& zone = name.arguments[index];
-    if (zone.kind != TypeName::Kind::String)
+    if (zone.kind != TypeName::Kind::String) {
         refuse(name, "a time zone is a string", ErrorCode::ILLEGAL_TYPE_OF_ARGUMENT);
+    }
     return zone.text.empty() ? "" : TimeZone::named(zone.text).name();
 }
 
@@ -78,8 +79,9 @@ DataType interval(const TypeName& name) {
 DataType decimal(const TypeName& name) {
     requireArguments(name, 0, 2);
     const unsigned precision = name.arguments.empty() ? 10 : numberArgument(name, 0, 1, 76);
-    if (precision > DataType::kMaxDecimalDigits)
+    if (precision > DataType::kMaxDecimalDigits) {
         refuse(name, "a Decimal has at most 38 digits", ErrorCode::NOT_IMPLEMENTED);
+    }
     return DataType::decimal(precision, name.arguments.size() < 2 ? 0 : numberArgument(name, 1, 0, precision));
 }
 
@@ -111,18 +113,15 @@ DataType enumeration(const TypeName& name, TypeId narrowest, TypeId widest) {
     if (name.arguments.empty()) refuse(name, "it has no values");
     const Int64 most = widest == TypeId::Enum8 ? INT8_MAX : INT16_MAX;
     EnumValues values;
-    std::set<std::string_view> names;
-    std::set<Int64> numbers;
+    bool narrow = true;
     Int64 number = 0;
     for (const TypeName& element : name.arguments) {
         if (element.kind != TypeName::Kind::String) refuse(name, "its values are written as 'name' = number");
         number = numberWithin(name, element.enumNumber.value_or(std::to_string(number + 1)), -most - 1, most);
-        if (!names.insert(element.text).second || !numbers.insert(number).second) {
-            refuse(name, fmt::format("'{}' repeats a name or a number", element.text), ErrorCode::SYNTAX_ERROR);
-        }
+        narrow = narrow && std::in_range<Int8>(number);
         values.emplace_back(element.text, number);
     }
-    const bool narrow = *numbers.begin() >= INT8_MIN && *numbers.rbegin() <= INT8_MAX;
+
     return DataType::enumeration(narrow ? narrowest : widest, std::move(values));
 }
 
@@ -151,13 +150,9 @@ DataType array(const TypeName& name) { return DataType::array(onlyArgument(name)
 
 DataType tuple(const TypeName& name) {
     std::vector<std::string> names;
-    std::set<std::string_view> seen;
     for (const TypeName& element : name.arguments) {
-        if (element.elementName.empty()) continue;
-        if (!seen.insert(element.elementName).second) refuse(name, "its names repeat", ErrorCode::DUPLICATE_COLUMN);
-        names.push_back(element.elementName);
+        if (!element.elementName.empty()) names.push_back(element.elementName);
     }
-    if (!names.empty() && names.size() != name.arguments.size()) refuse(name, "only some elements have names");
     return DataType::tuple(typeArguments(name, 0), std::move(names));
 }
 
@@ -170,7 +165,6 @@ DataType nested(const TypeName& name) {
 DataType map(const TypeName& name) {
     requireArguments(name, 2, 2);
     const DataTypes types = typeArguments(name, 0);
-    if (types[0].isNullable()) refuse(name, "a key cannot be Nullable");
     return DataType::map(types[0], types[1]);
 }
 
@@ -283,6 +277,24 @@ DataType resolveType(const TypeName& name) {
 }
 
 DataType parseType(std::string_view text) { return resolveType(parseDataType(text)); }
+
+std::string multilineName(const DataType& type, size_t depth) {
+    if (!type.aggregateName().empty()) return type.name();
+    if (type.isArray()) return fmt::format("Array({})", multilineName(type.element(), depth));
+    if (type.isMap()) {
+        return fmt::format("Map({}, {})", multilineName(type.mapKey(), depth), multilineName(type.mapValue(), depth));
+    }
+    if (!type.isTuple() || type.isNullable()) return type.name();
+    const auto& names = type.elementNames();
+    std::vector<std::string> elements;
+    for (const DataType& element : type.children()) {
+        elements.push_back(names.empty()
+                               ? multilineName(element, depth)
+                               : fmt::format("\n{:{}}{} {}", "", 4 * (depth + 1), quoteIfNeeded(names[elements.size()]),
+                                             multilineName(element, depth + 1)));
+    }
+    return fmt::format("Tuple({})", fmt::join(elements, names.empty() ? ", " : ","));
+}
 
 std::vector<TypeFamily> typeFamilies() {
     std::vector<TypeFamily> families;

@@ -13,6 +13,9 @@ struct TypeName;
 DataType resolveType(const ast::TypeName& name);
 DataType parseType(std::string_view text);
 
+/// The name as `print_pretty_type_names` asks: each element of a named Tuple on a line of its own.
+std::string multilineName(const DataType& type, size_t depth = 0);
+
 struct TypeFamily {
     std::string_view name;
     bool caseInsensitive = false;

@@ -42,6 +42,16 @@ class LocalTest(unittest.TestCase):
         self.output("-q", "SELECT 2 INTO OUTFILE 'n.csv' APPEND; SELECT 3 INTO OUTFILE 'n.csv' APPEND")
         self.assertEqual((self.folder / "n.csv").read_text(), "1\n2\n3\n")
 
+    def test_the_password_of_a_url_in_place_of_a_file_is_never_shown(self) -> None:
+        url = "'https://miller:swordfish@host/a.csv?token=swordfish'"
+        script = f"""CREATE TABLE t (n UInt8) ENGINE = Memory;
+            INSERT INTO t FROM INFILE {url} FORMAT CSV; SELECT 1 INTO OUTFILE {url}; SELECT 1 INTO {url};
+            SELECT query, exception FROM system.query_log WHERE exception_code != 0"""
+        result = self.attempt("--ignore-error", "-q", script)
+        self.assertEqual(result.stderr.count("is a URL"), 2)
+        self.assertEqual(result.stdout.count("miller:[HIDDEN]@host"), 4)
+        self.assertNotIn("swordfish", result.stdout + result.stderr)
+
     def test_orc_needs_no_time_zones_of_the_machine(self) -> None:
         # Left to itself, ORC's library would look for them under CONDA_PREFIX.
         query = "SELECT toDateTime64(0, 3) AS t INTO OUTFILE 't.orc'; SELECT toUnixTimestamp(t) FROM 't.orc'"

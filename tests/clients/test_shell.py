@@ -96,6 +96,7 @@ class LocalShellTest(ServerTest):
     def test_history_outlasts_the_shell_but_has_no_passwords(self) -> None:
         self.answer("SELECT 12 * 12", "144 │")
         self.answer("CRAETE USER miller IDENTIFIED BY 'swordfish'", "SYNTAX_ERROR")
+        self.answer("SELECT 1 INTO OUTFILE 'http://miller:swordfish@host/a.csv'", "BAD_ARGUMENTS")
         history = self.home / ".millrace_history"
         self.assertNotIn("swordfish", history.read_text())
         self.assertEqual(history.stat().st_mode & 0o777, 0o600)

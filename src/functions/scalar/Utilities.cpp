@@ -9,7 +9,6 @@
 #include "base/Version.h"
 #include "columns/ColumnOperations.h"
 #include "functions/scalar/Composition.h"
-#include "types/MultilineName.h"
 #include "types/TypeNames.h"
 
 namespace millrace {

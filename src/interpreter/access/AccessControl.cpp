@@ -46,8 +46,9 @@ Rights AccessControl::rightsOf(const std::string& user, std::optional<UInt64> se
     if (user == kDefaultUser) return {user, {}};
     const auto all = principals();
     const Principal* found = all->find(user);
-    if (found == nullptr || found->isRole || found->serial != serial.value_or(found->serial))
+    if (found == nullptr || found->isRole || found->serial != serial.value_or(found->serial)) {
         fail(ErrorCode::UNKNOWN_USER, "User {} does not exist, or has been dropped", user);
+    }
     std::vector<std::shared_ptr<const Grants>> grants;
     for (const std::string& name : all->withRoles(user)) grants.emplace_back(all, &all->find(name)->grants);
     return {user, std::move(grants)};

@@ -3,6 +3,7 @@
 #include <absl/strings/match.h>
 
 #include "interpreter/SystemTables.h"
+#include "sql/Inspecting.h"
 #include "sql/OutsideSystems.h"
 
 namespace millrace {
@@ -89,8 +90,9 @@ public:
         } else if (!rights_.holds(kCreate)) {
             rights_.require(kCreateTemporary);
         }
-        if (create.asTable)
+        if (create.asTable) {
             toCopy(*create.asTable, create.storage.engine.empty() && !create.storage.orderBy && !create.temporary);
+        }
         if (create.asFunction) checkTableFunction(create.asFunction->text, rights_);
         if (!create.target) return;
         onRows(kInsert, *create.target);
@@ -105,8 +107,9 @@ public:
         }
     }
     void operator()(const ast::Attachment& attachment) const {
-        for (const ast::TableName& name : attachment.names)
+        for (const ast::TableName& name : attachment.names) {
             rights_.require(attachment.attach ? kCreate : kDrop, scopeOf(name, attachment.kind));
+        }
     }
     void operator()(const ast::Rename& rename) const {
         constexpr Privileges kTaking = kSelect | kDrop;
@@ -144,8 +147,9 @@ public:
             wanted == kSelect && definition && definition->dictionary && !rights_.holds(kSelect, scope);
         if (temporary == nullptr) rights_.require(looksUp ? kDictGet : wanted, scope);
         // A materialized view stands for the table that it writes to, as far as its definer may reach that.
-        if (definition && definition->target)
+        if (definition && definition->target) {
             context_.definerRights(*definition).require(wanted, scopeOf(*definition->target));
+        }
     }
 
 private:
@@ -160,8 +164,9 @@ private:
     }
 
     void toDescribe(const ast::TableName& name) const {
-        if (context_.temporaryTable(name) == nullptr && !context_.isExternalTable(name, context_.context()))
+        if (context_.temporaryTable(name) == nullptr && !context_.isExternalTable(name, context_.context())) {
             toSee(scopeOf(name));
+        }
     }
 
     /// The copy of an outside table's engine has its hidden secrets, and so reads and writes the same rows.
@@ -170,8 +175,9 @@ private:
         if (!withEngine || context_.temporaryTable(name) != nullptr) return;
         const auto source = context_.catalog().definition(context_.databaseOf(name), name.table);
         if (source &&
-            findOutsideSystem(source->asFunction ? source->asFunction->text : source->storage.engine) != nullptr)
+            findOutsideSystem(source->asFunction ? source->asFunction->text : source->storage.engine) != nullptr) {
             rights_.require(kSelect | kInsert, scopeOf(name));
+        }
     }
 
     const StatementContext& context_;
@@ -200,13 +206,13 @@ void checkTableFunction(std::string_view name, const Rights& rights) {
 void authorizeDefinition(ast::CreateTable& definition, const StatementContext& context) {
     const Rights& rights = context.rights();
     const ast::Storage& storage = definition.storage;
-    const bool isInward = storage.engine.ends_with("MergeTree") ||
-                          std::ranges::contains(kInwardEngines, storage.engine) ||
+    const bool isInward = ast::isMergeTree(storage) || std::ranges::contains(kInwardEngines, storage.engine) ||
                           (storage.engine == "File" && storage.engineArguments.size() == 1);
     if (!isInward) rights.require(grantToReach(storage.engine));
     if (const auto& dictionary = definition.dictionary;
-        dictionary && (dictionary->source.name == "FILE" || findOutsideSystem(dictionary->source.name) != nullptr))
+        dictionary && (dictionary->source.name == "FILE" || findOutsideSystem(dictionary->source.name) != nullptr)) {
         rights.require(grantToReach(dictionary->source.name));
+    }
     if (definition.asFunction) checkTableFunction(definition.asFunction->text, rights);
 
     std::string& definer = definition.definer;

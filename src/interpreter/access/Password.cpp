@@ -23,8 +23,9 @@ std::string textOf(const Digest& digest) { return {digest.begin(), digest.end()}
 
 std::string randomBytes() {
     Digest bytes{};
-    if (getentropy(bytes.data(), bytes.size()) != 0)
+    if (getentropy(bytes.data(), bytes.size()) != 0) {
         fail(ErrorCode::SYSTEM_ERROR, "The system gives no random numbers");
+    }
     return textOf(bytes);
 }
 

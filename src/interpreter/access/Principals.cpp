@@ -30,8 +30,9 @@ void refuseDefault(std::string_view name) {
 Principals::Principals(std::string_view sql) {
     byName_[std::string(kDefaultUser)].grants.apply({.privileges = privilege::kAll, .grantOption = true});
     size_t offset = 0;
-    while (const auto statement = parseStatement(sql, offset, {}))
+    while (const auto statement = parseStatement(sql, offset, {})) {
         apply(*std::get<ast::ManageAccess>(statement->body).command);
+    }
 }
 
 std::string Principals::toSql() const {
@@ -126,8 +127,9 @@ void Principals::drop(const std::string& name) {
 
 void Principals::grant(Principal& grantee, const Command& command) const {
     const bool revokes = command.kind == Command::Kind::Revoke;
-    for (const Command::Element& element : command.elements)
+    for (const Command::Element& element : command.elements) {
         grantee.grants.apply({element.scope, element.privileges, revokes, command.grantOption});
+    }
     for (const std::string& name : command.roles) {
         const Principal* role = find(name);
         if (role == nullptr || !role->isRole) fail(ErrorCode::UNKNOWN_ROLE, "There is no role {}", name);

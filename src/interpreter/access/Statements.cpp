@@ -21,7 +21,7 @@ QueryPipeline showGrants(const std::vector<std::string>& names, const StatementC
         if (!own.contains(name)) context.rights().require(privilege::kManageAccess);
         for (const std::string& statement : principals->grantStatements(name)) rows.push_back({statement});
     }
-    return constantResult({{.name = "GRANTS", .type = TypeId::String}}, rows);
+    return constantResult(stringColumns({"GRANTS"}), rows);
 }
 
 /// A later user of the same name would take over what the dropped one had defined.
@@ -34,8 +34,8 @@ void refuseDefiners(const std::vector<std::string>& users, const Catalog& catalo
 }
 
 std::vector<ProcessPtr> matchingProcesses(const ast::ExpressionPtr& where, StatementContext& context) {
-    const auto query = ast::selectAllFrom({.name = {.database = "system", .table = "processes"}});
-    query->select.columns = {ast::makeIdentifier("query_id")};
+    const auto query =
+        ast::selectFrom({ast::makeIdentifier("query_id")}, {.name = {.database = "system", .table = "processes"}});
     query->select.where = where;
     // Listed first, so that a query which takes over an id meanwhile is spared.
     std::vector<ProcessPtr> running = context.session().instance.processes.snapshot();
@@ -61,8 +61,9 @@ QueryPipeline interpret(const ast::ManageAccess& manage, StatementContext& conte
         rights.requireGrantOption(element.privileges, element.scope);
     }
     if (command.kind == Command::Kind::Drop) refuseDefiners(command.names, context.catalog());
-    if (auto& given = command.identification; given && !given->secret.empty() && !given->isHash)
+    if (auto& given = command.identification; given && !given->secret.empty() && !given->isHash) {
         given = {.secret = Password::hash(given->secret), .isHash = true};
+    }
     context.session().instance.access.change(command);
     return {};
 }
@@ -83,10 +84,7 @@ QueryPipeline interpret(const ast::KillQuery& kill, StatementContext& context) {
         checkCancelled();
         std::this_thread::sleep_for(std::chrono::milliseconds(2));
     }
-    Header header;
-    for (const char* name : {"kill_status", "query_id", "user", "query"})
-        header.push_back({.name = name, .type = TypeId::String});
-    return constantResult(header, rows);
+    return constantResult(stringColumns({"kill_status", "query_id", "user", "query"}), rows);
 }
 
 }  // namespace millrace

@@ -48,8 +48,9 @@ TablePtr processTable(const Subject& subject, bool seesAll, Processes listed, st
     }));
     const auto rows = std::make_shared<const Processes>(std::move(listed));
     std::vector<ComputedColumn> columns;
-    for (const ProcessColumn& column : wanted)
+    for (const ProcessColumn& column : wanted) {
         columns.push_back({column.name, column.type, [rows, of = column.of](size_t row) { return of(*(*rows)[row]); }});
+    }
     return makeComputedTable("System", std::move(columns), rows->size());
 }
 
@@ -129,8 +130,9 @@ TablePtr queryLog(const Subject& subject) {
 TablePtr users(const Subject& subject) {
     return tableOf("name String, auth_type Array(String)",
                    listPrincipals(subject, [](const std::string& name, const Principal& user, Listing& rows) {
-                       if (!user.isRole)
+                       if (!user.isRole) {
                            rows.push_back({name, Value::List{user.password ? "pbkdf2_hash" : "no_password"}});
+                       }
                    }));
 }
 
@@ -160,8 +162,9 @@ TablePtr grants(const Subject& subject) {
 
 TablePtr roleGrants(const Subject& subject) {
     const auto list = [](const std::string& name, const Principal& holder, Listing& rows) {
-        for (const std::string& role : holder.roles)
+        for (const std::string& role : holder.roles) {
             rows.push_back({valueIf(!holder.isRole, name), valueIf(holder.isRole, name), role, true, false});
+        }
     };
     return tableOf(
         "user_name Nullable(String), role_name Nullable(String), granted_role_name String,"

@@ -1,10 +1,10 @@
 // The system tables of databases, tables and columns.
 
-#include "interpreter/AstRewriting.h"
 #include "interpreter/StatementContext.h"
 #include "interpreter/SystemTables.h"
 #include "interpreter/system/Listing.h"
-#include "sql/Printing.h"
+#include "sql/Inspecting.h"
+#include "sql/Printer.h"
 #include "storage/outside/Secrets.h"
 
 namespace millrace::system_tables {
@@ -21,15 +21,10 @@ std::string engineName(const ast::CreateTable& table) {
     return table.materialized ? "MaterializedView" : "View";
 }
 
-std::string keyText(const ast::ExpressionPtr& key) {
-    if (!key) return {};
-    return key->isCall("tuple") ? ast::toSql(key->arguments) : ast::toSql(*key);
-}
-
 /// Whether its rows are in the data directory.
 bool isOnDisk(const ast::Storage& storage) {
     const std::string& engine = storage.engine;
-    return engine.ends_with("MergeTree") || engine.ends_with("Log") || engine == "Set" || engine == "Join" ||
+    return ast::isMergeTree(storage) || engine.ends_with("Log") || engine == "Set" || engine == "Join" ||
            engine == "File";
 }
 
@@ -40,7 +35,7 @@ Dependents dependentsAmong(const Definitions& definitions) {
     Dependents dependents;
     for (const auto& view : definitions) {
         if (!view->materialized) continue;
-        for (const ast::TableName& source : sourceTables(*view->query)) {
+        for (const ast::TableName& source : ast::sourceTables(*view->query)) {
             auto& [databases, names] = dependents[{source.database, source.table}];
             databases.emplace_back(view->name.database);
             names.emplace_back(view->name.table);
@@ -94,10 +89,10 @@ TablePtr tables(const Subject& subject) {
                         createQuery,
                         storage.engine.empty() ? "" : engine.substr(engine.find('=') + 2),
                         table.query ? hideSecrets(ast::toSql(*table.query)) : "",
-                        keyText(storage.partitionBy),
-                        keyText(storage.orderBy),
-                        keyText(storage.primaryKey ? storage.primaryKey : storage.orderBy),
-                        keyText(storage.sampleBy),
+                        ast::keyToSql(storage.partitionBy),
+                        ast::keyToSql(storage.orderBy),
+                        ast::keyToSql(storage.primaryKey ? storage.primaryKey : storage.orderBy),
+                        ast::keyToSql(storage.sampleBy),
                         table.comment,
                         isOnDisk(storage),
                         target.database,
@@ -107,8 +102,9 @@ TablePtr tables(const Subject& subject) {
     };
     for (const auto& table : definitions) list(*table, hideSecrets(ast::toSql(*table)));
     for (const std::string& database : visibleDatabases(subject.catalog(), {})) {
-        for (const std::string& name : builtInTables(database))
+        for (const std::string& name : builtInTables(database)) {
             list({.name = {database, name}, .storage = {.engine = "System"}}, "");
+        }
     }
     // These open every table, so they wait until they are read.
     const auto total = [&](const char* name, std::optional<UInt64> TableStatistics::* figure) {
@@ -138,13 +134,14 @@ TablePtr columns(const Subject& subject) {
         const ast::Storage& storage = table->storage;
         size_t position = 0;
         for (const TableColumn& column : TableSchema::of(*table).columns) {
-            const ast::Expressions& codecs = table->columns[position].codecs;
+            const ast::ColumnDefinition& declared = table->columns[position];
+            const ast::Expressions& codecs = declared.codecs;
             rows.push_back({table->name.database, table->name.table, column.name, column.type.name(), ++position,
-                            defaultKindName(column), column.expression ? ast::toSql(*column.expression) : "",
-                            column.comment, mentionsColumn(storage.partitionBy, column.name),
-                            mentionsColumn(storage.orderBy, column.name),
-                            mentionsColumn(storage.primaryKey ? storage.primaryKey : storage.orderBy, column.name),
-                            mentionsColumn(storage.sampleBy, column.name),
+                            ast::defaultKindName(declared), column.expression ? ast::toSql(*column.expression) : "",
+                            column.comment, ast::mentionsColumn(storage.partitionBy, column.name),
+                            ast::mentionsColumn(storage.orderBy, column.name),
+                            ast::mentionsColumn(storage.primaryKey ? storage.primaryKey : storage.orderBy, column.name),
+                            ast::mentionsColumn(storage.sampleBy, column.name),
                             codecs.empty() ? "" : fmt::format("CODEC({})", ast::toSql(codecs))});
             rows.back().append_range(measuresOf(column.type));
             listed.push_back({.table = table, .name = column.name});
@@ -175,8 +172,8 @@ TablePtr skippingIndexes(const Subject& subject) {
     Listing rows;
     for (const auto& table : storedDefinitions(subject)) {
         for (const auto& [name, expression, type, granularity] : table->indexes) {
-            rows.push_back({table->name.database, table->name.table, name,
-                            type->names.empty() ? type->text : type->names[0], ast::toSql(*type), keyText(expression),
+            rows.push_back({table->name.database, table->name.table, name, ast::wordOf(*type), ast::toSql(*type),
+                            ast::keyToSql(expression),
                             granularity ? std::strtoull(granularity->text.c_str(), nullptr, 10) : 1});
         }
     }

@@ -4,9 +4,9 @@
 
 #include <absl/strings/ascii.h>
 
-#include "interpreter/AstRewriting.h"
 #include "interpreter/system/Listing.h"
-#include "sql/Printing.h"
+#include "sql/Inspecting.h"
+#include "sql/Printer.h"
 #include "storage/engines/DerivedTable.h"
 
 namespace millrace::system_tables {
@@ -16,17 +16,25 @@ constexpr std::string_view kDisk = "default";
 
 /// None unless its engine has parts.
 std::vector<PartInfo> partsOf(const Catalog& catalog, const ast::CreateTable& table) {
-    if (table.temporary || !table.storage.engine.ends_with("MergeTree")) return {};
+    if (table.temporary || !ast::isMergeTree(table.storage)) return {};
     return catalog.get(table.name.database, table.name.table).table->parts();
 }
 
-/// The least and greatest value of the one column of this type that the partition key reads, or else zeros.
-Value::List boundsOf(const ast::CreateTable& table, const Header& stored, const PartInfo& part, TypeId type) {
-    Header read = stored;
-    std::erase_if(read, [&](const Field& column) {
-        return !column.type.is(type) || !mentionsColumn(table.storage.partitionBy, column.name);
-    });
-    const ValueRange range = read.size() == 1 && !part.detached ? part.column(read[0].name).range : ValueRange();
+/// Those that the partition key reads.
+Header partitionColumns(const ast::CreateTable& table) {
+    if (!table.storage.partitionBy) return {};
+    const std::set<std::string> names = ast::namesRead(table.storage.partitionBy);
+    Header columns = TableSchema::of(table).storedColumns();
+    std::erase_if(columns, [&](const Field& column) { return !names.contains(column.name); });
+    return columns;
+}
+
+/// The least and greatest value of the one column of this type among those of the partition key, or else zeros.
+Value::List boundsOf(const Header& keyColumns, const PartInfo& part, TypeId type) {
+    const auto isOfType = [&](const Field& column) { return column.type.is(type); };
+    const bool hasOne = std::ranges::count_if(keyColumns, isOfType) == 1 && !part.detached;
+    const ValueRange range =
+        hasOne ? part.column(std::ranges::find_if(keyColumns, isOfType)->name).range : ValueRange();
     return {range.low.value_or(0), range.high.value_or(0)};
 }
 
@@ -37,7 +45,7 @@ Int64 modificationTimeOf(const PartInfo& part, FileSystem& files) {
 TablePtr partsThatAre(const Subject& subject, bool detached) {
     Listing rows;
     for (const auto& table : storedDefinitions(subject)) {
-        const Header stored = table->storage.partitionBy ? TableSchema::of(*table).storedColumns() : Header();
+        const Header keyColumns = partitionColumns(*table);
         for (const PartInfo& part : partsOf(subject.catalog(), *table)) {
             if (part.detached != detached) continue;
             rows.push_back({part.partition,
@@ -62,15 +70,16 @@ TablePtr partsThatAre(const Subject& subject, bool detached) {
                             kDisk,
                             part.path,
                             part.bytes});
-            for (const TypeId type : {TypeId::Date, TypeId::DateTime})
-                rows.back().append_range(boundsOf(*table, stored, part, type));
+            for (const TypeId type : {TypeId::Date, TypeId::DateTime}) {
+                rows.back().append_range(boundsOf(keyColumns, part, type));
+            }
         }
     }
     return tableOf(
         fmt::format(
-            "partition String, name String, active UInt8, rows UInt64, bytes_on_disk UInt64, data_compressed_bytes "
-            "UInt64,"
-            "data_uncompressed_bytes UInt64, partition_id String, min_block_number Int64, max_block_number Int64,"
+            "partition String, name String, active UInt8, rows UInt64, bytes_on_disk UInt64,"
+            "data_compressed_bytes UInt64, data_uncompressed_bytes UInt64, partition_id String,"
+            "min_block_number Int64, max_block_number Int64,"
             "level UInt32, database String, table String, engine String, has_lightweight_delete UInt8,"
             "part_type String, marks UInt64, refcount UInt32, modification_time DateTime, {} String, path String,"
             "bytes UInt64, min_date Date, max_date Date, min_time DateTime, max_time DateTime",
@@ -99,9 +108,10 @@ void addSizes(const PartInfo& part, const Header& columns, ColumnSizes& sizes) {
         flatLeft -= static_cast<double>(flat);
         if (width == 0) storedLeft += static_cast<double>(varying[column.name] = stored);
     }
-    for (const auto& [name, stored] : varying)
+    for (const auto& [name, stored] : varying) {
         sizes[name].flat +=
             static_cast<UInt64>(std::max(flatLeft, 0.0) * static_cast<double>(stored) / std::max(storedLeft, 1.0));
+    }
 }
 
 /// `ComplexKeyHashed` for COMPLEX_KEY_HASHED.
@@ -118,7 +128,7 @@ std::string describeSource(const ast::CreateTable& table) {
     const auto& [kind, options] = table.dictionary->source;
     ast::TableName source{.database = table.name.database};
     for (const auto& [key, value] : options) {
-        const std::string& text = value->isSimpleName() ? value->names[0] : value->text;
+        const std::string& text = ast::wordOf(*value);
         if (key == "DB") source.database = text;
         if (key == "TABLE") source.table = text;
     }
@@ -138,8 +148,9 @@ TablePtr merges(const Subject& subject) {
         for (const PartInfo& part : partsOf(subject.catalog(), *table)) {
             if (part.merging) sources[part.partitionId].emplace_back(part.name);
         }
-        for (const auto& [partition, names] : sources)
+        for (const auto& [partition, names] : sources) {
             rows.push_back({table->name.database, table->name.table, partition, names.size(), names});
+        }
     }
     return tableOf(
         "database String, table String, partition_id String, num_parts UInt64, source_part_names Array(String)",
@@ -167,7 +178,7 @@ TablePtr dictionaries(const Subject& subject) {
         // The names and types of the keys, and then those of the attributes.
         std::array<Value::List, 4> described;
         for (const TableColumn& column : opened->schema().columns) {
-            const size_t first = mentionsColumn(table->storage.primaryKey, column.name) ? 0 : 2;
+            const size_t first = ast::mentionsColumn(table->storage.primaryKey, column.name) ? 0 : 2;
             described.at(first).emplace_back(column.name);
             described.at(first + 1).emplace_back(column.type.name());
         }
@@ -196,8 +207,11 @@ std::vector<ComputedColumn> columnSizes(const Subject& subject, std::vector<List
         const auto valueAt = [&catalog = subject.catalog(), measured, figure](size_t row) -> Value {
             const auto& [table, column] = measured->listed[row];
             const auto [sizes, isNew] = measured->tables.try_emplace(table.get());
-            for (const PartInfo& part : isNew ? partsOf(catalog, *table) : std::vector<PartInfo>()) {
-                if (!part.detached) addSizes(part, TableSchema::of(*table).storedColumns(), sizes->second);
+            if (isNew) {
+                const Header stored = TableSchema::of(*table).storedColumns();
+                for (const PartInfo& part : partsOf(catalog, *table)) {
+                    if (!part.detached) addSizes(part, stored, sizes->second);
+                }
             }
             return sizes->second[column].*figure;
         };

@@ -109,8 +109,9 @@ TablePtr formats(const Subject& /*subject*/) {
 
 TablePtr dataTypeFamilies(const Subject& /*subject*/) {
     Listing rows;
-    for (const auto& [name, caseInsensitive, aliasTo] : typeFamilies())
+    for (const auto& [name, caseInsensitive, aliasTo] : typeFamilies()) {
         rows.push_back({name, caseInsensitive, aliasTo});
+    }
     return tableOf("name String, case_insensitive UInt8, alias_to String", std::move(rows));
 }
 
@@ -184,8 +185,9 @@ std::vector<std::string> builtInTables(std::string_view database) {
 std::vector<std::string> visibleDatabases(const Catalog& catalog, const Rights& rights) {
     std::vector<std::string> names = catalog.databases();
     std::erase_if(names, [&](const std::string& name) { return !rights.sees({.database = name}); });
-    for (const std::string_view name : system_tables::kBuiltInDatabases)
+    for (const std::string_view name : system_tables::kBuiltInDatabases) {
         names.emplace(std::ranges::lower_bound(names, name), name);
+    }
     return names;
 }
 
@@ -210,16 +212,6 @@ void requireDatabase(const Catalog& catalog, std::string_view name) {
 
 void refuseSystemDatabase(std::string_view name) {
     if (isBuiltInDatabase(name)) fail(ErrorCode::DATABASE_ACCESS_DENIED, "Database {} cannot be changed", name);
-}
-
-std::string_view defaultKindName(const TableColumn& column) {
-    switch (column.kind) {
-        case TableColumn::Kind::Ordinary: return column.expression ? "DEFAULT" : "";
-        case TableColumn::Kind::Materialized: return "MATERIALIZED";
-        case TableColumn::Kind::Alias: return "ALIAS";
-        case TableColumn::Kind::Ephemeral: return "EPHEMERAL";
-    }
-    std::unreachable();
 }
 
 }  // namespace millrace

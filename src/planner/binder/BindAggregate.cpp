@@ -2,7 +2,6 @@
 #include "expression/AggregateRegistry.h"
 #include "expression/WindowRegistry.h"
 #include "planner/binder/Expressions.h"
-#include "sql/Lexer.h"
 #include "sql/Printer.h"
 
 namespace millrace::binder {
@@ -21,8 +20,9 @@ struct CallParts {
 std::string withNullsAction(std::string name, ast::Expression::Nulls action) {
     constexpr std::string_view kSuffix = "_respect_nulls";
     if (const size_t found = name.find(kSuffix); found != std::string::npos) name.erase(found, kSuffix.size());
-    if (action == ast::Expression::Nulls::Ignore || isWindowFunction(name) || name.contains("RespectNulls"))
+    if (action == ast::Expression::Nulls::Ignore || isWindowFunction(name) || name.contains("RespectNulls")) {
         return name;
+    }
     size_t end = name.size();
     while (const CombinatorDefinition* last = AggregateRegistry::instance().lastCombinator(name.substr(0, end))) {
         end -= last->suffix.size();
@@ -38,7 +38,7 @@ CallParts bindParts(const ast::Expression& call, Scope& scope) {
     if (call.nulls != ast::Expression::Nulls::Unspecified) parts.name = withNullsAction(call.text, call.nulls);
 
     ast::Expressions arguments = call.arguments;
-    const std::string upper = sql::toUpperAscii(call.text);
+    const std::string upper = absl::AsciiStrToUpper(call.text);
     if (upper.starts_with("COUNT") && !upper.contains("DISTINCT") && !upper.contains("MERGE")) {
         std::erase_if(arguments, [](const ast::ExpressionPtr& argument) {
             const ast::Matcher* matcher = argument->matcher.get();
@@ -147,6 +147,7 @@ Bound bindAggregateCall(const ast::Expression& call, Scope& scope) {
             bindQueryAggregate(parts.name, std::move(parts.parameters), std::move(parts.arguments), block.context());
         const Field result{.name = ast::columnName(*ast::withAlias(ast::finish(call), "")),
                            .type = resultTypeIn(block, *bound.function)};
+        block.postponed.aggregateResults.insert(result.id);
         block.postponed.aggregates.push_back({std::move(bound.function), std::move(bound.arguments), result});
         return makeColumn(result);
     });
@@ -174,6 +175,7 @@ Bound bindWindowCall(const ast::Expression& call, Scope& scope) {
             use.call.aggregate = std::move(bound.function);
             use.arguments = std::move(bound.arguments);
         }
+        block.postponed.windowResults.insert(use.call.result.id);
         block.postponed.windowOrders.insert(use.window);
         return makeColumn(block.postponed.windows.emplace_back(std::move(use)).call.result);
     });
@@ -206,10 +208,9 @@ Bound bindGrouping(const ast::Expression& call, Scope& scope) {
     }
     return bindOnce("grouping", arguments, scope, [&] {
         if (!block.groupingSetIndex) return makeConstant(TypeId::UInt64, masks[0]);
-        const ExprPtr position = callFunction(
-            "plus", {makeColumn(*block.groupingSetIndex), makeConstant(TypeId::UInt8, 1)}, block.context());
-        return callFunction("arrayElement", {makeConstant(DataType::array(TypeId::UInt64), masks), position},
-                            block.context());
+        const ExprPtr position =
+            block.call("plus", {makeColumn(*block.groupingSetIndex), makeConstant(TypeId::UInt8, 1)});
+        return block.call("arrayElement", {makeConstant(DataType::array(TypeId::UInt64), masks), position});
     });
 }
 

@@ -37,14 +37,14 @@ void collectUnnestings(const ast::ExpressionPtr& node, Block& block, std::vector
 }
 
 /// Pads the arrays with defaults to the length of the longest.
-void align(Exprs& arrays, const FunctionContext& context) {
+void align(Exprs& arrays, const Block& block) {
     Exprs lengths;
     for (ExprPtr& array : arrays) {
         array = relabel(array, DataType::array(array->type.element()));
-        lengths.push_back(callFunction("length", {array}, context));
+        lengths.push_back(block.call("length", {array}));
     }
-    const ExprPtr longest = callFunction("greatest", std::move(lengths), context);
-    for (ExprPtr& array : arrays) array = callFunction("arrayResize", {array, longest}, context);
+    const ExprPtr longest = block.call("greatest", std::move(lengths));
+    for (ExprPtr& array : arrays) array = block.call("arrayResize", {array, longest});
 }
 
 }  // namespace
@@ -63,7 +63,7 @@ void bindArrayJoin(const ast::Join& join, Relation& relation, Block& block) {
         fail(ErrorCode::TYPE_MISMATCH, "ARRAY JOIN needs an array or a map, and {} is of type {}",
              describe(*arrays.back()), arrays.back()->type);
     }
-    if (block.settings().flag("enable_unaligned_array_join")) align(arrays, block.context());
+    if (block.settings().flag("enable_unaligned_array_join")) align(arrays, block);
     PlanBuilder builder(std::move(relation.plan), block);
     const Header inputs = builder.compute(arrays);
     auto& step = builder.add<ArrayJoinStep>();

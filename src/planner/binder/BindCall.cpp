@@ -2,7 +2,7 @@
 #include "expression/WindowRegistry.h"
 #include "planner/binder/Expressions.h"
 #include "planner/binder/Tables.h"
-#include "sql/Lexer.h"
+#include "sql/Building.h"
 #include "sql/Printer.h"
 
 namespace millrace::binder {
@@ -89,7 +89,7 @@ Bound bindHigherOrder(const FunctionDefinition& function, const ast::Expression&
     if (unpacks) {
         const Bound tuple = std::exchange(values, {}).front();
         for (size_t position = 1; position <= types[0].children().size(); ++position) {
-            const Bound number = bindNode(ast::makeLiteral(Kind::Number, std::to_string(position)), scope);
+            const Bound number = bindNode(ast::makeNumber(std::to_string(position)), scope);
             values.push_back(applyFunction("tupleElement", {tuple, number}, scope));
         }
     }
@@ -100,7 +100,7 @@ Bound bindHigherOrder(const FunctionDefinition& function, const ast::Expression&
     return applyFunction(function.name, arguments, scope);
 }
 
-Bound bindArrayJoin(const ast::Expression& call, Scope& scope) {
+Bound bindArrayJoinCall(const ast::Expression& call, Scope& scope) {
     const Bounds arguments = bindAll(call.arguments, scope);
     requireArguments(call, arguments.size(), 1);
     Block& block = scope.block;
@@ -133,6 +133,14 @@ Bound bindGetSubcolumn(const ast::Expression& call, Scope& scope) {
     return std::move(*part);
 }
 
+/// Whether the error is about the statement as a whole, and so stands whichever part of it came upon it.
+bool endsStatement(const Error& error) {
+    using enum ErrorCode;
+    constexpr std::array kCodes = {TOO_BIG_AST, TOO_DEEP_AST, TOO_DEEP_RECURSION, QUERY_WAS_CANCELLED,
+                                   TIMEOUT_EXCEEDED};
+    return std::ranges::contains(kCodes, error.code());
+}
+
 /// With a constant condition, the branch that is not taken need not make sense.
 std::optional<Bound> tryBindDecidedIf(const Bound& condition, const ast::Expression& call, Scope& scope) {
     const Expr& expr = *condition.expr;
@@ -144,7 +152,7 @@ std::optional<Bound> tryBindDecidedIf(const Bound& condition, const ast::Express
     try {
         other = bindNode(call.arguments[holds ? 2 : 1], scope);
     } catch (const Error& error) {
-        if (error.code() == ErrorCode::TOO_BIG_AST || error.code() == ErrorCode::TOO_DEEP_AST) throw;
+        if (endsStatement(error)) throw;
         return taken;
     }
     return applyFunction("if", {condition, holds ? taken : other, holds ? other : taken}, scope);
@@ -163,7 +171,7 @@ Bound bindFormatRow(const ast::Expression& call, Scope& scope) {
     ast::Expressions names;
     for (const ast::ExpressionPtr& node : expandMatchers(call.arguments, scope)) {
         arguments.push_back(bindNode(node, scope));
-        names.push_back(ast::makeLiteral(Kind::String, node->alias.empty() ? resultName(*node, scope) : node->alias));
+        names.push_back(ast::makeString(node->alias.empty() ? resultName(*node, scope) : node->alias));
     }
     arguments.push_back(bindNode(ast::makeCall("array", std::move(names)), scope));
     return applyFunction(call.text, arguments, scope);
@@ -171,13 +179,13 @@ Bound bindFormatRow(const ast::Expression& call, Scope& scope) {
 
 /// The calls that are not functions of their arguments' values.
 std::optional<Bound> tryBindSpecial(const ast::Expression& call, Scope& scope) {
-    if (call.text == "arrayJoin") return bindArrayJoin(call, scope);
+    if (call.text == "arrayJoin") return bindArrayJoinCall(call, scope);
     if (call.text == "getSubcolumn") return bindGetSubcolumn(call, scope);
     if (call.text == "formatRow" || call.text == "formatRowNoNewline") return bindFormatRow(call, scope);
-    const std::string upper = sql::toUpperAscii(call.text);
-    if (upper == "IF" && call.arguments.size() == 3) return bindIf(call, scope);
-    if (upper == "GROUPING") return bindGrouping(call, scope);
-    if (upper == "EXISTS" && call.arguments.size() == 1 && call.arguments[0]->is(Kind::Subquery)) {
+    const auto isNamed = [&](std::string_view name) { return absl::EqualsIgnoreCase(call.text, name); };
+    if (isNamed("if") && call.arguments.size() == 3) return bindIf(call, scope);
+    if (isNamed("grouping")) return bindGrouping(call, scope);
+    if (isNamed("exists") && call.arguments.size() == 1 && call.arguments[0]->is(Kind::Subquery)) {
         return bindExists(*call.arguments[0]->query, scope);
     }
     if (std::optional<Bound> lookup = tryBindLookupCall(call, scope)) return lookup;
@@ -194,7 +202,7 @@ Bound applyFunction(std::string_view function, const Bounds& arguments, Scope& s
             const auto constant = block.constants.find(expr->column);
             if (expr->isColumn() && constant != block.constants.end()) expr = constant->second;
         }
-        return callFunction(function, std::move(exprs), block.context());
+        return block.call(function, std::move(exprs));
     });
 }
 

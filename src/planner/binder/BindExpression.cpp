@@ -1,4 +1,5 @@
-#include <charconv>
+
+#include <absl/strings/numbers.h>
 
 #include "base/Quoting.h"
 #include "columns/ColumnBuilder.h"
@@ -13,24 +14,16 @@ namespace {
 
 using Kind = ast::Expression::Kind;
 
-template <class Number>
-std::optional<Number> parseWhole(std::string_view text) {
-    Number value{};
-    const auto [end, error] = std::from_chars(text.begin(), text.end(), value);
-    if (error != std::errc() || end != text.end()) return std::nullopt;
-    return value;
-}
-
 /// An integer has the narrowest type that holds it, and is signed only if it is negative.
 ExprPtr numberLiteral(const std::string& text) {
     const auto bytesFor = [](UInt64 magnitude) {
         return std::bit_ceil(divideRoundingUp(std::bit_width(magnitude), 8));
     };
-    if (const auto value = parseWhole<UInt64>(text)) {
-        return makeConstant(DataType::integer(false, bytesFor(*value)), *value);
+    if (UInt64 value = 0; absl::SimpleAtoi(text, &value)) {
+        return makeConstant(DataType::integer(false, bytesFor(value)), value);
     }
-    if (const auto value = parseWhole<Int64>(text)) {
-        return makeConstant(DataType::integer(true, bytesFor(~static_cast<UInt64>(*value) << 1U)), *value);
+    if (Int64 value = 0; absl::SimpleAtoi(text, &value)) {
+        return makeConstant(DataType::integer(true, bytesFor(~static_cast<UInt64>(value) << 1U)), value);
     }
     return makeConstant(TypeId::Float64, std::strtod(text.c_str(), nullptr));
 }
@@ -40,7 +33,7 @@ ExprPtr literal(const ast::Expression& node) {
         case Kind::Bool: return makeConstant(TypeId::Bool, node.text == "true");
         case Kind::Number: return numberLiteral(node.text);
         case Kind::String: return makeConstant(TypeId::String, node.text);
-        default: return makeConstant(DataType::null(), Value());
+        default: return nullConstant();
     }
 }
 
@@ -49,7 +42,7 @@ ExprPtr parameterValue(const ast::Expression& node, const Block& block) {
     const Block* outermost = &block;
     while (outermost->scope.parent != nullptr) outermost = &outermost->scope.parent->block;
     if (const auto given = outermost->viewParameters.find(node.text); given != outermost->viewParameters.end()) {
-        return castTo(given->second, type, block.context());
+        return block.cast(given->second, type);
     }
     const std::optional<std::string> text = block.binding.environment.parameter(node.text);
     if (!text) fail(ErrorCode::UNKNOWN_QUERY_PARAMETER, "Query parameter {} is not set", quote(node.text));
@@ -151,8 +144,11 @@ Bound boundColumn(const Field& field, Scope& scope) {
     return asKey({.expr = makeColumn(field), .identity = identity}, scope.block);
 }
 
-Bound boundString(const std::string& text, Scope& scope) {
-    return bindNode(ast::makeLiteral(Kind::String, text), scope);
+ExprPtr nullConstant() { return makeConstant(DataType::null(), Value()); }
+
+ExprPtr withElementNames(const ExprPtr& tuple, std::vector<std::string> names) {
+    const bool areDistinct = std::unordered_set<std::string_view>(names.begin(), names.end()).size() == names.size();
+    return areDistinct ? relabel(tuple, DataType::tuple(tuple->type.children(), std::move(names))) : tuple;
 }
 
 Bound asKey(Bound bound, const Block& block) {

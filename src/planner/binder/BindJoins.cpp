@@ -9,15 +9,6 @@ namespace {
 
 using ast::Join;
 
-/// A column beside the relation's own.
-Field addColumn(Relation& relation, std::string name, const ExprPtr& expr, Block& block) {
-    Field field{.name = std::move(name), .type = expr->type};
-    PlanBuilder builder(std::move(relation.plan), block);
-    builder.define({{.field = field, .expr = expr}});
-    relation.plan = builder.release();
-    return field;
-}
-
 /// Makes each name of the relation find a Nullable copy of its column.
 void makeNullable(Relation& relation, Block& block) {
     std::vector<Projection> copies;
@@ -26,13 +17,10 @@ void makeNullable(Relation& relation, Block& block) {
         const Field copy{.name = column.field.name, .type = column.field.type.nullable()};
         if (copy.type == column.field.type) continue;
         const auto [entry, isNew] = copyOf.try_emplace(column.field.id, copy.id);
-        if (isNew)
-            copies.push_back({.field = copy, .expr = castTo(makeColumn(column.field), copy.type, block.context())});
+        if (isNew) copies.push_back({.field = copy, .expr = block.cast(makeColumn(column.field), copy.type)});
         column.field = {.name = copy.name, .type = copy.type, .id = entry->second};
     }
-    PlanBuilder builder(std::move(relation.plan), block);
-    builder.define(copies);
-    relation.plan = builder.release();
+    relation.define(copies, block);
 }
 
 JoinKind kindOf(const Join& join) {
@@ -68,11 +56,13 @@ public:
     Relation bind() {
         if (join_.kind == Join::Kind::Paste) pairByPosition();
         if (join_.on) bindOn();
-        for (const ast::ExpressionPtr& column : join_.natural ? sharedColumns() : join_.usingColumns)
+        for (const ast::ExpressionPtr& column : join_.natural ? sharedColumns() : join_.usingColumns) {
             bindUsing(*column);
+        }
+
         if (strictness_ == JoinStrictness::Asof && !usingColumns_.empty()) {
             const auto [left, right] = usingColumns_.back();
-            conditions_.back() = call("greaterOrEquals", {columnOf(left_, left), columnOf(right_, right)});
+            conditions_.back() = block_.call("greaterOrEquals", {columnOf(left_, left), columnOf(right_, right)});
         }
         if (kind_ == JoinKind::Right || kind_ == JoinKind::Full) allowMissingRows(left_);
         if (kind_ == JoinKind::Left || kind_ == JoinKind::Full) allowMissingRows(right_);
@@ -89,9 +79,9 @@ public:
         Relation result{
             .plan = builder.release(), .sources = std::move(left_.sources), .constants = std::move(left_.constants)};
         result.sources.append(std::move(right_.sources));
-        for (const Projection& column : merged | std::views::reverse) {
-            result.sources.editColumns().insert(result.sources.columns().begin(), {.field = column.field});
-        }
+        std::vector<SourceColumn> leading;
+        for (const Projection& column : merged) leading.push_back({.field = column.field});
+        result.sources.editColumns().insert_range(result.sources.columns().begin(), leading);
         result.constants.merge(right_.constants);
         result.conditions = std::move(left_.conditions);
         result.conditions.append_range(right_.conditions);
@@ -99,10 +89,6 @@ public:
     }
 
 private:
-    ExprPtr call(std::string_view function, Exprs arguments) const {
-        return callFunction(function, std::move(arguments), block_.context());
-    }
-
     static ExprPtr columnOf(const Relation& side, size_t position) {
         return makeColumn(side.sources.columns()[position].field);
     }
@@ -149,7 +135,7 @@ private:
             positions.push_back(builder.addWindowOverAll("row_number"));
             side->plan = builder.release();
         }
-        conditions_.push_back(call("equals", std::move(positions)));
+        conditions_.push_back(block_.call("equals", std::move(positions)));
     }
 
     ast::Expressions sharedColumns() const {
@@ -181,15 +167,17 @@ private:
             fail(ErrorCode::UNKNOWN_IDENTIFIER, "The {} side of the join has no column `{}` for USING",
                  &side == &left_ ? "left" : "right", joinPath(path));
         }
-        const Field field = addColumn(side, joinPath(path), bound->expr, block_);
-        side.sources.editColumns().push_back({.field = field, .kind = SourceColumn::Kind::Virtual});
+        const Field field{.name = joinPath(path), .type = bound->expr->type};
+        side.define({{.field = field, .expr = bound->expr}}, block_);
+        side.sources.add({.field = field, .kind = SourceColumn::Kind::Virtual});
         return side.sources.columns().size() - 1;
     }
 
     void convert(Relation& side, size_t position, const DataType& type) {
         const Field before = side.sources.columns()[position].field;
         if (before.type == type) return;
-        const Field after = addColumn(side, before.name, castTo(makeColumn(before), type, block_.context()), block_);
+        const Field after{.name = before.name, .type = type};
+        side.define({{.field = after, .expr = block_.cast(makeColumn(before), type)}}, block_);
         side.sources.editColumns()[position].field = after;
     }
 
@@ -200,11 +188,11 @@ private:
         }
         const size_t left = findUsing(left_, column.names);
         const size_t right = findUsing(right_, column.alias.empty() ? column.names : std::vector{column.alias});
-        if (std::ranges::contains(usingColumns_, std::pair(left, right))) return;
+        if (!paired_.emplace(left, right).second) return;
         const DataType type = commonType(columnOf(left_, left)->type, columnOf(right_, right)->type);
         convert(left_, left, type);
         convert(right_, right, type);
-        conditions_.push_back(call("equals", {columnOf(left_, left), columnOf(right_, right)}));
+        conditions_.push_back(block_.call("equals", {columnOf(left_, left), columnOf(right_, right)}));
         usingColumns_.emplace_back(left, right);
     }
 
@@ -221,24 +209,28 @@ private:
     std::vector<Projection> mergeUsingColumns() {
         ExprPtr hasLeft;
         if (kind_ == JoinKind::Full && !usingColumns_.empty()) {
-            hasLeft = makeColumn(addColumn(left_, "matched", makeConstant(TypeId::UInt8, 1), block_));
+            const Field matched{.name = "matched", .type = TypeId::UInt8};
+            left_.define({{.field = matched, .expr = makeConstant(matched.type, 1)}}, block_);
+            hasLeft = makeColumn(matched);
         }
         std::vector<Projection> merged;
+        std::unordered_set<std::string> names;
         for (const auto& [leftPosition, rightPosition] : usingColumns_) {
-            const SourceColumn& left = left_.sources.editColumns()[leftPosition];
+            const SourceColumn& left = left_.sources.columns()[leftPosition];
             SourceColumn& right = right_.sources.editColumns()[rightPosition];
             right.merged = true;
-            for (SourceColumn& namesake : left_.sources.editColumns()) {
-                namesake.merged = namesake.merged || namesake.field.name == left.field.name;
-            }
+            names.insert(left.field.name);
             Field field = kind_ == JoinKind::Right ? right.field : left.field;
             field.name = left.field.name;
             ExprPtr value = makeColumn(field);
             if (hasLeft) {
-                value = castTo(call("if", {hasLeft, value, makeColumn(right.field)}), field.type, block_.context());
+                value = block_.cast(block_.call("if", {hasLeft, value, makeColumn(right.field)}), field.type);
                 field.id = newColumnId();
             }
             merged.push_back({.field = field, .expr = value});
+        }
+        for (SourceColumn& column : left_.sources.editColumns()) {
+            column.merged = column.merged || names.contains(column.field.name);
         }
         return merged;
     }
@@ -254,6 +246,7 @@ private:
     Exprs laterConditions_;
     /// Positions among the columns of each side.
     std::vector<std::pair<size_t, size_t>> usingColumns_;
+    std::set<std::pair<size_t, size_t>> paired_;
 };
 
 }  // namespace
@@ -269,9 +262,7 @@ Relation bindFrom(const ast::Select& select, Block& block) {
     Relation relation = bindTable(select.from ? *select.from : kNoTable, block.scope);
     if (filtersBeforeJoins(select)) {
         block.setSources(relation.sources);
-        PlanBuilder builder(std::move(relation.plan), block);
-        builder.filter({bindNode(select.prewhere, block.scope).expr});
-        relation.plan = builder.release();
+        relation.filter({bindNode(select.prewhere, block.scope).expr}, block);
     }
     for (const Join& join : select.joins) {
         block.constants = relation.constants;

@@ -1,5 +1,6 @@
 #include "base/Suggestions.h"
 #include "planner/binder/Expressions.h"
+#include "sql/Building.h"
 #include "sql/Printer.h"
 
 namespace millrace::binder {
@@ -26,7 +27,7 @@ std::optional<Bound> tryBindElement(const Bound& tuple, Path path, Scope& scope)
         const size_t parts = static_cast<size_t>(std::ranges::count(name, '.')) + 1;
         const size_t length = name == path[0] ? 1 : parts;
         if (length > path.size() || name != joinPath(path.first(length))) continue;
-        const Bound position = bindNode(ast::makeLiteral(Kind::Number, number), scope);
+        const Bound position = bindNode(ast::makeNumber(number), scope);
         return tryBindSubcolumn(applyFunction("tupleElement", {tuple, position}, scope), path.subspan(length), scope);
     }
     return std::nullopt;
@@ -74,10 +75,9 @@ Bound reachOut(const Bound& bound, Block& owner, Scope& scope) {
     const ColumnSet columns = columnsOf(expr);
     rewrite(expr, [&](const ExprPtr& node) -> ExprPtr {
         if (!node->isColumn() || !columns.contains(node->column)) return nullptr;
-        const auto isKnown = [&](const Block::OuterColumn& outer) { return outer.field.id == node->column; };
         const Field field{.name = node->columnName, .type = node->type, .id = node->column};
         for (Block* block = &scope.block; block != &owner; block = &block->scope.parent->block) {
-            if (std::ranges::none_of(block->outerColumns, isKnown)) block->outerColumns.push_back({field, &owner});
+            if (!block->isOuterColumn(field.id)) block->outerColumns.push_back({field, &owner});
         }
         return nullptr;
     });

@@ -4,6 +4,7 @@
 #include "planner/steps/IntersectOrExceptStep.h"
 #include "planner/steps/LimitStep.h"
 #include "planner/steps/UnionStep.h"
+#include "sql/Inspecting.h"
 #include "types/CommonType.h"
 
 namespace millrace::binder {
@@ -16,7 +17,7 @@ std::vector<BoundQuery> bindOperands(const Query& query, Scope& outer, Nesting n
     // What the first SELECT defines in WITH serves the later ones too.
     Block shared(outer, nesting);
     --shared.depth;
-    shared.declareWith(firstSelect(query));
+    shared.declareWith(ast::firstSelect(query));
 
     std::vector<BoundQuery> operands;
     for (const ast::QueryPtr& operand : query.operands) {
@@ -69,6 +70,19 @@ BoundQuery intersectOrExcept(std::vector<BoundQuery> operands, bool except, bool
     return result;
 }
 
+BoundQuery bindSetOperation(const Query& query, Scope& outer, Nesting nesting) {
+    const bool distinct = isDistinct(query, outer.block.settings());
+    std::vector<BoundQuery> operands = bindOperands(query, outer, nesting);
+    if (query.kind == Query::Kind::Union) return unite(std::move(operands), distinct);
+    return intersectOrExcept(std::move(operands), query.kind == Query::Kind::Except, distinct);
+}
+
+size_t depthOf(const PlanStep& step) {
+    size_t below = 0;
+    for (const PlanPtr& input : step.inputs) below = std::max(below, depthOf(*input));
+    return below + 1;
+}
+
 }  // namespace
 
 bool isDistinct(const Query& query, const Settings& settings) {
@@ -78,10 +92,6 @@ bool isDistinct(const Query& query, const Settings& settings) {
     const std::string mode = settings.text(setting);
     if (mode.empty()) fail(ErrorCode::EXPECTED_ALL_OR_DISTINCT, "Write ALL or DISTINCT, or set {}", setting);
     return mode == "DISTINCT";
-}
-
-const ast::Select& firstSelect(const Query& query) {
-    return query.kind == Query::Kind::Select ? query.select : firstSelect(*query.operands[0]);
 }
 
 DataTypes commonTypes(const std::vector<Header>& headers) {
@@ -102,13 +112,15 @@ DataTypes commonTypes(const std::vector<Header>& headers) {
 }
 
 BoundQuery bindQuery(const Query& query, Scope& outer, Nesting nesting) {
+    // The optimizer recurses over a plan, and subqueries stack their joins on one another.
+    constexpr size_t kDeepestPlan = 2000;
     const Binding::Visit visit(outer.block.binding, kWeightOfQuery);
-    if (query.kind == Query::Kind::Select) return bindSelect(query.select, outer, nesting);
-
-    const bool distinct = isDistinct(query, outer.block.settings());
-    std::vector<BoundQuery> operands = bindOperands(query, outer, nesting);
-    if (query.kind == Query::Kind::Union) return unite(std::move(operands), distinct);
-    return intersectOrExcept(std::move(operands), query.kind == Query::Kind::Except, distinct);
+    BoundQuery bound = query.kind == Query::Kind::Select ? bindSelect(query.select, outer, nesting)
+                                                         : bindSetOperation(query, outer, nesting);
+    if (depthOf(*bound.plan) > kDeepestPlan) {
+        fail(ErrorCode::TOO_DEEP_AST, "The plan of the query is more than {} steps deep", kDeepestPlan);
+    }
+    return bound;
 }
 
 BoundQuery convertColumns(BoundQuery query, const DataTypes& types, const FunctionContext& context) {
@@ -144,6 +156,7 @@ PlanPtr withSets(PlanPtr plan, Binding& binding, size_t first) {
 }
 
 Columns runNow(PlanPtr plan, size_t maxRows, Block& block, size_t firstSet) {
+    block.binding.count(kWeightOfQuery.elements);
     if (maxRows != kAllRows) {
         auto limit = std::make_unique<LimitStep>(std::move(plan));
         limit->limit = maxRows;

@@ -3,8 +3,7 @@
 
 #include "planner/binder/BoundSelect.h"
 #include "planner/binder/Expressions.h"
-#include "sql/Lexer.h"
-#include "sql/Printer.h"
+#include "sql/Inspecting.h"
 
 namespace millrace::binder {
 namespace {
@@ -13,10 +12,11 @@ using ast::Select;
 using Kind = ast::Expression::Kind;
 
 bool holdsGrouping(const ast::Expression& node) {
-    return node.is(Kind::Call) &&
-           (sql::toUpperAscii(node.text) == "GROUPING" ||
-            std::ranges::any_of(node.arguments, [](const auto& argument) { return holdsGrouping(*argument); }));
+    return ast::hasCall(node, [](const std::string& function) { return absl::EqualsIgnoreCase(function, "grouping"); });
 }
+
+/// ALL is parsed as a name, since a column may have it.
+bool isAll(const ast::Expression& node) { return node.isSimpleName() && absl::EqualsIgnoreCase(node.names[0], "ALL"); }
 
 /// Binds the clauses of one SELECT, in the order in which they apply.
 class SelectBinder {
@@ -96,13 +96,12 @@ private:
         return bindAll(resolved, scope_);
     }
 
+    /// Or a window function.
     bool readsAggregate(const ExprPtr& expr) const {
-        const ColumnSet columns = columnsOf(expr);
-        const Postponed& postponed = block_.postponed;
-        return std::ranges::any_of(postponed.aggregates,
-                                   [&](const auto& call) { return columns.contains(call.result.id); }) ||
-               std::ranges::any_of(postponed.windows,
-                                   [&](const auto& call) { return columns.contains(call.call.result.id); });
+        return std::ranges::any_of(columnsOf(expr), [&](ColumnId column) {
+            return block_.postponed.aggregateResults.contains(column) ||
+                   block_.postponed.windowResults.contains(column);
+        });
     }
 
     /// For GROUP BY ALL: the largest parts of an expression that hold no aggregate.
@@ -112,20 +111,20 @@ private:
         if (!readsAggregate(bound.expr)) {
             if (!bound.expr->isConstant()) keys.push_back(bound);
         } else if (!bound.expr->isColumn()) {
-            for (const ast::ExpressionPtr& argument : expandMatchers(node->arguments, scope_))
+            for (const ast::ExpressionPtr& argument : expandMatchers(node->arguments, scope_)) {
                 collectKeys(argument, keys);
+            }
         }
     }
 
     /// The key's position among the keys.
     size_t addKey(const Bound& key, bool nullable) {
         ExprPtr expr = key.expr;
-        if (nullable) expr = castTo(expr, expr->type.nullable(), block_.context());
+        if (nullable) expr = block_.cast(expr, expr->type.nullable());
         const auto [entry, isNew] = keyPositions_.try_emplace(expr, bound_.keys.size());
         if (isNew) {
             Field field{.name = describe(*key.expr), .type = expr->type};
-            const auto isOuter = [&](const Block::OuterColumn& outer) { return outer.field.id == expr->column; };
-            if (expr->isColumn() && std::ranges::none_of(block_.outerColumns, isOuter)) field.id = expr->column;
+            if (expr->isColumn() && !block_.isOuterColumn(expr->column)) field.id = expr->column;
             bound_.keys.push_back({.field = field, .expr = expr});
         }
         // A constant stays one after the aggregation.
@@ -156,7 +155,7 @@ private:
                  keys.size());
         }
         const size_t sets = isCube ? size_t{1} << keys.size() : keys.size() + 1;
-        const Binding::Visit visit(block_.binding, sets * keys.size());
+        block_.binding.count(sets * keys.size());
         for (size_t set = 0; set < sets; ++set) {
             std::vector<size_t>& members = bound_.groupingSets.emplace_back();
             for (size_t index = 0; index < keys.size(); ++index) {
@@ -222,8 +221,7 @@ private:
     }
 
     bool ordersByAll() const {
-        const ast::Expression& first = *select_.orderBy[0].expression;
-        return select_.orderBy.size() == 1 && first.isSimpleName() && sql::toUpperAscii(first.names[0]) == "ALL" &&
+        return select_.orderBy.size() == 1 && isAll(*select_.orderBy[0].expression) &&
                block_.settings().flag("enable_order_by_all");
     }
 
@@ -260,8 +258,9 @@ private:
         for (const Projection& result : bound_.results) {
             previous.parameters.emplace(result.field.name,
                                         Bound{makeColumn(result.field), block_.binding.newIdentity()});
-            if (items.empty() && !isSortKey(result))
+            if (items.empty() && !isSortKey(result)) {
                 bound_.interpolations.push_back({result.field, makeColumn(result.field)});
+            }
         }
         for (const ast::Interpolation& item : items) {
             const auto isNamed = [&](const Projection& result) { return result.field.name == item.column; };
@@ -273,7 +272,7 @@ private:
             }
             const ExprPtr value =
                 item.expression ? bindNode(item.expression, previous).expr : makeColumn(result->field);
-            bound_.interpolations.push_back({result->field, castTo(value, result->field.type, block_.context())});
+            bound_.interpolations.push_back({result->field, block_.cast(value, result->field.type)});
         }
     }
 
@@ -308,7 +307,7 @@ private:
     }
 
     void bindLimits() {
-        const bool byAll = select_.limitBy.size() == 1 && sql::toUpperAscii(ast::toSql(select_.limitBy)) == "`ALL`";
+        const bool byAll = select_.limitBy.size() == 1 && isAll(*select_.limitBy[0]);
         for (const Bound& key : byAll ? bindAll(columns_, scope_) : bindKeys(select_.limitBy)) {
             if (!byAll || !readsAggregate(key.expr)) bound_.limitBy.push_back(key.expr);
         }

@@ -2,6 +2,7 @@
 #include "planner/binder/Expressions.h"
 #include "planner/binder/Queries.h"
 #include "sql/Building.h"
+#include "sql/Inspecting.h"
 #include "sql/Printer.h"
 
 /// A subquery that reads no outer column runs now and becomes a constant, or fills a set. Any other becomes a join.
@@ -17,19 +18,15 @@ std::string signatureOf(std::string_view use, const ast::Query& query, Scope& sc
     return fmt::format("{} {}", use, ast::toSql(query));
 }
 
-ExprPtr oneOrTuple(Exprs values, const Header& columns, const FunctionContext& context) {
+ExprPtr oneOrTuple(Exprs values, const Header& columns, const Block& block) {
     if (values.size() == 1) return values[0];
-    ExprPtr tuple = callFunction("tuple", std::move(values), context);
     std::vector<std::string> names;
-    for (const Field& column : columns) {
-        if (std::ranges::contains(names, column.name)) return tuple;
-        names.push_back(column.name);
-    }
-    return relabel(tuple, DataType::tuple(tuple->type.children(), std::move(names)));
+    for (const Field& column : columns) names.push_back(column.name);
+    return withElementNames(block.call("tuple", std::move(values)), std::move(names));
 }
 
-ExprPtr asNullable(const ExprPtr& expr, const FunctionContext& context) {
-    return expr->type.isLowCardinality() || expr->type.isTuple() ? expr : castTo(expr, expr->type.nullable(), context);
+ExprPtr asNullable(const ExprPtr& expr, const Block& block) {
+    return expr->type.isLowCardinality() || expr->type.isTuple() ? expr : block.cast(expr, expr->type.nullable());
 }
 
 ExprPtr runScalar(BoundQuery query, Block& block, size_t firstSet) {
@@ -39,7 +36,7 @@ ExprPtr runScalar(BoundQuery query, Block& block, size_t firstSet) {
         fail(ErrorCode::INCORRECT_RESULT_OF_SCALAR_SUBQUERY, "A scalar subquery returned more than one row");
     }
     if (columns[0]->size() == 0) {
-        if (columns.size() > 1 || first.isTuple()) return makeConstant(DataType::null(), Value());
+        if (columns.size() > 1 || first.isTuple()) return nullConstant();
         if (first.canBeNullable()) return makeConstant(first.nullable(), Value());
         fail(ErrorCode::INCORRECT_RESULT_OF_SCALAR_SUBQUERY, "A scalar subquery returned no row, and {} cannot be NULL",
              first);
@@ -48,7 +45,7 @@ ExprPtr runScalar(BoundQuery query, Block& block, size_t firstSet) {
     for (size_t index = 0; index < columns.size(); ++index) {
         values.push_back(makeConstant(query.columns[index].type, columns[index]));
     }
-    return asNullable(oneOrTuple(std::move(values), query.columns, block.context()), block.context());
+    return asNullable(oneOrTuple(std::move(values), query.columns, block), block);
 }
 
 /// Postpones a join with a subquery that gives one row to each outer row.
@@ -62,16 +59,15 @@ void joinOneRow(BoundQuery& query, Block& block) {
 }
 
 ExprPtr joinScalar(BoundQuery query, Block& block) {
-    const FunctionContext& context = block.context();
     if (const auto& row = query.correlation->oneRow) {
         joinOneRow(query, block);
-        ExprPtr value = asNullable(oneOrTuple(row->results, query.columns, context), context);
+        ExprPtr value = asNullable(oneOrTuple(row->results, query.columns, block), block);
         if (!row->isKept) return value;
-        return callFunction("if", {row->isKept, value, makeConstant(DataType::null(), Value())}, context);
+        return block.call("if", {row->isKept, value, nullConstant()});
     }
     // An outer row with no match takes the column's default, which is NULL.
-    ExprPtr value = oneOrTuple(makeColumns(query.columns), query.columns, context);
-    value = castTo(value, value->type.nullable(), context);
+    ExprPtr value = oneOrTuple(makeColumns(query.columns), query.columns, block);
+    value = block.cast(value, value->type.nullable());
     const Field result{.name = query.columns[0].name, .type = value->type};
     std::vector<Projection> outputs = passThrough(query.plan->header());
     outputs.push_back({.field = result, .expr = value});
@@ -80,9 +76,9 @@ ExprPtr joinScalar(BoundQuery query, Block& block) {
     return makeColumn(result);
 }
 
-ExprPtr isTrue(const ExprPtr& condition, const FunctionContext& context) {
+ExprPtr isTrue(const ExprPtr& condition, const Block& block) {
     const ExprPtr zero = makeConstant(TypeId::UInt8, Value(0));
-    return callFunction("notEquals", {callFunction("ifNull", {condition, zero}, context), zero}, context);
+    return block.call("notEquals", {block.call("ifNull", {condition, zero}), zero});
 }
 
 /// Whether the subquery has a row that satisfies `test`, which is given its results and may return null.
@@ -92,7 +88,7 @@ ExprPtr joinExists(BoundQuery query, Block& block, const std::function<ExprPtr(c
         Exprs conditions = {row->isKept, test(row->results)};
         std::erase(conditions, nullptr);
         if (conditions.empty()) return makeConstant(TypeId::UInt8, 1);
-        return isTrue(allOf(conditions, block.context()), block.context());
+        return isTrue(allOf(conditions, block.context()), block);
     }
     Exprs conditions = query.correlation->conditions;
     if (ExprPtr condition = test(makeColumns(query.columns))) conditions.push_back(std::move(condition));
@@ -106,11 +102,11 @@ ExprPtr joinExists(BoundQuery query, Block& block, const std::function<ExprPtr(c
 
 /// Standard SQL's IN: true if some row is equal, and otherwise NULL if some comparison is.
 ExprPtr joinIn(const ExprPtr& left, BoundQuery first, const ast::Query& query, InOptions options, Scope& scope) {
-    const FunctionContext& context = scope.block.context();
+    const Block& block = scope.block;
     bool mayBeUnknown = false;
     const auto equal = [&](const Exprs& results) {
-        const ExprPtr right = results.size() == 1 ? results[0] : callFunction("tuple", results, context);
-        ExprPtr comparison = callFunction(options.nullsMatch ? "isNotDistinctFrom" : "equals", {left, right}, context);
+        const ExprPtr right = results.size() == 1 ? results[0] : block.call("tuple", results);
+        ExprPtr comparison = block.call(options.nullsMatch ? "isNotDistinctFrom" : "equals", {left, right});
         mayBeUnknown = comparison->type.isNullable();
         return comparison;
     };
@@ -118,11 +114,11 @@ ExprPtr joinIn(const ExprPtr& left, BoundQuery first, const ast::Query& query, I
     if (mayBeUnknown) {
         const ExprPtr isUnknown =
             joinExists(bindQuery(query, scope, Nesting::Expression), scope.block,
-                       [&](const Exprs& results) { return callFunction("isNull", {equal(results)}, context); });
-        const ExprPtr null = makeConstant(DataType::null(), Value());
-        found = callFunction("multiIf", {found, found, isUnknown, null, found}, context);
+                       [&](const Exprs& results) { return block.call("isNull", {equal(results)}); });
+        const ExprPtr null = nullConstant();
+        found = block.call("multiIf", {found, found, isUnknown, null, found});
     }
-    return options.negated ? callFunction("not", {found}, context) : found;
+    return options.negated ? block.call("not", {found}) : found;
 }
 
 ExprPtr inSubquery(const ExprPtr& left, const ast::Query& query, InOptions options, Scope& scope) {
@@ -136,8 +132,9 @@ ExprPtr inSubquery(const ExprPtr& left, const ast::Query& query, InOptions optio
     if (left->type.isNull() && !options.nullsMatch) return left;
     InSubquery in = makeInSubquery(left, bound.columns, options, block.context());
     std::vector<Projection> elements;
-    for (const ExprPtr& column : in.columns)
+    for (const ExprPtr& column : in.columns) {
         elements.push_back({{.name = describe(*column), .type = column->type}, column});
+    }
     PlanPtr plan = std::make_unique<ExpressionStep>(std::move(bound.plan), std::move(elements));
     if (fillsNow) {
         const Columns columns = runNow(std::move(plan), kAllRows, block, firstSet);
@@ -159,9 +156,9 @@ ast::QueryPtr asQuery(ast::ExpressionPtr right, Scope& scope) {
     if (right->is(Kind::Subquery)) return right->query;
 
     ast::TableSource source;
-    if (right->is(Kind::Identifier) && right->names.size() <= 2 && !scope.block.matched.contains(right) &&
-        !tryBindName(right->names, scope)) {
-        source.name = {.database = right->names.size() == 2 ? right->names[0] : "", .table = right->names.back()};
+    const std::optional<ast::TableName> name = ast::asTableName(*right);
+    if (name && !scope.block.matched.contains(right) && !tryBindName(right->names, scope)) {
+        source.name = *name;
     } else if (right->isCall("numbers") || right->isCall("file") || right->isCall("view") || right->isCall("values")) {
         source.function = right;
     } else {
@@ -177,12 +174,25 @@ bool isListFor(const DataType& left, const ast::Expression& right) {
     return right.arguments[0]->isCall("tuple") && !left.children().empty() && !left.children()[0].isTuple();
 }
 
+/// Nothing for a function that is not IN or one of its kin.
 std::optional<InOptions> inOptions(std::string_view function, const Settings& settings) {
-    static constexpr std::array<std::string_view, 8> kNames = {
-        "in", "notIn", "globalIn", "globalNotIn", "nullIn", "notNullIn", "globalNullIn", "globalNotNullIn"};
-    const auto position = static_cast<size_t>(std::ranges::find(kNames, function) - kNames.begin());
-    if (position == kNames.size()) return std::nullopt;
-    return InOptions{.negated = position % 2 == 1, .nullsMatch = position >= 4 || settings.flag("transform_null_in")};
+    struct Variant {
+        std::string_view name;
+        std::string_view globalName;
+        InOptions options;
+    };
+    static constexpr auto kVariants = std::to_array<Variant>({
+        {"in", "globalIn", {}},
+        {"notIn", "globalNotIn", {.negated = true}},
+        {"nullIn", "globalNullIn", {.nullsMatch = true}},
+        {"notNullIn", "globalNotNullIn", {.negated = true, .nullsMatch = true}},
+    });
+    for (auto [name, globalName, options] : kVariants) {
+        if (function != name && function != globalName) continue;
+        options.nullsMatch = options.nullsMatch || settings.flag("transform_null_in");
+        return options;
+    }
+    return std::nullopt;
 }
 
 }  // namespace
@@ -212,7 +222,7 @@ Bound bindExists(const ast::Query& query, Scope& scope) {
 std::optional<Bound> tryBindIn(const ast::Expression& call, Scope& scope) {
     const std::optional<InOptions> options = inOptions(call.text, scope.block.settings());
     if (!options || call.arguments.size() != 2) return std::nullopt;
-    const FunctionContext& context = scope.block.context();
+    const Block& block = scope.block;
     const Bound left = bindNode(call.arguments[0], scope);
     const ast::ExpressionPtr& right = call.arguments[1];
 
@@ -228,8 +238,8 @@ std::optional<Bound> tryBindIn(const ast::Expression& call, Scope& scope) {
     }
     parts.push_back(left);
     return bindOnce(call.text, parts, scope, [&] {
-        return isList ? makeInList(left.expr, elements, *options, context)
-                      : makeIn(left.expr, elements[0], *options, context);
+        return isList ? makeInList(left.expr, elements, *options, block.context())
+                      : makeIn(left.expr, elements[0], *options, block.context());
     });
 }
 

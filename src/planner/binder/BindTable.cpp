@@ -1,5 +1,5 @@
-#include <absl/strings/match.h>
 
+#include "base/NameIndex.h"
 #include "columns/ColumnBuilder.h"
 #include "planner/binder/Expressions.h"
 #include "planner/binder/Tables.h"
@@ -7,8 +7,6 @@
 #include "planner/steps/ReadStep.h"
 #include "sql/Building.h"
 #include "sql/Parser.h"
-#include "sql/Printer.h"
-#include "storage/outside/OutsideTable.h"
 
 namespace millrace::binder {
 namespace {
@@ -54,16 +52,15 @@ std::optional<BoundQuery> tryBindCommonTable(const std::string& name, Scope& sco
 
 /// A view sees nothing of the query that reads it but the settings.
 BoundQuery bindView(const ResolvedTable& view, Block& reader, ViewParameters parameters) {
-    Block root(reader.binding, reader.context());
+    Block root(reader, Sources(), view.database);
     root.viewParameters = std::move(parameters);
-    root.depth = reader.depth;
-    if (!view.database.empty()) root.editContext().currentDatabase = view.database;
     BoundQuery query = bindQuery(*view.view, root.scope, Nesting::Table);
     if (view.viewColumns.empty()) return query;
 
+    const NameIndex positions(query.columns);
     Header chosen;
     for (const Field& declared : view.viewColumns) {
-        const std::optional<size_t> position = findColumnNamed(query.columns, declared.name);
+        const std::optional<size_t> position = positions.find(declared.name);
         if (!position) {
             fail(ErrorCode::THERE_IS_NO_COLUMN, "The query of view {} has no column `{}`", view.name, declared.name);
         }
@@ -76,12 +73,11 @@ BoundQuery bindView(const ResolvedTable& view, Block& reader, ViewParameters par
 
 /// Computes a table's ALIAS columns above its scan. The optimizer drops those that nothing reads.
 void addAliasColumns(Relation& relation, const TableSchema& schema, Block& reader) {
-    Block block(reader.binding, reader.context());
-    block.sources = relation.sources;
+    Block block(reader, relation.sources);
     ast::Expressions definitions;
     for (const TableColumn& column : schema.columns) {
         if (column.kind != TableColumn::Kind::Alias) continue;
-        const ast::ExpressionPtr type = ast::makeLiteral(Kind::String, column.type.name());
+        const ast::ExpressionPtr type = ast::makeString(column.type.name());
         definitions.push_back(ast::withAlias(ast::makeCall("CAST", {column.expression, type}), column.name));
     }
     block.scope.declareAliases(definitions);
@@ -90,72 +86,9 @@ void addAliasColumns(Relation& relation, const TableSchema& schema, Block& reade
     for (const SourceColumn& column : relation.sources.columns()) {
         if (column.kind != SourceColumn::Kind::Alias) continue;
         const ExprPtr expr = bindNode(definitions[projections.size()], block.scope).expr;
-        projections.push_back({.field = column.field, .expr = castTo(expr, column.field.type, block.context())});
+        projections.push_back({.field = column.field, .expr = block.cast(expr, column.field.type)});
     }
-    PlanBuilder builder(std::move(relation.plan), block);
-    builder.define(projections);
-    relation.plan = builder.release();
-}
-
-ResolvedTable callTableFunction(const ast::Expression& call, Scope& scope) {
-    FunctionContext context = scope.block.context();
-    Exprs arguments = bindTableArguments(call, context, scope);
-    ResolvedTable table = scope.block.binding.environment.tableFunction(call.text, std::move(arguments), context);
-    table.database.clear();
-    table.name.clear();
-    return table;
-}
-
-/// The rows of a query, as one constant: an array of named tuples.
-ExprPtr wholeResult(const ast::Query& query, Block& block) {
-    const size_t firstSet = block.binding.sets.size();
-    BoundQuery bound = bindQuery(query, block.scope, Nesting::Table);
-    if (bound.correlation) fail(ErrorCode::NOT_IMPLEMENTED, "The input of a table function cannot read an outer query");
-    const Columns columns = runNow(std::move(bound.plan), kAllRows, block, firstSet);
-    PodVector<UInt64> offsets(2, 0);
-    const size_t rows = offsets[1] = columns.front()->size();
-    const auto names = bound.columns | std::views::transform(&Field::name) | std::ranges::to<std::vector>();
-    return makeConstant(DataType::array(DataType::tuple(typesOf(bound.columns), names)),
-                        Column::array(std::move(offsets), Column::tuple(columns, rows)));
-}
-
-/// The view that `name(a = 1, b = 2)` calls, if it is written so and there is one.
-std::optional<ResolvedTable> findParameterizedView(const ast::Expression& call, Block& block) {
-    const bool namesArguments = std::ranges::all_of(call.arguments, [](const ast::ExpressionPtr& argument) {
-        return argument->isCall("equals") && argument->arguments.size() == 2 && argument->arguments[0]->isSimpleName();
-    });
-    if (!namesArguments) return std::nullopt;
-    const ast::TableName name = ast::splitTableName(call.text);
-    BindingEnvironment& environment = block.binding.environment;
-    const std::string& database = name.database.empty() ? block.context().currentDatabase : name.database;
-    if (!std::ranges::contains(environment.tables(database), name.table)) return std::nullopt;
-    ResolvedTable table = environment.table(name, block.context());
-    return table.view ? std::optional(std::move(table)) : std::nullopt;
-}
-
-Relation readView(const ResolvedTable& view, const ast::TableSource& source, Block& block, ViewParameters parameters) {
-    if (source.sample) fail(ErrorCode::BAD_ARGUMENTS, "SAMPLE needs a table, and {} is a view", view.name);
-    return toRelation(bindView(view, block, std::move(parameters)),
-                      {.database = view.database, .name = view.name, .alias = source.alias}, source);
-}
-
-Relation readFunction(const ast::TableSource& source, Scope& scope) {
-    const ast::Expression& call = *source.function;
-    Block& block = scope.block;
-    if (call.text == "merge") return readMerge(call, source, scope);
-    if (call.text == "dictionary" && call.arguments.size() == 1) {
-        return readResolved(findNamedTable(call.arguments[0], scope), source, block);
-    }
-    const std::optional<ResolvedTable> view = findParameterizedView(call, block);
-    if (!view) return readResolved(callTableFunction(call, scope), source, block);
-
-    Block arguments(scope, Nesting::Table);
-    ViewParameters parameters;
-    for (const ast::ExpressionPtr& argument : call.arguments) {
-        parameters[argument->arguments[0]->names[0]] =
-            bindConstant(argument->arguments[1], arguments.scope, "The parameter of a view");
-    }
-    return readView(*view, source, block, std::move(parameters));
+    relation.define(projections, block);
 }
 
 /// The setting is a map from a table's name or alias to a condition.
@@ -170,17 +103,26 @@ void addTableFilter(Relation& relation, const ResolvedTable& table, const ast::T
         const bool applies = name == source.alias || name == table.database + '.' + table.name ||
                              (name == table.name && table.database == block.context().currentDatabase);
         if (!applies || name.empty() || map->arguments[i + 1]->text.empty()) continue;
-        Block own(block.binding, block.context());
+        Block own(block, relation.sources);
         own.editContext().settings.reset(kTableFilters);  // The condition may read the table again.
-        own.sources = relation.sources;
-        PlanBuilder builder(std::move(relation.plan), own);
-        builder.filter({bindNode(parseExpression(map->arguments[i + 1]->text), own.scope).expr});
-        relation.plan = builder.release();
+        relation.filter({bindNode(parseExpression(map->arguments[i + 1]->text), own.scope).expr}, own);
         return;
     }
 }
 
 }  // namespace
+
+void Relation::define(const std::vector<Projection>& projections, Block& block) {
+    PlanBuilder builder(std::move(plan), block);
+    builder.define(projections);
+    plan = builder.release();
+}
+
+void Relation::filter(const Exprs& tests, Block& block) {
+    PlanBuilder builder(std::move(plan), block);
+    builder.filter(tests);
+    plan = builder.release();
+}
 
 PlanPtr noRows(const Header& header) {
     Columns columns;
@@ -205,6 +147,10 @@ Relation scanTable(const ResolvedTable& resolved, const ast::TableSource& source
     if (source.final && !table.supportsFinal()) {
         fail(ErrorCode::ILLEGAL_FINAL, "Table {} of engine {} does not support FINAL", resolved.name, table.engine());
     }
+    // A scan lists every column, whether it is read or not.
+    constexpr size_t kColumnsPerElement = 4;
+    block.binding.count(table.schema().columns.size() / kColumnsPerElement);
+
     std::vector<SourceColumn> columns = sourceColumnsOf(table.schema());
     Header stored;
     for (const SourceColumn& column : columns) {
@@ -224,6 +170,12 @@ Relation scanTable(const ResolvedTable& resolved, const ast::TableSource& source
     if (hasAliases) addAliasColumns(relation, table.schema(), block);
     if (source.sample) addSample(relation, resolved, source, block);
     return relation;
+}
+
+Relation readView(const ResolvedTable& view, const ast::TableSource& source, Block& block, ViewParameters parameters) {
+    if (source.sample) fail(ErrorCode::BAD_ARGUMENTS, "SAMPLE needs a table, and {} is a view", view.name);
+    return toRelation(bindView(view, block, std::move(parameters)),
+                      {.database = view.database, .name = view.name, .alias = source.alias}, source);
 }
 
 Relation readResolved(const ResolvedTable& table, const ast::TableSource& source, Block& block) {
@@ -268,33 +220,6 @@ Relation bindTable(const ast::TableSource& source, Scope& scope) {
     }
     if (source.sample) fail(ErrorCode::BAD_ARGUMENTS, "SAMPLE needs a table, and is given a subquery");
     return toRelation(std::move(*rows), {.name = source.name.table, .alias = source.alias}, source);
-}
-
-Exprs bindTableArguments(const ast::Expression& call, FunctionContext& context, Scope& scope) {
-    Block block(scope, Nesting::Table);
-    block.scope.declareAliases(call.arguments);
-    const ast::Expressions written =
-        takesNamedArguments(call.text) ? withNamedArgumentsAsPairs(call.arguments) : call.arguments;
-    Exprs arguments;
-    for (const ast::ExpressionPtr& argument : expandMatchers(written, block.scope)) {
-        if (argument->isCall("SETTINGS")) {
-            for (size_t index = 0; index + 1 < argument->arguments.size(); index += 2) {
-                context.settings.set(argument->arguments[index]->text, argument->arguments[index + 1]->text);
-            }
-        } else if (argument->is(Kind::Subquery) && !arguments.empty() &&
-                   absl::EqualsIgnoreCase(call.text, "executable")) {
-            arguments.push_back(wholeResult(*argument->query, block));
-        } else if (arguments.size() == 1 && absl::StartsWithIgnoreCase(call.text, "remote") &&
-                   argument->is(Kind::Call) && std::ranges::contains(TableFunction::names(), argument->text)) {
-            const ast::ExpressionPtr sql = ast::makeLiteral(Kind::String, ast::toSql(*argument));
-            arguments.push_back(bindConstant(makeNamedArgument("function", sql), block.scope, "A table function"));
-        } else if (argument->is(Kind::Identifier) && !tryBindName(argument->names, block.scope)) {
-            arguments.push_back(makeConstant(TypeId::String, joinPath(argument->names)));
-        } else {
-            arguments.push_back(bindConstant(argument, block.scope, "An argument of a table function"));
-        }
-    }
-    return arguments;
 }
 
 }  // namespace millrace::binder

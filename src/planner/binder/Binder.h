@@ -11,6 +11,9 @@ namespace millrace {
 namespace ast {
 struct CreateTable;
 }
+namespace binder {
+class Sources;
+}
 class PlanStep;
 class Table;
 
@@ -60,7 +63,23 @@ public:
 /// The plan of a query. Its header has the names and types of the result.
 std::unique_ptr<PlanStep> bindQuery(const ast::Query& query, BindingEnvironment& environment);
 
-/// An expression over the columns of `input`, such as a default or a key. Scalar subqueries and those of IN run now.
+/// Binds expressions over one set of columns, such as a table's defaults or keys. Scalar subqueries and those of IN run
+/// at once.
+class RowBinder {
+public:
+    RowBinder(const Header& input, BindingEnvironment& environment);
+    ~RowBinder();
+
+    void add(const Field& column);
+    ExprPtr bind(const ast::ExpressionPtr& expression) const;
+
+private:
+    BindingEnvironment& environment_;
+    std::unique_ptr<binder::Sources> sources_;
+    ColumnSet columns_;
+};
+
+/// RowBinder, for one expression.
 ExprPtr bindExpression(const ast::ExpressionPtr& expression, const Header& input, BindingEnvironment& environment);
 
 /// The value of an expression that reads no column, as a Constant.

@@ -119,7 +119,7 @@ private:
             values.push_back(copy.sources.columns()[*position].field);
             const ExprPtr standIn = standIns[field.id] = makeColumn(values.back());
             const std::string_view equals = field.type.isNullable() ? "isNotDistinctFrom" : "equals";
-            correlation.conditions.push_back(callFunction(equals, {makeColumn(field), standIn}, block_.context()));
+            correlation.conditions.push_back(block_.call(equals, {makeColumn(field), standIn}));
         }
         auto distinct =
             std::make_unique<DistinctStep>(std::make_unique<ExpressionStep>(std::move(rows.plan), passThrough(values)));

@@ -13,7 +13,9 @@ Bounds bindAll(const ast::Expressions& nodes, Scope& scope);
 /// A Constant. `what` names the place in the error for anything else.
 ExprPtr bindConstant(const ast::ExpressionPtr& node, Scope& scope, std::string_view what);
 Bound boundColumn(const Field& field, Scope& scope);
-Bound boundString(const std::string& text, Scope& scope);
+ExprPtr nullConstant();
+/// The tuple with these names for its elements, unless some of them are the same.
+ExprPtr withElementNames(const ExprPtr& tuple, std::vector<std::string> names);
 /// The key's column if GROUP BY has this expression, and otherwise the expression.
 Bound asKey(Bound bound, const Block& block);
 

@@ -40,21 +40,18 @@ public:
 
     ExprPtr bind() {
         ExprPtr result = isDictionary(table_) ? bindDictionaryCall() : bindJoinGet();
-        if (taken_ < arguments_.size())
+        if (taken_ < arguments_.size()) {
             fail(ErrorCode::NUMBER_OF_ARGUMENTS_DOESNT_MATCH, "{} is given too many arguments", name_);
+        }
         if (!keyIsNull_ || !result->type.canBeNullable()) return result;
-        return call("if", {keyIsNull_, makeConstant(DataType::null(), Value()), result});
+        return block_.call("if", {keyIsNull_, nullConstant(), result});
     }
 
 private:
-    ExprPtr call(std::string_view function, Exprs arguments) const {
-        return callFunction(function, std::move(arguments), block_.context());
-    }
-    ExprPtr cast(const ExprPtr& value, const DataType& type) const { return castTo(value, type, block_.context()); }
-
     const ExprPtr& nextArgument() {
-        if (taken_ == arguments_.size())
+        if (taken_ == arguments_.size()) {
             fail(ErrorCode::NUMBER_OF_ARGUMENTS_DOESNT_MATCH, "{} is given too few arguments", name_);
+        }
         return arguments_[taken_++];
     }
 
@@ -67,7 +64,7 @@ private:
         if (!value->type.isTuple()) return {value};
         Exprs elements;
         for (size_t index = 1; index <= value->type.children().size(); ++index) {
-            elements.push_back(call("tupleElement", {value, makeConstant(TypeId::UInt64, index)}));
+            elements.push_back(block_.call("tupleElement", {value, makeConstant(TypeId::UInt64, index)}));
         }
         return elements;
     }
@@ -83,35 +80,38 @@ private:
         for (size_t index = 0; index < probes.size(); ++index) {
             ExprPtr& probe = probes[index];
             const DataType& type = types[index];
-            if (type.is(TypeId::IPv6) && probe->type.isInteger()) probe = call("toIPv4", {probe});
+            if (type.is(TypeId::IPv6) && probe->type.isInteger()) probe = block_.call("toIPv4", {probe});
             if (probe->type.isNumber() && type.isNumber() && probe->type.bare() != type) {
-                probe = call("accurateCastOrNull", {probe, makeConstant(TypeId::String, type.name())});
+                probe = block_.call("accurateCastOrNull", {probe, makeConstant(TypeId::String, type.name())});
             }
-            probe = cast(probe, type.nullable(probe->type.isNullable()));
+            probe = block_.cast(probe, type.nullable(probe->type.isNullable()));
             mayBeNull = mayBeNull || probe->type.isNullable();
         }
         const ExprPtr row = ownCall("findRow", DataType(TypeId::UInt32).nullable(mayBeNull), std::move(probes),
                                     [lookup = lookup_](const KernelInput& input) {
                                         return Column::fixed(lookup->find(input.columns, input.rows));
                                     });
-        return mayBeNull ? call("ifNull", {row, makeConstant(TypeId::UInt32, kNoRow)}) : row;
+        return mayBeNull ? block_.call("ifNull", {row, makeConstant(TypeId::UInt32, kNoRow)}) : row;
     }
 
     /// A dictionary's key is one argument, and the value that a range must hold is another.
     ExprPtr findDictionaryRow() {
         const ExprPtr& key = nextArgument();
-        if (key->type.isNullable()) keyIsNull_ = call("isNull", {key});
+        if (key->type.isNullable()) keyIsNull_ = block_.call("isNull", {key});
         Exprs probes = elementsOf(key);
         if (!table_.definition->dictionary->rangeMin.empty()) probes.push_back(nextArgument());
         return findRow(std::move(probes));
     }
 
-    ExprPtr isFound(const ExprPtr& row) const { return call("notEquals", {row, makeConstant(TypeId::UInt32, kNoRow)}); }
+    ExprPtr isFound(const ExprPtr& row) const {
+        return block_.call("notEquals", {row, makeConstant(TypeId::UInt32, kNoRow)});
+    }
 
     const TableColumn& attributeNamed(const ExprPtr& name) const {
         const TableColumn* column = nullptr;
-        if (name->isConstant() && name->type.bare().isString() && !name->value().isNull())
+        if (name->isConstant() && name->type.bare().isString() && !name->value().isNull()) {
             column = table_.table->schema().find(name->value().string());
+        }
         if (column != nullptr && column->isStored()) return *column;
         fail(ErrorCode::BAD_ARGUMENTS, "{} needs the name of an attribute of {}, and {} is not one", name_, table_.name,
              describe(*name));
@@ -125,8 +125,9 @@ private:
             return takeOrDefault(values, input.flat(0)->values<UInt32>(), type);
         });
         if (!otherwise) return value;
-        return call("if", {isFound(row), value,
-                           cast(otherwise, type.nullable(type.isNullable() || otherwise->type.isNullable()))});
+        return block_.call("if",
+                           {isFound(row), value,
+                            block_.cast(otherwise, type.nullable(type.isNullable() || otherwise->type.isNullable()))});
     }
 
     ExprPtr bindJoinGet() {
@@ -135,7 +136,7 @@ private:
         taken_ = arguments_.size();
         const bool givesNull = (name_.ends_with("OrNull") || hasSetting(*table_.definition, "join_use_nulls")) &&
                                attribute.type.canBeNullable();
-        return fetch(attribute, row, givesNull ? makeConstant(DataType::null(), Value()) : nullptr);
+        return fetch(attribute, row, givesNull ? nullConstant() : nullptr);
     }
 
     /// dictGet, dictGetOrDefault, dictGetOrNull, and dictGetT[OrDefault] for a type T.
@@ -146,11 +147,13 @@ private:
         const ExprPtr row = findDictionaryRow();
 
         Exprs defaults;
-        if (suffix == "OrNull") defaults.assign(names.size(), makeConstant(DataType::null(), Value()));
-        if (suffix.ends_with("OrDefault"))
+        if (suffix == "OrNull") defaults.assign(names.size(), nullConstant());
+        if (suffix.ends_with("OrDefault")) {
             defaults = written->type.isTuple() ? elementsOf(nextArgument()) : Exprs{nextArgument()};
-        if (!defaults.empty() && defaults.size() != names.size())
+        }
+        if (!defaults.empty() && defaults.size() != names.size()) {
             fail(ErrorCode::TYPE_MISMATCH, "{} needs a default for each attribute", name_);
+        }
         suffix = suffix.substr(0, suffix.find("Or"));
 
         Exprs values;
@@ -166,8 +169,7 @@ private:
             labels.push_back(attribute.name);
         }
         if (values.size() == 1) return values[0];
-        const ExprPtr tuple = call("tuple", std::move(values));
-        return relabel(tuple, DataType::tuple(tuple->type.children(), std::move(labels)));
+        return withElementNames(block_.call("tuple", std::move(values)), std::move(labels));
     }
 
     ExprPtr bindHierarchy() {
@@ -195,7 +197,7 @@ private:
     ExprPtr bindDictionaryCall() {
         if (name_ == "dictHas") return isFound(findDictionaryRow());
         if (name_ == "dictGetHierarchy") return bindHierarchy();
-        if (name_ == "dictIsIn") return call("has", {bindHierarchy(), nextArgument()});
+        if (name_ == "dictIsIn") return block_.call("has", {bindHierarchy(), nextArgument()});
         return bindGet();
     }
 
@@ -223,8 +225,9 @@ bool isLookupFunction(std::string_view name) {
 std::optional<Bound> tryBindLookupCall(const ast::Expression& call, Scope& scope) {
     if (!isLookupFunction(call.text)) return std::nullopt;
     const bool readsJoin = call.text.starts_with("join");
-    if (call.arguments.empty())
+    if (call.arguments.empty()) {
         fail(ErrorCode::NUMBER_OF_ARGUMENTS_DOESNT_MATCH, "{} is given no arguments", call.text);
+    }
 
     const ResolvedTable table = findNamedTable(call.arguments[0], scope);
     if (readsJoin ? !isAnyJoin(table) : !isDictionary(table)) {

@@ -1,10 +1,11 @@
+#include "base/NameIndex.h"
 #include "base/Quoting.h"
 #include "columns/ColumnOperations.h"
 #include "planner/binder/Expressions.h"
 #include "planner/binder/Tables.h"
 #include "planner/steps/ConstantStep.h"
 #include "sql/Building.h"
-#include "sql/Lexer.h"
+#include "sql/Inspecting.h"
 #include "sql/OutsideSystems.h"
 #include "sql/Parser.h"
 #include "sql/Printer.h"
@@ -19,18 +20,11 @@ namespace {
 
 using Kind = ast::Expression::Kind;
 
-ast::Expressions keysOf(const ast::CreateTable& dictionary) {
-    const ast::ExpressionPtr& key = dictionary.storage.primaryKey;
-    return key->isCall("tuple") ? key->arguments : ast::Expressions{key};
-}
-
 /// Reads the rows of a dictionary's source, or of a Join table, into a Lookup.
 class Loader {
 public:
     Loader(const ResolvedTable& table, Block& reader)
-        : table_(table), definition_(*table.definition), block_(reader.binding, reader.context()) {
-        block_.depth = reader.depth;
-        block_.editContext().currentDatabase = table.database;
+        : table_(table), definition_(*table.definition), block_(reader, Sources(), table.database) {
         // Which of two rows with one key wins depends on their order.
         block_.editContext().settings.set("max_threads", "1");
     }
@@ -53,7 +47,7 @@ public:
                              ? noRows(table_.table->schema().storedColumns())
                              : bindQuery(*sourceQuery(), block_.scope, Nesting::Table).plan;
         bindAttributes(source->header());
-        moveToFront(keysOf(definition_));
+        moveToFront(ast::partsOfKey(definition_.storage.primaryKey));
 
         Lookup::Match match = dictionary.layout.name == "FLAT" ? Lookup::Match::Last : Lookup::Match::First;
         if (!dictionary.rangeMin.empty()) {
@@ -73,12 +67,10 @@ private:
         for (const auto& [name, value] : choice.options) {
             if (name != key) continue;
             if (value->is(Kind::Identifier)) return joinPath(value->names);
-            return castTo(bindConstant(value, block_.scope, key), TypeId::String, block_.context())->value().string();
+            return block_.cast(bindConstant(value, block_.scope, key), TypeId::String)->value().string();
         }
         return {};
     }
-
-    static ast::ExpressionPtr text(std::string value) { return ast::makeLiteral(Kind::String, std::move(value)); }
 
     /// The table function for a source in another database, whose options are its named arguments.
     ast::ExpressionPtr outsideCall(const ast::DictionaryDefinition::Choice& source, const OutsideSystem& system) {
@@ -86,7 +78,7 @@ private:
         for (const auto& [name, value] : source.options) {
             if (name == "WHERE") continue;
             const std::string key = name == "DB" || name == "PATH" ? "database" : absl::AsciiStrToLower(name);
-            arguments.push_back(makeNamedArgument(key, text(option(source, name))));
+            arguments.push_back(makeNamedArgument(key, ast::makeString(option(source, name))));
         }
         return ast::makeCall(std::string(system.function), std::move(arguments));
     }
@@ -94,8 +86,8 @@ private:
     void requireThisInstance(const ast::DictionaryDefinition::Choice& source) {
         const std::string host = option(source, "HOST");
         const std::string port = option(source, "PORT");
-        const bool isOwnHost =
-            host.empty() || host == "localhost" || host == "127.0.0.1" || Value(host) == call("hostName", {})->value();
+        const bool isOwnHost = host.empty() || host == "localhost" || host == "127.0.0.1" ||
+                               Value(host) == block_.call("hostName", {})->value();
         if (isOwnHost && (port.empty() || isOwnPort(port))) return;
         fail(ErrorCode::NOT_IMPLEMENTED,
              "The {} of dictionary {} is another server's. Leave it out to read this one, or use remote() in a QUERY",
@@ -104,17 +96,18 @@ private:
 
     ast::QueryPtr sourceQuery() {
         const ast::DictionaryDefinition::Choice& source = definition_.dictionary->source;
-        if (const OutsideSystem* system = findOutsideSystem(source.name))
+        if (const OutsideSystem* system = findOutsideSystem(source.name)) {
             return selectAttributes({.function = outsideCall(source, *system)});
+        }
         if (source.name == "FILE") {
             std::string structure;
             for (const ast::ColumnDefinition& column : definition_.columns) {
                 structure += fmt::format("{}{} {}", structure.empty() ? "" : ", ", quoteIfNeeded(column.name),
                                          ast::toSql(*column.type));
             }
-            return ast::selectAllFrom(
-                {.function = ast::makeCall(
-                     "file", {text(option(source, "PATH")), text(option(source, "FORMAT")), text(structure)})});
+            return ast::selectAllFrom({.function = ast::makeCall("file", {ast::makeString(option(source, "PATH")),
+                                                                          ast::makeString(option(source, "FORMAT")),
+                                                                          ast::makeString(structure)})});
         }
         requireThisInstance(source);
         if (const std::string sql = option(source, "QUERY"); !sql.empty()) {
@@ -127,45 +120,42 @@ private:
     }
 
     ast::QueryPtr selectAttributes(ast::TableSource table) {
-        const auto query = ast::selectAllFrom(std::move(table));
-        query->select.columns.clear();
+        ast::Expressions columns;
         for (const ast::ColumnDefinition& column : definition_.columns) {
-            query->select.columns.push_back(column.sourceExpression ? column.sourceExpression
-                                                                    : ast::makeIdentifier(column.name));
+            columns.push_back(column.sourceExpression ? column.sourceExpression : ast::makeIdentifier(column.name));
         }
-        if (const std::string where = option(definition_.dictionary->source, "WHERE"); !where.empty())
+        const auto query = ast::selectFrom(std::move(columns), std::move(table));
+        if (const std::string where = option(definition_.dictionary->source, "WHERE"); !where.empty()) {
             query->select.where = parseExpression(where);
+        }
         return query;
     }
 
     /// The source's columns are taken by name if it has all the names, and otherwise in order.
     void bindAttributes(const Header& source) {
         const std::vector<TableColumn>& attributes = table_.table->schema().columns;
-        const bool byName = std::ranges::all_of(
-            attributes, [&](const TableColumn& column) { return findColumnNamed(source, column.name).has_value(); });
+        const NameIndex positions(source);
+        const bool byName =
+            std::ranges::all_of(attributes, [&](const TableColumn& column) { return positions.contains(column.name); });
         if (!byName && source.size() != attributes.size()) {
             fail(ErrorCode::NUMBER_OF_COLUMNS_DOESNT_MATCH, "Dictionary {} has {} columns, and its source gives {}",
                  table_.name, attributes.size(), source.size());
         }
         for (const TableColumn& column : attributes) {
-            ExprPtr value = makeColumn(source[byName ? *findColumnNamed(source, column.name) : values_.size()]);
+            ExprPtr value = makeColumn(source[byName ? positions.at(column.name) : values_.size()]);
             if (value->type.isNullable() && !column.type.isNullable()) {
-                value = call("ifNull", {cast(value, column.type.nullable()), defaultOf(column, block_)});
+                value = block_.call("ifNull", {block_.cast(value, column.type.nullable()), defaultOf(column, block_)});
             }
-            values_.push_back({{.name = column.name, .type = column.type}, cast(value, column.type)});
+            values_.push_back({{.name = column.name, .type = column.type}, block_.cast(value, column.type)});
         }
     }
-
-    ExprPtr call(std::string_view function, Exprs arguments) const {
-        return callFunction(function, std::move(arguments), block_.context());
-    }
-    ExprPtr cast(const ExprPtr& value, const DataType& type) const { return castTo(value, type, block_.context()); }
 
     Projection& valueNamed(std::string_view name) {
         const auto found = std::ranges::find(
             values_, name, [](const Projection& value) -> std::string_view { return value.field.name; });
-        if (found == values_.end())
+        if (found == values_.end()) {
             fail(ErrorCode::NO_SUCH_COLUMN_IN_TABLE, "{} has no column `{}`", table_.name, name);
+        }
         return *found;
     }
 
@@ -186,7 +176,7 @@ private:
 
     void addBounds(const ExprPtr& least, const ExprPtr& greatest) {
         const DataType type = commonType(least->type, greatest->type).plain().nullable();
-        insertUnnamed(keyCount_, {cast(least, type), cast(greatest, type)});
+        insertUnnamed(keyCount_, {block_.cast(least, type), block_.cast(greatest, type)});
     }
 
     /// Parses a key such as `10.0.0.0/8`. IPv4 networks lie in the IPv6 network ::ffff:0:0/96.
@@ -221,7 +211,9 @@ private:
 /// `SELECT *` gives a dictionary's keys first. The bounds of its range follow a simple key and precede a complex one.
 void moveKeysToFront(Header& header, const ast::CreateTable& definition) {
     std::vector<std::string> names;
-    for (const ast::ExpressionPtr& key : keysOf(definition)) names.push_back(ast::columnName(*key));
+    for (const ast::ExpressionPtr& key : ast::partsOfKey(definition.storage.primaryKey)) {
+        names.push_back(ast::columnName(*key));
+    }
     const ast::DictionaryDefinition& dictionary = *definition.dictionary;
     names.insert(dictionary.layout.name.starts_with("COMPLEX") ? names.begin() : names.end(),
                  {dictionary.rangeMin, dictionary.rangeMax});
@@ -238,34 +230,30 @@ bool hasSetting(const ast::CreateTable& definition, std::string_view name) {
 
 ExprPtr defaultOf(const TableColumn& attribute, Block& block) {
     if (!attribute.expression) return makeConstant(attribute.type, defaultValue(attribute.type));
-    Block own(block.binding, block.context());
+    Block own(block, Sources());
     const ExprPtr value = bindConstant(attribute.expression, own.scope, "The DEFAULT of an attribute");
-    return castTo(value, attribute.type, block.context());
+    return block.cast(value, attribute.type);
 }
 
 ResolvedTable findNamedTable(const ast::ExpressionPtr& argument, Scope& scope) {
-    ast::TableName name;
-    if (argument->is(Kind::Identifier) && argument->names.size() <= 2 && !findAlias(joinPath(argument->names), scope)) {
-        name = {.database = argument->names.size() == 2 ? argument->names[0] : "", .table = argument->names.back()};
-    } else {
+    std::optional<ast::TableName> name = ast::asTableName(*argument);
+    if (!name || findAlias(joinPath(argument->names), scope)) {
         const ExprPtr text = bindConstant(argument, scope, "The name of a dictionary or a table");
         if (!text->type.isString() || text->value().isNull()) {
             fail(ErrorCode::ILLEGAL_TYPE_OF_ARGUMENT, "{} is not the name of a dictionary or a table", describe(*text));
         }
         name = ast::splitTableName(text->value().string());
     }
-    return scope.block.binding.environment.table(name, scope.block.context());
+    return scope.block.binding.environment.table(*name, scope.block.context());
 }
 
 bool isDictionary(const ResolvedTable& table) { return table.definition && table.definition->dictionary; }
 
 bool isAnyJoin(const ResolvedTable& table) {
     if (!table.definition || table.definition->storage.engine != "Join") return false;
-    const auto wordAt = [&](size_t position) {
-        const ast::Expression& argument = *table.definition->storage.engineArguments[position];
-        return sql::toUpperAscii(argument.isSimpleName() ? argument.names[0] : argument.text);
-    };
-    return wordAt(0) != "ALL" && wordAt(1) != "RIGHT";
+    const ast::Expressions& arguments = table.definition->storage.engineArguments;
+    return !absl::EqualsIgnoreCase(ast::wordOf(*arguments[0]), "ALL") &&
+           !absl::EqualsIgnoreCase(ast::wordOf(*arguments[1]), "RIGHT");
 }
 
 LookupPtr loadLookup(const ResolvedTable& table, Block& block) {
@@ -289,9 +277,9 @@ Relation readLookup(const ResolvedTable& table, const ast::TableSource& source, 
     const LookupPtr lookup = loadLookup(table, block);
     Header header = table.table->schema().storedColumns();
     if (isDictionary(table)) moveKeysToFront(header, *table.definition);
+    const NameIndex positions(lookup->header());
     Columns columns;
-    for (const Field& field : header)
-        columns.push_back(lookup->columns()[*findColumnNamed(lookup->header(), field.name)]);
+    for (const Field& field : header) columns.push_back(lookup->columns()[positions.at(field.name)]);
     return {.plan = std::make_unique<ConstantStep>(header, std::move(columns), lookup->size()),
             .sources = Sources({.database = table.database, .name = table.name, .alias = source.alias}, header)};
 }

@@ -1,8 +1,9 @@
 
-#include "base/Quoting.h"
+#include "base/NameIndex.h"
 #include "base/Re2.h"
 #include "planner/binder/Expressions.h"
 #include "sql/Printer.h"
+#include "sql/Rewriting.h"
 
 namespace millrace::binder {
 namespace {
@@ -39,8 +40,9 @@ Items sourceItems(const ast::Matcher& matcher, std::optional<size_t> table, Bloc
     const std::vector<SourceColumn>& columns = block.sources.columns();
     for (size_t position = 0; position < columns.size(); ++position) {
         const SourceColumn& column = columns[position];
-        if (!(table ? column.table == table : !column.merged) || !isMatched(column, matcher, block.settings()))
+        if (!(table ? column.table == table : !column.merged) || !isMatched(column, matcher, block.settings())) {
             continue;
+        }
         items.push_back({.name = column.field.name, .node = ast::makeIdentifier(block.sources.displayName(position))});
         block.matched.emplace(items.back().node, column.field);
     }
@@ -86,11 +88,10 @@ Items matchedItems(const ast::Expression& node, Scope& scope) {
 /// `node` with `replacement` for each identifier that is `name`.
 ast::ExpressionPtr replaceName(const ast::ExpressionPtr& node, const std::string& name,
                                const ast::ExpressionPtr& replacement) {
-    if (node->isSimpleName() && node->names[0] == name) return replacement;
-    if (node->arguments.empty() || (node->is(Kind::Lambda) && std::ranges::contains(node->names, name))) return node;
-    ast::Expression copy = *node;
-    for (ast::ExpressionPtr& argument : copy.arguments) argument = replaceName(argument, name, replacement);
-    return ast::finish(std::move(copy));
+    const auto replace = [&](const ast::ExpressionPtr& part) {
+        return part->isSimpleName() && part->names[0] == name ? replacement : part;
+    };
+    return ast::rewritten(node, replace, name);
 }
 
 void applyToEach(Items& items, const ast::Expression& function) {
@@ -110,25 +111,59 @@ void applyToEach(Items& items, const ast::Expression& function) {
     }
 }
 
-void transform(Items& items, const ColumnTransformer& transformer) {
-    if (transformer.kind == ColumnTransformer::Kind::Apply) return applyToEach(items, *transformer.operands[0]);
+/// The operands of EXCEPT or REPLACE, by the column that each names.
+using OperandsByName = std::unordered_map<std::string_view, ast::ExpressionPtr>;
+
+OperandsByName namedBy(const ColumnTransformer& transformer, const Items& items) {
+    const NameIndex present(items);
+    OperandsByName operands;
     for (const ast::ExpressionPtr& operand : transformer.operands) {
         const bool replaces = transformer.kind == ColumnTransformer::Kind::Replace;
-        if (!replaces && operand->is(Kind::String)) {
-            keepMatching(items, operand->text, false);
-            continue;
-        }
+        if (!replaces && operand->is(Kind::String)) continue;
         const std::string& name = replaces ? operand->alias : operand->names[0];
-        if (transformer.strict && !std::ranges::contains(items, name, &Item::name)) {
+        if (transformer.strict && !present.contains(name)) {
             fail(ErrorCode::BAD_ARGUMENTS, "STRICT is given the name `{}`, which no column has", name);
         }
-        if (!replaces) std::erase_if(items, [&](const Item& item) { return item.name == name; });
-        for (Item& item : items) {
-            if (item.name != name) continue;
-            const ast::ExpressionPtr value = replaceName(ast::withAlias(operand, ""), name, item.node);
-            item.node = value == item.node ? value : ast::withAlias(value, name);
+        if (!operands.emplace(name, operand).second && replaces) {
+            fail(ErrorCode::ILLEGAL_TYPE_OF_ARGUMENT, "REPLACE is given the name `{}` twice", name);
         }
     }
+    return operands;
+}
+
+void leaveOut(Items& items, const ColumnTransformer& transformer) {
+    const OperandsByName named = namedBy(transformer, items);
+    std::erase_if(items, [&](const Item& item) { return named.contains(item.name); });
+    for (const ast::ExpressionPtr& operand : transformer.operands) {
+        if (operand->is(Kind::String)) keepMatching(items, operand->text, false);
+    }
+}
+
+void replaceEach(Items& items, const ColumnTransformer& transformer) {
+    const OperandsByName named = namedBy(transformer, items);
+    for (Item& item : items) {
+        const auto found = named.find(item.name);
+        if (found == named.end()) continue;
+        const ast::ExpressionPtr value = replaceName(ast::withAlias(found->second, ""), item.name, item.node);
+        item.node = value == item.node ? value : ast::withAlias(value, item.name);
+    }
+}
+
+/// Counts the whole tree against the statement's limits, since each transformer may double it, and so its name.
+void weigh(const ast::Expression& node, Binding& binding) {
+    constexpr size_t kNameBytesPerElement = 16;
+    const size_t nameBytes = node.names.empty() ? 0 : node.names[0].size();
+    const Binding::Visit visit(binding, {.elements = 1 + (nameBytes / kNameBytesPerElement)});
+    for (const ast::ExpressionPtr& argument : node.arguments) weigh(*argument, binding);
+}
+
+void transform(Items& items, const ColumnTransformer& transformer, Binding& binding) {
+    switch (transformer.kind) {
+        case ColumnTransformer::Kind::Except: leaveOut(items, transformer); break;
+        case ColumnTransformer::Kind::Replace: replaceEach(items, transformer); break;
+        case ColumnTransformer::Kind::Apply: applyToEach(items, *transformer.operands[0]); break;
+    }
+    for (const Item& item : items) weigh(*item.node, binding);
 }
 
 void appendElements(const ast::Expression& untuple, Scope& scope, ast::Expressions& nodes) {
@@ -159,8 +194,7 @@ ast::Expressions expandMatchers(const ast::Expressions& nodes, Scope& scope) {
             Items items = matchedItems(*node, scope);
             if (node->matcher->pattern) keepMatching(items, *node->matcher->pattern, true);
             for (const ColumnTransformer& transformer : node->matcher->transformers) {
-                const Binding::Visit visit(scope.block.binding, items.size());
-                transform(items, transformer);
+                transform(items, transformer, scope.block.binding);
             }
             for (const Item& item : items) expanded.push_back(item.node);
         }

@@ -1,17 +1,15 @@
 
-#include "base/Quoting.h"
+#include "base/NameIndex.h"
 #include "base/Re2.h"
 #include "columns/ColumnOperations.h"
 #include "planner/binder/Engines.h"
 #include "planner/binder/Expressions.h"
 #include "planner/binder/Tables.h"
 #include "planner/steps/UnionStep.h"
-#include "sql/Building.h"
 #include "storage/Table.h"
 #include "types/CommonType.h"
 
-namespace millrace {
-namespace binder {
+namespace millrace::binder {
 namespace {
 
 /// One of the tables that are read as one.
@@ -79,12 +77,14 @@ std::vector<Member> readMembers(const std::vector<ast::TableName>& names, const 
 TableSchema unitedSchema(const std::vector<Member>& members) {
     if (members.empty()) fail(ErrorCode::CANNOT_EXTRACT_TABLE_STRUCTURE, "No table matches the pattern of merge()");
     TableSchema schema;
+    std::unordered_map<std::string_view, size_t> positions;
     for (const Member& member : members) {
         for (const SourceColumn& column : member.rows.sources.columns()) {
             if (column.kind == SourceColumn::Kind::Virtual) continue;
-            const auto known = std::ranges::find(schema.columns, column.field.name, &TableColumn::name);
-            if (known != schema.columns.end()) {
-                known->type = commonType(known->type, column.field.type);
+            const auto [known, isNew] = positions.try_emplace(column.field.name, schema.columns.size());
+            if (!isNew) {
+                DataType& type = schema.columns[known->second].type;
+                type = commonType(type, column.field.type);
                 continue;
             }
             const bool isOrdinary = column.kind == SourceColumn::Kind::Ordinary;
@@ -118,13 +118,14 @@ Relation unite(std::vector<Member> members, const TableSchema& schema, SourceTab
 
     auto step = std::make_unique<UnionStep>();
     for (const SourceColumn& column : columns) step->output.push_back(column.field);
+    const NameIndex declared(schema.columns);
     for (Member& member : members) {
-        Block block(reader.binding, reader.context());
-        block.sources = std::move(member.rows.sources);
+        Block block(reader, std::move(member.rows.sources));
         std::vector<Projection> outputs;
         for (const Field& field : step->output) {
-            const ExprPtr value = valueIn(block, field, schema.find(field.name), member.table);
-            outputs.push_back({{.name = field.name, .type = field.type}, castTo(value, field.type, block.context())});
+            const std::optional<size_t> position = declared.find(field.name);
+            const ExprPtr value = valueIn(block, field, position ? &schema.columns[*position] : nullptr, member.table);
+            outputs.push_back({{.name = field.name, .type = field.type}, block.cast(value, field.type)});
         }
         step->inputs.push_back(std::make_unique<ExpressionStep>(std::move(member.rows.plan), std::move(outputs)));
         step->sources.push_back(step->inputs.back()->header());
@@ -140,9 +141,7 @@ std::optional<Relation> tryReadDerived(const ResolvedTable& table, const ast::Ta
     if (!table.definition || (engine != "Merge" && engine != "Buffer" && engine != "Dictionary")) return std::nullopt;
     const ast::Storage& storage = table.definition->storage;
     const Binding::Expansion expansion(block.binding, table.table.get());
-    Block own(block.binding, block.context());
-    own.depth = block.depth;
-    own.editContext().currentDatabase = table.database;
+    Block own(block, Sources(), table.database);
 
     std::vector<ast::TableName> names;
     if (engine == "Merge") {
@@ -164,66 +163,4 @@ Relation readMerge(const ast::Expression& call, const ast::TableSource& source, 
     return unite(std::move(members), schema, {.alias = source.alias}, source.sample != nullptr, scope.block);
 }
 
-}  // namespace binder
-
-namespace {
-
-/// The expression with a database for each dictionary or Join table that it names without one.
-ast::ExpressionPtr withQualifiedLookups(const ast::ExpressionPtr& node, const std::string& database) {
-    if (!node || node->arguments.empty()) return node;
-    ast::Expression copy = *node;
-    for (ast::ExpressionPtr& argument : copy.arguments) argument = withQualifiedLookups(argument, database);
-    const ast::Expression& first = *node->arguments[0];
-    const bool isBareText = first.is(ast::Expression::Kind::String) && !first.text.contains('.');
-    if (binder::isLookupFunction(node->text) && (isBareText || first.isSimpleName())) {
-        copy.arguments[0] = ast::finish(
-            {.kind = ast::Expression::Kind::Identifier, .names = {database, isBareText ? first.text : first.names[0]}});
-    }
-    return ast::finish(std::move(copy));
-}
-
-}  // namespace
-
-ast::QueryPtr selectFromEngine(const ast::Storage& storage) {
-    if (storage.engine == "Buffer") return ast::selectAllFrom({.name = bufferTarget(storage)});
-    if (storage.engine == "File" && storage.engineArguments.size() > 1 && storage.settings.empty()) {
-        // File(format, path[, compression]) is file(path, format[, structure, compression]).
-        ast::Expressions arguments = storage.engineArguments;
-        std::swap(arguments[0], arguments[1]);
-        arguments.insert(arguments.begin() + 2, ast::makeLiteral(ast::Expression::Kind::String, "auto"));
-        return ast::selectAllFrom({.function = ast::makeCall("file", arguments)});
-    }
-    if (storage.engine != "Merge" && storage.engine != "Dictionary") return nullptr;
-    const std::string function = storage.engine == "Merge" ? "merge" : "dictionary";
-    return ast::selectAllFrom({.function = ast::makeCall(function, storage.engineArguments)});
-}
-
-void pinCurrentDatabase(ast::CreateTable& create, const std::string& database) {
-    const auto pin = [&](ast::ExpressionPtr& argument) {
-        const bool isCurrent = argument->isCall("currentDatabase") || argument->isCall("database");
-        if (isCurrent) argument = ast::makeLiteral(ast::Expression::Kind::String, database);
-    };
-    for (ast::ColumnDefinition& column : create.columns) {
-        column.defaultExpression = withQualifiedLookups(column.defaultExpression, database);
-    }
-    for (ast::ConstraintDefinition& constraint : create.constraints) {
-        constraint.condition = withQualifiedLookups(constraint.condition, database);
-    }
-    std::ranges::for_each(create.storage.engineArguments, pin);
-    if (create.dictionary) std::ranges::for_each(create.dictionary->source.options | std::views::values, pin);
-}
-
-ast::TableName bufferTarget(const ast::Storage& storage) {
-    const auto nameAt = [&](size_t position) {
-        if (position >= storage.engineArguments.size()) return std::string();
-        const ast::Expression& argument = *storage.engineArguments[position];
-        if (argument.isSimpleName()) return argument.names[0];
-        if (argument.is(ast::Expression::Kind::String)) return argument.text;
-        fail(ErrorCode::BAD_ARGUMENTS, "The first two arguments of Buffer are the names of a database and a table");
-    };
-    ast::TableName target{.database = nameAt(0), .table = nameAt(1)};
-    if (target.table.empty()) fail(ErrorCode::NOT_IMPLEMENTED, "A Buffer needs a table to write to");
-    return target;
-}
-
-}  // namespace millrace
+}  // namespace millrace::binder

@@ -134,8 +134,9 @@ bool PlanBuilder::tryFilterByJoin(const ExprPtr& condition) {
     const ExprPtr& mark = isNegated ? condition->arguments[0] : condition;
     if (!mark->isColumn()) return false;
     for (PostponedSubquery& subquery : block_.postponed.subqueries) {
-        if (!subquery.plan || subquery.strictness != JoinStrictness::Mark || subquery.results[0].id != mark->column)
+        if (!subquery.plan || subquery.strictness != JoinStrictness::Mark || subquery.results[0].id != mark->column) {
             continue;
+        }
         addSubquery(subquery, !isNegated);
         computed_[mark] = makeConstant(mark->type, !isNegated);
         return true;
@@ -207,18 +208,25 @@ void PlanBuilder::addArrayJoin(const PostponedArrayJoin& call) {
 void PlanBuilder::addWindow(UInt32 window, const ColumnSet& wanted) {
     allowsWindows_ = false;
     const ColumnSet present = idsOf(header());
-    const PostponedWindow* last = nullptr;
-    std::vector<WindowCall> calls;
-    for (const PostponedWindow& call : block_.postponed.windows) {
-        const ColumnId result = call.call.result.id;
-        if (call.window != window || !wanted.contains(result) || present.contains(result)) continue;
-        calls.push_back(call.call);
-        calls.back().arguments = compute(call.arguments);
-        last = &call;
+    std::vector<const PostponedWindow*> uses;
+    Exprs allArguments;
+    for (const PostponedWindow& use : block_.postponed.windows) {
+        const ColumnId result = use.call.result.id;
+        if (use.window != window || !wanted.contains(result) || present.contains(result)) continue;
+        uses.push_back(&use);
+        allArguments.append_range(use.arguments);
     }
+    const Header arguments = compute(allArguments);
+    std::vector<WindowCall> calls;
+    auto next = arguments.begin();
+    for (const PostponedWindow* use : uses) {
+        const auto first = std::exchange(next, next + std::ssize(use->arguments));
+        calls.emplace_back(use->call).arguments = Header(first, next);
+    }
+
     Header partitionBy = partition;
-    partitionBy.append_range(compute(last->partitionBy));
-    SortDescription orderBy = computeKeys(last->orderBy);
+    partitionBy.append_range(compute(uses.front()->partitionBy));
+    SortDescription orderBy = computeKeys(uses.front()->orderBy);
 
     auto& step = add<WindowStep>();
     step.partitionBy = std::move(partitionBy);
@@ -270,16 +278,15 @@ void PlanBuilder::failMissing(ColumnId column, const Exprs& exprs) const {
         if (node->isColumn() && node->column == column) name = node->columnName;
         return true;
     });
-    const Postponed& postponed = block_.postponed;
-    if (std::ranges::any_of(postponed.aggregates, [&](const auto& call) { return call.result.id == column; })) {
+    if (block_.postponed.aggregateResults.contains(column)) {
         fail(ErrorCode::ILLEGAL_AGGREGATION,
              "The aggregate {} is used before aggregation: in WHERE, a join, GROUP BY or another aggregate", name);
     }
-    if (std::ranges::any_of(postponed.windows, [&](const auto& call) { return call.call.result.id == column; })) {
+    if (block_.postponed.windowResults.contains(column)) {
         fail(ErrorCode::ILLEGAL_AGGREGATION,
              "The window function {} may be used only in SELECT, QUALIFY and ORDER BY, and not inside another", name);
     }
-    if (std::ranges::any_of(block_.outerColumns, [&](const auto& outer) { return outer.field.id == column; })) {
+    if (block_.isOuterColumn(column)) {
         fail(ErrorCode::NOT_IMPLEMENTED, "Column `{}` of an outer query is not supported in this place", name);
     }
     if (isGrouped_) {

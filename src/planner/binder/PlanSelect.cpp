@@ -74,7 +74,7 @@ private:
             Field result = call.result;
             if (result.type != call.function->resultType) {
                 result = {.name = result.name, .type = call.function->resultType};
-                widened.push_back({call.result, castTo(makeColumn(result), call.result.type, block_.context())});
+                widened.push_back({call.result, block_.cast(makeColumn(result), call.result.type)});
             }
             const auto first = std::exchange(next, next + std::ssize(call.arguments));
             step.aggregates.push_back({.function = call.function, .arguments = Header(first, next), .result = result});
@@ -123,11 +123,8 @@ private:
 
     /// An added row has a default for each result, not the result of defaults.
     void computeFilledResults() {
-        const ColumnSet interpolated = [&] {
-            ColumnSet ids;
-            for (const FillingStep::Interpolation& item : select_.interpolations) ids.insert(item.column.id);
-            return ids;
-        }();
+        ColumnSet interpolated;
+        for (const FillingStep::Interpolation& item : select_.interpolations) interpolated.insert(item.column.id);
         const Header columns = builder_.compute(resultExprs());
         Substitutions previous;
         std::vector<Projection> copies;
@@ -154,9 +151,10 @@ private:
     void sortAndDeduplicate() {
         const Header results = select_.distinct ? builder_.compute(resultExprs()) : Header();
         order_ = builder_.computeKeys(select_.orderBy);
+        const ColumnSet resultIds = idsOf(results);
         // Duplicates go before the sort, unless the order decides which of them stays.
-        const bool sortsByResults = std::ranges::all_of(
-            order_, [&](const SortKey& key) { return findColumn(results, key.column.id).has_value(); });
+        const bool sortsByResults =
+            std::ranges::all_of(order_, [&](const SortKey& key) { return resultIds.contains(key.column.id); });
         if (select_.distinct && sortsByResults) builder_.add<DistinctStep>().keys = partitioned(results);
         if (!order_.empty()) builder_.add<SortingStep>().keys = order_;
         if (select_.distinct && !sortsByResults) builder_.add<DistinctStep>().keys = partitioned(results);
@@ -179,8 +177,9 @@ private:
 
     void limit() {
         if (!builder_.partition.empty()) {
-            if (select_.withTies)
+            if (select_.withTies) {
                 fail(ErrorCode::NOT_IMPLEMENTED, "WITH TIES is not supported in a correlated subquery");
+            }
             return limitBy({}, select_.limit);
         }
         auto& step = builder_.add<LimitStep>();
@@ -198,20 +197,20 @@ private:
         const ExprPtr total = builder_.addWindowOverAll("count");
         const ExprPtr rank = select_.withTies ? builder_.addWindowOverAll("rank", order_) : nullptr;
         const ExprPtr position = builder_.addWindowOverAll("row_number", order_);
-        const auto call = [&](std::string_view function, Exprs arguments) {
-            return callFunction(function, std::move(arguments), block_.context());
-        };
+
         const auto rows = [&](Float64 amount) {
             const ExprPtr constant = makeConstant(TypeId::Float64, amount);
-            return amount > 0 && amount < 1 ? call("ceil", {call("multiply", {total, constant})}) : constant;
+            return amount > 0 && amount < 1 ? block_.call("ceil", {block_.call("multiply", {total, constant})})
+                                            : constant;
         };
         // The offset leaves the positions after `first` and up to `last`.
         const ExprPtr first = rows(std::max(limit.offset, 0.0));
-        const ExprPtr last = call("plus", {total, rows(std::min(limit.offset, 0.0))});
-        Exprs conditions = {call("greater", {position, first}), call("lessOrEquals", {position, last})};
+        const ExprPtr last = block_.call("plus", {total, rows(std::min(limit.offset, 0.0))});
+        Exprs conditions = {block_.call("greater", {position, first}), block_.call("lessOrEquals", {position, last})};
         if (limit.count) {
-            const ExprPtr edge = call("plus", {*limit.count < 0 ? last : first, rows(*limit.count)});
-            conditions.push_back(call(*limit.count < 0 ? "greater" : "lessOrEquals", {rank ? rank : position, edge}));
+            const ExprPtr edge = block_.call("plus", {*limit.count < 0 ? last : first, rows(*limit.count)});
+            conditions.push_back(
+                block_.call(*limit.count < 0 ? "greater" : "lessOrEquals", {rank ? rank : position, edge}));
         }
         builder_.filter(conditions);
         if (!order_.empty()) builder_.add<SortingStep>().keys = order_;
@@ -235,8 +234,9 @@ private:
             ColumnSet read;
             for (const ExprPtr& condition : correlation_->conditions) collectColumns(condition, read);
             for (const Field& column : builder_.header()) {
-                if (read.contains(column.id) && passed.insert(column.id).second)
+                if (read.contains(column.id) && passed.insert(column.id).second) {
                     outputs.push_back({column, makeColumn(column)});
+                }
             }
         }
         query.plan = std::make_unique<ExpressionStep>(builder_.release(), std::move(outputs));
@@ -247,8 +247,7 @@ private:
     BoundQuery finishOneRow() {
         Correlation::OneRow row{.results = resultExprs(), .isKept = allOf(select_.having, block_.context())};
         if (select_.limit.count == 0 || select_.limit.offset > 0) row.isKept = makeConstant(TypeId::UInt8, Value(0));
-        ColumnSet available;
-        for (const PostponedAggregate& call : block_.postponed.aggregates) available.insert(call.result.id);
+        ColumnSet available = block_.postponed.aggregateResults;
         for (const Block::OuterColumn& outer : block_.outerColumns) available.insert(outer.field.id);
         for (const Exprs* exprs : {&row.results, &select_.having}) {
             for (const ExprPtr& expr : *exprs) {

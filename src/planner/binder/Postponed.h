@@ -6,10 +6,6 @@
 #include "planner/steps/JoinStep.h"
 #include "planner/steps/WindowStep.h"
 
-namespace millrace {
-class ValueSet;
-}
-
 /// Aggregates, window functions, arrayJoin() and correlated subqueries are written inside expressions, but take a step
 /// of their own. Each binds to a column that does not exist yet, and PlanBuilder adds its step once that is read.
 namespace millrace::binder {
@@ -57,6 +53,9 @@ struct PostponedSubquery {
 struct Postponed {
     std::vector<PostponedAggregate> aggregates;
     std::vector<PostponedWindow> windows;
+    /// The columns that those two give.
+    ColumnSet aggregateResults;
+    ColumnSet windowResults;
     /// Each PostponedWindow::window.
     std::unordered_set<UInt32> windowOrders;
     std::vector<PostponedArrayJoin> arrayJoins;

@@ -38,17 +38,18 @@ struct Relation {
     Substitutions constants;
     /// Conditions on outer columns, from a correlated subquery in FROM.
     Exprs conditions;
-};
 
-/// For Binding::Visit: a query takes far longer to plan and start than an expression to compute.
-inline constexpr size_t kWeightOfQuery = 20;
+    /// As PlanBuilder does them, for expressions that were bound in `block`.
+    void define(const std::vector<Projection>& projections, Block& block);
+    void filter(const Exprs& tests, Block& block);
+};
 
 // BindQuery.cpp
 
 BoundQuery bindQuery(const ast::Query& query, Scope& outer, Nesting nesting);
 /// Whether a set operation removes duplicates.
 bool isDistinct(const ast::Query& query, const Settings& settings);
-const ast::Select& firstSelect(const ast::Query& query);
+
 /// For each position, the type that holds the columns there.
 DataTypes commonTypes(const std::vector<Header>& headers);
 /// The query with its columns converted to these types.
@@ -70,7 +71,6 @@ BoundQuery bindSelect(const ast::Select& select, Scope& outer, Nesting nesting);
 // BindTable.cpp
 
 Relation bindTable(const ast::TableSource& source, Scope& scope);
-Exprs bindTableArguments(const ast::Expression& call, FunctionContext& context, Scope& scope);
 
 // BindJoins.cpp
 

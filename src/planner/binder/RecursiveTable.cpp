@@ -3,6 +3,7 @@
 #include "planner/binder/Queries.h"
 #include "planner/steps/ConstantStep.h"
 #include "planner/steps/CutOffRecursionStep.h"
+#include "sql/Inspecting.h"
 
 namespace millrace::binder {
 namespace {
@@ -12,7 +13,7 @@ class Recursion {
 public:
     Recursion(CommonTable& table, Scope& scope)
         : table_(table), query_(*table.definition->query), block_(scope, Nesting::Table) {
-        block_.declareWith(firstSelect(query_));
+        block_.declareWith(ast::firstSelect(query_));
     }
 
     std::shared_ptr<const Materialized> run() {
@@ -54,8 +55,9 @@ private:
 
     BoundQuery bindOperand(const ast::Query& operand, Scope& scope) {
         BoundQuery bound = bindQuery(operand, scope, Nesting::Table);
-        if (bound.correlation)
+        if (bound.correlation) {
             fail(ErrorCode::NOT_IMPLEMENTED, "A recursive table cannot read an outer query's columns");
+        }
         return bound;
     }
 

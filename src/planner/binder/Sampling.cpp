@@ -30,8 +30,7 @@ void addSample(Relation& relation, const ResolvedTable& table, const ast::TableS
     if (share > 1) share = std::min<Share>(1, share / std::max<UInt64>(table.table->statistics().rows.value_or(0), 1));
     if (share == 0) share = 1;
 
-    Block own(block.binding, block.context());
-    own.sources = relation.sources;
+    Block own(block, relation.sources);
     const ExprPtr key = bindNode(table.definition->storage.sampleBy, own.scope).expr;
     if (!key->type.isUnsigned() || key->type.width() > sizeof(UInt64)) {
         fail(ErrorCode::ILLEGAL_TYPE_OF_COLUMN_FOR_FILTER, "SAMPLE BY must be an unsigned integer, not {}", key->type);
@@ -41,14 +40,12 @@ void addSample(Relation& relation, const ResolvedTable& table, const ast::TableS
     for (const auto& [comparison, edge] : {std::pair("greaterOrEquals", offset), std::pair("less", offset + share)}) {
         if (edge <= 0 || edge >= 1) continue;
         const ExprPtr bound = makeConstant(TypeId::UInt128, static_cast<UInt128>(std::ceil(edge * values)));
-        conditions.push_back(callFunction(comparison, {key, bound}, own.context()));
+        conditions.push_back(own.call(comparison, {key, bound}));
     }
     const Field factor{.name = "_sample_factor", .type = TypeId::Float64};
-    PlanBuilder builder(std::move(relation.plan), own);
-    builder.filter(conditions);
-    builder.define({{.field = factor, .expr = makeConstant(factor.type, static_cast<Float64>(1 / share))}});
-    relation.plan = builder.release();
-    relation.sources.editColumns().push_back({.field = factor, .kind = SourceColumn::Kind::Virtual, .table = 0});
+    relation.filter(conditions, own);
+    relation.define({{.field = factor, .expr = makeConstant(factor.type, static_cast<Float64>(1 / share))}}, own);
+    relation.sources.add({.field = factor, .kind = SourceColumn::Kind::Virtual, .table = 0});
 }
 
 }  // namespace millrace::binder

@@ -2,110 +2,13 @@
 
 #include <array>
 
-#include "planner/binder/Binder.h"
+#include "planner/binder/Binding.h"
 #include "planner/binder/Postponed.h"
 #include "planner/binder/Sources.h"
-
-namespace millrace {
-class Lookup;
-}
 
 /// The binder's state, from the outside in: a Binding for the statement, a Block for each SELECT, and a Scope for each
 /// place that defines names, which is a SELECT or a lambda.
 namespace millrace::binder {
-
-/// Stands for what an expression says once its names are resolved, however it was spelled. It is how GROUP BY keys are
-/// recognised, and how a repeated aggregate or subquery is computed once.
-using Identity = UInt32;
-
-struct Bound {
-    ExprPtr expr;
-    Identity identity = 0;
-    /// It reads a parameter of a lambda around it, so it means nothing elsewhere.
-    bool isLocal = false;
-};
-using Bounds = std::vector<Bound>;
-
-Exprs exprsOf(const Bounds& bounds);
-
-/// The set of `IN (subquery)`, and the plan whose output fills it.
-struct PendingSet {
-    std::shared_ptr<ValueSet> set;
-    PlanPtr plan;
-};
-
-/// What all the queries of one statement share.
-class Binding {
-public:
-    explicit Binding(BindingEnvironment& session);
-
-    /// The same number for the same signature.
-    Identity identify(std::string signature);
-    /// Refuses an expression that would be too large if each part that it shares were written out.
-    Identity identify(std::string_view head, const Bounds& parts);
-    Identity newIdentity() { return identify(fmt::format("#{}", identities_.size())); }
-
-    /// Held while one node is bound. Aliases, functions and views can make a short text stand for a huge query.
-    class Visit {
-    public:
-        explicit Visit(Binding& binding, size_t weight = 1);
-        Visit(const Visit&) = delete;
-        Visit& operator=(const Visit&) = delete;
-        ~Visit() { --binding_.depth_; }
-
-    private:
-        Binding& binding_;
-    };
-
-    /// Held while a query is bound over again, which does not make the statement larger.
-    class Repetition {
-    public:
-        explicit Repetition(Binding& binding) : binding_(binding), visits_(binding.visits_) {}
-        Repetition(const Repetition&) = delete;
-        Repetition& operator=(const Repetition&) = delete;
-        ~Repetition() { binding_.visits_ = visits_; }
-
-    private:
-        Binding& binding_;
-        size_t visits_;
-    };
-
-    /// Held while an alias, a named lambda or a common table is replaced by its definition, which does not see itself.
-    class Expansion {
-    public:
-        Expansion(Binding& binding, const void* definition);
-        Expansion(const Expansion&) = delete;
-        Expansion& operator=(const Expansion&) = delete;
-        ~Expansion();
-
-        /// Whether the result would be the same from anywhere: it met no definitions that refer to each other.
-        bool isSelfContained() const { return binding_.cycles_ == cyclesBefore_; }
-
-    private:
-        Binding& binding_;
-        const void* definition_;
-        size_t cyclesBefore_;
-        bool isFirst_;
-    };
-    /// Whether the definition is being expanded, and so must be passed over.
-    bool hides(const void* definition);
-
-    BindingEnvironment& environment;
-    /// Sets that no CreatingSets step fills yet.
-    std::vector<PendingSet> sets;
-    /// The dictionaries and Join tables that have been loaded.
-    std::unordered_map<std::shared_ptr<Table>, std::shared_ptr<const Lookup>> lookups;
-
-private:
-    std::unordered_map<std::string, Identity> identities_;
-    /// The elements that each identity stands for.
-    std::vector<size_t> sizes_;
-    std::unordered_map<const void*, size_t> expansionLevels_;
-    size_t cycles_ = 0;
-    size_t depth_ = 0;
-    size_t visits_ = 0;
-    size_t maxSize_;
-};
 
 /// Rows that were computed while binding.
 struct Materialized {
@@ -156,14 +59,21 @@ enum class Nesting : UInt8 {
 
 /// The state of one SELECT while it is bound.
 struct Block {
-    /// The outermost block of a statement or of a view.
-    Block(Binding& statement, const FunctionContext& settings);
+    /// The outermost block of a statement.
+    explicit Block(Binding& statement);
+    /// For what a definition says, such as a view's query or a column's default: it sees `columns`, and nothing of the
+    /// reader but its settings. Unless `database` is empty, it is the current one.
+    Block(const Block& reader, Sources columns, const std::string& database = {});
     Block(Scope& parent, Nesting how);
     Block(const Block&) = delete;
     Block& operator=(const Block&) = delete;
 
     const FunctionContext& context() const { return *context_; }
     const Settings& settings() const { return context_->settings; }
+    /// These are under the block's settings.
+    ExprPtr call(std::string_view function, Exprs arguments) const;
+    ExprPtr cast(const ExprPtr& value, const DataType& type) const;
+
     /// The block's own copy of the context, to change.
     FunctionContext& editContext();
     void applySettings(const ast::SettingChanges& changes);
@@ -176,6 +86,8 @@ struct Block {
     /// Refuses a SELECT with so many joins, windows, arrayJoin() calls and correlated subqueries that it is slow to
     /// plan.
     void checkStepCount() const;
+
+    bool isOuterColumn(ColumnId column) const;
 
     /// One expression binds in two ways only after a GROUP BY: 1 where keys stand for their expressions, and else 0.
     size_t version() const { return afterGrouping && !keys.empty() ? 1 : 0; }

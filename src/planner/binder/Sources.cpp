@@ -4,6 +4,7 @@
 
 #include "base/Error.h"
 #include "base/Quoting.h"
+#include "sql/Inspecting.h"
 
 namespace millrace::binder {
 
@@ -20,13 +21,16 @@ Sources::Sources(SourceTable table, const Header& columns) : tables_{std::move(t
 
 std::vector<SourceColumn>& Sources::editColumns() {
     index_.clear();
+    indexed_ = 0;
     return columns_;
 }
+
+void Sources::add(SourceColumn column) { columns_.push_back(std::move(column)); }
 
 void Sources::append(Sources other) {
     for (SourceColumn& column : other.columns_) {
         if (column.table) *column.table += tables_.size();
-        editColumns().push_back(std::move(column));
+        add(std::move(column));
     }
     for (SourceTable& table : other.tables_) {
         const auto sameAlias = [&](const SourceTable& present) { return present.alias == table.alias; };
@@ -38,13 +42,11 @@ void Sources::append(Sources other) {
 }
 
 const std::vector<size_t>& Sources::named(const std::string& name) const {
-    if (index_.empty()) {
-        for (size_t position = 0; position < columns_.size(); ++position) {
-            const std::string& columnName = columns_[position].field.name;
-            index_[columnName].push_back(position);
-            const size_t dot = columnName.find('.');
-            if (dot < columnName.size() - 1) index_[columnName.substr(0, dot + 1)].push_back(position);
-        }
+    for (; indexed_ < columns_.size(); ++indexed_) {
+        const std::string& columnName = columns_[indexed_].field.name;
+        index_[columnName].push_back(indexed_);
+        const size_t dot = columnName.find('.');
+        if (dot < columnName.size() - 1) index_[columnName.substr(0, dot + 1)].push_back(indexed_);
     }
     return index_[name];
 }
@@ -83,9 +85,7 @@ std::vector<size_t> Sources::findNested(const std::string& name, std::optional<s
 
 void Sources::findWithin(Path path, size_t skipped, std::optional<size_t> table, bool preferLeft,
                          std::vector<Match>& matches) const {
-    // A column's name may hold dots, but seldom many, and the cost of trying each length is quadratic.
-    constexpr size_t kMostParts = 16;
-    for (size_t length = std::min(path.size(), skipped + kMostParts); length > skipped; --length) {
+    for (size_t length = std::min(path.size(), skipped + ast::kMostPartsOfName); length > skipped; --length) {
         const std::string name = joinPath(path.subspan(skipped, length - skipped));
         if (const std::optional<size_t> column = findColumn(name, table, preferLeft)) {
             matches.push_back({.columns = {*column}, .length = length});

@@ -59,6 +59,7 @@ public:
     const std::vector<SourceTable>& tables() const { return tables_; }
     const std::vector<SourceColumn>& columns() const { return columns_; }
     std::vector<SourceColumn>& editColumns();
+    void add(SourceColumn column);
     void append(Sources other);
 
     /// Every reading of the path, the likeliest first. Fails if a name could be from several tables.
@@ -79,8 +80,9 @@ private:
 
     std::vector<SourceTable> tables_;
     std::vector<SourceColumn> columns_;
-    /// Positions by name, and under `n.` those of a Nested `n`. Built on first use.
+    /// Positions by name, and under `n.` those of a Nested `n`. A search first adds the columns after `indexed_`.
     mutable std::unordered_map<std::string, std::vector<size_t>> index_;
+    mutable size_t indexed_ = 0;
 };
 
 }  // namespace millrace::binder

@@ -11,10 +11,17 @@ namespace millrace::binder {
 
 /// A table or a view, under the alias and the modifiers of `source`.
 Relation readResolved(const ResolvedTable& table, const ast::TableSource& source, Block& block);
+Relation readView(const ResolvedTable& view, const ast::TableSource& source, Block& block, ViewParameters parameters);
 /// The rows that a table itself stores.
 Relation scanTable(const ResolvedTable& table, const ast::TableSource& source, Block& block);
 PlanPtr noRows(const Header& header);
 std::vector<SourceColumn> sourceColumnsOf(const TableSchema& schema);
+
+// BindTableFunction.cpp
+
+/// A table function, or a view that is given parameters.
+Relation readFunction(const ast::TableSource& source, Scope& scope);
+Exprs bindTableArguments(const ast::Expression& call, FunctionContext& context, Scope& scope);
 
 // MergedTables.cpp
 

@@ -1,7 +1,9 @@
+#include <absl/strings/ascii.h>
+
 #include "base/Error.h"
 #include "base/UserFiles.h"
 #include "sql/Definition.h"
-#include "sql/Lexer.h"
+#include "sql/Inspecting.h"
 #include "storage/TableRegistry.h"
 #include "storage/file/ObjectTable.h"
 
@@ -20,15 +22,10 @@ TablePtr makeLog(EngineArguments arguments) {
         {definition, std::move(arguments.schema), arguments.bind, std::move(arguments.directory), arguments.tableId});
 }
 
-/// A bare word or a string.
-std::string textOf(const ast::Expression& argument) {
-    return argument.isSimpleName() ? argument.names[0] : argument.text;
-}
-
 TablePtr makeJoin(EngineArguments arguments) {
     const ast::Expressions& given = arguments.definition.storage.engineArguments;
     const auto isOneOf = [&](size_t position, std::initializer_list<std::string_view> words) {
-        return std::ranges::contains(words, sql::toUpperAscii(textOf(*given[position])));
+        return std::ranges::contains(words, absl::AsciiStrToUpper(ast::wordOf(*given[position])));
     };
     if (given.size() < 3 || !isOneOf(0, {"ANY", "ALL", "SEMI", "ANTI"}) ||
         !isOneOf(1, {"LEFT", "INNER", "RIGHT", "FULL"})) {
@@ -36,7 +33,7 @@ TablePtr makeJoin(EngineArguments arguments) {
     }
     for (const ast::ExpressionPtr& key : given | std::views::drop(2)) {
         if (key->isSimpleName() && arguments.schema.find(key->names[0]) != nullptr) continue;
-        fail(ErrorCode::NO_SUCH_COLUMN_IN_TABLE, "The key {} of the Join engine is not a column", textOf(*key));
+        fail(ErrorCode::NO_SUCH_COLUMN_IN_TABLE, "The key {} of the Join engine is not a column", ast::wordOf(*key));
     }
     return makeLog(std::move(arguments));
 }

@@ -119,7 +119,7 @@ private:
 
     /// Whether a string stands where a file is named, in which place people write URLs too.
     static bool mayBePath(const Token& beforeLast, const Token& last, const Token& string) {
-        constexpr std::array kWords{"FROM", "JOIN", "TABLE", "DESC", "DESCRIBE"};
+        constexpr std::array kWords{"FROM", "JOIN", "TABLE", "DESC", "DESCRIBE", "INFILE", "OUTFILE"};
         // A comma may join tables, but mostly does not, so there it takes a user's name.
         return std::ranges::any_of(kWords, [&](const char* word) { return last.spells(word); }) ||
                (beforeLast.spells("FILE") && last.spells("(")) || (last.spells(",") && string.text.contains('@'));

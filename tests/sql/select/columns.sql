@@ -59,3 +59,5 @@ SELECT * REPLACE (5 AS a) APPLY toString EXCEPT (b) FROM (SELECT 1 AS a, 2 AS b)
 --> 5	2
 SELECT * REPLACE (a AS b), b + 0, sum(b) OVER () FROM (SELECT 1 AS a, 2 AS b);
 --> 1	1	1	1
+SELECT * REPLACE (1 AS number, 2 AS number) FROM numbers(1);
+--> error ILLEGAL_TYPE_OF_ARGUMENT
