@@ -48,9 +48,13 @@ ColumnPtr serializeStates(const Accumulator& accumulator, Rows groups) {
 }
 
 void mergeSerializedStates(Accumulator& accumulator, const Column& states, size_t firstRow, Rows groups) {
+    const Column& strings = states.isFlat() ? states : *states.dictionary();
+    const UInt64* offsets = strings.offsets().data();
+    const char* chars = strings.chars();
+    const bool isFlat = states.isFlat();
     for (size_t i = 0; i < groups.size(); ++i) {
-        const Column::Cell cell = states.cell(firstRow + i);
-        ByteReader in(cell.column.bytesAt(cell.row));
+        const size_t row = isFlat ? firstRow + i : states.cell(firstRow + i).row;
+        ByteReader in({chars + offsets[row], chars + offsets[row + 1]});
         if (in.atEnd()) continue;
         if (const auto version = in.read<UInt8>(); version != kStateVersion) {
             fail(ErrorCode::INCORRECT_DATA, "An aggregate state has version {}, and this program reads version {}",

@@ -83,18 +83,22 @@ Columns flatten(Columns columns) {
 ColumnPtr slice(const ColumnPtr& column, size_t begin, size_t count) {
     if (begin == 0 && count == column->size()) return column;
     const auto data = [&](size_t width) { return column->dataBuffer().slice(begin * width, count * width); };
+    const auto offsets = [&] {
+        return column->offsetsBuffer().slice(begin * sizeof(UInt64), (count + 1) * sizeof(UInt64));
+    };
     switch (column->layout()) {
         case Layout::Fixed: return Column::fixed(data(column->width()), column->width());
-        case Layout::String:
-            return Column::strings(column->offsetsBuffer().slice(begin * sizeof(UInt64), (count + 1) * sizeof(UInt64)),
-                                   column->dataBuffer());
+        case Layout::String: return Column::strings(offsets(), column->dataBuffer());
         case Layout::Array: {
             const UInt64* bounds = column->offsets().data() + begin;
             const UInt64 first = bounds[0];
-            PodVector<UInt64> offsets(count + 1);
-            std::transform(bounds, bounds + count + 1, offsets.data(), [first](UInt64 end) { return end - first; });
-            const ColumnPtr elements = slice(column->elements(), first, offsets.back());
-            return Column::array(std::move(offsets), elements);
+            const ColumnPtr elements = slice(column->elements(), first, bounds[count] - first);
+            if (first == 0) return Column::array(offsets(), elements);
+            PodVector<UInt64> shifted(count + 1);
+            vectorized([=, out = shifted.data()] {
+                for (size_t i = 0; i <= count; ++i) out[i] = bounds[i] - first;
+            });
+            return Column::array(std::move(shifted), elements);
         }
         case Layout::Tuple: return Column::tuple(slice(column->children(), begin, count), count);
         case Layout::Nullable: return Column::nullable(slice(column->inner(), begin, count), data(1));

@@ -172,6 +172,7 @@ public:
     }
 
 protected:
+    const Logic& logic() const { return logic_; }
     State* states() const { return reinterpret_cast<State*>(memory()); }
 
 private:

@@ -24,9 +24,11 @@ public:
     void addToGroup(const Columns& arguments, size_t firstRow, size_t count, UInt32 group) final {
         const Buffer flags = passingFlags(arguments, firstRow, count);
         if (areAllSet(flags)) return inner().addToGroup(innerArguments(arguments), firstRow, count, group);
-        const PodVector<UInt32> rows = positionsOf(flags.as<UInt8>());
-        if (rows.empty()) return;
-        inner().addToGroup(takeArguments(innerArguments(arguments), firstRow, rows), 0, rows.size(), group);
+        const size_t passing = countSet(flags.as<UInt8>());
+        if (passing == 0) return;
+        Columns shown = innerArguments(arguments);
+        if (!shown.empty()) shown = takeArguments(shown, firstRow, positionsOf(flags.as<UInt8>()));
+        inner().addToGroup(shown, 0, passing, group);
     }
 
 private:

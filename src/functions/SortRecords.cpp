@@ -64,4 +64,10 @@ void sortByRanks(void* records, size_t width, std::span<UInt64> ranks) {
     }
 }
 
+LeastRanks::LeastRanks(std::span<UInt64> ranks, size_t count) {
+    hwy::VQSelect(ranks.data(), ranks.size(), count - 1, hwy::SortAscending());
+    bound_ = ranks[count - 1];
+    ties_ = std::ranges::count(ranks.first(count), bound_);
+}
+
 }  // namespace millrace

@@ -27,6 +27,25 @@ PodVector<UInt32> stableOrder(std::span<UInt64> ranks);
 /// Puts records of `width` bytes in the stable order of their ranks, which it overwrites.
 void sortByRanks(void* records, size_t width, std::span<UInt64> ranks);
 
+/// Picks the `count` least of some ranks, and of equal ones the first, so that records can be filtered in their order.
+class LeastRanks {
+public:
+    /// There are at least `count` ranks, which is not 0. It reorders them.
+    LeastRanks(std::span<UInt64> ranks, size_t count);
+
+    /// The greatest that is picked.
+    UInt64 bound() const { return bound_; }
+    /// To be asked of each rank in turn.
+    bool admits(UInt64 rank) {
+        if (rank != bound_) return rank < bound_;
+        return ties_-- > 0;
+    }
+
+private:
+    UInt64 bound_;
+    Int64 ties_;
+};
+
 /// A stable sort by a key that is an unsigned integer, a Float64 or an Int128.
 template <class Record, class KeyOf>
 void sortRecords(std::span<Record> records, KeyOf keyOf) {

@@ -3,7 +3,7 @@
 #include "functions/aggregate/ArrayCombinators.h"
 
 #include "base/Sequence.h"
-#include "columns/ColumnOperations.h"
+#include "columns/Positions.h"
 #include "columns/WrappingAccumulator.h"
 #include "columns/hash/KeyTable.h"
 #include "functions/aggregate/DerivedArguments.h"
@@ -63,13 +63,11 @@ public:
 
     void add(const Columns& arguments, size_t firstRow, Rows groups) override {
         const auto buckets = arguments.back()->values<UInt32>().subspan(firstRow);
-        PodVector<UInt32> rows;
-        PodVector<UInt32> innerGroups;
-        for (size_t i = 0; i < groups.size(); ++i) {
-            if (buckets[i] == kNoRow) continue;
-            rows.push_back(i);
-            innerGroups.push_back((groups[i] * buckets_) + buckets[i]);
-        }
+        const PodVector<UInt32> rows =
+            positionsWhere(groups.size(), [buckets](size_t i) { return buckets[i] != kNoRow; });
+        PodVector<UInt32> innerGroups(rows.size());
+        std::ranges::transform(rows, innerGroups.data(),
+                               [&](UInt32 row) { return (groups[row] * buckets_) + buckets[row]; });
         inner_->add(takeArguments({arguments.begin(), arguments.end() - 1}, firstRow, rows), 0, innerGroups);
     }
 
@@ -143,6 +141,24 @@ BoundAggregate bindMap(AggregateBinding& call, std::string_view inner) {
                         {call.apply("mapKeys", {call[0]}), call.apply("mapValues", {call[0]})});
 }
 
+/// The number of the interval that holds a key, or kNoRow.
+ExprPtr bucketOf(const ExprPtr& key, Int128 start, Int128 end, UInt64 step, const FunctionContext& context) {
+    const auto bucketsAs = [&]<class T>() {
+        const auto kernel = [=](const KernelInput& input) {
+            const ColumnPtr keys = input.flat(0);
+            PodVector<UInt32> buckets(input.rows);
+            std::ranges::transform(keys->values<T>(), buckets.data(), [=](Int128 value) -> UInt32 {
+                return value >= start && value < end ? static_cast<UInt128>(value - start) / step : kNoRow;
+            });
+            return Column::fixed(std::move(buckets));
+        };
+        return derive(fmt::format("bucket[{}, {}, {}]", start, end, step), TypeId::UInt32, kernel,
+                      {storedNumber(key, numberType<T>(), context)});
+    };
+    if (key->type.physical() == Physical::UInt64) return bucketsAs.operator()<UInt64>();
+    return key->type.width() <= sizeof(Int64) ? bucketsAs.operator()<Int64>() : bucketsAs.operator()<Int128>();
+}
+
 BoundAggregate bindResample(AggregateBinding& call, std::string_view inner) {
     constexpr Int128 kMostBuckets = 1 << 20;
     const Exprs& parameters = call.parameters();
@@ -172,15 +188,7 @@ BoundAggregate bindResample(AggregateBinding& call, std::string_view inner) {
 
     BoundAggregate each = bindAggregate(inner, {parameters.begin(), parameters.end() - 3},
                                         {call.arguments().begin(), call.arguments().end() - 1}, call.context());
-    const auto findBuckets = [=](const KernelInput& input) {
-        PodVector<UInt32> found;
-        for (const ColumnPtr keys = input.flat(0); const Int128 value : keys->values<Int128>()) {
-            found.push_back(value >= start && value < end ? (value - start) / step : kNoRow);
-        }
-        return Column::fixed(std::move(found));
-    };
-    const ExprPtr bucket = derive(fmt::format("bucket[{}, {}, {}]", start, end, step), TypeId::UInt32, findBuckets,
-                                  {storedNumber(call[key], TypeId::Int128, call.context())});
+    const ExprPtr bucket = bucketOf(call[key], start, end, step, call.context());
     each.arguments.push_back(call.apply("ifNull", {bucket, makeConstant(TypeId::UInt32, Value(kNoRow))}));
     const auto make = [function = each.function, buckets] {
         return AccumulatorPtr(new BucketsAccumulator(*function, buckets));

@@ -1,41 +1,60 @@
 #include "functions/aggregate/Bitmap.h"
 
-#include "base/Error.h"
-#include "columns/Accumulator.h"
+#include <hwy/contrib/sort/vqsort.h>
+
+#include "functions/aggregate/DerivedArguments.h"
 
 namespace millrace {
 namespace {
 
-enum class Form : UInt8 { NoRows, Roaring, Listed };
-constexpr size_t kMostListed = 32;
-
-void writeListed(std::span<const UInt64> members, ByteWriter& out) {
-    out.write(Form::Listed);
-    out.writeVarint(members.size());
-    out.writeBytes({reinterpret_cast<const char*>(members.data()), members.size_bytes()});
-}
-
-/// What follows the form.
-void readListed(ByteReader& in, PodVector<UInt64>& members) {
-    members.resize(in.readCount(sizeof(UInt64)));
-    in.readBytes(members.sizeInBytes()).copy(reinterpret_cast<char*>(members.data()), members.sizeInBytes());
-    if (std::ranges::adjacent_find(members, std::greater_equal<>()) != members.end()) {
-        fail(ErrorCode::INCORRECT_DATA, "A bitmap is damaged: its members are out of order");
+void copyMembers(std::string_view listed, PodVector<UInt64>& members) {
+    members.resize(listed.size() / sizeof(UInt64));
+    bool ascends = true;
+    for (size_t i = 0; i < members.size(); ++i) {
+        std::memcpy(&members[i], listed.data() + (i * sizeof(UInt64)), sizeof(UInt64));
+        ascends &= i == 0 || members[i - 1] < members[i];
     }
+    if (!ascends) fail(ErrorCode::INCORRECT_DATA, "A bitmap is damaged: its members are out of order");
 }
 
 }  // namespace
 
+void makeMembers(PodVector<UInt64>& numbers) {
+    if (numbers.size() < 2) return;
+    hwy::VQSort(numbers.data(), numbers.size(), hwy::SortAscending());
+    UInt64* last = numbers.data();
+    for (UInt64 previous = *last; const UInt64 number : numbers) {
+        last += number != std::exchange(previous, number) ? 1 : 0;
+        *last = number;
+    }
+    numbers.resize(last - numbers.data() + 1);
+}
+
+bool readListed(ByteReader& in, PodVector<UInt64>& members) {
+    if (!in.rest().starts_with(static_cast<char>(BitmapForm::Listed))) return false;
+    in.read<BitmapForm>();
+    copyMembers(in.readBytes(in.readCount(sizeof(UInt64)) * sizeof(UInt64)), members);
+    return true;
+}
+
+void writeMembers(std::span<const UInt64> members, ByteWriter& out) {
+    if (members.size() > kMostListedMembers) {
+        Bitmap bitmap;
+        bitmap.add(members);
+        return bitmap.write(out);
+    }
+    out.write(BitmapForm::Listed);
+    out.writeVarint(members.size());
+    out.writeBytes({reinterpret_cast<const char*>(members.data()), members.size_bytes()});
+}
+
 std::optional<Bitmap> Bitmap::read(ByteReader& in) {
-    const auto form = in.read<Form>();
-    if (form == Form::NoRows) return std::nullopt;
     Bitmap bitmap;
-    if (form == Form::Listed) {
-        PodVector<UInt64> members;
-        readListed(in, members);
+    if (PodVector<UInt64> members; readListed(in, members)) {
         bitmap.add(members);
         return bitmap;
     }
+    if (in.read<BitmapForm>() == BitmapForm::NoRows) return std::nullopt;
     const std::string_view bytes = in.readString();
     bitmap.bits_.reset(roaring64_bitmap_portable_deserialize_safe(bytes.data(), bytes.size()));
     const char* reason = "it is cut short";
@@ -46,33 +65,40 @@ std::optional<Bitmap> Bitmap::read(ByteReader& in) {
 }
 
 void Bitmap::write(ByteWriter& out) const {
-    if (const size_t count = size(); count <= kMostListed) {
-        std::array<UInt64, kMostListed> members;
+    if (const size_t count = size(); count <= kMostListedMembers) {
+        std::array<UInt64, kMostListedMembers> members;
         roaring64_bitmap_to_uint64_array(get(), members.data());
-        return writeListed({members.data(), count}, out);
+        return writeMembers({members.data(), count}, out);
     }
     PodVector<char> bytes(roaring64_bitmap_portable_size_in_bytes(get()));
-    out.write(Form::Roaring);
+    out.write(BitmapForm::Roaring);
     out.writeString({bytes.data(), roaring64_bitmap_portable_serialize(get(), bytes.data())});
 }
 
-void BitmapValue::read(std::string_view value) {
-    members_.clear();
+void BitmapValue::readUnlisted(std::string_view value) {
     bitmap_.reset();
-    isListed_ = true;
-    if (value.empty()) return;
-    ByteReader in(value);
-    if (in.read<UInt8>() != kStateVersion) fail(ErrorCode::UNKNOWN_FORMAT_VERSION, "A bitmap is of an unknown version");
-    if (in.rest().starts_with(static_cast<char>(Form::Listed))) {
-        in.read<Form>();
-        return readListed(in, members_);
+    if (ByteReader in(value); !in.atEnd()) {
+        if (in.read<UInt8>() != kStateVersion) {
+            fail(ErrorCode::UNKNOWN_FORMAT_VERSION, "A bitmap is of an unknown version");
+        }
+        bitmap_ = Bitmap::read(in);
     }
-    bitmap_ = Bitmap::read(in);
-    isListed_ = !bitmap_;
+    hasBitmap_ = bitmap_.has_value();
+    isListed_ = !hasBitmap_;
+    listedCount_ = 0;
+}
+
+UInt64 BitmapValue::countSharedWithBitmap(BitmapValue& other) {
+    if (other.isListed_) return other.countSharedWithBitmap(*this);
+    if (!isListed_) return roaring64_bitmap_and_cardinality(bitmap_->get(), other.bitmap_->get());
+    return std::ranges::count_if(members(), [&](UInt64 member) { return other.contains(member); });
 }
 
 std::span<const UInt64> BitmapValue::members() {
-    if (!isListed_ && members_.empty()) {
+    if (std::exchange(hasMembers_, true)) return members_;
+    if (isListed_) {
+        copyMembers({listed_, listedCount_ * sizeof(UInt64)}, members_);
+    } else {
         members_.resize(bitmap_->size());
         roaring64_bitmap_to_uint64_array(bitmap_->get(), members_.data());
     }
@@ -80,7 +106,7 @@ std::span<const UInt64> BitmapValue::members() {
 }
 
 const Bitmap& BitmapValue::bitmap() {
-    if (!bitmap_) bitmap_.emplace().add(members_);
+    if (!std::exchange(hasBitmap_, true)) bitmap_.emplace().add(members());
     return *bitmap_;
 }
 
@@ -92,15 +118,32 @@ void appendBitmap(const Bitmap& bitmap, ColumnBuilder& column) {
 }
 
 void appendBitmap(std::span<const UInt64> members, ColumnBuilder& column) {
-    if (members.size() > kMostListed) {
-        Bitmap bitmap;
-        bitmap.add(members);
-        return appendBitmap(bitmap, column);
-    }
     ByteWriter out(column.bytes());
     out.write(kStateVersion);
-    writeListed(members, out);
+    writeMembers(members, out);
     column.endString();
+}
+
+bool fitsBitmap(const DataType& type) { return type.isInteger() && type.width() <= sizeof(UInt64); }
+
+ExprPtr bitsOf(const Call& call, size_t index) {
+    const DataType type = call.type(index);
+    call.require(index, fitsBitmap(type), "an integer of at most 64 bits");
+    return storedNumber(
+        relabel(call[index], DataType::integer(false, type.width()).nullable(call[index]->type.isNullable())),
+        TypeId::UInt64, call.context());
+}
+
+DataType memberType(const Call& call, size_t index) {
+    const auto isBitmap = [](const DataType& type) {
+        return type.is(TypeId::AggregateFunction) && type.aggregateName().starts_with("groupBitmap") &&
+               !type.children().empty();
+    };
+    DataType type = call.type(index);
+    call.require(index, isBitmap(type), "a bitmap");
+    while (isBitmap(type)) type = DataType(type.children()[0]);
+    call.require(index, fitsBitmap(type) && !type.isNullable(), "a bitmap of integers that are not Nullable");
+    return type;
 }
 
 }  // namespace millrace

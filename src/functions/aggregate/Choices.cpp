@@ -48,6 +48,82 @@ private:
     bool last_;
 };
 
+/// The same for a type as wide as some integer, whose values are simply copied.
+class FirstOrLastNumber final : public Accumulator {
+public:
+    FirstOrLastNumber(const DataType& type, bool last) : values_(type), width_(type.width()), last_(last) {}
+
+    void resize(size_t groups) override {
+        if (groups <= isSet_.size()) return;
+        values_.appendDefaults(groups - isSet_.size());
+        isSet_.resize(groups, 0);
+    }
+    void reset() override {
+        values_.truncate(0);
+        isSet_.clear();
+    }
+
+    void add(const Columns& arguments, size_t firstRow, Rows groups) override {
+        dispatchWidth(width_, [&]<class T>() {
+            const T* value = arguments[0]->values<T>().data() + firstRow;
+            for (const States<T> own = states<T>(); const UInt32 group : groups) own.offer(group, *value++);
+        });
+    }
+    void addToGroup(const Columns& arguments, size_t firstRow, size_t rows, UInt32 group) override {
+        if (rows != 0) add(arguments, last_ ? firstRow + rows - 1 : firstRow, {&group, 1});
+    }
+
+    void merge(const Accumulator& source, Rows from, Rows into) override {
+        dispatchWidth(width_, [&]<class T>() {
+            const States<T> own = states<T>();
+            const States<T> others = static_cast<const FirstOrLastNumber&>(source).states<T>();
+            for (size_t i = 0; i < from.size(); ++i) {
+                if (others.isSet[from[i]] != 0) own.offer(into[i], others.values[from[i]]);
+            }
+        });
+    }
+
+    ColumnPtr results(Rows groups) override {
+        return dispatchWidth(width_, [&]<class T>() {
+            PodVector<T> chosen(groups.size());
+            std::ranges::transform(groups, chosen.data(), [all = states<T>().values](UInt32 id) { return all[id]; });
+            return Column::fixed(std::move(chosen));
+        });
+    }
+
+    void serialize(UInt32 group, ByteWriter& out) const override {
+        out.write(isSet_[group]);
+        if (isSet_[group] != 0) out.writeBytes({&values_.bytes()[group * width_], width_});
+    }
+    void mergeSerialized(UInt32 group, ByteReader& in) override {
+        if (in.read<UInt8>() != 0) dispatchWidth(width_, [&]<class T>() { states<T>().offer(group, in.read<T>()); });
+    }
+
+private:
+    template <class T>
+    struct States {
+        T* values;
+        UInt8* isSet;
+        bool last;
+
+        void offer(UInt32 group, T value) const {
+            if (!last && isSet[group] != 0) return;
+            values[group] = value;
+            isSet[group] = 1;
+        }
+    };
+
+    template <class T>
+    States<T> states() const {
+        return {.values = reinterpret_cast<T*>(values_.bytes().data()), .isSet = isSet_.data(), .last = last_};
+    }
+
+    mutable ColumnBuilder values_;
+    mutable PodVector<UInt8> isSet_;
+    size_t width_;
+    bool last_;
+};
+
 class ValueAtExtremum final : public Accumulator {
 public:
     ValueAtExtremum(const DataTypes& types, bool greatest, bool withKey)
@@ -138,9 +214,12 @@ Bind valueAtExtremum(bool greatest, bool withKey) {
 Bind firstOrLast(bool last, AggregateRole role) {
     return [=](AggregateBinding& call) {
         const DataType type = call.type(0);
-        return call.returns({.resultType = type,
-                             .makeAccumulator = [=] { return AccumulatorPtr(new FirstOrLast(type, last)); },
-                             .role = role});
+        const bool isNumeric = !type.isNullable() && isIntegerWidth(type.width());
+        const auto make = [=] {
+            return isNumeric ? AccumulatorPtr(new FirstOrLastNumber(type, last))
+                             : AccumulatorPtr(new FirstOrLast(type, last));
+        };
+        return call.returns({.resultType = type, .makeAccumulator = make, .role = role, .smallStates = isNumeric});
     };
 }
 

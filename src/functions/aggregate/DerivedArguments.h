@@ -18,15 +18,13 @@ ExprPtr packed(Exprs fields);
 
 /// The number that stores a value, such as a Date's day or a Decimal's unscaled digits, converted to `type`.
 ExprPtr storedNumber(const ExprPtr& argument, const DataType& type, const FunctionContext& context);
+/// That number as a word: see Words.h.
+ExprPtr storedWord(const ExprPtr& argument, const FunctionContext& context);
 
-/// Requires every argument to be a number, and converts it to Float64.
-void castNumbersToFloat(AggregateBinding& call);
+/// `function`, which takes Float64s, over the call's arguments. Integers are converted a block at a time as they are
+/// added, which for a cheap function halves the cost.
+BoundAggregate overFloats(AggregateBinding& call, AggregateFunction function);
 
-/// Mixes the bits of a word, so that each depends on all.
-constexpr UInt64 scramble(UInt64 word) {
-    word = (word ^ (word >> 30)) * 0xBF58476D1CE4E5B9;
-    word = (word ^ (word >> 27)) * 0x94D049BB133111EB;
-    return word ^ (word >> 31);
-}
+void requireNumbers(const AggregateBinding& call);
 
 }  // namespace millrace

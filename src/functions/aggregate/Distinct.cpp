@@ -1,10 +1,35 @@
 // uniqExact, and the combinator Distinct.
 
+#include "columns/ColumnOperations.h"
 #include "expression/AggregateRegistry.h"
-#include "functions/aggregate/DistinctRowsAccumulator.h"
+#include "functions/aggregate/GroupedKeys.h"
 
 namespace millrace {
 namespace {
+
+/// Keeps each group's distinct rows of arguments. A subclass gives the results.
+class DistinctRowsAccumulator : public Accumulator {
+public:
+    explicit DistinctRowsAccumulator(DataTypes types) : rows_(std::move(types)) {}
+
+    void resize(size_t groups) final { rows_.resize(groups); }
+    void reset() final { rows_.reset(); }
+    void add(const Columns& arguments, size_t firstRow, Rows groups) final {
+        rows_.insert(slice(arguments, firstRow, groups.size()), groups);
+    }
+    void merge(const Accumulator& source, Rows from, Rows into) final {
+        const GroupedKeys& others = static_cast<const DistinctRowsAccumulator&>(source).rows_;
+        rows_.insert(others.keysOf(others.entriesOf(from)), others.labelEntries(from, into));
+    }
+    void serialize(UInt32 group, ByteWriter& out) const final { rows_.write(rows_.entriesOf({&group, 1}), out); }
+    void mergeSerialized(UInt32 group, ByteReader& in) final { rows_.read(group, in); }
+
+protected:
+    const GroupedKeys& rows() const { return rows_; }
+
+private:
+    GroupedKeys rows_;
+};
 
 class DistinctCounter final : public DistinctRowsAccumulator {
 public:
@@ -12,7 +37,7 @@ public:
 
     ColumnPtr results(Rows groups) override {
         PodVector<UInt64> counts(groups.size());
-        std::ranges::transform(groups, counts.begin(), [this](UInt32 group) { return rowCount(group); });
+        std::ranges::transform(groups, counts.begin(), [this](UInt32 group) { return rows().entryCount(group); });
         return Column::fixed(std::move(counts));
     }
 };
@@ -26,7 +51,7 @@ public:
         const PodVector<UInt32> positions = consecutive(groups.size());
         inner_->reset();
         inner_->resize(groups.size());
-        inner_->add(rowsOf(groups), 0, labelRows(groups, positions));
+        inner_->add(rows().keysOf(rows().entriesOf(groups)), 0, rows().labelEntries(groups, positions));
         return inner_->results(positions);
     }
 

@@ -1,10 +1,12 @@
 // Functions of how often each value comes: the most frequent ones, entropy, and the association of two columns.
 
-#include "columns/ColumnOperations.h"
+#include "columns/Positions.h"
 #include "columns/StateAccumulator.h"
 #include "columns/hash/KeyTable.h"
+#include "functions/SortRecords.h"
 #include "functions/aggregate/DerivedArguments.h"
 #include "functions/aggregate/KeyedAccumulator.h"
+#include "functions/aggregate/Parameters.h"
 
 namespace millrace {
 namespace {
@@ -24,10 +26,11 @@ struct FrequentValues {
         UInt64 length;
     };
     struct State {
-        PodVector<Counter> counters;
-        PodVector<char> bytes;
         /// An open table of positions in `counters`, plus 1.
         PodVector<UInt32> index;
+        /// In the order in which they entered.
+        PodVector<Counter> counters;
+        PodVector<char> bytes;
         UInt64 floor = 0;
 
         std::string_view valueOf(const Counter& counter) const {
@@ -39,15 +42,42 @@ struct FrequentValues {
     size_t capacity;
     Output output;
 
-    void add(State& state, Column::Cell value, UInt64 hash, UInt64 weight) const {
-        if (Counter* counter = find(state, hash)) {
-            counter->count += weight;
+    /// The arguments are the value, its hash, and perhaps its weight.
+    void add(State& state, const Columns& arguments, size_t row) const { count(state, {arguments}, row, 1); }
+
+    void addAll(State& state, const Columns& arguments, size_t firstRow, size_t rows) const {
+        constexpr size_t kLongRun = 8;
+        const Input input{arguments};
+        PodVector<UInt32> lastOfRuns;
+        if (rows > kLongRun) {
+            lastOfRuns = positionsWhere(
+                rows - 1, [hashes = input.hashes + firstRow](size_t i) { return hashes[i] != hashes[i + 1]; });
+        }
+        if (rows <= kLongRun * (lastOfRuns.size() + 1)) {
+            for (size_t row = firstRow; row < firstRow + rows; ++row) count(state, input, row, 1);
             return;
         }
-        const size_t offset = state.bytes.size();
-        ByteWriter(state.bytes).writeValue(value.column, value.row);
-        enter(state, {hash, state.floor + weight, state.floor, offset, state.bytes.size() - offset});
-        if (state.counters.size() >= 2 * capacity) evict(state);
+        lastOfRuns.push_back(rows - 1);
+        for (size_t begin = 0; const size_t last : lastOfRuns) {
+            count(state, input, firstRow + begin, last + 1 - begin);
+            begin = last + 1;
+        }
+    }
+
+    struct Input {
+        const Columns& arguments;
+        const UInt64* hashes = arguments[1]->values<UInt64>().data();
+        const UInt64* weights = arguments.size() > 2 ? arguments[2]->values<UInt64>().data() : nullptr;
+    };
+
+    /// Consecutive rows that have one value.
+    [[gnu::always_inline]] void count(State& state, const Input& input, size_t row, size_t rows) const {
+        const UInt64 weight = input.weights ? std::reduce(input.weights + row, input.weights + row + rows) : rows;
+        if (Counter* counter = find(state, input.hashes[row])) {
+            counter->count += weight;
+        } else {
+            countNew(state, input.arguments[0]->cell(row), input.hashes[row], weight);
+        }
     }
 
     void merge(State& state, const State& later) const {
@@ -112,6 +142,13 @@ struct FrequentValues {
     }
 
 private:
+    [[gnu::noinline]] void countNew(State& state, Column::Cell value, UInt64 hash, UInt64 weight) const {
+        const size_t offset = state.bytes.size();
+        ByteWriter(state.bytes).writeValue(value.column, value.row);
+        enter(state, {hash, state.floor + weight, state.floor, offset, state.bytes.size() - offset});
+        if (state.counters.size() >= 2 * capacity) evict(state);
+    }
+
     static UInt32& slotFor(State& state, UInt64 hash) {
         const size_t mask = state.index.size() - 1;
         size_t at = hash & mask;
@@ -124,11 +161,16 @@ private:
         return slot == 0 ? nullptr : &state.counters[slot - 1];
     }
 
+    static void rebuildIndex(State& state, size_t slots) {
+        state.index.clear();
+        state.index.resize(slots, 0);
+        for (size_t at = 0; at < state.counters.size(); ++at) slotFor(state, state.counters[at].hash) = at + 1;
+    }
+
+    /// The index is kept sparse, since a collision costs a mispredicted branch.
     static void enter(State& state, const Counter& counter) {
-        if (2 * state.counters.size() >= state.index.size()) {
-            state.index = PodVector<UInt32>(std::max<size_t>(16, 4 * state.index.size()), 0);
-            for (size_t at = 0; at < state.counters.size(); ++at) slotFor(state, state.counters[at].hash) = at + 1;
-        }
+        if (4 * state.counters.size() >= state.index.size())
+            rebuildIndex(state, std::max<size_t>(16, 4 * state.index.size()));
         state.counters.push_back(counter);
         slotFor(state, counter.hash) = state.counters.size();
     }
@@ -145,15 +187,36 @@ private:
     }
 
     void evict(State& state) const {
-        std::nth_element(state.counters.begin(), state.counters.begin() + capacity, state.counters.end(), comesBefore);
-        State kept{.index = PodVector<UInt32>(state.index.size(), 0), .floor = state.counters[capacity].count};
-        for (Counter counter : std::span(state.counters).first(capacity)) {
-            const size_t offset = kept.bytes.size();
-            kept.bytes.append(state.valueOf(counter));
-            counter.offset = offset;
-            enter(kept, counter);
+        PodVector<UInt64> ranks(state.counters.size());
+        std::ranges::transform(state.counters, ranks.data(), [](const Counter& counter) { return ~counter.count; });
+        LeastRanks frequent(ranks, capacity);
+        state.floor = ~std::ranges::min(std::span(ranks).subspan(capacity));
+
+        Counter* end = state.counters.data();
+        for (const Counter counter : state.counters) {
+            *end = counter;
+            end += frequent.admits(~counter.count) ? 1 : 0;
         }
-        state = std::move(kept);
+        state.counters.resize(capacity);
+        PodVector<char> bytes;
+        bytes.reserve(state.bytes.size());
+        for (Counter& counter : state.counters) {
+            appendPadded(state.valueOf(counter), bytes);
+            counter.offset = bytes.size() - counter.length;
+        }
+        state.bytes = std::move(bytes);
+        rebuildIndex(state, state.index.size());
+    }
+};
+
+class FrequentValuesAccumulator final : public StateAccumulator<FrequentValues> {
+public:
+    using StateAccumulator::StateAccumulator;
+
+    void add(const Columns& arguments, size_t firstRow, Rows groups) override {
+        const FrequentValues::Input input{arguments};
+        State* all = states();
+        for (size_t i = 0; i < groups.size(); ++i) logic().count(all[groups[i]], input, firstRow + i, 1);
     }
 };
 
@@ -164,9 +227,12 @@ BoundAggregate bindFrequent(AggregateBinding& call, size_t wanted, size_t capaci
         fail(ErrorCode::ARGUMENT_OUT_OF_BOUND, "Aggregate function {} keeps from 1 to {} values", call.name(),
              kMostCapacity);
     }
-    if (call.size() == 1) call.append(makeConstant(TypeId::UInt64, Value(1)));
-    call.require(1, call.type(1).isInteger(), "an integer weight");
-    call.cast(1, TypeId::UInt64);
+    Exprs arguments{call[0], hashed({call[0]})};
+    if (call.size() > 1) {
+        call.require(1, call.type(1).isInteger(), "an integer weight");
+        call.cast(1, TypeId::UInt64);
+        arguments.push_back(call[1]);
+    }
 
     DataType result = call.type(0);
     if (output == FrequentValues::Output::Counts)
@@ -174,11 +240,7 @@ BoundAggregate bindFrequent(AggregateBinding& call, size_t wanted, size_t capaci
     if (output != FrequentValues::Output::First) result = DataType::array(result);
     const FrequentValues logic{
         .wanted = wanted, .capacity = std::max({wanted, capacity, kLeastCapacity}), .output = output};
-    return call.returns(aggregateOf(result, logic), {call[0], hashed({call[0]}), call[1]});
-}
-
-UInt64 parameterOr(const AggregateBinding& call, size_t index, UInt64 otherwise) {
-    return index < call.parameters().size() ? call.unsignedParameter(index) : otherwise;
+    return call.returns(aggregateOf<FrequentValues, FrequentValuesAccumulator>(result, logic), arguments);
 }
 
 BoundAggregate bindTopK(AggregateBinding& call) {
@@ -195,24 +257,29 @@ BoundAggregate bindTopCounts(AggregateBinding& call) {
     return bindFrequent(call, wanted, parameterOr(call, 1, wanted * 3), FrequentValues::Output::Counts);
 }
 
-/// An aggregate over how many times each key came: `compute` is given a group's keys and their counts.
-BoundAggregate bindCounted(
-    const AggregateBinding& call, const ExprPtr& key,
-    const std::function<Float64(const ColumnPtr& keys, std::span<const UInt64> counts)>& compute) {
+/// An aggregate over how many times each key came. `compute` appends a number for each group.
+BoundAggregate bindCounted(const AggregateBinding& call, const ExprPtr& key,
+                           const std::function<void(const KeyedEntries&, PodVector<Float64>& results)>& compute) {
     const auto finish = [compute](const KeyedEntries& entries) {
-        const auto offsets = entries.offsets.as<UInt64>();
         PodVector<Float64> results;
-        for (size_t group = 0; group < entries.groups(); ++group) {
-            const size_t count = offsets[group + 1] - offsets[group];
-            results.push_back(compute(slice(entries.keys, offsets[group], count),
-                                      entries.values[0]->values<UInt64>().subspan(offsets[group], count)));
-        }
+        compute(entries, results);
         return Column::fixed(std::move(results));
     };
     const KeyedLogic logic{.keyType = key->type.bare(),
                            .values = {bindAggregateToTypes("count", {}, {}, call.context())},
                            .finish = finish};
     return call.returns(keyedAggregate(TypeId::Float64, logic), {key});
+}
+
+/// The part of something that has an item for each entry.
+template <class T>
+std::span<const T> partOf(std::span<const T> items, const KeyedEntries& entries, size_t group) {
+    const auto offsets = entries.offsets.as<UInt64>();
+    return items.subspan(offsets[group], offsets[group + 1] - offsets[group]);
+}
+
+std::span<const UInt64> countsOf(const KeyedEntries& entries, size_t group) {
+    return partOf(entries.values[0]->values<UInt64>(), entries, group);
 }
 
 Float64 entropyOf(std::span<const UInt64> counts) {
@@ -226,28 +293,38 @@ Float64 entropyOf(std::span<const UInt64> counts) {
 }
 
 BoundAggregate bindEntropy(AggregateBinding& call) {
-    return bindCounted(call, hashed(call.arguments()),
-                       [](const ColumnPtr& /*keys*/, std::span<const UInt64> counts) { return entropyOf(counts); });
+    return bindCounted(call, hashed(call.arguments()), [](const KeyedEntries& entries, PodVector<Float64>& results) {
+        for (size_t group = 0; group < entries.groups(); ++group)
+            results.push_back(entropyOf(countsOf(entries, group)));
+    });
+}
+
+/// For entries whose keys are pairs of hashes, numbers the distinct values of one side, group after group.
+PodVector<UInt32> numberSide(const KeyedEntries& entries, size_t side) {
+    const auto pairs = entries.keys->values<std::array<UInt64, 2>>();
+    PodVector<UInt64> hashes(pairs.size());
+    std::ranges::transform(pairs, hashes.data(), [side](const auto& pair) { return pair[side]; });
+    const Columns keys{Column::fixed(parentRows(*Column::array(entries.offsets, entries.keys))),
+                       Column::fixed(std::move(hashes))};
+    return PodVector<UInt32>(KeyTable({TypeId::UInt32, TypeId::UInt64}).insert(keys, pairs.size()));
 }
 
 /// The counts of the pairs of two columns' values, and those of each column alone.
 struct CrossTable {
-    CrossTable(const ColumnPtr& pairs, std::span<const UInt64> pairCounts) : counts(pairCounts) {
-        const auto hashes = pairs->values<std::array<UInt64, 2>>();
-        std::array<PodVector<UInt32>, 2> ids;
+    /// There is a pair. For each, `ids` has the numbers of its two values, which count up from those of the first.
+    CrossTable(std::span<const UInt64> pairCounts, std::array<Rows, 2> ids) : counts(pairCounts) {
+        const auto marginOf = [&](size_t side, size_t pair) -> UInt64& {
+            return margins[side][ids[side][pair] - ids[side][0]];
+        };
         for (size_t side = 0; side < 2; ++side) {
-            PodVector<UInt64> column;
-            for (const auto& pair : hashes) column.push_back(pair[side]);
-            KeyTable table({TypeId::UInt64});
-            ids[side].append(table.insert({Column::fixed(std::move(column))}, counts.size()));
-            margins[side].resize(table.size(), 0);
-            for (size_t pair = 0; pair < counts.size(); ++pair) margins[side][ids[side][pair]] += counts[pair];
+            margins[side].resize(std::ranges::max(ids[side]) - ids[side][0] + 1, 0);
+            for (size_t pair = 0; pair < counts.size(); ++pair) marginOf(side, pair) += counts[pair];
         }
         for (size_t pair = 0; pair < counts.size(); ++pair) {
             const auto count = static_cast<Float64>(counts[pair]);
             total += count;
-            phiSquared += count / static_cast<Float64>(margins[0][ids[0][pair]]) * count /
-                          static_cast<Float64>(margins[1][ids[1][pair]]);
+            phiSquared +=
+                count / static_cast<Float64>(marginOf(0, pair)) * count / static_cast<Float64>(marginOf(1, pair));
         }
         phiSquared = std::max(0.0, phiSquared - 1);
     }
@@ -277,12 +354,17 @@ Float64 theilsU(const CrossTable& table) {
 }
 
 auto association(Float64 (*measure)(const CrossTable&)) {
-    return [measure](AggregateBinding& call) {
-        return bindCounted(
-            call, packed({hashed({call[0]}), hashed({call[1]})}),
-            [measure](const ColumnPtr& pairs, std::span<const UInt64> counts) {
-                return std::reduce(counts.begin(), counts.end()) < 2 ? NAN : measure(CrossTable(pairs, counts));
-            });
+    const auto compute = [measure](const KeyedEntries& entries, PodVector<Float64>& results) {
+        const PodVector<UInt32> first = numberSide(entries, 0);
+        const PodVector<UInt32> second = numberSide(entries, 1);
+        for (size_t group = 0; group < entries.groups(); ++group) {
+            const auto counts = countsOf(entries, group);
+            const std::array ids{partOf<UInt32>(first, entries, group), partOf<UInt32>(second, entries, group)};
+            results.push_back(std::reduce(counts.begin(), counts.end()) < 2 ? NAN : measure(CrossTable(counts, ids)));
+        }
+    };
+    return [compute](AggregateBinding& call) {
+        return bindCounted(call, packed({hashed({call[0]}), hashed({call[1]})}), compute);
     };
 }
 

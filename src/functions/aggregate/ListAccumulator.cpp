@@ -62,6 +62,7 @@ public:
 
     void add(const Columns& arguments, size_t firstRow, Rows groups) override {
         const Column& values = *arguments[0];
+        if (logic_.width != 0 && hasRuns(groups)) return addRuns(arguments, firstRow, groups);
         if (isIntegerWidth(logic_.width)) {
             return dispatchWidth(logic_.width,
                                  [&]<class T>() { addFixed(values.values<T>().data() + firstRow, groups); });
@@ -92,6 +93,7 @@ public:
 
     ColumnPtr results(Rows groups) override {
         ColumnBuilder out(resultType_);
+        out.reserve(groups.size());
         for (const UInt32 group : groups) logic_.finish(lists_[group].bytes(), out);
         return out.finish();
     }
@@ -103,18 +105,58 @@ public:
             copy.append(bytes);
             bytes = {copy.data(), logic_.compact(copy)};
         }
+        if (!logic_.storedWords.empty()) return writeWords(recordsOf<UInt64>(bytes), out);
         out.writeString({bytes.data(), bytes.size()});
     }
 
     void mergeSerialized(UInt32 group, ByteReader& in) override {
         const std::string_view bytes = in.readString();
-        if (logic_.width != 0 && bytes.size() % logic_.width != 0) {
+        if (logic_.width != 0 && bytes.size() % storedWidth() != 0) {
             fail(ErrorCode::INCORRECT_DATA, "The state of an aggregate function ends in the middle of a value");
         }
-        append(group, bytes);
+        if (logic_.storedWords.empty()) return append(group, bytes);
+        encoded_.clear();
+        for (ByteReader words(bytes); !words.atEnd();) {
+            for (const StoredWord form : logic_.storedWords) {
+                ByteWriter(encoded_).write(words.read<UInt64>());
+                if (form != StoredWord::AsItIs) words.read<UInt64>();
+            }
+        }
+        append(group, encoded_);
     }
 
 private:
+    size_t storedWidth() const {
+        const size_t extended = logic_.storedWords.size() - std::ranges::count(logic_.storedWords, StoredWord::AsItIs);
+        return logic_.width + (extended * sizeof(UInt64));
+    }
+
+    void writeWords(std::span<const UInt64> words, ByteWriter& out) const {
+        out.writeVarint(words.size_bytes() / logic_.width * storedWidth());
+        for (const UInt64* word = words.data(); word != words.data() + words.size();) {
+            for (const StoredWord form : logic_.storedWords) {
+                out.write(*word);
+                if (form == StoredWord::ZeroExtended) out.write(UInt64{0});
+                if (form == StoredWord::SignExtended) out.write(static_cast<Int64>(*word) >> 63);
+                ++word;
+            }
+        }
+    }
+
+    /// As the elements of arrays have, when each array is a group.
+    static bool hasRuns(Rows groups) {
+        constexpr size_t kRunLength = 4;
+        return !groups.empty() && groups.back() - groups.front() < groups.size() / kRunLength &&
+               std::ranges::is_sorted(groups);
+    }
+
+    void addRuns(const Columns& arguments, size_t firstRow, Rows groups) {
+        for (size_t begin = 0, end = 0; begin < groups.size(); begin = end) {
+            while (end < groups.size() && groups[end] == groups[begin]) ++end;
+            addToGroup(arguments, firstRow + begin, end - begin, groups[begin]);
+        }
+    }
+
     template <class T>
     void addFixed(const T* values, Rows groups) {
         const size_t most = logic_.mostBytes;
@@ -139,7 +181,7 @@ private:
 
     [[gnu::noinline]] void makeRoom(List& list, size_t bytes) {
         size_t wanted = list.size + bytes;
-        if (logic_.compact && list.power >= BlockPool::kLargePower) {
+        if (logic_.compact && list.capacity() >= logic_.longBytes) {
             list.size = logic_.compact(list.bytes());
             // Leaving half of the room free keeps the cost of compacting constant for each row.
             wanted = (2 * list.size) + bytes;
@@ -159,12 +201,48 @@ private:
     PodVector<char> encoded_;
 };
 
+ColumnPtr decode(std::span<const char> list, const DataType& type) {
+    ColumnBuilder values(type);
+    appendList(list, values);
+    return values.finish();
+}
+
 }  // namespace
 
 AggregateFunction listAggregate(const DataType& resultType, ListLogic logic) {
     return {.resultType = resultType, .makeAccumulator = [resultType, logic = std::move(logic)] {
                 return AccumulatorPtr(new ListAccumulator(resultType, logic));
             }};
+}
+
+void appendList(std::span<const char> list, ColumnBuilder& out) {
+    if (out.layout() == Column::Layout::Fixed) return out.bytes().append(list);
+    for (ByteReader in({list.data(), list.size()}); !in.atEnd();) in.readValue(out);
+}
+
+AggregateFunction columnAggregate(const DataType& type, const DataType& resultType, const ReduceValues& reduce,
+                                  const FinishValues& finish) {
+    ListLogic logic{.width = type.width(), .finish = [=](std::span<char> list, ColumnBuilder& out) {
+                        const ColumnPtr values = decode(list, type);
+                        finish(reduce ? reduce(values) : values, out);
+                    }};
+    if (reduce) {
+        logic.compact = [=](std::span<char> list) {
+            const ColumnPtr kept = reduce(decode(list, type));
+            PodVector<char> bytes;
+            for (size_t row = 0; row < kept->size(); ++row) ByteWriter(bytes).writeValue(*kept, row);
+            std::ranges::copy(bytes, list.begin());
+            return bytes.size();
+        };
+    }
+    return listAggregate(resultType, std::move(logic));
+}
+
+AggregateFunction arrayAggregate(const DataType& type, const ReduceValues& reduce) {
+    return columnAggregate(type, DataType::array(type), reduce, [](const ColumnPtr& values, ColumnBuilder& out) {
+        out.child().append(*values);
+        out.endArray();
+    });
 }
 
 }  // namespace millrace

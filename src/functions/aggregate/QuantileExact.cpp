@@ -3,6 +3,8 @@
 #include <hwy/contrib/sort/vqsort.h>
 
 #include "columns/ColumnOperations.h"
+#include "columns/WrappingAccumulator.h"
+#include "columns/hash/KeyShape.h"
 #include "functions/SortRecords.h"
 #include "functions/aggregate/DerivedArguments.h"
 #include "functions/aggregate/ListAccumulator.h"
@@ -30,6 +32,10 @@ public:
     Value operator[](size_t rank) {
         Value found;
         visit([&]<class T>(std::span<T> values) {
+            if (size_ <= kFew) {
+                found = amongFew<T>(values.first(size_), rank);
+                return;
+            }
             const auto above = std::ranges::lower_bound(placed_, rank);
             if (above == placed_.end() || *above != rank) {
                 const size_t begin = above == placed_.begin() ? 0 : above[-1] + 1;
@@ -43,6 +49,23 @@ public:
     }
 
 private:
+    static constexpr size_t kFew = 16;
+
+    /// The value with the most others below it, up to `rank` of them. No branch depends on the values.
+    template <class T>
+    static T amongFew(std::span<const T> values, size_t rank) {
+        std::array<T, kFew> byRank;
+        UInt32 ranks = 0;
+        for (const T value : values) {
+            size_t below = 0;
+#pragma clang loop vectorize(disable) unroll(disable)
+            for (const T other : values) below += other < value ? 1 : 0;
+            byRank[below] = value;
+            ranks |= 1U << below;
+        }
+        return byRank[std::bit_width(ranks & ((2U << rank) - 1)) - 1];
+    }
+
     template <class T>
     static void select(std::span<T> values, size_t rank) {
         if constexpr (sizeof(T) == 16) {
@@ -110,33 +133,29 @@ BoundAggregate bindRanked(const AggregateBinding& call, const QuantileLevels& le
     return call.returns(std::move(function), {argument});
 }
 
+/// T is a word, or an Int128.
 template <class T>
 struct [[gnu::packed]] Weighted {
     T value;
     UInt64 weight;
 };
 
-/// Drops NaNs, and folds the records of one value into the first. Returns the distinct ones. The rest are left with no
-/// weight, so the whole list still means the same.
+/// Folds the records of one value into the first, and returns the distinct ones. The rest are left with no weight, so
+/// the whole list still means the same.
 template <class T>
 std::span<Weighted<T>> fold(std::span<Weighted<T>> records) {
     if (records.size() >= kNoRow / 2) fail(ErrorCode::TOO_MANY_ROWS, "A quantile has too many distinct values");
     // An open table of positions among the distinct records.
-    PodVector<UInt32> slots(std::bit_ceil(2 * records.size() + 2), kNoRow);
-    const int shift = 64 - std::countr_zero(slots.size());
+    PodVector<UInt32> table(std::bit_ceil((2 * records.size()) + 2), kNoRow);
+    UInt32* slots = table.data();
+    const size_t mask = table.size() - 1;
     UInt32 count = 0;
     for (Weighted<T>& record : records) {
         const Weighted<T> taken = record;
         record.weight = 0;
-        if (taken.weight == 0 || taken.value != taken.value) continue;
-        UInt64 word = 0;
-        if constexpr (std::is_floating_point_v<T>) {
-            word = rankOf(taken.value);
-        } else {
-            word = static_cast<UInt64>(taken.value ^ (taken.value >> 63));
-        }
-        size_t at = scramble(word) >> shift;
-        while (slots[at] != kNoRow && records[slots[at]].value != taken.value) at = (at + 1) & (slots.size() - 1);
+        if (taken.weight == 0) continue;
+        size_t at = hashWord(taken.value, hashWord(static_cast<UInt128>(taken.value) >> 64)) & mask;
+        while (slots[at] != kNoRow && records[slots[at]].value != taken.value) at = (at + 1) & mask;
         if (slots[at] == kNoRow) {
             slots[at] = count;
             records[count++] = taken;
@@ -190,43 +209,103 @@ Value betweenMidpoints(const Distribution& values, Float64 level) {
     return low + (slope * (level - values.midpoint(above - 1)));
 }
 
+/// `kind` is that of T, if it is a word.
 template <class T>
-AggregateFunction weightedAggregate(const DataType& result, const QuantileLevels& levels, WeightRule rule) {
+AggregateFunction weightedAggregate(const DataType& result, const QuantileLevels& levels, WeightRule rule,
+                                    WordKind kind) {
+    constexpr bool kIsWord = std::is_same_v<T, UInt64>;
     const auto finish = [=](std::span<char> list, ColumnBuilder& out) {
-        const auto records = fold(recordsOf<Weighted<T>>(list));
+        auto records = fold(recordsOf<Weighted<T>>(list));
+        sortRecords(records, [kind](const Weighted<T>& record) -> T {
+            return kIsWord ? rankOf(record.value, kind) : record.value;
+        });
+        while (kind == WordKind::Float && !records.empty() && rankOf(records.back().value, kind) == rankOf(NAN)) {
+            records = records.first(records.size() - 1);
+        }
         if (records.empty()) return levels.appendNone(out);
-        sortRecords(records, [](const Weighted<T>& record) -> T { return record.value; });
-        Distribution values{.valueAt = [records](size_t index) { return Value(T{records[index].value}); }};
+        const auto valueAt = [&records, kind](size_t index) {
+            return kIsWord ? valueOf(records[index].value, kind) : Value(T{records[index].value});
+        };
+        Distribution values{.valueAt = valueAt, .cumulative = PodVector<Float64>(records.size())};
         Float64 total = 0;
-        for (const Weighted<T>& record : records)
-            values.cumulative.push_back(total += static_cast<Float64>(record.weight));
+        for (size_t i = 0; i < records.size(); ++i)
+            values.cumulative[i] = total += static_cast<Float64>(records[i].weight);
         levels.append(out, [&](Float64 level) { return rule(values, level); });
     };
     const auto compact = [](std::span<char> list) { return fold(recordsOf<Weighted<T>>(list)).size_bytes(); };
-    return listAggregate(levels.resultType(result),
-                         {.width = sizeof(Weighted<T>), .finish = finish, .compact = compact});
+    ListLogic logic{.width = sizeof(Weighted<T>), .finish = finish, .compact = compact};
+    if (kIsWord && kind != WordKind::Float) logic.storedWords = {storedFormOf(kind), StoredWord::AsItIs};
+    return listAggregate(levels.resultType(result), std::move(logic));
+}
+
+ExprPtr weightOf(const AggregateBinding& call) {
+    return call.size() > 1 ? call[1] : makeConstant(TypeId::UInt64, Value(1));
 }
 
 BoundAggregate bindWeighted(const AggregateBinding& call, const QuantileLevels& levels, const DataType& result,
                             WeightRule rule) {
-    call.require(0, !call.type(0).is(TypeId::UInt128), "a number of at most 64 bits, or a signed one");
-    const bool isFloat = call.type(0).isFloat();
-    const ExprPtr value = storedNumber(call[0], isFloat ? TypeId::Float64 : TypeId::Int128, call.context());
-    const ExprPtr weight = call.size() > 1 ? call[1] : makeConstant(TypeId::UInt64, Value(1));
-    return call.returns((isFloat ? weightedAggregate<Float64> : weightedAggregate<Int128>)(result, levels, rule),
-                        {packed({value, weight})});
+    const DataType type = call.type(0);
+    call.require(0, !type.is(TypeId::UInt128), "a number of at most 64 bits, or a signed one");
+    if (fitsWord(type)) {
+        return call.returns(weightedAggregate<UInt64>(result, levels, rule, wordKindOf(type)),
+                            {packed({storedWord(call[0], call.context()), weightOf(call)})});
+    }
+    return call.returns(weightedAggregate<Int128>(result, levels, rule, WordKind::Signed),
+                        {packed({storedNumber(call[0], TypeId::Int128, call.context()), weightOf(call)})});
 }
 
+/// Takes a Float32 and a weight, and shows the inner function the record of that value's top 16 bits.
+class BFloat16Accumulator final : public WrappingAccumulator {
+public:
+    using WrappingAccumulator::WrappingAccumulator;
+
+    void add(const Columns& arguments, size_t firstRow, Rows groups) override {
+        const UInt32* values = arguments[0]->values<UInt32>().data() + firstRow;
+        const UInt64* weights = arguments[1]->values<UInt64>().data() + firstRow;
+        PodVector<Weighted<UInt64>> records(groups.size());
+        for (size_t i = 0; i < groups.size(); ++i) records[i] = recordOf(values[i] >> kCutBits, weights[i]);
+        inner().add({Column::fixed(std::move(records))}, 0, groups);
+    }
+
+    /// Many rows have few distinct values, which are first counted in an array.
+    void addToGroup(const Columns& arguments, size_t firstRow, size_t rows, UInt32 group) override {
+        constexpr size_t kManyRows = 2048;
+        if (rows < kManyRows) return add(arguments, firstRow, PodVector<UInt32>(rows, group));
+        const UInt32* values = arguments[0]->values<UInt32>().data() + firstRow;
+        const UInt64* weights = arguments[1]->values<UInt64>().data() + firstRow;
+        totals_.resize(size_t{1} << (32 - kCutBits), 0);
+        UInt64* totals = totals_.data();
+        PodVector<UInt16> seen(rows);
+        UInt16* end = seen.data();
+        for (size_t i = 0; i < rows; ++i) {
+            const UInt16 bits = values[i] >> kCutBits;
+            const UInt64 before = std::exchange(totals[bits], totals[bits] + weights[i]);
+            *end = bits;
+            end += before == 0 ? 1 : 0;
+        }
+        const size_t count = end - seen.data();
+        PodVector<Weighted<UInt64>> records(count);
+        for (size_t i = 0; i < count; ++i) records[i] = recordOf(seen[i], std::exchange(totals[seen[i]], 0));
+        inner().addToGroup({Column::fixed(std::move(records))}, 0, count, group);
+    }
+
+private:
+    static constexpr int kCutBits = 16;
+
+    static Weighted<UInt64> recordOf(UInt32 topBits, UInt64 weight) {
+        return {.value = std::bit_cast<UInt64>(Float64{std::bit_cast<Float32>(topBits << kCutBits)}), .weight = weight};
+    }
+
+    /// All zero between calls.
+    PodVector<UInt64> totals_;
+};
+
 BoundAggregate bindBFloat16(AggregateBinding& call, const QuantileLevels& levels) {
-    const DataType result = interpolatedType(call.type(0));
-    const auto keepTopBits = [](const KernelInput& input) {
-        PodVector<UInt32> words(input.flat(0)->values<UInt32>());
-        for (UInt32& word : words) word &= 0xFFFF0000;
-        return Column::fixed(std::move(words));
-    };
-    call.replace(0, derive("toBFloat16", TypeId::Float32, keepTopBits,
-                           {storedNumber(call[0], TypeId::Float32, call.context())}));
-    return bindWeighted(call, levels, result, byWeight);
+    const AggregateFunction inner =
+        weightedAggregate<UInt64>(interpolatedType(call.type(0)), levels, byWeight, WordKind::Float);
+    const auto make = [inner] { return AccumulatorPtr(new BFloat16Accumulator(inner)); };
+    return call.returns({.resultType = inner.resultType, .makeAccumulator = make},
+                        {storedNumber(call[0], TypeId::Float32, call.context()), weightOf(call)});
 }
 
 /// DDSketch: each value stands for its bucket, whose bounds are powers of one ratio.
@@ -237,10 +316,17 @@ BoundAggregate bindLogarithmic(AggregateBinding& call, const QuantileLevels& lev
         fail(ErrorCode::BAD_ARGUMENTS, "The accuracy of aggregate function {} must be below 1", call.name());
     const auto toBuckets = [accuracy](const KernelInput& input) {
         const Float64 step = std::log((1 + accuracy) / (1 - accuracy));
+        struct Bucket {
+            Float64 power = NAN;
+            Float64 value = 0;
+        };
+        std::array<Bucket, 512> known;
         PodVector<Float64> values(input.flat(0)->values<Float64>());
         for (Float64& value : values) {
-            value =
-                std::copysign(std::exp(std::trunc(std::log(std::abs(value)) / step) * step) * (1 + accuracy), value);
+            const Float64 power = std::trunc(std::log(std::abs(value)) / step);
+            Bucket& bucket = known[std::abs(power) < 0x1p62 ? static_cast<Int64>(power) & (known.size() - 1) : 0];
+            if (bucket.power != power) bucket = {.power = power, .value = std::exp(power * step) * (1 + accuracy)};
+            value = std::copysign(bucket.value, value);
         }
         return Column::fixed(std::move(values));
     };

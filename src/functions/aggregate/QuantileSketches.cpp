@@ -2,15 +2,17 @@
 
 #include <hwy/contrib/sort/vqsort.h>
 
+#include "base/Sequence.h"
 #include "columns/StateAccumulator.h"
 #include "functions/SortRecords.h"
 #include "functions/aggregate/DerivedArguments.h"
 #include "functions/aggregate/Quantiles.h"
+#include "functions/aggregate/Random.h"
 
 namespace millrace {
 namespace {
 
-/// Gives each row a random priority and keeps those with the lowest, which is a fair sample however states merge.
+/// Gives each row a priority and keeps those with the lowest, which is a fair sample however states merge.
 struct Reservoir {
     static constexpr size_t kSampleSize = 8192;
 
@@ -19,42 +21,16 @@ struct Reservoir {
         Float64 value;
     };
     struct State {
-        PodVector<Sample> samples;
-        /// No row of a priority above this one can be in the sample.
+        /// Only a row of a lower priority can be in the sample.
         UInt64 ceiling = ~UInt64{0};
-        UInt64 random = 0;
+        RandomWords random;
+        PodVector<Sample> samples;
     };
 
     QuantileLevels levels;
 
-    static Sample drawn(UInt64& random, Float64 value) {
-        random = (random + std::bit_cast<UInt64>(value) + 1) * 0x9E3779B97F4A7C15;
-        return {.priority = scramble(random), .value = value};
-    }
-
-    static void add(State& state, Float64 value) { offer(state, drawn(state.random, value)); }
-
-    static void addAll(State& state, const Columns& arguments, size_t firstRow, size_t rows) {
-        UInt64 random = state.random;
-        for (const Float64 value : arguments[0]->values<Float64>().subspan(firstRow, rows))
-            offer(state, drawn(random, value));
-        state.random = random;
-    }
-
     static void offer(State& state, Sample sample) {
-        if (sample.priority <= state.ceiling && !std::isnan(sample.value)) keep(state, sample);
-    }
-
-    [[gnu::noinline]] static void keep(State& state, Sample sample) {
-        state.samples.push_back(sample);
-        if (state.samples.size() == 2 * kSampleSize) shrink(state);
-    }
-
-    static void shrink(State& state) {
-        if (state.samples.size() <= kSampleSize) return;
-        std::ranges::nth_element(state.samples, state.samples.begin() + kSampleSize, {}, &Sample::priority);
-        state.ceiling = state.samples[kSampleSize].priority;
-        state.samples.resize(kSampleSize);
+        if (sample.priority < state.ceiling) keep(state, sample);
     }
 
     static void merge(State& state, const State& later) {
@@ -66,18 +42,64 @@ struct Reservoir {
         shrink(state);
         PodVector<Float64> values(state.samples.size());
         std::ranges::transform(state.samples, values.begin(), &Sample::value);
-        hwy::VQSort(values.data(), values.size(), hwy::SortAscending());
+        const bool sortsAll = levels.levels.size() > 2;
+        if (sortsAll) hwy::VQSort(values.data(), values.size(), hwy::SortAscending());
         levels.append(out, [&](Float64 level) {
             const Float64 position = level * static_cast<Float64>(values.size() - 1);
             const Float64 lower = std::floor(position);
             const auto index = static_cast<size_t>(lower);
+            if (!sortsAll) hwy::VQSelect(values.data(), values.size(), index, hwy::SortAscending());
             if (position == lower) return values[index];
-            return (values[index] * (lower + 1 - position)) + (values[index + 1] * (position - lower));
+            const Float64 next = sortsAll ? values[index + 1] : std::ranges::min(std::span(values).subspan(index + 1));
+            return (values[index] * (lower + 1 - position)) + (next * (position - lower));
         });
     }
 
     static void save(const State& state, ByteWriter& out) { writeVector(state.samples, out); }
     static void load(State& state, ByteReader& in) { readVector(state.samples, in); }
+
+private:
+    static void keep(State& state, Sample sample) {
+        if (std::isnan(sample.value)) return;
+        state.samples.push_back(sample);
+        if (state.samples.size() == 2 * kSampleSize) shrink(state);
+    }
+
+    [[gnu::noinline]] static void shrink(State& state) {
+        if (state.samples.size() <= kSampleSize) return;
+        PodVector<UInt64> priorities(state.samples.size());
+        std::ranges::transform(state.samples, priorities.data(), &Sample::priority);
+        LeastRanks least(priorities, kSampleSize);
+        state.ceiling = least.bound();
+        Sample* end = state.samples.data();
+        for (const Sample sample : state.samples) {
+            *end = sample;
+            end += least.admits(sample.priority) ? 1 : 0;
+        }
+        state.samples.resize(kSampleSize);
+    }
+};
+
+struct RandomReservoir : Reservoir {
+    static Sample drawn(RandomWords& random, Float64 value) {
+        return {.priority = random.next(std::bit_cast<UInt64>(value)), .value = value};
+    }
+
+    static void add(State& state, Float64 value) { offer(state, drawn(state.random, value)); }
+
+    static void addAll(State& state, const Columns& arguments, size_t firstRow, size_t rows) {
+        RandomWords random = state.random;
+        for (const Float64 value : arguments[0]->values<Float64>().subspan(firstRow, rows)) {
+            offer(state, drawn(random, value));
+        }
+        state.random = random;
+    }
+
+    /// Small states with the same values have drawn the same priorities, and would be kept or dropped together.
+    static void merge(State& state, const State& later) {
+        if (later.samples.size() >= kSampleSize) return Reservoir::merge(state, later);
+        for (const Sample sample : later.samples) add(state, sample.value);
+    }
 };
 
 struct DeterministicReservoir : Reservoir {
@@ -87,14 +109,16 @@ struct DeterministicReservoir : Reservoir {
 
     static void addAll(State& state, const Columns& arguments, size_t firstRow, size_t rows) {
         const auto determinators = arguments[1]->values<UInt64>().subspan(firstRow);
-        for (size_t i = 0; const Float64 value : arguments[0]->values<Float64>().subspan(firstRow, rows))
+        for (size_t i = 0; const Float64 value : arguments[0]->values<Float64>().subspan(firstRow, rows)) {
             add(state, value, determinators[i++]);
+        }
     }
 };
 
 /// Dunning's t-digest: centroids that are small near the ends of the distribution and large in its middle.
 struct TDigest {
     static constexpr size_t kMostPending = 4096;
+    static constexpr size_t kUsualCentroids = 512;
     static constexpr Float64 kError = 0.01;
 
     struct Centroid {
@@ -121,14 +145,27 @@ struct TDigest {
         if (state.centroids.size() % kMostPending == 0) compress(state);
     }
 
+    /// Those that were folded last time are in order already.
+    static void sortCentroids(PodVector<Centroid>& centroids) {
+        const std::span added(std::ranges::is_sorted_until(centroids, {}, &Centroid::mean), centroids.end());
+        if (added.empty()) return;
+        const auto meanOf = [](const Centroid& centroid) { return centroid.mean; };
+        if (centroids.size() < kMostPending) return sortRecords<Centroid>(centroids, meanOf);
+        sortRecords(added, meanOf);
+        PodVector<Centroid> merged(centroids.size());
+        std::merge(centroids.data(), added.data(), added.data(), centroids.end(), merged.data(),
+                   [](const Centroid& left, const Centroid& right) { return left.mean < right.mean; });
+        centroids = std::move(merged);
+    }
+
     [[gnu::noinline]] static void compress(State& state) {
-        sortRecords<Centroid>(state.centroids, [](const Centroid& centroid) { return centroid.mean; });
+        sortCentroids(state.centroids);
         hwy::VQSort(state.pending.data(), state.pending.size(), hwy::SortAscending());
         auto total = static_cast<Float64>(state.pending.size());
         for (const Centroid& centroid : state.centroids) total += centroid.weight;
 
         PodVector<Centroid> folded;
-        folded.reserve(state.centroids.size() + 1);
+        folded.reserve(std::min(state.centroids.size() + state.pending.size(), kUsualCentroids));
         Float64 before = 0;
         Float64 weight = 0;
         Float64 sum = 0;
@@ -212,6 +249,7 @@ struct WeightedTDigest : TDigest {
 /// Milliseconds up to 30000. Few are kept as they are. Many are counted in a histogram: each of the first 1024 on its
 /// own, and longer ones in steps of 16.
 struct Timings {
+    static constexpr size_t kMostValues = 5670;
     static constexpr UInt16 kLongest = 30000;
     static constexpr UInt16 kExactBelow = 1024;
     static constexpr UInt16 kStep = 16;
@@ -223,10 +261,11 @@ struct Timings {
     };
 
     QuantileLevels levels;
-    size_t mostValues;
+    /// Past this many values the answer is the histogram's, whose ranks round another way, as in ClickHouse.
+    size_t mostExact = kMostValues;
 
-    static size_t bucketOf(UInt16 value) {
-        return value < kExactBelow ? value : kExactBelow + ((std::min(value, kLongest) - kExactBelow) / kStep);
+    static size_t bucketOf(size_t value) {
+        return std::min(value, ((std::min<size_t>(value, kLongest) + (kExactBelow * (kStep - 1))) / kStep));
     }
     static size_t middleOf(size_t bucket) {
         if (bucket < kExactBelow) return bucket;
@@ -238,19 +277,32 @@ struct Timings {
         for (const UInt16 value : std::exchange(state.values, {})) ++state.histogram[bucketOf(value)];
     }
 
-    void add(State& state, Float64 milliseconds, UInt64 weight) const {
+    static void add(State& state, Float64 milliseconds) {
         if (!(milliseconds >= 0)) return;
-        const auto value = static_cast<UInt16>(std::min<Float64>(milliseconds, kLongest));
-        if (state.histogram.empty()) {
-            if (weight <= mostValues - state.values.size())
-                return state.values.resize(state.values.size() + weight, value);
-            startHistogram(state);
+        if (!state.histogram.empty()) {
+            ++state.histogram[bucketOf(clamped(milliseconds))];
+        } else if (state.values.size() < kMostValues) {
+            state.values.push_back(clamped(milliseconds));
+        } else {
+            addMany(state, clamped(milliseconds), 1);
         }
-        state.histogram[bucketOf(value)] += weight;
     }
 
-    void merge(State& state, const State& later) const {
-        for (const UInt16 value : later.values) add(state, value, 1);
+    static UInt16 clamped(Float64 milliseconds) {
+        return static_cast<UInt16>(std::min<Float64>(milliseconds, kLongest));
+    }
+
+    [[gnu::noinline]] static void addMany(State& state, UInt16 value, UInt64 count) {
+        if (state.histogram.empty() && count <= kMostValues - state.values.size()) {
+            if (count != 0) fillPadded(state.values.extend(count), count, value);
+            return;
+        }
+        startHistogram(state);
+        state.histogram[bucketOf(value)] += count;
+    }
+
+    static void merge(State& state, const State& later) {
+        for (const UInt16 value : later.values) add(state, value);
         if (later.histogram.empty()) return;
         startHistogram(state);
         for (size_t bucket = 0; bucket < kBuckets; ++bucket) state.histogram[bucket] += later.histogram[bucket];
@@ -262,13 +314,18 @@ struct Timings {
         if (total == 0) return levels.appendNone(out);
         if (!state.values.empty()) hwy::VQSort(state.values.data(), state.values.size(), hwy::SortAscending());
         levels.append(out, [&](Float64 level) -> Value {
-            if (state.histogram.empty()) return state.values[static_cast<size_t>(std::min(level * total, total - 1))];
             const Float64 rank = std::max(1.0, std::ceil(level * total));
-            size_t bucket = 0;
-            for (UInt64 seen = state.histogram[0]; static_cast<Float64>(seen) < rank && bucket + 1 < kBuckets;)
-                seen += state.histogram[++bucket];
-            return middleOf(bucket);
+            if (!state.histogram.empty()) return middleOf(bucketAtRank(state.histogram, rank));
+            if (state.values.size() > mostExact) return middleOf(bucketOf(state.values[static_cast<size_t>(rank) - 1]));
+            return state.values[static_cast<size_t>(std::min(level * total, total - 1))];
         });
+    }
+
+    static size_t bucketAtRank(std::span<const UInt64> histogram, Float64 rank) {
+        size_t bucket = 0;
+        UInt64 seen = histogram[0];
+        while (static_cast<Float64>(seen) < rank && bucket + 1 < kBuckets) seen += histogram[++bucket];
+        return bucket;
     }
 
     static void save(const State& state, ByteWriter& out) {
@@ -283,29 +340,44 @@ struct Timings {
     }
 };
 
+struct WeightedTimings : Timings {
+    static void add(State& state, Float64 milliseconds, UInt64 weight) {
+        if (!(milliseconds >= 0)) return;
+        if (state.histogram.empty()) return addMany(state, clamped(milliseconds), weight);
+        state.histogram[bucketOf(clamped(milliseconds))] += weight;
+    }
+};
+
+/// `function` over the number that stores the first argument, as a float of `type`, and over any other argument as it
+/// is.
+BoundAggregate overStoredNumber(AggregateBinding& call, TypeId type, AggregateFunction function) {
+    if (type == TypeId::Float64 && call.size() == 1 && call.type(0).isInteger())
+        return overFloats(call, std::move(function));
+    call.replace(0, storedNumber(call[0], type, call.context()));
+    return call.returns(std::move(function));
+}
+
 /// A sketch of values of type `Float`, and of results of that type too unless they are decimals, dates or times.
 template <class Logic, TypeId Float>
 BoundAggregate bindSketch(AggregateBinding& call, const QuantileLevels& levels) {
-    const DataType result = levels.resultType(interpolatedType(call.type(0), Float));
-    call.replace(0, storedNumber(call[0], Float, call.context()));
     Logic logic;
     logic.levels = levels;
-    return call.returns(aggregateOf(result, std::move(logic)));
+    return overStoredNumber(call, Float, aggregateOf(levels.resultType(interpolatedType(call.type(0), Float)), logic));
 }
 
 BoundAggregate bindTimings(AggregateBinding& call, const QuantileLevels& levels) {
-    // These are where ClickHouse turns to its histogram, whose ranks round another way.
-    const Timings logic{.levels = levels, .mostValues = call.size() > 1 ? 31U : 5670U};
     call.require(0, !call.type(0).isDecimal(), "a number of milliseconds");
     const DataType result = levels.resultType(TypeId::Float32);
-    const ExprPtr weight = call.size() > 1 ? call[1] : makeConstant(TypeId::UInt64, Value(1));
-    return call.returns(aggregateOf(result, logic), {storedNumber(call[0], TypeId::Float64, call.context()), weight});
+    return overStoredNumber(call, TypeId::Float64,
+                            call.size() == 1
+                                ? aggregateOf(result, Timings{.levels = levels})
+                                : aggregateOf(result, WeightedTimings{{.levels = levels, .mostExact = 31}}));
 }
 
 void define(AggregateRegistry& registry) {
     for (const QuantileMethod& method : std::initializer_list<QuantileMethod>{
              {"", "x", "Interpolates in a random sample of 8192 values. The level is 0.5 by default.", "1.2",
-              bindSketch<Reservoir, TypeId::Float64>},
+              bindSketch<RandomReservoir, TypeId::Float64>},
              {"Deterministic", "x, determinator", "As quantile, with a sample that the determinators choose.", "1.2",
               bindSketch<DeterministicReservoir, TypeId::Float64>},
              {"TDigest", "x", "The quantile of a t-digest, within about 1% of the rank.", "1",

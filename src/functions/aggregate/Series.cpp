@@ -1,5 +1,8 @@
 // Functions of values along an axis, such as time: changes, trends and intervals.
 
+#include <hwy/contrib/sort/vqsort.h>
+
+#include "base/Vectorize.h"
 #include "columns/StateAccumulator.h"
 #include "functions/SortRecords.h"
 #include "functions/aggregate/DerivedArguments.h"
@@ -65,7 +68,79 @@ void sortPairs(std::span<Pair<T>> pairs) {
     }
 }
 
+/// The readings of a time and an integer, each as its distance above the least of its kind. Side by side in one key,
+/// these sort as the readings do.
+class ReadingKeys {
+public:
+    ReadingKeys(std::span<const Pair<UInt64>> readings, Pair<WordKind> kinds) : readings_(readings) {
+        // Vector units compare words with a sign.
+        const auto flipOf = [](WordKind kind) { return rankOf(0, kind) ^ rankOf(0, WordKind::Signed); };
+        const Pair<UInt64> flips{flipOf(kinds.first), flipOf(kinds.second)};
+        const auto [times, values] = vectorized([=] {
+            Pair<Bounds> bounds;
+            for (const auto [time, value] : readings) {
+                bounds.first.include(static_cast<Int64>(time ^ flips.first));
+                bounds.second.include(static_cast<Int64>(value ^ flips.second));
+            }
+            return bounds;
+        });
+        least_ = {times.least ^ flips.first, values.least ^ flips.second};
+        bits_ = {times.bits(), values.bits()};
+    }
+
+    UInt64 sumOfRises() const {
+        const int bits = bits_.first + bits_.second;
+        if (bits < 32) return sumOfRises<UInt32, UInt32>();
+        return bits < 64 ? sumOfRises<UInt64, UInt64>() : sumOfRises<UInt128, hwy::uint128_t>();
+    }
+
+private:
+    struct Bounds {
+        Int64 least = std::numeric_limits<Int64>::max();
+        Int64 greatest = std::numeric_limits<Int64>::min();
+
+        void include(Int64 number) {
+            least = std::min(least, number);
+            greatest = std::max(greatest, number);
+        }
+        int bits() const { return std::bit_width(static_cast<UInt64>(greatest - least)); }
+    };
+
+    template <class Key, class SortedAs>
+    UInt64 sumOfRises() const {
+        PodVector<Key> keys(readings_.size());
+        std::ranges::transform(readings_, keys.data(), [least = least_, shift = bits_.second](Pair<UInt64> reading) {
+            return (static_cast<Key>(reading.first - least.first) << shift) |
+                   static_cast<Key>(reading.second - least.second);
+        });
+        if (!std::ranges::is_sorted(keys)) {
+            hwy::VQSort(reinterpret_cast<SortedAs*>(keys.data()), keys.size(), hwy::SortAscending());
+        }
+        const Key mask = (Key{1} << bits_.second) - 1;
+        UInt64 sum = 0;
+        for (size_t i = 1; i < keys.size(); ++i)
+            sum += std::max(keys[i] & mask, keys[i - 1] & mask) - (keys[i - 1] & mask);
+        return sum;
+    }
+
+    std::span<const Pair<UInt64>> readings_;
+    Pair<UInt64> least_{};
+    Pair<int> bits_{};
+};
+
+BoundAggregate bindDeltaSumOfWords(const AggregateBinding& call) {
+    const Pair<WordKind> kinds{wordKindOf(call.type(1)), wordKindOf(call.type(0))};
+    const auto finish = [kinds](std::span<Pair<UInt64>> readings, ColumnBuilder& out) {
+        out.appendValue(ReadingKeys(readings, kinds).sumOfRises());
+    };
+    return call.returns(
+        recordAggregate<Pair<UInt64>>(call.type(0), finish, {storedFormOf(kinds.first), storedFormOf(kinds.second)}),
+        {packed({storedWord(call[1], call.context()), storedWord(call[0], call.context())})});
+}
+
 BoundAggregate bindDeltaSumByTime(AggregateBinding& call) {
+    const auto isWord = [](const DataType& type) { return (type.isInteger() || type.isTemporal()) && fitsWord(type); };
+    if (std::ranges::all_of(call.types(), isWord)) return bindDeltaSumOfWords(call);
     return withStoredNumbers(call, [&]<class T>(const Exprs& numbers) {
         const auto finish = [](std::span<Pair<T>> readings, ColumnBuilder& out) {
             sortPairs(readings);
@@ -83,7 +158,7 @@ BoundAggregate bindLengthOfUnion(AggregateBinding& call) {
             for (auto& [start, end] : intervals) {
                 if (end < start) std::swap(start, end);
             }
-            sortPairs(intervals);
+            sortRecords(intervals, [](const Pair<T>& interval) { return interval.first; });
             T length = 0;
             T reached = intervals.empty() ? 0 : intervals[0].first;
             for (const auto& [start, end] : intervals) {
@@ -147,11 +222,17 @@ struct DecayingAverage {
 
     void add(State& state, Float64 value, Float64 time) const { merge(state, {.sum = value, .time = time}); }
     void merge(State& state, const State& later) const {
-        const Float64 now = std::max(state.time, later.time);
-        const auto decayed = [&](const State& part) {
-            return part.time == now ? part.sum : part.sum * std::exp2((part.time - now) / halfLife);
-        };
-        state = {.sum = decayed(state) + decayed(later), .time = now};
+        if (later.time > state.time) {
+            state = {.sum = (state.sum * decay(later.time - state.time)) + later.sum, .time = later.time};
+        } else {
+            state.sum += later.time == state.time ? later.sum : later.sum * decay(state.time - later.time);
+        }
+    }
+    Float64 decay(Float64 age) const {
+        // The library is slow to find that a power is too small for a float.
+        constexpr Float64 kVanishingPower = -1100;
+        const Float64 power = -age / halfLife;
+        return power < kVanishingPower ? 0 : std::exp2(power);
     }
     void result(State& state, ColumnBuilder& out) const { out.push(state.sum * (1 - std::exp2(-1 / halfLife))); }
 };
@@ -161,8 +242,7 @@ BoundAggregate bindPoints(AggregateBinding& call, Logic logic) {
     for (size_t index = 0; index < call.size(); ++index) {
         call.require(index, call.type(index).isNumber() || call.type(index).isTemporal(), "a number, a date or a time");
     }
-    call.castAll(TypeId::Float64);
-    return call.returns(aggregateOf(TypeId::Float64, logic));
+    return overFloats(call, aggregateOf(TypeId::Float64, logic));
 }
 
 void define(AggregateRegistry& registry) {

@@ -79,7 +79,7 @@ public:
         mergeSerializedStates(inner(), *arguments[0], firstRow, groups);
     }
     void addToGroup(const Columns& arguments, size_t firstRow, size_t rows, UInt32 group) override {
-        add(arguments, firstRow, PodVector<UInt32>(rows, group));
+        Accumulator::addToGroup(arguments, firstRow, rows, group);  // NOLINT(bugprone-parent-virtual-call)
     }
 };
 

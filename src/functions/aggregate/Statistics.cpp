@@ -31,7 +31,7 @@ struct Sums {
         };
         if (inLanes != 0) {
             const auto lanes = vectorized([=] {
-                std::array<std::array<typename State::value_type, kLanes>, kTerms> sums{};
+                std::array<std::array<Float64, kLanes>, kTerms> sums{};
                 for (size_t row = 0; row < inLanes; row += kLanes) {
 #pragma unroll
                     for (size_t lane = 0; lane < kLanes; ++lane) {
@@ -112,7 +112,14 @@ struct StableDeviations {
     Measure measure;
 
     static void add(State& state, Float64 x, Float64 y) {
-        merge(state, {.sums = {.count = 1}, .meanX = x, .meanY = y});
+        const auto [count, xx, yy, xy] = state.sums;
+        const Float64 share = 1 / (count + 1);
+        const Float64 weight = count * share;
+        x -= state.meanX;
+        y -= state.meanY;
+        state = {.sums = {count + 1, xx + (x * x * weight), yy + (y * y * weight), xy + (x * y * weight)},
+                 .meanX = state.meanX + (x * share),
+                 .meanY = state.meanY + (y * share)};
     }
 
     static void merge(State& state, const State& later) {
@@ -135,12 +142,35 @@ struct StableDeviations {
     }
 };
 
+/// The deviations of a column from itself, of which only those of x are kept up.
+struct StableVariance : StableDeviations {
+    static void add(State& state, Float64 x) {
+        const Float64 count = state.sums.count++;
+        const Float64 share = 1 / (count + 1);
+        x -= state.meanX;
+        state.sums.xx += x * x * (count * share);
+        state.meanX += x * share;
+    }
+
+    void result(State& state, ColumnBuilder& out) const {
+        State whole = completed(state);
+        StableDeviations::result(whole, out);
+    }
+    static void save(const State& state, ByteWriter& out) { out.write(completed(state)); }
+    static void load(State& state, ByteReader& in) { state = in.read<State>(); }
+
+    static State completed(const State& state) {
+        const Float64 xx = state.sums.xx;
+        return {.sums = {state.sums.count, xx, xx, xx}, .meanX = state.meanX, .meanY = state.meanX};
+    }
+};
+
 template <class Logic>
 BoundAggregate bindFloats(AggregateBinding& call, const DataType& result, const Logic& logic) {
-    castNumbersToFloat(call);
+    requireNumbers(call);
     AggregateFunction function = aggregateOf(result, logic);
     function.dependsOnOrder = false;
-    return call.returns(std::move(function));
+    return overFloats(call, std::move(function));
 }
 
 /// Float32 if every argument is.
@@ -157,7 +187,7 @@ BoundAggregate bindMeasure(AggregateBinding& call, Measure measure) {
 }
 
 BoundAggregate bindStable(AggregateBinding& call, Measure measure) {
-    if (call.size() == 1) call.append(call[0]);
+    if (call.size() == 1) return bindFloats(call, TypeId::Float64, StableVariance{{measure}});
     return bindFloats(call, TypeId::Float64, StableDeviations{measure});
 }
 
@@ -196,11 +226,34 @@ struct CompensatedSum {
         Float64 lost = 0;
     };
 
-    static void add(State& state, Float64 x) {
-        const Float64 sum = state.sum + x;
-        const Float64 added = sum - state.sum;
-        state.lost += (state.sum - (sum - added)) + (x - added);
-        state.sum = sum;
+    /// `Number` is a Float64, or a vector of them.
+    template <class Number>
+    static void accumulate(Number& sum, Number& lost, const Number& x) {
+        const Number next = sum + x;
+        const Number added = next - sum;
+        lost += (sum - (next - added)) + (x - added);
+        sum = next;
+    }
+
+    static void add(State& state, Float64 x) { accumulate(state.sum, state.lost, x); }
+    static void addAll(State& state, const Columns& arguments, size_t firstRow, size_t rows) {
+        constexpr size_t kLanes = 8;
+        using Lanes = Float64 __attribute__((vector_size(kLanes * sizeof(Float64))));
+        const Float64* values = arguments[0]->values<Float64>().data() + firstRow;
+        const size_t inLanes = rows < 8 * kLanes ? 0 : rows - (rows % kLanes);
+        if (inLanes != 0) {
+            vectorized([=, &state] {
+                Lanes sum{};
+                Lanes lost{};
+                for (size_t row = 0; row < inLanes; row += kLanes) {
+                    Lanes some;
+                    std::memcpy(&some, values + row, sizeof(some));
+                    accumulate(sum, lost, some);
+                }
+                for (size_t lane = 0; lane < kLanes; ++lane) merge(state, {.sum = sum[lane], .lost = lost[lane]});
+            });
+        }
+        for (size_t row = inLanes; row < rows; ++row) add(state, values[row]);
     }
     static void merge(State& state, const State& later) {
         add(state, later.sum);
@@ -214,20 +267,6 @@ struct CompensatedSum {
 BoundAggregate bindKahan(AggregateBinding& call) {
     if (call.type(0).isFloat()) return bindFloats(call, TypeId::Float64, CompensatedSum());
     return call.returns(*bindAggregateToTypes("sum", {}, call.types(), call.context()));
-}
-
-template <class T>
-struct Tally {
-    static std::array<T, 2> of(T x) { return {x, 1}; }
-};
-
-BoundAggregate bindSumCount(AggregateBinding& call) {
-    const DataType sum = bindAggregateToTypes("sum", {}, call.types(), call.context())->resultType;
-    const DataType result = DataType::tuple({sum, TypeId::UInt64});
-    const auto both = [](const auto& sums) { return Value::List{sums[0], sums[1]}; };
-    if (sum.isFloat()) return bindFloats(call, result, Sums<Tally<Float64>, Float64>{both});
-    return call.returns(aggregateOf(result, Sums<Tally<Int128>, Int128>{both}),
-                        {storedNumber(call[0], TypeId::Int128, call.context())});
 }
 
 struct Point {
@@ -245,10 +284,11 @@ void rankBy(std::span<Point> points, Float64 Point::* coordinate) {
 }
 
 BoundAggregate bindRankCorrelation(AggregateBinding& call) {
-    castNumbersToFloat(call);
+    requireNumbers(call);
+    call.castAll(TypeId::Float64);
     const auto finish = [](std::span<const Point> points, ColumnBuilder& out) {
         if (std::ranges::any_of(points, [](Point point) { return std::isunordered(point.x, point.y); })) {
-            return out.push(std::numeric_limits<Float64>::quiet_NaN());
+            return out.push(kNan);
         }
         PodVector<Point> ranks(points);
         rankBy(ranks, &Point::x);
@@ -321,7 +361,6 @@ void define(AggregateRegistry& registry) {
                   "sumKahan(0.1) => 0.5",
                   {1},
                   bindKahan});
-    registry.add({"sumCount", "x", "The sum and the count.", "sumCount(number) => (10,5)", {1}, bindSumCount});
 }
 
 const AggregateFamily kFamily("Statistics", define);

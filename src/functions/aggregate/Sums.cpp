@@ -1,4 +1,4 @@
-// count, sum and avg.
+// count, sum, avg and sumCount.
 
 #include "base/Vectorize.h"
 #include "columns/BinaryForm.h"
@@ -25,11 +25,12 @@ public:
         State* own = states();
         for (size_t i = 0; i < from.size(); ++i) own[into[i]] += others[from[i]];
     }
-    void serialize(UInt32 group, ByteWriter& out) const final { out.write(states_[group]); }
-    void mergeSerialized(UInt32 group, ByteReader& in) final { states_[group] += in.read<State>(); }
+    void serialize(UInt32 group, ByteWriter& out) const override { out.write(states_[group]); }
+    void mergeSerialized(UInt32 group, ByteReader& in) override { states_[group] += in.read<State>(); }
 
 protected:
     State* states() { return states_.data(); }
+    const State* states() const { return states_.data(); }
 
     template <class Convert>
     ColumnPtr convertStates(Rows groups, Convert convert) {
@@ -198,6 +199,31 @@ public:
     }
 };
 
+template <class Total>
+class SumAndCountAccumulator final : public SummingAccumulator<Total, Mean<Total>> {
+public:
+    using SummingAccumulator<Total, Mean<Total>>::SummingAccumulator;
+
+    ColumnPtr results(Rows groups) override {
+        return Column::tuple({this->convertStates(groups, [](Mean<Total> state) -> Total { return state.sum; }),
+                              this->convertStates(groups, [](Mean<Total> state) -> UInt64 { return state.count; })},
+                             groups.size());
+    }
+
+    void serialize(UInt32 group, ByteWriter& out) const override {
+        const Mean<Total> state = this->states()[group];
+        out.write(Stored{state.sum});
+        out.write(static_cast<Stored>(state.count));
+    }
+    void mergeSerialized(UInt32 group, ByteReader& in) override {
+        const auto [sum, count] = in.read<std::array<Stored, 2>>();
+        this->states()[group] += {.sum = static_cast<Total>(sum), .count = Value(count).template as<UInt64>()};
+    }
+
+private:
+    using Stored = std::conditional_t<std::is_floating_point_v<Total>, Float64, UInt128>;
+};
+
 /// `wide` asks for 128 bits, where the argument is not a float.
 template <template <class> class Made>
 BoundAggregate bindSumming(AggregateBinding& call, const DataType& result, bool wide, AggregateRole role) {
@@ -211,13 +237,23 @@ BoundAggregate bindSumming(AggregateBinding& call, const DataType& result, bool 
         {.resultType = result, .makeAccumulator = make, .role = role, .smallStates = true, .dependsOnOrder = false});
 }
 
-BoundAggregate bindSum(AggregateBinding& call) {
+DataType sumType(const AggregateBinding& call) {
     const DataType type = call.type(0);
     call.require(0, type.isNumber() || type.isEnum(), "a number");
-    DataType result = DataType::integer(!type.isUnsigned(), std::max<size_t>(type.width(), 8));
-    if (type.isFloat()) result = TypeId::Float64;
-    if (type.isDecimal()) result = DataType::decimal(DataType::kMaxDecimalDigits, type.scale());
-    return bindSumming<SumAccumulator>(call, result, result.width() == 16, AggregateRole::Sum);
+    if (type.isFloat()) return TypeId::Float64;
+    if (type.isDecimal()) return DataType::decimal(DataType::kMaxDecimalDigits, type.scale());
+    return DataType::integer(!type.isUnsigned(), std::max<size_t>(type.width(), 8));
+}
+
+BoundAggregate bindSum(AggregateBinding& call) {
+    const DataType sum = sumType(call);
+    return bindSumming<SumAccumulator>(call, sum, sum.width() == 16, AggregateRole::Sum);
+}
+
+BoundAggregate bindSumAndCount(AggregateBinding& call) {
+    const DataType sum = sumType(call);
+    return bindSumming<SumAndCountAccumulator>(call, DataType::tuple({sum, TypeId::UInt64}), sum.width() == 16,
+                                               AggregateRole::Other);
 }
 
 BoundAggregate bindSumWithOverflow(AggregateBinding& call) {
@@ -265,6 +301,7 @@ void define(AggregateRegistry& registry) {
                   .example = "sumWithOverflow(toUInt8(100)) => 244",
                   .arity = {1},
                   .bind = bindSumWithOverflow});
+    registry.add({"sumCount", "x", "The sum and the count.", "sumCount(number) => (10,5)", {1}, bindSumAndCount});
     registry.add({.names = "avg*",
                   .signature = "x",
                   .summary = "The mean, as a Float64 for numbers and in their own type for dates and times.",

@@ -4,7 +4,9 @@
 
 #include "columns/Positions.h"
 #include "columns/StateAccumulator.h"
+#include "columns/hash/KeyTable.h"
 #include "functions/aggregate/DerivedArguments.h"
+#include "functions/aggregate/Parameters.h"
 
 namespace millrace {
 namespace {
@@ -26,17 +28,6 @@ Float64 estimate(std::span<const UInt8> registers) {
         before = std::exchange(sigma, sigma + (power * weight));
     }
     return size * size / (2 * std::numbers::ln2 * (sum + (size * sigma)));
-}
-
-/// Of a word that is not zero. The baseline's own instruction is slow on some processors,
-/// and the exponent of a float is not.
-int leadingZeros(UInt64 word) {
-    constexpr int kDropped = 11;
-    if (word >> kDropped == 0) [[unlikely]]
-        return std::countl_zero(word);
-    const auto exponent =
-        static_cast<int>(std::bit_cast<UInt64>(static_cast<Float64>(static_cast<Int64>(word >> kDropped))) >> 52);
-    return 63 - kDropped - (exponent - 1023);
 }
 
 struct DistinctHashes {
@@ -70,8 +61,9 @@ struct DistinctHashes {
         std::span<const UInt64> hashes = arguments[0]->values<UInt64>().subspan(firstRow, rows);
         for (; !hashes.empty() && state.count != kSketched; hashes = hashes.subspan(1)) addToSet(state, hashes[0] | 1);
         if (precision == 0) return;
-        const std::span<UInt8> registers = state.registers();
-        for (const unsigned bits = precision; const UInt64 hash : hashes) raise(registers, bits, hash);
+        vectorized([hashes, bits = precision, registers = state.registers()] {
+            for (const UInt64 hash : hashes) raise(registers, bits, hash);
+        });
     }
 
     /// Where add() will look first.
@@ -123,7 +115,7 @@ private:
 
     static void raise(std::span<UInt8> registers, unsigned bits, UInt64 hash) {
         UInt8& rank = registers[(hash >> 1) >> (63 - bits)];
-        rank = std::max<UInt8>(rank, leadingZeros((hash | 1) << bits) + 1);
+        rank = std::max<UInt8>(rank, std::countl_zero((hash | 1) << bits) + 1);
     }
 
     void addToSketch(State& state, UInt64 hash) const { raise(state.registers(), precision, hash); }
@@ -137,7 +129,14 @@ private:
     }
 
     void addToSet(State& state, UInt64 hash) const {
-        if (state.words.empty() ? std::ranges::contains(state.few, hash) : slotFor(state.words, hash) == hash) return;
+        if (state.words.empty()) {
+            // Which of them it equals cannot be predicted, so there is one branch for all.
+            UInt64 difference = ~UInt64{0};
+            for (const UInt64 kept : state.few) difference = std::min(difference, kept ^ hash);
+            if (difference == 0) return;
+        } else if (slotFor(state.words, hash) == hash) {
+            return;
+        }
         addNew(state, hash);
     }
 
@@ -176,8 +175,7 @@ private:
 /// Skips a row that repeats the one before, and looks ahead, since the states of a few groups outgrow the cache.
 class DistinctHashesAccumulator final : public StateAccumulator<DistinctHashes> {
 public:
-    DistinctHashesAccumulator(const DataType& resultType, DistinctHashes logic)
-        : StateAccumulator(resultType, logic), hashing_(logic) {}
+    using StateAccumulator::StateAccumulator;
 
     void add(const Columns& arguments, size_t firstRow, Rows groups) override {
         constexpr size_t kLookAhead = 16;
@@ -186,19 +184,37 @@ public:
         const PodVector<UInt32> beforeChanges = positionsWhere(groups.size() - 1, [=](size_t i) {
             return ((hashes[i] ^ hashes[i + 1]) | (groups[i] ^ groups[i + 1])) != 0;
         });
-        const DistinctHashes logic = hashing_;
-        State* all = states();
-        logic.add(all[groups[0]], hashes[0]);
-        const Rows before = beforeChanges;
-        for (size_t i = 0; i < before.size(); ++i) {
-            const size_t later = before[std::min(i + kLookAhead, before.size() - 1)] + 1;
-            __builtin_prefetch(logic.placeOf(all[groups[later]], hashes[later]));
-            logic.add(all[groups[before[i] + 1]], hashes[before[i] + 1]);
-        }
+        logic().add(states()[groups[0]], hashes[0]);
+        vectorized([=, sets = logic(), all = states(), before = Rows(beforeChanges)] {
+            for (size_t i = 0; i < before.size(); ++i) {
+                const size_t later = before[std::min(i + kLookAhead, before.size() - 1)] + 1;
+                __builtin_prefetch(sets.placeOf(all[groups[later]], hashes[later]));
+                sets.add(all[groups[before[i] + 1]], hashes[before[i] + 1]);
+            }
+        });
+    }
+};
+
+/// Takes the arguments themselves, and hashes only the rows of groups that have not yet passed the limit.
+class LimitedHashesAccumulator final : public StateAccumulator<DistinctHashes> {
+public:
+    using StateAccumulator::StateAccumulator;
+
+    void add(const Columns& arguments, size_t firstRow, Rows groups) override {
+        PodVector<UInt32> rows = positionsWhere(groups.size(), [groups, all = states()](size_t i) {
+            return all[groups[i]].count != DistinctHashes::kSketched;
+        });
+        if (rows.empty()) return;
+        const Columns open = rows.size() == groups.size() ? slice(arguments, firstRow, rows.size())
+                                                          : takeArguments(arguments, firstRow, rows);
+        for (UInt32& row : rows) row = groups[row];
+        StateAccumulator::add({Column::fixed(hashRows(open, rows.size()))}, 0, rows);
     }
 
-private:
-    DistinctHashes hashing_;
+    void addToGroup(const Columns& arguments, size_t firstRow, size_t rows, UInt32 group) override {
+        if (states()[group].count == DistinctHashes::kSketched) return;
+        StateAccumulator::addToGroup({Column::fixed(hashRows(slice(arguments, firstRow, rows), rows))}, 0, rows, group);
+    }
 };
 
 BoundAggregate bindDistinct(const AggregateBinding& call, DistinctHashes logic) {
@@ -208,7 +224,7 @@ BoundAggregate bindDistinct(const AggregateBinding& call, DistinctHashes logic) 
 }
 
 UInt64 parameterWithin(const AggregateBinding& call, UInt64 least, UInt64 most, UInt64 otherwise) {
-    const UInt64 value = call.parameters().empty() ? otherwise : call.unsignedParameter(0);
+    const UInt64 value = parameterOr(call, 0, otherwise);
     if (value < least || value > most) {
         fail(ErrorCode::ARGUMENT_OUT_OF_BOUND, "The parameter of aggregate function {} must be from {} to {}",
              call.name(), least, most);
@@ -219,6 +235,13 @@ UInt64 parameterWithin(const AggregateBinding& call, UInt64 least, UInt64 most, 
 BoundAggregate bindCombined(AggregateBinding& call) {
     const unsigned precision = parameterWithin(call, 12, 20, 17);
     return bindDistinct(call, {.limit = size_t{1} << (precision - 4), .precision = precision});
+}
+
+BoundAggregate bindUpTo(AggregateBinding& call) {
+    const DistinctHashes logic{.limit = parameterWithin(call, 0, 100, 5), .precision = 0};
+    AggregateFunction function = aggregateOf<DistinctHashes, LimitedHashesAccumulator>(TypeId::UInt64, logic);
+    function.dependsOnOrder = false;
+    return call.returns(std::move(function));
 }
 
 void define(AggregateRegistry& registry) {
@@ -260,9 +283,7 @@ void define(AggregateRegistry& registry) {
                   "The number of distinct values, or `limit` + 1 if there are more.",
                   "uniqUpTo(3)(number) => 4",
                   {1, kAny},
-                  [](AggregateBinding& call) {
-                      return bindDistinct(call, {.limit = parameterWithin(call, 0, 100, 5), .precision = 0});
-                  },
+                  bindUpTo,
                   {0, 1},
                   kKeep});
 }

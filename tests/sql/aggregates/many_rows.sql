@@ -18,3 +18,33 @@ SELECT windowFunnel(9)(at, x > 99999, x = 1), sequenceMatch('(?1)')(toNullable(a
 --> 0	0
 SELECT sum(arraySum(sums)), sum(arraySum(means)) FROM (SELECT groupArrayMovingSum(1)(x) AS sums, groupArrayMovingAvg(1)(x) AS means FROM t GROUP BY n % 3);
 --> -644155	-644155
+SELECT arraySort(groupArrayLast(2)(x)), anyLast(x), any(wide), groupArraySorted(2)(toFloat32(f)), singleValueOrNull(x), singleValueOrNull(x > -99999) FROM t;
+--> [-2876,-1245]	-2876	4761183170873013810	[-1250,-1250]	\N	1
+SELECT sum(arraySum(last)), sum(arraySum(least)), sum(few), count(single), sum(latest), sum(arraySum(placed)) FROM (
+    SELECT groupArrayLast(1)(x) AS last, groupArraySorted(3)(x) AS least, uniqUpTo(3)(x % (n % 40 + 1)) AS few, singleValueOrNull(n % 80 > 19) AS single,
+        anyLast(x) AS latest, groupArrayInsertAt(7, 3)(x, at % 500) AS placed
+    FROM t GROUP BY n % 40);
+--> -12181	-1193005	156	20	-12181	31349
+SELECT quantilesBFloat16Weighted(0.1, 0.9)(x, n % 3), quantileTimingWeighted(0.3)(abs(x) % 1000, n % 3), quantileTimingWeightedIf(0.3)(abs(x) % 1000, 3, n < 100), round(corr(x, at), 6), round(varPopStable(x)) FROM t;
+--> [-8000,7936]	302	239	-0.002212	33370900
+SELECT deltaSumTimestamp(x, n), deltaSumTimestamp(toInt64(x) * 1000000, n), deltaSumTimestamp(wide, n * 1000) FROM t;
+--> 100492024	100492024000000	17548737546609050945
+-- differs: ClickHouse takes the rows of a block as they come, whatever their times
+SELECT deltaSumTimestamp(x, at) = (SELECT deltaSum(x) FROM (SELECT x FROM t ORDER BY at)) FROM t;
+--> 1
+SELECT approx_top_k(2)(intDiv(n, 20000)), approx_top_sum(1)(intDiv(n, 20000), n % 3), topKWeighted(2)(n, if(n IN (5, 25000), n * 1000, 1)) FROM t;
+--> [(0,20000,0),(1,10011,0)]	[(0,19999,0)]	[25000,5]
+-- Samples stay fair when they are merged, whether from states that are all alike or from ones that have dropped rows.
+SELECT quantilesMerge(0.05, 0.45, 0.95)(state) FROM (SELECT initializeAggregation('quantilesState(0.5)', n % 10) AS state FROM t);
+--> [0,4,9]
+SELECT length(arrayDistinct(groupArraySampleMerge(1000, 1)(state) AS sample)), abs(arrayAvg(sample) - 15000) < 1500 FROM (
+    SELECT groupArraySampleState(1000, 1)(n) AS state FROM t GROUP BY n < 5000);
+--> 1000	1
+-- differs: with a seed, ClickHouse picks the same position in every group
+SELECT abs(avg(sample[1]) - 15000) < 1500, uniqExact(intDiv(sample[1], 1000)) > 25 FROM (SELECT groupArraySample(1, 1)(n) AS sample FROM t GROUP BY n % 1000);
+--> 1	1
+-- differs: the bytes of a state are Millrace's own. That of a sample does not grow with the rows
+SELECT length(CAST(groupArraySampleState(3)(n), 'String')) < 200 FROM t;
+--> 1
+SELECT groupBitmap(toUInt16(x)), bitmapCardinality(groupBitmapState(at)), groupBitmapOr(bitmapBuild([at % 700, 1000])), groupBitmapAnd(bitmapBuild([at % 700, 1000])) FROM t;
+--> 15527	30011	701	1

@@ -1,150 +1,22 @@
-// Bitwise aggregates, and sets of integers as Roaring bitmaps. A bitmap in SQL is a state of groupBitmap.
+// The scalar functions of bitmaps.
 
-#include "columns/StateAccumulator.h"
-#include "functions/SortRecords.h"
+#include "base/Vectorize.h"
 #include "functions/aggregate/Bitmap.h"
-#include "functions/aggregate/DerivedArguments.h"
+#include "types/Dispatch.h"
 
 namespace millrace {
 namespace {
 
-using Combine = void (*)(roaring64_bitmap_t*, const roaring64_bitmap_t*);
-
-/// Combines the bitmaps of the rows. A group has none until its first row, which an intersection must know.
-struct CombinedBitmaps {
-    using State = std::optional<Bitmap>;
-
-    Combine combine = roaring64_bitmap_or_inplace;
-
-    void add(State& state, std::string_view bytes) const {
-        if (state && combine == roaring64_bitmap_and_inplace && roaring64_bitmap_is_empty(state->get())) return;
-        BitmapValue value;
-        value.read(bytes);
-        if (!value.isListed() || (state && combine != roaring64_bitmap_or_inplace))
-            return combineWith(state, value.bitmap());
-        (state ? *state : state.emplace()).add(value.members());
-    }
-    void merge(State& state, const State& later) const {
-        if (later) combineWith(state, *later);
-    }
-
-    void combineWith(State& state, const Bitmap& later) const {
-        const Combine apply = state ? combine : roaring64_bitmap_or_inplace;
-        apply((state ? *state : state.emplace()).get(), later.get());
-    }
-    static void result(State& state, ColumnBuilder& out) { out.push<UInt64>(state ? state->size() : 0); }
-    static void save(const State& state, ByteWriter& out) { state ? state->write(out) : out.write<UInt8>(0); }
-    static void load(State& state, ByteReader& in) { state = Bitmap::read(in); }
-};
-
-struct CollectedIntegers : CombinedBitmaps {
-    static void add(State& state, UInt64 value) {
-        roaring64_bitmap_add((state ? *state : state.emplace()).get(), value);
-    }
-};
-
-bool fitsBitmap(const DataType& type) { return type.isInteger() && type.width() <= sizeof(UInt64); }
-
-/// An integer's bits, as a UInt64.
-ExprPtr bitsOf(const Call& call, size_t index) {
-    const DataType type = call.type(index);
-    call.require(index, fitsBitmap(type), "an integer of at most 64 bits");
-    return storedNumber(
-        relabel(call[index], DataType::integer(false, type.width()).nullable(call[index]->type.isNullable())),
-        TypeId::UInt64, call.context());
-}
-
-/// The type of the integers in a bitmap argument.
-DataType memberType(const Call& call, size_t index) {
-    const auto isBitmap = [](const DataType& type) {
-        return type.is(TypeId::AggregateFunction) && type.aggregateName().starts_with("groupBitmap") &&
-               !type.children().empty();
-    };
-    DataType type = call.type(index);
-    call.require(index, isBitmap(type), "a bitmap");
-    while (isBitmap(type)) type = DataType(type.children()[0]);
-    call.require(index, fitsBitmap(type) && !type.isNullable(), "a bitmap of integers that are not Nullable");
-    return type;
-}
-
 DataType bitmapOf(const DataType& member) { return DataType::aggregateState("groupBitmap", {member}); }
-
-auto combining(Combine combine) {
-    return [combine](AggregateBinding& call) {
-        memberType(call, 0);
-        return call.returns(aggregateOf(TypeId::UInt64, CombinedBitmaps{combine}));
-    };
-}
-
-template <class Operation, UInt64 Neutral>
-struct Bitwise {
-    struct State {
-        UInt64 bits = Neutral;
-    };
-    static void add(State& state, UInt64 bits) { state.bits = Operation()(state.bits, bits); }
-    static void merge(State& state, const State& later) { add(state, later.bits); }
-    static void result(State& state, ColumnBuilder& out) { out.appendValue(state.bits); }
-
-    static BoundAggregate bind(AggregateBinding& call) {
-        return call.returns(aggregateOf<Bitwise>(call.type(0)), {bitsOf(call, 0)});
-    }
-};
-
-void defineAggregates(AggregateRegistry& registry) {
-    registry.add({"groupBitAnd BIT_AND*",
-                  "x",
-                  "The bitwise AND of the integers.",
-                  "groupBitAnd(number + 8) => 8",
-                  {1},
-                  Bitwise<std::bit_and<>, ~UInt64{0}>::bind});
-    registry.add({"groupBitOr BIT_OR*",
-                  "x",
-                  "The bitwise OR of the integers.",
-                  "groupBitOr(number) => 7",
-                  {1},
-                  Bitwise<std::bit_or<>, 0>::bind});
-    registry.add({"groupBitXor BIT_XOR*",
-                  "x",
-                  "The bitwise XOR of the integers.",
-                  "groupBitXor(number) => 4",
-                  {1},
-                  Bitwise<std::bit_xor<>, 0>::bind});
-    registry.add({"groupBitmap",
-                  "x",
-                  "The number of distinct integers. Its state is their bitmap.",
-                  "bitmapToArray(groupBitmapState(number % 3)) => [0,1,2]",
-                  {1},
-                  [](AggregateBinding& call) {
-                      return call.returns(aggregateOf<CollectedIntegers>(TypeId::UInt64), {bitsOf(call, 0)});
-                  }});
-    registry.add({"groupBitmapAnd",
-                  "bitmap",
-                  "The size of the intersection of bitmaps. Its state is that bitmap.",
-                  "groupBitmapAnd(bitmapBuild([number, 9])) => 1",
-                  {1},
-                  combining(roaring64_bitmap_and_inplace)});
-    registry.add({"groupBitmapOr",
-                  "bitmap",
-                  "The size of the union of bitmaps. Its state is that bitmap.",
-                  "groupBitmapOr(bitmapBuild([number, 9])) => 6",
-                  {1},
-                  combining(roaring64_bitmap_or_inplace)});
-    registry.add({"groupBitmapXor",
-                  "bitmap",
-                  "How many integers are in an odd number of the bitmaps. Its state is their bitmap.",
-                  "groupBitmapXor(bitmapBuild([number % 2])) => 1",
-                  {1},
-                  combining(roaring64_bitmap_xor_inplace)});
-}
 
 /// One row of a scalar function's arguments. A constant bitmap is read once for all rows.
 class Arguments {
 public:
-    explicit Arguments(const KernelInput& input) : input_(input), bitmaps_(input.size()) {}
+    explicit Arguments(const KernelInput& input) : input_(input) {}
 
+    /// The first argument or the second.
     BitmapValue& value(size_t index) {
-        const Column::Cell cell = input_[index].cell(row);
-        if (row == 0 || !input_[index].isConstant()) bitmaps_[index].read(cell.column.bytesAt(cell.row));
+        if (row == 0 || !input_[index].isConstant()) bitmaps_[index].read(input_[index], row);
         return bitmaps_[index];
     }
     UInt64 number(size_t index) const {
@@ -163,7 +35,7 @@ public:
 
 private:
     const KernelInput& input_;
-    std::vector<BitmapValue> bitmaps_;
+    std::array<BitmapValue, 2> bitmaps_;
 };
 
 using Compute = std::function<void(Arguments& arguments, ColumnBuilder& out)>;
@@ -173,6 +45,23 @@ ExprPtr eachRow(const Call& call, const DataType& result, const Compute& compute
         ColumnBuilder out(result);
         for (Arguments arguments(input); arguments.row < input.rows; ++arguments.row) compute(arguments, out);
         return out.finish();
+    });
+}
+
+/// For a function that is too cheap to be called through a pointer.
+template <class Measure>
+ExprPtr numberForEachRow(const Call& call, Measure measure) {
+    using Number = std::invoke_result_t<Measure, Arguments&>;
+    return call.returns(numberType<Number>(), [measure](const KernelInput& input) {
+        PodVector<Number> numbers(input.rows);
+        Arguments arguments(input);
+        vectorized([&arguments, measure, rows = input.rows, out = numbers.data()] {
+            for (size_t row = 0; row < rows; ++row) {
+                arguments.row = row;
+                out[row] = measure(arguments);
+            }
+        });
+        return Column::fixed(std::move(numbers));
     });
 }
 
@@ -193,17 +82,18 @@ ExprPtr build(Call& call) {
         PodVector<UInt64>& members = arguments.scratch;
         members.clear();
         members.append(arguments.numbers(0));
-        sortRecords<UInt64>(members, [](UInt64 member) { return member; });
-        appendBitmap({members.begin(), std::unique(members.begin(), members.end())}, out);
+        makeMembers(members);
+        appendBitmap(members, out);
     });
 }
 
 ExprPtr toArray(Call& call) {
     return eachRow(call, DataType::array(memberType(call, 0)), [](Arguments& arguments, ColumnBuilder& out) {
-        // Each member is cut to its low bytes by the next one.
+        const auto members = arguments.value(0).members();
         const size_t width = out.child().type().width();
-        for (const UInt64 member : arguments.value(0).members())
-            std::memcpy(out.child().bytes().extend(width), &member, sizeof(member));
+        // Each member is cut to its low bytes by the next one.
+        char* to = out.child().bytes().extend(members.size() * width);
+        for (const UInt64 member : members) std::memcpy(std::exchange(to, to + width), &member, sizeof(member));
         out.endArray();
     });
 }
@@ -251,32 +141,23 @@ std::span<const UInt64> inRange(std::span<const UInt64> values, UInt64 least, UI
 ExprPtr contains(Call& call) {
     memberType(call, 0);
     call.replace(1, bitsOf(call, 1));
-    return eachRow(call, TypeId::UInt8, [](Arguments& arguments, ColumnBuilder& out) {
-        BitmapValue& set = arguments.value(0);
-        const UInt64 member = arguments.number(1);
-        out.push(set.isListed() ? std::ranges::contains(set.members(), member)
-                                : roaring64_bitmap_contains(set.bitmap().get(), member));
-    });
+    return numberForEachRow(
+        call, [](Arguments& arguments) -> UInt8 { return arguments.value(0).contains(arguments.number(1)); });
 }
 
-ExprPtr minimum(Call& call) {
-    const UInt64 ofEmpty = memberType(call, 0).width() < sizeof(UInt64) ? ~UInt32{0} : ~UInt64{0};
-    return eachRow(call, TypeId::UInt64, [ofEmpty](Arguments& arguments, ColumnBuilder& out) {
-        BitmapValue& set = arguments.value(0);
-        if (set.size() == 0) return out.push(ofEmpty);
-        out.push(set.isListed() ? set.members().front() : roaring64_bitmap_minimum(set.bitmap().get()));
-    });
+ExprPtr cardinality(Call& call) {
+    memberType(call, 0);
+    return numberForEachRow(call, [](Arguments& arguments) { return arguments.value(0).size(); });
 }
 
-UInt64 greatestOf(BitmapValue& set) {
-    return set.isListed() && set.size() != 0 ? set.members().back() : roaring64_bitmap_maximum(set.bitmap().get());
-}
-
-auto ofOne(UInt64 (*measure)(BitmapValue&)) {
-    return [measure](Call& call) {
-        memberType(call, 0);
-        return eachRow(call, TypeId::UInt64,
-                       [measure](Arguments& arguments, ColumnBuilder& out) { out.push(measure(arguments.value(0))); });
+auto extreme(bool greatest) {
+    return [greatest](Call& call) {
+        const UInt64 leastOfEmpty = memberType(call, 0).width() < sizeof(UInt64) ? ~UInt32{0} : ~UInt64{0};
+        return numberForEachRow(call, [=](Arguments& arguments) -> UInt64 {
+            const BitmapValue& set = arguments.value(0);
+            if (set.size() == 0) return greatest ? 0 : leastOfEmpty;
+            return greatest ? set.greatest() : set.least();
+        });
     };
 }
 
@@ -294,13 +175,7 @@ struct Kept {
 };
 
 UInt64 countKept(BitmapValue& first, BitmapValue& second, Kept kept) {
-    UInt64 shared = 0;
-    if (first.isListed() && second.isListed()) {
-        for (const std::span<const UInt64> others = first.members(); const UInt64 member : second.members())
-            shared += std::ranges::count(others, member);
-    } else {
-        shared = roaring64_bitmap_and_cardinality(first.bitmap().get(), second.bitmap().get());
-    }
+    const UInt64 shared = first.countShared(second);
     return (kept.firstAlone ? first.size() - shared : 0) + (kept.secondAlone ? second.size() - shared : 0) +
            (kept.both ? shared : 0);
 }
@@ -308,9 +183,8 @@ UInt64 countKept(BitmapValue& first, BitmapValue& second, Kept kept) {
 auto counting(Kept kept) {
     return [kept](Call& call) {
         sharedMemberType(call);
-        return eachRow(call, TypeId::UInt64, [kept](Arguments& arguments, ColumnBuilder& out) {
-            out.push(countKept(arguments.value(0), arguments.value(1), kept));
-        });
+        return numberForEachRow(
+            call, [kept](Arguments& arguments) { return countKept(arguments.value(0), arguments.value(1), kept); });
     };
 }
 
@@ -324,6 +198,7 @@ auto testing(Kept kept, std::string_view comparison) {
 
 void mergeListed(std::span<const UInt64> first, std::span<const UInt64> second, Kept kept, PodVector<UInt64>& members) {
     members.resize(first.size() + second.size() + 1);
+    const std::array<UInt8, 4> isKept{0, kept.firstAlone, kept.secondAlone, kept.both};
     UInt64* out = members.data();
     size_t i = 0;
     size_t j = 0;
@@ -331,8 +206,7 @@ void mergeListed(std::span<const UInt64> first, std::span<const UInt64> second, 
         const bool fromFirst = first[i] <= second[j];
         const bool fromSecond = second[j] <= first[i];
         *out = std::min(first[i], second[j]);
-        out += std::array{kept.firstAlone, kept.secondAlone, kept.both}[int{fromFirst} + (2 * int{fromSecond}) - 1] ? 1
-                                                                                                                    : 0;
+        out += isKept[int{fromFirst} + (2 * int{fromSecond})];
         i += fromFirst ? 1 : 0;
         j += fromSecond ? 1 : 0;
     }
@@ -341,7 +215,7 @@ void mergeListed(std::span<const UInt64> first, std::span<const UInt64> second, 
     if (kept.secondAlone) members.append(second.subspan(j));
 }
 
-auto combination(Combine combine, Kept kept) {
+auto combination(Bitmap::Operation combine, Kept kept) {
     return [=](Call& call) {
         return eachRow(call, bitmapOf(sharedMemberType(call)), [=](Arguments& arguments, ColumnBuilder& out) {
             BitmapValue& first = arguments.value(0);
@@ -350,15 +224,15 @@ auto combination(Combine combine, Kept kept) {
                 mergeListed(first.members(), second.members(), kept, arguments.scratch);
                 return appendBitmap(arguments.scratch, out);
             }
-            const Bitmap result;
-            roaring64_bitmap_or_inplace(result.get(), first.bitmap().get());
+            Bitmap result;
+            result.add(first.bitmap());
             combine(result.get(), second.bitmap().get());
             appendBitmap(result, out);
         });
     };
 }
 
-void defineFunctions(FunctionRegistry& registry) {
+void define(FunctionRegistry& registry) {
     registry.add({"bitmapBuild",
                   "array",
                   "The bitmap of an array's integers.",
@@ -376,15 +250,19 @@ void defineFunctions(FunctionRegistry& registry) {
                   "How many integers a bitmap has.",
                   "bitmapCardinality(bitmapBuild([1, 5])) => 2",
                   {1},
-                  ofOne([](BitmapValue& set) { return set.size(); })});
-    registry.add(
-        {"bitmapMin", "bitmap", "The least integer of a bitmap.", "bitmapMin(bitmapBuild([1, 5])) => 1", {1}, minimum});
+                  cardinality});
+    registry.add({"bitmapMin",
+                  "bitmap",
+                  "The least integer of a bitmap.",
+                  "bitmapMin(bitmapBuild([1, 5])) => 1",
+                  {1},
+                  extreme(false)});
     registry.add({"bitmapMax",
                   "bitmap",
                   "The greatest integer of a bitmap.",
                   "bitmapMax(bitmapBuild([1, 5])) => 5",
                   {1},
-                  ofOne(greatestOf)});
+                  extreme(true)});
     registry.add({"bitmapContains",
                   "bitmap, x",
                   "Whether a bitmap has an integer.",
@@ -431,7 +309,7 @@ void defineFunctions(FunctionRegistry& registry) {
     struct Operation {
         std::string_view name;
         std::string_view members;
-        Combine combine;
+        Bitmap::Operation combine;
         Kept kept;
         std::string_view example;
     };
@@ -468,8 +346,7 @@ void defineFunctions(FunctionRegistry& registry) {
     }
 }
 
-const AggregateFamily kAggregates("Bits and bitmaps", defineAggregates);
-const FunctionFamily kFunctions("Bitmaps", defineFunctions);
+const FunctionFamily kFamily("Bitmaps", define);
 
 }  // namespace
 }  // namespace millrace
