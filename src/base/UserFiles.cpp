@@ -9,7 +9,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-fs::path confinement;
+fs::path userDirectory;
 fs::path backupDirectory;
 fs::path schemaDirectory;
 fs::path scriptDirectory;
@@ -27,15 +27,15 @@ void confineUserFiles(const std::string& directory, const std::string& backups) 
     fs::create_directories(directory);
     fs::create_directories(backups);
     backupDirectory = fs::canonical(backups);
-    schemaDirectory = confinement = fs::canonical(directory);
-    if (isWithin(backupDirectory, confinement) || isWithin(confinement, backupDirectory))
+    schemaDirectory = userDirectory = fs::canonical(directory);
+    if (isWithin(backupDirectory, userDirectory) || isWithin(userDirectory, backupDirectory))
         fail(ErrorCode::INVALID_CONFIG_PARAMETER, "backups_path and user_files_path must be apart");
-    fs::current_path(confinement);
+    fs::current_path(userDirectory);
 }
 
 void checkUserFile(const std::string& path) {
-    if (confinement.empty()) return;
-    if (path == "-" || path.contains('\0') || !isWithin(followLinks(confinement / path), confinement)) {
+    if (userDirectory.empty()) return;
+    if (path == "-" || path.contains('\0') || !isWithin(followLinks(userDirectory / path), userDirectory)) {
         fail(ErrorCode::DATABASE_ACCESS_DENIED, "The path {} is not inside the server's user_files directory", path);
     }
 }
@@ -55,10 +55,19 @@ void confineFormatSchemas(const std::string& directory) {
     schemaDirectory = fs::canonical(directory);
 }
 
+std::string formatSchemaPath(const std::string& name) {
+    if (schemaDirectory.empty()) return name;
+    const fs::path path = followLinks(schemaDirectory / name);
+    if (!isWithin(path, schemaDirectory) || name.contains('\0')) {
+        fail(ErrorCode::DATABASE_ACCESS_DENIED, "The schema {} is not inside the server's format_schema_path", name);
+    }
+    return path;
+}
+
 void confineScripts(const std::string& directory) {
     fs::create_directories(directory);
     scriptDirectory = fs::canonical(directory);
-    for (const fs::path& writable : {confinement, backupDirectory}) {
+    for (const fs::path& writable : {userDirectory, backupDirectory}) {
         if (isWithin(scriptDirectory, writable) || isWithin(writable, scriptDirectory))
             fail(ErrorCode::INVALID_CONFIG_PARAMETER,
                  "user_scripts_path must be apart from user_files_path and backups_path");
@@ -75,15 +84,6 @@ std::string scriptPath(const std::string& name) {
     return path;
 }
 
-bool servesOthers() { return !confinement.empty(); }
-
-std::string formatSchemaPath(const std::string& name) {
-    if (schemaDirectory.empty()) return name;
-    const fs::path path = followLinks(schemaDirectory / name);
-    if (!isWithin(path, schemaDirectory) || name.contains('\0')) {
-        fail(ErrorCode::DATABASE_ACCESS_DENIED, "The schema {} is not inside the server's format_schema_path", name);
-    }
-    return path;
-}
+bool servesOthers() { return !userDirectory.empty(); }
 
 }  // namespace millrace

@@ -1,14 +1,12 @@
 #include "storage/Alteration.h"
 
-#include <numeric>
-
+#include "columns/Accumulator.h"
 #include "columns/ColumnOperations.h"
 
 namespace millrace {
 
 ColumnPtr overwrite(const ColumnPtr& column, Rows rows, const ColumnPtr& values) {
-    PodVector<UInt32> sources(column->size());
-    std::ranges::iota(sources, 0);
+    PodVector<UInt32> sources = consecutive(column->size());
     for (size_t i = 0; i < rows.size(); ++i) sources[rows[i]] = column->size() + i;
     return select({concatenate(Columns{column, values})}, sources).front();
 }

@@ -1,5 +1,7 @@
 #include "storage/engines/DerivedTable.h"
 
+#include <absl/strings/strip.h>
+
 #include "base/Error.h"
 #include "pipeline/Pipe.h"
 #include "sql/Definition.h"
@@ -16,35 +18,41 @@ TablePtr makeDerived(EngineArguments& arguments, size_t leastArguments, std::str
     return std::make_shared<DerivedTable>(std::move(arguments.schema), storage.engine);
 }
 
+void checkSource(const std::string& source) {
+    static constexpr auto kSources =
+        std::to_array<std::string_view>({"CLICKHOUSE", "FILE", "MYSQL", "NULL", "POSTGRESQL", "SQLITE"});
+    if (std::ranges::contains(kSources, source)) return;
+    fail(ErrorCode::NOT_IMPLEMENTED, "The SOURCE of a dictionary is one of {}, not {}", fmt::join(kSources, ", "),
+         source);
+}
+
+/// Without `COMPLEX_KEY_`, which makes no difference.
+std::string_view checkedLayout(const ast::DictionaryDefinition& dictionary) {
+    static constexpr auto kLayouts = std::to_array<std::string_view>(
+        {"FLAT", "HASHED", "SPARSE_HASHED", "HASHED_ARRAY", "RANGE_HASHED", "IP_TRIE", "CACHE", "SSD_CACHE", "DIRECT"});
+    const std::string_view layout = absl::StripPrefix(dictionary.layout.name, "COMPLEX_KEY_");
+    if (!std::ranges::contains(kLayouts, layout)) {
+        fail(ErrorCode::NOT_IMPLEMENTED, "The LAYOUT {} is not supported", dictionary.layout.name);
+    }
+    if ((layout == "RANGE_HASHED") == (dictionary.rangeMin.empty() || dictionary.rangeMax.empty())) {
+        fail(ErrorCode::BAD_ARGUMENTS, "RANGE(MIN a MAX b) goes with the layout RANGE_HASHED, and only with that");
+    }
+    return layout;
+}
+
+std::optional<std::chrono::seconds> lifetimeOf(const ast::DictionaryDefinition& dictionary, std::string_view layout) {
+    // These layouts promise to ask the source for a key that they have not seen, so they keep nothing.
+    if (layout == "DIRECT" || layout.ends_with("CACHE")) return std::chrono::seconds(0);
+    if (dictionary.maxLifetime == 0) return std::nullopt;
+    return std::chrono::seconds(std::min<UInt64>(dictionary.maxLifetime, std::numeric_limits<Int32>::max()));
+}
+
 TablePtr makeDictionary(EngineArguments arguments) {
     const std::optional<ast::DictionaryDefinition>& dictionary = arguments.definition.dictionary;
     if (!dictionary) return makeDerived(arguments, 1, "name");
-
-    const std::string& source = dictionary->source.name;
-    static constexpr auto kSources =
-        std::to_array<std::string_view>({"CLICKHOUSE", "FILE", "MYSQL", "NULL", "POSTGRESQL", "SQLITE"});
-    if (!std::ranges::contains(kSources, source)) {
-        fail(ErrorCode::NOT_IMPLEMENTED, "The SOURCE of a dictionary is one of {}, not {}", fmt::join(kSources, ", "),
-             source);
-    }
-    std::string_view layout = dictionary->layout.name;
-    if (layout.starts_with("COMPLEX_KEY_")) layout.remove_prefix(std::string_view("COMPLEX_KEY_").size());
-    static constexpr auto kLayouts = std::to_array<std::string_view>(
-        {"FLAT", "HASHED", "SPARSE_HASHED", "HASHED_ARRAY", "RANGE_HASHED", "IP_TRIE", "CACHE", "SSD_CACHE", "DIRECT"});
-    if (!std::ranges::contains(kLayouts, layout)) {
-        fail(ErrorCode::NOT_IMPLEMENTED, "The LAYOUT {} is not supported", dictionary->layout.name);
-    }
-    if ((layout == "RANGE_HASHED") == (dictionary->rangeMin.empty() || dictionary->rangeMax.empty())) {
-        fail(ErrorCode::BAD_ARGUMENTS, "RANGE(MIN a MAX b) goes with the layout RANGE_HASHED, and only with that");
-    }
-    // These layouts promise to ask the source for a key that they have not seen, so they keep nothing.
-    std::optional<std::chrono::seconds> lifetime;
-    if (layout == "DIRECT" || layout.ends_with("CACHE")) {
-        lifetime.emplace(0);
-    } else if (dictionary->maxLifetime > 0) {
-        lifetime.emplace(std::min<UInt64>(dictionary->maxLifetime, std::numeric_limits<Int32>::max()));
-    }
-    return std::make_shared<DictionaryTable>(std::move(arguments.schema), lifetime);
+    checkSource(dictionary->source.name);
+    const std::string_view layout = checkedLayout(*dictionary);
+    return std::make_shared<DictionaryTable>(std::move(arguments.schema), lifetimeOf(*dictionary, layout));
 }
 
 const std::array kEngines{

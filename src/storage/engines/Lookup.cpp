@@ -48,8 +48,7 @@ Lookup::Lookup(Header header, Columns columns, size_t keyCount, Match match)
 }
 
 void Lookup::keepOneRowForEachKey(Rows ids) {
-    PodVector<UInt32> kept;
-    kept.append(keys_.newRows());
+    PodVector<UInt32> kept(keys_.newRows());
     for (size_t row = 0; match_ == Match::Last && row < ids.size(); ++row) kept[ids[row]] = static_cast<UInt32>(row);
     columns_ = take(std::move(columns_), kept);
 }
@@ -65,8 +64,8 @@ void Lookup::chainRanges(Rows ids) {
         return (byStart != 0 ? byStart : compareCells(ends, left, ends, right, type)) < 0;
     });
     if (match_ == Match::LastRange) std::ranges::reverse(order);
-    std::fill_n(firstRows_.extend(keys_.size()), keys_.size(), kNoRow);
-    nextRows_.extend(size());
+    firstRows_.resize(keys_.size(), kNoRow);
+    nextRows_.resize(size());
     for (const UInt32 row : order | std::views::reverse) nextRows_[row] = std::exchange(firstRows_[ids[row]], row);
 }
 
@@ -102,8 +101,7 @@ PodVector<UInt32> Lookup::findRanges(const Columns& probes, size_t rows) const {
 
 PodVector<UInt32> Lookup::findPrefixes(const ColumnPtr& addresses) const {
     const size_t rows = addresses->size();
-    PodVector<UInt32> found;
-    std::fill_n(found.extend(rows), rows, kNoRow);
+    PodVector<UInt32> found(rows, kNoRow);
     for (const UInt8 length : lengths_) {
         const ColumnPtr lengths = constantColumn(TypeId::UInt8, length, rows);
         const PodVector<UInt32> matches = keys_.find({networksOf(*addresses, *lengths), lengths}, rows);

@@ -9,17 +9,14 @@
 #include "base/Cancellation.h"
 #include "base/NameIndex.h"
 #include "columns/ColumnOperations.h"
-#include "expression/ScanFilter.h"
 #include "formats/ColumnMatching.h"
 #include "pipeline/Routing.h"
 #include "storage/file/PartitionPaths.h"
+#include "storage/file/PieceBlock.h"
 #include "storage/outside/Async.h"
 
 namespace millrace {
 namespace {
-
-/// The values that an object gives the columns which it does not hold, under the numbering of the scan's columns.
-using ObjectValues = std::shared_ptr<const std::vector<Value>>;
 
 /// One row, which stands for all of an object that has not been opened.
 class NameBlock final : public LazyBlock {
@@ -34,77 +31,6 @@ public:
 private:
     const Header& columns_;
     ObjectValues values_;
-};
-
-/// A piece, under the numbering of the scan's columns. Its rows are those of the current batch.
-class PieceBlock final : public LazyBlock {
-public:
-    /// `places` gives each column's number in the piece, or nothing for a virtual one.
-    PieceBlock(std::unique_ptr<InputPiece> piece, const Header& columns, std::span<const std::optional<size_t>> places,
-               ObjectValues values)
-        : piece_(std::move(piece)), columns_(columns), places_(places), values_(std::move(values)) {}
-
-    size_t nextBatch(size_t limit) { return rows_ = piece_->nextBatch(limit); }
-
-    ValueRange range(size_t column) override {
-        return places_[column] ? piece_->range(*places_[column]) : ValueRange::point(virtualValue(column));
-    }
-
-    ValueRange batchRange(size_t column) {
-        return places_[column] ? piece_->batchRange(*places_[column]) : range(column);
-    }
-
-    ColumnPtr load(size_t column, const RowSelection& rows) override {
-        if (!places_[column]) return constantColumn(columns_[column].type, virtualValue(column), rows.count);
-        ColumnPtr batch =
-            flaggedName(columns_[column]) ? piece_->omissions(*places_[column]) : piece_->column(*places_[column]);
-        if (rows.count == rows_) return batch;
-        return rows.isRange() ? slice(batch, rows.begin, rows.count) : take(batch, rows.listed());
-    }
-
-    ColumnPtr entries(size_t column, const RowSelection& rows) override {
-        // A dictionary serves the whole piece, so it is worth testing unless few rows are left.
-        if (!places_[column] || rows.count * 4 < rows_) return nullptr;
-        const ColumnPtr batch = piece_->column(*places_[column]);
-        if (!batch->isCoded() || outgrown_) return nullptr;
-        return dictionaries_[column] = batch->dictionary();
-    }
-
-    /// Whether a column that has given its entries has stopped using them, as when a writer's dictionary filled up.
-    /// The filter must then enter the block again, which gives no more entries.
-    bool outgrewEntries() {
-        const auto isOutgrown = [&](const auto& given) {
-            const ColumnPtr batch = piece_->column(*places_[given.first]);
-            return !batch->isCoded() || batch->dictionary() != given.second;
-        };
-        if (std::ranges::none_of(dictionaries_, isOutgrown)) return false;
-        dictionaries_.clear();
-        return outgrown_ = true;
-    }
-
-    void selectByEntry(size_t column, Flags flags, const RowSelection& rows, PodVector<UInt32>& selected) override {
-        const ColumnPtr batch = piece_->column(*places_[column]);
-        const UInt32* codes = batch->codes().data();
-        PodVector<UInt8> passes(rows.count);
-        UInt8* out = passes.data();
-        if (rows.isRange()) {
-            for (const UInt32 code : std::span(codes + rows.begin, rows.count)) *out++ = flags[code];
-        } else {
-            for (const UInt32 row : rows.listed()) *out++ = flags[codes[row]];
-        }
-        appendFlagged(passes, rows, selected);
-    }
-
-private:
-    const Value& virtualValue(size_t column) const { return (*values_)[column]; }
-
-    std::unique_ptr<InputPiece> piece_;
-    const Header& columns_;
-    std::span<const std::optional<size_t>> places_;
-    ObjectValues values_;
-    size_t rows_ = 0;
-    std::map<size_t, ColumnPtr> dictionaries_;
-    bool outgrown_ = false;
 };
 
 /// An object that is being read.

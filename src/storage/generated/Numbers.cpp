@@ -102,14 +102,16 @@ private:
     PodVector<UInt32> selected_;
 };
 
+/// One stream gives the terms in order.
+enum class Streams : UInt8 { One, Many };
+
 class SequenceTable final : public Table {
 public:
-    /// Unless it is `parallel`, it is read as one stream, in order.
-    SequenceTable(std::string column, const Sequence& sequence, bool parallel)
+    SequenceTable(std::string column, const Sequence& sequence, Streams streams)
         : Table(TableSchema::of(
               {{.name = std::move(column), .type = sequence.step == 0 ? TypeId::UInt8 : TypeId::UInt64}})),
           sequence_(sequence),
-          parallel_(parallel) {}
+          streams_(streams) {}
 
     std::string_view engine() const override { return sequence_.step == 0 ? "SystemZeros" : "SystemNumbers"; }
     bool appliesFilters() const override { return true; }
@@ -124,7 +126,7 @@ public:
         const size_t chunks = divideRoundingUp(sequence.count, request.chunkRows);
         const auto nextChunk = std::make_shared<std::atomic<UInt64>>(0);
         Sources sources;
-        while (sources.size() < std::min(chunks, parallel_ ? request.streams : 1)) {
+        while (sources.size() < std::min(chunks, streams_ == Streams::Many ? request.streams : 1)) {
             sources.push_back(std::make_unique<SequenceSource>(request, sequence, nextChunk));
         }
         return {request.columns, std::move(sources)};
@@ -132,10 +134,8 @@ public:
 
 private:
     Sequence sequence_;
-    bool parallel_;
+    Streams streams_;
 };
-
-bool isParallel(const TableFunctionCall& call) { return call.name.contains('_'); }
 
 UInt64 stepArgument(const TableFunctionCall& call) {
     const UInt64 step = call.arguments.size() == 3 ? unsignedArgument(call, 2) : 1;
@@ -144,21 +144,22 @@ UInt64 stepArgument(const TableFunctionCall& call) {
 }
 
 /// numbers([[first,] length[, step]]). The length is that of the range, whatever the step.
+template <Streams kStreams>
 TablePtr makeNumbers(const TableFunctionCall& call) {
     requireArguments(call, {0, 3});
     const size_t given = call.arguments.size();
     const UInt64 first = given > 1 ? unsignedArgument(call, 0) : 0;
     const UInt64 length = given > 0 ? unsignedArgument(call, given > 1 ? 1 : 0) : kEndless;
     const UInt64 step = stepArgument(call);
-    return std::make_shared<SequenceTable>("number", Sequence(first, step, divideRoundingUp(length, step)),
-                                           isParallel(call));
+    return std::make_shared<SequenceTable>("number", Sequence(first, step, divideRoundingUp(length, step)), kStreams);
 }
 
 /// zeros([count])
+template <Streams kStreams>
 TablePtr makeZeros(const TableFunctionCall& call) {
     requireArguments(call, {0, 1});
     const UInt64 count = call.arguments.empty() ? kEndless : unsignedArgument(call, 0);
-    return std::make_shared<SequenceTable>("zero", Sequence(0, 0, count), isParallel(call));
+    return std::make_shared<SequenceTable>("zero", Sequence(0, 0, count), kStreams);
 }
 
 /// generate_series(first, last[, step])
@@ -171,13 +172,13 @@ TablePtr makeSeries(const TableFunctionCall& call) {
     const Int128 step = descends ? Int128{call.arguments[2]->value().as<Int64>()} : Int128{stepArgument(call)};
     const Int128 count = distance != 0 && (distance < 0) != descends ? 0 : (distance / step) + 1;
     const Sequence sequence(first, step, static_cast<UInt64>(std::min<Int128>(count, kEndless)));
-    return std::make_shared<SequenceTable>("generate_series", sequence, false);
+    return std::make_shared<SequenceTable>("generate_series", sequence, Streams::One);
 }
 
-const TableFunction kNumbers("numbers", makeNumbers);
-const TableFunction kParallelNumbers("numbers_mt", makeNumbers);
-const TableFunction kZeros("zeros", makeZeros);
-const TableFunction kParallelZeros("zeros_mt", makeZeros);
+const TableFunction kNumbers("numbers", makeNumbers<Streams::One>);
+const TableFunction kParallelNumbers("numbers_mt", makeNumbers<Streams::Many>);
+const TableFunction kZeros("zeros", makeZeros<Streams::One>);
+const TableFunction kParallelZeros("zeros_mt", makeZeros<Streams::Many>);
 const TableFunction kSeries("generate_series", makeSeries);
 const TableFunction kCamelCaseSeries("generateSeries", makeSeries);
 

@@ -110,7 +110,8 @@ private:
     std::vector<BlockPtr> columns_;
 };
 
-class PartSource final : public Source {
+/// What both ways of reading share: it enters one block at a time, and selects that block's rows.
+class PartSource : public Source {
 public:
     explicit PartSource(std::shared_ptr<Scan> scan)
         : Source(scan->request.columns),
@@ -119,16 +120,73 @@ public:
 
     std::string name() const override { return "MergeTreeSelect"; }
 
+protected:
+    Scan& scan() const { return *scan_; }
+
+    /// Returns false if the block's ranges or the index rule it out.
+    bool enterBlock(Scan::Task task) {
+        const Part& part = *scan_->parts[task.part];
+        const Verdict verdict = filter_.enter(block_.emplace(*scan_, task));
+        if (verdict == Verdict::None) return false;
+        const PartColumn* deletions = part.deletionsIn(task.block);
+        deletions_ = deletions ? deletions->block(task.block) : nullptr;
+        needsFilter_ = verdict == Verdict::Some || deletions_;
+        unread_ = verdict == Verdict::Some ? scan_->pruner.rowsOf(part, task.block)
+                                           : IndexRange{.end = part.summary().rowsInBlock(task.block)};
+        return hasUnread();
+    }
+    void leaveBlock() { block_.reset(); }
+
+    bool hasUnread() const { return unread_.begin != unread_.end; }
+    /// False if all of the block's rows pass.
+    bool needsFilter() const { return needsFilter_; }
+
+    RowSelection takeUnread(size_t most) {
+        const size_t count = std::min(most, unread_.end - unread_.begin);
+        countRowsRead(count);
+        return RowSelection::range(std::exchange(unread_.begin, unread_.begin + count), count);
+    }
+
+    /// Appends those of the next rows that pass. Deleted rows go first, so that no filter fails for one.
+    void selectMore(PodVector<UInt32>& selected) {
+        const RowSelection rows = takeUnread(kChunkRows);
+        if (!deletions_) return filter_.select(*block_, rows, selected);
+        PodVector<UInt32> live = positionsOf(flatten(deletions_->decode(rows))->values<UInt8>(), false);
+        for (UInt32& row : live) row += rows.begin;
+        if (!live.empty()) filter_.select(*block_, RowSelection::of(live), selected);
+    }
+
+    Chunk decode(const RowSelection& rows) {
+        Columns columns(header().size());
+        for (size_t i = 0; i < columns.size(); ++i) columns[i] = block_->load(i, rows);
+        Chunk read(std::move(columns), rows.count);
+        countBytesRead(read.byteSize());
+        return read;
+    }
+
 private:
-    std::optional<Chunk> generate() override { return scan_->request.order.empty() ? nextChunk() : nextInOrder(); }
+    std::shared_ptr<Scan> scan_;
+    ScanFilter filter_;
+    std::optional<ScannedBlock> block_;
+    /// Null if the block has none.
+    BlockPtr deletions_;
+    bool needsFilter_ = false;
+    IndexRange unread_;
+};
 
-    std::optional<Chunk> nextChunk() {
-        if (unread_.begin == unread_.end && selected_.empty() && !enterNextBlock()) return std::nullopt;
-        const size_t most = scan_->request.chunkRows;
-        if (!needsFilter_) return decode(takeUnread(most));
+/// Gives rows as soon as it has a chunk of them.
+class UnorderedPartSource final : public PartSource {
+public:
+    using PartSource::PartSource;
 
-        const size_t enough = std::clamp<size_t>(scan_->request.limit.value_or(most), 1, most);
-        while (unread_.begin != unread_.end && selected_.size() < enough) selectMore();
+private:
+    std::optional<Chunk> generate() override {
+        if (!hasUnread() && selected_.empty() && !enterNextBlock()) return std::nullopt;
+        const size_t most = scan().request.chunkRows;
+        if (!needsFilter()) return decode(takeUnread(most));
+
+        const size_t enough = std::clamp<size_t>(scan().request.limit.value_or(most), 1, most);
+        while (hasUnread() && selected_.size() < enough) selectMore(selected_);
         if (selected_.empty()) return Chunk();
         const size_t count = std::min(most, selected_.size());
         Chunk chunk = decode(RowSelection::of(Rows(selected_).first(count)));
@@ -137,16 +195,34 @@ private:
         return chunk;
     }
 
-    /// Each task is a batch, which is read from its end if the order descends.
-    std::optional<Chunk> nextInOrder() {
+    bool enterNextBlock() {
+        for (size_t index = scan().nextTask++; index < scan().tasks.size(); index = scan().nextTask++) {
+            if (enterBlock(scan().tasks[index])) return true;
+        }
+        leaveBlock();
+        return false;
+    }
+
+    /// Rows of the block that have passed, and have yet to be given.
+    PodVector<UInt32> selected_;
+};
+
+/// Each block is a numbered batch of chunks, which is read from its end if the order descends.
+class OrderedPartSource final : public PartSource {
+public:
+    using PartSource::PartSource;
+
+private:
+    std::optional<Chunk> generate() override {
         if (selected_.empty()) {
-            batch_ = scan_->nextTask++;
-            if (batch_ >= scan_->tasks.size()) return std::nullopt;
-            for (enterBlock(scan_->tasks[batch_]); unread_.begin != unread_.end;) selectMore();
+            batch_ = scan().nextTask++;
+            if (batch_ >= scan().tasks.size()) return std::nullopt;
+            enterBlock(scan().tasks[batch_]);
+            while (hasUnread()) selectMore(selected_);
             given_ = 0;
         }
-        const bool descends = scan_->request.order.front().descending;
-        const size_t count = std::min(scan_->request.chunkRows, selected_.size() - given_);
+        const bool descends = scan().request.order.front().descending;
+        const size_t count = std::min(scan().request.chunkRows, selected_.size() - given_);
         const Rows rows = Rows(selected_).subspan(descends ? selected_.size() - given_ - count : given_, count);
         Chunk chunk = rows.empty() ? Chunk() : decode(RowSelection::of(rows));
         if (descends) {
@@ -160,63 +236,16 @@ private:
         return chunk;
     }
 
-    /// Deleted rows go first, so that no filter fails for one.
-    void selectMore() {
-        const RowSelection rows = takeUnread(kChunkRows);
-        if (!deletions_) return filter_.select(*block_, rows, selected_);
-        PodVector<UInt32> live = positionsOf(flatten(deletions_->decode(rows))->values<UInt8>(), false);
-        for (UInt32& row : live) row += rows.begin;
-        if (!live.empty()) filter_.select(*block_, RowSelection::of(live), selected_);
-    }
-
-    bool enterNextBlock() {
-        for (size_t index = scan_->nextTask++; index < scan_->tasks.size(); index = scan_->nextTask++) {
-            if (enterBlock(scan_->tasks[index])) return true;
-        }
-        block_.reset();
-        return false;
-    }
-
-    /// Returns false if the block's ranges or the index rule it out.
-    bool enterBlock(Scan::Task task) {
-        const Part& part = *scan_->parts[task.part];
-        const Verdict verdict = filter_.enter(block_.emplace(*scan_, task));
-        if (verdict == Verdict::None) return false;
-        const PartColumn* deletions = part.deletionsIn(task.block);
-        deletions_ = deletions ? deletions->block(task.block) : nullptr;
-        needsFilter_ = verdict == Verdict::Some || deletions_;
-        unread_ = verdict == Verdict::Some ? scan_->pruner.rowsOf(part, task.block)
-                                           : IndexRange{.end = part.summary().rowsInBlock(task.block)};
-        return unread_.begin != unread_.end;
-    }
-
-    RowSelection takeUnread(size_t most) {
-        const size_t count = std::min(most, unread_.end - unread_.begin);
-        countRowsRead(count);
-        return RowSelection::range(std::exchange(unread_.begin, unread_.begin + count), count);
-    }
-
-    Chunk decode(const RowSelection& rows) {
-        Columns columns(header().size());
-        for (size_t i = 0; i < columns.size(); ++i) columns[i] = block_->load(i, rows);
-        Chunk read(std::move(columns), rows.count);
-        countBytesRead(read.byteSize());
-        return read;
-    }
-
-    std::shared_ptr<Scan> scan_;
-    ScanFilter filter_;
-    std::optional<ScannedBlock> block_;
-    /// Null if the block has none.
-    BlockPtr deletions_;
-    bool needsFilter_ = false;
-    IndexRange unread_;
-    /// Rows of the block that have passed, and have yet to be given.
-    PodVector<UInt32> selected_;
-    /// For an ordered scan, which keeps all of `selected_` until it has given the last.
     size_t batch_ = 0;
+    /// All of the block's rows that pass, and how many of them have been given.
+    PodVector<UInt32> selected_;
     size_t given_ = 0;
 };
+
+SourcePtr makePartSource(const std::shared_ptr<Scan>& scan) {
+    if (scan->request.order.empty()) return std::make_unique<UnorderedPartSource>(scan);
+    return std::make_unique<OrderedPartSource>(scan);
+}
 
 /// Puts first the blocks that may hold what a top-N prefers, so that its bound rules the others out.
 void putPromisingFirst(Scan& scan, const DynamicFilter& filter) {
@@ -232,6 +261,8 @@ void putPromisingFirst(Scan& scan, const DynamicFilter& filter) {
 }
 
 }  // namespace
+
+Field addressField() { return {.name = std::string(AddressableTable::kAddress), .type = TypeId::UInt64}; }
 
 Header partVirtualColumns() {
     const DataType label = DataType(TypeId::String).lowCardinality();
@@ -265,7 +296,7 @@ Pipe scanParts(const TableLayoutPtr& layout, std::span<const PartPtr> parts, con
     countRowsToRead(rows);
 
     Sources sources(std::clamp<size_t>(divideRoundingUp(rows, kMostBlockRows), 1, request.streams));
-    for (SourcePtr& source : sources) source = std::make_unique<PartSource>(scan);
+    for (SourcePtr& source : sources) source = makePartSource(scan);
     return {request.columns, std::move(sources)};
 }
 

@@ -7,6 +7,9 @@ namespace millrace {
 /// A row's address holds its part's position in a list, above its own position in that part.
 inline constexpr unsigned kAddressRowBits = 40;
 
+/// A field by which a scan is asked for addresses.
+Field addressField();
+
 /// The columns that a scan can give besides the stored ones and the address.
 Header partVirtualColumns();
 

@@ -10,6 +10,7 @@
 #include "storage/merge_tree/Footprint.h"
 #include "storage/merge_tree/part/PartWriter.h"
 #include "storage/merge_tree/read/MergedScan.h"
+#include "storage/merge_tree/read/PartScan.h"
 #include "storage/merge_tree/read/RowFetching.h"
 #include "storage/merge_tree/write/MergePolicy.h"
 
@@ -168,8 +169,7 @@ PartFilePtr writeMerged(const PartSet& set, const TableLayoutPtr& layout, const 
     }
     PartWriter writer(set.layout(), set.directory(), sources.front()->partitionKey(), rows, bytes / rows,
                       plan.mostBlockRows);
-    const Field address{.name = std::string(AddressableTable::kAddress), .type = TypeId::UInt64};
-    Pipe pipe = scanMerged(layout, sources, {.columns = {address}}, FoldingRule::Scope::SomeRows);
+    Pipe pipe = scanMerged(layout, sources, {.columns = {addressField()}}, FoldingRule::Scope::SomeRows);
     QueryPipeline pipeline = QueryPipelineBuilder(std::move(pipe), plan.threads).finish([&](const Header& input) {
         return std::make_unique<MergedPartSink>(input, *layout, plan, writer);
     });

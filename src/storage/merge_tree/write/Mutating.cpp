@@ -103,23 +103,12 @@ private:
     std::vector<ColumnBuilder> values_;
 };
 
-/// The rows that the step changes, as PatchSink takes them.
-Pipe scanChanges(const PartPtr& part, const Alteration& step, size_t threads) {
-    const Field address{.name = std::string(AddressableTable::kAddress), .type = TypeId::UInt64};
-    Exprs outputs;
-    for (const auto& assignment : step.assignments) outputs.push_back(assignment.value);
-    if (step.kind == Alteration::Kind::Delete) outputs = {makeConstant(TypeId::UInt8, 1)};
-    outputs.push_back(makeColumn(address));
-
-    ScanRequest request{
-        .columns = {address}, .filters = step.where ? conjunctsOf(step.where) : Exprs(), .streams = threads};
-    Header header;
+/// What finds the rows that the step changes, with the columns that their new values read.
+ScanRequest requestFor(const Alteration& step) {
     ColumnSet read;
-    for (const ExprPtr& output : outputs) {
-        collectColumns(output, read);
-        header.push_back({.type = output->type});
-    }
+    for (const auto& assignment : step.assignments) collectColumns(assignment.value, read);
     const ColumnSet filtered = step.where ? columnsOf(step.where) : ColumnSet();
+    ScanRequest request{.filters = step.where ? conjunctsOf(step.where) : Exprs()};
     for (const Field& field : step.inputs) {
         if (read.contains(field.id)) {
             request.columns.push_back(field);
@@ -127,27 +116,34 @@ Pipe scanChanges(const PartPtr& part, const Alteration& step, size_t threads) {
             request.filterColumns.push_back(field);
         }
     }
-    Pipe pipe = scanParts(part->layout(), {&part, 1}, request);
-    pipe.addSimpleTransform(
-        [&](const Header& input) { return std::make_unique<ExpressionTransform>(input, header, outputs); });
-    return pipe;
+    return request;
 }
 
 /// Each thread holds a block of what the step reads, and a few copies of one of what it writes.
-size_t threadsThatFit(const PartPtr& part, const Alteration& step, size_t threads) {
+size_t threadsThatFit(const PartPtr& part, const Alteration& step, const ScanRequest& request, size_t threads) {
     constexpr size_t kCopies = 4;
-    ColumnSet read = step.where ? columnsOf(step.where) : ColumnSet();
-    Header touched;
-    for (const auto& assignment : step.assignments) {
-        collectColumns(assignment.value, read);
-        touched.push_back({.name = assignment.column});
-    }
-    std::ranges::copy_if(step.inputs, std::back_inserter(touched),
-                         [&](const Field& field) { return read.contains(field.id); });
+    Header touched = request.inputs();
+    for (const auto& assignment : step.assignments) touched.push_back({.name = assignment.column});
     const size_t blockBytes =
         Footprint({&part, 1}, storedAmong(*part->layout(), touched)).rowBytes() * part->summary().rowsInBlock(0);
     while (threads > 1 && !reserveMemory(threads * kCopies * blockBytes)) threads /= 2;
     return threads;
+}
+
+/// The rows that the step changes, as PatchSink takes them.
+Pipe scanChanges(const PartPtr& part, const Alteration& step, ScanRequest request) {
+    request.columns.push_back(addressField());
+    Exprs outputs;
+    for (const auto& assignment : step.assignments) outputs.push_back(assignment.value);
+    if (step.kind == Alteration::Kind::Delete) outputs = {makeConstant(TypeId::UInt8, 1)};
+    outputs.push_back(makeColumn(request.columns.back()));
+    Header header;
+    for (const ExprPtr& output : outputs) header.push_back({.type = output->type});
+
+    Pipe pipe = scanParts(part->layout(), {&part, 1}, request);
+    pipe.addSimpleTransform(
+        [&](const Header& input) { return std::make_unique<ExpressionTransform>(input, header, outputs); });
+    return pipe;
 }
 
 }  // namespace
@@ -157,12 +153,12 @@ PartPtr mutatePart(const PartPtr& part, const Alteration& step, const TableLayou
     PartRecord record = part->record();
     std::vector<PartFilePtr> files = part->files();
     if (step.kind != Alteration::Kind::Redefine || !step.assignments.empty()) {
-        threads = threadsThatFit(part, step, threads);
+        ScanRequest request = requestFor(step);
+        request.streams = threads = threadsThatFit(part, step, request, threads);
         Patch patch(*part, step, layout, directory);
         QueryPipeline pipeline =
-            QueryPipelineBuilder(scanChanges(part, step, threads), threads).finish([&](const Header& header) {
-                return std::make_unique<PatchSink>(header, patch);
-            });
+            QueryPipelineBuilder(scanChanges(part, step, std::move(request)), threads)
+                .finish([&](const Header& header) { return std::make_unique<PatchSink>(header, patch); });
         CompletedExecutor(pipeline).execute();
         if (patch.changedRows() == 0) return part;
         if (step.kind == Alteration::Kind::Delete) record.deletedRows += patch.changedRows();
