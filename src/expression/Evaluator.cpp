@@ -26,22 +26,19 @@ struct Node {
     bool isAbsorbed = false;
 };
 
-/// Null unless the node is a BlockKernel that has no NULLs to deal with.
+/// Null unless the node is a BlockKernel, and NULL wherever an operand is.
 const BlockKernel* blockKernelOf(const Node& node) {
-    return node.call && !node.expr->type.isNullable() ? node.expr->function->kernel.target<BlockKernel>() : nullptr;
+    if (!node.call || (node.expr->type.isNullable() && !node.expr->function->propagatesNulls)) return nullptr;
+    return node.expr->function->kernel.target<BlockKernel>();
 }
 
 /// Joins a node's BlockKernel with those of the operands that only it uses, and so on down.
 class Fusion {
 public:
     static void apply(Node& root) {
-        const auto isAbsorbable = [](const Node* operand) {
-            return operand->uses == 1 && blockKernelOf(*operand) != nullptr;
-        };
-        const BlockKernel* own = blockKernelOf(root);
-        if (root.isAbsorbed || !own || std::ranges::none_of(root.operands, isAbsorbable)) return;
+        if (root.isAbsorbed || !blockKernelOf(root) || std::ranges::none_of(root.operands, isAbsorbable)) return;
         Fusion fusion;
-        fusion.addSteps(root, *own);
+        fusion.addSteps(root);
         Exprs arguments;
         for (const Node* leaf : fusion.leaves_) arguments.push_back(leaf->expr);
         Function function{.name = root.expr->function->name, .kernel = std::move(fusion.kernel_)};
@@ -54,19 +51,35 @@ public:
     }
 
 private:
-    BlockKernel::Operand addSteps(const Node& node, const BlockKernel& own) {
-        if (own.steps.empty()) return add(*node.operands.front());
-        BlockKernel::Step step = own.steps.front();
-        for (BlockKernel::Operand& operand : step.operands) operand = add(*node.operands[operand.index]);
-        kernel_.steps.push_back(std::move(step));
-        return {.index = kernel_.steps.size() - 1, .isStep = true};
+    using Operand = BlockKernel::Operand;
+
+    static bool isAbsorbable(const Node* node) { return node->uses == 1 && blockKernelOf(*node) != nullptr; }
+
+    Operand addSteps(const Node& node) {
+        const std::vector<BlockKernel::Step>& steps = blockKernelOf(node)->steps;
+        std::vector<std::optional<Operand>> arguments(node.operands.size());
+        const auto argument = [&](size_t index) {
+            if (!arguments[index]) arguments[index] = add(*node.operands[index]);
+            return *arguments[index];
+        };
+        std::vector<Operand> results;
+        for (BlockKernel::Step step : steps) {
+            for (Operand& operand : step.operands)
+                operand = operand.isStep ? results[operand.index] : argument(operand.index);
+            results.push_back({.index = kernel_.steps.size(), .isStep = true});
+            kernel_.steps.push_back(std::move(step));
+        }
+        const Operand result = results.empty() ? argument(0) : results.back();
+        // An argument that no loop reads may still bring NULLs.
+        for (size_t i = 0; i < arguments.size(); ++i) {
+            if (!arguments[i] && node.operands[i]->expr->type.isNullable()) leaves_.push_back(node.operands[i]);
+        }
+        return result;
     }
 
-    BlockKernel::Operand add(Node& node) {
-        if (const BlockKernel* own = blockKernelOf(node); own && node.uses == 1) {
-            node.isAbsorbed = true;
-            return addSteps(node, *own);
-        }
+    Operand add(Node& node) {
+        node.isAbsorbed = isAbsorbable(&node);
+        if (node.isAbsorbed) return addSteps(node);
         leaves_.push_back(&node);
         return {.index = leaves_.size() - 1};
     }

@@ -7,7 +7,9 @@
 #include "base/Error.h"
 #include "columns/ColumnOperations.h"
 #include "columns/text/ValueText.h"
+#include "expression/BlockKernel.h"
 #include "expression/Evaluator.h"
+#include "types/Dispatch.h"
 
 namespace millrace {
 namespace {
@@ -210,15 +212,16 @@ ExprPtr relabel(const ExprPtr& expr, const DataType& type) {
     if (expr->isConstant()) return makeConstant(type, expr->constant);
     const bool onlyLabels = expr->type.plain() == type.plain();
     if (onlyLabels && expr->isCall()) return makeCall(expr->function, type, expr->arguments);
-    return makeCall(std::make_shared<const Function>(
-                        Function{.name = "relabel",
-                                 .kernel = [](const KernelInput& input) { return input.columns.front(); },
-                                 .role = onlyLabels ? Role::LosslessCast : Role::Other,
-                                 .propagatesNulls = false,
-                                 .acceptsCodes = true,
-                                 .increasing = expr->type.physical() == type.physical(),
-                                 .cost = std::numeric_limits<float>::min()}),
-                    type, {expr});
+    Function function{.name = "relabel",
+                      .kernel = [](const KernelInput& input) { return input.columns.front(); },
+                      .role = onlyLabels ? Role::LosslessCast : Role::Other,
+                      .propagatesNulls = false,
+                      .acceptsCodes = true,
+                      .increasing = expr->type.physical() == type.physical(),
+                      .cost = std::numeric_limits<float>::min()};
+    // This does the same, and lets the loops on either side be joined.
+    if (isNumber(type.physical())) function.kernel = BlockKernel();
+    return makeCall(std::make_shared<const Function>(std::move(function)), type, {expr});
 }
 
 bool sameExpr(const Expr& left, const Expr& right) {

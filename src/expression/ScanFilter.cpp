@@ -31,8 +31,9 @@ std::vector<Exprs> grouped(const Exprs& filters) {
     std::unordered_map<ColumnId, size_t> groupOfColumn;
     for (const ExprPtr& filter : filters) {
         size_t group = groups.size();
-        if (isSimpleComparison(*filter))
+        if (isSimpleComparison(*filter)) {
             group = groupOfColumn.try_emplace(filter->arguments[0]->column, group).first->second;
+        }
         if (group == groups.size()) groups.emplace_back();
         groups[group].push_back(filter);
     }

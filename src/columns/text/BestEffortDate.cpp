@@ -88,7 +88,8 @@ private:
     bool readFromDay() {
         if (day_ != kUnknown) return readYear();
         read(day_, 1, 2);
-        if (in_.skipWord("st") || in_.skipWord("nd") || in_.skipWord("rd") || in_.skipWord("th")) return true;
+        if (in_.peek() >= 'A' && (in_.skipWord("st") || in_.skipWord("nd") || in_.skipWord("rd") || in_.skipWord("th")))
+            return true;
         const bool dotted = in_.peek() == '.';
         if (!in_.skip(kMarks)) return true;
         if (month_ == kUnknown) {
@@ -149,6 +150,9 @@ private:
     }
 
     bool readWord() {
+        // The commonest, and no name begins so.
+        if (in_.peek() == 'T' && TextCursor(in_.rest().substr(1, 1)).digitsAhead() != 0)
+            return in_.skip("T") && readTime();
         if (readMonth()) {
             in_.skip(kMarks);
             return true;
@@ -191,9 +195,9 @@ private:
 }  // namespace
 
 std::optional<Instant> parseBestEffort(std::string_view text, const TimeZone& zone, bool monthFirst) {
-    if (const auto instant = parseIsoDateTime(text, zone)) return instant;
-    // Ten digits or so are a timestamp in seconds, and each three more are a finer unit.
     const size_t digits = TextCursor(text).digitsAhead();
+    if (const auto instant = digits == 4 ? parseIsoDateTime(text, zone) : std::nullopt) return instant;
+    // Ten digits or so are a timestamp in seconds, and each three more are a finer unit.
     if (digits == 9 || digits == 10) return parseTimestamp(text, 0);
     if (digits == 13 || digits == 16 || digits == 19) return parseTimestamp(text, digits - 10);
     return BestEffortParser(text, monthFirst).parse(zone);

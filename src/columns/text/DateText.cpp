@@ -1,6 +1,6 @@
 #include "columns/text/DateText.h"
 
-#include <absl/strings/match.h>
+#include <absl/strings/ascii.h>
 
 #include "columns/text/Digits.h"
 #include "types/Decimal.h"
@@ -9,6 +9,8 @@ namespace millrace {
 namespace {
 
 constexpr unsigned kNanosecondScale = 9;
+/// Of `2020-01-31 23:59:59`.
+constexpr size_t kUsualLength = 19;
 constexpr std::string_view kDateMarks = "-/. _:";
 
 bool readDate(TextCursor& in, CivilDate& date) {
@@ -25,7 +27,7 @@ template <bool WithTime>
 bool readUsualForm(std::string_view text, ClockReading& clock) {
     constexpr std::string_view kLeast = "0000-00-00 00:00:00";
     constexpr std::string_view kMost = "9999-19-39 29:59:59";
-    constexpr size_t kLength = WithTime ? 19 : 10;
+    constexpr size_t kLength = WithTime ? kUsualLength : 10;
     if (text.size() != kLength) return false;
     UInt8 misfit = 0;
     for (size_t i = 0; i < kLength; ++i)
@@ -78,23 +80,28 @@ std::optional<Instant> ClockReading::toInstant(const TimeZone& zone) const {
 }
 
 bool TextCursor::skipWord(std::string_view word) {
-    if (!absl::StartsWithIgnoreCase(rest_, word)) return false;
+    const auto sameLetter = [](char a, char b) { return absl::ascii_tolower(a) == absl::ascii_tolower(b); };
+    if (rest_.size() < word.size() || !std::equal(word.begin(), word.end(), rest_.begin(), sameLetter)) return false;
     advance(word.size());
     return true;
 }
 
 std::optional<Int32> TextCursor::name(std::span<const std::string_view> names) {
+    const char first = absl::ascii_toupper(peek());
     for (size_t i = 0; i < names.size(); ++i) {
-        if (skipWord(names[i]) || skipWord(names[i].substr(0, 3))) return static_cast<Int32>(i);
+        if (names[i].front() != first || !skipWord(names[i].substr(0, 3))) continue;
+        if (names[i].size() > 3) skipWord(names[i].substr(3));
+        return static_cast<Int32>(i);
     }
     return std::nullopt;
 }
 
 UInt32 TextCursor::fraction() {
-    const size_t digits = std::min<size_t>(digitsAhead(), kNanosecondScale);
+    const size_t before = rest_.size();
     Int32 value = 0;
-    number(value, 0, digits);
-    advance(digitsAhead());
+    number(value, 0, kNanosecondScale);
+    const size_t digits = before - rest_.size();
+    if (digits == kNanosecondScale) advance(digitsAhead());
     return value * powerOfTen<UInt32>(kNanosecondScale - digits);
 }
 
@@ -126,6 +133,12 @@ std::optional<Instant> parseIsoDateTime(std::string_view text, const TimeZone& z
     TextCursor in(text);
     ClockReading clock;
     if (readUsualForm<true>(text, clock)) return clock.toInstant(zone);
+    if (text.size() > kUsualLength && text[kUsualLength] == '.' &&
+        readUsualForm<true>(text.substr(0, kUsualLength), clock)) {
+        TextCursor rest(text.substr(kUsualLength + 1));
+        clock.nanoseconds = rest.fraction();
+        if (rest.atEnd()) return clock.toInstant(zone);
+    }
     // Eight digits alone are a timestamp.
     if (in.digitsAhead() != 4 || !readDate(in, clock.date) || !readTime(in, clock)) return std::nullopt;
     if (text.starts_with("0000-00-00")) return Instant{};

@@ -2,6 +2,7 @@
 
 #include "columns/ColumnOperations.h"
 #include "types/Decimal.h"
+#include "types/Dispatch.h"
 
 namespace millrace {
 
@@ -16,6 +17,14 @@ ExprPtr convertTo(const Call& call, const ExprPtr& expr, const DataType& type) {
     return relabel(castTo(expr, widest.nullable(target.isNullable()), call.context()), target);
 }
 
+ExprPtr retyped(const ExprPtr& expr, const DataType& type) {
+    return relabel(expr, type.nullable(expr->type.isNullable()));
+}
+
+ExprPtr storedIntegers(const ExprPtr& expr) {
+    return retyped(expr, DataType::integer(isSignedInteger(expr->type.physical()), expr->type.width()));
+}
+
 ExprPtr unsignedLiteral(UInt64 number) {
     const size_t bytes = std::bit_ceil(divideRoundingUp(std::bit_width(number), 8));
     return makeConstant(DataType::integer(false, bytes), Value(number));
@@ -23,16 +32,20 @@ ExprPtr unsignedLiteral(UInt64 number) {
 
 ExprPtr stringLiteral(std::string_view text) { return makeConstant(TypeId::String, Value(text)); }
 
-ExprPtr nullWhereNull(const Call& call, const ExprPtr& argument, const ExprPtr& result) {
+ExprPtr nullWhereNull(const FunctionContext& context, const ExprPtr& argument, const ExprPtr& result) {
     if (!argument->type.isNullable()) return result;
-    return call.apply("if", {call.apply("isNull", {argument}), makeConstant(DataType::null(), Value()), result});
+    const ExprPtr isNull = callFunction("isNull", {argument}, context);
+    return callFunction("if", {isNull, makeConstant(DataType::null(), Value()), result}, context);
 }
 
-Exprs tupleElements(const Call& call, const ExprPtr& tuple) {
+Exprs tupleElements(const FunctionContext& context, const ExprPtr& tuple) {
     if (tuple->isCall() && tuple->function->name == "tuple") return tuple->arguments;
+    const bool isAtHand = tuple->isConstant() && !tuple->type.isNullable();
     Exprs elements;
-    for (size_t i = 0; i < tuple->type.children().size(); ++i) {
-        elements.push_back(call.apply("tupleElement", {tuple, unsignedLiteral(i + 1)}));
+    for (const DataType& type : tuple->type.children()) {
+        const size_t index = elements.size();
+        elements.push_back(isAtHand ? makeConstant(type, tuple->constant->children()[index])
+                                    : callFunction("tupleElement", {tuple, unsignedLiteral(index + 1)}, context));
     }
     return elements;
 }

@@ -4,24 +4,12 @@
 
 #include "columns/ColumnBuilder.h"
 #include "columns/ColumnOperations.h"
+#include "functions/scalar/Composition.h"
 #include "functions/scalar/Conversion.h"
 #include "types/CommonType.h"
 
 namespace millrace {
 namespace {
-
-Exprs elementsOfTuple(const ExprPtr& tuple, const FunctionContext& context) {
-    if (tuple->isCall() && tuple->function->name == "tuple") return tuple->arguments;
-    Exprs elements;
-    for (const DataType& type : tuple->type.children()) {
-        const size_t index = elements.size();
-        elements.push_back(
-            tuple->isConstant()
-                ? makeConstant(type, tuple->constant->children()[index])
-                : callFunction("tupleElement", {tuple, makeConstant(TypeId::UInt64, index + 1)}, context));
-    }
-    return elements;
-}
 
 /// How many arrays or tuples deep a type is, along its first elements.
 size_t depthOf(const DataType& type) {
@@ -31,7 +19,7 @@ size_t depthOf(const DataType& type) {
 
 /// A tuple is looked up as its elements, so that an index can be used for each.
 Exprs partsOf(const ExprPtr& left, const FunctionContext& context) {
-    return left->type.isTuple() && !left->type.children().empty() ? elementsOfTuple(left, context) : Exprs{left};
+    return left->type.isTuple() && !left->type.children().empty() ? tupleElements(context, left) : Exprs{left};
 }
 
 ExprPtr lookUpIn(std::shared_ptr<const ValueSet> set, const ExprPtr& left, Exprs parts, InOptions options,
@@ -48,9 +36,7 @@ ExprPtr lookUpIn(std::shared_ptr<const ValueSet> set, const ExprPtr& left, Exprs
                                                                        .propagatesNulls = propagatesNulls,
                                                                        .state = std::move(set)}),
                              type.lowCardinality(left->type.isLowCardinality()), std::move(parts));
-    if (!left->type.isTuple() || !left->type.isNullable() || options.nullsMatch) return found;
-    return callFunction("if", {callFunction("isNull", {left}, context), makeConstant(DataType::null(), Value()), found},
-                        context);
+    return left->type.isTuple() && !options.nullsMatch ? nullWhereNull(context, left, found) : found;
 }
 
 /// Gathers constants into a set of the left side's type.
@@ -60,7 +46,9 @@ public:
         : left_(left), parts_(partsOf(left, context)), options_(options), context_(context) {
         DataTypes types;
         for (const ExprPtr& part : parts_) types.push_back(part->type.plain());
-        set_ = std::make_shared<ValueSet>(std::move(types), options.nullsMatch);
+        // A set is quicker if it need not hold NULLs.
+        const bool holdsNulls = options.nullsMatch && std::ranges::any_of(types, &DataType::isNullable);
+        set_ = std::make_shared<ValueSet>(std::move(types), holdsNulls);
     }
 
     /// Constants of one type are converted together, since a list may be long.
@@ -107,12 +95,9 @@ private:
 /// IN from flags of equality, any of which may be NULL.
 ExprPtr anyOf(Exprs matches, const ExprPtr& left, InOptions options, const FunctionContext& context) {
     ExprPtr found = matches.size() == 1 ? matches.front() : callFunction("or", std::move(matches), context);
-    if (found->type.isNullable())
-        found = callFunction("ifNull", {found, makeConstant(TypeId::UInt8, Value(0))}, context);
+    if (found->type.isNullable()) found = callFunction("ifNull", {found, unsignedLiteral(0)}, context);
     if (options.negated) found = callFunction("not", {found}, context);
-    if (options.nullsMatch || !left->type.isNullable()) return found;
-    return callFunction("if", {callFunction("isNull", {left}, context), makeConstant(DataType::null(), Value()), found},
-                        context);
+    return options.nullsMatch ? found : nullWhereNull(context, left, found);
 }
 
 /// Brings the two to one type, in which they are equal where they were.
@@ -129,7 +114,7 @@ void reconcile(ExprPtr& left, ExprPtr& right, InOptions options, const FunctionC
     } else if (to.isNothing()) {
         fail(ErrorCode::ILLEGAL_TYPE_OF_ARGUMENT, "A {} cannot be in a set of {}", left->type, from);
     } else if (to.nullable().isNullable()) {
-        right = callFunction("accurateCastOrNull", {right, makeConstant(TypeId::String, to.name())}, context);
+        right = callFunction("accurateCastOrNull", {right, stringLiteral(to.name())}, context);
     } else {
         right = castTo(right, to, context);
     }
@@ -162,7 +147,7 @@ ExprPtr makeIn(const ExprPtr& left, const ExprPtr& right, InOptions options, con
     const bool isCollection = depthOf(type) > depthOf(left->type) || (type.isTuple() && !left->type.isTuple()) ||
                               (type.isArray() && !left->type.isArray());
     if (!isCollection) return makeInList(left, {right}, options, context);
-    if (type.isTuple()) return makeInList(left, elementsOfTuple(right, context), options, context);
+    if (type.isTuple()) return makeInList(left, tupleElements(context, right), options, context);
     if (!right->isConstant()) return anyOf({callFunction("has", {right, left}, context)}, left, options, context);
     ListConverter list(left, options, context);
     list.add(type.element(), *right->constant->elements());

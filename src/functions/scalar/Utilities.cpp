@@ -29,8 +29,9 @@ Binding sleeping(bool eachRow) {
     return [eachRow](Call& call) {
         call.require(0, call.type(0).isInteger() || call.type(0).isFloat(), "a number of seconds");
         const auto seconds = call.constant(0).as<Float64>();
-        if (!std::isfinite(seconds) || seconds < 0)
+        if (!std::isfinite(seconds) || seconds < 0) {
             fail(ErrorCode::BAD_ARGUMENTS, "Cannot sleep for {} seconds", seconds);
+        }
         const Kernel kernel = [=](const KernelInput& input) {
             using Seconds = std::chrono::duration<Float64>;
             constexpr Seconds kSlice(0.01);
@@ -68,8 +69,9 @@ UInt64 byteSizeAt(const Column& column, size_t row) {
         case Column::Layout::String: return sizeof(UInt64) + column.bytesAt(row).size();
         case Column::Layout::Nullable: return 1 + byteSizeAt(*column.inner(), row);
         case Column::Layout::Array:
-            for (size_t i = column.offsets()[row]; i < column.offsets()[row + 1]; ++i)
+            for (size_t i = column.offsets()[row]; i < column.offsets()[row + 1]; ++i) {
                 size += byteSizeAt(*column.elements(), i);
+            }
             return sizeof(UInt64) + size;
         case Column::Layout::Tuple:
             for (const ColumnPtr& child : column.children()) size += byteSizeAt(*child, row);
@@ -79,10 +81,17 @@ UInt64 byteSizeAt(const Column& column, size_t row) {
 }
 
 ColumnPtr byteSizes(const KernelInput& input) {
-    PodVector<UInt64> sizes(input.rows, 0);
+    UInt64 fixed = 0;
+    Columns others;
     for (const ColumnPtr& column : input.columns) {
         const size_t width = column->cell(0).column.width();
-        for (size_t row = 0; UInt64& size : sizes) size += width != 0 ? width : byteSizeAt(*column, row++);
+        fixed += width;
+        if (width == 0) others.push_back(column);
+    }
+    if (others.empty()) return constantColumn(TypeId::UInt64, fixed, input.rows);
+    PodVector<UInt64> sizes(input.rows, fixed);
+    for (const ColumnPtr& column : others) {
+        for (size_t row = 0; row < input.rows; ++row) sizes[row] += byteSizeAt(*column, row);
     }
     return Column::fixed(std::move(sizes));
 }

@@ -16,3 +16,8 @@ SELECT tryBase64Decode('YQ'), tryBase32Decode('M1======'), tryBase58Decode('0');
 --> 		
 SELECT base64Decode('*');
 --> error INCORRECT_DATA
+SELECT sum(cityHash64(base32Encode(s), base58Encode(s))), countIf(base32Decode(base32Encode(s)) != s OR base58Decode(base58Encode(s)) != s)
+FROM (SELECT left('\0\0the quick brown fox jumps over the lazy dog', number) AS s FROM numbers(46));
+--> 5494943583529268746	0
+SELECT bitmaskToList(toInt8(-127)), bitmaskToList(0), bitPositionsToArray(toInt16(-1)), bitmaskToArray(toUInt64(9223372036854775809)), bin(toInt8(-1)), hex(0);
+--> 1,-128		[0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15]	[1,9223372036854775808]	11111111	00

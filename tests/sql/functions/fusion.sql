@@ -14,3 +14,15 @@ SELECT sum(intDiv(n * 2, k) + 1) FROM t;
 --> error ILLEGAL_DIVISION
 SELECT sum(arraySum(x -> x * 2 + k - 1, range(k))), sum(intDiv(n * 1000000000000, -7) % 1000) FROM t;
 --> 72000	-3854000
+-- Dates, checked casts and Nullable operands are joined too.
+SELECT sum(toYear(toDate(n * 7) + INTERVAL 13 MONTH) * 100 + toWeek(toDate(n), 3)), sum(toHour(toDateTime(n * 1000, 'Asia/Kathmandu') + z)) FROM t;
+--> 1851590151	82753
+-- differs: a check does not refuse what lies under a NULL
+SELECT sum(accurateCast(nullIf(k * 60, 240) + 50, 'Nullable(UInt8)') + 1) FROM t;
+--> 1015251
+SELECT count(round(sqrt(n), z) + 1), sum(greatest(i, -i) % 1000) FROM t;
+--> 7201	4498969
+SELECT sum(accurateCast(k * 60 + 50, 'UInt8') + 1) FROM t;
+--> error CANNOT_CONVERT_TYPE
+SELECT sum(gcd(n + 1, 360)), sum(lcm(toUInt32(n + 1), k + 1)), sum(roundBankers(i, -k)), sum(intDivOrZero(i, k)), sum(moduloOrZero(i, k)) FROM t;
+--> 94501	69560101	54659525734	-19800907667	-77

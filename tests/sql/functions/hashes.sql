@@ -22,3 +22,12 @@ SELECT jumpConsistentHash(1, 0);
 --> error BAD_ARGUMENTS
 SELECT MD5(1);
 --> error ILLEGAL_TYPE_OF_ARGUMENT
+-- Each row has its own key, which also hashes its array's elements and joins its arguments.
+SELECT sipHash64Keyed(k, 'a'), sipHash64Keyed(k, number, range(number)), hex(sipHash128Keyed(k, ['x', 'y'], 1)), hex(sipHash128ReferenceKeyed(k, 'a'))
+FROM (SELECT number, (number, number * 7) AS k FROM numbers(3));
+--> 10863254463029944905	1345242365579162114	A6738AF7B0A40AEA9D0A86B662EE327B	FFCC4E749C37A0BEE6C404890ECD7325
+--> 11912857091722530734	15177419403705811180	E57654101634C95CFCEB0BE0449D3211	F7A420A093D756AE9C6E1BDB4A137C5B
+--> 8413306300996102012	1016128672213195119	0518792185F2A1A9A761B44610EF27B9	D3DAFEB96893E5E19F6D93303712A192
+SELECT sum(cityHash64(sipHash64(s), murmurHash2_32(s), murmurHash2_64(s), murmurHash3_32(s), murmurHash3_128(s)))
+FROM (SELECT left('the quick brown fox jumps over the lazy dog', number) AS s FROM numbers(44));
+--> 3051545424569621047

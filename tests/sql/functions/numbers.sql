@@ -46,3 +46,9 @@ SELECT formatReadableTimeDelta(61.25, 'seconds', 'milliseconds'), parseTimeDelta
 --> 61 seconds and 250 milliseconds	178200	2500	-0042|a  |ff	FFFFFFFFFFFFFFFF
 SELECT exp10(23), hex(bitSlice('abc', 2, -3)), hex(bitSlice('abc', -5)), toDecimalString(-1.255::Decimal(9, 3), 2), toDecimalString(12, 2), formatReadableTimeDelta(1e30);
 --> 1e23	C2C4C0	18	-1.26	12.00	3.170979198376459e22 years
+SELECT countIf(cbrt(number * number * number) != number), cbrt(-0.001), cbrt(0), cbrt(inf), cbrt(1e300), cbrt(1e-300) FROM numbers(100000);
+--> 0	-0.1	0	inf	1e100	1e-100
+SELECT countIf(log10(exp10(toInt32(number) - 300)) != toInt32(number) - 300), log10(2), log10(0), log10(-1), log10(inf), log10(5e-324) FROM numbers(600);
+--> 0	0.3010299956639812	-inf	nan	inf	-323.3062153431158
+SELECT tanh(0.5), tanh(-30), tanh(1000), exp10(2.5), exp10(-0.5), exp10(400);
+--> 0.4621171572600098	-1	1	316.2277660168379	0.31622776601683794	inf

@@ -1,9 +1,10 @@
 #include "functions/scalar/cast/BindCast.h"
 
 #include "columns/ColumnOperations.h"
+#include "columns/text/ValueText.h"
 #include "expression/CastProvider.h"
 #include "functions/scalar/Conversion.h"
-#include "functions/scalar/cast/NumberKernels.h"
+#include "functions/scalar/cast/ScalarConversion.h"
 
 namespace millrace {
 namespace {
@@ -22,28 +23,30 @@ ColumnConverter strictConverter(const DataType& from, const DataType& to, const 
     };
 }
 
-/// Whether a conversion is a static_cast of each stored number, which never fails.
-bool isPlainCast(const DataType& from, const DataType& to, Strictness strictness) {
-    if (from.isNullable() || to.isNullable() || !from.isNumber() || !to.isNumber() || to.is(TypeId::Bool)) return false;
-    if (from.scale() != to.scale()) return false;
-    return isLossless(from, to) || (strictness == Strictness::Wrapping && from.isInteger() && !to.isDecimal());
-}
-
-Kernel conversionKernel(const DataType& from, const DataType& to, const CastRules& rules) {
-    if (isPlainCast(from, to, rules.strictness)) return castKernel(from.physical(), to.physical());
-    return [convert = strictConverter(from, to, rules)](const KernelInput& input) { return convert(input.columns[0]); };
+/// A conversion between stored numbers leaves NULLs to the evaluator, which can then join it with other loops.
+Function conversionFunction(const DataType& from, const DataType& to, const CastRules& rules) {
+    const bool isOfNumbers = from.isNullable() == to.isNullable() && isNumber(from.physical());
+    const std::optional<ScalarConversion> scalar = isOfNumbers ? scalarConversion(from, to, rules) : std::nullopt;
+    if (!scalar) {
+        const ColumnConverter convert = strictConverter(from, to, rules);
+        return {.kernel = [convert](const KernelInput& input) { return convert(input.columns[0]); },
+                .propagatesNulls = false};
+    }
+    if (!scalar->failed) return {.kernel = scalar->value.kernel()};
+    const auto refuse = [=](const Value& value) { refuseMisfit(valueText(value, from), from, to); };
+    return {.kernel = scalar->value.unless(*scalar->failed, Formula::argument(0, from), refuse).kernel()};
 }
 
 bool keepsOrder(const DataType& from, const DataType& to) {
     if (from.isTemporal() && to.isTemporal()) return true;
-    if (from.is(TypeId::Date) || from.is(TypeId::DateTime))
+    if (from.is(TypeId::Date) || from.is(TypeId::DateTime)) {
         return isLossless(DataType::integer(false, from.width()), to);
+    }
     return isLossless(from, to) || (from.isNumber() && to.isFloat());
 }
 
 ExprPtr makeConversion(std::string_view name, const DataType& type, Exprs arguments, Function function) {
     function.name = name;
-    function.propagatesNulls = false;
     return makeCall(std::make_shared<const Function>(std::move(function)), type, std::move(arguments));
 }
 
@@ -72,24 +75,24 @@ ExprPtr bindConversion(std::string_view name, const ExprPtr& expr, const DataTyp
     const DataType& from = expr->type;
     if (from.plain() == type.plain()) return relabel(expr, type);
     const bool keepsNulls = type.isNullable() || !from.isNullable();
-    return makeConversion(name, type, {expr},
-                          {.kernel = conversionKernel(from, type, rules),
-                           .role = keepsNulls && isLossless(from, type) ? Role::LosslessCast : Role::Other,
-                           .increasing = keepsNulls && keepsOrder(from, type)});
+    Function function = conversionFunction(from, type, rules);
+    if (keepsNulls && isLossless(from, type)) function.role = Role::LosslessCast;
+    function.increasing = keepsNulls && keepsOrder(from, type);
+    return makeConversion(name, type, {expr}, std::move(function));
 }
 
 ExprPtr bindConversionOrNull(std::string_view name, const ExprPtr& expr, const DataType& type, const CastRules& rules) {
     const Converter convert = makeConverter(expr->type, type.nullable(expr->type.isNullable()), rules);
-    return makeConversion(name, type.nullable(), {expr}, {.kernel = [=](const KernelInput& input) {
-                              return failuresAsNull(convert(input.flat(0)), type);
-                          }});
+    const auto kernel = [=](const KernelInput& input) { return failuresAsNull(convert(input.flat(0)), type); };
+    return makeConversion(name, type.nullable(), {expr}, {.kernel = kernel, .propagatesNulls = false});
 }
 
 ExprPtr bindConversionOr(std::string_view name, const ExprPtr& expr, const ExprPtr& otherwise, const CastRules& rules) {
     const Converter convert = makeConverter(expr->type, otherwise->type, rules);
-    return makeConversion(name, otherwise->type, {expr, otherwise}, {.kernel = [=](const KernelInput& input) {
-                              return replaceFailures(convert(input.flat(0)), input.columns[1]);
-                          }});
+    const auto kernel = [=](const KernelInput& input) {
+        return replaceFailures(convert(input.flat(0)), input.columns[1]);
+    };
+    return makeConversion(name, otherwise->type, {expr, otherwise}, {.kernel = kernel, .propagatesNulls = false});
 }
 
 ExprPtr castChecked(const ExprPtr& expr, const DataType& type, const FunctionContext& context) {

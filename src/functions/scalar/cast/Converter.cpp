@@ -8,6 +8,9 @@
 #include "columns/text/ValueReader.h"
 #include "columns/text/ValueText.h"
 #include "columns/text/ValueWriter.h"
+#include "expression/RowKernel.h"
+#include "functions/scalar/Bytes.h"
+#include "functions/scalar/cast/ScalarConversion.h"
 #include "types/Decimal.h"
 
 namespace millrace {
@@ -27,33 +30,63 @@ std::optional<size_t> firstFailure(const Converted& converted) {
 /// A row of text without the padding of a FixedString.
 std::string_view textAt(const Column& column, size_t row) {
     const std::string_view text = column.bytesAt(row);
-    return column.layout() == Column::Layout::Fixed ? text.substr(0, text.find_last_not_of('\0') + 1) : text;
+    return column.layout() == Column::Layout::Fixed ? withoutTrailingZeros(text) : text;
+}
+
+/// Between two types that are not Nullable, text or nested.
+Converter betweenScalars(const DataType& from, const DataType& to, const CastRules& rules) {
+    const std::optional<ScalarConversion> conversion = scalarConversion(from, to, rules);
+    if (!conversion) refuseTypes(from, to);
+    std::vector<Formula> parts{conversion->value};
+    if (conversion->failed) parts.push_back(*conversion->failed);
+    return [compute = Formulas(parts)](const ColumnPtr& column) {
+        const Columns columns = compute({column}, column->size());
+        Converted result{.column = columns.front()};
+        if (columns.size() > 1 && countSet(columns[1]->values<UInt8>()) != 0)
+            result.addFailures(columns[1]->values<UInt8>());
+        return result;
+    };
 }
 
 Converter parse(const DataType& to, const TextOptions& options) {
     return [to, reader = ValueReader(to, TextStyle::Raw, options)](const ColumnPtr& column) {
+        const size_t rows = column->size();
+        PodVector<std::string_view> texts(rows);
+        for (size_t row = 0; row < rows; ++row) texts[row] = textAt(*column, row);
         ColumnBuilder builder(to);
-        builder.reserve(column->size());
+        builder.reserve(rows);
         PodVector<UInt8> failed;
-        for (size_t row = 0; row < column->size(); ++row) {
-            if (reader.tryRead(textAt(*column, row), builder)) continue;
+        for (size_t row = 0; (row += reader.tryReadMany(std::span(texts).subspan(row), builder)) < rows; ++row) {
             builder.appendDefaults();
-            failed.resize(column->size(), 0);
+            failed.resize(rows, 0);
             failed[row] = 1;
         }
         return Converted{.column = builder.finish(), .failed = std::move(failed)};
     };
 }
 
+Converter toFixedString(size_t width) {
+    return [width](const ColumnPtr& column) {
+        Converted result{.column = cutOrPad(*column, width)};
+        for (size_t row = 0; row < column->size(); ++row) {
+            if (textAt(*column, row).size() <= width) continue;
+            result.failed.resize(column->size(), 0);
+            result.failed[row] = 1;
+        }
+        return result;
+    };
+}
+
 Converter fromText(const DataType& to, const CastRules& rules) {
+    if (to.is(TypeId::FixedString)) return toFixedString(to.width());
     if (rules.strictness != Strictness::Wrapping) return parse(to, rules.text);
     if (to.isDecimal()) return parse(DataType::decimal(decimalDigitsOfWidth(to.width()), to.scale()), rules.text);
     Converter direct = parse(to, rules.text);
-    if (!to.isInteger() || to.is(TypeId::Bool) || to.width() == 16) return direct;
+    if (!to.isInteger() || to.is(TypeId::Bool) || to.width() == sizeof(Int128)) return direct;
     // Digits that do not fit wrap, as their number would.
-    const DataType wide = DataType::integer(to.isSignedInteger(), 16);
+    const DataType wide = DataType::integer(to.isSignedInteger(), sizeof(Int128));
     return [direct = std::move(direct), parseWide = parse(wide, rules.text),
-            narrow = makeScalarConverter(wide, to, rules)](const ColumnPtr& column) {
+            narrow = betweenScalars(wide, to, rules)](const ColumnPtr& column) {
         Converted result = direct(column);
         if (result.failed.empty()) return result;
         result = parseWide(column);
@@ -218,9 +251,7 @@ Converter makeConverter(const DataType& labelledFrom, const DataType& labelledTo
     }
     if (from.isTuple() && to.isTuple()) return tupleToTuple(from, to, rules);
     if (from.isTuple() && to.isMap()) return arraysToMap(from, to, rules);
-    Converter scalar = makeScalarConverter(from, to, rules);
-    if (!scalar) refuseTypes(from, to);
-    return scalar;
+    return betweenScalars(from, to, rules);
 }
 
 ColumnPtr requireConverted(const Converted& converted, const Column& source, const DataType& from, const DataType& to) {
@@ -232,8 +263,12 @@ ColumnPtr requireConverted(const Converted& converted, const Column& source, con
     if (from.isText()) {
         ValueReader(to.bare(), TextStyle::Raw).refuse(textAt(source.isNullable() ? *source.inner() : source, *row));
     }
-    fail(codeForMisfit(from, to), "Cannot convert {:.200} from {} to {}: the value does not fit",
-         valueText(source, *row, from), from.bare(), to.bare());
+    refuseMisfit(valueText(source, *row, from), from, to);
+}
+
+void refuseMisfit(std::string_view value, const DataType& from, const DataType& to) {
+    fail(codeForMisfit(from, to), "Cannot convert {:.200} from {} to {}: the value does not fit", value, from.bare(),
+         to.bare());
 }
 
 ColumnPtr failuresAsNull(Converted converted, const DataType& to) {
@@ -246,9 +281,39 @@ ColumnPtr failuresAsNull(Converted converted, const DataType& to) {
 ColumnPtr replaceFailures(const Converted& converted, const ColumnPtr& replacement) {
     if (!firstFailure(converted)) return converted.column;
     const size_t size = converted.column->size();
+    const size_t width = converted.column->width();
+    if (width != 0 && replacement->cell(0).column.width() == width) {
+        PodVector<char> bytes{std::span(converted.column->chars(), size * width)};
+        const TextRows replacements(*replacement);
+        for (const size_t row : positionsOf(converted.failed)) replacements[row].copy(&bytes[row * width], width);
+        return Column::fixed(std::move(bytes), width);
+    }
     PodVector<UInt32> rows(size);
     for (size_t row = 0; row < size; ++row) rows[row] = row + (converted.failed[row] * size);
     return take(concatenate(std::array{converted.column, replacement}), rows);
+}
+
+ColumnPtr cutOrPad(const Column& column, size_t width) {
+    using Bytes = Int8 __attribute__((vector_size(16)));
+    constexpr Bytes kPositions{0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+    const size_t rows = column.size();
+    const TextRows texts(column);
+    if (width > sizeof(Bytes)) {
+        PodVector<char> bytes(rows * width, 0);
+        for (size_t row = 0; row < rows; ++row) texts[row].copy(&bytes[row * width], width);
+        return Column::fixed(std::move(bytes), width);
+    }
+    PodVector<char> bytes(rows * width);
+    char* const out = bytes.data();
+    // Each copy runs on into the next row, or the padding.
+    for (size_t row = 0; row < rows; ++row) {
+        const std::string_view text = texts[row];
+        Bytes value;
+        std::memcpy(&value, text.data(), sizeof(value));
+        value &= kPositions < static_cast<Int8>(std::min(text.size(), sizeof(Bytes)));
+        std::memcpy(out + (row * width), &value, sizeof(value));
+    }
+    return Column::fixed(std::move(bytes), width);
 }
 
 }  // namespace millrace

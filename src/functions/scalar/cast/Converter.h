@@ -41,9 +41,6 @@ using Converter = std::function<Converted(const ColumnPtr&)>;
 /// Fails if no value of the one type converts to the other.
 Converter makeConverter(const DataType& from, const DataType& to, const CastRules& rules);
 
-/// Between two types that are not Nullable, text or nested. Empty if they do not convert.
-Converter makeScalarConverter(const DataType& from, const DataType& to, const CastRules& rules);
-
 /// The converted column, or else an error that names the first value that failed.
 ColumnPtr requireConverted(const Converted& converted, const Column& source, const DataType& from, const DataType& to);
 /// The converted column as Nullable, with NULL in the rows that failed.
@@ -51,7 +48,10 @@ ColumnPtr failuresAsNull(Converted converted, const DataType& to);
 /// The converted column, with the rows of `replacement` where it failed.
 ColumnPtr replaceFailures(const Converted& converted, const ColumnPtr& replacement);
 
-/// Whether every value of a number or date type has an equal in another.
-bool isLossless(const DataType& from, const DataType& to);
+/// Fails for a number, date or address that `to` cannot hold, given its text.
+[[noreturn]] void refuseMisfit(std::string_view value, const DataType& from, const DataType& to);
+
+/// The rows of a String or Fixed column, each cut to `width` bytes or padded with zeros.
+ColumnPtr cutOrPad(const Column& column, size_t width);
 
 }  // namespace millrace

@@ -1,16 +1,12 @@
+#include "base/ByteScan.h"
 #include "columns/ColumnBuilder.h"
 #include "expression/RowKernel.h"
+#include "functions/scalar/Bytes.h"
+#include "functions/scalar/cast/Converter.h"
 #include "types/TypeNames.h"
 
 namespace millrace {
 namespace {
-
-/// Cuts each value to the width of the result, or pads it with zeros.
-ColumnPtr resize(const Column& column, size_t width) {
-    PodVector<char> bytes(column.size() * width, 0);
-    for (size_t row = 0; row < column.size(); ++row) column.bytesAt(row).copy(&bytes[row * width], width);
-    return Column::fixed(std::move(bytes), width);
-}
 
 ColumnPtr split(const Column& column, const DataType& type) {
     ColumnBuilder builder(type);
@@ -30,8 +26,7 @@ ExprPtr bindReinterpret(Call& call, const DataType& type) {
     call.require(0, from.width() > 0 || from.isString(), "a string or a value of fixed size");
     if (type.isString()) {
         if (from.isString()) return call[0];
-        return call.returns(
-            type, rowKernel([](std::string_view bytes) { return bytes.substr(0, bytes.find_last_not_of('\0') + 1); }));
+        return call.returns(type, rowKernel([](std::string_view bytes) { return withoutTrailingZeros(bytes); }));
     }
     const DataType& unit = type.isArray() ? type.element() : type;
     if (unit.width() == 0 || unit.isNullable() || unit.isEnum() || unit.is(TypeId::Bool) || unit.isNothing()) {
@@ -41,7 +36,7 @@ ExprPtr bindReinterpret(Call& call, const DataType& type) {
         const ColumnPtr column = input.flat(0);
         if (type.isArray()) return split(*column, type);
         const bool fits = column->layout() == Column::Layout::Fixed && column->width() == type.width();
-        return fits ? column : resize(*column, type.width());
+        return fits ? column : cutOrPad(*column, type.width());
     });
 }
 
@@ -78,7 +73,9 @@ void define(FunctionRegistry& registry) {
                   "Text up to its first zero byte.",
                   "toStringCutToZero('ab\\0c') => ab",
                   {1},
-                  perRow([](std::string_view text) { return text.substr(0, text.find('\0')); })});
+                  perRow([](std::string_view text) {
+                      return std::string_view(text.begin(), findByte(text.begin(), text.end(), '\0'));
+                  })});
 }
 
 const FunctionFamily kFamily("Type conversion", define);

@@ -9,15 +9,15 @@
 namespace millrace {
 namespace {
 
-Int64 ticksOf(Int64 nanoseconds, const DataType& type) { return nanoseconds / powerOfTen<Int64>(9 - type.scale()); }
+Int64 ticksAt(Int64 nanoseconds, const DataType& type) { return nanoseconds / powerOfTen<Int64>(9 - type.scale()); }
 
 ExprPtr queryStart(const Call& call, const DataType& type) {
-    return makeConstant(type, ticksOf(call.context().startTime, type));
+    return makeConstant(type, ticksAt(call.context().startTime, type));
 }
 
 ExprPtr chunkStart(const Call& call, const DataType& type) {
     const auto kernel = [type](const KernelInput& input) {
-        return constantColumn(type, ticksOf(absl::GetCurrentTimeNanos(), type), input.rows);
+        return constantColumn(type, ticksAt(absl::GetCurrentTimeNanos(), type), input.rows);
     };
     return call.returns(type, kernel, {.deterministic = false});
 }

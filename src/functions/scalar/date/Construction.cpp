@@ -2,9 +2,9 @@
 
 #include "columns/text/DateText.h"
 #include "expression/RowKernel.h"
-#include "functions/scalar/Conversion.h"
-#include "functions/scalar/date/Temporal.h"
-#include "functions/scalar/numbers/Reciprocal.h"
+#include "functions/scalar/Composition.h"
+#include "functions/scalar/cast/NumberKernels.h"
+#include "functions/scalar/date/Fields.h"
 #include "types/Decimal.h"
 
 namespace millrace {
@@ -12,54 +12,57 @@ namespace {
 
 constexpr Int32 kModifiedJulianEpoch = daysFromCivil({.year = 1858, .month = 11, .day = 17});
 
-/// A column each for the year, month, day, hour, minute and second, and for the ticks that follow them.
-using Parts = std::array<PodVector<Int32>, 7>;
+/// The parts of a time, in order. The last counts ticks.
+enum Part : UInt8 { kYear, kMonth, kDay, kHour, kMinute, kSecond, kFraction };
 
-Parts zeroParts(size_t rows) {
-    Parts parts;
-    for (PodVector<Int32>& part : parts) part.resize(rows, 0);
-    return parts;
-}
-
-/// Numbers too large for any part stay so.
-PodVector<Int32> partFrom(const Column& numbers) {
-    return mapValues<Int32>(numbers.values<Int64>(),
-                            [](Int64 number) { return std::clamp<Int64>(number, INT32_MIN, INT32_MAX); });
-}
-
-/// Makes a column of any date or time type.
-ColumnPtr assemble(const Parts& parts, const DataType& type, const TimeZone& zone) {
-    const size_t rows = parts[0].size();
-    Temporal::Local local{.days = PodVector<Int32>(rows), .secondsOfDay = PodVector<UInt32>(rows)};
-    std::array<const Int32*, 7> in{};
-    std::ranges::transform(parts, in.begin(), [](const PodVector<Int32>& part) { return part.data(); });
-    const auto isWrong = [in, perSecond = powerOfTen<UInt32>(type.scale())](size_t row) {
-        const auto beyond = [&](size_t part, Int32 least, UInt32 count) {
-            return UInt32{static_cast<UInt32>(in[part][row] - least) >= count};
-        };
-        // A second of 60 is a leap second.
-        return beyond(0, 0, 10000) | beyond(1, 1, 12) | beyond(2, 1, daysInMonth(in[0][row], in[1][row])) |
-               beyond(3, 0, 24) | beyond(4, 0, 60) | beyond(5, 0, 61) | beyond(6, 0, perSecond);
+/// A part as an Int32, which is refused unless it is from `least` to `most`.
+Formula checkedPart(const Formula& number, std::string_view name, Int32 least, Int32 most) {
+    const auto refuse = [=](const Value& value) {
+        fail(ErrorCode::ARGUMENT_OUT_OF_BOUND, "There is no time whose {} is {}: it must be from {} to {}", name,
+             value.as<Int64>(), least, most);
     };
-    const UInt32 anyWrong = vectorized([=, days = local.days.data(), seconds = local.secondsOfDay.data()] {
-        UInt32 wrong = 0;
-#pragma clang loop unroll(disable) interleave(disable)
-        for (size_t row = 0; row < rows; ++row) {
-            wrong |= isWrong(row);
-            days[row] = daysFromCivil({.year = in[0][row], .month = in[1][row], .day = in[2][row]});
-            seconds[row] = (((in[3][row] * 60) + in[4][row]) * 60) + in[5][row];
-        }
-        return wrong;
-    });
-    for (size_t row = 0; anyWrong != 0 && row < rows; ++row) {
-        if (isWrong(row) == 0) continue;
-        fail(ErrorCode::ARGUMENT_OUT_OF_BOUND, "There is no such time as {:04}-{:02}-{:02} {:02}:{:02}:{:02}",
-             in[0][row], in[1][row], in[2][row], in[3][row], in[4][row], in[5][row]);
-    }
-    if (type.isAnyDate()) return packDays(std::move(local.days), type);
-    const auto nanoseconds =
-        mapValues<UInt32>(parts[6], [tick = powerOfTen<Int32>(9 - type.scale())](Int32 ticks) { return ticks * tick; });
-    return packSeconds(Temporal(type, zone).instants(local), nanoseconds, type);
+    return requireWithin(number, {.least = least, .most = static_cast<UInt128>(most)}, refuse).as<Int32>();
+}
+
+Formula exceeds(const Formula& number, const Formula& most) {
+    return inVectors([](Int32 a, Int32 b) { return a > b; }, number, most);
+}
+
+Formula daysFromParts(const Formula& year, const Formula& month, const Formula& day) {
+    const Formula monthNumber = (checkedPart(year, "year", 0, 9999) * 12) + checkedPart(month, "month", 1, 12) - 1;
+    const Formula ofMonth = checkedPart(day, "day", 1, 31);
+    const auto refuse = [](const Value& value) {
+        const CivilDate start = monthFromNumber(value.as<Int32>() / 100);
+        fail(ErrorCode::ARGUMENT_OUT_OF_BOUND, "There is no such date as {:04}-{:02}-{:02}", start.year, start.month,
+             value.as<Int32>() % 100);
+    };
+    return (firstDayOfMonth(monthNumber) + ofMonth - 1)
+        .unless(exceeds(ofMonth, lengthOfMonth(monthNumber)), (monthNumber * 100) + ofMonth, refuse);
+}
+
+Formula daysFromDayOfYear(const Formula& anyYear, const Formula& dayOfYear) {
+    const Formula year = checkedPart(anyYear, "year", 0, 9999);
+    const Formula days = firstDayOfYear(year) + checkedPart(dayOfYear, "day of the year", 1, 366) - 1;
+    const auto refuse = [](const Value& value) {
+        fail(ErrorCode::ARGUMENT_OUT_OF_BOUND, "The year {} has no day 366", value.as<Int32>());
+    };
+    return days.unless(exceeds(yearOf(days), year), year, refuse);
+}
+
+/// The call as a date or time that is made of its parts, or of a year and a day of the year.
+ExprPtr bindAssembled(const Call& call, const std::vector<Formula>& parts, const DataType& type) {
+    const Formula days = parts.size() == 2 ? daysFromDayOfYear(parts[0], parts[1])
+                                           : daysFromParts(parts[kYear], parts[kMonth], parts[kDay]);
+    if (type.isAnyDate()) return fitted(days, type).bind(call, type);
+    // A second of 60 is a leap second.
+    const Formula secondOfDay = (checkedPart(parts[kHour], "hour", 0, 23) * 3600) +
+                                (checkedPart(parts[kMinute], "minute", 0, 59) * 60) +
+                                checkedPart(parts[kSecond], "second", 0, 60);
+    const Formula instant = instantOf(days, secondOfDay, TimeZone::of(type, TimeZone::session(call.settings())));
+    if (parts.size() <= kFraction) return ticksOf(instant, {}, type).bind(call, type);
+    const Formula fraction = checkedPart(parts[kFraction], "fraction", 0, powerOfTen<Int32>(type.scale()) - 1);
+    // With no ticks the fraction must be 0, and adding it has it checked.
+    return ticksOf(type.scale() == 0 ? instant + fraction : instant, fraction, type).bind(call, type);
 }
 
 /// The type of `id` with the precision and zone that a call gives from argument `index` on.
@@ -69,140 +72,105 @@ DataType resultType(const Call& call, TypeId id, size_t index) {
     return DataType::dateTime64(precisionArgument(call, index), zoneNameArgument(call, index + 1));
 }
 
-const TimeZone* zoneOf(const Call& call, const DataType& type) {
-    return &TimeZone::of(type, TimeZone::session(call.settings()));
-}
-
-void castNumber(Call& call, size_t index, const DataType& type = TypeId::Int64) {
-    call.require(index, call.type(index).isNumber(), "a number");
-    call.cast(index, type);
-}
-
-/// Turns a day of the year, in the place of the month, into a month and a day. One past the year stays wrong.
-void splitDaysOfYear(Parts& parts) {
-    vectorized([years = std::span(parts[0]), months = parts[1].data(), days = parts[2].data()] {
-#pragma clang loop unroll(disable) interleave(disable)
-        for (size_t row = 0; row < years.size(); ++row) {
-            const CivilDate date = civilFromDays(startOfYear(years[row]) + std::clamp(months[row], 0, 367) - 1);
-            days[row] = date.year == years[row] ? date.day : months[row];
-            months[row] = date.year == years[row] ? date.month : 1;
-        }
-    });
-}
-
 ExprPtr bindMake(Call& call, TypeId id) {
-    const size_t numbers = std::min<size_t>(call.size(), id == TypeId::DateTime64 ? 7 : 6);
-    for (size_t i = 0; i < numbers; ++i) castNumber(call, i);
-    const DataType type = resultType(call, id, id == TypeId::DateTime64 ? 7 : 6);
-    return call.returns(type, [=, zone = zoneOf(call, type)](const KernelInput& input) {
-        Parts parts = zeroParts(input.rows);
-        for (size_t i = 0; i < numbers; ++i) parts[i] = partFrom(*input.flat(i));
-        if (numbers == 2) splitDaysOfYear(parts);
-        return assemble(parts, type, *zone);
-    });
+    const size_t mostParts = (id == TypeId::DateTime64 ? kFraction : kSecond) + 1;
+    std::vector<Formula> parts;
+    while (parts.size() < std::min(call.size(), mostParts)) parts.push_back(countArgument(call, parts.size()));
+    return bindAssembled(call, parts, resultType(call, id, mostParts));
+}
+
+/// The last three pairs of digits of a number, of which the first takes any more.
+std::array<Formula, 3> digitPairs(const Formula& number) {
+    const Formula hundreds = floorQuotient(number, 100);
+    const Formula first = floorQuotient(hundreds, 100);
+    return {first, hundreds - (first * 100), number - (hundreds * 100)};
 }
 
 ExprPtr bindFromDigits(Call& call, TypeId id) {
     const DataType type = resultType(call, id, 1);
-    castNumber(call, 0, DataType::decimal(38, type.scale()));
-    return call.returns(type, [=, zone = zoneOf(call, type)](const KernelInput& input) {
-        const ColumnPtr numbers = input.flat(0);
-        const Int128 perSecond = powerOfTen(type.scale());
-        Parts parts = zeroParts(input.rows);
-        PodVector<Int64> digits(input.rows);
-        for (size_t row = 0; Int128 number : numbers->values<Int128>()) {
-            if (perSecond != 1) {
-                parts[6][row] = static_cast<Int32>(number % perSecond);
-                number /= perSecond;
-            }
-            digits[row++] = static_cast<Int64>(std::clamp<Int128>(number, -1, INT64_MAX));
-        }
-        for (size_t part = type.isAnyDate() ? 2 : 5; part > 0; --part) {
-            for (Int32* out = parts[part].data(); Int64& rest : digits)
-                *out++ = static_cast<Int32>(std::exchange(rest, rest / 100) % 100);
-        }
-        parts[0] = partFrom(*Column::fixed(std::move(digits)));
-        return assemble(parts, type, *zone);
-    });
+    call.require(0, call.type(0).isNumber(), "a number");
+    const unsigned scale = call.type(0).isInteger() ? 0 : type.scale();
+    if (!call.type(0).isInteger()) call.cast(0, DataType::decimal(DataType::kMaxDecimalDigits, scale));
+    const Formula number = Formula::argument(call, 0);
+    const auto refuse = [name = call.name()](const Value& /*digits*/) {
+        fail(ErrorCode::ARGUMENT_OUT_OF_BOUND, "Function {} was given a number that is negative or too long", name);
+    };
+    const IntegerRange spellable{.least = 0, .most = powerOfTen<UInt128>(type.isAnyDate() ? 8 : 14)};
+    const Formula digits =
+        requireWithin(shiftDecimalPoint(number, -static_cast<int>(scale)), spellable, refuse).as<Int64>();
+
+    const Formula date = floorQuotient(digits, type.isAnyDate() ? 1 : 1'000'000).as<Int32>();
+    std::vector<Formula> parts(std::from_range, digitPairs(date));
+    parts.append_range(digitPairs(digits.as<Int32>() - (date * 1'000'000)));
+    if (scale > 0) parts.push_back(number.as<Int32>() - (digits.as<Int32>() * powerOfTen<Int64>(scale)));
+    return bindAssembled(call, parts, type);
 }
 
 ExprPtr bindChange(Call& call, size_t part) {
     call.require(0, call.type(0).isTemporal(), "a date or a time");
-    if (part >= 3 && call.type(0).isAnyDate()) {
+    if (part >= kHour && call.type(0).isAnyDate()) {
         call.cast(0, call.type(0).is(TypeId::Date) ? TypeId::DateTime : DataType::dateTime64(3));
     }
-    castNumber(call, 1);
-    const Temporal source = Temporal::ofArgument(call, 0, 2);
-    return call.returns(source.type(), [=](const KernelInput& input) {
-        const ColumnPtr times = input.flat(0);
-        const Temporal::Local local = source.local(*times);
-        const FloorDivider tick(powerOfTen<Int64>(9 - source.type().scale()));
-        Parts parts = zeroParts(input.rows);
-        for (size_t row = 0; const UInt32 nanoseconds : source.nanoseconds(*times)) {
-            const CivilDate date = civilFromDays(local.days[row]);
-            const auto second = static_cast<Int32>(local.secondsOfDay[row]);
-            const std::array own{date.year,
-                                 date.month,
-                                 date.day,
-                                 second / 3600,
-                                 second / 60 % 60,
-                                 second % 60,
-                                 static_cast<Int32>(tick.quotient(nanoseconds))};
-            for (size_t i = 0; i < own.size(); ++i) parts[i][row] = own[i];
-            ++row;
-        }
-        parts[part] = partFrom(*input.flat(1));
-        return assemble(parts, source.type(), source.zone());
-    });
+    const Temporal time = Temporal::ofArgument(call, 0, 2);
+    using enum DateField;
+    std::vector<Formula> parts;
+    for (const DateField field : {Year, Month, Day, Hour, Minute, Second}) parts.push_back(fieldOf(time, field));
+    if (time.type.scale() > 0) parts.push_back(time.fraction);
+    parts[part] = countArgument(call, 1);
+    return bindAssembled(call, parts, time.type);
 }
 
 ExprPtr bindFromDayNumber(Call& call, const DataType& type) {
-    castNumber(call, 0);
-    return call.returns(type, [type](const KernelInput& input) {
-        return packDays(mapValues<Int32>(input.flat(0)->values<Int64>(),
-                                         [](Int64 day) { return std::clamp<Int64>(day, 0, INT32_MAX) + kFirstDay; }),
-                        type);
-    });
+    const auto [first, last] = rangeOf(type);
+    const IntegerRange numbers{.least = first - kFirstDay, .most = static_cast<UInt128>(last - kFirstDay)};
+    return (requireWithin(countArgument(call, 0), numbers, outOfRange(type)).as<Int32>() + kFirstDay).bind(call, type);
 }
 
 std::optional<Int32> modifiedJulianDay(std::string_view text) {
     return parseDate(text).transform([](Int32 day) { return day - kModifiedJulianEpoch; });
 }
 
-std::optional<std::string> modifiedJulianDate(Int64 number) {
-    if (number < kFirstDay - kModifiedJulianEpoch || number > kLastDay - kModifiedJulianEpoch) return std::nullopt;
-    Text text;
-    writeDate(static_cast<Int32>(number + kModifiedJulianEpoch), text);
-    return std::string(text.data(), text.size());
+bool isModifiedJulianDay(Int64 number) {
+    return number >= kFirstDay - kModifiedJulianEpoch && number <= kLastDay - kModifiedJulianEpoch;
+}
+
+ExprPtr bindFromModifiedJulianDay(Call& call) {
+    return bindRows(call, [](Text& out, Int64 number) {
+        if (!isModifiedJulianDay(number)) {
+            fail(ErrorCode::ARGUMENT_OUT_OF_BOUND, "Day {} is not in the years 0 to 9999", number);
+        }
+        writeDate(static_cast<Int32>(number + kModifiedJulianEpoch), out);
+    });
+}
+
+ExprPtr bindFromModifiedJulianDayOrNull(Call& call) {
+    const auto known = [](Int64 number) { return isModifiedJulianDay(number) ? std::optional(number) : std::nullopt; };
+    return call.apply("fromModifiedJulianDay", {bindRows(call, known)});
 }
 
 ExprPtr bindFromTicks(Call& call, unsigned scale) {
     call.require(0, call.type(0).isInteger(), "an integer");
     const DataType type = DataType::dateTime64(scale, zoneNameArgument(call, 1));
-    call.replace(0, castChecked(call[0], DataType(TypeId::Int64).nullable(call[0]->type.isNullable()), call.context()));
-    return call.returns(
-        type,
-        [type](const KernelInput& input) { return packTicks(PodVector<Int64>(input.flat(0)->values<Int64>()), type); },
-        {.increasing = true});
+    return fitted(Formula::argument(call, 0), type).bind(call, type, {.increasing = true});
 }
 
 ExprPtr bindToTicks(Call& call, unsigned scale) {
     call.require(0, call.type(0).isAnyDateTime(), "a DateTime64");
-    const DataType result = DataType(TypeId::Int64).nullable(call[0]->type.isNullable());
-    if (call.type(0).is(TypeId::DateTime64) && call.type(0).scale() == scale) return relabel(call[0], result);
-    // Through a decimal, so that dropped digits round towards zero.
-    call.cast(0, DataType::decimal(38, scale));
-    return castChecked(relabel(call[0], DataType(TypeId::Int128).nullable(result.isNullable())), result,
-                       call.context());
+    const int exponent = static_cast<int>(scale) - static_cast<int>(call.type(0).scale());
+    const auto refuse = [name = call.name()](const Value& /*ticks*/) {
+        fail(ErrorCode::DECIMAL_OVERFLOW, "The result of function {} does not fit an Int64", name);
+    };
+    Formula ticks = Formula::argument(call, 0);
+    if (exponent > 0) ticks = requireWithin(ticks, IntegerRange::around(INT64_MAX / powerOfTen(exponent)), refuse);
+    return shiftDecimalPoint(ticks, exponent).bind(call, TypeId::Int64, {.increasing = true});
 }
 
 ExprPtr bindTimestamp(Call& call) {
     call.require(0, call.type(0).isText(), "a string");
     call.cast(0, DataType::dateTime64(6));
     if (call.size() == 1) return call[0];
-    const ExprPtr time =
-        call.apply("toDateTime64", {call.apply("concat", {makeConstant(TypeId::String, "1970-01-01 "), call[1]}),
-                                    makeConstant(TypeId::UInt8, 6), makeConstant(TypeId::String, "UTC")});
+    const ExprPtr time = call.apply("toDateTime64", {call.apply("concat", {stringLiteral("1970-01-01 "), call[1]}),
+                                                     unsignedLiteral(6), stringLiteral("UTC")});
     return call.apply("addMicroseconds", {call[0], call.apply("toUnixTimestamp64Micro", {time})});
 }
 
@@ -264,7 +232,7 @@ void defineFromParts(FunctionRegistry& registry) {
                       "time, value",
                       "The same date or time with this part replaced.",
                       registry.keep(fmt::format("{0}({1}(toDateTime('2024-05-16'), {2})) => {2}", units[part], name,
-                                                part == 0 ? 2030 : 7)),
+                                                part == kYear ? 2030 : 7)),
                       {2},
                       [part](Call& call) { return bindChange(call, part); }});
     }
@@ -321,16 +289,13 @@ void defineFromCounts(FunctionRegistry& registry) {
                   "The date so many days after 17 November 1858, as text.",
                   "fromModifiedJulianDay(1) => 1858-11-18",
                   {1},
-                  perRow([](Int64 number) {
-                      if (auto date = modifiedJulianDate(number)) return *std::move(date);
-                      fail(ErrorCode::ARGUMENT_OUT_OF_BOUND, "Day {} is not in the years 0 to 9999", number);
-                  })});
+                  bindFromModifiedJulianDay});
     registry.add({"fromModifiedJulianDayOrNull",
                   "days",
                   "fromModifiedJulianDay, or NULL outside the years 0 to 9999.",
                   "fromModifiedJulianDayOrNull(9999999) => \\N",
                   {1},
-                  perRow([](Int64 number) { return modifiedJulianDate(number); })});
+                  bindFromModifiedJulianDayOrNull});
 }
 
 void define(FunctionRegistry& registry) {

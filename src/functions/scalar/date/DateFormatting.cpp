@@ -1,12 +1,12 @@
 #include <absl/strings/ascii.h>
 
-#include "columns/ColumnBuilder.h"
 #include "columns/ColumnOperations.h"
 #include "columns/text/DateText.h"
 #include "columns/text/ScalarText.h"
-#include "functions/scalar/date/DatePattern.h"
+#include "expression/RowKernel.h"
+#include "functions/scalar/Composition.h"
+#include "functions/scalar/date/Fields.h"
 #include "functions/scalar/date/PerZone.h"
-#include "functions/scalar/date/Temporal.h"
 
 namespace millrace {
 namespace {
@@ -14,66 +14,58 @@ namespace {
 using enum DateField;
 using namespace std::string_view_literals;
 
-struct Moment {
-    Int32 day;
-    CivilDate date;
-    Int32 secondOfDay;
-    UInt32 nanoseconds;
-    Int64 instant;
+bool varies(const DatePiece& piece) { return piece.field != Literal && piece.field != Era && piece.field != ZoneName; }
 
-    Int32 hour() const { return secondOfDay / 3600; }
-};
-
-Int32 numberOf(DateField field, const Moment& moment) {
-    switch (field) {
-        case Century: return moment.date.year / 100;
-        case Year: return moment.date.year;
-        case ShortYear: return moment.date.year % 100;
-        case IsoYear: return isoYear(moment.day);
-        case ShortIsoYear: return isoYear(moment.day) % 100;
-        case IsoWeek: return isoWeek(moment.day);
-        case Quarter: return (moment.date.month + 2) / 3;
-        case Month: return moment.date.month;
-        case Day: return moment.date.day;
-        case DayOfYear: return dayOfYear(moment.day);
-        case Weekday: return dayOfWeek(moment.day);
-        case WeekdayFromSunday: return dayOfWeek(moment.day) % 7;
-        case Hour: return moment.hour();
-        case HourFromOne: return ((moment.hour() + 23) % 24) + 1;
-        case HalfDayHour: return moment.hour() % 12;
-        case HalfDayHourFromOne: return ((moment.hour() + 11) % 12) + 1;
-        case Minute: return moment.secondOfDay / 60 % 60;
-        default: return moment.secondOfDay % 60;
-    }
-}
-
-void writePiece(const DatePiece& piece, const Moment& moment, const TimeZone& zone, PodVector<char>& out) {
-    const size_t nameLength = piece.width == 3 ? 3 : std::string_view::npos;
+/// `number` is fieldOf() the time, for a piece that varies.
+void writePiece(const DatePiece& piece, Int32 number, const TimeZone& zone, Text& out) {
+    const size_t nameLength = piece.width == kShortName ? kShortName : std::string_view::npos;
     switch (piece.field) {
         case Literal: return piece.literal.size() == 1 ? out.push_back(piece.literal[0]) : out.append(piece.literal);
-        case MonthName: return out.append(kMonthNames[moment.date.month - 1].substr(0, nameLength));
-        case WeekdayName: return out.append(kWeekdayNames[dayOfWeek(moment.day) - 1].substr(0, nameLength));
-        case Meridiem: return out.append(moment.hour() < 12 ? "AM"sv : "PM"sv);
-        case Era: return out.append(piece.width == 3 ? "AD"sv : "Anno Domini"sv);
+        case MonthName: return out.append(kMonthNames[number - 1].substr(0, nameLength));
+        case WeekdayName: return out.append(kWeekdayNames[number - 1].substr(0, nameLength));
+        case Meridiem: return out.append(number < 12 ? "AM"sv : "PM"sv);
+        case Era: return out.append(piece.width == kShortName ? "AD"sv : "Anno Domini"sv);
         case ZoneName: return out.append(zone.name());
         case Offset: {
-            const Int32 minutes = zone.offsetAt(moment.instant) / 60;
+            const Int32 minutes = number / 60;
             out.push_back(minutes < 0 ? '-' : '+');
             return writePadded((std::abs(minutes) / 60 * 100) + (std::abs(minutes) % 60), 4, out);
         }
         case Fraction: {
             const size_t end = out.size() + piece.width;
-            writePadded(moment.nanoseconds, 9, out);
+            writePadded(number, 9, out);
             return out.resize(end, '0');
         }
         default: {
-            const UInt32 number = std::max(0, numberOf(piece.field, moment));
-            if (piece.width != 2 || number > 99) return writePadded(number, piece.width, out);
+            const UInt32 shown = std::max(0, number);
+            if (piece.width != 2 || shown > 99) return writePadded(shown, piece.width, out);
             char* digits = out.extend(2);
-            digits[0] = number < 10 ? piece.padding : static_cast<char>('0' + (number / 10));
-            digits[1] = static_cast<char>('0' + (number % 10));
+            digits[0] = shown < 10 ? piece.padding : static_cast<char>('0' + (shown / 10));
+            digits[1] = static_cast<char>('0' + (shown % 10));
         }
     }
+}
+
+/// From a flat column of times to their texts.
+std::function<ColumnPtr(const ColumnPtr&)> formatter(const Temporal& time, const DatePattern& pattern) {
+    std::vector<Formula> fields;
+    for (const DatePiece& piece : pattern) {
+        if (varies(piece)) fields.push_back(fieldOf(time, piece.field));
+    }
+    return [pattern, zone = time.zone, fieldsOf = Formulas(fields)](const ColumnPtr& times) {
+        const Columns columns = fieldsOf({times}, times->size());
+        std::vector<const Int32*> numbers;
+        for (size_t next = 0; const DatePiece& piece : pattern) {
+            numbers.push_back(varies(piece) ? columns[next++]->values<Int32>().data() : nullptr);
+        }
+        TextWriter out(times->size());
+        for (size_t row = 0; row < times->size(); out.endRow(row++)) {
+            for (size_t i = 0; i < pattern.size(); ++i) {
+                writePiece(pattern[i], numbers[i] != nullptr ? numbers[i][row] : 0, *zone, out.text());
+            }
+        }
+        return out.finish();
+    };
 }
 
 /// How many seconds of local time give the same text, or 0 if the text depends on more than that.
@@ -87,21 +79,19 @@ Int32 secondsPerText(const DatePattern& pattern) {
     return seconds;
 }
 
-/// Gives rows in the same stretch of `seconds` one code, as far as a small table remembers them.
+/// Gives rows in the same stretch of time one code, as far as a small table remembers them.
 /// Returns the first row with each code.
-PodVector<UInt32> shareCodes(const Temporal::Local& local, UInt32 seconds, PodVector<UInt32>& codes) {
+PodVector<UInt32> shareCodes(std::span<const Int64> stretches, std::span<UInt32> codes) {
     struct Slot {
         Int64 stretch = INT64_MIN;
         UInt32 code = 0;
     };
     std::array<Slot, 1024> slots;
     PodVector<UInt32> firstRows;
-    const UInt32 perDay = kSecondsPerDay / seconds;
     for (UInt32 row = 0; row < codes.size(); ++row) {
-        const Int64 stretch = (Int64{local.days[row]} * perDay) + (local.secondsOfDay[row] / seconds);
-        Slot& slot = slots[static_cast<UInt64>(stretch) % slots.size()];
-        if (slot.stretch != stretch) {
-            slot = {.stretch = stretch, .code = static_cast<UInt32>(firstRows.size())};
+        Slot& slot = slots[static_cast<UInt64>(stretches[row]) % slots.size()];
+        if (slot.stretch != stretches[row]) {
+            slot = {.stretch = stretches[row], .code = static_cast<UInt32>(firstRows.size())};
             firstRows.push_back(row);
         }
         codes[row] = slot.code;
@@ -109,57 +99,49 @@ PodVector<UInt32> shareCodes(const Temporal::Local& local, UInt32 seconds, PodVe
     return firstRows;
 }
 
-ColumnPtr formatAll(const Temporal& source, const ColumnPtr& times, const DatePattern& pattern) {
-    const Temporal::Local local = source.local(*times);
-    const PodVector<Int64> instants = source.seconds(*times);
-    const PodVector<UInt32> nanoseconds = source.nanoseconds(*times);
-    ColumnBuilder out(TypeId::String);
-    for (size_t row = 0; row < times->size(); ++row) {
-        const Moment moment{.day = local.days[row],
-                            .date = civilFromDays(std::clamp(local.days[row], kFirstDay, kLastDay)),
-                            .secondOfDay = static_cast<Int32>(local.secondsOfDay[row]),
-                            .nanoseconds = nanoseconds[row],
-                            .instant = instants[row]};
-        for (const DatePiece& piece : pattern) writePiece(piece, moment, source.zone(), out.bytes());
-        out.endString();
+/// Formats argument `index`.
+ExprPtr bindPattern(Call& call, size_t index, size_t zoneIndex, const DatePattern& pattern) {
+    const Temporal given = Temporal::ofArgument(call, index, zoneIndex);
+    const Temporal time = Temporal::of(Formula::argument(0, given.type), given.type, *given.zone);
+    const auto format = formatter(time, pattern);
+    const Int32 seconds = secondsPerText(pattern);
+    if (seconds == 0) {
+        return call.returns(TypeId::String, [=](const KernelInput& input) { return format(input.flat(index)); });
     }
-    return out.finish();
-}
-
-ExprPtr bindPattern(const Call& call, size_t index, const Temporal& source, DatePattern pattern) {
-    return call.returns(TypeId::String, [=, pattern = std::move(pattern)](const KernelInput& input) {
+    Formula stretch = time.days.as<Int64>() * (kSecondsPerDay / seconds);
+    if (seconds != kSecondsPerDay) stretch = stretch + floorQuotient(time.secondOfDay, seconds);
+    return call.returns(TypeId::String, [=, stretchOf = stretch.kernel()](const KernelInput& input) {
         const ColumnPtr times = input.flat(index);
-        const Int32 seconds = secondsPerText(pattern);
-        if (seconds == 0) return formatAll(source, times, pattern);
         PodVector<UInt32> codes(input.rows);
-        const PodVector<UInt32> firstRows = shareCodes(source.local(*times), seconds, codes);
-        return Column::coded(std::move(codes), formatAll(source, take(times, firstRows), pattern));
+        const PodVector<UInt32> firstRows = shareCodes(stretchOf(inputOf({times}))->values<Int64>(), codes);
+        return Column::coded(std::move(codes), format(take(times, firstRows)));
     });
 }
 
 ExprPtr bindFormat(Call& call, DateSyntax syntax) {
     if (zoneVaries(call, 2)) return bindPerZone(call);
     if (call.type(0).isInteger()) call.cast(0, call.size() == 1 ? TypeId::DateTime : DataType::dateTime64(0));
-    const Temporal source = Temporal::ofArgument(call, 0, 2);
+    const unsigned scale = Temporal::ofArgument(call, 0, 2).type.scale();
     if (call.size() == 1) return call[0];
-    return bindPattern(call, 0, source,
-                       compileDatePattern(call.constantString(1), syntax, call.settings(), source.type().scale()));
+    return bindPattern(call, 0, 2, compileDatePattern(call.constantString(1), syntax, call.settings(), scale));
 }
 
 ExprPtr bindDateName(Call& call) {
-    static constexpr auto kParts = std::to_array<std::pair<std::string_view, DateField>>({{"year", Year},
-                                                                                          {"quarter", Quarter},
-                                                                                          {"month", MonthName},
-                                                                                          {"week", IsoWeek},
-                                                                                          {"dayofyear", DayOfYear},
-                                                                                          {"day", Day},
-                                                                                          {"weekday", WeekdayName},
-                                                                                          {"hour", Hour},
-                                                                                          {"minute", Minute},
-                                                                                          {"second", Second}});
+    static constexpr auto kParts = std::to_array<std::pair<std::string_view, DateField>>({
+        {"year", Year},
+        {"quarter", Quarter},
+        {"month", MonthName},
+        {"week", IsoWeek},
+        {"dayofyear", DayOfYear},
+        {"day", Day},
+        {"weekday", WeekdayName},
+        {"hour", Hour},
+        {"minute", Minute},
+        {"second", Second},
+    });
     const std::string name = absl::AsciiStrToLower(call.constantString(0));
     for (const auto& [part, field] : kParts) {
-        if (part == name) return bindPattern(call, 1, Temporal::ofArgument(call, 1, 2), {{.field = field}});
+        if (part == name) return bindPattern(call, 1, 2, {{.field = field}});
     }
     fail(ErrorCode::BAD_ARGUMENTS, "Function dateName does not know the part '{}'", name);
 }
@@ -197,13 +179,12 @@ void define(FunctionRegistry& registry) {
                   "dateName('weekday', toDate('2024-02-29')) => Thursday",
                   {2, 3},
                   bindDateName});
-    registry.add(
-        {"monthName*",
-         "date",
-         "The name of the month.",
-         "monthName(toDate('2024-02-29')) => February",
-         {1},
-         [](Call& call) { return bindPattern(call, 0, Temporal::ofArgument(call, 0, 1), {{.field = MonthName}}); }});
+    registry.add({"monthName*",
+                  "date",
+                  "The name of the month.",
+                  "monthName(toDate('2024-02-29')) => February",
+                  {1},
+                  [](Call& call) { return bindPattern(call, 0, 1, {{.field = MonthName}}); }});
 }
 
 const FunctionFamily kFamily("Dates and times", define);

@@ -1,60 +1,99 @@
 #include "columns/text/DateText.h"
+#include "expression/RowKernel.h"
+#include "functions/scalar/Bytes.h"
+#include "functions/scalar/cast/NumberKernels.h"
 #include "functions/scalar/date/DatePattern.h"
 #include "functions/scalar/date/Temporal.h"
-#include "functions/scalar/date/Weeks.h"
+#include "types/Decimal.h"
 
 namespace millrace {
 namespace {
 
 using enum DateField;
 
+/// A piece of a pattern, with what can be settled before any text is read.
+struct Expected {
+    DateField field;
+    size_t mostDigits;
+    std::string literal;
+};
+
+std::vector<Expected> expectationsOf(const DatePattern& pattern) {
+    std::vector<Expected> expectations;
+    for (const DatePiece& piece : pattern) {
+        const DateField field = piece.field == IsoYear && piece.width == 2 ? ShortIsoYear : piece.field;
+        const bool digitsFollow = &piece != &pattern.back() && std::next(&piece)->isNumber();
+        UInt32 usual = field == Year || field == IsoYear ? 4 : 2;
+        if (field == DayOfYear) usual = 3;
+        const bool isExact = field == Fraction || (digitsFollow && piece.width > 1);
+        const size_t most = isExact ? piece.width : std::max(usual, piece.width);
+        expectations.push_back({field, field == Fraction ? most : std::min<size_t>(most, 9), piece.literal});
+    }
+    return expectations;
+}
+
 /// Reads one text by a pattern.
 class PatternParser {
 public:
     PatternParser(std::string_view text, const TimeZone& zone) : in_(text), zone_(&zone) {}
 
-    std::optional<Instant> parse(const DatePattern& pattern) {
-        for (size_t i = 0; i < pattern.size(); ++i) {
-            if (!read(pattern[i], i + 1 < pattern.size() && pattern[i + 1].isNumber())) return std::nullopt;
+    std::optional<Instant> parse(const std::vector<Expected>& pattern) {
+        for (const Expected& piece : pattern) {
+            if (!read(piece)) return std::nullopt;
         }
         if (!in_.atEnd() || !resolveDate() || !resolveTime()) return std::nullopt;
         return clock_.toInstant(*zone_);
     }
 
 private:
-    std::optional<Int32>& value(DateField field) { return values_[std::to_underlying(field)]; }
+    static constexpr UInt32 bitOf(DateField field) { return 1U << std::to_underlying(field); }
+    /// Whether any of the fields has been read.
+    bool has(auto... fields) const { return (given_ & (bitOf(fields) | ...)) != 0; }
+    Int32 value(DateField field, Int32 otherwise = 0) const {
+        return has(field) ? values_[std::to_underlying(field)] : otherwise;
+    }
+    Int32& give(DateField field) {
+        given_ |= bitOf(field);
+        return values_[std::to_underlying(field)];
+    }
 
-    bool read(const DatePiece& piece, bool digitsFollow) {
+    bool read(const Expected& piece) {
+        if (piece.field == Literal) {
+            return std::ranges::all_of(piece.literal, [&](const char& byte) { return in_.skip({&byte, 1}); });
+        }
+        if (piece.field >= Fraction) return readOther(piece);
+        while (piece.field == Day && in_.peek() == ' ') in_.advance(1);
+        if (in_.peek() == '+' && piece.field >= Year && piece.field <= ShortIsoYear) in_.advance(1);
+        return in_.number(give(piece.field), 1, piece.mostDigits);
+    }
+
+    bool readOther(const Expected& piece) {
         switch (piece.field) {
-            case Literal: return in_.rest().starts_with(piece.literal) && in_.skipWord(piece.literal);
+            case Fraction: return readFraction(piece.mostDigits);
             case MonthName: return readName(Month, kMonthNames);
             case WeekdayName: return readName(Weekday, kWeekdayNames);
             case Meridiem: return readName(Meridiem, std::to_array<std::string_view>({"AM", "PM"}));
             case Era: return in_.skipWord("AD") || in_.skipWord("Anno Domini");
             case Offset: return (clock_.offset = in_.offset()).has_value();
-            case ZoneName: return readZone();
-            case Fraction: {
-                const size_t digits = std::min<size_t>(in_.digitsAhead(), piece.width);
-                clock_.nanoseconds = TextCursor(in_.rest().substr(0, digits)).fraction();
-                in_.advance(digits);
-                return digits > 0;
-            }
-            default: {
-                while (piece.field == Day && in_.peek() == ' ') in_.advance(1);
-                if (piece.field >= Year && piece.field <= ShortIsoYear) in_.skip("+");
-                const DateField field = piece.field == IsoYear && piece.width == 2 ? ShortIsoYear : piece.field;
-                const bool isYear = field == Year || field == IsoYear;
-                const size_t usual = isYear ? 4 : 2 + (piece.field == DayOfYear ? 1 : 0);
-                const size_t most =
-                    digitsFollow && piece.width > 1 ? piece.width : std::max<size_t>(usual, piece.width);
-                return in_.number(value(field).emplace(), 1, std::min<size_t>(most, 9));
-            }
+            default: return readZone();
         }
     }
 
+    bool readFraction(size_t mostDigits) {
+        constexpr size_t kKept = 9;
+        const size_t before = in_.rest().size();
+        Int32 number = 0;
+        if (!in_.number(number, 1, std::min(mostDigits, kKept))) return false;
+        const size_t digits = before - in_.rest().size();
+        clock_.nanoseconds = number * powerOfTen<Int32>(kKept - digits);
+        if (mostDigits > kKept) in_.advance(std::min(in_.digitsAhead(), mostDigits - kKept));
+        return true;
+    }
+
     bool readName(DateField field, std::span<const std::string_view> names) {
-        value(field) = in_.name(names).transform([](Int32 position) { return position + 1; });
-        return value(field).has_value();
+        const std::optional<Int32> position = in_.name(names);
+        if (position) give(field) = *position + 1;
+        return position.has_value();
     }
 
     bool readZone() {
@@ -68,49 +107,58 @@ private:
         return true;
     }
 
-    static Int32 fullYear(Int32 year) { return year + (year < 70 ? 2000 : 1900); }
+    /// A year that is given in full, or by its last two digits.
+    Int32 yearIn(DateField whole, DateField cut, Int32 otherwise) const {
+        if (has(whole) || !has(cut)) return value(whole, otherwise);
+        return value(cut) + (value(cut) < 70 ? 2000 : 1900);
+    }
 
     bool resolveDate() {
-        const bool hasDate = value(Month) || value(Day) || value(DayOfYear);
-        const Int32 century =
-            value(Century).transform([](Int32 number) { return number * 100; }).value_or(hasDate ? 2000 : 1970);
-        const auto yearOf = [&](DateField whole, DateField cut, Int32 otherwise) {
-            return value(whole).value_or(value(cut).transform(fullYear).value_or(otherwise));
-        };
-        const Int32 year = yearOf(Year, ShortYear, yearOf(IsoYear, ShortIsoYear, century));
-        clock_.date = {.year = year, .month = value(Month).value_or(1), .day = value(Day).value_or(1)};
-        const Int32 weekday =
-            value(WeekdayFromSunday) == 0 ? 7 : value(Weekday).value_or(value(WeekdayFromSunday).value_or(1));
+        const bool hasDate = has(Month, Day, DayOfYear);
+        const Int32 unstated = hasDate ? 2000 : 1970;
+        const Int32 century = has(Century) ? std::min(value(Century), 100) * 100 : unstated;
+        const Int32 year = yearIn(Year, ShortYear, yearIn(IsoYear, ShortIsoYear, century));
+        clock_.date = {.year = year, .month = value(Month, 1), .day = value(Day, 1)};
+        const Int32 weekday = value(WeekdayFromSunday, 1) == 0 ? 7 : value(Weekday, value(WeekdayFromSunday, 1));
         if (year > 9999 || weekday < 1 || weekday > 7) return false;
-        if (const auto day = value(DayOfYear)) {
-            if (*day > 366) return false;
-            clock_.date = civilFromDays(startOfYear(year) + *day - 1);
+        if (has(DayOfYear)) {
+            if (value(DayOfYear) > 366) return false;
+            clock_.date = civilFromDays(startOfYear(year) + value(DayOfYear) - 1);
             return clock_.date.year == year;
         }
-        if (!hasDate && (value(IsoWeek) || value(IsoYear) || value(ShortIsoYear))) {
-            const Int32 weekYear = yearOf(IsoYear, ShortIsoYear, year);
-            const Int32 week = value(IsoWeek).value_or(1);
+        if (!hasDate && has(IsoWeek, IsoYear, ShortIsoYear)) {
+            const Int32 weekYear = yearIn(IsoYear, ShortIsoYear, year);
+            const Int32 week = value(IsoWeek, 1);
             if (weekYear > 9999 || week < 1 || week > 53) return false;
-            clock_.date = civilFromDays(kIsoWeeks.startOfFirstWeek(weekYear) + (7 * (week - 1)) + weekday - 1);
+            // Week 1 holds 4 January.
+            const Int32 fourth = startOfYear(weekYear) + 3;
+            clock_.date = civilFromDays(fourth - dayOfWeek(fourth) + (7 * (week - 1)) + weekday);
         }
         return true;
     }
 
     bool resolveTime() {
-        clock_.minute = value(Minute).value_or(0);
-        clock_.second = value(Second).value_or(0);
-        clock_.hour = value(Hour).value_or(value(HourFromOne).value_or(0) % 24);
-        if (const auto hour = value(HalfDayHour) ? value(HalfDayHour) : value(HalfDayHourFromOne);
-            hour && !value(Hour)) {
-            clock_.hour = (*hour % 12) + (value(Meridiem) == 2 ? 12 : 0);
+        clock_.hour = value(Hour);
+        clock_.minute = value(Minute);
+        clock_.second = value(Second);
+        if (!has(HourFromOne, HalfDayHour, HalfDayHourFromOne)) return clock_.second < 60;
+        if (!has(Hour)) {
+            const Int32 ofHalfDay =
+                (value(HalfDayHour, value(HalfDayHourFromOne)) % 12) + (value(Meridiem) == 2 ? 12 : 0);
+            clock_.hour = has(HalfDayHour, HalfDayHourFromOne) ? ofHalfDay : value(HourFromOne) % 24;
         }
-        return clock_.second < 60 && value(HourFromOne) != 0 && value(HourFromOne) <= 24 && value(HalfDayHour) <= 11 &&
-               value(HalfDayHourFromOne) != 0 && value(HalfDayHourFromOne) <= 12;
+        const auto isWithin = [&](DateField field, Int32 least, Int32 most) {
+            return value(field, least) >= least && value(field, least) <= most;
+        };
+        return clock_.second < 60 && isWithin(HourFromOne, 1, 24) && isWithin(HalfDayHour, 0, 11) &&
+               isWithin(HalfDayHourFromOne, 1, 12);
     }
 
     TextCursor in_;
     const TimeZone* zone_;
-    std::array<std::optional<Int32>, std::to_underlying(Literal)> values_;
+    /// A bit for each of values_ that has been set.
+    UInt32 given_ = 0;
+    std::array<Int32, std::to_underlying(Literal)> values_;
     ClockReading clock_;
 };
 
@@ -121,11 +169,11 @@ ExprPtr bindParse(const Call& call, const DataType& type, OnFailure onFailure, c
     call.require(0, call.type(0).isText(), "a string");
     const TimeZone* zone = &TimeZone::of(type, TimeZone::session(call.settings()));
     return call.returns(type.nullable(onFailure == OnFailure::Null), [=](const KernelInput& input) {
-        const ColumnPtr texts = input.flat(0);
+        const TextRows texts(input[0]);
         PodVector<Int64> ticks(input.rows);
         PodVector<UInt8> failed(input.rows);
         for (size_t row = 0; row < input.rows; ++row) {
-            const std::string_view text = texts->bytesAt(row).substr(0, texts->bytesAt(row).find_last_not_of('\0') + 1);
+            const std::string_view text = withoutTrailingZeros(texts[row]);
             const std::optional<Instant> instant = parse(text, *zone);
             const std::optional<Int64> value = instant ? instant->toTicks(type) : std::nullopt;
             if (!value && onFailure == OnFailure::Throw) {
@@ -135,7 +183,7 @@ ExprPtr bindParse(const Call& call, const DataType& type, OnFailure onFailure, c
             ticks[row] = value.value_or(0);
             failed[row] = !value;
         }
-        const ColumnPtr times = packTicks(std::move(ticks), type);
+        const ColumnPtr times = castNumbers(Column::fixed(std::move(ticks)), Physical::Int64, type.physical());
         return onFailure == OnFailure::Null ? Column::nullable(times, std::move(failed)) : times;
     });
 }
@@ -150,9 +198,10 @@ ExprPtr bindByPattern(Call& call, DateSyntax syntax, bool precise, OnFailure onF
     if (fraction != pattern.end()) scale = std::min(fraction->width, 9U);
     std::string zone = zoneNameArgument(call, 2);
     if (zone.empty()) zone = TimeZone::session(call.settings()).name();
-    return bindParse(
-        call, precise ? DataType::dateTime64(scale, zone) : DataType::dateTime(zone), onFailure,
-        [pattern](std::string_view text, const TimeZone& in) { return PatternParser(text, in).parse(pattern); });
+    const auto parse = [expected = expectationsOf(pattern)](std::string_view text, const TimeZone& in) {
+        return PatternParser(text, in).parse(expected);
+    };
+    return bindParse(call, precise ? DataType::dateTime64(scale, zone) : DataType::dateTime(zone), onFailure, parse);
 }
 
 ExprPtr bindBestEffort(Call& call, bool monthFirst, bool precise, OnFailure onFailure) {

@@ -1,87 +1,52 @@
 // Functions that take a number out of a date or time.
 
 #include "functions/scalar/Composition.h"
-#include "functions/scalar/date/Temporal.h"
-#include "functions/scalar/date/Weeks.h"
-#include "types/Dispatch.h"
+#include "functions/scalar/date/Fields.h"
 
 namespace millrace {
 namespace {
 
+using enum DateField;
+
 constexpr bool kIncreasing = true;
-constexpr Int32 kDaysBeforeEpoch = -kFirstDay;
 
-template <class Out, class Part>
-ExprPtr bindDayPart(Call& call, size_t zoneIndex, Part part, bool increasing = false) {
-    const Temporal source = Temporal::ofArgument(call, 0, zoneIndex);
-    return call.returns(
-        numberType<Out>(),
-        [=](const KernelInput& input) { return Column::fixed(mapValues<Out>(source.days(*input.flat(0)), part)); },
-        {.increasing = increasing});
+/// A number that follows from the date alone.
+Binding ofDay(TypeId result, Formula (*part)(const Formula& days), bool increasing = false) {
+    return [=](Call& call) {
+        return part(Temporal::ofArgument(call, 0, 1).days).bind(call, result, {.increasing = increasing});
+    };
 }
 
-template <class Out, class Part>
-Binding ofDay(Part part, bool increasing = false) {
-    return [=](Call& call) { return bindDayPart<Out>(call, 1, part, increasing); };
-}
-
-Temporal timeArgument(Call& call) {
-    call.require(0, !call.type(0).isAnyDate(), "a DateTime or DateTime64");
-    return Temporal::ofArgument(call, 0, 1);
-}
-
-/// Counts units of `Unit` seconds, and starts again after `Count` of them.
-template <UInt32 Unit, UInt32 Count>
-ExprPtr bindClockPart(Call& call) {
-    const Temporal source = timeArgument(call);
-    const bool readsInstants = source.type().is(TypeId::DateTime) && source.zone().isAlignedTo(Int64{Unit} * Count);
-    return call.returns(TypeId::UInt8, [=](const KernelInput& input) {
-        const ColumnPtr column = input.flat(0);
-        const ColumnPtr seconds = readsInstants ? column : Column::fixed(source.local(*column).secondsOfDay);
-        return Column::fixed(
-            mapValues<UInt8>(seconds->values<UInt32>(), [](UInt32 second) { return second / Unit % Count; }));
-    });
-}
-
-template <class Out, UInt32 Unit>
-ExprPtr bindFraction(Call& call) {
-    return call.returns(numberType<Out>(), [source = timeArgument(call)](const KernelInput& input) {
-        return Column::fixed(
-            mapValues<Out>(source.nanoseconds(*input.flat(0)), [](UInt32 count) { return count / Unit; }));
-    });
-}
-
-constexpr UInt32 dateDigits(Int32 day) {
-    const CivilDate date = civilFromDays(day);
-    return (date.year * 10000) + (date.month * 100) + date.day;
+/// A field, in whole `unit`s.
+Binding ofField(TypeId result, DateField field, Int64 unit = 1) {
+    return [=](Call& call) {
+        call.require(0, field < Hour || !call.type(0).isAnyDate(), "a DateTime or DateTime64");
+        const Formula number = floorQuotient(fieldOf(Temporal::ofArgument(call, 0, 1), field), unit);
+        return number.bind(call, result, {.increasing = field == Year || field == IsoYear});
+    };
 }
 
 ExprPtr bindAllDigits(Call& call) {
-    return call.returns(TypeId::UInt64, [source = Temporal::ofArgument(call, 0, 1)](const KernelInput& input) {
-        const Temporal::Local local = source.local(*input.flat(0));
-        PodVector<UInt64> digits(input.rows);
-        for (size_t row = 0; row < input.rows; ++row) {
-            const UInt32 second = local.secondsOfDay[row];
-            const UInt32 time = (second / 3600 * 10000) + (second / 60 % 60 * 100) + (second % 60);
-            digits[row] = (dateDigits(local.days[row]) * UInt64{1'000'000}) + time;
-        }
-        return Column::fixed(std::move(digits));
-    });
+    const Temporal time = Temporal::ofArgument(call, 0, 1);
+    const Formula clock = (fieldOf(time, Hour) * 10000) + (fieldOf(time, Minute) * 100) + fieldOf(time, Second);
+    return ((dateDigitsOf(time.days).as<Int64>() * 1'000'000) + clock).bind(call, TypeId::UInt64);
 }
 
 ExprPtr bindDayOfWeek(Call& call) {
     const Int64 mode = call.size() > 1 ? call.constantInteger(1) & 3 : 0;
-    const Int32 shift = mode < 2 ? 3 : 4;
-    const Int32 first = mode == 0 || mode == 3 ? 1 : 0;
-    return bindDayPart<UInt8>(call, 2, [=](Int32 day) { return floorModulo(day + shift, 7) + first; });
+    const Temporal time = Temporal::ofArgument(call, 0, 2);
+    const Formula weekday = fieldOf(time, mode < 2 ? Weekday : WeekdayFromSunday);
+    return (weekday + std::array{0, -1, 0, 1}[mode]).bind(call, TypeId::UInt8);
 }
 
-ExprPtr bindZoneOffset(Call& call) {
-    return call.returns(TypeId::Int32, [source = timeArgument(call)](const KernelInput& input) {
-        PodVector<Int32> offsets;
-        for (const Int64 instant : source.seconds(*input.flat(0))) offsets.push_back(source.zone().offsetAt(instant));
-        return Column::fixed(std::move(offsets));
-    });
+ExprPtr bindWeek(Call& call) {
+    return WeekMode::ofArgument(call, 1).week(Temporal::ofArgument(call, 0, 2).days).bind(call, TypeId::UInt8);
+}
+
+ExprPtr bindYearWeek(Call& call) {
+    const WeekMode mode = WeekMode::ofArgument(call, 1);
+    const Formula days = Temporal::ofArgument(call, 0, 2).days;
+    return ((mode.year(days) * 100) + mode.weekOfThatYear(days)).bind(call, TypeId::UInt32, {.increasing = true});
 }
 
 void defineDayParts(FunctionRegistry& registry) {
@@ -95,39 +60,37 @@ void defineDayParts(FunctionRegistry& registry) {
                       {1, 2},
                       std::move(bind)});
     };
-    add("toYear YEAR*", "The year.", "2024",
-        ofDay<UInt16>([](Int32 day) { return civilFromDays(day).year; }, kIncreasing));
-    add("toQuarter QUARTER*", "The quarter, from 1 to 4.", "1",
-        ofDay<UInt8>([](Int32 day) { return (civilFromDays(day).month + 2) / 3; }));
-    add("toMonth MONTH*", "The month, from 1 to 12.", "2",
-        ofDay<UInt8>([](Int32 day) { return civilFromDays(day).month; }));
-    add("toDayOfMonth DAY* DAYOFMONTH*", "The day of the month.", "29",
-        ofDay<UInt8>([](Int32 day) { return civilFromDays(day).day; }));
-    add("toDayOfYear DAYOFYEAR*", "The day of the year, from 1.", "60", ofDay<UInt16>(dayOfYear));
-    add("toDaysInMonth", "The length of the month.", "29", ofDay<UInt8>(+[](Int32 day) {
-            const CivilDate date = civilFromDays(day);
-            return daysInMonth(date.year, date.month);
-        }));
-    add("toISOYear", "The year that the ISO 8601 week belongs to.", "2024", ofDay<UInt16>(isoYear, kIncreasing));
-    add("toISOWeek", "The ISO 8601 week, from 1 to 53.", "9", ofDay<UInt8>(isoWeek));
-    add("toYYYYMM", "The year and month as one number.", "202402",
-        ofDay<UInt32>([](Int32 day) { return dateDigits(day) / 100; }, kIncreasing));
-    add("toYYYYMMDD", "The date as one number.", "20240229",
-        ofDay<UInt32>([](Int32 day) { return dateDigits(day); }, kIncreasing));
+    constexpr TypeId kByte = TypeId::UInt8;
+    add("toYear YEAR*", "The year.", "2024", ofField(TypeId::UInt16, Year));
+    add("toQuarter QUARTER*", "The quarter, from 1 to 4.", "1", ofField(kByte, Quarter));
+    add("toMonth MONTH*", "The month, from 1 to 12.", "2", ofField(kByte, Month));
+    add("toDayOfMonth DAY* DAYOFMONTH*", "The day of the month.", "29", ofField(kByte, Day));
+    add("toDayOfYear DAYOFYEAR*", "The day of the year, from 1.", "60", ofField(TypeId::UInt16, DayOfYear));
+    add("toDaysInMonth", "The length of the month.", "29",
+        ofDay(kByte, [](const Formula& days) { return lengthOfMonth(monthNumberOf(days)); }));
+    add("toISOYear", "The year that the ISO 8601 week belongs to.", "2024", ofField(TypeId::UInt16, IsoYear));
+    add("toISOWeek", "The ISO 8601 week, from 1 to 53.", "9", ofField(kByte, IsoWeek));
+    const auto monthDigits = [](const Formula& days) { return floorQuotient(dateDigitsOf(days), 100); };
+    add("toYYYYMM", "The year and month as one number.", "202402", ofDay(TypeId::UInt32, monthDigits, kIncreasing));
+    add("toYYYYMMDD", "The date as one number.", "20240229", ofDay(TypeId::UInt32, dateDigitsOf, kIncreasing));
     add("toYYYYMMDDhhmmss", "The date and time as one number.", "20240229103045", bindAllDigits);
+    const auto sinceYearZero = [](const Formula& days) { return days - kFirstDay; };
     add("toDaysSinceYearZero TO_DAYS*", "Days since 1 January of the year 0.", "739310",
-        ofDay<UInt32>(+[](Int32 day) { return day + kDaysBeforeEpoch; }, kIncreasing));
+        ofDay(TypeId::UInt32, sinceYearZero, kIncreasing));
     add("toYearNumSinceEpoch", "Years since 1970.", "54",
-        ofDay<Int32>(+[](Int32 day) { return civilFromDays(day).year - 1970; }));
+        ofDay(TypeId::Int32, [](const Formula& days) { return yearOf(days) - 1970; }));
     add("toMonthNumSinceEpoch", "Months since January 1970.", "649",
-        ofDay<Int32>(+[](Int32 day) { return monthNumber(civilFromDays(day)) - monthNumber({}); }));
-    add("toHour HOUR*", "The hour, from 0 to 23.", "10", bindClockPart<3600, 24>);
-    add("toMinute MINUTE*", "The minute, from 0 to 59.", "30", bindClockPart<60, 60>);
-    add("toSecond SECOND*", "The second, from 0 to 59.", "45", bindClockPart<1, 60>);
-    add("toMillisecond MILLISECOND*", "Milliseconds into the second.", "123", bindFraction<UInt16, 1'000'000>);
-    add("toMicrosecond MICROSECOND*", "Microseconds into the second.", "123456", bindFraction<UInt32, 1000>);
-    add("toNanosecond NANOSECOND*", "Nanoseconds into the second.", "123456789", bindFraction<UInt32, 1>);
-    add("timezoneOffset timeZoneOffset", "Seconds that the zone is ahead of UTC at that time.", "0", bindZoneOffset);
+        ofDay(TypeId::Int32, [](const Formula& days) { return monthNumberOf(days) - monthNumber({}); }));
+    add("toHour HOUR*", "The hour, from 0 to 23.", "10", ofField(kByte, Hour));
+    add("toMinute MINUTE*", "The minute, from 0 to 59.", "30", ofField(kByte, Minute));
+    add("toSecond SECOND*", "The second, from 0 to 59.", "45", ofField(kByte, Second));
+    add("toMillisecond MILLISECOND*", "Milliseconds into the second.", "123",
+        ofField(TypeId::UInt16, Fraction, 1'000'000));
+    add("toMicrosecond MICROSECOND*", "Microseconds into the second.", "123456",
+        ofField(TypeId::UInt32, Fraction, 1000));
+    add("toNanosecond NANOSECOND*", "Nanoseconds into the second.", "123456789", ofField(TypeId::UInt32, Fraction));
+    add("timezoneOffset timeZoneOffset", "Seconds that the zone is ahead of UTC at that time.", "0",
+        ofField(TypeId::Int32, Offset));
 }
 
 void define(FunctionRegistry& registry) {
@@ -143,22 +106,13 @@ void define(FunctionRegistry& registry) {
                   "The number of the week, in one of MySQL's modes.",
                   "toWeek(toDate('2024-02-29')) => 8",
                   {1, 3},
-                  [](Call& call) {
-                      return bindDayPart<UInt8>(
-                          call, 2, [mode = weekModeArgument(call, 1)](Int32 day) { return mode.week(day); });
-                  }});
+                  bindWeek});
     registry.add({"toYearWeek yearweek*",
                   "date[, mode[, zone]]",
                   "The year of the week and its number, as one number.",
                   "toYearWeek(toDate('2024-01-01')) => 202353",
                   {1, 3},
-                  [](Call& call) {
-                      const auto part = [mode = weekModeArgument(call, 1)](Int32 day) {
-                          const Int32 year = mode.year(day);
-                          return (year * 100) + mode.weekOf(day, year);
-                      };
-                      return bindDayPart<UInt32>(call, 2, part, kIncreasing);
-                  }});
+                  bindYearWeek});
 }
 
 const FunctionFamily kFamily("Dates and times", define);

@@ -17,8 +17,8 @@ struct Letter {
 };
 
 constexpr auto kMySqlLetters = std::to_array<Letter>({
-    {'a', WeekdayName, 3},
-    {'b', MonthName, 3},
+    {'a', WeekdayName, kShortName},
+    {'b', MonthName, kShortName},
     {'c', Month, 2},
     {'C', Century, 2},
     {'d', Day, 2},
@@ -89,14 +89,16 @@ std::string_view expansionOf(char letter) {
 }
 
 void applySettings(DatePiece& piece, char letter, const Settings& settings, unsigned scale) {
-    if (letter == 'M' && !settings.flag("formatdatetime_parsedatetime_m_is_month_name"))
+    if (letter == 'M' && !settings.flag("formatdatetime_parsedatetime_m_is_month_name")) {
         piece = {.field = Minute, .width = 2};
-    if (letter == 'e' && settings.flag("formatdatetime_e_with_space_padding"))
+    } else if (letter == 'e' && settings.flag("formatdatetime_e_with_space_padding")) {
         piece = {.field = Day, .width = 2, .padding = ' '};
-    if (letter == 'f' && scale > 0 && settings.flag("formatdatetime_f_prints_scale_number_of_digits"))
+    } else if (letter == 'f' && scale > 0 && settings.flag("formatdatetime_f_prints_scale_number_of_digits")) {
         piece.width = scale;
-    if (std::string_view("ckl").contains(letter) && settings.flag("formatdatetime_format_without_leading_zeros"))
+    } else if (std::string_view("ckl").contains(letter) &&
+               settings.flag("formatdatetime_format_without_leading_zeros")) {
         piece.width = 1;
+    }
 }
 
 void compileMySql(std::string_view text, const Settings& settings, unsigned scale, DatePattern& pattern) {
@@ -133,8 +135,8 @@ void compileJoda(std::string_view text, DatePattern& pattern) {
             piece.width = std::min(text.find_first_not_of(letter, at), text.size()) - at;
             at += piece.width - 1;
             if (piece.field == Year && piece.width == 2) piece.field = ShortYear;
-            if (piece.field == Month && piece.width >= 3) piece.field = MonthName;
-            if (!piece.isNumber()) piece.width = piece.width <= 3 ? 3 : 0;
+            if (piece.field == Month && piece.width >= kShortName) piece.field = MonthName;
+            if (!piece.isNumber()) piece.width = piece.width <= kShortName ? kShortName : 0;
         }
     }
     if (quoted) fail(ErrorCode::BAD_ARGUMENTS, "The date format '{}' has a quote that is not closed", text);

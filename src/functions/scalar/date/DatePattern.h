@@ -14,10 +14,13 @@ enum class DateField : UInt8 {
     // Numbers.
     Century, Year, ShortYear, IsoYear, ShortIsoYear, IsoWeek, Quarter, Month, Day, DayOfYear,
     Weekday, WeekdayFromSunday, Hour, HourFromOne, HalfDayHour, HalfDayHourFromOne, Minute, Second,
-    // The rest. A name with a width of 3 is cut to that.
+    // The rest.
     Fraction, MonthName, WeekdayName, Meridiem, Era, Offset, ZoneName, Literal,
 };
 // clang-format on
+
+/// A name whose piece has this width is cut to it.
+inline constexpr UInt32 kShortName = 3;
 
 struct DatePiece {
     DateField field = DateField::Literal;

@@ -1,99 +1,75 @@
 // Functions that count units between two times, or from a fixed one.
 
 #include "functions/scalar/cast/NumberKernels.h"
-#include "functions/scalar/date/Temporal.h"
+#include "functions/scalar/date/Fields.h"
 
 namespace millrace {
 namespace {
 
 /// Numbers the periods of a unit in order. Sub-second numbers may wrap, which leaves their differences right.
-PodVector<Int64> periodNumbers(const Temporal& source, const Column& column, IntervalUnit unit) {
-    if (unit >= IntervalUnit::Day) {
-        const PodVector<Int32> days = source.days(column);
-        if (unit == IntervalUnit::Day) return mapValues<Int64>(days, std::identity());
-        if (unit == IntervalUnit::Week)
-            return mapValues<Int64>(days, [](Int32 day) { return floorDivide(day + 3, 7); });
+Formula periodNumber(const Temporal& time, IntervalUnit unit) {
+    using enum IntervalUnit;
+    switch (unit) {
+        case Year: return yearOf(time.days);
         // ClickHouse numbers months from 1, and quarters from 0.
-        return mapValues<Int64>(days, [months = monthsIn(unit)](Int32 day) {
-            const Int32 number = monthNumber(civilFromDays(day));
-            return months == 1 ? number + 1 : number / months;
-        });
+        case Quarter: return floorQuotient(monthNumberOf(time.days), monthsIn(unit));
+        case Month: return monthNumberOf(time.days) + 1;
+        case Week: return floorQuotient(time.days + 3, 7);
+        case Day: return time.days;
+        case Hour:
+            if (time.zone->isAlignedTo(secondsIn(unit))) return floorQuotient(time.instant, secondsIn(unit));
+            return floorQuotient(time.instant.as<Int64>() + (kSecondsPerDay - time.zone->offsetAt(0)), secondsIn(unit));
+        case Minute:
+        case Second: return floorQuotient(time.instant, secondsIn(unit));
+        default:
+            return (time.instant.as<Int64>() * (kNanosecondsPerSecond / nanosecondsIn(unit))) +
+                   floorQuotient(time.nanoseconds(), nanosecondsIn(unit));
     }
-    PodVector<Int64> numbers = source.seconds(column);
-    const Int64 length = nanosecondsIn(unit);
-    if (unit < IntervalUnit::Second) {
-        const PodVector<UInt32> nanoseconds = source.nanoseconds(column);
-        for (size_t i = 0; i < numbers.size(); ++i) {
-            numbers[i] = (numbers[i] * (kNanosecondsPerSecond / length)) + (nanoseconds[i] / length);
-        }
-    } else if (unit == IntervalUnit::Minute) {
-        for (Int64& number : numbers) number = floorDivide<Int64>(number, 60);
-    } else if (unit == IntervalUnit::Hour) {
-        const Int64 shift = source.zone().isAlignedTo(3600) ? 0 : kSecondsPerDay - source.zone().offsetAt(0);
-        for (Int64& number : numbers) number = floorDivide<Int64>(number + shift, 3600);
-    }
-    return numbers;
 }
 
-ColumnPtr boundariesBetween(const Temporal& first, const Column& start, const Temporal& second, const Column& end,
-                            IntervalUnit unit) {
-    PodVector<Int64> counts = periodNumbers(second, end, unit);
-    std::ranges::transform(counts, periodNumbers(first, start, unit), counts.begin(), std::minus());
-    return Column::fixed(std::move(counts));
+Formula boundariesBetween(const Temporal& start, const Temporal& end, IntervalUnit unit) {
+    return periodNumber(end, unit).as<Int64>() - periodNumber(start, unit);
 }
 
-/// Nanoseconds on a line where every period of the unit has one length: a month is given 32 days.
-PodVector<Int128> positions(const Temporal& source, const Column& column, IntervalUnit unit) {
-    PodVector<Int64> seconds;
-    if (unit < IntervalUnit::Day) {
-        seconds = source.seconds(column);
-    } else {
-        const Temporal::Local local = source.local(column);
-        for (size_t i = 0; i < column.size(); ++i) {
-            const CivilDate date = civilFromDays(local.days[i]);
-            const Int64 day = unit >= IntervalUnit::Month ? (monthNumber(date) * 32) + date.day : local.days[i];
-            seconds.push_back((day * kSecondsPerDay) + local.secondsOfDay[i]);
-        }
-    }
-    PodVector<Int128> result(column.size());
-    std::ranges::transform(seconds, source.nanoseconds(column), result.begin(),
-                           [](Int128 whole, UInt32 fraction) { return (whole * kNanosecondsPerSecond) + fraction; });
-    return result;
+/// What every month is given, so that all have one length.
+constexpr Int64 kDaysOfAnyMonth = 32;
+
+/// Seconds on a line where every period of the unit has one length.
+Formula evenSeconds(const Temporal& time, IntervalUnit unit) {
+    if (unit < IntervalUnit::Day) return time.instant.as<Int64>();
+    const Formula days = unit >= IntervalUnit::Month
+                             ? (monthNumberOf(time.days) * kDaysOfAnyMonth) + dayOfMonthOf(time.days)
+                             : time.days;
+    return instantOf(days, time.secondOfDay, TimeZone::utc());
 }
 
-ColumnPtr wholeUnitsBetween(const Temporal& first, const Column& start, const Temporal& second, const Column& end,
-                            IntervalUnit unit) {
-    const Int64 length =
-        unit >= IntervalUnit::Month ? nanosecondsIn(IntervalUnit::Day) * 32 * monthsIn(unit) : nanosecondsIn(unit);
-    PodVector<Int64> counts(start.size());
-    std::ranges::transform(positions(first, start, unit), positions(second, end, unit), counts.begin(),
-                           [=](Int128 from, Int128 to) { return static_cast<Int64>((to - from) / length); });
-    return Column::fixed(std::move(counts));
+Formula wholeUnitsBetween(const Temporal& start, const Temporal& end, IntervalUnit unit) {
+    const Int64 length = unit >= IntervalUnit::Month
+                             ? nanosecondsIn(IntervalUnit::Day) * kDaysOfAnyMonth * monthsIn(unit)
+                             : nanosecondsIn(unit);
+    const auto count = [length](Int64 seconds, Int32 nanoseconds) {
+        return static_cast<Int64>(((Int128{seconds} * kNanosecondsPerSecond) + nanoseconds) / length);
+    };
+    return rowByRow(count, evenSeconds(end, unit) - evenSeconds(start, unit), end.nanoseconds() - start.nanoseconds());
 }
 
 ExprPtr bindDifference(Call& call, decltype(&boundariesBetween) count) {
     const IntervalUnit unit = unitArgument(call, 0);
-    const Temporal first = Temporal::ofArgument(call, 1, 3);
-    const Temporal second = Temporal::ofArgument(call, 2, 3);
-    return call.returns(TypeId::Int64, [=](const KernelInput& input) {
-        return count(first, *input.flat(1), second, *input.flat(2), unit);
-    });
+    const Temporal start = Temporal::ofArgument(call, 1, 3);
+    const Temporal end = Temporal::ofArgument(call, 2, 3);
+    return count(start, end, unit).bind(call, TypeId::Int64);
 }
 
 ExprPtr bindRelativeNumber(Call& call, IntervalUnit unit) {
-    const Temporal source = Temporal::ofArgument(call, 0, 1);
+    const Temporal time = Temporal::ofArgument(call, 0, 1);
     // Times before 1970 have negative numbers.
-    const bool wide = source.type().is(TypeId::Date32) || source.type().is(TypeId::DateTime64);
-    DataType type = wide ? TypeId::Int64 : TypeId::UInt32;
+    DataType type = time.isWide() ? TypeId::Int64 : TypeId::UInt32;
     if (unit == IntervalUnit::Year) type = TypeId::UInt16;
-    const auto kernel = [=](const KernelInput& input) {
-        const ColumnPtr numbers = Column::fixed(periodNumbers(source, *input.flat(0), unit));
-        if (!flagOutside(*numbers, Physical::Int64, IntegerRange::of(type.physical())).empty()) {
-            fail(ErrorCode::VALUE_IS_OUT_OF_RANGE_OF_DATA_TYPE, "A relative number does not fit {}", type);
-        }
-        return castNumbers(numbers, Physical::Int64, type.physical());
+    const auto refuse = [type](const Value& /*number*/) {
+        fail(ErrorCode::VALUE_IS_OUT_OF_RANGE_OF_DATA_TYPE, "A relative number does not fit {}", type);
     };
-    return call.returns(type, kernel, {.increasing = true});
+    return requireWithin(periodNumber(time, unit), IntegerRange::of(type.physical()), refuse)
+        .bind(call, type, {.increasing = true});
 }
 
 void define(FunctionRegistry& registry) {

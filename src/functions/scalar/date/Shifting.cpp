@@ -1,163 +1,103 @@
 // Functions that move a date or time.
 
 #include "functions/scalar/Composition.h"
-#include "functions/scalar/date/Temporal.h"
+#include "functions/scalar/cast/NumberKernels.h"
+#include "functions/scalar/date/Fields.h"
+#include "functions/scalar/date/Intervals.h"
 #include "types/Decimal.h"
 
 namespace millrace {
 namespace {
 
-DataType shiftedType(const Temporal& source, IntervalUnit unit) {
-    const DataType& type = source.type();
-    if (unit < IntervalUnit::Second) return source.dateTime64Type(std::max(type.scale(), scaleOf(unit)));
+DataType shiftedType(const Temporal& time, IntervalUnit unit) {
+    const DataType& type = time.type;
+    if (unit < IntervalUnit::Second) return time.dateTime64Type(std::max(type.scale(), scaleOf(unit)));
     if (type.isAnyDate() && unit >= IntervalUnit::Day) return type;
-    if (type.is(TypeId::Date32)) return source.dateTime64Type(3);
-    return type.is(TypeId::DateTime64) ? source.dateTime64Type(type.scale()) : source.dateTimeType();
-}
-
-/// A count past these limits leaves every type's range, and so does one that stops at them.
-constexpr Int64 kMostDays = 4'000'000;
-constexpr Int64 kMostMonths = kMostDays / 30;
-
-void shiftDays(PodVector<Int32>& days, std::span<const Int64> counts, IntervalUnit unit, Int32 sign) {
-    if (unit >= IntervalUnit::Month) {
-        const Int32 step = sign * monthsIn(unit);
-        const Int64 most = kMostMonths / monthsIn(unit);
-        const auto months = mapValues<Int32>(
-            counts, [=](Int64 count) { return step * static_cast<Int32>(std::clamp(count, -most, most)); });
-        vectorized([by = months.data(), all = std::span(days)] {
-#pragma clang loop unroll(disable) interleave(disable)
-            for (size_t i = 0; i < all.size(); ++i) all[i] = addMonths(all[i], by[i]);
-        });
-    } else {
-        const Int32 step = unit == IntervalUnit::Week ? 7 * sign : sign;
-        for (size_t i = 0; i < days.size(); ++i) {
-            days[i] += step * static_cast<Int32>(std::clamp(counts[i], -kMostDays, kMostDays));
-        }
-    }
+    if (type.is(TypeId::Date32)) return time.dateTime64Type(3);
+    return type.is(TypeId::DateTime64) ? time.dateTime64Type(type.scale()) : time.dateTimeType();
 }
 
 /// Days and longer units keep the time of day that the clocks show.
-ColumnPtr shiftCalendar(const Temporal& source, const Column& column, std::span<const Int64> counts, IntervalUnit unit,
-                        Int32 sign) {
-    const DataType& type = source.type();
-    Temporal::Local local = source.local(column);
-    shiftDays(local.days, counts, unit, sign);
-    if (type.isAnyDate()) return packDays(std::move(local.days), type);
-    return packSeconds(source.instants(local), source.nanoseconds(column), type);
-}
-
-ColumnPtr shiftTicks(const Temporal& source, const Column& column, std::span<const Int64> counts, Int64 step) {
-    PodVector<Int64> ticks =
-        source.type().scale() > 0 ? PodVector<Int64>(column.values<Int64>()) : source.seconds(column);
-    for (size_t i = 0; i < ticks.size(); ++i) {
-        Int64 change = 0;
-        if (__builtin_mul_overflow(counts[i], step, &change) || __builtin_add_overflow(ticks[i], change, &ticks[i])) {
-            failOutOfRange(source.type());
-        }
+Formula shiftCalendar(const Temporal& time, const Formula& count, IntervalUnit unit, Int32 sign) {
+    // A count past these limits leaves every type's range.
+    constexpr Int64 kMostDays = 4'000'000;
+    constexpr Int64 kMostMonths = kMostDays / 30;
+    const auto times = [&](Int64 step, Int64 most) {
+        return requireWithin(count, IntegerRange::around(most / step), outOfRange(time.type)).as<Int32>() *
+               (sign * step);
+    };
+    Formula days = time.days;
+    if (unit < IntervalUnit::Month) {
+        days = days + times(secondsIn(unit) / kSecondsPerDay, kMostDays);
+    } else {
+        // A day that the new month does not have becomes its last.
+        const Formula month = monthNumberOf(days) + times(monthsIn(unit), kMostMonths);
+        const auto daysBefore = [](Int32 day, Int32 last) { return std::min(day, last) - 1; };
+        days = firstDayOfMonth(month) + inVectors(daysBefore, dayOfMonthOf(days), lengthOfMonth(month));
     }
-    return packTicks(std::move(ticks), source.type());
+    if (time.type.isAnyDate()) return fitted(days, time.type);
+    return ticksOf(instantOf(days, time.secondOfDay, *time.zone), time.fraction, time.type);
 }
 
-/// Moves Dates or DateTimes, which are Ts, by counts of `step`, in one pass.
-template <class T>
-ColumnPtr shiftEvenly(const Column& column, std::span<const Int64> counts, Int32 step, const DataType& type) {
-    PodVector<T> shifted(column.size());
-    const bool fits = vectorized([counts, step, in = column.values<T>().data(), out = shifted.data()] {
-        // A count past 33 bits is out of range whatever its product wraps to.
-        constexpr UInt64 kFar = UInt64{1} << 32;
-        UInt64 excess = 0;
-#pragma clang loop unroll(disable) interleave(disable)
-        for (size_t i = 0; i < counts.size(); ++i) {
-            const auto moved = static_cast<UInt64>(in[i] + (counts[i] * step));
-            excess |= (moved >> (8 * sizeof(T))) | ((counts[i] + kFar) >> 33);
-            out[i] = static_cast<T>(moved);
-        }
-        return excess == 0;
-    });
-    if (!fits) failOutOfRange(type);
-    return Column::fixed(std::move(shifted));
+/// Whether the count of a shift, times `step`, always fits an Int32.
+bool isShortShift(const Call& call, Int64 step) {
+    IntegerRange counts = IntegerRange::of(call.type(1).physical());
+    if (call.isConstant(1) && !call[1]->value().isNull())
+        counts = IntegerRange::around(std::max(call[1]->value().as<Int128>(), -call[1]->value().as<Int128>()));
+    return IntegerRange::around(INT32_MAX / step).contains(counts);
+}
+
+/// Keeps to 32 bits, which halves the work.
+Formula shiftDateTime(const Temporal& time, const Formula& seconds) {
+    const auto wraps = [](UInt32 instant, Int32 by) { return (instant + by < instant) != (by < 0); };
+    return (time.stored + seconds).unless(inVectors(wraps, time.stored, seconds), seconds, outOfRange(time.type));
 }
 
 ExprPtr bindShift(Call& call, IntervalUnit unit, Int32 sign) {
-    const DataType countType = call.type(1);
-    call.require(1, countType.isNumber() || countType.is(TypeId::Interval), "a number");
+    const Formula count = countArgument(call, 1);
     call.require(0, unit >= IntervalUnit::Second || !call.type(0).isAnyDate(), "a DateTime or DateTime64");
-    call.cast(1, TypeId::Int64);
     const DataType type = shiftedType(Temporal::ofArgument(call, 0, 2), unit);
     call.cast(0, type);
-    const Temporal source = Temporal::ofArgument(call, 0, 2);
-    const auto kernel = [=](const KernelInput& input) {
-        const ColumnPtr times = input.flat(0);
-        const ColumnPtr counts = input.flat(1);
-        if (type.is(TypeId::Date) && unit <= IntervalUnit::Week) {
-            return shiftEvenly<UInt16>(*times, counts->values<Int64>(), unit == IntervalUnit::Week ? 7 * sign : sign,
-                                       type);
-        }
-        if (type.is(TypeId::DateTime) && unit <= (source.zone().isFixed() ? IntervalUnit::Week : IntervalUnit::Hour)) {
-            const auto seconds = static_cast<Int32>(nanosecondsIn(unit) / kNanosecondsPerSecond);
-            return shiftEvenly<UInt32>(*times, counts->values<Int64>(), sign * seconds, type);
-        }
-        if (unit >= IntervalUnit::Day) return shiftCalendar(source, *times, counts->values<Int64>(), unit, sign);
-        const Int64 step = nanosecondsIn(unit) / powerOfTen<Int64>(9 - type.scale());
-        return shiftTicks(source, *times, counts->values<Int64>(), sign * step);
-    };
-    return call.returns(type, kernel,
-                        {.increasing = call.isConstant(1) && (type.isAnyDate() || unit < IntervalUnit::Day)});
-}
+    const Temporal time = Temporal::ofArgument(call, 0, 2);
+    const Function traits{.increasing = call.isConstant(1) && (type.isAnyDate() || unit < IntervalUnit::Day)};
 
-/// The elements of a tuple of intervals, or the one interval.
-Exprs intervalsIn(const Call& call, size_t index) {
-    const DataType type = call.type(index);
-    const auto isInterval = [](const DataType& element) { return element.is(TypeId::Interval); };
-    call.require(index, type.isTuple() ? std::ranges::all_of(type.children(), isInterval) : isInterval(type),
-                 "an interval or a tuple of them");
-    return type.isTuple() ? tupleElements(call, call[index]) : Exprs{call[index]};
-}
-
-ExprPtr bindApplyIntervals(Call& call, std::string_view verb) {
-    ExprPtr time = call[0];
-    for (const ExprPtr& interval : intervalsIn(call, 1)) {
-        time =
-            call.apply(fmt::format("{}{}s", verb, intervalUnitName(interval->type.intervalUnit())), {time, interval});
+    const bool daysAreEven = type.isAnyDateTime() && time.zone->isFixed();
+    if (unit > (daysAreEven ? IntervalUnit::Week : IntervalUnit::Hour)) {
+        return shiftCalendar(time, count, unit, sign).bind(call, type, traits);
     }
-    return time;
+    const Int64 step = nanosecondsIn(unit) / powerOfTen<Int64>(9 - type.scale());
+    if (type.is(TypeId::DateTime) && isShortShift(call, step)) {
+        return shiftDateTime(time, count.as<Int32>() * (sign * step)).bind(call, type, traits);
+    }
+    return fitted(checkedSum(time.stored, checkedProduct(count, sign * step, type), type), type)
+        .bind(call, type, traits);
+}
+
+Exprs intervalsArgument(const Call& call, size_t index) {
+    const DataType type = call.type(index);
+    const bool isEmptyTuple = type.isTuple() && type.children().empty();
+    call.require(index, isIntervals(type) || isEmptyTuple, "an interval or a tuple of them");
+    return intervalsOf(call, index);
 }
 
 ExprPtr bindCombineIntervals(Call& call, bool subtracts) {
-    Exprs intervals = intervalsIn(call, 0);
-    const DataType type = call.type(1);
-    call.require(1, type.is(TypeId::Interval), "an interval");
-    const auto countOf = [&](const ExprPtr& interval) { return call.apply("toInt64", {interval}); };
-    ExprPtr count = subtracts ? call.apply("negate", {countOf(call[1])}) : countOf(call[1]);
-    if (!intervals.empty() && intervals.back()->type.bare() == type) {
-        count = call.apply("plus", {countOf(intervals.back()), count});
-        intervals.pop_back();
-    }
-    intervals.push_back(call.apply("to" + type.name(), {count}));
-    return call.apply("tuple", std::move(intervals));
+    call.require(1, call.type(1).is(TypeId::Interval), "an interval");
+    return call.apply("tuple", joinIntervals(call, intervalsArgument(call, 0), {call[1]}, subtracts));
 }
 
 /// Reads a time on one zone's clocks as a time on another's.
 ExprPtr bindReinterpretZone(Call& call, bool fromUtc) {
     call.require(0, call.type(0).isAnyDateTime(), "a DateTime or DateTime64");
-    const Temporal source = Temporal::ofArgument(call, 0, 1);
-    return call.returns(source.type(), [=](const KernelInput& input) {
-        const ColumnPtr times = input.flat(0);
-        PodVector<Int64> seconds = source.seconds(*times);
-        for (Int64& time : seconds) time = fromUtc ? source.zone().toLocal(time) : source.zone().toInstant(time);
-        return packSeconds(std::move(seconds), source.nanoseconds(*times), source.type());
-    });
+    const Temporal time = Temporal::ofArgument(call, 0, 1);
+    const Formula moved = fromUtc ? localTime(time.instant, *time.zone) : instantOf(time.instant, *time.zone);
+    return ticksOf(moved, time.fraction, time.type).bind(call, time.type);
 }
 
 ExprPtr bindTimeWithFixedDate(Call& call) {
     call.require(0, call.type(0).isAnyDateTime(), "a DateTime or DateTime64");
-    const Temporal source = Temporal::ofArgument(call, 0, 1);
-    return call.returns(source.dateTimeType(), [source](const KernelInput& input) {
-        Temporal::Local local = source.local(*input.flat(0));
-        std::ranges::fill(local.days, 1);
-        return packTicks(source.instants(local), TypeId::DateTime);
-    });
+    const Temporal time = Temporal::ofArgument(call, 0, 1);
+    const DataType result = time.dateTimeType();
+    return fitted(instantOf(time.secondOfDay + kSecondsPerDay, *time.zone), result).bind(call, result);
 }
 
 /// The starts of the slots of `size` that the stretch from `start` to `start + duration` touches.
@@ -220,13 +160,13 @@ void define(FunctionRegistry& registry) {
                   "Adds an interval, or each of a tuple of them.",
                   "addDate(toDate('2024-01-31'), INTERVAL 1 MONTH) => 2024-02-29",
                   {2},
-                  [](Call& call) { return bindApplyIntervals(call, "add"); }});
+                  [](Call& call) { return moveByIntervals(call, call[0], intervalsArgument(call, 1), false); }});
     registry.add({"subDate* subtractTupleOfIntervals",
                   "time, intervals",
                   "Subtracts an interval, or each of a tuple of them.",
                   "subDate(toDate('2024-03-01'), INTERVAL 1 DAY) => 2024-02-29",
                   {2},
-                  [](Call& call) { return bindApplyIntervals(call, "subtract"); }});
+                  [](Call& call) { return moveByIntervals(call, call[0], intervalsArgument(call, 1), true); }});
     registry.add({"addInterval",
                   "intervals, interval",
                   "Adds an interval to another or to a tuple of them.",

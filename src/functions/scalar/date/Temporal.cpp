@@ -3,117 +3,88 @@
 #include <absl/strings/ascii.h>
 
 #include "columns/text/ValueText.h"
-#include "functions/scalar/numbers/Reciprocal.h"
+#include "functions/scalar/cast/NumberKernels.h"
 #include "types/Decimal.h"
 
 namespace millrace {
 namespace {
 
-template <class T>
-void requireInRange(const PodVector<T>& values, const DataType& type) {
-    const TemporalRange range = rangeOf(type);
-    const auto first = static_cast<T>(range.first);
-    const auto last = static_cast<T>(range.last);
-    using Bits = std::make_unsigned_t<T>;
-    const bool fits = vectorized([first, span = static_cast<Bits>(last - first), all = std::span(values)] {
-        Bits outside = 0;
-        for (const T value : all) outside |= static_cast<Bits>(value - first) > span ? 1 : 0;
-        return outside == 0;
-    });
-    if (!fits) failOutOfRange(type);
+Formula daysOf(const Formula& local) {
+    if (local.physical() == Physical::UInt32) {
+        return inVectors([](UInt32 time) { return static_cast<Int32>(time / kSecondsPerDay); }, local);
+    }
+    // Counted from before the year 0 in units of 128 seconds, every time fits 32 bits, which vectors can divide.
+    constexpr Int32 kEarlyDay = -1'000'000;
+    constexpr UInt32 kUnit = 128;
+    const auto units = [](UInt64 time) {
+        return static_cast<UInt32>((time - (Int64{kEarlyDay} * kSecondsPerDay)) / kUnit);
+    };
+    return inVectors([](UInt32 count) { return static_cast<Int32>(count / (kSecondsPerDay / kUnit)) + kEarlyDay; },
+                     inVectors(units, local));
+}
+
+Formula secondsAtStartOf(const Formula& days) {
+    return inVectors([](Int32 day) { return Int64{day} * kSecondsPerDay; }, days);
 }
 
 }  // namespace
 
+Temporal Temporal::of(const Formula& stored, const DataType& type, const TimeZone& zone) {
+    const Formula zero = stored.as<Int32>() * 0;
+    Temporal time{.type = type,
+                  .zone = &zone,
+                  .zoneName = type.zoneName(),
+                  .stored = stored,
+                  .instant = stored,
+                  .fraction = zero,
+                  .days = stored.as<Int32>(),
+                  .secondOfDay = zero};
+    if (type.isAnyDate()) {
+        time.instant = startOfDay(time.days, zone);
+        return time;
+    }
+    if (type.scale() > 0) {
+        const auto perSecond = powerOfTen<Int64>(type.scale());
+        time.instant = floorQuotient(stored, perSecond);
+        time.fraction = stored.as<Int32>() - (time.instant.as<Int32>() * perSecond);
+    }
+    const Formula local = localTime(time.instant, zone);
+    time.days = daysOf(local);
+    time.secondOfDay = local.as<Int32>() - (time.days * kSecondsPerDay);
+    return time;
+}
+
 Temporal Temporal::ofArgument(Call& call, size_t index, size_t zoneIndex) {
-    std::string zoneName = zoneNameArgument(call, zoneIndex);
-    if (call.type(index).isText()) call.cast(index, DataType::dateTime64(3, zoneName));
+    const std::string named = zoneNameArgument(call, zoneIndex);
+    if (call.type(index).isText()) call.cast(index, DataType::dateTime64(3, named));
     const DataType type = call.type(index);
     call.require(index, type.isTemporal(), "a date or a time");
-    Temporal temporal(
-        type, zoneName.empty() ? TimeZone::of(type, TimeZone::session(call.settings())) : TimeZone::named(zoneName));
-    temporal.namedZone_ = std::move(zoneName);
-    return temporal;
+    const TimeZone& zone =
+        named.empty() ? TimeZone::of(type, TimeZone::session(call.settings())) : TimeZone::named(named);
+    Temporal time = of(Formula::argument(call, index), type, zone);
+    if (!named.empty()) time.zoneName = named;
+    return time;
 }
 
-Temporal::Local Temporal::local(const Column& column) const {
-    const size_t rows = column.size();
-    if (type_.isAnyDate()) return {.days = days(column), .secondsOfDay = PodVector<UInt32>(rows, 0)};
-    Local result{.days = PodVector<Int32>(rows), .secondsOfDay = PodVector<UInt32>(rows)};
-    Int32* outDays = result.days.data();
-    UInt32* outSeconds = result.secondsOfDay.data();
-    if (type_.is(TypeId::DateTime)) {
-        const auto in = column.values<UInt32>();
-        if (zone_->isFixed()) {
-            std::fill_n(outDays, rows, zone_->offsetAt(0));
-        } else {
-            std::ranges::transform(in, outDays, [zone = zone_](UInt32 instant) { return zone->offsetAt(instant); });
-        }
-        // The days replace the offsets. With a day added to those, all of this is unsigned and within 32 bits.
-        vectorized([=] {
-            for (size_t i = 0; i < rows; ++i) {
-                const UInt32 shifted = (in[i] % kSecondsPerDay) + outDays[i] + kSecondsPerDay;
-                const UInt32 carry = (shifted >= kSecondsPerDay ? 1 : 0) + (shifted >= 2 * kSecondsPerDay ? 1 : 0);
-                const UInt32 day = (in[i] / kSecondsPerDay) + carry - 1;
-                outDays[i] = static_cast<Int32>(day);
-                outSeconds[i] = shifted - (carry * kSecondsPerDay);
-            }
-        });
-        return result;
-    }
-    const PodVector<Int64> instants = seconds(column);
-    const TimeZone& zone = *zone_;
-    const std::optional<Int32> fixedOffset = zone.isFixed() ? std::optional(zone.offsetAt(0)) : std::nullopt;
-    const FloorDivider day(kSecondsPerDay);
-    for (const Int64 instant : instants) {
-        const Int64 time = instant + (fixedOffset ? *fixedOffset : zone.offsetAt(instant));
-        *outDays++ = static_cast<Int32>(day.quotient(time));
-        *outSeconds++ = static_cast<UInt32>(day.remainder(time));
-    }
-    return result;
+Formula Temporal::nanoseconds() const { return fraction * powerOfTen<Int64>(9 - type.scale()); }
+
+Formula localTime(const Formula& instant, const TimeZone& zone) {
+    if (!zone.isFixed()) return rowByRow([zone = &zone](Int64 time) { return zone->toLocal(time); }, instant);
+    return zone.offsetAt(0) == 0 ? instant : instant.as<Int64>() + zone.offsetAt(0);
 }
 
-PodVector<Int64> Temporal::instants(const Local& local) const {
-    PodVector<Int64> result(local.days.size());
-    const Int64 offset = zone_->isFixed() ? zone_->offsetAt(0) : 0;
-    vectorized([offset, days = local.days.data(), seconds = local.secondsOfDay.data(), out = std::span(result)] {
-        for (size_t i = 0; i < out.size(); ++i) out[i] = (Int64{days[i]} * kSecondsPerDay) + seconds[i] - offset;
-    });
-    if (!zone_->isFixed()) {
-        for (Int64& time : result) time = zone_->toInstant(time);
-    }
-    return result;
+Formula instantOf(const Formula& local, const TimeZone& zone) {
+    if (!zone.isFixed()) return rowByRow([zone = &zone](Int64 time) { return zone->toInstant(time); }, local);
+    return zone.offsetAt(0) == 0 ? local : local.as<Int64>() - zone.offsetAt(0);
 }
 
-PodVector<Int32> Temporal::days(const Column& column) const {
-    if (type_.is(TypeId::Date)) return mapValues<Int32>(column.values<UInt16>(), std::identity());
-    if (type_.is(TypeId::Date32)) return PodVector<Int32>(column.values<Int32>());
-    return local(column).days;
+Formula instantOf(const Formula& days, const Formula& secondOfDay, const TimeZone& zone) {
+    return instantOf(secondsAtStartOf(days) + secondOfDay, zone);
 }
 
-PodVector<Int64> Temporal::seconds(const Column& column) const {
-    if (type_.is(TypeId::DateTime)) return mapValues<Int64>(column.values<UInt32>(), std::identity());
-    if (type_.isAnyDate() && zone_->isFixed()) return instants(local(column));
-    PodVector<Int64> result(column.size());
-    if (type_.isAnyDate()) {
-        std::ranges::transform(days(column), result.begin(), [&](Int32 day) { return zone_->startOfDay(day); });
-    } else {
-        std::ranges::transform(
-            column.values<Int64>(), result.begin(),
-            [unit = FloorDivider(powerOfTen<Int64>(type_.scale()))](Int64 ticks) { return unit.quotient(ticks); });
-    }
-    return result;
-}
-
-PodVector<UInt32> Temporal::nanoseconds(const Column& column) const {
-    PodVector<UInt32> result(column.size(), 0);
-    if (type_.scale() == 0) return result;
-    const auto perSecond = powerOfTen<Int64>(type_.scale());
-    std::ranges::transform(column.values<Int64>(), result.begin(),
-                           [second = FloorDivider(perSecond), tick = kNanosecondsPerSecond / perSecond](Int64 ticks) {
-                               return second.remainder(ticks) * tick;
-                           });
-    return result;
+Formula startOfDay(const Formula& days, const TimeZone& zone) {
+    if (zone.isFixed()) return instantOf(secondsAtStartOf(days), zone);
+    return rowByRow([zone = &zone](Int32 day) { return zone->startOfDay(day); }, days);
 }
 
 std::string zoneNameArgument(const Call& call, size_t index) {
@@ -143,36 +114,45 @@ TemporalRange rangeOf(const DataType& type) {
     }
 }
 
-void failOutOfRange(const DataType& type) {
+Formula::Refusal outOfRange(const DataType& type) {
+    return [type](const Value& /*culprit*/) {
+        const TemporalRange range = rangeOf(type);
+        fail(ErrorCode::VALUE_IS_OUT_OF_RANGE_OF_DATA_TYPE, "A result is outside the range of {}, which is {} to {}{}",
+             type, valueText(range.first, type), valueText(range.last, type),
+             type.is(TypeId::DateTime64) ? "" : ". Convert the argument to a wider type, such as DateTime64");
+    };
+}
+
+Formula fitted(const Formula& stored, const DataType& type) {
     const TemporalRange range = rangeOf(type);
-    fail(ErrorCode::VALUE_IS_OUT_OF_RANGE_OF_DATA_TYPE, "A result is outside the range of {}, which is {} to {}{}",
-         type, valueText(range.first, type), valueText(range.last, type),
-         type.is(TypeId::DateTime64) ? "" : ". Convert the argument to a wider type, such as DateTime64");
+    return requireWithin(stored, {.least = range.first, .most = static_cast<UInt128>(range.last)}, outOfRange(type));
 }
 
-ColumnPtr packDays(PodVector<Int32> days, const DataType& type) {
-    requireInRange(days, type);
-    if (type.is(TypeId::Date32)) return Column::fixed(std::move(days));
-    return Column::fixed(mapValues<UInt16>(days, std::identity()));
+Formula checkedProduct(const Formula& number, Int64 factor, const DataType& type) {
+    if (factor == 1) return number.as<Int64>();
+    const IntegerRange safe = IntegerRange::around(INT64_MAX / std::abs(factor));
+    return requireWithin(number, safe, outOfRange(type)).as<Int64>() * factor;
 }
 
-ColumnPtr packTicks(PodVector<Int64> ticks, const DataType& type) {
-    requireInRange(ticks, type);
-    if (type.is(TypeId::DateTime64)) return Column::fixed(std::move(ticks));
-    return Column::fixed(mapValues<UInt32>(ticks, std::identity()));
+Formula checkedSum(const Formula& left, const Formula& right, const DataType& type) {
+    const Formula first = left.as<Int64>();
+    const Formula second = right.as<Int64>();
+    const Formula wraps =
+        inVectors([](Int64 a, Int64 b) { return ((a ^ (a + b)) & (b ^ (a + b))) < 0; }, first, second);
+    return (first + second).unless(wraps, first, outOfRange(type));
 }
 
-ColumnPtr packSeconds(PodVector<Int64> seconds, std::span<const UInt32> nanoseconds, const DataType& type) {
-    if (type.scale() > 0) {
-        const auto perSecond = powerOfTen<Int64>(type.scale());
-        const auto tick = static_cast<UInt32>(kNanosecondsPerSecond / perSecond);
-        for (size_t i = 0; i < seconds.size(); ++i) {
-            const Int128 ticks = (Int128{seconds[i]} * perSecond) + (nanoseconds.empty() ? 0 : nanoseconds[i] / tick);
-            seconds[i] = static_cast<Int64>(ticks);
-            if (seconds[i] != ticks) failOutOfRange(type);
-        }
-    }
-    return packTicks(std::move(seconds), type);
+Formula ticksOf(const Formula& instant, const std::optional<Formula>& fraction, const DataType& type) {
+    if (type.scale() == 0) return fitted(instant, type);
+    const Formula whole = checkedProduct(instant, powerOfTen<Int64>(type.scale()), type);
+    return fitted(fraction ? checkedSum(whole, *fraction, type) : whole, type);
+}
+
+Formula countArgument(Call& call, size_t index) {
+    const DataType type = call.type(index);
+    call.require(index, type.isNumber() || type.is(TypeId::Interval), "a number");
+    if (!type.isInteger() || type.width() > sizeof(UInt32)) call.cast(index, TypeId::Int64);
+    return Formula::argument(call, index);
 }
 
 Int64 nanosecondsIn(IntervalUnit unit) {
@@ -189,17 +169,19 @@ Int32 monthsIn(IntervalUnit unit) {
 unsigned scaleOf(IntervalUnit unit) { return unit < IntervalUnit::Second ? 9 - (3 * std::to_underlying(unit)) : 0; }
 
 IntervalUnit unitArgument(const Call& call, size_t index) {
-    static constexpr std::array<std::array<std::string_view, 3>, 11> kNames = {{{"nanosecond", "ns", "ns"},
-                                                                                {"microsecond", "us", "u"},
-                                                                                {"millisecond", "ms", "ms"},
-                                                                                {"second", "ss", "s"},
-                                                                                {"minute", "mi", "n"},
-                                                                                {"hour", "hh", "h"},
-                                                                                {"day", "dd", "d"},
-                                                                                {"week", "wk", "ww"},
-                                                                                {"month", "mm", "m"},
-                                                                                {"quarter", "qq", "q"},
-                                                                                {"year", "yyyy", "yy"}}};
+    static constexpr auto kNames = std::to_array<std::array<std::string_view, 3>>({
+        {"nanosecond", "ns", "ns"},
+        {"microsecond", "us", "u"},
+        {"millisecond", "ms", "ms"},
+        {"second", "ss", "s"},
+        {"minute", "mi", "n"},
+        {"hour", "hh", "h"},
+        {"day", "dd", "d"},
+        {"week", "wk", "ww"},
+        {"month", "mm", "m"},
+        {"quarter", "qq", "q"},
+        {"year", "yyyy", "yy"},
+    });
     const std::string name = absl::AsciiStrToLower(call.constantString(index));
     for (size_t unit = 0; unit < kNames.size(); ++unit) {
         if (std::ranges::contains(kNames[unit], name) || name == std::string(kNames[unit][0]) + 's') {

@@ -1,66 +1,44 @@
 // Functions that round a date or time down to the start of a period.
 
 #include "functions/scalar/Composition.h"
-#include "functions/scalar/date/Temporal.h"
-#include "functions/scalar/date/Weeks.h"
-#include "functions/scalar/numbers/Reciprocal.h"
+#include "functions/scalar/date/Fields.h"
 #include "types/Decimal.h"
 
 namespace millrace {
 namespace {
-
-using MapDays = std::function<PodVector<Int32>(const PodVector<Int32>&)>;
 
 struct Period {
     IntervalUnit unit;
     Int64 count = 1;
 };
 
-template <class Map>
-MapDays eachDay(Map map) {
-    return [map](const PodVector<Int32>& days) { return mapValues<Int32>(days, map); };
-}
+DataType dateResult(const Temporal& time) { return time.isWide() ? TypeId::Date32 : TypeId::Date; }
 
-template <class T>
-constexpr T roundDown(T amount, T step) {
-    return amount - floorModulo(amount, step);
-}
-
-bool isWide(const DataType& type) { return type.is(TypeId::Date32) || type.is(TypeId::DateTime64); }
-
-DataType dateResult(const Temporal& source) { return isWide(source.type()) ? TypeId::Date32 : TypeId::Date; }
-
-DataType timeResult(const Call& call, const Temporal& source) {
-    if (!isWide(source.type()) || !call.settings().flag("enable_extended_results_for_datetime_functions")) {
-        return source.dateTimeType();
+DataType timeResult(const Call& call, const Temporal& time) {
+    if (!time.isWide() || !call.settings().flag("enable_extended_results_for_datetime_functions")) {
+        return time.dateTimeType();
     }
-    return source.dateTime64Type(source.type().isAnyDate() ? 3 : source.type().scale());
+    return time.dateTime64Type(time.type.isAnyDate() ? 3 : time.type.scale());
 }
 
-ExprPtr bindDays(const Call& call, const Temporal& source, const DataType& result, const MapDays& map) {
-    const auto kernel = [=](const KernelInput& input) {
-        PodVector<Int32> days = map(source.days(*input.flat(0)));
-        if (result.isAnyDate()) return packDays(std::move(days), result);
-        const Temporal starts(TypeId::Date32, source.zone());
-        return packSeconds(starts.seconds(*Column::fixed(std::move(days))), {}, result);
-    };
-    return call.returns(result, kernel, {.increasing = true});
+/// The call as a date, or as the time at which it starts.
+ExprPtr bindDay(const Call& call, const Temporal& time, const Formula& days, const DataType& result) {
+    const Formula stored =
+        result.isAnyDate() ? fitted(days, result) : ticksOf(startOfDay(days, *time.zone), {}, result);
+    return stored.bind(call, result, {.increasing = true});
 }
 
 /// Days count from 1970, weeks from its first Monday, months from 1900, and years from the year 0.
-MapDays startOfDays(Period period) {
-    const auto count = static_cast<Int32>(std::min<Int64>(period.count, 1'000'000));
-    if (period.unit == IntervalUnit::Day) {
-        return eachDay([=](Int32 day) { return count == 1 ? day : roundDown(day, count); });
-    }
-    if (period.unit == IntervalUnit::Week) return eachDay([=](Int32 day) { return roundDown(day - 4, 7 * count) + 4; });
-    const Int32 months = count * monthsIn(period.unit);
-    if (months == 1) return eachDay([](Int32 day) { return day + 1 - civilFromDays(day).day; });
-    if (months == 12) return eachDay([](Int32 day) { return startOfYear(civilFromDays(day).year); });
-    const Int32 origin = period.unit == IntervalUnit::Year ? 0 : monthNumber({.year = 1900});
-    return eachDay([=](Int32 day) {
-        return daysFromCivil(monthFromNumber(origin + roundDown(monthNumber(civilFromDays(day)) - origin, months)));
-    });
+Formula startOfDays(const Formula& days, Period period) {
+    constexpr Int32 kFirstMonday = 4;
+    const Int64 count = std::min<Int64>(period.count, 1'000'000);
+    if (period.unit == IntervalUnit::Day) return floorMultiple(days, count);
+    if (period.unit == IntervalUnit::Week) return floorMultiple(days - kFirstMonday, 7 * count) + kFirstMonday;
+    if (period.unit == IntervalUnit::Year) return firstDayOfYear(floorMultiple(yearOf(days), count));
+    const Int64 months = count * monthsIn(period.unit);
+    if (months == 1) return startOfMonth(days);
+    constexpr Int32 kOrigin = monthNumber({.year = 1900});
+    return firstDayOfMonth(floorMultiple(monthNumberOf(days) - kOrigin, months) + kOrigin);
 }
 
 /// The instant of a local time or, if the clocks skipped it, that at which they did.
@@ -69,101 +47,78 @@ Int64 firstInstantFrom(const TimeZone& zone, Int64 local) {
     return instant + (local - zone.toLocal(instant));
 }
 
-/// Seconds and minutes count from 1970, and hours from local midnight.
-Kernel startOfSeconds(const Temporal& source, Period period, const DataType& result) {
-    const Int64 step =
-        std::min<Int64>(period.count, Int64{1} << 40) * (nanosecondsIn(period.unit) / kNanosecondsPerSecond);
+/// Seconds and minutes count from 1970, and hours from local midnight. So does any unit before 1970.
+Formula startOfSeconds(const Temporal& time, Period period) {
+    const TimeZone* zone = time.zone;
+    const Int64 step = std::min<Int64>(period.count, Int64{1} << 40) * secondsIn(period.unit);
     const bool hours = period.unit == IntervalUnit::Hour;
-    const bool roundsInstants = hours ? kSecondsPerDay % step == 0 && source.zone().isAlignedTo(step)
-                                      : source.zone().isAlignedTo(step % 60 == 0 ? 60 : 1);
-    if (roundsInstants && source.type().is(TypeId::DateTime) && result.is(TypeId::DateTime)) {
-        return [step = static_cast<Float64>(step)](const KernelInput& input) {
-            // Doubles divide exactly here, and in vectors.
-            return Column::fixed(mapValues<UInt32>(input.flat(0)->values<UInt32>(),
-                                                   [=](Float64 instant) { return std::floor(instant / step) * step; }));
-        };
+    const bool tilesDays = kSecondsPerDay % step == 0 && zone->isAlignedTo(step);
+    const bool roundsInstants = hours ? tilesDays : zone->isAlignedTo(step % 60 == 0 ? 60 : 1);
+    if (step == 1 || (roundsInstants && (!time.isWide() || (tilesDays && zone->isFixed())))) {
+        return floorMultiple(time.instant, step);
     }
-    return [=](const KernelInput& input) {
-        const TimeZone& zone = source.zone();
-        PodVector<Int64> instants = source.seconds(*input.flat(0));
-        const FloorDivider steps(step);
-        for (Int64& instant : instants) {
-            if (roundsInstants && instant >= 0) {
-                instant -= steps.remainder(instant);
-                continue;
-            }
-            const Int64 local = zone.toLocal(instant);
-            const Int64 excess = steps.remainder(floorModulo<Int64>(local, kSecondsPerDay));
-            instant = hours && period.count > 1 ? firstInstantFrom(zone, local - excess) : instant - excess;
-        }
-        return packSeconds(std::move(instants), {}, result);
+    const auto start = [=](Int64 instant) {
+        if (roundsInstants && instant >= 0) return instant - (instant % step);
+        const Int64 local = zone->toLocal(instant);
+        const Int64 excess = floorModulo<Int64>(local, kSecondsPerDay) % step;
+        return hours && period.count > 1 ? firstInstantFrom(*zone, local - excess) : instant - excess;
     };
+    return rowByRow(start, time.instant);
 }
 
-Kernel startOfTicks(const Temporal& source, Period period, const DataType& result) {
-    const Int128 step = Int128{period.count} * nanosecondsIn(period.unit);
-    return [=, from = powerOfTen(9 - source.type().scale()),
-            to = powerOfTen(9 - result.scale())](const KernelInput& input) {
-        PodVector<Int64> ticks(input.flat(0)->values<Int64>());
-        if (from == to && step % from == 0 && step / from <= kNanosecondsPerSecond) {
-            // The usual case needs no wide arithmetic.
-            const FloorDivider steps(static_cast<Int64>(step / from));
-            for (Int64& tick : ticks) {
-                if (__builtin_sub_overflow(tick, steps.remainder(tick), &tick)) failOutOfRange(result);
-            }
-            return packTicks(std::move(ticks), result);
-        }
-        for (Int64& tick : ticks) {
-            const Int128 rounded = roundDown(tick * from, step) / to;
-            tick = static_cast<Int64>(rounded);
-            if (tick != rounded) failOutOfRange(result);
-        }
-        return packTicks(std::move(ticks), result);
-    };
+/// For units under a second, of which the result's ticks are no longer than one.
+Formula startOfTicks(const Temporal& time, Period period, const DataType& result) {
+    const int exponent = static_cast<int>(result.scale()) - static_cast<int>(time.type.scale());
+    const auto factor = powerOfTen<Int64>(std::abs(exponent));
+    const Formula ticks =
+        exponent < 0 ? floorQuotient(time.stored, factor) : checkedProduct(time.stored, factor, result);
+    const Int64 step = period.count * powerOfTen<Int64>(result.scale() - scaleOf(period.unit));
+    return fitted(checkedProduct(floorQuotient(ticks, step), step, result), result);
 }
 
-ExprPtr bindStart(const Call& call, size_t index, const Temporal& source, Period period, const DataType& result) {
-    if (period.unit >= IntervalUnit::Day) return bindDays(call, source, result, startOfDays(period));
-    call.require(index, source.type().isAnyDateTime(), "a DateTime or DateTime64");
+/// `time` is argument `index`.
+ExprPtr bindStart(const Call& call, size_t index, const Temporal& time, Period period, const DataType& result) {
+    if (period.unit >= IntervalUnit::Day) return bindDay(call, time, startOfDays(time.days, period), result);
+    call.require(index, time.type.isAnyDateTime(), "a DateTime or DateTime64");
     const bool fine = period.unit < IntervalUnit::Second;
-    call.require(index, !fine || source.type().is(TypeId::DateTime64), "a DateTime64");
-    return call.returns(result, fine ? startOfTicks(source, period, result) : startOfSeconds(source, period, result),
-                        {.increasing = true});
+    call.require(index, !fine || time.type.is(TypeId::DateTime64), "a DateTime64");
+    const Formula stored =
+        fine ? startOfTicks(time, period, result) : ticksOf(startOfSeconds(time, period), {}, result);
+    return stored.bind(call, result, {.increasing = true});
 }
 
 Binding startOf(IntervalUnit unit, Int64 count = 1) {
     return [=](Call& call) {
-        const Temporal source = Temporal::ofArgument(call, 0, 1);
-        DataType result = unit > IntervalUnit::Day ? dateResult(source) : timeResult(call, source);
-        if (unit <= IntervalUnit::Second)
-            result = source.dateTime64Type(std::max(scaleOf(unit), source.type().scale()));
-        return bindStart(call, 0, source, {.unit = unit, .count = count}, result);
+        const Temporal time = Temporal::ofArgument(call, 0, 1);
+        DataType result = unit > IntervalUnit::Day ? dateResult(time) : timeResult(call, time);
+        if (unit <= IntervalUnit::Second) result = time.dateTime64Type(std::max(scaleOf(unit), time.type.scale()));
+        return bindStart(call, 0, time, {.unit = unit, .count = count}, result);
     };
-}
-
-ExprPtr bindDateFunction(Call& call, size_t zoneIndex, const MapDays& map) {
-    const Temporal source = Temporal::ofArgument(call, 0, zoneIndex);
-    return bindDays(call, source, dateResult(source), map);
 }
 
 Binding dayOfTheWeek(Int32 position) {
     return [=](Call& call) {
-        return bindDateFunction(call, 2, eachDay([=, mode = weekModeArgument(call, 1)](Int32 day) {
-                                    return mode.startOfWeek(day) + position;
-                                }));
+        const Temporal time = Temporal::ofArgument(call, 0, 2);
+        return bindDay(call, time, WeekMode::ofArgument(call, 1).startOfWeek(time.days) + position, dateResult(time));
     };
+}
+
+ExprPtr bindStartOfIsoYear(Call& call) {
+    const Temporal time = Temporal::ofArgument(call, 0, 1);
+    return bindDay(call, time, kIsoWeeks.startOfFirstWeek(kIsoWeeks.year(time.days)), dateResult(time));
+}
+
+ExprPtr bindLastDayOfMonth(Call& call) {
+    const Temporal time = Temporal::ofArgument(call, 0, 1);
+    return bindDay(call, time, firstDayOfMonth(monthNumberOf(time.days) + 1) - 1, dateResult(time));
 }
 
 ExprPtr bindDateTrunc(Call& call) {
     const IntervalUnit unit = unitArgument(call, 0);
-    const Temporal source = Temporal::ofArgument(call, 1, 2);
-    DataType result = isWide(source.type()) ? source.dateTime64Type(scaleOf(unit)) : source.dateTimeType();
-    if (unit > IntervalUnit::Day) result = dateResult(source);
-    // Kernels take the time first.
-    const ExprPtr time = call[1];
-    call.replace(1, call[0]);
-    call.replace(0, time);
-    return bindStart(call, 0, source, {.unit = unit}, result);
+    const Temporal time = Temporal::ofArgument(call, 1, 2);
+    DataType result = time.isWide() ? time.dateTime64Type(scaleOf(unit)) : time.dateTimeType();
+    if (unit > IntervalUnit::Day) result = dateResult(time);
+    return bindStart(call, 1, time, {.unit = unit}, result);
 }
 
 /// The origin, and as many whole periods as fit between it and the time.
@@ -195,10 +150,10 @@ ExprPtr bindStartOfInterval(Call& call) {
     const Period period{.unit = call.type(1).intervalUnit(), .count = call.constant(1).as<Int64>()};
     if (period.count <= 0) fail(ErrorCode::ARGUMENT_OUT_OF_BOUND, "The interval of {} must be positive", call.name());
     if (call.size() > 2 && call.type(2).isTemporal()) return bindStartFromOrigin(call, period);
-    const Temporal source = Temporal::ofArgument(call, 0, 2);
-    DataType result = period.unit > IntervalUnit::Day ? dateResult(source) : timeResult(call, source);
-    if (period.unit < IntervalUnit::Second) result = source.dateTime64Type(scaleOf(period.unit));
-    return bindStart(call, 0, source, period, result);
+    const Temporal time = Temporal::ofArgument(call, 0, 2);
+    DataType result = period.unit > IntervalUnit::Day ? dateResult(time) : timeResult(call, time);
+    if (period.unit < IntervalUnit::Second) result = time.dateTime64Type(scaleOf(period.unit));
+    return bindStart(call, 0, time, period, result);
 }
 
 void define(FunctionRegistry& registry) {
@@ -235,15 +190,8 @@ void define(FunctionRegistry& registry) {
         true);
     add("toLastDayOfWeek", "The last day of the week: Saturday, or Sunday in an odd mode.", "2024-05-18",
         dayOfTheWeek(6), true);
-    add("toStartOfISOYear", "The Monday of week 1 of the ISO 8601 year.", "2024-01-01", [](Call& call) {
-        return bindDateFunction(call, 1, eachDay(+[](Int32 day) { return kIsoWeeks.startOfFirstWeek(isoYear(day)); }));
-    });
-    add("toLastDayOfMonth LAST_DAY*", "The last day of the month.", "2024-05-31", [](Call& call) {
-        return bindDateFunction(call, 1, eachDay(+[](Int32 day) {
-                                    const CivilDate date = civilFromDays(day);
-                                    return day - date.day + daysInMonth(date.year, date.month);
-                                }));
-    });
+    add("toStartOfISOYear", "The Monday of week 1 of the ISO 8601 year.", "2024-01-01", bindStartOfIsoYear);
+    add("toLastDayOfMonth LAST_DAY*", "The last day of the month.", "2024-05-31", bindLastDayOfMonth);
     registry.add({"dateTrunc DATE_TRUNC*",
                   "unit, time[, zone]",
                   "Rounds down to the start of the unit that is named.",

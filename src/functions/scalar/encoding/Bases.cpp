@@ -1,8 +1,8 @@
-#include <absl/strings/ascii.h>
 #include <simdutf.h>
 
 #include "base/Quoting.h"
 #include "expression/RowKernel.h"
+#include "functions/scalar/Bytes.h"
 #include "functions/scalar/Composition.h"
 
 namespace millrace {
@@ -23,8 +23,10 @@ bool decodeBase64(Text& out, std::string_view text) {
     const size_t start = out.size();
     char* to = out.extend(text.size());
     const simdutf::result result = simdutf::base64_to_binary(text.data(), text.size(), to, Alphabet);
-    const size_t digits = text.size() - std::ranges::count_if(text, absl::ascii_isspace);
-    if (result.is_err() || (Alphabet == simdutf::base64_default && digits % 4 != 0)) return false;
+    if (result.is_err()) return false;
+    // The library lets padding be left out, though not cut short.
+    const bool isPadded = result.count % 3 == 0 || text.ends_with('=') || text.contains('=');
+    if (Alphabet == simdutf::base64_default && !isPadded) return false;
     out.resize(start + result.count);
     return true;
 }
@@ -40,54 +42,81 @@ constexpr std::array<UInt8, 256> digitValues(std::string_view digits) {
 
 constexpr std::string_view kBase32Digits = "ABCDEFGHIJKLMNOPQRSTUVWXYZ234567";
 
+/// Of padded bytes. Every five make eight digits.
 void encodeBase32(Text& out, std::string_view bytes) {
-    const size_t end = out.size() + (divideRoundingUp(bytes.size(), 5) * 8);
-    unsigned bits = 0;
-    unsigned count = 0;
-    for (const char byte : bytes) {
-        bits = (bits << 8) | static_cast<UInt8>(byte);
-        for (count += 8; count >= 5; count -= 5) out.push_back(kBase32Digits[(bits >> (count - 5)) % 32]);
+    char* const start = out.extend(divideRoundingUp(bytes.size(), 5) * 8);
+    char* to = start;
+    for (size_t at = 0; at < bytes.size(); at += 5) {
+        const UInt64 bits =
+            std::byteswap(wordAt(&bytes[at])) & ~(UINT64_MAX >> (8 * std::min<size_t>(bytes.size() - at, 5)));
+        for (unsigned i = 0; i < 8; ++i) *to++ = kBase32Digits[(bits >> (59 - (5 * i))) % 32];
     }
-    if (count != 0) out.push_back(kBase32Digits[(bits << (5 - count)) % 32]);
-    out.resize(end, '=');
+    if (!bytes.empty()) std::memset(start + divideRoundingUp(bytes.size() * 8, 5), '=', 8);
 }
 
 bool decodeBase32(Text& out, std::string_view text) {
-    const std::string_view digits = text.substr(0, text.find_last_not_of('=') + 1);
-    unsigned bits = 0;
-    unsigned count = 0;
-    for (const char digit : digits) {
-        static constexpr auto kValues = digitValues(kBase32Digits);
-        const UInt8 value = kValues[static_cast<UInt8>(absl::ascii_toupper(digit))];
-        if (value == kNotDigit) return false;
-        bits = (bits << 5) | value;
-        count += 5;
-        if (count >= 8) out.push_back(static_cast<char>(bits >> (count -= 8)));
+    static constexpr auto kValues = [] {
+        auto values = digitValues(kBase32Digits);
+        for (char letter = 'a'; letter <= 'z'; ++letter) values[letter] = letter - 'a';
+        return values;
+    }();
+    const size_t digits = text.find_last_not_of('=') + 1;
+    if (digits * 5 % 8 >= 5 || text.size() != divideRoundingUp(digits, 8) * 8) return false;
+    char* to = out.extend(digits * 5 / 8);
+    UInt8 seen = 0;
+    for (size_t at = 0; at < digits; at += 8, to += 5) {
+        UInt64 bits = 0;
+        for (size_t i = at; i < at + 8; ++i) {
+            const UInt8 value = i < digits ? kValues[static_cast<UInt8>(text[i])] : 0;
+            seen |= value;
+            bits = (bits << 5) | value;
+        }
+        bits = std::byteswap(bits << 24);
+        std::memcpy(to, &bits, sizeof(bits));
     }
-    return count < 5 && text.size() == divideRoundingUp(digits.size(), 8) * 8;
+    return seen != kNotDigit;
 }
 
 constexpr std::string_view kBase58Digits = "123456789ABCDEFGHJKLMNPQRSTUVWXYZabcdefghijkmnopqrstuvwxyz";
 
+/// The digits of a base are taken in groups, as many as make a number of up to 32 bits.
+template <UInt64 Base>
+constexpr unsigned kGroupDigits = Base == 256 ? 4 : 5;
+template <UInt64 Base>
+constexpr UInt64 kGroupBase = Base * Base * Base * Base * (kGroupDigits<Base> == 5 ? Base : 1);
+
 /// Replaces the digits of `out` from `start` on with the same number in another base. Zeros in front stay.
-template <unsigned From, unsigned To>
+template <UInt64 From, UInt64 To>
 void rebase(Text& out, size_t start) {
     // The work grows with the square of the length.
-    constexpr size_t kMaxDigits = 10'000;
+    constexpr size_t kMostDigits = 10'000;
     const std::string_view digits = std::string_view(out).substr(start);
-    if (digits.size() > kMaxDigits) fail(ErrorCode::TOO_LARGE_STRING_SIZE, "Base58 takes at most {} bytes", kMaxDigits);
-    std::string lowFirst;
-    for (const char digit : digits) {
-        unsigned carry = static_cast<UInt8>(digit);
-        for (char& place : lowFirst) {
-            carry += static_cast<UInt8>(place) * From;
-            place = static_cast<char>(carry % To);
-            carry /= To;
+    if (digits.size() > kMostDigits)
+        fail(ErrorCode::TOO_LARGE_STRING_SIZE, "Base58 takes at most {} bytes", kMostDigits);
+    std::array<UInt32, kMostDigits / 3> lowFirst;
+    size_t groups = 0;
+    for (size_t at = 0; at < digits.size();) {
+        UInt64 carry = 0;
+        UInt64 weight = 1;
+        for (; weight < kGroupBase<From> && at < digits.size(); weight *= From)
+            carry = (carry * From) + static_cast<UInt8>(digits[at++]);
+        for (UInt32& group : std::span(lowFirst).first(groups)) {
+            carry += group * weight;
+            group = carry % kGroupBase<To>;
+            carry /= kGroupBase<To>;
         }
-        for (; carry != 0; carry /= To) lowFirst += static_cast<char>(carry % To);
+        for (; carry != 0; carry /= kGroupBase<To>) lowFirst[groups++] = carry % kGroupBase<To>;
     }
     out.resize(start + std::min(digits.find_first_not_of('\0'), digits.size()));
-    std::ranges::reverse_copy(lowFirst, out.extend(lowFirst.size()));
+    char* const first = out.extend(groups * kGroupDigits<To>);
+    char* to = first;
+    for (size_t i = 0; i < groups; ++i) {
+        UInt32 group = lowFirst[i];
+        for (unsigned n = 0; n < kGroupDigits<To> && (group != 0 || i + 1 < groups); ++n, group /= To)
+            *to++ = static_cast<char>(group % To);
+    }
+    std::reverse(first, to);
+    out.resize(to - out.data());
 }
 
 void encodeBase58(Text& out, std::string_view bytes) {
@@ -100,9 +129,9 @@ void encodeBase58(Text& out, std::string_view bytes) {
 bool decodeBase58(Text& out, std::string_view text) {
     static constexpr auto kValues = digitValues(kBase58Digits);
     const size_t start = out.size();
-    for (const char digit : text) {
+    for (char* to = out.extend(text.size()); const char digit : text) {
         if (kValues[static_cast<UInt8>(digit)] == kNotDigit) return false;
-        out.push_back(static_cast<char>(kValues[static_cast<UInt8>(digit)]));
+        *to++ = static_cast<char>(kValues[static_cast<UInt8>(digit)]);
     }
     rebase<58, 256>(out, start);
     return true;

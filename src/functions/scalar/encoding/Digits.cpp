@@ -2,7 +2,9 @@
 
 #include "base/Sequence.h"
 #include "expression/RowKernel.h"
+#include "functions/scalar/Bytes.h"
 #include "functions/scalar/Composition.h"
+#include "functions/scalar/cast/NumberKernels.h"
 
 namespace millrace {
 namespace {
@@ -15,16 +17,40 @@ ByteOrder byteOrderOf(const DataType& type) {
     return isInteger(type.physical()) && !type.isDecimal() ? ByteOrder::Integer : ByteOrder::Stored;
 }
 
-/// `Bits` is 1 or 4.
+/// The digits of each byte. A digit has `Bits` bits, which is 1 or 4.
+template <unsigned Bits>
+constexpr auto kSpellings = [] {
+    std::array<std::array<char, 8 / Bits>, 256> spellings{};
+    for (size_t byte = 0; byte < spellings.size(); ++byte) {
+        for (unsigned shift = 8; char& digit : spellings[byte])
+            digit = kHexDigits[(byte >> (shift -= Bits)) % (1U << Bits)];
+    }
+    return spellings;
+}();
+
+template <unsigned Bits>
+char* spell(UInt8 byte, char* to) {
+    std::memcpy(to, kSpellings<Bits>[byte].data(), 8 / Bits);
+    return to + (8 / Bits);
+}
+
 template <unsigned Bits>
 void appendDigits(Text& out, std::string_view bytes, ByteOrder order) {
-    if (order == ByteOrder::Integer) bytes = bytes.substr(0, std::max<size_t>(bytes.find_last_not_of('\0') + 1, 1));
+    if (order == ByteOrder::Integer) bytes = bytes.substr(0, std::max<size_t>(withoutTrailingZeros(bytes).size(), 1));
     char* to = out.extend(bytes.size() * 8 / Bits);
     for (size_t i = 0; i < bytes.size(); ++i) {
         const size_t reversed = order == ByteOrder::Uuid ? i ^ 7 : bytes.size() - 1 - i;
-        const auto byte = static_cast<UInt8>(bytes[order == ByteOrder::Stored ? i : reversed]);
-        for (unsigned shift = 8; shift != 0; shift -= Bits) *to++ = kHexDigits[(byte >> (shift - Bits)) % (1U << Bits)];
+        to = spell<Bits>(bytes[order == ByteOrder::Stored ? i : reversed], to);
     }
+}
+
+/// appendDigits() for an integer of up to `Width` bytes, with no branch on its length. It writes into the padding.
+template <unsigned Bits, size_t Width>
+void appendIntegerDigits(Text& out, UInt64 number) {
+    const size_t bytes = (std::bit_width(number | 1) + 7) / 8;
+    const UInt64 highFirst = std::byteswap(number) >> (64 - (8 * bytes));
+    char* to = out.extend(bytes * 8 / Bits);
+    for (size_t i = 0; i < Width; ++i) to = spell<Bits>(highFirst >> (8 * i), to);
 }
 
 template <unsigned Bits>
@@ -32,66 +58,124 @@ ExprPtr bindDigits(Call& call) {
     const DataType type = call.type(0);
     call.require(0, type.physical() < Physical::Array && !type.isEnum() && !type.is(TypeId::DateTime64),
                  "a number, a string, a date or an address");
-    return call.returns(TypeId::String, rowKernel([order = byteOrderOf(type)](Text& out, std::string_view bytes) {
-                            appendDigits<Bits>(out, bytes, order);
-                        }));
+    const ByteOrder order = byteOrderOf(type);
+    if (order != ByteOrder::Integer || type.width() > sizeof(UInt64)) {
+        return call.returns(TypeId::String, rowKernel([order](Text& out, std::string_view bytes) {
+                                appendDigits<Bits>(out, bytes, order);
+                            }));
+    }
+    call.replace(0, retyped(call[0], DataType::integer(false, type.width())));
+    if (type.width() <= sizeof(UInt32))
+        return bindRows(call, [](Text& out, UInt32 x) { appendIntegerDigits<Bits, sizeof(x)>(out, x); });
+    return bindRows(call, [](Text& out, UInt64 x) { appendIntegerDigits<Bits, sizeof(x)>(out, x); });
 }
 
 /// If the digits do not fill whole bytes, the first byte is the short one.
-void appendBytes(Text& out, std::string_view digits, unsigned bits) {
-    unsigned byte = 0;
-    size_t left = digits.size() * bits;
-    for (const char digit : digits) {
-        byte = (byte << bits) + (bits == 1 ? static_cast<unsigned>(digit != '0') : hexValue(digit));
-        left -= bits;
-        if (left % 8 == 0) out.push_back(static_cast<char>(std::exchange(byte, 0)));
-    }
+template <unsigned Bits>
+void appendBytes(Text& out, std::string_view digits) {
+    static constexpr auto kValues = [] {
+        std::array<UInt8, 256> values{};
+        for (size_t i = 0; i < values.size(); ++i) values[i] = Bits == 1 ? i != '0' : hexValue(static_cast<char>(i));
+        return values;
+    }();
+    constexpr size_t kPerByte = 8 / Bits;
+    const auto byteOf = [](const char* first, size_t count) {
+        unsigned byte = 0;
+        for (size_t i = 0; i < count; ++i) byte = (byte << Bits) + kValues[static_cast<UInt8>(first[i])];
+        return static_cast<char>(byte);
+    };
+    char* to = out.extend(divideRoundingUp(digits.size(), kPerByte));
+    size_t at = digits.size() % kPerByte;
+    if (at != 0) *to++ = byteOf(digits.data(), at);
+#pragma clang loop unroll(disable) vectorize(disable)
+    for (; at < digits.size(); at += kPerByte) *to++ = byteOf(&digits[at], kPerByte);
 }
 
 ExprPtr bindChar(Call& call) {
     for (size_t i = 0; i < call.size(); ++i) {
         call.require(i, call.type(i).isInteger() || call.type(i).isFloat(), "a number");
-        call.cast(i, TypeId::Int64);
+        call.cast(i, TypeId::UInt8);
     }
     return call.returns(TypeId::String, [](const KernelInput& input) {
-        PodVector<char> chars(input.rows * input.size());
-        for (size_t i = 0; i < input.size(); ++i) {
-            const ColumnPtr codes = input.flat(i);
+        const size_t length = input.size();
+        const size_t rows = input.rows;
+        PodVector<char> chars(rows * length);
+        for (size_t i = 0; i < length; ++i) {
+            const ColumnPtr column = input.flat(i);
+            const char* codes = column->chars();
             char* out = chars.data() + i;
-            for (const size_t step = input.size(); const Int64 code : codes->values<Int64>())
-                *std::exchange(out, out + step) = static_cast<char>(code);
+#pragma clang loop unroll_count(4) vectorize(disable)
+            for (size_t row = 0; row < rows; ++row) out[row * length] = codes[row];
         }
-        PodVector<UInt64> offsets(input.rows + 1);
-        fillPadded(offsets.data(), offsets.size(), 0, input.size());
+        PodVector<UInt64> offsets(rows + 1);
+        fillPadded(offsets.data(), offsets.size(), 0, length);
         return Column::strings(std::move(offsets), std::move(chars));
     });
 }
 
-/// An array with an element for each set bit: its position, or else its value.
+/// For each of some unsigned Ts, an array of the positions of its set bits, or else of their values.
+template <class T>
+ColumnPtr setBitsOf(const Column& column, bool positions) {
+    const std::span<const T> numbers = column.values<T>();
+    PodVector<UInt64> offsets(numbers.size() + 1);
+    offsets[0] = 0;
+    for (size_t row = 0; row < numbers.size(); ++row) offsets[row + 1] = offsets[row] + std::popcount(numbers[row]);
+    PodVector<T> elements(offsets.back());
+    // Whole groups run on into the next row or the padding, and spare most rows a mispredicted branch.
+    constexpr size_t kGroup = kPadding / sizeof(T);
+    for (size_t row = 0; row < numbers.size(); ++row) {
+        T* out = elements.data() + offsets[row];
+        for (T bits = numbers[row]; bits != 0;) {
+            for (size_t i = 0; i < kGroup; ++i, bits &= bits - 1)
+                *out++ = positions ? std::countr_zero(bits) : bits & -bits;
+        }
+    }
+    return Column::array(std::move(offsets), Column::fixed(std::move(elements)));
+}
+
 Binding setBits(bool positions) {
     return [positions](Call& call) {
-        call.require(0, call.type(0).isInteger(), "an integer");
-        const DataType element = positions ? TypeId::UInt64 : call.type(0);
-        return call.returns(DataType::array(element), [positions, width = element.width()](const KernelInput& input) {
-            const ColumnPtr numbers = input.flat(0);
-            PodVector<char> elements;
-            PodVector<UInt64> offsets(1, 0);
-            for (size_t row = 0; row < input.rows; ++row) {
-                UInt128 bits = 0;
-                numbers->bytesAt(row).copy(reinterpret_cast<char*>(&bits), sizeof(bits));
-                for (; bits != 0; bits &= bits - 1) {
-                    const UInt128 value = positions ? std::countr_zero(bits) : bits & -bits;
-                    std::memcpy(elements.extend(width), &value, sizeof(value));
-                }
-                offsets.push_back(elements.size() / width);
-            }
-            return Column::array(std::move(offsets), Column::fixed(std::move(elements), width));
-        });
+        const DataType type = call.type(0);
+        call.require(0, type.isInteger(), "an integer");
+        const Physical element = positions ? Physical::UInt64 : type.physical();
+        const Physical own = DataType::integer(false, type.width()).physical();
+        const Physical word = std::max(own, Physical::UInt64);
+        const auto kernel = [=](const KernelInput& input) {
+            const ColumnPtr words = castNumbers(input.flat(0), own, word);
+            const ColumnPtr arrays =
+                (word == Physical::UInt64 ? setBitsOf<UInt64> : setBitsOf<UInt128>)(*words, positions);
+            return Column::array(arrays->offsetsBuffer(), castNumbers(arrays->elements(), word, element));
+        };
+        return call.returns(DataType::array(positions ? TypeId::UInt64 : type), kernel);
     };
 }
 
 ExprPtr bindBitmaskToList(Call& call) {
-    return call.apply("arrayStringConcat", {call.apply("bitmaskToArray", {call[0]}), stringLiteral(",")});
+    const DataType type = call.type(0);
+    call.require(0, type.isInteger(), "an integer");
+    if (type.width() > sizeof(UInt64)) {
+        return call.apply("arrayStringConcat", {call.apply("bitmaskToArray", {call[0]}), stringLiteral(",")});
+    }
+    struct Term {
+        std::array<char, kShortText> text;
+        size_t size;
+    };
+    std::vector<Term> terms(8 * type.width());
+    for (size_t bit = 0; bit < terms.size(); ++bit) {
+        const std::string_view sign = bit + 1 == terms.size() && type.isSignedInteger() ? "-" : "";
+        terms[bit].size = fmt::format("{}{},", sign, UInt64{1} << bit).copy(terms[bit].text.data(), kShortText);
+    }
+    call.replace(0, retyped(call[0], DataType::integer(false, type.width())));
+    return bindRows(call, [terms](Text& out, UInt64 bits) {
+        if (bits == 0) return;
+        char* to = out.extend(std::popcount(bits) * kShortText);
+        for (; bits != 0; bits &= bits - 1) {
+            const Term& term = terms[std::countr_zero(bits)];
+            std::memcpy(to, term.text.data(), kShortText);
+            to += term.size;
+        }
+        out.resize(to - 1 - out.data());
+    });
 }
 
 void define(FunctionRegistry& registry) {
@@ -112,13 +196,13 @@ void define(FunctionRegistry& registry) {
                   "The bytes that hexadecimal digits spell.",
                   "unhex('4F6b') => Ok",
                   {1},
-                  perRow([](Text& out, std::string_view digits) { appendBytes(out, digits, 4); })});
+                  perRow([](Text& out, std::string_view digits) { appendBytes<4>(out, digits); })});
     registry.add({"unbin*",
                   "digits",
                   "The bytes that binary digits spell.",
                   "unbin('1000001') => A",
                   {1},
-                  perRow([](Text& out, std::string_view digits) { appendBytes(out, digits, 1); })});
+                  perRow([](Text& out, std::string_view digits) { appendBytes<1>(out, digits); })});
     registry.add(
         {"char*", "code, ...", "A string with a byte for each number.", "char(79, 107) => Ok", {1, kAny}, bindChar});
     registry.add({"bitmaskToArray",

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <bit>
-#include <cstring>
 #include <string_view>
 
 #include "base/Integers.h"
@@ -43,18 +42,6 @@ inline UInt32 intHash32(UInt64 number) {
 
 inline UInt64 intHash64(UInt64 number) { return avalanche(number ^ 0x4CF2D2BAAE6DA887); }
 
-/// Up to eight bytes as a little-endian number.
-inline UInt64 wordOf(std::string_view bytes) {
-    UInt64 word = 0;
-    bytes.copy(reinterpret_cast<char*>(&word), sizeof(word));
-    return word;
-}
-
-template <class Word = UInt64>
-Word wordAt(const char* at) {
-    Word word;
-    std::memcpy(&word, at, sizeof(word));
-    return word;
-}
+inline UInt128 joinWords(UInt64 low, UInt64 high) { return (UInt128{high} << 64) | low; }
 
 }  // namespace millrace

@@ -1,7 +1,10 @@
 #include "functions/scalar/hash/AnyHash.h"
 
+#include "columns/ColumnOperations.h"
+#include "expression/RowKernel.h"
+#include "functions/scalar/Bytes.h"
+#include "functions/scalar/cast/NumberKernels.h"
 #include "functions/scalar/hash/Algorithms.h"
-#include "types/Dispatch.h"
 
 namespace millrace {
 namespace {
@@ -9,91 +12,138 @@ namespace {
 constexpr UInt64 kHashOfNothing = 0xE28DBDE7FE22E41C;
 constexpr UInt128 kHashOfNull = (UInt128{0x5715F196CBEA7A40} << 64) | 0xC58AD2DA03D9A871;
 
+/// The key of each row, or none.
+using Keys = std::span<const UInt128>;
+
+PodVector<UInt128> keysOf(const Column& pairs) {
+    PodVector<UInt128> keys(pairs.size());
+    std::ranges::transform(pairs.children()[0]->values<UInt64>(), pairs.children()[1]->values<UInt64>(), keys.begin(),
+                           joinWords);
+    return keys;
+}
+
 /// The hash of each row over the columns added so far.
+template <class Word>
 class RowHashes {
 public:
-    RowHashes(const HashScheme& scheme, size_t rows)
-        : scheme_(scheme),
-          width_(scheme.result.width()),
-          mask_(~UInt128{0} >> (128 - (8 * width_))),
-          hashes_(rows, narrowed(kHashOfNothing)) {}
+    RowHashes(const HashScheme<Word>& scheme, Keys keys, size_t rows)
+        : scheme_(scheme), keys_(keys), rows_(rows), width_(scheme.result.width()) {}
 
     void add(const Column& column, const DataType& type) {
         if (column.isNullable()) {
-            RowHashes inner(scheme_, column.size());
-            inner.add(*column.inner(), type.nullable(false));
-            addEach([&](size_t row) { return column.nulls()[row] != 0 ? narrowed(kHashOfNull) : inner.hashes_[row]; });
+            PodVector<Word> hashes = hashesOf(*column.inner(), type.nullable(false), keys_);
+            for (const UInt32 row : positionsOf(column.nulls())) hashes[row] = narrowed(kHashOfNull);
+            absorb(std::move(hashes));
         } else if (type.isTuple()) {
-            if (type.children().empty() && !started_) addEach([&](size_t /*row*/) { return narrowed(kHashOfNothing); });
+            if (type.children().empty()) hashes_ = finish();
             for (size_t i = 0; i < type.children().size(); ++i) add(*column.children()[i], type.children()[i]);
         } else if (type.physical() == Physical::Array) {
             addArrays(column, type.element());
-        } else if (scheme_.mixesNumbers && isNumber(type.physical()) && type.width() <= 8 && !type.isDecimal() &&
-                   !type.is(TypeId::DateTime64)) {
-            const UInt64 mask = ~UInt64{0} >> (64 - (8 * type.width()));
-            addEach([&](size_t row) { return intHash64(wordAt(column.bytesAt(row).begin()) & mask); });
         } else {
-            addEach([&](size_t row) { return scheme_.hash(column.bytesAt(row)); });
+            absorb(isMixed(type) ? mixNumbers(column) : hashBytes(column));
         }
     }
 
-    ColumnPtr finish() const {
-        PodVector<char> bytes(hashes_.size() * width_);
-        // Each copy runs on into the next row, or the padding.
-        for (size_t row = 0; row < hashes_.size(); ++row) std::memcpy(&bytes[row * width_], &hashes_[row], 16);
-        return Column::fixed(std::move(bytes), width_);
+    PodVector<Word> finish() {
+        return hashes_.empty() ? PodVector<Word>(rows_, narrowed(kHashOfNothing)) : std::move(hashes_);
     }
 
 private:
-    UInt128 narrowed(UInt128 hash) const { return hash & mask_; }
+    Word narrowed(UInt128 hash) const {
+        return width_ == sizeof(UInt32) ? static_cast<UInt32>(hash) : static_cast<Word>(hash);
+    }
+    UInt128 keyOf(size_t row) const { return keys_.empty() ? 0 : keys_[row]; }
 
-    UInt128 combine(UInt128 earlier, UInt128 next) const {
-        if (scheme_.combine != nullptr) return narrowed(scheme_.combine(earlier, next));
-        std::array<char, 32> both{};
-        std::memcpy(both.data(), &earlier, sizeof(earlier));
-        std::memcpy(both.data() + width_, &next, sizeof(next));
-        return scheme_.hash({both.data(), 2 * width_});
+    bool isMixed(const DataType& type) const {
+        return scheme_.mixesNumbers && isNumber(type.physical()) && type.width() <= sizeof(UInt64) &&
+               !type.isDecimal() && !type.is(TypeId::DateTime64);
     }
 
-    template <class Hash>
-    void addEach(Hash hash) {
-        for (size_t row = 0; row < hashes_.size(); ++row) {
-            hashes_[row] = started_ ? combine(hashes_[row], hash(row)) : hash(row);
+    PodVector<Word> hashesOf(const Column& column, const DataType& type, Keys keys) const {
+        RowHashes inner(scheme_, keys, column.size());
+        inner.add(column, type);
+        return inner.finish();
+    }
+
+    PodVector<Word> mixNumbers(const Column& column) const {
+        PodVector<Word> hashes(rows_);
+        const size_t width = column.width();
+        const UInt64 mask = UINT64_MAX >> (64 - (8 * width));
+        for (const char* number = column.chars(); Word& hash : hashes) {
+            hash = intHash64(wordAt(number) & mask);
+            number += width;
         }
-        started_ = true;
+        return hashes;
+    }
+
+    PodVector<Word> hashBytes(const Column& column) const {
+        PodVector<Word> hashes(rows_);
+        const TextRows texts(column);
+        for (size_t row = 0; Word& hash : hashes) {
+            hash = scheme_.hash(texts[row], keyOf(row));
+            ++row;
+        }
+        return hashes;
+    }
+
+    Word combine(size_t row, Word next) const {
+        if (scheme_.combine != nullptr) return narrowed(scheme_.combine(hashes_[row], next));
+        const std::array both{hashes_[row], next};
+        return scheme_.hash({reinterpret_cast<const char*>(both.data()), sizeof(both)}, keyOf(row));
+    }
+
+    void absorb(PodVector<Word> next) {
+        if (hashes_.empty()) {
+            hashes_ = std::move(next);
+            return;
+        }
+        for (size_t row = 0; row < rows_; ++row) hashes_[row] = combine(row, next[row]);
     }
 
     void addArrays(const Column& arrays, const DataType& elementType) {
-        RowHashes elements(scheme_, arrays.elements()->size());
-        elements.add(*arrays.elements(), elementType);
         const std::span<const UInt64> offsets = arrays.offsets();
-        addEach([&](size_t row) {
+        PodVector<UInt128> elementKeys;
+        if (!keys_.empty()) {
+            for (const UInt32 row : parentRows(arrays)) elementKeys.push_back(keys_[row]);
+        }
+        const PodVector<Word> elements = hashesOf(*arrays.elements(), elementType, elementKeys);
+        PodVector<Word> lengths(rows_);
+        for (size_t row = 0; row < rows_; ++row) {
             const UInt64 length = offsets[row + 1] - offsets[row];
-            return width_ == 8 ? intHash64(length) : intHash32(length);
-        });
-        for (size_t row = 0; row < hashes_.size(); ++row) {
-            for (size_t i = offsets[row]; i < offsets[row + 1]; ++i) {
-                hashes_[row] = combine(hashes_[row], elements.hashes_[i]);
-            }
+            lengths[row] = width_ == sizeof(UInt64) ? intHash64(length) : intHash32(length);
+        }
+        absorb(std::move(lengths));
+        for (size_t row = 0; row < rows_; ++row) {
+            for (size_t i = offsets[row]; i < offsets[row + 1]; ++i) hashes_[row] = combine(row, elements[i]);
         }
     }
 
-    const HashScheme& scheme_;
+    const HashScheme<Word>& scheme_;
+    Keys keys_;
+    size_t rows_;
     size_t width_;
-    UInt128 mask_;
-    PodVector<UInt128> hashes_;
-    bool started_ = false;
+    /// Empty until a column has been added.
+    PodVector<Word> hashes_;
 };
 
 }  // namespace
 
-ExprPtr bindHash(const Call& call, HashScheme scheme, size_t first) {
-    const DataType result = scheme.result;
-    return call.returns(result, [scheme = std::move(scheme), types = call.types(), first](const KernelInput& input) {
-        RowHashes hashes(scheme, input.rows);
-        for (size_t i = first; i < types.size(); ++i) hashes.add(*input.flat(i), types[i]);
-        return hashes.finish();
+template <class Word>
+ExprPtr bindHash(const Call& call, const HashScheme<Word>& scheme) {
+    if (scheme.isKeyed) {
+        const DataType key = call.type(0);
+        call.require(0, key.isTuple() && key.children() == DataTypes(2, TypeId::UInt64), "a tuple of two UInt64");
+    }
+    return call.returns(scheme.result, [scheme, types = call.types()](const KernelInput& input) {
+        const PodVector<UInt128> keys = scheme.isKeyed ? keysOf(*input.flat(0)) : PodVector<UInt128>();
+        RowHashes<Word> hashes(scheme, keys, input.rows);
+        for (size_t i = scheme.isKeyed ? 1 : 0; i < types.size(); ++i) hashes.add(*input.flat(i), types[i]);
+        const ColumnPtr words = Column::fixed(hashes.finish());
+        return scheme.result.is(TypeId::UInt32) ? castNumbers(words, Physical::UInt64, Physical::UInt32) : words;
     });
 }
+
+template ExprPtr bindHash(const Call&, const HashScheme<UInt64>&);
+template ExprPtr bindHash(const Call&, const HashScheme<UInt128>&);
 
 }  // namespace millrace

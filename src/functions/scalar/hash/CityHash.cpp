@@ -1,6 +1,7 @@
 #include <bit>
 #include <utility>
 
+#include "functions/scalar/Bytes.h"
 #include "functions/scalar/hash/Algorithms.h"
 
 // CityHash, and FarmHash, which grew from it. The one-letter names are those of the algorithms' descriptions.
@@ -86,8 +87,6 @@ UInt64 cityLong(std::string_view bytes) {
     return mixPair(mixPair(v.first, w.first) + (shiftMix(y) * kPrime1) + z, mixPair(v.second, w.second) + x);
 }
 
-UInt128 joined(UInt64 low, UInt64 high) { return (UInt128{high} << 64) | low; }
-
 UInt128 cityShort128(std::string_view bytes, UInt64 a, UInt64 b) {
     UInt64 c = 0;
     UInt64 d = 0;
@@ -108,7 +107,7 @@ UInt128 cityShort128(std::string_view bytes, UInt64 a, UInt64 b) {
     }
     a = mixPair(a, c);
     b = mixPair(d, b);
-    return joined(a ^ b, mixPair(b, a));
+    return joinWords(a ^ b, mixPair(b, a));
 }
 
 UInt128 citySeeded128(std::string_view bytes, UInt64 x, UInt64 y) {
@@ -131,7 +130,7 @@ UInt128 citySeeded128(std::string_view bytes, UInt64 x, UInt64 y) {
     }
     x = mixPair(x, v.first);
     y = mixPair(y, w.first);
-    return joined(mixPair(x + v.second, w.second) + y, mixPair(x + w.second, y + v.second));
+    return joinWords(mixPair(x + v.second, w.second) + y, mixPair(x + w.second, y + v.second));
 }
 
 UInt64 farmLong(std::string_view bytes) {

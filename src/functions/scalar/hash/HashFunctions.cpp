@@ -3,6 +3,7 @@
 
 #include "base/Module.h"
 #include "expression/RowKernel.h"
+#include "functions/scalar/Bytes.h"
 #include "functions/scalar/Composition.h"
 #include "functions/scalar/hash/Algorithms.h"
 #include "functions/scalar/hash/AnyHash.h"
@@ -31,32 +32,46 @@ Binding digestOf(const char* algorithm) {
     };
 }
 
-ExprPtr bindHalfMd5(Call& call) {
-    return bindHash(call, {TypeId::UInt64, [md5 = findDigest("MD5")](Bytes bytes) {
-                               std::array<char, 16> digest{};
-                               md5.compute(bytes, digest.data());
-                               return std::byteswap(wordAt(digest.data()));
-                           }});
+UInt64 halfMd5(Bytes bytes) {
+    static const Digest kMd5 = findDigest("MD5");
+    std::array<char, 16> digest{};
+    kMd5.compute(bytes, digest.data());
+    return std::byteswap(wordAt(digest.data()));
 }
 
-Binding sipHashOf(SipOutput output, bool keyed) {
-    return [=](Call& call) {
-        UInt128 key = 0;
-        if (keyed) {
-            const DataType type = call.type(0);
-            call.require(0, type.isTuple() && type.children() == DataTypes(2, TypeId::UInt64), "a tuple of two UInt64");
-            const Value halves = call.constant(0);
-            key = halves.list()[0].as<UInt128>() | (halves.list()[1].as<UInt128>() << 64);
-        }
-        const DataType result = output == SipOutput::Bits64 ? TypeId::UInt64 : DataType::fixedString(16);
-        return bindHash(call, {result, [=](Bytes bytes) { return sipHash(bytes, key, output); }}, keyed ? 1 : 0);
-    };
+/// A hash that takes no key, as a HashScheme wants it.
+template <auto Hash, class Word = UInt64>
+Word unkeyed(Bytes bytes, UInt128 /*key*/) {
+    return Hash(bytes);
+}
+
+template <class Word, SipOutput Output>
+Binding sipHashOf(bool keyed) {
+    const HashScheme<Word> scheme{
+        .result = Output == SipOutput::Bits64 ? DataType(TypeId::UInt64) : DataType::fixedString(sizeof(Word)),
+        .hash = [](Bytes bytes, UInt128 key) { return static_cast<Word>(sipHash(bytes, key, Output)); },
+        .isKeyed = keyed};
+    return [scheme](Call& call) { return bindHash(call, scheme); };
+}
+
+UInt32 xxHash32(Bytes bytes) { return XXH32(bytes.data(), bytes.size(), 0); }
+UInt64 xxHash64(Bytes bytes) { return XXH64(bytes.data(), bytes.size(), 0); }
+UInt64 xxh3(Bytes bytes) { return XXH3_64bits(bytes.data(), bytes.size()); }
+UInt32 plainMurmurHash2x32(Bytes bytes) { return murmurHash2x32(bytes, 0); }
+UInt64 plainMurmurHash2x64(Bytes bytes) { return murmurHash2x64(bytes, 0); }
+UInt64 gccMurmurHash(Bytes bytes) { return murmurHash2x64(bytes, 0xC70F6907); }
+UInt32 kafkaMurmurHash(Bytes bytes) { return murmurHash2x32(bytes, 0x9747B28C) & INT32_MAX; }
+
+UInt64 murmurHash3x64(Bytes bytes) {
+    const UInt128 hash = murmurHash3x128(bytes);
+    return static_cast<UInt64>(hash ^ (hash >> 64));
 }
 
 /// Over the units of a Java string, which are signed if they are bytes.
 template <class Unit>
 Int32 javaStringHash(Bytes bytes) {
     UInt32 hash = 0;
+#pragma clang loop unroll(disable) vectorize(disable)
     for (size_t at = 0; at < bytes.size(); at += sizeof(Unit)) hash = (hash * 31) + wordAt<Unit>(&bytes[at]);
     return static_cast<Int32>(hash);
 }
@@ -81,8 +96,7 @@ template <auto Hash>
 ExprPtr bindIntegerHash(Call& call) {
     const DataType type = call.type(0);
     call.require(0, isInteger(type.physical()) && type.width() <= 8 && !type.isDecimal(), "an integer");
-    const DataType integer = DataType::integer(isSignedInteger(type.physical()), type.width());
-    call.replace(0, relabel(call[0], integer.nullable(call[0]->type.isNullable())));
+    call.replace(0, storedIntegers(call[0]));
     return perVector([](UInt64 number) { return Hash(number); })(call);
 }
 
@@ -128,71 +142,64 @@ ExprPtr bindUrlHash(Call& call) {
 }
 
 void defineGeneral(FunctionRegistry& registry) {
-    const auto add = [&](Bytes name, Bytes summary, Bytes example, const HashScheme& scheme) {
+    const auto add = [&](Bytes name, Bytes summary, Bytes example, const HashScheme<UInt64>& scheme) {
         registry.add(
             {name, "x, ...", summary, example, {0, kAny}, [scheme](Call& call) { return bindHash(call, scheme); }});
     };
-    const DataType bytes16 = DataType::fixedString(16);
     add("cityHash64", "CityHash 1.0.2 of any values.", "cityHash64('mill') => 14771312699963317904",
-        {TypeId::UInt64, cityHash64, cityHashPair, true});
+        {TypeId::UInt64, unkeyed<cityHash64>, cityHashPair, true});
     add("farmFingerprint64", "FarmHash's fingerprint of any values.",
         "farmFingerprint64('mill') => 18232298059568030642",
-        {TypeId::UInt64, farmFingerprint64, farmFingerprintPair, true});
+        {TypeId::UInt64, unkeyed<farmFingerprint64>, farmFingerprintPair, true});
     add("xxHash32", "The 32-bit xxHash of any values.", "xxHash32('mill') => 2594283839",
-        {TypeId::UInt32, [](Bytes bytes) { return XXH32(bytes.data(), bytes.size(), 0); }, combine32});
+        {TypeId::UInt32, unkeyed<xxHash32>, combine32});
     add("xxHash64", "The 64-bit xxHash of any values.", "xxHash64('mill') => 12778797740110734815",
-        {TypeId::UInt64, [](Bytes bytes) { return XXH64(bytes.data(), bytes.size(), 0); }, cityHashPair});
+        {TypeId::UInt64, unkeyed<xxHash64>, cityHashPair});
     add("xxh3", "The 64-bit XXH3 of any values.", "xxh3('mill') => 14360622997923679785",
-        {TypeId::UInt64, [](Bytes bytes) { return XXH3_64bits(bytes.data(), bytes.size()); }, cityHashPair});
+        {TypeId::UInt64, unkeyed<xxh3>, cityHashPair});
     add("murmurHash2_32", "The 32-bit MurmurHash2 of any values.", "murmurHash2_32('mill') => 2791117879",
-        {TypeId::UInt32, [](Bytes bytes) { return murmurHash2x32(bytes, 0); }, combine32});
+        {TypeId::UInt32, unkeyed<plainMurmurHash2x32>, combine32});
     add("murmurHash2_64", "The 64-bit MurmurHash2 of any values.", "murmurHash2_64('mill') => 99672896855128240",
-        {TypeId::UInt64, [](Bytes bytes) { return murmurHash2x64(bytes, 0); }, combine64});
+        {TypeId::UInt64, unkeyed<plainMurmurHash2x64>, combine64});
     add("gccMurmurHash", "MurmurHash2 with the seed of GCC's std::hash.",
-        "gccMurmurHash('mill') => 8876148480175547019",
-        {TypeId::UInt64, [](Bytes bytes) { return murmurHash2x64(bytes, 0xC70F6907); }, combine64});
+        "gccMurmurHash('mill') => 8876148480175547019", {TypeId::UInt64, unkeyed<gccMurmurHash>, combine64});
     add("kafkaMurmurHash", "The hash by which Kafka chooses a partition.", "kafkaMurmurHash('mill') => 966104072",
-        {TypeId::UInt32, [](Bytes bytes) { return murmurHash2x32(bytes, 0x9747B28C) & 0x7FFFFFFF; }, combine32});
+        {TypeId::UInt32, unkeyed<kafkaMurmurHash>, combine32});
     add("murmurHash3_32", "The 32-bit MurmurHash3 of any values.", "murmurHash3_32('mill') => 3037678787",
-        {TypeId::UInt32, murmurHash3x32, combine32});
-    const auto folded = [](Bytes bytes) {
-        const UInt128 hash = murmurHash3x128(bytes);
-        return static_cast<UInt64>(hash ^ (hash >> 64));
-    };
+        {TypeId::UInt32, unkeyed<murmurHash3x32>, combine32});
     add("murmurHash3_64", "The halves of murmurHash3_128, joined by XOR.",
-        "murmurHash3_64('mill') => 17547215079750694544", {TypeId::UInt64, folded, combine64});
-    add("murmurHash3_128", "The 128-bit MurmurHash3 of any values.",
-        "hex(murmurHash3_128('mill')) => 2424BA2D2793D0BFB4D2507402A8544C", {bytes16, murmurHash3x128});
-    registry.add({"halfMD5",
+        "murmurHash3_64('mill') => 17547215079750694544", {TypeId::UInt64, unkeyed<murmurHash3x64>, combine64});
+    add("halfMD5", "The first eight bytes of MD5, as a number.", "halfMD5('mill') => 12179867140040533903",
+        {TypeId::UInt64, unkeyed<halfMd5>});
+    const HashScheme<UInt128> wide{DataType::fixedString(sizeof(UInt128)), unkeyed<murmurHash3x128, UInt128>};
+    registry.add({"murmurHash3_128",
                   "x, ...",
-                  "The first eight bytes of MD5, as a number.",
-                  "halfMD5('mill') => 12179867140040533903",
+                  "The 128-bit MurmurHash3 of any values.",
+                  "hex(murmurHash3_128('mill')) => 2424BA2D2793D0BFB4D2507402A8544C",
                   {0, kAny},
-                  bindHalfMd5});
+                  [wide](Call& call) { return bindHash(call, wide); }});
 }
 
 void defineSipHashes(FunctionRegistry& registry) {
-    const auto add = [&](Bytes name, Bytes summary, Bytes example, SipOutput output) {
+    const auto add = [&](Bytes name, Bytes summary, Bytes example, Binding (*bind)(bool keyed)) {
         const bool keyed = name.ends_with("Keyed");
-        registry.add({name,
-                      keyed ? "(k0, k1), x, ..." : "x, ...",
-                      summary,
-                      example,
-                      {keyed ? 1U : 0U, kAny},
-                      sipHashOf(output, keyed)});
+        registry.add(
+            {name, keyed ? "(k0, k1), x, ..." : "x, ...", summary, example, {keyed ? 1U : 0U, kAny}, bind(keyed)});
     };
-    add("sipHash64", "SipHash-2-4 of any values.", "sipHash64('mill') => 9375818688529203579", SipOutput::Bits64);
+    const auto narrow = sipHashOf<UInt64, SipOutput::Bits64>;
+    const auto folded = sipHashOf<UInt128, SipOutput::Folded128>;
+    const auto reference = sipHashOf<UInt128, SipOutput::Reference128>;
+    add("sipHash64", "SipHash-2-4 of any values.", "sipHash64('mill') => 9375818688529203579", narrow);
     add("sipHash128", "ClickHouse's 128-bit SipHash of any values.",
-        "hex(sipHash128('mill')) => 5BE73862AD6E9CAB2066786AC1F78129", SipOutput::Folded128);
+        "hex(sipHash128('mill')) => 5BE73862AD6E9CAB2066786AC1F78129", folded);
     add("sipHash128Reference", "The 128-bit SipHash of its authors.",
-        "hex(sipHash128Reference('mill')) => 77A22A49EC3AA69EE6073BC851D8FB30", SipOutput::Reference128);
-    add("sipHash64Keyed", "sipHash64 with a constant key.",
-        "sipHash64Keyed((1::UInt64, 2::UInt64), 'a') => 5158252350249958646", SipOutput::Bits64);
-    add("sipHash128Keyed", "sipHash128 with a constant key.",
-        "hex(sipHash128Keyed((1::UInt64, 2::UInt64), 'a')) => 7A8AD4F2115F08188C76AC243F949D5F", SipOutput::Folded128);
-    add("sipHash128ReferenceKeyed", "sipHash128Reference with a constant key.",
-        "hex(sipHash128ReferenceKeyed((1::UInt64, 2::UInt64), 'a')) => 9B458EFAD72B6ACBA51B89563BB82AD4",
-        SipOutput::Reference128);
+        "hex(sipHash128Reference('mill')) => 77A22A49EC3AA69EE6073BC851D8FB30", reference);
+    add("sipHash64Keyed", "sipHash64 with a key.", "sipHash64Keyed((1::UInt64, 2::UInt64), 'a') => 5158252350249958646",
+        narrow);
+    add("sipHash128Keyed", "sipHash128 with a key.",
+        "hex(sipHash128Keyed((1::UInt64, 2::UInt64), 'a')) => 7A8AD4F2115F08188C76AC243F949D5F", folded);
+    add("sipHash128ReferenceKeyed", "sipHash128Reference with a key.",
+        "hex(sipHash128ReferenceKeyed((1::UInt64, 2::UInt64), 'a')) => 9B458EFAD72B6ACBA51B89563BB82AD4", reference);
 }
 
 void defineDigests(FunctionRegistry& registry) {
@@ -244,7 +251,7 @@ void define(FunctionRegistry& registry) {
                   "javaHash without its sign bit, as Hive has it.",
                   "hiveHash('millrace') => 734068973",
                   {1},
-                  perRow([](Bytes bytes) { return javaStringHash<Int8>(bytes) & 0x7FFFFFFF; })});
+                  perRow([](Bytes bytes) { return javaStringHash<Int8>(bytes) & INT32_MAX; })});
     registry.add(
         {"CRC32*", "text", "The checksum of zlib and gzip.", "CRC32('mill') => 574753205", {1}, perRow([](Bytes bytes) {
              return crc32Of(bytes, 0);

@@ -3,6 +3,7 @@
 #include "base/ByteScan.h"
 #include "columns/ColumnOperations.h"
 #include "expression/RowKernel.h"
+#include "functions/scalar/Bytes.h"
 #include "functions/scalar/Composition.h"
 #include "functions/scalar/Pairwise.h"
 
@@ -39,30 +40,31 @@ Kernel compareNumbers(Role role, const DataType& type) {
     return blockKernel(loop, 1, {lesser, 1 - lesser});
 }
 
-/// Lengths decide most rows, and all of them for the empty string.
-ColumnPtr equalsConstant(const Column& strings, std::string_view constant, bool negated) {
-    const size_t rows = strings.size();
-    const UInt64* offsets = strings.offsets().data();
-    PodVector<UInt8> result(rows);
-    UInt8* out = result.data();
-    const size_t length = constant.size();
-    if (length == 0) {
-        const PairLoop loop =
-            negated ? pairLoop<UInt64, std::not_equal_to<>, UInt8> : pairLoop<UInt64, std::equal_to<>, UInt8>;
-        loop(offsets, offsets + 1, out, rows);
-        return Column::fixed(std::move(result));
-    }
-    const auto headOf = [mask = ~UInt64{0} >> (64 - (8 * std::min<size_t>(length, 8)))](const char* text) {
-        UInt64 head = 0;
-        std::memcpy(&head, text, sizeof(head));
-        return head & mask;
-    };
-    const UInt64 head = headOf(constant.data());
-    const char* chars = strings.chars();
-    for (size_t row = 0; row < rows; ++row) {
-        const char* text = chars + offsets[row];
-        bool equal = ((offsets[row + 1] - offsets[row] - length) | (headOf(text) ^ head)) == 0;
-        if (length > 8 && equal) equal = std::memcmp(text, constant.data(), length) == 0;
+/// `strings` is flat. Lengths decide most rows, and all of them for the empty string.
+ColumnPtr equalStrings(const Column& strings, const Column& others, bool negated) {
+    PodVector<UInt8> result(strings.size());
+    const TextRows left(strings);
+    const TextRows right(others);
+    const bool isConstant = others.isConstant();
+    vectorized([=, out = std::span(result), ends = strings.offsets().data(), length = right[0].size(),
+                otherEnds = others.offsets().data()] {
+        if (isConstant) {
+            for (size_t i = 0; i < out.size(); ++i) out[i] = (ends[i + 1] - ends[i] == length) != negated;
+        } else {
+#pragma clang loop unroll(disable) interleave(disable)
+            for (size_t i = 0; i < out.size(); ++i)
+                out[i] = (ends[i + 1] - ends[i] == otherEnds[i + 1] - otherEnds[i]) != negated;
+        }
+    });
+    if (isConstant && right[0].empty()) return Column::fixed(std::move(result));
+    UInt8* const out = result.data();
+    for (const size_t row : positionsOf(result, !negated)) {
+        const std::string_view a = left[row];
+        const char* b = right[row].data();
+        const bool isLong = a.size() >= sizeof(UInt64);
+        const UInt64 counted = isLong ? UINT64_MAX : (UInt64{1} << (8 * a.size())) - 1;
+        bool equal = ((wordAt(a.begin()) ^ wordAt(b)) & counted) == 0;
+        if (isLong && equal) equal = std::memcmp(a.data(), b, a.size()) == 0;
         out[row] = static_cast<UInt8>(equal != negated);
     }
     return Column::fixed(std::move(result));
@@ -75,20 +77,15 @@ Kernel compareStrings(Role role) {
         });
     }
     return [negated = role == Role::NotEquals](const KernelInput& input) {
-        for (size_t i = 0; i < 2; ++i) {
-            if (input[i].isFlat() && input[1 - i].isConstant()) {
-                return equalsConstant(input[i], input[1 - i].dictionary()->bytesAt(0), negated);
-            }
-        }
-        return rowKernel([negated](std::string_view a, std::string_view b) { return (a == b) != negated; })(input);
+        const size_t flat = input[0].isFlat() ? 0 : 1;
+        return equalStrings(*input.flat(flat), input[1 - flat], negated);
     };
 }
 
 /// The shorter operand counts as padded with zero bytes.
 Kernel comparePadded(Role role) {
     return rowKernel([outcomes = outcomesOf(role)](std::string_view a, std::string_view b) {
-        const auto unpadded = [](std::string_view text) { return text.substr(0, text.find_last_not_of('\0') + 1); };
-        return holds(outcomes, unpadded(a).compare(unpadded(b)));
+        return holds(outcomes, withoutTrailingZeros(a).compare(withoutTrailingZeros(b)));
     });
 }
 

@@ -1,8 +1,10 @@
 #include "columns/ColumnBuilder.h"
 #include "columns/ColumnOperations.h"
+#include "columns/hash/KeyTable.h"
 #include "expression/Evaluator.h"
+#include "expression/RowKernel.h"
 #include "functions/scalar/Composition.h"
-#include "functions/scalar/Pairwise.h"
+#include "functions/scalar/Formula.h"
 #include "functions/scalar/cast/Unification.h"
 #include "types/CommonType.h"
 #include "types/Dispatch.h"
@@ -21,7 +23,7 @@ void blendLoop(const UInt8* flags, const void* ifSet, const void* ifClear, void*
     });
 }
 
-/// Of two columns with an integer's width, in any encoding.
+/// Of two columns with an integer's width, in any encoding. A flag is set unless it is 0.
 ColumnPtr blend(Flags flags, const ColumnPtr& ifSet, const ColumnPtr& ifClear) {
     const ColumnPtr first = ifSet->isCoded() ? flatten(ifSet) : ifSet;
     const ColumnPtr second = ifClear->isCoded() ? flatten(ifClear) : ifClear;
@@ -41,6 +43,14 @@ ColumnPtr nullsOf(const ColumnPtr& column) {
     if (column->isFlat()) return Column::fixed(column->dataBuffer(), 1);
     const ColumnPtr flags = nullsOf(column->dictionary());
     return column->isCoded() ? Column::coded(column->dataBuffer(), flags) : Column::constant(flags, column->size());
+}
+
+ColumnPtr chooseStrings(Rows choices, const Columns& values) {
+    std::vector<TextRows> texts;
+    for (const ColumnPtr& value : values) texts.emplace_back(*value);
+    TextWriter out(choices.size());
+    for (size_t row = 0; row < choices.size(); out.endRow(row++)) appendPadded(out.text(), texts[choices[row]][row]);
+    return out.finish();
 }
 
 /// For each row, the value that goes with its first true condition, or else the last value.
@@ -65,16 +75,9 @@ ColumnPtr choose(std::span<const Buffer> conditions, const Columns& values, cons
         for (const ColumnPtr& value : values) builder.appendRow(*value, 0);
         return Column::coded(choices->dataBuffer(), builder.finish());
     }
+    if (type.isString()) return chooseStrings(choices->values<UInt32>(), values);
     builder.reserve(rows);
-    const bool strings = type.isString();
-    for (size_t row = 0; const UInt32 choice : choices->values<UInt32>()) {
-        const Column::Cell cell = values[choice]->cell(row++);
-        if (strings) {
-            builder.pushString(cell.column.bytesAt(cell.row));
-        } else {
-            builder.appendRow(cell.column, cell.row);
-        }
-    }
+    for (size_t row = 0; const UInt32 choice : choices->values<UInt32>()) builder.appendRow(*values[choice], row++);
     return builder.finish();
 }
 
@@ -83,9 +86,11 @@ ColumnPtr selectRows(const KernelInput& input, const DataTypes& types) {
     Columns values;
     ColumnPtr otherwise = input.columns.back();
     for (size_t i = 0; i + 1 < input.size(); i += 2) {
-        Buffer flags = truthFlags(input.columns[i], types[i]);
-        if (!flags.view().contains('\1')) continue;
-        if (!flags.view().contains('\0')) {
+        Buffer flags = input[i].width() == 1 ? input[i].dataBuffer() : truthFlags(input.columns[i], types[i]);
+        const std::string_view bytes(flags.data(), input.rows);
+        const bool allAlike = bytes.starts_with(bytes.substr(1));
+        if (allAlike && bytes.front() == 0) continue;
+        if (!bytes.contains('\0')) {
             otherwise = input.columns[i + 1];
             break;
         }
@@ -134,48 +139,6 @@ ExprPtr bindCase(Call& call) {
     return call.apply("multiIf", arguments);
 }
 
-/// The positions of constant keys.
-class KeyPositions {
-public:
-    KeyPositions(ColumnPtr keys, DataType type)
-        : keys_(std::move(keys)), type_(std::move(type)), missing_(keys_->size()), ofNull_(missing_) {
-        const ColumnPtr values = removeNullable(keys_);
-        for (UInt32 row = missing_; row-- > 0 && !isNested();) {
-            (keys_->isNullAt(row) ? ofNull_ : positions_[values->bytesAt(row)]) = row;
-        }
-    }
-
-    /// A value that is not among the keys gets the position after the last.
-    PodVector<UInt32> find(const ColumnPtr& column) const {
-        const ColumnPtr values = removeNullable(column);
-        PodVector<UInt32> result(column->size(), ofNull_);
-        for (size_t row = 0; row < column->size(); ++row) {
-            if (column->isNullAt(row)) continue;
-            result[row] = find(*values, row);
-        }
-        return result;
-    }
-
-private:
-    bool isNested() const { return type_.width() == 0 && !type_.isString(); }
-
-    UInt32 find(const Column& values, size_t row) const {
-        if (!isNested()) {
-            const auto found = positions_.find(values.bytesAt(row));
-            return found == positions_.end() ? missing_ : found->second;
-        }
-        UInt32 position = 0;
-        while (position < missing_ && compareCells(values, row, *keys_, position, type_) != 0) ++position;
-        return position;
-    }
-
-    ColumnPtr keys_;
-    DataType type_;
-    UInt32 missing_;
-    UInt32 ofNull_;
-    std::unordered_map<std::string_view, UInt32> positions_;
-};
-
 ExprPtr bindTransform(Call& call) {
     for (size_t i = 1; i <= 2; ++i) call.require(i, call.type(i).isArray(), "an array");
     if (call.constant(1).list().size() != call.constant(2).list().size()) {
@@ -189,19 +152,39 @@ ExprPtr bindTransform(Call& call) {
     const DataTypes types{key, DataType::array(key), DataType::array(result), result};
     for (size_t i = 0; i < types.size(); ++i) call.replace(i, castTo(call[i], types[i], call.context()));
 
-    const auto keys = std::make_shared<const KeyPositions>(evaluateConstant(call[1])->elements(), key);
-    const Columns pieces{evaluateConstant(call[2])->elements(),
-                         call.isConstant(3) ? call[3]->constant : defaultColumn(result, 1)};
-    return call.returns(result, [keys, result, dictionary = concatenate(pieces),
-                                 fixedDefault = call.isConstant(3)](const KernelInput& input) {
-        const ColumnPtr positions = Column::fixed(keys->find(input.flat(0)));
-        ColumnPtr found = Column::coded(positions->dataBuffer(), dictionary);
+    // The dictionary has a value for each distinct key, and then the default.
+    const ColumnPtr from = evaluateConstant(call[1])->elements();
+    const auto keys = std::make_shared<KeyTable>(DataTypes{key.plain()});
+    Columns pieces{call.isConstant(3) ? call[3]->constant : defaultColumn(result, 1)};
+    if (from->size() != 0) {
+        keys->insert({from}, from->size());
+        pieces.insert(pieces.begin(), take(evaluateConstant(call[2])->elements(), keys->newRows()));
+    }
+    const bool fixedDefault = call.isConstant(3);
+    return call.returns(result, [=, dictionary = concatenate(pieces)](const KernelInput& input) {
+        PodVector<UInt32> codes = keys->find({input.columns[0]}, input.rows);
+        const auto otherwise = static_cast<UInt32>(keys->size());
+        for (UInt32& code : codes) code = std::min(code, otherwise);
+        ColumnPtr found = Column::coded(std::move(codes), dictionary);
         if (fixedDefault) return found;
         PodVector<UInt8> known(input.rows);
-        std::ranges::transform(positions->values<UInt32>(), known.begin(),
-                               [&](UInt32 position) { return position + 1 < dictionary->size(); });
+        std::ranges::transform(found->codes(), known.begin(), [=](UInt32 code) { return code != otherwise; });
         return choose(std::array{Buffer(std::move(known))}, {found, input.columns[3]}, result);
     });
+}
+
+/// Of two arguments of one type that is stored as integers.
+ExprPtr bindIntegerExtreme(const Call& call, bool greatest) {
+    const DataType type = call.type(0);
+    const auto pick = [&]<class T>() {
+        // With these bits flipped, it is the least of two unsigned numbers.
+        const T sign = isSignedInteger(type.physical()) ? T{1} << ((8 * sizeof(T)) - 1) : 0;
+        const auto least = [flip = static_cast<T>(greatest ? ~sign : sign)](T a, T b) -> T {
+            return std::min<T>(a ^ flip, b ^ flip) ^ flip;
+        };
+        return inVectors(least, Formula::argument(call, 0), Formula::argument(call, 1));
+    };
+    return dispatchWidth(type.width(), pick).bind(call, type);
 }
 
 /// The first of the arguments that no other beats. NULLs are passed over, and then NaNs.
@@ -214,14 +197,19 @@ Binding extreme(std::string_view beats) {
         call.castAll(commonType(types).nullable(false));
         const size_t half = call.size() / 2;
         if (half == 0) return call[0];
+        const bool anyNullable = std::ranges::any_of(call.types(), &DataType::isNullable);
+        if (call.size() == 2 && !anyNullable && isInteger(call.type(0).physical()) && !call.type(0).isNothing()) {
+            return bindIntegerExtreme(call, beats == "greater");
+        }
         const auto middle = call.arguments().begin() + static_cast<ptrdiff_t>(half);
         const ExprPtr first = call.apply(call.name(), Exprs(call.arguments().begin(), middle));
         const ExprPtr second = call.apply(call.name(), Exprs(middle, call.arguments().end()));
         ExprPtr wins = call.apply(beats, {second, first});
         if (first->type.isNullable()) wins = call.apply("or", {call.apply("isNull", {first}), wins});
-        if (first->type.isFloat())
-            wins = call.apply(
-                "or", {call.apply("and", {call.apply("isNaN", {first}), call.apply("isNotNull", {second})}), wins});
+        if (first->type.isFloat()) {
+            const ExprPtr yields = call.apply("and", {call.apply("isNaN", {first}), call.apply("isNotNull", {second})});
+            wins = call.apply("or", {yields, wins});
+        }
         ExprPtr winner = call.apply("if", {wins, second, first});
         if (!call.settings().flag("least_greatest_legacy_null_behavior")) return winner;
         return nullWhereNull(call, first, nullWhereNull(call, second, winner));

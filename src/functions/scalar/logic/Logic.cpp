@@ -1,6 +1,6 @@
-#include "base/Vectorize.h"
 #include "columns/ColumnOperations.h"
 #include "functions/scalar/Composition.h"
+#include "functions/scalar/Formula.h"
 
 namespace millrace {
 namespace {
@@ -64,16 +64,18 @@ Binding connective(Role role) {
     };
 }
 
-/// The XOR of `start` and the truth of every argument.
-ExprPtr bindParity(Call& call, UInt8 start, Role role) {
-    const Kernel kernel = [start, types = call.types()](const KernelInput& input) {
-        PodVector<UInt8> values(input.rows, start);
-        for (size_t i = 0; i < input.size(); ++i) {
-            merge(values, truthFlags(input.columns[i], types[i]).as<UInt8>().data(), std::bit_xor<>());
-        }
-        return Column::fixed(std::move(values));
-    };
-    return call.returns(logicalType(call), kernel, {.role = role});
+/// Whether an odd number of the arguments are true or, for Not, an even number.
+ExprPtr bindParity(Call& call, Role role) {
+    const DataType result = logicalType(call);
+    std::vector<Formula> truths;
+    for (size_t i = 0; i < call.size(); ++i) truths.push_back(isNonZero(Formula::argument(call, i)));
+    // Pairing them off keeps the formula shallow.
+    for (size_t i = 0; i + 1 < truths.size(); i += 2) {
+        truths.push_back(inVectors([](UInt8 a, UInt8 b) -> UInt8 { return a ^ b; }, truths[i], truths[i + 1]));
+    }
+    const Formula parity =
+        role != Role::Not ? truths.back() : inVectors([](UInt8 x) -> UInt8 { return x ^ 1; }, truths.back());
+    return parity.bind(call, result, {.role = role});
 }
 
 void define(FunctionRegistry& registry) {
@@ -92,14 +94,14 @@ void define(FunctionRegistry& registry) {
                   connective(Role::Or),
                   Nulls::Handle});
     registry.add({"not*", "x", "Whether the number is zero.", "not(5) => 0", {1}, [](Call& call) {
-                      return bindParity(call, 1, Role::Not);
+                      return bindParity(call, Role::Not);
                   }});
     registry.add({"xor",
                   "a, b, ...",
                   "Whether an odd number of the arguments are true.",
                   "xor(1, 1, 1) => 1",
                   {2, kAny},
-                  [](Call& call) { return bindParity(call, 0, Role::Other); }});
+                  [](Call& call) { return bindParity(call, Role::Other); }});
 }
 
 const FunctionFamily kFamily("Logic", define);

@@ -1,5 +1,7 @@
+#include "base/Vectorize.h"
 #include "columns/ColumnOperations.h"
 #include "functions/scalar/Composition.h"
+#include "functions/scalar/cast/Unification.h"
 #include "types/CommonType.h"
 
 namespace millrace {
@@ -13,7 +15,9 @@ Binding nullTest(Role role) {
             const ColumnPtr column = input.flat(0);
             if (!negated) return Column::fixed(column->dataBuffer(), 1);
             PodVector<UInt8> present(input.rows);
-            std::ranges::transform(column->nulls(), present.begin(), [](UInt8 null) { return null ^ 1; });
+            vectorized([nulls = column->nulls(), out = present.data()] {
+                for (size_t row = 0; row < nulls.size(); ++row) out[row] = nulls[row] ^ 1;
+            });
             return Column::fixed(std::move(present));
         };
         return call.returns(TypeId::UInt8, kernel, {.role = role});
@@ -35,6 +39,13 @@ ExprPtr bindCoalesce(Call& call) {
     }
     if (candidates.empty()) return makeConstant(DataType::null(), Value());
     if (candidates.size() == 1) return candidates.front();
+    if (const ExprPtr& first = candidates.front(); candidates.size() == 2) {
+        // The NULL flags serve as the condition just as they are.
+        Exprs values{call.apply("assumeNotNull", {first}), candidates.back()};
+        const DataType type = commonTypeOf(values, call.context()).plain();
+        for (ExprPtr& value : values) value = castTo(value, type, call.context());
+        return call.apply("multiIf", {call.apply("isNull", {first}), values[1], values[0]});
+    }
     Exprs branches;
     for (const ExprPtr& candidate : std::span(candidates).first(candidates.size() - 1)) {
         branches.push_back(call.apply("isNotNull", {candidate}));
@@ -49,7 +60,9 @@ ExprPtr bindNullIf(Call& call) {
     call.require(0, type.nullable().isNullable(), "a type that can be Nullable");
     call.replace(1, call.apply("equals", call.arguments()));
     return call.returns(type.nullable(), [equal = call.type(1)](const KernelInput& input) {
-        return Column::nullable(input.columns[0], truthFlags(input.columns[1], equal));
+        const bool isFlags = input[1].layout() == Column::Layout::Fixed;
+        return Column::nullable(input.columns[0],
+                                isFlags ? input[1].dataBuffer() : truthFlags(input.columns[1], equal));
     });
 }
 

@@ -1,5 +1,6 @@
-#include "expression/RowKernel.h"
-#include "functions/scalar/Pairwise.h"
+#include "functions/scalar/Formula.h"
+#include "functions/scalar/cast/NumberKernels.h"
+#include "functions/scalar/date/Intervals.h"
 #include "functions/scalar/numbers/Operators.h"
 #include "types/CommonType.h"
 
@@ -52,7 +53,7 @@ ExprPtr bindIntegers(Call& call, Operator operation) {
 Binding arithmetic(Operator operation) {
     return [operation](Call& call) {
         if (operation == Operator::Plus || operation == Operator::Minus) {
-            if (ExprPtr moved = bindTemporal(call, operation)) return moved;
+            if (ExprPtr moved = bindTemporalArithmetic(call, operation == Operator::Minus)) return moved;
         }
         if (ExprPtr mapped = bindElementwise(call, operation)) return mapped;
         for (size_t i = 0; i < 2; ++i) {
@@ -67,64 +68,92 @@ Binding arithmetic(Operator operation) {
     };
 }
 
+/// Flips or clears the sign bit of a float.
+Formula withSignBit(const Call& call, bool flips) {
+    const auto change = [&]<class Bits>() {
+        constexpr Bits kSign = Bits{1} << ((8 * sizeof(Bits)) - 1);
+        return inVectors([flipped = flips ? kSign : 0](Bits x) { return (x & (~kSign | flipped)) ^ flipped; },
+                         Formula::argument(0, numberType<Bits>()));
+    };
+    return call.type(0).is(TypeId::Float32) ? change.operator()<UInt32>() : change.operator()<UInt64>();
+}
+
 ExprPtr bindNegate(Call& call) {
     const DataType type = call.type(0);
     if (type.isTuple()) return call.apply("tupleNegate", call.arguments());
     call.require(0, type.isNumber() || type.is(TypeId::Interval), "a number or an interval");
-    if (type.is(TypeId::Float32)) return bindRows(call, [](Float32 x) { return -x; });
-    if (type.is(TypeId::Float64)) return perVector([](Float64 x) { return -x; })(call);
+    if (type.isFloat()) return call.returns(type, withSignBit(call, true).kernel());
     const DataType result = type.isUnsigned() ? DataType::integer(true, nextWidth(type.width())) : type;
-    call.cast(0, result);
-    return call.returns(result, dispatchWidth(result.width(), []<class T>() {
-                            return vectorKernel([](T x) { return static_cast<T>(T{} - x); });
-                        }));
+    const Formula negated = dispatchLane(
+        result.width(), [&]<class T>() { return inVectors([](T x) { return T{} - x; }, Formula::argument(call, 0)); });
+    return negated.bind(call, result);
 }
 
 ExprPtr bindAbs(Call& call) {
     requireNumbers(call);
     const DataType type = call.type(0);
-    if (type.is(TypeId::Float32)) return bindRows(call, [](Float32 x) { return std::abs(x); });
-    if (type.is(TypeId::Float64)) return perVector([](Float64 x) { return std::abs(x); })(call);
+    if (type.isFloat()) return call.returns(type, withSignBit(call, false).kernel());
     const DataType result = type.isDecimal() ? type : DataType::integer(false, type.width());
     if (type.isUnsigned()) return convertTo(call, call[0], result);
-    return call.returns(result, dispatchWidth(type.width(), []<class T>() {
-                            return rowKernel([](std::make_signed_t<T> x) { return magnitude(x); });
-                        }));
+    const Formula size = dispatchLane(type.width(), [&]<class T>() {
+        return inVectors([](std::make_signed_t<T> x) { return magnitude(x); }, Formula::argument(call, 0));
+    });
+    return size.bind(call, result);
 }
 
-/// One division evens out the sizes, and Stein's algorithm does the rest. Neither number is zero.
-template <class T>
-T greatestCommonDivisor(T a, T b) {
-    const T less = std::min(a, b);
-    a = std::max(a, b) % less;
-    b = less;
-    if (a == 0) return b;
-    const int twos = std::countr_zero(a | b);
-    a >>= std::countr_zero(a);
-    for (b >>= std::countr_zero(b); a != b;) {
-        const T gap = std::max(a, b) - std::min(a, b);
-        a = std::min(a, b);
-        b = gap >> std::countr_zero(gap);
-    }
-    return a << twos;
+/// Euclid's algorithm on numbers of up to 32 bits, which floats divide exactly, and in vectors.
+void narrowCommonDivisors(const void* left, const void* right, void* out, size_t rows) {
+    constexpr size_t kTogether = 32;
+    vectorized([=] {
+        for (size_t row = 0; row < rows; row += kTogether) {
+            const size_t bytes = std::min(kTogether, rows - row) * sizeof(Float64);
+            std::array<Float64, kTogether> a{};
+            std::array<Float64, kTogether> b{};
+            std::memcpy(a.data(), static_cast<const Float64*>(left) + row, bytes);
+            std::memcpy(b.data(), static_cast<const Float64*>(right) + row, bytes);
+            for (UInt64 unfinished = 1; unfinished != 0;) {
+                unfinished = 0;
+#pragma clang loop unroll(disable) interleave(disable)
+                for (size_t i = 0; i < kTogether; ++i) {
+                    const Float64 divisor = b[i] > 0 ? b[i] : std::max(a[i], 1.0);
+                    b[i] = std::abs(a[i] - (std::nearbyint(a[i] / divisor) * divisor));
+                    a[i] = divisor;
+                    unfinished |= std::bit_cast<UInt64>(b[i]);
+                }
+            }
+            std::memcpy(static_cast<Float64*>(out) + row, a.data(), bytes);
+        }
+    });
 }
 
-template <class Row>
-Binding divisibility(Row compute) {
-    return [compute](Call& call) {
-        for (size_t i = 0; i < 2; ++i) call.require(i, call.type(i).isInteger(), "an integer");
-        const DataType result = widenedInteger(call.type(0), call.type(1));
-        for (size_t i = 0; i < 2; ++i) call.replace(i, call.apply("abs", {call[i]}));
-        const auto bindAs = [&]<class T>() {
-            return bindRows(call, [compute](T a, T b) {
-                if (a == 0 || b == 0) failDivisionByZero();
-                return compute(a, b);
-            });
-        };
-        const bool isWide = result.width() > sizeof(UInt64);
-        return convertTo(call, isWide ? bindAs.template operator()<UInt128>() : bindAs.template operator()<UInt64>(),
-                         result);
+/// The greatest common divisor, or else the least common multiple.
+ExprPtr bindDivisibility(Call& call, bool multiple) {
+    for (size_t i = 0; i < 2; ++i) call.require(i, call.type(i).isInteger(), "an integer");
+    const DataType result = widenedInteger(call.type(0), call.type(1));
+    const size_t width = std::max(call.type(0).width(), call.type(1).width());
+    const auto operand = [&](size_t index) {
+        call.replace(index, call.apply("abs", {call[index]}));
+        const IntegerRange positive{.least = 1, .most = ~UInt128{0}};
+        return requireWithin(Formula::argument(call, index), positive, [](const Value&) { failDivisionByZero(); });
     };
+    const Formula left = operand(0);
+    const Formula right = operand(1);
+    const auto inIntegers = [&]<class T>() {
+        const auto compute = [multiple](T a, T b) {
+            // One division evens out the sizes.
+            const T divisor = std::gcd(std::min(a, b), std::max(a, b) % std::min(a, b));
+            return multiple ? a / divisor * b : divisor;
+        };
+        return rowByRow(compute, left, right).bind(call, result);
+    };
+    if (width > sizeof(UInt64)) return inIntegers.operator()<UInt128>();
+    if (width > sizeof(UInt32)) return inIntegers.operator()<UInt64>();
+    const Formula first = left.as<Float64>();
+    const Formula divisor(narrowCommonDivisors, Physical::Float64, {first, right.as<Float64>()});
+    if (!multiple) return divisor.bind(call, result);
+    const Formula share(pairLoop<Float64, std::divides<>>, Physical::Float64, {first, divisor});
+    return Formula(pairLoop<UInt64, std::multiplies<>>, Physical::UInt64, {share.as<UInt64>(), right.as<UInt64>()})
+        .bind(call, result);
 }
 
 /// The mean of the arguments that are not NULL, in their common type, rounded towards zero.
@@ -132,7 +161,8 @@ ExprPtr bindMidpoint(Call& call) {
     const DataType type = commonType(call.types());
     call.require(0, isNumber(type.physical()), "a number, a date or a time");
     call.castAll(type);
-    const DataType wide = type.isFloat() ? TypeId::Float64 : TypeId::Int128;
+    DataType wide = DataType::integer(true, type.width() < sizeof(Int64) ? sizeof(Int64) : sizeof(Int128));
+    if (type.isFloat()) wide = TypeId::Float64;
     const DataType stored =
         dispatchNumber(type.physical(), []<class T>() { return numberType<T>(); }).nullable(type.isNullable());
     Exprs terms;
@@ -143,8 +173,8 @@ ExprPtr bindMidpoint(Call& call) {
     }
     const std::string divide =
         fmt::format("{}{}", type.isFloat() ? "divide" : "intDiv", type.isNullable() ? "OrNull" : "");
-    const ExprPtr mean = call.apply(divide, {combineAll(call, "plus", terms), combineAll(call, "plus", present)});
-    return relabel(convertTo(call, mean, stored), type);
+    const ExprPtr count = convertTo(call, combineAll(call, "plus", present), wide);
+    return relabel(convertTo(call, call.apply(divide, {combineAll(call, "plus", terms), count}), stored), type);
 }
 
 void define(FunctionRegistry& registry) {
@@ -182,13 +212,13 @@ void define(FunctionRegistry& registry) {
                   "The greatest common divisor of two integers that are not zero.",
                   "gcd(12, 18) => 6",
                   {2},
-                  divisibility([](auto a, auto b) { return greatestCommonDivisor(a, b); })});
+                  [](Call& call) { return bindDivisibility(call, false); }});
     registry.add({"lcm",
                   "a, b",
                   "The least common multiple of two integers that are not zero.",
                   "lcm(4, 6) => 12",
                   {2},
-                  divisibility([](auto a, auto b) { return a / greatestCommonDivisor(a, b) * b; })});
+                  [](Call& call) { return bindDivisibility(call, true); }});
     registry.add({"midpoint* avg2*",
                   "x, ...",
                   "The mean of the arguments that are not NULL, in their common type.",

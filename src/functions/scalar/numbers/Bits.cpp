@@ -1,12 +1,12 @@
 #include "columns/ColumnOperations.h"
-#include "functions/scalar/Pairwise.h"
+#include "functions/scalar/cast/NumberKernels.h"
 #include "functions/scalar/numbers/Operators.h"
 #include "functions/scalar/strings/Text.h"
 
 namespace millrace {
 namespace {
 
-/// Casts two integers to the wider one's width, signed if either is.
+/// Checks for two integers, and returns the type of the wider one, signed if either is.
 DataType bindBitOperands(Call& call) {
     for (size_t i = 0; i < 2; ++i) {
         if (call.type(i).is(TypeId::IPv4)) call.cast(i, TypeId::UInt32);
@@ -44,52 +44,64 @@ Binding bitwise(PairLoop onBytes) {
     };
 }
 
+void invertBytes(const void* bytes, void* out, size_t size) {
+    vectorized([size, from = static_cast<const char*>(bytes), to = static_cast<char*>(out)] {
+        for (size_t i = 0; i < size; ++i) to[i] = static_cast<char>(~from[i]);
+    });
+}
+
 ExprPtr bindBitNot(Call& call) {
     const DataType type = call.type(0).is(TypeId::Bool) ? TypeId::UInt8 : call.type(0);
     call.require(0, type.isInteger() || type.isText(), "an integer or a string");
+    if (const size_t width = type.width(); type.isInteger()) {
+        const auto loop = [=](const void* numbers, const void* /*second*/, void* out, size_t rows) {
+            invertBytes(numbers, out, rows * width);
+        };
+        return call.returns(type, blockKernel(loop, width, {0}));
+    }
     return call.returns(type, [](const KernelInput& input) {
         const ColumnPtr column = input.flat(0);
-        PodVector<char> bytes{std::span(allBytes(*column))};
-        std::ranges::transform(bytes, bytes.begin(), std::bit_not<>());
+        PodVector<char> bytes(allBytes(*column).size());
+        invertBytes(allBytes(*column).data(), bytes.data(), bytes.size());
         return withBytes(*column, std::move(bytes));
     });
 }
 
-void checkShift(Int64 count) {
-    if (count < 0) fail(ErrorCode::ARGUMENT_OUT_OF_BOUND, "Cannot shift by {} bits", count);
-}
+[[noreturn]] void refuseShift(Int64 count) { fail(ErrorCode::ARGUMENT_OUT_OF_BOUND, "Cannot shift by {} bits", count); }
 
 /// Appends `size` bytes of a big-endian string of bits, from bit `first` on. Bits outside it are zero.
 void appendBits(Text& out, std::string_view bytes, Int64 first, size_t size) {
     const auto byteAt = [&](Int64 index) {
         return index < 0 || index >= std::ssize(bytes) ? 0 : static_cast<UInt8>(bytes[index]);
     };
-    for (Int64 index = first >> 3; size-- > 0; ++index) {
-        out.push_back(static_cast<char>(((byteAt(index) << 8) | byteAt(index + 1)) >> (8 - (first & 7))));
+    for (Int64 index = first >> 3; char& byte : std::span(out.extend(size), size)) {
+        byte = static_cast<char>(((byteAt(index) << 8) | byteAt(index + 1)) >> (8 - (first & 7)));
+        ++index;
     }
 }
 
 /// A String grows or shrinks with its bits, and a FixedString keeps its length.
 ExprPtr bindTextShift(Call& call, bool left) {
     const DataType type = call.type(0);
-    const ExprPtr shifted =
+    const ExprPtr text =
         bindRows(call, [left, fixed = !type.isString()](Text& out, std::string_view bytes, Int64 count) {
-            checkShift(count);
+            if (count < 0) refuseShift(count);
             count = std::min(count, 8 * std::ssize(bytes));
             if (!fixed && count == 8 * std::ssize(bytes)) return;
             const Int64 growth = left ? (count + 7) / 8 : -(count / 8);
             const Int64 added = fixed ? 0 : growth;
             appendBits(out, bytes, (left ? count : -count) - (8 * added), bytes.size() + added);
         });
-    return convertTo(call, shifted, type);
+    return convertTo(call, text, type);
 }
 
 /// Positions count from 1, or back from -1. A negative length leaves that many bits off the end.
 void bitSlice(Text& out, std::string_view bytes, Int64 position, Int64 length) {
     const Int64 size = 8 * std::ssize(bytes);
-    const Int128 start = position > 0 ? position - 1 : size + position;
-    const auto begin = static_cast<Int64>(std::clamp<Int128>(start, 0, size));
-    const auto end = static_cast<Int64>(std::clamp<Int128>(length < 0 ? size + length : start + length, begin, size));
+    const Int64 start = position > 0 ? std::min(position - 1, size) : size + position;
+    const Int64 begin = std::max<Int64>(start, 0);
+    const Int64 reach = start < 0 ? start + length : start + std::min(length, size);
+    const Int64 end = std::clamp(length < 0 ? size + length : reach, begin, size);
     if (position == 0 || begin == end) return;
     appendBits(out, bytes, begin, divideRoundingUp(end - begin, 8));
     out.back() = static_cast<char>(out.back() & (0xFF << ((begin - end) & 7)));
@@ -97,73 +109,54 @@ void bitSlice(Text& out, std::string_view bytes, Int64 position, Int64 length) {
 
 enum class Shift : UInt8 { Left, Right, RotateLeft, RotateRight };
 
-/// A kernel that first calls `refuse` if its second argument, of unsigned T, has a value of at least `limit`, which is
-/// a power of two.
+/// Works in a T that may be wider than `type`, whose values are extended with their sign.
 template <class T>
-Kernel withCountsBelow(T limit, const std::function<void(Int64)>& refuse, const Kernel& kernel) {
-    return [=](const KernelInput& input) {
-        const auto counts = input[1].cell(0).column.values<T>();
-        if (std::reduce(counts.begin(), counts.end(), T{0}, std::bit_or<T>()) >= limit) {
-            refuse(static_cast<Int64>(static_cast<std::make_signed_t<T>>(std::ranges::max(counts))));
-        }
-        return kernel(input);
-    };
-}
-
-/// Works in a T that may be wider than `type`, whose values have been extended with their sign.
-template <class T>
-Kernel shiftKernel(Shift shift, const DataType& type, bool mayBeNegative) {
+Formula shifted(const Formula& number, const Formula& count, Shift shift, const DataType& type) {
     constexpr T kLast = (8 * sizeof(T)) - 1;
     const T bits = 8 * type.width();
-    if (shift == Shift::RotateLeft || shift == Shift::RotateRight) {
-        return vectorKernel([bits, flip = shift == Shift::RotateLeft ? T{0} : ~T{0}, own = ~T{0} >> (kLast + 1 - bits)](
-                                T x, T count) -> T {
-            const T by = ((count ^ flip) - flip) & (bits - 1);
-            return (x << by) | ((x & own) >> ((bits - by) & (bits - 1)));
-        });
+    if (shift == Shift::Left) {
+        return inVectors([bits](T x, T by) -> T { return by < bits ? x << (by & kLast) : 0; }, number, count);
     }
-    const Kernel kernel =
-        shift == Shift::Left
-            ? vectorKernel([bits](T x, T count) -> T { return count < bits ? x << (count & kLast) : 0; })
-            : vectorKernel([bits, signs = hasSign(type) ? ~T{0} : T{0}](T x, T count) -> T {
-                  const T sign = (T{0} - (x >> kLast)) & signs;
-                  return count < bits ? ((x ^ sign) >> (count & kLast)) ^ sign : 0;
-              });
-    return mayBeNegative ? withCountsBelow<T>(
-                               T{1} << kLast, [](Int64 count) { checkShift(std::min<Int64>(count, -1)); }, kernel)
-                         : kernel;
-}
-
-/// Casts both arguments to an unsigned T that holds `width` bytes, and binds the kernel that `make` gives for it.
-ExprPtr bindOnWords(Call& call, size_t width, const std::optional<DataType>& result, auto make) {
-    const DataType word = DataType::integer(false, std::max(width, sizeof(UInt32)));
-    call.castAll(word);
-    if (word.is(TypeId::UInt32)) return call.returns(result.value_or(word), make.template operator()<UInt32>());
-    return call.returns(result.value_or(word), word.is(TypeId::UInt64) ? make.template operator()<UInt64>()
-                                                                       : make.template operator()<UInt128>());
+    if (shift == Shift::Right) {
+        const auto down = [bits, signs = hasSign(type) ? ~T{0} : T{0}](T x, T by) -> T {
+            const T sign = (T{0} - (x >> kLast)) & signs;
+            return by < bits ? ((x ^ sign) >> (by & kLast)) ^ sign : 0;
+        };
+        return inVectors(down, number, count);
+    }
+    const T flip = shift == Shift::RotateLeft ? 0 : ~T{0};
+    const auto rotate = [bits, flip, own = ~T{0} >> (kLast + 1 - bits)](T x, T by) -> T {
+        const T left = ((by ^ flip) - flip) & (bits - 1);
+        return (x << left) | ((x & own) >> ((bits - left) & (bits - 1)));
+    };
+    return inVectors(rotate, number, count);
 }
 
 Binding shifting(Shift shift) {
     return [shift](Call& call) {
-        if (call.type(0).isText() && shift <= Shift::Right) return bindTextShift(call, shift == Shift::Left);
+        const bool rotates = shift > Shift::Right;
+        if (call.type(0).isText() && !rotates) return bindTextShift(call, shift == Shift::Left);
         const DataType type = bindBitOperands(call);
-        const bool mayBeNegative = hasSign(call.type(1));
-        return convertTo(
-            call,
-            bindOnWords(call, type.width(), {}, [&]<class T>() { return shiftKernel<T>(shift, type, mayBeNegative); }),
-            type);
+        Formula count = Formula::argument(call, 1);
+        if (!rotates)
+            count = requireWithin(count, IntegerRange::of(Physical::UInt128),
+                                  [](const Value& by) { refuseShift(by.as<Int64>()); });
+        const auto inLanes = [&]<class T>() { return shifted<T>(Formula::argument(call, 0), count, shift, type); };
+        return dispatchLane(type.width(), inLanes).bind(call, type);
     };
 }
 
 ExprPtr bindBitTest(Call& call) {
     for (size_t i = 0; i < 2; ++i) call.require(i, call.type(i).isInteger(), "an integer");
     const size_t bits = 8 * call.type(0).width();
-    const auto refuse = [bits](Int64 bit) {
-        fail(ErrorCode::PARAMETER_OUT_OF_BOUND, "A number of {} bits has no bit {}", bits, bit);
+    const auto refuse = [bits](const Value& bit) {
+        fail(ErrorCode::PARAMETER_OUT_OF_BOUND, "A number of {} bits has no bit {}", bits, bit.as<Int64>());
     };
-    return bindOnWords(call, std::max(call.type(0).width(), call.type(1).width()), TypeId::UInt8, [&]<class T>() {
-        return withCountsBelow<T>(bits, refuse, vectorKernel([](T x, T bit) -> UInt8 { return (x >> bit) & 1; }));
-    });
+    const Formula position = requireWithin(Formula::argument(call, 1), {.least = 0, .most = bits - 1}, refuse);
+    const auto test = [&]<class T>() {
+        return inVectors([](T x, T bit) -> UInt8 { return (x >> bit) & 1; }, Formula::argument(call, 0), position);
+    };
+    return dispatchLane(call.type(0).width(), test).bind(call, TypeId::UInt8);
 }
 
 Binding bitTests(std::string_view connective) {
@@ -174,35 +167,44 @@ Binding bitTests(std::string_view connective) {
     };
 }
 
+/// An argument of fixed width, as an unsigned integer.
+Formula bitsOf(const Call& call) { return Formula::argument(0, DataType::integer(false, call.type(0).width())); }
+
 ExprPtr bindBitCount(Call& call) {
     const DataType type = call.type(0);
     call.require(0, type.isInteger() || type.isFloat() || type.isText(), "a number or a string");
     if (!type.isText()) {
-        return call.returns(TypeId::UInt8, dispatchWidth(type.width(), []<class T>() {
-                                return rowKernel([](T x) -> UInt8 { return std::popcount(x); });
-                            }));
+        const auto count = [&]<class T>() {
+            return inVectors([](T x) -> UInt8 { return std::popcount(x); }, bitsOf(call));
+        };
+        return dispatchLane(type.width(), count).bind(call, TypeId::UInt8);
     }
-    const ExprPtr count = call.returns(TypeId::UInt64, rowKernel([](std::string_view bytes) {
-                                           UInt64 ones = 0;
-                                           for (const char byte : bytes)
-                                               ones += std::popcount(static_cast<UInt8>(byte));
-                                           return ones;
-                                       }));
+    const ExprPtr count = bindRows(call, [](std::string_view bytes) {
+        UInt64 ones = 0;
+        for (const char byte : bytes) ones += std::popcount(static_cast<UInt8>(byte));
+        return ones;
+    });
     return type.isString() ? count : convertTo(call, count, TypeId::UInt16);
 }
 
 ExprPtr bindHammingDistance(Call& call) {
+    // A sign fills all 64 bits.
+    const bool anySigned = hasSign(call.type(0)) || hasSign(call.type(1));
     for (size_t i = 0; i < 2; ++i) {
-        if (call.type(i).isInteger() && call.type(i).width() < sizeof(UInt64)) call.cast(i, TypeId::UInt64);
+        if (anySigned && call.type(i).isInteger() && call.type(i).width() < sizeof(UInt64))
+            call.cast(i, TypeId::UInt64);
     }
     return call.apply("bitCount", {call.apply("bitXor", call.arguments())});
 }
 
 ExprPtr bindByteSwap(Call& call) {
-    call.require(0, call.type(0).isInteger(), "an integer");
-    return call.returns(call.type(0), dispatchWidth(call.type(0).width(), []<class T>() {
-                            return rowKernel([](T x) { return std::byteswap(x); });
-                        }));
+    const DataType type = call.type(0);
+    call.require(0, type.isInteger(), "an integer");
+    const auto swap = [&]<class T>() {
+        const unsigned spare = 8 * (sizeof(T) - type.width());
+        return inVectors([spare](T x) { return std::byteswap(x) >> spare; }, bitsOf(call));
+    };
+    return dispatchLane(type.width(), swap).bind(call, type);
 }
 
 void define(FunctionRegistry& registry) {

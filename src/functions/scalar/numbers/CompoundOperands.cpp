@@ -1,4 +1,4 @@
-// Arithmetic on operands that are not numbers, in terms of the functions for their types.
+// Arithmetic on arrays, tuples and aggregate states, in terms of the functions for their elements.
 
 #include "columns/ColumnOperations.h"
 #include "expression/Evaluator.h"
@@ -6,55 +6,6 @@
 
 namespace millrace {
 namespace {
-
-bool isIntervals(const DataType& type) {
-    const auto isInterval = [](const DataType& one) { return one.is(TypeId::Interval); };
-    return isInterval(type) ||
-           (type.isTuple() && !type.children().empty() && std::ranges::all_of(type.children(), isInterval));
-}
-
-Exprs intervalsOf(const Call& call, size_t index) {
-    return call.type(index).isTuple() ? tupleElements(call, call[index]) : Exprs{call[index]};
-}
-
-ExprPtr retyped(const ExprPtr& expr, const DataType& type) {
-    return relabel(expr, type.nullable(expr->type.isNullable()));
-}
-
-ExprPtr moveBy(const Call& call, const ExprPtr& time, const ExprPtr& count, IntervalUnit unit, Operator operation) {
-    const std::string function =
-        fmt::format("{}{}s", operation == Operator::Plus ? "add" : "subtract", intervalUnitName(unit));
-    return call.apply(function, {time, count});
-}
-
-/// Intervals of one unit add up, and those of different units make a tuple.
-ExprPtr joinIntervals(const Call& call, Operator operation) {
-    Exprs parts = intervalsOf(call, 0);
-    for (const ExprPtr& interval : intervalsOf(call, 1)) {
-        const ExprPtr added = operation == Operator::Plus ? interval : call.apply("negate", {interval});
-        const DataType type = added->type.bare();
-        if (parts.back()->type.bare() == type) {
-            const Exprs counts{retyped(parts.back(), TypeId::Int64), retyped(added, TypeId::Int64)};
-            parts.back() = retyped(call.apply("plus", counts), type);
-        } else {
-            parts.push_back(added);
-        }
-    }
-    return parts.size() == 1 && !call.type(0).isTuple() ? parts.front() : call.apply("tuple", parts);
-}
-
-/// Days between dates, and seconds between times.
-ExprPtr timeBetween(Call& call) {
-    call.require(1, call.type(0).isAnyDate() == call.type(1).isAnyDate(), "two dates, or two times");
-    if (!call.type(0).is(TypeId::DateTime64) && !call.type(1).is(TypeId::DateTime64)) {
-        call.castAll(TypeId::Int32);
-        return convertTo(call, call.apply("minus", call.arguments()), TypeId::Int32);
-    }
-    const unsigned scale = std::max(call.type(0).scale(), call.type(1).scale());
-    call.castAll(DataType::dateTime64(scale));
-    const Exprs ticks{retyped(call[0], TypeId::Int64), retyped(call[1], TypeId::Int64)};
-    return retyped(call.apply("minus", ticks), DataType::decimal(18, scale));
-}
 
 /// The call's own function, between the elements of two arrays or those of one array and a number.
 ExprPtr mapArrays(Call& call) {
@@ -120,29 +71,10 @@ ExprPtr bindElementwise(Call& call, Operator operation) {
     if (left.isArray() || right.isArray()) {
         return scaled || (additive && left.id() == right.id()) ? mapArrays(call) : nullptr;
     }
-    if (left.isTuple() || right.isTuple())
+    if (left.isTuple() || right.isTuple()) {
         return scaled || left.id() == right.id() ? mapTuples(call, operation) : nullptr;
-    return nullptr;
-}
-
-ExprPtr bindTemporal(Call& call, Operator operation) {
-    if (isIntervals(call.type(0)) && isIntervals(call.type(1))) return joinIntervals(call, operation);
-    if (operation == Operator::Minus && call.type(0).isTemporal() && call.type(1).isTemporal())
-        return timeBetween(call);
-    const bool swapped = operation == Operator::Plus && (isIntervals(call.type(0)) || call.type(0).isNumber());
-    ExprPtr time = call[swapped ? 1 : 0];
-    const size_t amount = swapped ? 0 : 1;
-    if (isIntervals(call.type(amount)) && (time->type.isTemporal() || time->type.isString())) {
-        for (const ExprPtr& interval : intervalsOf(call, amount)) {
-            time = moveBy(call, time, retyped(interval, TypeId::Int64), interval->type.intervalUnit(), operation);
-        }
-        return time;
     }
-    if (!time->type.isTemporal()) return nullptr;
-    call.require(amount, call.type(amount).isInteger() || call.type(amount).isFloat(), "a number or an interval");
-    call.cast(amount, TypeId::Int64);
-    return moveBy(call, time, call[amount], time->type.isAnyDate() ? IntervalUnit::Day : IntervalUnit::Second,
-                  operation);
+    return nullptr;
 }
 
 }  // namespace millrace

@@ -14,9 +14,9 @@ namespace {
 template <class Word, bool Remainder, class T>
 Unsigned<T> divideByReciprocal(const T* in, T* out, size_t rows, T divisor, Reciprocal<Word> reciprocal) {
     const auto size = static_cast<Word>(magnitude(divisor));
-
     const auto loop = [=] {
         Unsigned<T> seen = 0;
+#pragma clang loop unroll(disable) interleave(disable)
         for (size_t row = 0; row < rows; ++row) {
             const T dividend = in[row];
             seen |= magnitude(dividend);
@@ -51,6 +51,25 @@ Kernel divideByConstant(T divisor) {
     return blockKernel(loop, sizeof(T), {0});
 }
 
+/// `least` is the least value of the dividend's own type.
+template <class T>
+void checkDivisions(const T* dividends, const T* divisors, size_t rows, T least) {
+    constexpr T kZero = 1;
+    constexpr T kOverflow = 2;
+    const T faults = vectorizedFor<T>([=] {
+        T seen = 0;
+#pragma clang loop unroll(disable) interleave(disable)
+        for (size_t row = 0; row < rows; ++row) {
+            [[maybe_unused]] const bool isLeast = dividends[row] == least;
+            seen |= divisors[row] == 0 ? kZero : 0;
+            if constexpr (std::is_signed_v<T>) seen |= isLeast && divisors[row] == -1 ? kOverflow : 0;
+        }
+        return seen;
+    });
+    if ((faults & kZero) != 0) failDivisionByZero();
+    if (faults != 0) fail(ErrorCode::ILLEGAL_DIVISION, "Division of the least signed number by minus one");
+}
+
 template <class T, bool Remainder>
 Kernel divideIntegers(const Expr& divisor, Int128 leastDividend) {
     if constexpr (sizeof(T) <= sizeof(UInt64)) {
@@ -60,14 +79,21 @@ Kernel divideIntegers(const Expr& divisor, Int128 leastDividend) {
     }
     const auto loop = [least = static_cast<T>(leastDividend)](const void* dividends, const void* divisors,
                                                               void* results, size_t rows) {
-        for (size_t row = 0; row < rows; ++row) {
-            const T a = static_cast<const T*>(dividends)[row];
-            const T b = static_cast<const T*>(divisors)[row];
-            if (b == 0) failDivisionByZero();
-            if (std::is_signed_v<T> && b == static_cast<T>(-1) && a == least) {
-                fail(ErrorCode::ILLEGAL_DIVISION, "Division of the least signed number by minus one");
-            }
-            static_cast<T*>(results)[row] = Remainder ? a % b : a / b;
+        const auto* a = static_cast<const T*>(dividends);
+        const auto* b = static_cast<const T*>(divisors);
+        auto* out = static_cast<T*>(results);
+        checkDivisions(a, b, rows, least);
+        if constexpr (sizeof(T) == sizeof(UInt32)) {
+            // Floats divide these exactly, and in vectors.
+            vectorized([=] {
+#pragma clang loop unroll(disable) interleave(disable)
+                for (size_t row = 0; row < rows; ++row) {
+                    const auto quotient = static_cast<T>(static_cast<Float64>(a[row]) / static_cast<Float64>(b[row]));
+                    out[row] = Remainder ? a[row] - (quotient * b[row]) : quotient;
+                }
+            });
+        } else {
+            for (size_t row = 0; row < rows; ++row) out[row] = Remainder ? a[row] % b[row] : a[row] / b[row];
         }
     };
     return blockKernel(loop, sizeof(T), {0, 1});
@@ -139,7 +165,7 @@ ExprPtr bindModulo(Call& call) {
     const DataType left = call.type(0);
     const DataType right = call.type(1);
     if (left.isFloat() || right.isFloat()) {
-        return bindRows(call, [](Float64 a, Float64 b) { return a - (std::trunc(a / b) * b); });
+        return perVector([](Float64 a, Float64 b) { return a - (std::trunc(a / b) * b); })(call);
     }
     if (left.isDecimal() || right.isDecimal()) return bindDecimal(call, Operator::Modulo);
     const DataType result = DataType::integer(hasSign(left), hasSign(left) ? nextWidth(right.width()) : right.width());
@@ -150,6 +176,7 @@ ExprPtr bindPositiveModulo(Call& call) {
     bindModuloOperands(call);
     const ExprPtr rest = call.apply("modulo", call.arguments());
     const DataType result = rest->type.isInteger() ? DataType::integer(false, call.type(1).width()) : rest->type.bare();
+    if (rest->type.isUnsigned()) return convertTo(call, rest, result);
     const ExprPtr raised = call.apply("plus", {rest, call.apply("abs", {call[1]})});
     const ExprPtr negative = call.apply("less", {rest, unsignedLiteral(0)});
     return call.apply("if", {negative, convertTo(call, raised, result), convertTo(call, rest, result)});
@@ -170,6 +197,11 @@ Binding guarded(std::string_view function, Fallback fallback) {
                 call.apply("equals", {call[0], makeConstant(left, Value(leastOfWidth(left.width())))});
             const ExprPtr flips = call.apply("equals", {call[1], makeConstant(TypeId::Int8, Value(-1))});
             illegal = call.apply("or", {illegal, call.apply("and", {least, flips})});
+        }
+        if (call.type(1).isInteger() && !call.isConstant(1)) {
+            // With a harmless divisor in those rows, the others need not be picked out.
+            const ExprPtr divisor = call.apply("if", {illegal, makeConstant(call.type(1), Value(1)), call[1]});
+            result = call.apply(function, {call[0], divisor});
         }
         const DataType otherwise = type.nullable(fallback == Fallback::Null);
         if (fallback == Fallback::Zero && call[0]->type.isNullable()) {

@@ -1,58 +1,89 @@
-#include <bitset>
 #include <numbers>
 
 #include "expression/RowKernel.h"
+#include "functions/scalar/cast/NumberKernels.h"
+#include "functions/scalar/numbers/Elementary.h"
 #include "functions/scalar/numbers/Operators.h"
 #include "types/Decimal.h"
 
 namespace millrace {
 namespace {
 
-Binding unary(Float64 (*compute)(Float64)) {
-    return [compute](Call& call) {
+/// A function of one number, as a Float64.
+Binding ofFloat(std::function<Formula(const Formula&)> compute, float cost) {
+    return [compute = std::move(compute), cost](Call& call) {
         requireNumbers(call);
         call.castAll(TypeId::Float64);
-        return call.returns(TypeId::Float64, rowKernel([compute](Float64 x) { return compute(x); }), {.cost = 10});
+        return compute(Formula::argument(call, 0)).bind(call, TypeId::Float64, {.cost = cost});
     };
 }
 
+/// Rough nanoseconds for a function of the C library.
+constexpr float kLibraryCost = 10;
+
+Binding unary(Float64 (*compute)(Float64)) {
+    const auto eachRow = [compute](const Formula& number) {
+        return rowByRow([compute](Float64 x) { return compute(x); }, number);
+    };
+    return ofFloat(eachRow, kLibraryCost);
+}
+
 Binding binary(Float64 (*compute)(Float64, Float64)) {
-    return perRow([compute](Float64 a, Float64 b) { return compute(a, b); });
+    return [compute](Call& call) {
+        requireNumbers(call);
+        call.castAll(TypeId::Float64);
+        const auto eachRow = [compute](Float64 a, Float64 b) { return compute(a, b); };
+        return rowByRow(eachRow, Formula::argument(call, 0), Formula::argument(call, 1))
+            .bind(call, TypeId::Float64, {.cost = kLibraryCost});
+    };
+}
+
+Binding scaledBy(Float64 factor) {
+    return perVector([factor](Float64 x) { return x * factor; });
 }
 
 Binding constant(Float64 value) {
     return [value](Call& /*call*/) { return makeConstant(TypeId::Float64, Value(value)); };
 }
 
-/// A whole power is the float nearest to it, which std::pow does not promise.
-Float64 tenToThe(Float64 exponent) {
-    Float64 power = std::pow(10.0, exponent);
-    if (exponent == std::trunc(exponent) && std::isnormal(power)) {
-        const std::string text = fmt::format("1e{}", exponent);
-        std::from_chars(text.data(), text.data() + text.size(), power);
-    }
-    return power;
+/// The entry of a table at an index, which is held to the table's ends.
+Formula entryOf(std::vector<UInt64> table, const Formula& index) {
+    const auto last = static_cast<Float64>(table.size() - 1);
+    const Formula position =
+        inVectors([last](Float64 x) { return static_cast<Int32>(x > 0 ? std::min(x, last) : 0); }, index);
+    const auto lookUp = [entries = std::move(table)](const void* positions, const void* /*second*/, void* out,
+                                                     size_t rows) {
+        const auto* first = static_cast<const Int32*>(positions);
+        std::transform(first, first + rows, static_cast<UInt64*>(out),
+                       [at = entries.data()](Int32 i) { return at[i]; });
+    };
+    return Formula(lookUp, Physical::UInt64, {position});
 }
 
-/// Powers that do not fit are the greatest UInt64.
+/// A negative exponent gives 0, and a power that does not fit the greatest UInt64.
 Binding integerPower(UInt64 base) {
-    // The power is at one more than its exponent, after the 0 that a negative one gives.
-    std::array<UInt64, 66> powers{0, 1};
-    for (size_t i = 2; i < powers.size(); ++i)
-        powers[i] = powers[i - 1] > ~UInt64{0} / base ? ~UInt64{0} : powers[i - 1] * base;
-    return perRow([powers](Float64 exponent) {
-        return powers[exponent < 0 ? 0 : static_cast<Int32>(std::min(exponent >= 0 ? exponent : 0, 64.0)) + 1];
-    });
+    return [base](Call& call) {
+        requireNumbers(call);
+        call.castAll(TypeId::Float64);
+        std::vector<UInt64> powers{0, 1};
+        while (powers.back() <= UINT64_MAX / base) powers.push_back(powers.back() * base);
+        powers.push_back(UINT64_MAX);
+        const auto place = [](Float64 exponent) { return std::isnan(exponent) ? 1 : std::floor(exponent) + 1; };
+        return entryOf(std::move(powers), inVectors(place, Formula::argument(call, 0))).bind(call, TypeId::UInt64);
+    };
 }
 
-UInt64 factorial(Int64 n) {
-    static constexpr auto kProducts = [] {
-        std::array<UInt64, 21> products{1};
-        for (size_t i = 1; i < products.size(); ++i) products[i] = products[i - 1] * i;
-        return products;
-    }();
-    if (n >= std::ssize(kProducts)) fail(ErrorCode::BAD_ARGUMENTS, "The factorial of {} does not fit 64 bits", n);
-    return kProducts[std::max<Int64>(n, 0)];
+ExprPtr bindFactorial(Call& call) {
+    constexpr size_t kMost = 20;
+    call.require(0, call.type(0).isInteger(), "an integer");
+    std::vector<UInt64> products{1};
+    while (products.size() <= kMost) products.push_back(products.back() * products.size());
+    const auto refuse = [](const Value& n) {
+        fail(ErrorCode::BAD_ARGUMENTS, "The factorial of {} does not fit 64 bits", n.as<UInt64>());
+    };
+    const IntegerRange fitting{.least = std::numeric_limits<Int128>::min(), .most = kMost};
+    return entryOf(std::move(products), requireWithin(Formula::argument(call, 0), fitting, refuse))
+        .bind(call, TypeId::UInt64);
 }
 
 /// Miller and Rabin's test, with bases that make it exact for 64 bits.
@@ -74,13 +105,25 @@ bool isPrime(UInt64 n) {
     return true;
 }
 
-std::bitset<1 << 16> sieve() {
-    std::bitset<1 << 16> primes;
-    primes.set().reset(0).reset(1);
+/// Whether each number of up to 16 bits is prime.
+std::vector<UInt8> sieve() {
+    std::vector<UInt8> primes(size_t{UINT16_MAX} + 1, 1);
+    primes[0] = primes[1] = 0;
     for (size_t n = 2; n * n < primes.size(); ++n) {
-        for (size_t multiple = n * n; primes[n] && multiple < primes.size(); multiple += n) primes.reset(multiple);
+        for (size_t multiple = n * n; primes[n] != 0 && multiple < primes.size(); multiple += n) primes[multiple] = 0;
     }
     return primes;
+}
+
+ExprPtr bindIsPrime(Call& call) {
+    call.require(0, call.type(0).isUnsigned() && call.type(0).width() <= sizeof(UInt64), "at most a UInt64");
+    static const std::vector<UInt8> kSmall = sieve();
+    const Formula number = Formula::argument(call, 0);
+    const UInt8* small = kSmall.data();
+    if (number.width() <= sizeof(UInt16))
+        return rowByRow([small](UInt16 n) { return small[n]; }, number).bind(call, TypeId::UInt8);
+    return rowByRow([small](UInt64 n) { return n <= UINT16_MAX ? small[n] != 0 : isPrime(n); }, number)
+        .bind(call, TypeId::UInt8);
 }
 
 ExprPtr bindWidthBucket(Call& call) {
@@ -100,15 +143,27 @@ ExprPtr bindWidthBucket(Call& call) {
 ExprPtr bindCountDigits(Call& call) {
     const DataType type = call.type(0);
     call.require(0, type.isInteger() || type.isDecimal(), "an integer or a decimal");
-    const DataType stored = DataType::integer(hasSign(type), type.width()).nullable(call[0]->type.isNullable());
-    call.replace(0, call.apply("abs", {relabel(call[0], stored)}));
-    const auto count = []<class T>(T x) -> UInt8 {
-        // 1233 / 4096 is just under the logarithm of 2.
-        const unsigned fewer = std::bit_width(x | 1) * 1233 / 4096;
-        return fewer + ((x | 1) >= powerOfTen<T>(fewer) ? 1 : 0);
+    call.replace(0, call.apply("abs", {storedIntegers(call[0])}));
+    const auto count = [&]<class T>() {
+        if constexpr (sizeof(T) == sizeof(UInt32)) {
+            const auto compared = [](T x) {
+                Int32 digits = 1;
+#pragma clang loop unroll(full)
+                for (unsigned power = 1; power <= std::numeric_limits<T>::digits10; ++power)
+                    digits += x >= powerOfTen<T>(power) ? 1 : 0;
+                return digits;
+            };
+            return inVectors(compared, Formula::argument(call, 0));
+        } else {
+            const auto estimated = [](T x) -> UInt8 {
+                // 1233 / 4096 is just under the logarithm of 2.
+                const unsigned fewer = std::bit_width(x | 1) * 1233 / 4096;
+                return fewer + ((x | 1) >= powerOfTen<T>(fewer) ? 1 : 0);
+            };
+            return inVectors(estimated, Formula::argument(call, 0));
+        }
     };
-    if (type.width() <= sizeof(UInt64)) return bindRows(call, [count](UInt64 x) { return count(x); });
-    return bindRows(call, [count](UInt128 x) { return count(x); });
+    return dispatchLane(type.width(), count).bind(call, TypeId::UInt8);
 }
 
 void defineTrigonometry(FunctionRegistry& registry) {
@@ -121,20 +176,24 @@ void defineTrigonometry(FunctionRegistry& registry) {
     registry.add({"atan2*", "y, x", "The angle of the point (x, y).", "atan2(0, 1) => 0", {2}, binary(std::atan2)});
     registry.add({"sinh", "x", "The hyperbolic sine.", "sinh(0) => 0", {1}, unary(std::sinh)});
     registry.add({"cosh", "x", "The hyperbolic cosine.", "cosh(0) => 1", {1}, unary(std::cosh)});
-    registry.add({"tanh*", "x", "The hyperbolic tangent.", "tanh(0) => 0", {1}, unary(std::tanh)});
+    registry.add({"tanh*", "x", "The hyperbolic tangent.", "tanh(0) => 0", {1}, unary(hyperbolicTangent)});
     registry.add({"asinh", "x", "The inverse hyperbolic sine.", "asinh(0) => 0", {1}, unary(std::asinh)});
     registry.add({"acosh", "x", "The inverse hyperbolic cosine.", "acosh(1) => 0", {1}, unary(std::acosh)});
     registry.add({"atanh", "x", "The inverse hyperbolic tangent.", "atanh(0) => 0", {1}, unary(std::atanh)});
     registry.add(
         {"hypot*", "a, b", "The hypotenuse of a right triangle.", "hypot(3, 4) => 5", {2}, binary(std::hypot)});
-    registry.add(
-        {"degrees*", "x", "An angle in radians, as degrees.", "degrees(pi()) => 180", {1}, perVector([](Float64 x) {
-             return x * (180 / std::numbers::pi);
-         })});
-    registry.add(
-        {"radians*", "x", "An angle in degrees, as radians.", "radians(180) = pi() => 1", {1}, perVector([](Float64 x) {
-             return x * (std::numbers::pi / 180);
-         })});
+    registry.add({"degrees*",
+                  "x",
+                  "An angle in radians, as degrees.",
+                  "degrees(pi()) => 180",
+                  {1},
+                  scaledBy(180 / std::numbers::pi)});
+    registry.add({"radians*",
+                  "x",
+                  "An angle in degrees, as radians.",
+                  "radians(180) = pi() => 1",
+                  {1},
+                  scaledBy(std::numbers::pi / 180)});
     registry.add({"pi*", "", "The number π.", "pi() => 3.141592653589793", {0}, constant(std::numbers::pi)});
 }
 
@@ -149,11 +208,11 @@ void definePowers(FunctionRegistry& registry) {
     registry.add({"pow* power*", "x, y", "`x` to the power `y`.", "pow(2, 5) => 32", {2}, binary(std::pow)});
     registry.add({"log* ln*", "x", "The natural logarithm.", "log(1) => 0", {1}, unary(std::log)});
     registry.add({"log2*", "x", "The logarithm to base 2.", "log2(8) => 3", {1}, unary(std::log2)});
-    registry.add({"log10*", "x", "The logarithm to base 10.", "log10(100) => 2", {1}, unary(std::log10)});
+    registry.add({"log10*", "x", "The logarithm to base 10.", "log10(100) => 2", {1}, ofFloat(decimalLogarithm, 3)});
     registry.add({"log1p", "x", "log(1 + x), accurate for small `x`.", "log1p(0) => 0", {1}, unary(std::log1p)});
     registry.add(
         {"sqrt*", "x", "The square root.", "sqrt(9) => 3", {1}, perVector([](Float64 x) { return std::sqrt(x); })});
-    registry.add({"cbrt", "x", "The cube root.", "cbrt(8) => 2", {1}, unary(std::cbrt)});
+    registry.add({"cbrt", "x", "The cube root.", "cbrt(8) => 2", {1}, ofFloat(cubeRoot, 3)});
     registry.add({"erf", "x", "The error function.", "erf(0) => 0", {1}, unary(std::erf)});
     registry.add({"erfc", "x", "1 - erf(x), accurate for large `x`.", "erfc(0) => 1", {1}, unary(std::erfc)});
     registry.add({"tgamma", "x", "The gamma function.", "tgamma(5) => 24", {1}, unary(std::tgamma)});
@@ -208,18 +267,13 @@ void define(FunctionRegistry& registry) {
                   "The product of 1 to `n`, which is at most 20.",
                   "factorial(5) => 120",
                   {1},
-                  perRow([](Int64 n) { return factorial(n); })});
+                  bindFactorial});
     registry.add({"isPrime",
                   "n",
                   "Whether an unsigned integer of up to 64 bits is prime.",
                   "isPrime(97) => 1",
                   {1},
-                  [](Call& call) {
-                      call.require(0, call.type(0).isUnsigned() && call.type(0).width() <= sizeof(UInt64),
-                                   "at most a UInt64");
-                      static const auto small = sieve();
-                      return bindRows(call, [](UInt64 n) { return n < small.size() ? small[n] : isPrime(n); });
-                  }});
+                  bindIsPrime});
     registry.add({"widthBucket width_bucket*",
                   "x, low, high, count",
                   "Which of `count` equal ranges from `low` to `high` holds `x`: 0 below them, and `count + 1` above.",

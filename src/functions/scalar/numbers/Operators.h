@@ -30,9 +30,6 @@ DataType widenedInteger(const DataType& left, const DataType& right);
 /// An operator on the elements of a tuple or an array, or on aggregate states. Null if no operand is one of those.
 ExprPtr bindElementwise(Call& call, Operator operation);
 
-/// Plus or minus with a date, a time or an interval for an operand. Null if there is none.
-ExprPtr bindTemporal(Call& call, Operator operation);
-
 /// An operator on two decimals, or on a decimal and an integer.
 ExprPtr bindDecimal(Call& call, Operator operation);
 

@@ -6,7 +6,7 @@
 namespace millrace {
 namespace {
 
-/// SplitMix64: fast, and not for secrets.
+/// Wang Yi's wyrand: fast, and not for secrets.
 class Generator {
 public:
     using result_type = UInt64;
@@ -14,10 +14,9 @@ public:
     static constexpr UInt64 max() { return ~UInt64{0}; }
 
     UInt64 operator()() {
-        UInt64 bits = state_ += 0x9E3779B97F4A7C15;
-        bits = (bits ^ (bits >> 30)) * 0xBF58476D1CE4E5B9;
-        bits = (bits ^ (bits >> 27)) * 0x94D049BB133111EB;
-        return bits ^ (bits >> 31);
+        state_ += 0xA0761D6478BD642F;
+        const UInt128 product = UInt128{state_} * (state_ ^ 0xE7037ED1A0B428DB);
+        return static_cast<UInt64>(product ^ (product >> 64));
     }
 
 private:
@@ -33,6 +32,7 @@ Generator& generator() {
 void fillRandom(std::span<char> bytes) {
     // A copy stays in a register.
     Generator next = generator();
+#pragma clang loop unroll_count(4)
     for (size_t at = 0; at < bytes.size(); at += sizeof(UInt64)) {
         const UInt64 bits = next();
         std::memcpy(&bytes[at], &bits, sizeof(bits));
@@ -56,7 +56,7 @@ struct Distribution {
     size_t parameters;
     TypeId result;
     bool (*accepts)(Float64, Float64);
-    Float64 (*draw)(Float64, Float64);
+    void (*draw)(std::span<Float64> out, Float64, Float64);
 };
 
 Binding drawing(Distribution distribution) {
@@ -69,17 +69,44 @@ Binding drawing(Distribution distribution) {
         if (!std::isfinite(given[0]) || !std::isfinite(given[1]) || !distribution.accepts(given[0], given[1])) {
             fail(ErrorCode::BAD_ARGUMENTS, "The parameters of function {} are out of range", call.name());
         }
-        const Kernel kernel = rowKernel([=] { return distribution.draw(given[0], given[1]); });
+        const Kernel kernel = [=](const KernelInput& input) {
+            PodVector<Float64> values(input.rows);
+            distribution.draw(values, given[0], given[1]);
+            return Column::fixed(std::move(values));
+        };
         return convertTo(call, call.returns(TypeId::Float64, kernel, {.deterministic = false}), distribution.result);
     };
 }
 
-template <class Standard, class... Parameters>
-Float64 draw(Parameters... parameters) {
-    return static_cast<Float64>(Standard(parameters...)(generator()));
+using Draws = std::span<Float64>;
+
+/// `next` is given a generator, as a standard distribution is.
+void drawEach(Draws out, auto next) {
+    Generator bits = generator();
+    for (Float64& value : out) value = static_cast<Float64>(next(bits));
+    generator() = bits;
 }
 
-Float64 canonical() { return static_cast<Float64>(static_cast<Int64>(generator()() >> 11)) * 0x1p-53; }
+/// From 0 up to 1.
+Float64 canonical(Generator& bits) { return static_cast<Float64>(static_cast<Int64>(bits() >> 11)) * 0x1p-53; }
+
+void drawUniform(Draws out, Float64 low, Float64 high) {
+    drawEach(out, [=](Generator& bits) {
+        const Float64 share = canonical(bits);
+        // The difference of the bounds could overflow.
+        return std::clamp(((1 - share) * low) + (share * high), low, high);
+    });
+}
+
+void drawNormal(Draws out, Float64 mean, Float64 deviation) {
+    drawEach(out, std::normal_distribution());
+    for (Float64& value : out) value = mean + (deviation * value);
+}
+
+void drawLogNormal(Draws out, Float64 mean, Float64 deviation) {
+    drawNormal(out, mean, deviation);
+    for (Float64& value : out) value = std::exp(value);
+}
 
 /// `fill` is given the lengths of all rows, and makes their text.
 Binding randomText(ColumnPtr (*fill)(std::span<const UInt64> lengths)) {
@@ -116,7 +143,7 @@ ColumnPtr randomCharacters(std::span<const UInt64> lengths) {
     TextWriter out(lengths.size());
     for (size_t row = 0; row < lengths.size(); out.endRow(row++)) {
         for (UInt64 left = lengths[row]; left > 0; --left) {
-            const UInt64 index = generator()() % (kCodePoints - kSurrogates);
+            const UInt64 index = ((generator()() >> 32) * (kCodePoints - kSurrogates)) >> 32;
             appendCodePoint(out.text(), static_cast<Int32>(index < kFirstSurrogate ? index : index + kSurrogates));
         }
     }
@@ -139,42 +166,43 @@ void defineDistributions(FunctionRegistry& registry) {
     const auto trials = [](Float64 count, Float64 p) { return count >= 0 && count < kMostTrials && p >= 0 && p <= 1; };
     const TypeId real = TypeId::Float64;
     add("randCanonical", "", "A random Float64 from 0 up to 1.", "randCanonical() < 1 => 1",
-        {0, real, positive, [](Float64, Float64) { return canonical(); }});
+        {0, real, positive,
+         [](Draws out, Float64, Float64) { drawEach(out, [](Generator& bits) { return canonical(bits); }); }});
     add("randUniform", "low, high", "A random Float64 between the bounds.", "randUniform(5, 6) >= 5 => 1",
-        {2, real, [](Float64 low, Float64 high) { return low <= high; },
-         [](Float64 low, Float64 high) { return std::lerp(low, high, canonical()); }});
+        {2, real, [](Float64 low, Float64 high) { return low <= high; }, drawUniform});
     add("randNormal", "mean, deviation", "A draw from a normal distribution.", "randNormal(3, 0) => 3",
-        {2, real, spread,
-         [](Float64 mean, Float64 deviation) { return mean + (deviation * draw<std::normal_distribution<>>()); }});
+        {2, real, spread, drawNormal});
     add("randLogNormal", "mean, deviation", "A draw from a log-normal distribution.", "randLogNormal(0, 0) => 1",
-        {2, real, spread, [](Float64 mean, Float64 deviation) {
-             return std::exp(mean + (deviation * draw<std::normal_distribution<>>()));
-         }});
+        {2, real, spread, drawLogNormal});
     add("randExponential", "rate", "A draw from an exponential distribution.", "randExponential(2) >= 0 => 1",
-        {1, real, positive, [](Float64 rate, Float64) { return -std::log1p(-canonical()) / rate; }});
+        {1, real, positive, [](Draws out, Float64 rate, Float64) {
+             drawEach(out, [=](Generator& bits) { return std::abs(std::log(1 - canonical(bits))) / rate; });
+         }});
     add("randChiSquared", "freedom", "A draw from a chi-squared distribution.", "randChiSquared(3) >= 0 => 1",
-        {1, real, positive, [](Float64 freedom, Float64) { return draw<std::chi_squared_distribution<>>(freedom); }});
+        {1, real, positive,
+         [](Draws out, Float64 freedom, Float64) { drawEach(out, std::chi_squared_distribution(freedom)); }});
     add("randStudentT", "freedom", "A draw from Student's t-distribution.", "isNaN(randStudentT(3)) => 0",
-        {1, real, positive, [](Float64 freedom, Float64) { return draw<std::student_t_distribution<>>(freedom); }});
+        {1, real, positive,
+         [](Draws out, Float64 freedom, Float64) { drawEach(out, std::student_t_distribution(freedom)); }});
     add("randFisherF", "freedom1, freedom2", "A draw from an F-distribution.", "randFisherF(3, 4) >= 0 => 1",
-        {2, real, positive, draw<std::fisher_f_distribution<>, Float64, Float64>});
+        {2, real, positive, [](Draws out, Float64 m, Float64 n) { drawEach(out, std::fisher_f_distribution(m, n)); }});
     add("randBernoulli", "p", "1 with probability `p`, and otherwise 0.", "randBernoulli(1) => 1",
         {1, TypeId::UInt8, [](Float64 p, Float64) { return p >= 0 && p <= 1; },
-         [](Float64 p, Float64) { return canonical() < p ? 1.0 : 0.0; }});
+         [](Draws out, Float64 p, Float64) { drawEach(out, [=](Generator& bits) { return canonical(bits) < p; }); }});
     add("randBinomial", "trials, p", "The successes in that many trials.", "randBinomial(7, 1) => 7",
-        {2, TypeId::UInt64, trials, [](Float64 count, Float64 p) {
-             return draw<std::binomial_distribution<Int64>>(static_cast<Int64>(count), p);
+        {2, TypeId::UInt64, trials, [](Draws out, Float64 count, Float64 p) {
+             drawEach(out, std::binomial_distribution<Int64>(static_cast<Int64>(count), p));
          }});
     add("randNegativeBinomial", "successes, p", "The failures before that many successes.",
         "randNegativeBinomial(7, 0.5) >= 0 => 1",
         {2, TypeId::UInt64,
          [](Float64 count, Float64 p) { return count >= 1 && p > 0 && p < 1 && count / p < kMostTrials; },
-         [](Float64 count, Float64 p) {
-             return draw<std::negative_binomial_distribution<Int64>>(static_cast<Int64>(count), p);
+         [](Draws out, Float64 count, Float64 p) {
+             drawEach(out, std::negative_binomial_distribution<Int64>(static_cast<Int64>(count), p));
          }});
     add("randPoisson", "mean", "A draw from a Poisson distribution.", "randPoisson(3) >= 0 => 1",
         {1, TypeId::UInt64, [](Float64 mean, Float64) { return mean > 0 && mean < kMostTrials; },
-         [](Float64 mean, Float64) { return draw<std::poisson_distribution<Int64>>(mean); }});
+         [](Draws out, Float64 mean, Float64) { drawEach(out, std::poisson_distribution<Int64>(mean)); }});
 }
 
 void define(FunctionRegistry& registry) {

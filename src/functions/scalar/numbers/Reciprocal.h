@@ -34,21 +34,4 @@ private:
     T factor_;
 };
 
-/// Divides numbers of either sign by one that is positive, rounding down.
-class FloorDivider {
-public:
-    explicit FloorDivider(Int64 divisor) : divisor_(divisor), reciprocal_(divisor == 1 ? 2 : divisor) {}
-
-    Int64 quotient(Int64 number) const {
-        if (divisor_ == 1) return number;
-        const Int64 sign = number >> 63;
-        return static_cast<Int64>(reciprocal_.divide(static_cast<UInt64>(number ^ sign))) ^ sign;
-    }
-    Int64 remainder(Int64 number) const { return number - (quotient(number) * divisor_); }
-
-private:
-    Int64 divisor_;
-    Reciprocal<UInt64> reciprocal_;
-};
-
 }  // namespace millrace

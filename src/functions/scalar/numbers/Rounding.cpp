@@ -1,68 +1,122 @@
-#include "expression/RowKernel.h"
+#include "functions/scalar/Formula.h"
+#include "functions/scalar/numbers/Elementary.h"
 #include "functions/scalar/numbers/Operators.h"
+#include "functions/scalar/numbers/Reciprocal.h"
 #include "types/CommonType.h"
 #include "types/Decimal.h"
 
 namespace millrace {
 namespace {
 
-enum class Rounding : UInt8 { Nearest, HalfToEven, Down, Up, TowardsZero };
+enum class Rounding : UInt8 { HalfAwayFromZero, HalfToEven, Down, Up, TowardsZero };
 
 template <class T>
-T roundWhole(T x, Rounding mode) {
+Formula roundWhole(const Formula& number, Rounding mode) {
     switch (mode) {
-        case Rounding::Down: return std::floor(x);
-        case Rounding::Up: return std::ceil(x);
-        case Rounding::TowardsZero: return std::trunc(x);
-        default: return std::nearbyint(x);
+        case Rounding::Down: return inVectors([](T x) { return std::floor(x); }, number);
+        case Rounding::Up: return inVectors([](T x) { return std::ceil(x); }, number);
+        case Rounding::TowardsZero: return inVectors([](T x) { return std::trunc(x); }, number);
+        default: return inVectors([](T x) { return std::nearbyint(x); }, number);
     }
 }
 
-template <class T>
-Kernel roundFloats(Rounding mode) {
-    return rowKernel([mode](T x, Int64 places) {
-        constexpr Int64 kMost = std::numeric_limits<T>::max_exponent10;
-        const UInt64 exponent = magnitude(std::clamp(places, -kMost, kMost));
-        const auto unit = static_cast<T>(exponent < 19 ? static_cast<Float64>(powerOfTen<Int64>(exponent))
-                                                       : std::pow(10.0, exponent));
-        if (places < 0) return roundWhole(x / unit, mode) * unit;
-        return std::isfinite(x * unit) ? roundWhole(x * unit, mode) / unit : x;
-    });
-}
-
-/// As roundFloats(), for a constant number of places from 0 to 18.
-template <class T>
-Kernel roundFloatsTo(Rounding mode, unsigned places) {
-    // Each mode corrects the nearest whole number by one, or not at all.
-    const auto whole = [mode](T x) {
-        const T nearest = std::nearbyint(x);
-        const bool falls = mode == Rounding::Down || (mode == Rounding::TowardsZero && x > 0);
-        const bool rises = mode == Rounding::Up || (mode == Rounding::TowardsZero && x < 0);
-        return std::copysign(nearest - (falls && nearest > x ? 1 : 0) + (rises && nearest < x ? 1 : 0), x);
+/// Ten to the power of each number's magnitude, up to `most`, with the number's sign.
+Formula signedPowers(const Formula& exponent, Int64 most) {
+    std::vector<Float64> powers;
+    for (Int64 power = -most; power <= most; ++power) powers.push_back(std::copysign(tenToThe(std::abs(power)), power));
+    const auto lookUp = [powers = std::move(powers), most](const void* exponents, const void* /*second*/, void* out,
+                                                           size_t rows) {
+        const auto* first = static_cast<const Int64*>(exponents);
+        std::transform(first, first + rows, static_cast<Float64*>(out),
+                       [most, middle = &powers[most]](Int64 power) { return middle[std::clamp(power, -most, most)]; });
     };
-    if (places == 0) return vectorKernel([whole](T x) { return whole(x); });
-    return vectorKernel([whole, unit = static_cast<T>(powerOfTen<Float64>(places))](T x) {
-        const T rounded = whole(x * unit) / unit;
-        return std::isfinite(x * unit) ? rounded : x;
-    });
+    return Formula(lookUp, Physical::Float64, {exponent});
 }
 
-/// Of an integer, or a decimal's unscaled one.
+/// A float that would overflow on the way has no fraction to round, and stays as it is. Ties go to even.
 template <class T>
-Kernel roundIntegers(Rounding mode, const DataType& type) {
-    const unsigned digits = type.isDecimal() ? decimalDigitsOfWidth(type.width()) : decimalDigitsOfInteger(type) - 1;
-    return rowKernel([mode, digits, scale = Int64{type.scale()}](T x, Int64 places) -> T {
-        if (places >= scale) return x;
-        if (places < scale - digits) return 0;
-        const T unit = powerOfTen<T>(scale - places);
-        const T quotient = x / unit;
-        const Unsigned<T> rest = magnitude<T>(x - (quotient * unit));
+Formula roundFloats(const Call& call, Rounding mode) {
+    using Limits = std::numeric_limits<T>;
+    const Formula number = Formula::argument(call, 0);
+    const Int64 places = call.isConstant(1) && !call[1]->value().isNull() ? call[1]->value().as<Int64>() : -1;
+    if (places == 0) return roundWhole<T>(number, mode);
+    if (places > 0) {
+        const auto unit = static_cast<T>(tenToThe(std::min<Int64>(places, Limits::max_exponent10)));
+        const auto unscale = [unit](T x, T whole) {
+            const T rounded = whole / unit;
+            return std::isfinite(whole) ? rounded : x;
+        };
+        return inVectors(unscale, number, roundWhole<T>(inVectors([unit](T x) { return x * unit; }, number), mode));
+    }
+    const Formula unit = signedPowers(Formula::argument(call, 1), Limits::max_exponent10).template as<T>();
+    const auto scale = [](T x, T by) {
+        const T quotient = x / -by;
+        return by < 0 ? quotient : x * by;
+    };
+    const auto unscale = [](T whole, T by) {
+        const T quotient = whole / by;
+        const T rounded = by < 0 ? whole * -by : quotient;
+        return std::isfinite(whole) ? rounded : Limits::quiet_NaN();
+    };
+    const Formula rounded = inVectors(unscale, roundWhole<T>(inVectors(scale, number, unit), mode), unit);
+    return inVectors([](T x, T result) { return std::isnan(result) ? x : result; }, number, rounded);
+}
+
+/// Rounds off `dropped` digits of integers of up to 32 bits, which floats divide exactly, and in vectors.
+Formula roundNarrowIntegers(const Formula& number, const Formula& dropped, Rounding mode, unsigned digits) {
+    const auto unitOf = [digits](Int32 count) {
+        return std::cmp_greater(count, digits) ? 0 : static_cast<Float64>(powerOfTen<Int64>(count));
+    };
+    const Formula unit = rowByRow(unitOf, dropped);
+    const Float64 half = mode == Rounding::HalfAwayFromZero ? 0.5 : 0;
+    const auto scale = [half](Float64 x, Float64 by) { return (x / std::max(by, 1.0)) + std::copysign(half, x); };
+    const Formula whole = roundWhole<Float64>(inVectors(scale, number, unit), half > 0 ? Rounding::TowardsZero : mode);
+    // The sum has the product, wrapped, in its low bits.
+    const auto unscale = [](Float64 x, Float64 by) {
+        return static_cast<UInt32>(std::bit_cast<UInt64>((x * by) + 0x1.8p52));
+    };
+    return inVectors(unscale, whole, unit);
+}
+
+/// The same for wider ones, in an unsigned T.
+template <class T>
+Formula roundWideIntegers(const Formula& number, const Formula& dropped, Rounding mode, unsigned digits) {
+    static const auto kReciprocals = [] {
+        std::vector<Reciprocal<UInt64>> all;
+        for (unsigned power = 1; power <= std::numeric_limits<UInt64>::digits10; ++power)
+            all.emplace_back(powerOfTen<UInt64>(power));
+        return all;
+    }();
+    const bool isSigned = isSignedInteger(number.physical());
+    const auto round = [=, reciprocals = kReciprocals.data()](T x, UInt32 count) -> T {
+        if (count == 0 || count > digits) return count == 0 ? x : 0;
+        const T sign = isSigned ? static_cast<std::make_signed_t<T>>(x) >> ((8 * sizeof(T)) - 1) : 0;
+        const T size = (x ^ sign) - sign;
+        const T unit = powerOfTen<T>(count);
+        const T quotient =
+            sizeof(T) == sizeof(UInt64) ? reciprocals[count - 1].divide(static_cast<UInt64>(size)) : size / unit;
         // The least remainder that rounds away from zero.
-        auto least = static_cast<Unsigned<T>>(mode == (x < 0 ? Rounding::Down : Rounding::Up) ? 1 : unit);
-        if (mode == Rounding::Nearest) least = unit / 2;
+        T least = mode == (sign != 0 ? Rounding::Down : Rounding::Up) ? 1 : unit;
+        if (mode == Rounding::HalfAwayFromZero) least = unit / 2;
         if (mode == Rounding::HalfToEven) least = (unit / 2) + 1 - (quotient & 1);
-        return (quotient + (T{rest >= least} * (x < 0 ? -1 : 1))) * unit;
-    });
+        return (((quotient + (size - (quotient * unit) >= least ? 1 : 0)) * unit) ^ sign) - sign;
+    };
+    return rowByRow(round, number, dropped);
+}
+
+/// Of an integer, or a decimal's unscaled one. To drop more digits than the type has gives 0.
+Formula roundIntegers(const Call& call, Rounding mode) {
+    const DataType type = call.type(0);
+    const Formula number = Formula::argument(call, 0);
+    if (call.isConstant(1) && !call[1]->value().isNull() && call[1]->value() >= Value(type.scale())) return number;
+    const unsigned digits = type.isDecimal() ? decimalDigitsOfWidth(type.width()) : decimalDigitsOfInteger(type) - 1;
+    const auto digitsDropped = [scale = Int64{type.scale()}](Int64 places) {
+        return static_cast<Int32>(scale - std::clamp<Int64>(places, INT8_MIN, scale));
+    };
+    const Formula dropped = inVectors(digitsDropped, Formula::argument(call, 1));
+    if (type.width() <= sizeof(UInt32)) return roundNarrowIntegers(number, dropped, mode, digits);
+    return (type.width() == sizeof(UInt64) ? roundWideIntegers<UInt64> : roundWideIntegers<UInt128>)(number, dropped,
+                                                                                                     mode, digits);
 }
 
 Binding rounding(Rounding mode) {
@@ -72,43 +126,32 @@ Binding rounding(Rounding mode) {
         if (call.size() == 1) call.append(unsignedLiteral(0));
         call.require(1, call.type(1).isInteger(), "an integer");
         call.cast(1, TypeId::Int64);
-        if (type.isFloat() && call.isConstant(1) && !call[1]->value().isNull()) {
-            if (const auto places = call[1]->value().as<Int64>(); places >= 0 && places <= 18) {
-                return call.returns(
-                    type, (type.is(TypeId::Float32) ? roundFloatsTo<Float32> : roundFloatsTo<Float64>)(mode, places));
-            }
-        }
-        if (type.is(TypeId::Float32)) return call.returns(type, roundFloats<Float32>(mode));
-        if (type.is(TypeId::Float64)) return call.returns(type, roundFloats<Float64>(mode));
-        const size_t width = std::max(type.width(), sizeof(Int64));
-        const DataType wide = type.isDecimal() ? DataType::decimal(decimalDigitsOfWidth(width), type.scale())
-                                               : DataType::integer(hasSign(type), width);
-        call.cast(0, wide);
-        Kernel kernel = hasSign(type) ? roundIntegers<Int64>(mode, type) : roundIntegers<UInt64>(mode, type);
-        if (width == sizeof(Int128))
-            kernel = hasSign(type) ? roundIntegers<Int128>(mode, type) : roundIntegers<UInt128>(mode, type);
-        return convertTo(call, call.returns(wide, kernel), type);
+        if (!type.isFloat()) return roundIntegers(call, mode).bind(call, type);
+        return (type.is(TypeId::Float32) ? roundFloats<Float32> : roundFloats<Float64>)(call, mode).bind(call, type);
     };
 }
 
 ExprPtr bindRoundToExp2(Call& call) {
     const DataType type = call.type(0);
     call.require(0, type.isInteger() || type.isFloat(), "an integer or a float");
+    const Formula number = Formula::argument(call, 0);
     if (type.isFloat()) {
         constexpr UInt64 kSignAndExponent = ~UInt64{0} << (std::numeric_limits<Float64>::digits - 1);
         const auto power = [](Float64 x) {
             return std::bit_cast<Float64>(std::bit_cast<UInt64>(x) & kSignAndExponent);
         };
-        return convertTo(call, perVector(power)(call), type);
+        return inVectors(power, number).bind(call, type);
     }
-    if (type.width() <= sizeof(UInt32)) {
-        // A Float64 holds these exactly.
-        return convertTo(call, call.apply("roundToExp2", {call.apply("max2", {call[0], unsignedLiteral(0)})}), type);
-    }
-    const auto power = [isSigned = hasSign(type)](UInt128 x) {
-        return isSigned && static_cast<Int128>(x) < 0 ? 0 : std::bit_floor(x);
+    const auto highestBit = [&]<class T>() {
+        const auto power = [greatest = hasSign(type) ? ~T{0} >> 1 : ~T{0}](T x) -> T {
+            T smeared = x > greatest ? 0 : x;
+#pragma clang loop unroll(full)
+            for (unsigned by = 1; by < 8 * sizeof(T); by *= 2) smeared |= smeared >> by;
+            return smeared - (smeared >> 1);
+        };
+        return inVectors(power, number);
     };
-    return convertTo(call, bindRows(call, power), type);
+    return dispatchLane(type.width(), highestBit).bind(call, type);
 }
 
 /// A binary search for the last of the ascending steps that `x` reaches, or else the first.
@@ -130,16 +173,30 @@ ExprPtr bindRoundDown(Call& call) {
     return nullWhereNull(call, call[0], stepDown(call, type, steps));
 }
 
-ExprPtr bindRoundDuration(Call& call) {
-    const Value::List steps{0, 1, 10, 30, 60, 120, 180, 240, 300, 600, 1200, 1800, 3600, 7200, 18000, 36000};
-    return nullWhereNull(call, call[0], stepDown(call, TypeId::UInt16, steps));
+/// Rounds down to the last of some small steps that the argument reaches, or else to 0.
+template <Int32... Steps>
+Formula fixedStep(Call& call) {
+    requireNumbers(call);
+    call.cast(0, TypeId::Float64);
+    constexpr Float64 kLast = std::max({Steps...});
+    const auto whole = [](Float64 x) { return static_cast<Int32>(x < kLast ? (x > 0 ? x : 0) : kLast); };
+    const auto step = [](Int32 x) {
+        Int32 reached = 0;
+        ((reached = x >= Steps ? Steps : reached), ...);
+        return reached;
+    };
+    return inVectors(step, inVectors(whole, Formula::argument(call, 0)));
 }
 
-UInt8 roundAge(Float64 age) {
-    for (const UInt8 step : {55, 45, 35, 25, 18}) {
-        if (age >= step) return step;
-    }
-    return age < 1 ? 0 : 17;
+ExprPtr bindRoundDuration(Call& call) {
+    return fixedStep<1, 10, 30, 60, 120, 180, 240, 300, 600, 1200, 1800, 3600, 7200, 18000, 36000>(call).bind(
+        call, TypeId::UInt16);
+}
+
+ExprPtr bindRoundAge(Call& call) {
+    // Every age from 1 up to 18 is in the group 17.
+    const Formula step = fixedStep<1, 18, 25, 35, 45, 55>(call);
+    return inVectors([](UInt8 age) -> UInt8 { return age == 1 ? 17 : age; }, step).bind(call, TypeId::UInt8);
 }
 
 void define(FunctionRegistry& registry) {
@@ -150,7 +207,7 @@ void define(FunctionRegistry& registry) {
                   "from zero.",
                   "round(1234.567, -2) => 1200",
                   {1, 2},
-                  rounding(Rounding::Nearest)});
+                  rounding(Rounding::HalfAwayFromZero)});
     registry.add({"roundBankers",
                   kPlaces,
                   "As round, but every tie goes to even.",
@@ -179,12 +236,8 @@ void define(FunctionRegistry& registry) {
                   "roundDuration(230) => 180",
                   {1},
                   bindRoundDuration});
-    registry.add({"roundAge",
-                  "years",
-                  "The age group: 0, 17, 18, 25, 35, 45 or 55.",
-                  "roundAge(30) => 25",
-                  {1},
-                  perRow([](Float64 age) { return roundAge(age); })});
+    registry.add(
+        {"roundAge", "years", "The age group: 0, 17, 18, 25, 35, 45 or 55.", "roundAge(30) => 25", {1}, bindRoundAge});
 }
 
 const FunctionFamily kFamily("Rounding", define);
