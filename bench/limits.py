@@ -2,7 +2,7 @@
 """Times each refusal of tests/cli/limits.py, and large statements at two sizes, all within 1 GB.
 
 A refusal should take under a second. A statement four times the size should take about four times as long.
-The names of the cases begin with `refuse` or `scale`.
+The names of the cases begin with `refuse` or `scale`. A process's peak memory is never shown as less than this one's.
 """
 
 import os
@@ -131,7 +131,7 @@ LARGE = {
     "lists: CASE": over_values(10_000, "SELECT CASE @ END FROM numbers(1000)", "WHEN number = {0} THEN {1}", " "),
     "lists: simple CASE": over_values(10_000, "SELECT CASE number @ END FROM numbers(1000)", "WHEN {0} THEN {1}", " "),
     "lists: UNION ALL": over_values(10_000, "@", "SELECT {0}", " UNION ALL "),
-    "lists: subqueries": over_values(4000, "SELECT @ FROM numbers(1)", "number IN (SELECT {0})"),
+    "lists: subqueries": over_values(4000, "SELECT * FROM numbers(1) WHERE @", "number IN (SELECT {0})", " OR "),
     "tables: create": Large(1000, tables),
     "tables: insert": Large(1000, lambda count: listed("INSERT INTO t{0} VALUES (1);", count, ""), tables),
     "tables: read": Large(1000, lambda count: "SELECT sum(x) FROM merge('^t'); SELECT * FROM system.tables", tables),

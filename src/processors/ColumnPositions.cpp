@@ -1,15 +1,23 @@
 #include "processors/ColumnPositions.h"
 
 #include <numeric>
+#include <unordered_map>
 
 #include "columns/ColumnOperations.h"
 
 namespace millrace {
 
 std::vector<size_t> columnPositions(const Header& header, const Header& wanted) {
+    std::unordered_map<ColumnId, size_t> byId;
+    for (size_t position = 0; position < header.size(); ++position) byId.try_emplace(header[position].id, position);
     std::vector<size_t> positions;
     positions.reserve(wanted.size());
-    for (const Field& field : wanted) positions.push_back(positionOf(header, field.id));
+    for (const Field& field : wanted) {
+        const auto found = byId.find(field.id);
+        if (found == byId.end())
+            fail(ErrorCode::LOGICAL_ERROR, "Column {} is not among ({})", field.name, describe(header));
+        positions.push_back(found->second);
+    }
     return positions;
 }
 

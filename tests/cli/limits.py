@@ -97,12 +97,14 @@ REFUSALS = {
         "a type that doubles": subqueries("(x, x) AS x", 60),
         "values in IN": ANY_SIZE + f"SELECT 1 IN ({listed('{0}', 600_000)})",
         "tokens in VALUES": f"{INSERT} VALUES (least({'1,' * 4_000_000} 1))",
-        "tokens in a type's name": "SELECT CAST(1, concat('Tuple(', repeat(repeat('UInt8,', 100), 200000), ')'))",
+        "tokens in a type's name": "SELECT CAST(1, concat('Tuple(', repeat(repeat('UInt8,', 100), 20000), ')'))",
+        "sets times columns": "SELECT " + listed("dummy IN (SELECT {0})", 4000),
         "joins": "SELECT 1 FROM " + listed("numbers(1)", 300),
         "windows in one SELECT": "SELECT " + listed("sum(1) OVER (ORDER BY dummy + {0})", 300),
         "ROLLUP": f"SELECT 1 GROUP BY ROLLUP({listed('dummy + {0}', 2000)})",
     },
     "TOO_MANY_COLUMNS": {
+        "columns of a text format": "SELECT count() FROM format(CSV, repeat('1,', 100001))",
         "CUBE": f"SELECT 1 GROUP BY CUBE({listed('dummy + {0}', 13)})",
     },
     "ARGUMENT_OUT_OF_BOUND": {

@@ -1,6 +1,7 @@
 #include "expression/AggregateRegistry.h"
 #include "expression/WindowRegistry.h"
 #include "planner/binder/Expressions.h"
+#include "planner/binder/Literals.h"
 #include "planner/binder/Tables.h"
 #include "sql/Building.h"
 #include "sql/Printer.h"
@@ -179,6 +180,7 @@ Bound bindFormatRow(const ast::Expression& call, Scope& scope) {
 
 /// The calls that are not functions of their arguments' values.
 std::optional<Bound> tryBindSpecial(const ast::Expression& call, Scope& scope) {
+    if (call.isOperator && call.text == "array") return tryBindLiteralArray(call.arguments, scope.block.binding);
     if (call.text == "arrayJoin") return bindArrayJoinCall(call, scope);
     if (call.text == "getSubcolumn") return bindGetSubcolumn(call, scope);
     if (call.text == "formatRow" || call.text == "formatRowNoNewline") return bindFormatRow(call, scope);

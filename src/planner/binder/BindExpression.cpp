@@ -1,11 +1,11 @@
 
-#include <absl/strings/numbers.h>
 
 #include "base/Quoting.h"
 #include "columns/ColumnBuilder.h"
 #include "columns/text/ValueReader.h"
 #include "expression/Evaluator.h"
 #include "planner/binder/Expressions.h"
+#include "planner/binder/Literals.h"
 #include "sql/Printer.h"
 #include "types/TypeNames.h"
 
@@ -13,29 +13,6 @@ namespace millrace::binder {
 namespace {
 
 using Kind = ast::Expression::Kind;
-
-/// An integer has the narrowest type that holds it, and is signed only if it is negative.
-ExprPtr numberLiteral(const std::string& text) {
-    const auto bytesFor = [](UInt64 magnitude) {
-        return std::bit_ceil(divideRoundingUp(std::bit_width(magnitude), 8));
-    };
-    if (UInt64 value = 0; absl::SimpleAtoi(text, &value)) {
-        return makeConstant(DataType::integer(false, bytesFor(value)), value);
-    }
-    if (Int64 value = 0; absl::SimpleAtoi(text, &value)) {
-        return makeConstant(DataType::integer(true, bytesFor(~static_cast<UInt64>(value) << 1U)), value);
-    }
-    return makeConstant(TypeId::Float64, std::strtod(text.c_str(), nullptr));
-}
-
-ExprPtr literal(const ast::Expression& node) {
-    switch (node.kind) {
-        case Kind::Bool: return makeConstant(TypeId::Bool, node.text == "true");
-        case Kind::Number: return numberLiteral(node.text);
-        case Kind::String: return makeConstant(TypeId::String, node.text);
-        default: return nullConstant();
-    }
-}
 
 ExprPtr parameterValue(const ast::Expression& node, const Block& block) {
     const DataType type = parseType(node.names[0]);
@@ -81,7 +58,7 @@ Bound bindUnaliased(const ast::ExpressionPtr& node, Scope& scope) {
                  columns.size());
         }
         default:
-            return {.expr = literal(*node),
+            return {.expr = bindLiteral(*node),
                     .identity = block.binding.identify(static_cast<char>(node->kind) + node->text)};
     }
 }

@@ -146,6 +146,8 @@ void renameColumns(Header& columns, const std::vector<std::string>& names) {
 
 PlanPtr withSets(PlanPtr plan, Binding& binding, size_t first) {
     if (binding.sets.size() == first) return plan;
+    // The plan waits for each set in a processor of its own, which lists all its columns.
+    binding.count((binding.sets.size() - first) * plan->header().size());
     auto step = std::make_unique<CreatingSetsStep>(std::move(plan));
     for (PendingSet& pending : binding.sets | std::views::drop(first)) {
         step->sets.push_back({.set = pending.set, .columns = pending.plan->header()});

@@ -1,5 +1,6 @@
 #include "functions/scalar/In.h"
 #include "planner/binder/Expressions.h"
+#include "planner/binder/Literals.h"
 #include "planner/binder/Queries.h"
 #include "sql/Building.h"
 #include "sql/Inspecting.h"
@@ -230,16 +231,22 @@ std::optional<Bound> tryBindIn(const ast::Expression& call, Scope& scope) {
         return bindOnce(signatureOf(call.text, *query, scope), {left}, scope,
                         [&] { return inSubquery(left.expr, *query, *options, scope); });
     }
-    const bool isList = isListFor(left.expr->type, *right);
-    Bounds parts = isList ? bindAll(right->arguments, scope) : Bounds{bindNode(right, scope)};
+    // It is one value or collection, or else a list whose elements are bound one by one.
+    std::optional<Bound> whole;
+    if (!isListFor(left.expr->type, *right)) {
+        whole = bindNode(right, scope);
+    } else if (left.expr->type.children().empty()) {
+        whole = tryBindLiteralArray(right->arguments, scope.block.binding);
+    }
+    Bounds parts = whole ? Bounds{*whole} : bindAll(right->arguments, scope);
     Exprs elements = exprsOf(parts);
     for (ExprPtr& element : elements) {
         if (element->isColumn()) element = substitute(element, scope.block.constants);
     }
     parts.push_back(left);
     return bindOnce(call.text, parts, scope, [&] {
-        return isList ? makeInList(left.expr, elements, *options, block.context())
-                      : makeIn(left.expr, elements[0], *options, block.context());
+        return whole ? makeIn(left.expr, elements[0], *options, block.context())
+                     : makeInList(left.expr, elements, *options, block.context());
     });
 }
 

@@ -148,7 +148,7 @@ Relation scanTable(const ResolvedTable& resolved, const ast::TableSource& source
         fail(ErrorCode::ILLEGAL_FINAL, "Table {} of engine {} does not support FINAL", resolved.name, table.engine());
     }
     // A scan lists every column, whether it is read or not.
-    constexpr size_t kColumnsPerElement = 4;
+    constexpr size_t kColumnsPerElement = 2;
     block.binding.count(table.schema().columns.size() / kColumnsPerElement);
 
     std::vector<SourceColumn> columns = sourceColumnsOf(table.schema());

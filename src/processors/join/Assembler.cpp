@@ -1,5 +1,7 @@
 #include "processors/join/Assembler.h"
 
+#include <unordered_map>
+
 #include "columns/ColumnOperations.h"
 #include "processors/ColumnPositions.h"
 
@@ -12,13 +14,20 @@ Columns defaultsOf(const Header& header, size_t rows) {
 }
 
 Assembler::Assembler(const Header& left, const Header& right, Header output) : output_(std::move(output)) {
+    // Positions among the columns of both sides, those of the left first.
+    std::unordered_map<ColumnId, size_t> positions;
+    size_t next = 0;
+    for (const Header* side : {&left, &right}) {
+        for (const Field& field : *side) positions.try_emplace(field.id, next++);
+    }
     for (size_t i = 0; i < output_.size(); ++i) {
-        if (const auto position = findColumn(left, output_[i].id)) {
-            left_.add(*position, i);
-        } else if (const auto other = findColumn(right, output_[i].id)) {
-            right_.add(*other, i);
-        } else {
+        const auto found = positions.find(output_[i].id);
+        if (found == positions.end()) {
             mark_ = i;
+        } else if (found->second < left.size()) {
+            left_.add(found->second, i);
+        } else {
+            right_.add(found->second - left.size(), i);
         }
     }
 }

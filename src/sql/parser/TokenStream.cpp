@@ -51,6 +51,7 @@ TokenStream TokenStream::forFragment(std::string_view text, size_t offset, const
 }
 
 const Token& TokenStream::peek(size_t ahead) {
+    if (ahead == 0 && !ahead_.empty()) return ahead_.front();
     while (ahead_.size() <= ahead) {
         if (ahead_.size() > mostTokens_) refuseLength();
         ahead_.push_back(scanToken(text_, ahead_.empty() ? offset_ : ahead_.back().end));
@@ -69,6 +70,9 @@ Token TokenStream::next() {
 }
 
 size_t TokenStream::match(std::string_view phrase, size_t ahead) {
+    // Most phrases are ruled out by their first character.
+    const std::string_view first = peek(ahead).text;
+    if (first.empty() || absl::ascii_toupper(first[0]) != phrase[0]) return 0;
     for (size_t count = 0;; ++count) {
         const size_t space = phrase.find(' ');
         if (!peek(ahead + count).spells(phrase.substr(0, space))) return 0;
