@@ -38,8 +38,8 @@ PodVector<UInt64> orderedWords(const Column& words, const DataType& type);
 /// their range, and a value's id is the number of bits set before its own.
 class DenseKeys {
 public:
-    /// Nothing unless the column holds words, has rows, and is dense enough.
-    static std::optional<DenseKeys> of(const Column& column);
+    /// Nothing unless the column holds words, has rows, and is dense enough, with a span of at most `widestSpan`.
+    static std::optional<DenseKeys> of(const Column& column, size_t threads = 1, UInt64 widestSpan = ~UInt64{0});
 
     size_t size() const { return size_; }
     bool hasGaps() const { return size_ != places_; }
@@ -54,8 +54,9 @@ private:
         UInt32 setBefore = 0;
     };
 
-    /// Calls `visit(row, block, bit)`. A value outside the range has a bit that is never set.
-    void forEachPlace(const Column& words, auto visit) const;
+    /// Calls `visit(row, block, bit)` for some rows. A value outside the range has a bit that is never set.
+    void forEachPlace(const Column& words, size_t first, size_t count, auto visit) const;
+    void setBits(const Column& words, size_t threads);
 
     Int64 least_ = 0;
     UInt64 places_ = 0;

@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "base/Error.h"
+#include "base/ThreadPool.h"
 #include "base/Touch.h"
 
 namespace millrace {
@@ -71,10 +72,16 @@ void KeyIndex::clear(size_t expected) {
     resetSlots(expected);
 }
 
-void KeyIndex::resetSlots(size_t keys) {
+void KeyIndex::resetSlots(size_t keys, size_t threads) {
     if (keys > kMostKeys) fail(ErrorCode::TOO_MANY_ROWS, "A hash table cannot hold more than {} keys", kMostKeys);
     slots_.clear();
-    slots_.resize(slotsFor(keys), 0);
+    if (threads == 1) return slots_.resize(slotsFor(keys), 0);
+    slots_.resize(slotsFor(keys));
+    // A huge page for each task, so that no two threads fault in the same one.
+    constexpr size_t kPageSlots = (2 << 20) / sizeof(UInt32);
+    parallelFor(divideRoundingUp(slots_.size(), kPageSlots), threads, [&](size_t page) {
+        std::fill_n(&slots_[page * kPageSlots], std::min(kPageSlots, slots_.size() - (page * kPageSlots)), 0);
+    });
 }
 
 void KeyIndex::reserve(size_t keys) {
@@ -207,9 +214,9 @@ void KeyIndex::find(const UInt64* keys, size_t count, UInt32* ids) const {
     }
 }
 
-void KeyIndex::adopt(PodVector<UInt64> keys) {
+void KeyIndex::adopt(PodVector<UInt64> keys, size_t threads) {
     keys_ = std::move(keys);
-    resetSlots(size());
+    resetSlots(size(), threads);
 }
 
 void KeyIndex::link(size_t first, size_t count, UInt32* ids) {

@@ -33,13 +33,13 @@ public:
     void find(const UInt64* keys, size_t count, UInt32* ids) const;
 
     /// To build on many threads: takes all the keys at once, repeats included. Then link() each range of them.
-    void adopt(PodVector<UInt64> keys);
+    void adopt(PodVector<UInt64> keys, size_t threads);
     /// Gives, for each key of the range, the id of the one among its equals that find() will answer with. Thread-safe.
     void link(size_t first, size_t count, UInt32* ids);
 
 private:
     void reserve(size_t keys);
-    void resetSlots(size_t keys);
+    void resetSlots(size_t keys, size_t threads = 1);
     /// Hashes a batch of keys, and starts loading what their lookups will read.
     void prepare(const UInt64* keys, size_t count, UInt64* hashes) const;
     UInt32 mask() const { return static_cast<UInt32>(slots_.size() - 1); }

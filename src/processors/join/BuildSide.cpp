@@ -1,8 +1,9 @@
 #include "processors/join/BuildSide.h"
 
-#include "base/ThreadPool.h"
+#include "base/Stretches.h"
 #include "columns/ColumnOperations.h"
 #include "expression/Evaluator.h"
+#include "processors/join/Assembler.h"
 #include "processors/join/Concatenation.h"
 #include "processors/join/KeyFilter.h"
 #include "types/Dispatch.h"
@@ -57,21 +58,6 @@ size_t BuildSide::bytesToBuild(size_t rows, size_t flatBytes, size_t heldBytes) 
     return flatBytes + std::max(heldBytes, rows * bytesPerRow);
 }
 
-void BuildSide::concatenateChunks(std::vector<Chunk> chunks, size_t threads) {
-    std::vector<Columns> pieces(header_.size());
-    for (Chunk& chunk : chunks) {
-        rows_ += chunk.rows();
-        const Columns columns = chunk.takeColumns();
-        for (size_t i = 0; i < columns.size(); ++i) pieces[i].push_back(columns[i]);
-    }
-    columns_.resize(header_.size());
-    const size_t workers = rows_ > kChunkRows ? threads : 1;
-    parallelFor(columns_.size(), workers, [&](size_t i) {
-        columns_[i] = pieces[i].empty() ? flatten(defaultColumn(header_[i].type, 0))
-                                        : concatenateInParallel(std::move(pieces[i]), workers);
-    });
-}
-
 Columns BuildSide::columnsOf(const JoinKeys& keys) const {
     Columns columns;
     for (const JoinKey& key : keys) columns.push_back(columns_[positionOf(header_, key.right.id)]);
@@ -87,10 +73,19 @@ ColumnPtr BuildSide::dropRowsWithNoAsofValue() {
     return take(values->inner(), present);
 }
 
+void BuildSide::takeAsofValues(size_t threads) {
+    const ColumnPtr values = dropRowsWithNoAsofValue();
+    asofValues_.resize(rows_);
+    forEachStretch(rows_, threads, [&](size_t first, size_t count) {
+        std::ranges::copy(orderedWords(*slice(values, first, count), asof_->right->type), &asofValues_[first]);
+    });
+}
+
 void BuildSide::build(std::vector<Chunk> chunks, size_t threads, std::optional<MemoryGrant> grant) {
     grant_ = std::move(grant);
-    concatenateChunks(std::move(chunks), threads);
-    if (asof_ && rows_ != 0) asofValues_ = orderedWords(*dropRowsWithNoAsofValue(), asof_->right->type);
+    for (const Chunk& chunk : chunks) rows_ += chunk.rows();
+    columns_ = chunks.empty() ? flatten(defaultsOf(header_, 0)) : concatenateInParallel(std::move(chunks), threads);
+    if (asof_ && rows_ != 0) takeAsofValues(threads);
     const std::vector<JoinKeys> lookups = description_.lookupKeys();
     for (size_t i = 0; i < lookups.size(); ++i) {
         PodVector<UInt32> groups = indexes_[i].build(columnsOf(lookups[i]), rows_, threads);
@@ -102,12 +97,13 @@ void BuildSide::build(std::vector<Chunk> chunks, size_t threads, std::optional<M
 
 void BuildSide::publishKeyFilters(const FunctionContext& context, size_t threads) const {
     const Columns values = columnsOf(description_.keys);
-    parallelFor(values.size(), rows_ > kChunkRows ? threads : 1, [&](size_t i) {
+    for (size_t i = 0; i < values.size(); ++i) {
         const JoinKey& key = description_.keys[i];
-        if (!key.filter || key.nullSafe || key.filter->column().type.bare() != key.right.type.bare()) return;
-        const ExprPtr predicate = mayBeAmong(key.filter->column(), values[i], indexes_.front().denseKeys(), context);
+        if (!key.filter || key.nullSafe || key.filter->column().type.bare() != key.right.type.bare()) continue;
+        const ExprPtr predicate =
+            mayBeAmong(key.filter->column(), values[i], indexes_.front().denseKeys(), context, threads);
         if (predicate) key.filter->publish(predicate);
-    });
+    }
 }
 
 std::optional<PodVector<UInt32>> BuildSide::takeUnusedRows(size_t count) {

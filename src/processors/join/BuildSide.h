@@ -56,9 +56,9 @@ public:
     std::optional<PodVector<UInt32>> takeUnusedRows(size_t count);
 
 private:
-    void concatenateChunks(std::vector<Chunk> chunks, size_t threads);
     Columns columnsOf(const JoinKeys& keys) const;
     ColumnPtr dropRowsWithNoAsofValue();
+    void takeAsofValues(size_t threads);
 
     JoinDescription description_;
     Header header_;

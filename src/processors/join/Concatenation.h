@@ -1,10 +1,11 @@
 #pragma once
 
-#include "columns/Column.h"
+#include "columns/Chunk.h"
 
 namespace millrace {
 
-/// As concatenate(), but threads share the copying of numbers and strings, which take no more memory than they fill.
-ColumnPtr concatenateInParallel(Columns pieces, size_t threads);
+/// The columns of all the chunks, of which there is at least one, flat. Threads share the copying of numbers and
+/// strings, Nullable or not, which take no more memory than they fill.
+Columns concatenateInParallel(std::vector<Chunk> chunks, size_t threads);
 
 }  // namespace millrace

@@ -2,8 +2,8 @@
 
 #include <numeric>
 
+#include "base/Stretches.h"
 #include "columns/Accumulator.h"
-#include "processors/Stretches.h"
 
 namespace millrace {
 namespace {
@@ -80,7 +80,7 @@ void GroupLists::listSorted(Rows groups, const Bands& bands, size_t threads) {
 
 /// A counting sort in two passes: threads deal their shares of the rows into bands, and then each orders whole bands.
 void GroupLists::listUnsorted(Rows groups, const Bands& bands, size_t threads) {
-    const size_t shares = std::min(divideRoundingUp(groups.size(), kStretchRows), 4 * threads);
+    const size_t shares = std::min(stretchCount(groups.size()), 4 * threads);
     const auto rowsOf = [&](size_t share) {
         return std::views::iota(groups.size() * share / shares, groups.size() * (share + 1) / shares);
     };

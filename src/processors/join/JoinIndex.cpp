@@ -1,9 +1,9 @@
 #include "processors/join/JoinIndex.h"
 
 #include "base/MemoryPressure.h"
+#include "base/Stretches.h"
 #include "columns/ColumnOperations.h"
 #include "columns/hash/NullKeys.h"
-#include "processors/Stretches.h"
 
 namespace millrace {
 namespace {
@@ -14,12 +14,11 @@ void excludeRows(Flags excluded, UInt32* groups, UInt32 noGroup) {
 
 }  // namespace
 
-std::shared_ptr<const DenseKeys> denseKeysOf(const Column& column) {
+std::shared_ptr<const DenseKeys> denseKeysOf(const Column& column, size_t threads) {
     // A place takes two bits. So many for each row cost no more than hashing would.
     constexpr size_t kFreePlacesPerRow = 64;
-    if (!holdsWords(column) || column.size() == 0) return nullptr;
-    if (rangeOf(column).span > (kFreePlacesPerRow * column.size()) + (pieceBytes(1) / 2)) return nullptr;
-    std::optional<DenseKeys> dense = DenseKeys::of(column);
+    const size_t widestSpan = (kFreePlacesPerRow * column.size()) + (pieceBytes(1) / 2);
+    std::optional<DenseKeys> dense = DenseKeys::of(column, threads, widestSpan);
     return dense ? std::make_shared<const DenseKeys>(*std::move(dense)) : nullptr;
 }
 
@@ -42,7 +41,7 @@ size_t JoinIndex::bytesPerRow() const {
 PodVector<UInt32> JoinIndex::build(Columns keys, size_t rows, size_t threads) {
     if (rows == 0) return {};
     const PodVector<UInt8> anyNull = setNullsAside(keys);
-    if (keys.size() == 1 && !types_[0].isNullable()) dense_ = denseKeysOf(*keys[0]);
+    if (keys.size() == 1 && !types_[0].isNullable()) dense_ = denseKeysOf(*keys[0], threads);
 
     PodVector<UInt32> groups(rows);
     size_t groupCount = 1;
@@ -68,7 +67,7 @@ PodVector<UInt32> JoinIndex::build(Columns keys, size_t rows, size_t threads) {
 void JoinIndex::hashKeys(const Columns& keys, std::span<UInt32> groups, size_t threads) {
     const size_t words = layout_.shape().words;
     PodVector<UInt64> packed(groups.size() * words);
-    texts_.resize(divideRoundingUp(groups.size(), kStretchRows));
+    texts_.resize(stretchCount(groups.size()));
     const auto isPlain = [](const DataType& type) { return type.width() != 0 || type.physical() == Physical::String; };
     forEachStretch(groups.size(), threads, [&](size_t first, size_t count) {
         KeyPacker packer(layout_);
@@ -78,7 +77,7 @@ void JoinIndex::hashKeys(const Columns& keys, std::span<UInt32> groups, size_t t
         if (!std::ranges::all_of(types_, isPlain)) packer.keepTexts(own, texts_[first / kStretchRows]);
     });
     keys_ = keys;
-    hashed_.adopt(std::move(packed));
+    hashed_.adopt(std::move(packed), threads);
     forEachStretch(groups.size(), threads,
                    [&](size_t first, size_t count) { hashed_.link(first, count, &groups[first]); });
 }

@@ -9,7 +9,7 @@
 namespace millrace {
 
 /// As DenseKeys::of(), but null also if the gaps between the values would take more memory than can be spared.
-std::shared_ptr<const DenseKeys> denseKeysOf(const Column& column);
+std::shared_ptr<const DenseKeys> denseKeysOf(const Column& column, size_t threads);
 
 /// The rows of a join's right side, in groups of equal keys. Many threads may read it once it is built.
 class JoinIndex {

@@ -17,12 +17,12 @@ constexpr size_t kMostSampledBlocks = 128;
 
 /// From rows that are spread evenly over every `blockStride`th block.
 Splitters chooseSplitters(const Header& header, const SortDescription& keys, const BlockList& input, size_t ranges,
-                          size_t blockStride) {
+                          size_t blockStride, size_t threads) {
     constexpr UInt64 kScramble = 0x9E3779B97F4A7C15;
     size_t rows = 0;
     for (size_t block = 0; block < input.sizes.size(); block += blockStride) rows += input.sizes[block].rows;
     const size_t count = std::min(ranges * kSamplesPerRange, rows);
-    std::vector<Chunk> samples;
+    std::vector<std::pair<size_t, PodVector<UInt32>>> chosen;
     size_t taken = 0;
     size_t firstRow = 0;
     for (size_t block = 0; block < input.sizes.size(); block += blockStride) {
@@ -34,11 +34,14 @@ Splitters chooseSplitters(const Header& header, const SortDescription& keys, con
             positions.push_back(row);
         }
         firstRow += input.sizes[block].rows;
-        if (positions.empty()) continue;
-        checkCancelled();
-        const Chunk sampled = input.read(block, false);
-        samples.emplace_back(flatten(take(keysOf(header, sampled.columns(), keys), positions)), positions.size());
+        if (!positions.empty()) chosen.emplace_back(block, std::move(positions));
     }
+    std::vector<Chunk> samples(chosen.size());
+    parallelFor(chosen.size(), threads, [&](size_t i) {
+        const auto& [block, positions] = chosen[i];
+        const Chunk sampled = input.read(block, false);
+        samples[i] = Chunk(flatten(take(keysOf(header, sampled.columns(), keys), positions)), positions.size());
+    });
     return {keys, concatenateChunks(std::move(samples)).columns(), count, ranges};
 }
 
@@ -73,7 +76,7 @@ DealtRows::DealtRows(const Header& header, const SortDescription& keys, const Bl
       keys_(keys),
       file_(file),
       splitters_(chooseSplitters(header, keys, input, wantedRanges,
-                                 file ? divideRoundingUp(input.sizes.size(), kMostSampledBlocks) : 1)),
+                                 file ? divideRoundingUp(input.sizes.size(), kMostSampledBlocks) : 1, threads)),
       sizes_(splitters_.rangeCount()) {
     // Blocks that go to disk are first joined, so that each range's piece is worth a read.
     const std::vector<size_t> runs = input.runs(file ? mostWeight : 0);

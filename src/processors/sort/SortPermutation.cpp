@@ -3,7 +3,7 @@
 #include <hwy/contrib/sort/vqsort.h>
 
 #include "base/Error.h"
-#include "base/ThreadPool.h"
+#include "base/Stretches.h"
 #include "base/Vectorize.h"
 #include "processors/sort/SortColumns.h"
 
@@ -31,13 +31,33 @@ void sortItems(std::span<UInt64> items, size_t threads) {
     });
 }
 
+/// The least and the greatest.
+std::pair<UInt64, UInt64> boundsOf(std::span<const UInt64> words, size_t threads) {
+    std::mutex mutex;
+    std::pair bounds(words.front(), words.front());
+    forEachStretch(words.size(), threads, [&](size_t first, size_t count) {
+        const auto [least, most] = vectorized([stretch = words.subspan(first, count)] {
+            UInt64 low = ~UInt64{0};
+            UInt64 high = 0;
+            for (const UInt64 word : stretch) {
+                low = std::min(low, word);
+                high = std::max(high, word);
+            }
+            return std::pair(low, high);
+        });
+        const std::scoped_lock lock(mutex);
+        bounds = {std::min(bounds.first, least), std::max(bounds.second, most)};
+    });
+    return bounds;
+}
+
 /// Sorts items, each a word with a digit of the key in its high bits and a row's position in its low ones. Items that
 /// tie are given their next digit and sorted again. So every pass sorts plain integers, which vectorises, and equal
 /// rows end in the order of their positions.
 class Sorter {
 public:
-    explicit Sorter(const SortColumns& keys)
-        : keys_(keys), rowBits_(std::bit_width(keys.rows())), rowMask_((UInt64{1} << rowBits_) - 1) {
+    Sorter(const SortColumns& keys, size_t threads)
+        : keys_(keys), threads_(threads), rowBits_(std::bit_width(keys.rows())), rowMask_((UInt64{1} << rowBits_) - 1) {
         for (const SortColumns::Part& part : keys.parts()) {
             if (part.text) {
                 segments_.push_back({.text = &part});
@@ -48,13 +68,16 @@ public:
         }
     }
 
-    PodVector<UInt32> sort(size_t limit, size_t threads) const {
+    PodVector<UInt32> sort(size_t limit) const {
         PodVector<UInt64> items(keys_.rows());
-        std::ranges::iota(items, 0);
-        if (!segments_.empty()) sort(items, limit, threads);
+        forEachStretch(items.size(), threads_,
+                       [&](size_t first, size_t count) { std::iota(&items[first], &items[first] + count, first); });
+        if (!segments_.empty()) sort(items, limit);
         PodVector<UInt32> positions(limit);
-        std::ranges::transform(std::span(items).first(limit), positions.begin(),
-                               [mask = rowMask_](UInt64 item) { return item & mask; });
+        forEachStretch(limit, threads_, [&](size_t first, size_t count) {
+            std::ranges::transform(std::span(items).subspan(first, count), &positions[first],
+                                   [mask = rowMask_](UInt64 item) { return item & mask; });
+        });
         return positions;
     }
 
@@ -78,43 +101,39 @@ private:
 
     /// Appends to the digits only the bits in which the words differ.
     void pack(std::span<const UInt64> words) {
-        const auto [least, most] = vectorized([words] {
-            UInt64 low = ~UInt64{0};
-            UInt64 high = 0;
-            for (const UInt64 word : words) {
-                low = std::min(low, word);
-                high = std::max(high, word);
-            }
-            return std::pair(low, high);
-        });
+        const auto [least, most] = boundsOf(words, threads_);
         for (unsigned left = std::bit_width(most - least); left != 0;) {
-            if (freeBits_ == 0) {
-                segments_.push_back({.digits = PodVector<UInt64>(words.size(), 0)});
+            const bool isNew = freeBits_ == 0;
+            if (isNew) {
+                segments_.push_back({.digits = PodVector<UInt64>(words.size())});
                 freeBits_ = 64 - rowBits_;
             }
             const unsigned taken = std::min(left, freeBits_);
             left -= taken;
             freeBits_ -= taken;
-            vectorized([=, out = segments_.back().digits.data(), mask = (UInt64{1} << taken) - 1,
-                        shift = rowBits_ + freeBits_] {
-                for (size_t i = 0; i < words.size(); ++i) out[i] |= (((words[i] - least) >> left) & mask) << shift;
+            forEachStretch(words.size(), threads_, [&](size_t first, size_t count) {
+                UInt64* out = &segments_.back().digits[first];
+                if (isNew) std::fill_n(out, count, 0);
+                vectorized([=, in = &words[first], mask = (UInt64{1} << taken) - 1, shift = rowBits_ + freeBits_] {
+                    for (size_t i = 0; i < count; ++i) out[i] |= (((in[i] - least) >> left) & mask) << shift;
+                });
             });
         }
     }
 
-    void sort(std::span<UInt64> items, size_t limit, size_t threads) const {
-        const Depth next = loadDigits({.items = items});
-        sortItems(items, threads);
+    void sort(std::span<UInt64> items, size_t limit) const {
+        const Depth next = loadFirstDigits(items);
+        sortItems(items, threads_);
         if (next.segment == segments_.size()) return;
 
         // Shares of the items for the threads, cut only between runs.
-        const size_t shares = threads == 1 ? 1 : 4 * threads;
+        const size_t shares = threads_ == 1 ? 1 : 4 * threads_;
         std::vector<size_t> cuts{0};
         for (size_t share = 1; share <= shares; ++share) {
             const UInt64 last = items[(limit * share / shares) - (limit * share >= shares ? 1 : 0)] | rowMask_;
             cuts.push_back(std::ranges::upper_bound(items, last) - items.begin());
         }
-        parallelFor(shares, threads, [&](size_t share) {
+        parallelFor(shares, threads_, [&](size_t share) {
             refine({.items = items.subspan(cuts[share], cuts[share + 1] - cuts[share]), .depth = next},
                    items.data() + limit);
         });
@@ -156,6 +175,14 @@ private:
         }
     }
 
+    Depth loadFirstDigits(std::span<UInt64> items) const {
+        // Which digit of a text comes next depends on all the items.
+        if (segments_.front().text) return loadDigits({.items = items});
+        forEachStretch(items.size(), threads_,
+                       [&](size_t first, size_t count) { loadDigits({.items = items.subspan(first, count)}); });
+        return {.segment = 1};
+    }
+
     /// Gives the items their digits at the run's depth, and returns the depth that follows.
     Depth loadDigits(const Run& run) const {
         const Segment& segment = segments_[run.depth.segment];
@@ -186,6 +213,7 @@ private:
     }
 
     const SortColumns& keys_;
+    size_t threads_;
     unsigned rowBits_;
     UInt64 rowMask_;
     std::vector<Segment> segments_;
@@ -200,7 +228,7 @@ PodVector<UInt32> sortPermutation(const SortColumns& keys, size_t limit, size_t 
     }
     if (keys.rows() == 0 || limit == 0) return {};
     const size_t threads = std::max<size_t>(1, std::min({keys.rows() / kRowsPerThread, maxThreads, coreCount()}));
-    return Sorter(keys).sort(std::min(limit, keys.rows()), threads);
+    return Sorter(keys, threads).sort(std::min(limit, keys.rows()));
 }
 
 PodVector<UInt32> sortPermutation(const Header& header, const Columns& columns, size_t rows,
