@@ -56,8 +56,10 @@ DynamicFilterPtr attachFilter(PlanStep& step, const Field& column, Known known) 
 }
 
 void filterByKeys(JoinStep& join, PlanPtr& /*place*/) {
+    // Further keys would seldom drop a row that these have let through.
+    constexpr Int64 kMostFiltered = 8;
     if (join.givesUnmatchedLeft()) return;
-    for (JoinKey& key : join.keys) {
+    for (JoinKey& key : std::views::take(join.keys, kMostFiltered)) {
         if (!key.nullSafe) key.filter = attachFilter(*join.inputs[0], key.left, Known::BeforeReading);
     }
 }

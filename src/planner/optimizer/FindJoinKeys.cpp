@@ -14,16 +14,37 @@ struct Equality {
     bool nullSafe;
 };
 
-/// The expression as a column of the input, which computes it if need be.
-Field asColumn(PlanPtr& input, const ExprPtr& expr) {
-    const Header header = input->header();
-    if (expr->isColumn()) return header[positionOf(header, expr->column)];
-    std::vector<Projection> outputs = passThrough(header);
-    Field key{.name = describe(*expr), .type = expr->type};
-    outputs.push_back({.field = key, .expr = expr});
-    input = std::make_unique<ExpressionStep>(std::move(input), std::move(outputs));
-    return key;
-}
+/// An input of a join, which is made to compute the keys that are not columns of it.
+class Side {
+public:
+    explicit Side(PlanPtr& input) : input_(input), outputs_(passThrough(input->header())), passed_(outputs_.size()) {
+        for (const Projection& output : outputs_) fields_.emplace(output.field.id, output.field);
+    }
+
+    /// Whether the expression reads this side, and no other.
+    bool owns(const ExprPtr& expr) const {
+        const ColumnSet read = columnsOf(expr);
+        return !read.empty() && std::ranges::all_of(read, [this](ColumnId id) { return fields_.contains(id); });
+    }
+
+    Field asColumn(const ExprPtr& expr) {
+        if (expr->isColumn()) return fields_.at(expr->column);
+        outputs_.push_back({.field = {.name = describe(*expr), .type = expr->type}, .expr = expr});
+        return outputs_.back().field;
+    }
+
+    /// Called once, after the last asColumn().
+    void computeKeys() {
+        if (outputs_.size() != passed_)
+            input_ = std::make_unique<ExpressionStep>(std::move(input_), std::move(outputs_));
+    }
+
+private:
+    PlanPtr& input_;
+    std::vector<Projection> outputs_;
+    size_t passed_;
+    std::unordered_map<ColumnId, Field> fields_;
+};
 
 /// A type in which the two are equal exactly when they compare so.
 std::optional<DataType> keyType(const DataType& left, const DataType& right) {
@@ -37,10 +58,7 @@ std::optional<DataType> keyType(const DataType& left, const DataType& right) {
 class KeyFinder {
 public:
     KeyFinder(JoinStep& join, const FunctionContext& context)
-        : join_(join),
-          context_(context),
-          leftColumns_(idsOf(join.inputs[0]->header())),
-          rightColumns_(idsOf(join.inputs[1]->header())) {}
+        : join_(join), context_(context), left_(join.inputs[0]), right_(join.inputs[1]) {}
 
     void moveEqualitiesToKeys() {
         Exprs residual = splitPredicate(join_.condition, context_);
@@ -51,6 +69,8 @@ public:
             });
         }
         join_.condition = conjunction(std::move(residual), context_);
+        left_.computeKeys();
+        right_.computeKeys();
     }
 
 private:
@@ -84,9 +104,8 @@ private:
         if (!isEquality(conjunct) || !conjunct.deterministic) return std::nullopt;
         ExprPtr left = conjunct.arguments[0];
         ExprPtr right = conjunct.arguments[1];
-        if (!readsOnly(left, leftColumns_)) std::swap(left, right);
-        if (columnsOf(left).empty() || columnsOf(right).empty()) return std::nullopt;
-        if (!readsOnly(left, leftColumns_) || !readsOnly(right, rightColumns_)) return std::nullopt;
+        if (!left_.owns(left)) std::swap(left, right);
+        if (!left_.owns(left) || !right_.owns(right)) return std::nullopt;
         if (left->type.bare() != right->type.bare()) {
             const std::optional<DataType> type = keyType(left->type.bare(), right->type.bare());
             if (!type) return std::nullopt;
@@ -99,17 +118,15 @@ private:
     JoinKeys asKeys(const std::vector<Equality>& equalities) {
         JoinKeys keys;
         for (const auto& [left, right, nullSafe] : equalities) {
-            keys.push_back({.left = asColumn(join_.inputs[0], left),
-                            .right = asColumn(join_.inputs[1], right),
-                            .nullSafe = nullSafe});
+            keys.push_back({.left = left_.asColumn(left), .right = right_.asColumn(right), .nullSafe = nullSafe});
         }
         return keys;
     }
 
     JoinStep& join_;
     const FunctionContext& context_;
-    ColumnSet leftColumns_;
-    ColumnSet rightColumns_;
+    Side left_;
+    Side right_;
 };
 
 }  // namespace

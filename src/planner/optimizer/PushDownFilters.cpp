@@ -53,22 +53,25 @@ void dropRejectedOuterRows(JoinStep& join, const Exprs& conjuncts) {
 
 /// With `a = b` among the conjuncts, a test of a against constants holds for b as well, where it may prune a scan.
 void extendAcrossEqualities(Exprs& conjuncts) {
-    const auto testsAgainstConstants = [](const Expr& test, const Expr& column) {
-        const bool compares =
-            test.role() == Role::In || (test.role() >= Role::Equals && test.role() <= Role::GreaterOrEquals);
-        return compares && test.deterministic && sameExpr(*test.arguments.front(), column) &&
-               std::all_of(test.arguments.begin() + 1, test.arguments.end(), std::mem_fn(&Expr::isConstant));
+    const auto comparesWithConstants = [](const ExprPtr& test) {
+        const Role role = test->role();
+        const bool compares = role == Role::In || (role >= Role::Equals && role <= Role::GreaterOrEquals);
+        return compares && test->deterministic &&
+               std::ranges::all_of(std::views::drop(test->arguments, 1), &Expr::isConstant);
     };
+    Exprs tests;
+    std::ranges::copy_if(conjuncts, std::back_inserter(tests), comparesWithConstants);
     for (const ExprPtr& equality : Exprs(conjuncts)) {
         const Exprs& pair = equality->arguments;
         if (equality->role() != Role::Equals || !std::ranges::all_of(pair, &Expr::isColumn)) continue;
         if (pair[0]->type != pair[1]->type || pair[0]->type.isFloat()) continue;
-        for (const ExprPtr& test : Exprs(conjuncts)) {
+        for (const ExprPtr& test : Exprs(tests)) {
             for (const size_t from : {0, 1}) {
-                if (!testsAgainstConstants(*test, *pair[from])) continue;
+                if (!sameExpr(*test->arguments.front(), *pair[from])) continue;
                 const ExprPtr copy = substitute(test, {{pair[from]->column, pair[1 - from]}});
-                const auto isCopy = [&](const ExprPtr& known) { return sameExpr(*known, *copy); };
-                if (std::ranges::none_of(conjuncts, isCopy)) conjuncts.push_back(copy);
+                if (std::ranges::any_of(tests, [&](const ExprPtr& known) { return sameExpr(*known, *copy); })) continue;
+                tests.push_back(copy);
+                conjuncts.push_back(copy);
             }
         }
     }
