@@ -3,8 +3,8 @@
 #include <numeric>
 
 #include "base/Error.h"
-#include "columns/BinaryForm.h"
 #include "columns/ColumnOperations.h"
+#include "columns/StoredStates.h"
 
 namespace millrace {
 
@@ -48,24 +48,20 @@ ColumnPtr serializeStates(const Accumulator& accumulator, Rows groups) {
 }
 
 void mergeSerializedStates(Accumulator& accumulator, const Column& states, size_t firstRow, Rows groups) {
-    const Column& strings = states.isFlat() ? states : *states.dictionary();
-    const UInt64* offsets = strings.offsets().data();
-    const char* chars = strings.chars();
-    const bool isFlat = states.isFlat();
-    for (size_t i = 0; i < groups.size(); ++i) {
-        const size_t row = isFlat ? firstRow + i : states.cell(firstRow + i).row;
-        ByteReader in({chars + offsets[row], chars + offsets[row + 1]});
-        if (in.atEnd()) continue;
-        if (const auto version = in.read<UInt8>(); version != kStateVersion) {
-            fail(ErrorCode::INCORRECT_DATA, "An aggregate state has version {}, and this program reads version {}",
-                 version, kStateVersion);
-        }
-        accumulator.mergeSerialized(groups[i], in);
-        if (!in.atEnd()) {
-            fail(ErrorCode::INCORRECT_DATA, "An aggregate state has {} bytes more than its function reads",
-                 in.rest().size());
-        }
+    if (auto* merging = dynamic_cast<ColumnMergingAccumulator*>(&accumulator)) {
+        return merging->mergeStored(states, firstRow, groups);
     }
+    forEachStoredState(states, firstRow, groups,
+                       [&](UInt32 group, ByteReader& in) { accumulator.mergeSerialized(group, in); });
+}
+
+void failStateVersion(UInt8 version) {
+    fail(ErrorCode::INCORRECT_DATA, "An aggregate state has version {}, and this program reads version {}", version,
+         kStateVersion);
+}
+
+void failStateLength(size_t extraBytes) {
+    fail(ErrorCode::INCORRECT_DATA, "An aggregate state has {} bytes more than its function reads", extraBytes);
 }
 
 }  // namespace millrace

@@ -37,8 +37,8 @@ public:
     UInt64 bound() const { return bound_; }
     /// To be asked of each rank in turn.
     bool admits(UInt64 rank) {
-        if (rank != bound_) return rank < bound_;
-        return ties_-- > 0;
+        ties_ -= rank == bound_ ? 1 : 0;
+        return (int{rank < bound_} | (int{rank == bound_} & int{ties_ >= 0})) != 0;
     }
 
 private:

@@ -40,7 +40,10 @@ PodVector<UInt64> hashColumn(const ColumnPtr& column) {
         case Column::Layout::Fixed:
             if (isIntegerWidth(column->width()) && column->width() <= sizeof(UInt64)) {
                 dispatchWidth(column->width(), [&]<class T>() {
-                    std::ranges::transform(column->values<T>(), hashes.begin(), hashWell);
+                    const T* values = column->values<T>().data();
+                    UInt64* out = hashes.data();
+#pragma clang loop vectorize(disable) unroll_count(2)
+                    for (size_t row = 0, end = rows; row < end; ++row) out[row] = hashWell(values[row]);
                 });
                 break;
             }

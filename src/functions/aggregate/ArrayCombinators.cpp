@@ -20,9 +20,11 @@ public:
     void add(const Columns& arguments, size_t firstRow, Rows groups) override {
         const auto offsets = arguments[0]->offsets().subspan(firstRow, groups.size() + 1);
         groups_.resize(std::max<size_t>(offsets.back() - offsets.front(), 1));
-        UInt32* out = groups_.data();
-        for (size_t i = 0; i < groups.size(); ++i) out = fillPadded(out, offsets[i + 1] - offsets[i], groups[i]);
-        inner().add(elementsOf(arguments, firstRow, groups.size()), 0, Rows(groups_.data(), out));
+        UInt32* end = vectorized([offsets, groups, out = groups_.data()] mutable {
+            for (size_t i = 0; i < groups.size(); ++i) out = fillPadded(out, offsets[i + 1] - offsets[i], groups[i]);
+            return out;
+        });
+        inner().add(elementsOf(arguments, firstRow, groups.size()), 0, Rows(groups_.data(), end));
     }
 
     void addToGroup(const Columns& arguments, size_t firstRow, size_t rows, UInt32 group) override {

@@ -2,18 +2,28 @@
 
 #include <hwy/contrib/sort/vqsort.h>
 
+#include "base/Vectorize.h"
 #include "functions/aggregate/DerivedArguments.h"
 
 namespace millrace {
 namespace {
 
-void copyMembers(std::string_view listed, PodVector<UInt64>& members) {
-    members.resize(listed.size() / sizeof(UInt64));
-    bool ascends = true;
-    for (size_t i = 0; i < members.size(); ++i) {
-        std::memcpy(&members[i], listed.data() + (i * sizeof(UInt64)), sizeof(UInt64));
-        ascends &= i == 0 || members[i - 1] < members[i];
-    }
+/// `listed` is padded. It goes by whole blocks, so the list's length costs few branches.
+void copyMembers(const char* listed, size_t count, PodVector<UInt64>& members) {
+    using Block = UInt64 __attribute__((vector_size(kPadding)));
+    constexpr Block kLanes{0, 1, 2, 3, 4, 5, 6, 7};
+    const bool ascends = vectorized([=, out = members.extend(count)] {
+        Int64 faults = 0;
+        for (size_t first = 0; first < count; first += sizeof(Block) / sizeof(UInt64)) {
+            Block own;
+            Block next;
+            std::memcpy(&own, listed + (first * sizeof(UInt64)), sizeof(own));
+            std::memcpy(&next, listed + ((first + 1) * sizeof(UInt64)), sizeof(next));
+            std::memcpy(out + first, &own, sizeof(own));
+            faults |= __builtin_reduce_or((own >= next) & (kLanes < count - first - 1));
+        }
+        return faults == 0;
+    });
     if (!ascends) fail(ErrorCode::INCORRECT_DATA, "A bitmap is damaged: its members are out of order");
 }
 
@@ -33,7 +43,8 @@ void makeMembers(PodVector<UInt64>& numbers) {
 bool readListed(ByteReader& in, PodVector<UInt64>& members) {
     if (!in.rest().starts_with(static_cast<char>(BitmapForm::Listed))) return false;
     in.read<BitmapForm>();
-    copyMembers(in.readBytes(in.readCount(sizeof(UInt64)) * sizeof(UInt64)), members);
+    const size_t count = in.readCount(sizeof(UInt64));
+    copyMembers(in.readBytes(count * sizeof(UInt64)).data(), count, members);
     return true;
 }
 
@@ -88,19 +99,22 @@ void BitmapValue::readUnlisted(std::string_view value) {
     listedCount_ = 0;
 }
 
-UInt64 BitmapValue::countSharedWithBitmap(BitmapValue& other) {
-    if (other.isListed_) return other.countSharedWithBitmap(*this);
-    if (!isListed_) return roaring64_bitmap_and_cardinality(bitmap_->get(), other.bitmap_->get());
-    return std::ranges::count_if(members(), [&](UInt64 member) { return other.contains(member); });
+UInt64 BitmapValue::countShared(const Bitmap& other) const {
+    if (!isListed_) return roaring64_bitmap_and_cardinality(bitmap_->get(), other.get());
+    UInt64 shared = 0;
+    for (size_t i = 0; i < listedCount_; ++i) shared += other.contains(memberAt(listed_, i)) ? 1 : 0;
+    return shared;
+}
+
+void BitmapValue::appendMembers(PodVector<UInt64>& out) const {
+    if (isListed_) return copyMembers(listed_, listedCount_, out);
+    roaring64_bitmap_to_uint64_array(bitmap_->get(), out.extend(bitmap_->size()));
 }
 
 std::span<const UInt64> BitmapValue::members() {
-    if (std::exchange(hasMembers_, true)) return members_;
-    if (isListed_) {
-        copyMembers({listed_, listedCount_ * sizeof(UInt64)}, members_);
-    } else {
-        members_.resize(bitmap_->size());
-        roaring64_bitmap_to_uint64_array(bitmap_->get(), members_.data());
+    if (!std::exchange(hasMembers_, true)) {
+        members_.clear();
+        appendMembers(members_);
     }
     return members_;
 }

@@ -42,12 +42,9 @@ private:
 /// Reads one value of a bitmap column after another. A listed one is used where it lies, as far as it can be.
 class BitmapValue {
 public:
-    /// The state of no rows is an empty set.
-    void read(const Column& column, size_t row) {
+    /// `value` lies in a column, and so is padded. The state of no rows is an empty set.
+    void read(std::string_view value) {
         constexpr size_t kHead = 3;
-        const Column::Cell cell = column.cell(row);
-        const std::string_view value = cell.column.bytesAt(cell.row);
-        // Short values are followed by padding.
         const char* head = value.data();
         listedCount_ = static_cast<UInt8>(head[2]);
         isListed_ = head[0] == kStateVersion && head[1] == static_cast<char>(BitmapForm::Listed) &&
@@ -64,10 +61,11 @@ public:
     bool contains(UInt64 member) const {
         return isListed_ ? countListed(reinterpret_cast<const char*>(&member), 1) != 0 : bitmap_->contains(member);
     }
-    UInt64 countShared(BitmapValue& other) {
-        if (isListed_ && other.isListed_) return countListed(other.listed_, other.listedCount_);
-        return countSharedWithBitmap(other);
+    UInt64 countShared(const BitmapValue& other) const {
+        if (!other.isListed_) return countShared(*other.bitmap_);
+        return isListed_ ? countListed(other.listed_, other.listedCount_) : other.countShared(*bitmap_);
     }
+    UInt64 countShared(const Bitmap& other) const;
     /// Of a set that is not empty.
     UInt64 least() const { return isListed_ ? memberAt(listed_, 0) : roaring64_bitmap_minimum(bitmap_->get()); }
     UInt64 greatest() const {
@@ -76,6 +74,7 @@ public:
 
     /// In ascending order.
     std::span<const UInt64> members();
+    void appendMembers(PodVector<UInt64>& out) const;
     const Bitmap& bitmap();
 
 private:
@@ -102,9 +101,9 @@ private:
     }
 
     void readUnlisted(std::string_view value);
-    UInt64 countSharedWithBitmap(BitmapValue& other);
 
     bool isListed_ = true;
+    /// Whether `members_` and `bitmap_` are those of the value that was read last.
     bool hasMembers_ = false;
     bool hasBitmap_ = false;
     const char* listed_ = nullptr;
@@ -115,7 +114,8 @@ private:
 
 /// Sorts numbers and drops their repeats.
 void makeMembers(PodVector<UInt64>& numbers);
-/// Reads a set into `members` if it is in the listed form, and otherwise reads nothing and returns false.
+/// Appends a set to `members` if it is in the listed form, and otherwise reads nothing and returns false. Like all that
+/// read a set, it needs padded bytes, as a column's are.
 bool readListed(ByteReader& in, PodVector<UInt64>& members);
 /// As Bitmap::write(). The members ascend.
 void writeMembers(std::span<const UInt64> members, ByteWriter& out);

@@ -2,6 +2,7 @@
 
 #include "base/Vectorize.h"
 #include "functions/aggregate/Bitmap.h"
+#include "functions/scalar/cast/NumberKernels.h"
 #include "types/Dispatch.h"
 
 namespace millrace {
@@ -9,16 +10,39 @@ namespace {
 
 DataType bitmapOf(const DataType& member) { return DataType::aggregateState("groupBitmap", {member}); }
 
-/// One row of a scalar function's arguments. A constant bitmap is read once for all rows.
+/// A bitmap argument, row by row. A constant is read once.
+class BitmapArgument {
+public:
+    explicit BitmapArgument(const Column& column) {
+        if (column.isConstant()) {
+            value_.read(column.dictionary()->bytesAt(0));
+        } else {
+            offsets_ = column.offsets().data();
+            chars_ = column.chars();
+        }
+    }
+
+    [[gnu::always_inline]] BitmapValue& at(size_t row) {
+        if (offsets_) value_.read({chars_ + offsets_[row], chars_ + offsets_[row + 1]});
+        return value_;
+    }
+
+private:
+    const UInt64* offsets_ = nullptr;
+    const char* chars_ = nullptr;
+    BitmapValue value_;
+};
+
+/// One row of a scalar function's arguments, of which the first one or two may be bitmaps.
 class Arguments {
 public:
-    explicit Arguments(const KernelInput& input) : input_(input) {}
-
-    /// The first argument or the second.
-    BitmapValue& value(size_t index) {
-        if (row == 0 || !input_[index].isConstant()) bitmaps_[index].read(input_[index], row);
-        return bitmaps_[index];
+    explicit Arguments(const KernelInput& input) : input_(input) {
+        for (size_t index = 0; index < std::min(input.size(), bitmaps_.size()); ++index) {
+            if (input[index].cell(0).column.layout() == Column::Layout::String) bitmaps_[index].emplace(input[index]);
+        }
     }
+
+    [[gnu::always_inline]] BitmapValue& value(size_t index) { return bitmaps_[index]->at(row); }
     UInt64 number(size_t index) const {
         const Column::Cell cell = input_[index].cell(row);
         return cell.column.values<UInt64>()[cell.row];
@@ -35,7 +59,7 @@ public:
 
 private:
     const KernelInput& input_;
-    std::array<BitmapValue, 2> bitmaps_;
+    std::array<std::optional<BitmapArgument>, 2> bitmaps_;
 };
 
 using Compute = std::function<void(Arguments& arguments, ColumnBuilder& out)>;
@@ -88,13 +112,17 @@ ExprPtr build(Call& call) {
 }
 
 ExprPtr toArray(Call& call) {
-    return eachRow(call, DataType::array(memberType(call, 0)), [](Arguments& arguments, ColumnBuilder& out) {
-        const auto members = arguments.value(0).members();
-        const size_t width = out.child().type().width();
-        // Each member is cut to its low bytes by the next one.
-        char* to = out.child().bytes().extend(members.size() * width);
-        for (const UInt64 member : members) std::memcpy(std::exchange(to, to + width), &member, sizeof(member));
-        out.endArray();
+    const DataType member = memberType(call, 0);
+    return call.returns(DataType::array(member), [member](const KernelInput& input) {
+        BitmapArgument bitmaps(input[0]);
+        PodVector<UInt64> members;
+        PodVector<UInt64> offsets(input.rows + 1, 0);
+        for (size_t row = 0; row < input.rows; ++row) {
+            bitmaps.at(row).appendMembers(members);
+            offsets[row + 1] = members.size();
+        }
+        return Column::array(std::move(offsets),
+                             castNumbers(Column::fixed(std::move(members)), Physical::UInt64, member.physical()));
     });
 }
 
@@ -174,7 +202,7 @@ struct Kept {
     bool both;
 };
 
-UInt64 countKept(BitmapValue& first, BitmapValue& second, Kept kept) {
+[[gnu::always_inline]] inline UInt64 countKept(const BitmapValue& first, const BitmapValue& second, Kept kept) {
     const UInt64 shared = first.countShared(second);
     return (kept.firstAlone ? first.size() - shared : 0) + (kept.secondAlone ? second.size() - shared : 0) +
            (kept.both ? shared : 0);

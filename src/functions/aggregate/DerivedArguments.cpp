@@ -44,7 +44,8 @@ public:
     }
 
 private:
-    static constexpr size_t kRows = 512;
+    static constexpr size_t kRows = NumberBlocks::kRows;
+    static constexpr size_t kCacheLine = 64;
 
     struct Conversion {
         BlockKernel::Loop loop;
@@ -63,7 +64,11 @@ private:
                 conversions_[i].block = block.data();
                 blocks_.push_back(Column::fixed(std::move(block)));
             }
-            conversions_[i].loop(arguments[i]->bytesAt(firstRow).data(), nullptr, conversions_[i].block, rows);
+            const size_t bytes = rows * arguments[i]->width();
+            const char* values = arguments[i]->bytesAt(firstRow).data();
+            conversions_[i].loop(values, nullptr, conversions_[i].block, rows);
+            // The next block arrives while this one is added.
+            for (size_t at = 0; at < bytes; at += kCacheLine) __builtin_prefetch(values + bytes + at);
         }
         return blocks_;
     }

@@ -26,7 +26,7 @@ struct FrequentValues {
         UInt64 length;
     };
     struct State {
-        /// An open table of positions in `counters`, plus 1.
+        /// An open table of positions in `counters`, plus 1. The first two counters need none.
         PodVector<UInt32> index;
         /// In the order in which they entered.
         PodVector<Counter> counters;
@@ -144,7 +144,11 @@ struct FrequentValues {
 private:
     [[gnu::noinline]] void countNew(State& state, Column::Cell value, UInt64 hash, UInt64 weight) const {
         const size_t offset = state.bytes.size();
-        ByteWriter(state.bytes).writeValue(value.column, value.row);
+        if (value.column.layout() == Column::Layout::Fixed) {
+            appendPadded(value.column.bytesAt(value.row), state.bytes);
+        } else {
+            ByteWriter(state.bytes).writeValue(value.column, value.row);
+        }
         enter(state, {hash, state.floor + weight, state.floor, offset, state.bytes.size() - offset});
         if (state.counters.size() >= 2 * capacity) evict(state);
     }
@@ -157,7 +161,13 @@ private:
     }
 
     static Counter* find(State& state, UInt64 hash) {
-        const UInt32 slot = state.index.empty() ? 0 : slotFor(state, hash);
+        if (state.index.empty()) {
+            if (state.counters.empty()) return nullptr;
+            Counter* counter = __builtin_unpredictable(state.counters[0].hash == hash) ? state.counters.data()
+                                                                                       : &state.counters.back();
+            return counter->hash == hash ? counter : nullptr;
+        }
+        const UInt32 slot = slotFor(state, hash);
         return slot == 0 ? nullptr : &state.counters[slot - 1];
     }
 
@@ -168,11 +178,12 @@ private:
     }
 
     /// The index is kept sparse, since a collision costs a mispredicted branch.
-    static void enter(State& state, const Counter& counter) {
-        if (4 * state.counters.size() >= state.index.size())
-            rebuildIndex(state, std::max<size_t>(16, 4 * state.index.size()));
+    [[gnu::always_inline]] static void enter(State& state, const Counter& counter) {
         state.counters.push_back(counter);
-        slotFor(state, counter.hash) = state.counters.size();
+        const size_t count = state.counters.size();
+        if (count <= 2 && state.index.empty()) return;
+        if (4 * count > state.index.size()) return rebuildIndex(state, std::max<size_t>(16, 4 * state.index.size()));
+        slotFor(state, counter.hash) = count;
     }
 
     /// The most frequent first, and of equals the one that entered first.

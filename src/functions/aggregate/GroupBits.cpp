@@ -82,9 +82,9 @@ private:
 };
 
 struct UnionOfBitmaps : UnionOfIntegers {
-    static void add(State& state, Column::Cell cell) {
+    static void add(State& state, std::string_view bytes) {
         BitmapValue value;
-        value.read(cell.column, cell.row);
+        value.read(bytes);
         state.hasRows = true;
         if (!value.isListed()) return bitmapOf(state).add(value.bitmap());
         for (const UInt64 member : value.members()) UnionOfIntegers::add(state, member);
@@ -97,14 +97,11 @@ struct CombinedBitmaps {
 
     bool intersects;
 
-    void add(State& state, Column::Cell cell) const {
+    void add(State& state, std::string_view bytes) const {
         if (state && intersects && roaring64_bitmap_is_empty(state->get())) return;
         BitmapValue value;
-        value.read(cell.column, cell.row);
-        if (state && intersects && value.isListed()) {
-            const auto isShared = [&](UInt64 member) { return state->contains(member); };
-            if (std::cmp_equal(std::ranges::count_if(value.members(), isShared), state->size())) return;
-        }
+        value.read(bytes);
+        if (state && intersects && value.isListed() && value.countShared(*state) == state->size()) return;
         combine(state, value.bitmap());
     }
     void merge(State& state, const State& later) const {

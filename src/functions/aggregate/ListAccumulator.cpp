@@ -44,6 +44,14 @@ private:
     std::array<char*, kLargePower> free_{};
 };
 
+using WordPair = std::array<UInt64, 2>;
+
+auto pairsOf(const Columns& words, size_t firstRow) {
+    const UInt64* first = words[0]->values<UInt64>().data() + firstRow;
+    const UInt64* second = words[1]->values<UInt64>().data() + firstRow;
+    return [=](size_t i) { return WordPair{first[i], second[i]}; };
+}
+
 class ListAccumulator final : public Accumulator {
 public:
     explicit ListAccumulator(DataType resultType, ListLogic logic)
@@ -63,9 +71,11 @@ public:
     void add(const Columns& arguments, size_t firstRow, Rows groups) override {
         const Column& values = *arguments[0];
         if (logic_.width != 0 && hasRuns(groups)) return addRuns(arguments, firstRow, groups);
+        if (arguments.size() == 2) return addFixed(pairsOf(arguments, firstRow), groups);
         if (isIntegerWidth(logic_.width)) {
-            return dispatchWidth(logic_.width,
-                                 [&]<class T>() { addFixed(values.values<T>().data() + firstRow, groups); });
+            return dispatchWidth(logic_.width, [&]<class T>() {
+                addFixed([first = values.values<T>().data() + firstRow](size_t i) { return first[i]; }, groups);
+            });
         }
         if (logic_.width != 0 && values.isFlat()) {
             for (size_t i = 0; i < groups.size(); ++i) append(groups[i], values.bytesAt(firstRow + i));
@@ -80,6 +90,12 @@ public:
 
     void addToGroup(const Columns& arguments, size_t firstRow, size_t rows, UInt32 group) override {
         if (logic_.width == 0) return Accumulator::addToGroup(arguments, firstRow, rows, group);
+        if (arguments.size() == 2) {
+            const auto pairAt = pairsOf(arguments, firstRow);
+            auto* out = reinterpret_cast<WordPair*>(extend(lists_[group], rows * sizeof(WordPair)));
+            for (size_t i = 0; i < rows; ++i) out[i] = pairAt(i);
+            return;
+        }
         append(group, {arguments[0]->chars() + (firstRow * logic_.width), rows * logic_.width});
     }
 
@@ -157,12 +173,18 @@ private:
         }
     }
 
-    template <class T>
-    void addFixed(const T* values, Rows groups) {
+    void addFixed(auto valueAt, Rows groups) {
+        constexpr size_t kCacheLine = 64;
         const size_t most = logic_.mostBytes;
+        List* lists = lists_.data();
         for (size_t i = 0; i < groups.size(); ++i) {
-            List& list = lists_[groups[i]];
-            if (list.size < most) std::memcpy(extend(list, sizeof(T)), values + i, sizeof(T));
+            List& list = lists[groups[i]];
+            if (list.size >= most) continue;
+            const auto value = valueAt(i);
+            char* end = extend(list, sizeof(value));
+            std::memcpy(end, &value, sizeof(value));
+            // There are too many streams of writes for the processor to follow by itself.
+            __builtin_prefetch(end + kCacheLine, 1);
         }
     }
 

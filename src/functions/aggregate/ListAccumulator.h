@@ -16,6 +16,8 @@ inline StoredWord storedFormOf(WordKind kind) {
 
 /// An aggregate of one argument whose state is the list of that argument's values: their own bytes if they have a
 /// fixed width, and otherwise their binary form. A list is contiguous and aligned to 16 bytes.
+///
+/// A value of two 64-bit words may come as two arguments instead, unless `mostBytes` is set.
 struct ListLogic {
     /// The argument's `width()`.
     size_t width = 0;

@@ -248,7 +248,7 @@ BoundAggregate bindWeighted(const AggregateBinding& call, const QuantileLevels& 
     call.require(0, !type.is(TypeId::UInt128), "a number of at most 64 bits, or a signed one");
     if (fitsWord(type)) {
         return call.returns(weightedAggregate<UInt64>(result, levels, rule, wordKindOf(type)),
-                            {packed({storedWord(call[0], call.context()), weightOf(call)})});
+                            {storedWord(call[0], call.context()), weightOf(call)});
     }
     return call.returns(weightedAggregate<Int128>(result, levels, rule, WordKind::Signed),
                         {packed({storedNumber(call[0], TypeId::Int128, call.context()), weightOf(call)})});

@@ -4,6 +4,7 @@
 
 #include "columns/ColumnOperations.h"
 #include "columns/StateAccumulator.h"
+#include "columns/WrappingAccumulator.h"
 #include "functions/aggregate/DerivedArguments.h"
 #include "functions/aggregate/KeptValues.h"
 #include "functions/aggregate/ListAccumulator.h"
@@ -13,15 +14,27 @@
 namespace millrace {
 namespace {
 
-BoundAggregate bindLast(AggregateBinding& call) {
-    const DataType type = call.type(0);
-    const size_t limit = sizeParameter(call, 0);
+/// Passes over the rows of a run that come before its last few.
+class LastRows final : public WrappingAccumulator {
+public:
+    LastRows(const AggregateFunction& function, size_t limit) : WrappingAccumulator(function), limit_(limit) {}
+
+    void addToGroup(const Columns& arguments, size_t firstRow, size_t rows, UInt32 group) override {
+        const size_t count = std::min(rows, limit_);
+        inner().addToGroup(arguments, firstRow + rows - count, count, group);
+    }
+
+private:
+    size_t limit_;
+};
+
+AggregateFunction lastValues(const DataType& type, size_t limit) {
     const size_t width = type.width();
     if (width == 0) {
-        return call.returns(arrayAggregate(type, [limit](const ColumnPtr& values) {
+        return arrayAggregate(type, [limit](const ColumnPtr& values) {
             const size_t count = std::min(limit, values->size());
             return slice(values, values->size() - count, count);
-        }));
+        });
     }
     const auto lastOf = [=](std::span<char> list) { return list.last(std::min(limit, list.size() / width) * width); };
     const auto finish = [lastOf](std::span<char> list, ColumnBuilder& out) {
@@ -33,8 +46,15 @@ BoundAggregate bindLast(AggregateBinding& call) {
         std::memmove(list.data(), kept.data(), kept.size());
         return kept.size();
     };
-    return call.returns(
-        listAggregate(DataType::array(type), {.width = width, .finish = finish, .compact = compact, .longBytes = 256}));
+    return listAggregate(DataType::array(type),
+                         {.width = width, .finish = finish, .compact = compact, .longBytes = 256});
+}
+
+BoundAggregate bindLast(AggregateBinding& call) {
+    const size_t limit = sizeParameter(call, 0);
+    const AggregateFunction inner = lastValues(call.type(0), limit);
+    return call.returns({.resultType = inner.resultType,
+                         .makeAccumulator = [=] { return AccumulatorPtr(new LastRows(inner, limit)); }});
 }
 
 /// The least numbers, as words. It is stored as a list of them in their own type.

@@ -109,17 +109,47 @@ private:
     template <class Key, class SortedAs>
     UInt64 sumOfRises() const {
         PodVector<Key> keys(readings_.size());
-        std::ranges::transform(readings_, keys.data(), [least = least_, shift = bits_.second](Pair<UInt64> reading) {
-            return (static_cast<Key>(reading.first - least.first) << shift) |
-                   static_cast<Key>(reading.second - least.second);
+        vectorized([readings = readings_, least = least_, shift = bits_.second, out = keys.data()] {
+            for (size_t i = 0; i < readings.size(); ++i) {
+                out[i] = (static_cast<Key>(readings[i].first - least.first) << shift) |
+                         static_cast<Key>(readings[i].second - least.second);
+            }
         });
         if (!std::ranges::is_sorted(keys)) {
+            if (areDense()) return sumOfDenseRises<Key>(keys);
             hwy::VQSort(reinterpret_cast<SortedAs*>(keys.data()), keys.size(), hwy::SortAscending());
         }
-        const Key mask = (Key{1} << bits_.second) - 1;
+        return vectorized([sorted = std::span<const Key>(keys), mask = (Key{1} << bits_.second) - 1] {
+            UInt64 sum = 0;
+            for (size_t i = 1; i < sorted.size(); ++i) sum += rise<Key>(sorted[i - 1] & mask, sorted[i] & mask);
+            return sum;
+        });
+    }
+
+    template <class Key>
+    static Key rise(Key from, Key to) {
+        return std::max(from, to) - from;
+    }
+
+    bool areDense() const {
+        constexpr size_t kMostKeysPerReading = 32;
+        return std::cmp_less(bits_.first + bits_.second, std::bit_width(readings_.size() * kMostKeysPerReading));
+    }
+
+    /// A repeated reading adds no rise, so it is enough to mark each key in a set of bits, which are in order.
+    template <class Key>
+    UInt64 sumOfDenseRises(std::span<const Key> keys) const {
+        PodVector<UInt64> marks(((size_t{1} << (bits_.first + bits_.second)) / 64) + 1, 0);
+        for (UInt64* words = marks.data(); const size_t key : keys) words[key / 64] |= UInt64{1} << (key % 64);
+        const UInt64 mask = (UInt64{1} << bits_.second) - 1;
         UInt64 sum = 0;
-        for (size_t i = 1; i < keys.size(); ++i)
-            sum += std::max(keys[i] & mask, keys[i - 1] & mask) - (keys[i - 1] & mask);
+        UInt64 previous = mask;
+        for (size_t word = 0; word < marks.size(); ++word) {
+            for (UInt64 bits = marks[word]; bits != 0; bits &= bits - 1) {
+                const UInt64 value = ((64 * word) + std::countr_zero(bits)) & mask;
+                sum += rise(std::exchange(previous, value), value);
+            }
+        }
         return sum;
     }
 
@@ -135,7 +165,7 @@ BoundAggregate bindDeltaSumOfWords(const AggregateBinding& call) {
     };
     return call.returns(
         recordAggregate<Pair<UInt64>>(call.type(0), finish, {storedFormOf(kinds.first), storedFormOf(kinds.second)}),
-        {packed({storedWord(call[1], call.context()), storedWord(call[0], call.context())})});
+        {storedWord(call[1], call.context()), storedWord(call[0], call.context())});
 }
 
 BoundAggregate bindDeltaSumByTime(AggregateBinding& call) {

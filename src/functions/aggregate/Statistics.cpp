@@ -298,7 +298,7 @@ BoundAggregate bindRankCorrelation(AggregateBinding& call) {
         const auto count = static_cast<Float64>(ranks.size());
         out.push(1 - (6 * squares / (count * ((count * count) - 1))));
     };
-    return call.returns(recordAggregate<Point>(TypeId::Float64, finish), {packed(call.arguments())});
+    return call.returns(recordAggregate<Point>(TypeId::Float64, finish));
 }
 
 void defineMeasure(AggregateRegistry& registry, std::string_view names, size_t arguments, std::string_view summary,

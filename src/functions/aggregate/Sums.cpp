@@ -1,7 +1,7 @@
 // count, sum, avg and sumCount.
 
 #include "base/Vectorize.h"
-#include "columns/BinaryForm.h"
+#include "columns/StoredStates.h"
 #include "expression/AggregateRegistry.h"
 #include "types/Decimal.h"
 #include "types/Dispatch.h"
@@ -11,7 +11,7 @@ namespace {
 
 /// An accumulator whose states start as zero bytes, and merge by addition.
 template <class State>
-class AdditiveAccumulator : public Accumulator {
+class AdditiveAccumulator : public ColumnMergingAccumulator {
 public:
     void resize(size_t groups) final {
         if (groups <= states_.size()) return;
@@ -27,6 +27,10 @@ public:
     }
     void serialize(UInt32 group, ByteWriter& out) const override { out.write(states_[group]); }
     void mergeSerialized(UInt32 group, ByteReader& in) override { states_[group] += in.read<State>(); }
+    void mergeStored(const Column& stored, size_t firstRow, Rows groups) override {
+        forEachStoredState(stored, firstRow, groups,
+                           [all = states()](UInt32 group, ByteReader& in) { all[group] += in.read<State>(); });
+    }
 
 protected:
     State* states() { return states_.data(); }
@@ -218,6 +222,10 @@ public:
     void mergeSerialized(UInt32 group, ByteReader& in) override {
         const auto [sum, count] = in.read<std::array<Stored, 2>>();
         this->states()[group] += {.sum = static_cast<Total>(sum), .count = Value(count).template as<UInt64>()};
+    }
+    void mergeStored(const Column& stored, size_t firstRow, Rows groups) override {
+        forEachStoredState(stored, firstRow, groups,
+                           [this](UInt32 group, ByteReader& in) { mergeSerialized(group, in); });
     }
 
 private:
