@@ -186,7 +186,7 @@ private:
     /// Digits that run on into letters, as in `1st`, make a Word.
     Kind scanNumber() {
         const size_t begin = position_;
-        if (previous() == '.') {
+        if (previous() == '.' && absl::ascii_isdigit(at())) {
             skipDigits(absl::ascii_isdigit);
         } else if (at() == '0' && absl::ascii_toupper(at(1)) == 'X' && absl::ascii_isxdigit(at(2))) {
             position_ += 2;

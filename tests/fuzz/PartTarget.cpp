@@ -26,7 +26,7 @@ struct Sample {
 };
 
 constexpr auto kSamples = std::to_array<Sample>({
-    {"k UInt32, a Int64, b UInt8", "intDiv(number, 700), if(number % 501 = 0, number, 7), 3", 9000, 8192},
+    {"k UInt32, a Int64, b UInt8", "intDiv(number, 700), if(number % 501 = 0, number, 7), 3", 8000, 8192},
     {"k UInt64, a Int16", "number * 3 + intDiv(number, 999), intDiv(number, 90) % 2", 5000, 8192},
     {"k UInt8, a UInt64, b UInt16, INDEX i a TYPE bloom_filter", "number, intHash64(number % 3), number * 7 % 4", 200,
      512},

@@ -27,3 +27,6 @@ SELECT 1 FROM;
 --> error SYNTAX_ERROR
 SELECT [5000000000, -1], if(materialize(1), 5000000000, -1);
 --> [5000000000,-1]	5000000000
+-- differs: a second dot is refused at once
+SELECT 1..5;
+--> error SYNTAX_ERROR
