@@ -6,7 +6,7 @@
 #include "columns/ColumnOperations.h"
 #include "interpreter/ExecuteQuery.h"
 #include "sql/Statement.h"
-#include "storage/merge_tree/PartWriter.h"
+#include "storage/merge_tree/part/PartWriter.h"
 
 namespace millrace::fuzz {
 namespace {
@@ -139,19 +139,6 @@ FileRecord writePart(const Sample& sample, const TableLayoutPtr& layout) {
     return writer.finish()->record();
 }
 
-Inputs seeds(const std::filesystem::path& /*tests*/) {
-    Inputs inputs;
-    for (size_t i = 0; i < kSamples.size(); ++i) {
-        const FileRecord record = writePart(kSamples[i], tables().layouts[i]);
-        std::string file = unsealed(record.contents.view());
-        // Every input is read as the file whose id is 0.
-        const auto trailer = numberAt<PartTrailer>(file, file.size() - sizeof(PartTrailer));
-        file.replace(trailer.footer.offset + offsetof(PartSummary, id), sizeof(record.id), sizeof(record.id), '\0');
-        inputs.push_back(static_cast<char>(i) + file);
-    }
-    return inputs;
-}
-
 /// In each of the ways that a scan may: a few rows, most rows, all rows, and by the flags of entries.
 void readBlock(const EncodedColumn& block, const DataType& type, size_t rows) {
     const auto read = [&](const RowSelection& selection) {
@@ -186,6 +173,20 @@ void run(std::string_view input) {
             readBlock(*column.blockOnce(block), layout->columns[position].type, summary.rowsInBlock(block));
         }
     }
+}
+
+Inputs seeds(const std::filesystem::path& /*tests*/) {
+    Inputs inputs;
+    for (size_t i = 0; i < kSamples.size(); ++i) {
+        const FileRecord record = writePart(kSamples[i], tables().layouts[i]);
+        std::string file = unsealed(record.contents.view());
+        // Every input is read as the file whose id is 0.
+        const auto trailer = numberAt<PartTrailer>(file, file.size() - sizeof(PartTrailer));
+        file.replace(trailer.footer.offset + offsetof(PartSummary, id), sizeof(record.id), sizeof(record.id), '\0');
+        // A seed that a checksum stops would test nothing, so an error here is not passed over.
+        run(inputs.emplace_back(static_cast<char>(i) + file));
+    }
+    return inputs;
 }
 
 }  // namespace
