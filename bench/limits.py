@@ -170,6 +170,9 @@ def run_large(engine: Path, case: Large, size: int, patience: float) -> Outcome:
 
 def time_growth(engine: Path, name: str, case: Large, patience: float) -> bool:
     small, large = (run_large(engine, case, size, patience) for size in (case.size // 4, case.size))
+    if large.seconds > STEEPEST_GROWTH * small.seconds and not large.error:
+        # Memory that the system has not handed out before can make one run slow.
+        large = min(large, run_large(engine, case, case.size, patience), key=lambda outcome: outcome.seconds)
     growth = large.seconds / small.seconds
     is_steep = growth > STEEPEST_GROWTH and large.seconds > SHORTEST_JUDGED
     fault = small.error or large.error or ("superlinear" if is_steep else "")

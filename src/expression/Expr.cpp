@@ -193,7 +193,8 @@ ExprPtr makeLambda(Header parameters, ExprPtr body) {
 }
 
 ExprPtr makeCall(std::shared_ptr<const Function> function, DataType type, Exprs arguments) {
-    const size_t hash = std::hash<std::string>()(function->name);
+    // Calls such as those of IN differ only in their state.
+    const size_t hash = mix(std::hash<std::string>()(function->name), std::hash<const void*>()(function->state.get()));
     ExprPtr call = finishNode({.kind = Expr::Kind::Call,
                                .type = std::move(type),
                                .function = std::move(function),

@@ -243,6 +243,7 @@ std::string decodeDigits(std::string_view digits, size_t groupSize, int base) {
 std::string unescape(std::string_view body, char mark) {
     static constexpr std::string_view kLetters = "abefnrtv0";
     static constexpr std::string_view kControls{"\a\b\x1B\f\n\r\t\v\0", kLetters.size()};
+    if (!body.contains('\\') && !body.contains(mark)) return std::string(body);
     std::string result;
     result.reserve(body.size());
     for (size_t index = 0; index < body.size(); ++index) {

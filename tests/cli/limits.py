@@ -60,6 +60,8 @@ REFUSALS = {
         "a type's name": "SELECT CAST([], concat(repeat('Array(', 100000), 'UInt8', repeat(')', 100000)))",
         "an expression in VALUES": f"{INSERT} VALUES " + nested("(@)", "1", 100_000),
         "materialized views": f"CREATE TABLE v0 (x UInt8) ENGINE = Null; {CHAIN_OF_INSERTS}; INSERT INTO v0 VALUES (1)",
+        "MsgPack": "SELECT * FROM format(MsgPack, repeat(char(145), 200) || char(1)) "
+        "SETTINGS input_format_msgpack_number_of_columns = 1",
         "WITH RECURSIVE": "WITH RECURSIVE t AS (SELECT 1 AS x UNION ALL SELECT x FROM t) SELECT sum(x) FROM t",
     },
     "TOO_DEEP_SUBQUERIES": {
@@ -106,6 +108,21 @@ REFUSALS = {
     "TOO_MANY_COLUMNS": {
         "columns of a text format": "SELECT count() FROM format(CSV, repeat('1,', 100001))",
         "CUBE": f"SELECT 1 GROUP BY CUBE({listed('dummy + {0}', 13)})",
+    },
+    "TOO_MANY_PARTS": {
+        "partitions": "CREATE TABLE t PARTITION BY number ORDER BY () AS SELECT number FROM numbers(101)",
+    },
+    "TOO_LARGE_STRING_SIZE": {
+        "text that a function makes": "SELECT repeat(repeat('x', 1000000), 2000)",
+    },
+    "TOO_LARGE_ARRAY_SIZE": {
+        "generateRandom": "SELECT * FROM generateRandom('s String', 1, 16777217)",
+    },
+    "BAD_ARGUMENTS": {
+        "braces in a path": "SELECT * FROM file('{1..1000}{1..1000}.csv')",
+    },
+    "NOT_IMPLEMENTED": {
+        "Decimal": "SELECT CAST(1, 'Decimal(39, 0)')",
     },
     "ARGUMENT_OUT_OF_BOUND": {
         "FixedString": "SELECT CAST('', 'FixedString(16777216)')",
