@@ -144,6 +144,11 @@ class HttpTest(ServerTest):
         )
         self.assertEqual(reply.body, b"14\n")
 
+    def test_a_form_has_a_limit_of_parts(self):
+        form = '--b\r\nContent-Disposition: form-data; name="param_n"\r\n\r\n1\r\n' * 10_001 + "--b--"
+        reply = self.server.request(form, {"Content-Type": "multipart/form-data; boundary=b"}, query="SELECT 1")
+        self.assert_error(reply, 400, 36)
+
     def test_a_client_that_leaves_cancels_its_query(self):
         connection = self.server.connect()
         connection.request("POST", "/", "SELECT max(number), 'abandoned' FROM system.numbers")

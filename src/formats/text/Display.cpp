@@ -5,6 +5,7 @@
 #include <utf8proc.h>
 
 #include "base/Quoting.h"
+#include "columns/text/Quantities.h"
 #include "columns/text/ScalarText.h"
 #include "formats/text/FieldRules.h"
 #include "functions/scalar/strings/Text.h"
@@ -90,34 +91,12 @@ std::string Display::name(size_t column, size_t room) const {
 }
 
 std::string Display::tip(size_t column, std::string_view text) const {
-    static constexpr std::array kUnits{"",
-                                       " thousand",
-                                       " million",
-                                       " billion",
-                                       " trillion",
-                                       " quadrillion",
-                                       " quintillion",
-                                       " sextillion",
-                                       " septillion",
-                                       " octillion",
-                                       " nonillion",
-                                       " decillion",
-                                       " undecillion",
-                                       " duodecillion",
-                                       " tredecillion",
-                                       " quattuordecillion",
-                                       " quindecillion",
-                                       " sexdecillion",
-                                       " septendecillion",
-                                       " octodecillion",
-                                       " novemdecillion",
-                                       " vigintillion"};
     Float64 number = tipThreshold_ != 0 && header_[column].type.isNumber() ? parseFloat(text).value_or(0) : 0;
     const bool isLikelyHash = std::abs(number) > 1e17 && std::abs(number) <= 0x1p64;
     if (!std::isfinite(number) || std::abs(number) <= static_cast<Float64>(tipThreshold_) || isLikelyHash) return {};
     size_t unit = 0;
-    for (; std::abs(number) >= 1000 && unit + 1 < kUnits.size(); ++unit) number /= 1000;
-    return faint(fmt::format(" -- {:.2f}{}", number, kUnits[unit]));
+    for (; std::abs(number) >= 1000 && unit + 1 < kQuantities.size(); ++unit) number /= 1000;
+    return faint(fmt::format(" -- {:.2f}{}{}", number, unit == 0 ? "" : " ", kQuantities[unit]));
 }
 
 std::string Display::record(std::string_view title, size_t underline, const Cells& cells) const {

@@ -2,16 +2,23 @@
 
 #include <simdutf.h>
 
-#include "base/Vectorize.h"
 #include "columns/ColumnOperations.h"
 #include "columns/text/ValueText.h"
-#include "expression/RowKernel.h"
 
 namespace millrace {
 namespace {
 
 /// The texts of so many rows stay in the cache until they are put together.
 constexpr size_t kBatchRows = 512;
+
+/// Both sides are padded. Most pieces are a few bytes, for which copyPadded() with its wider block and its call is
+/// slower.
+char* copyInBlocks(const char* from, size_t size, char* to) {
+    constexpr size_t kShort = 16;
+    std::memcpy(to, from, kShort);
+    for (size_t at = kShort; at < size; at += kPadding) std::memcpy(to + at, from + at, kPadding);
+    return to + size;
+}
 
 /// Puts rows together from the texts of each column and the fixed text around them.
 class Weaver {
@@ -38,24 +45,22 @@ public:
 
     void weave(PodVector<char>& out, PodVector<UInt64>* ends) const {
         out.reserve(1);
-        char* const start = out.extend(valueBytes_ + (rows_ * fixed_.size()));
-        UInt64* const rowEnds = ends != nullptr ? ends->extend(rows_) : nullptr;
-        vectorized(
-            [=, origin = out.data(), rows = rows_, fixed = std::string_view(fixed_), strands = std::span(strands_)] {
-                char* at = start;
-                for (size_t row = 0; row < rows; ++row) {
-                    const char* gap = fixed.begin();
-                    for (const Strand& strand : strands) {
-                        const UInt64* offsets = strand.offsets + (strand.codes != nullptr ? strand.codes[row] : row);
-                        const std::string_view value(strand.chars + offsets[0], offsets[1] - offsets[0]);
-                        const char* gapEnd = fixed.begin() + strand.fixedEnd;
-                        at = copyPadded(value, copyPadded<kShortText>({gap, gapEnd}, at));
-                        gap = gapEnd;
-                    }
-                    at = copyPadded<kShortText>({gap, fixed.end()}, at);
-                    if (rowEnds != nullptr) rowEnds[row] = at - origin;
-                }
-            });
+        char* at = out.extend(valueBytes_ + (rows_ * fixed_.size()));
+        const std::string_view fixed(fixed_);
+        const std::span strands(strands_);
+        for (size_t row = 0, rows = rows_; row < rows; ++row) {
+            size_t copied = 0;
+            for (const Strand strand : strands) {
+                const UInt64* offsets = strand.offsets + (strand.codes != nullptr ? strand.codes[row] : row);
+                const UInt64 start = offsets[0];
+                const UInt64 size = offsets[1] - start;
+                at = copyInBlocks(fixed.data() + copied, strand.fixedEnd - copied, at);
+                at = copyInBlocks(strand.chars + start, size, at);
+                copied = strand.fixedEnd;
+            }
+            at = copyInBlocks(fixed.data() + copied, fixed.size() - copied, at);
+            if (ends != nullptr) ends->push_back(at - out.data());
+        }
     }
 
 private:
