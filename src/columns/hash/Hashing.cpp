@@ -1,10 +1,11 @@
 #include <xxhash.h>
 
 #include "base/Error.h"
+#include "base/Vectorize.h"
 #include "columns/ColumnOperations.h"
+#include "columns/hash/IntegerKeys.h"
 #include "columns/hash/KeyShape.h"
 #include "columns/hash/KeyTable.h"
-#include "types/Dispatch.h"
 
 namespace millrace {
 namespace {
@@ -16,6 +17,23 @@ UInt64 hashBytes(std::string_view bytes) { return XXH3_64bits(bytes.data(), byte
 UInt64 combine(UInt64 earlier, UInt64 later) { return hashWord(later, hashWord(earlier)); }
 
 PodVector<UInt64> hashColumn(const ColumnPtr& column);
+
+void hashWords(const Column& words, UInt64* hashes) {
+    static const auto kOfBytes = [] {
+        std::array<UInt64, 256> table;
+        for (size_t byte = 0; byte < table.size(); ++byte) table[byte] = hashWell(byte);
+        return table;
+    }();
+    dispatchWord(words.width(), [&]<class T>() {
+        // There is no vector multiplication of this width, but the newer scalar one is quicker.
+        vectorized([hashes, values = words.values<std::make_unsigned_t<T>>()] {
+#pragma clang loop vectorize(disable) unroll_count(2)
+            for (size_t row = 0; row < values.size(); ++row) {
+                hashes[row] = sizeof(T) == 1 ? kOfBytes[values[row]] : hashWell(values[row]);
+            }
+        });
+    });
+}
 
 void hashEncoded(const ColumnPtr& column, PodVector<UInt64>& hashes) {
     const ColumnPtr& dictionary = column->dictionary();
@@ -38,13 +56,8 @@ PodVector<UInt64> hashColumn(const ColumnPtr& column) {
     PodVector<UInt64> hashes(rows);
     switch (column->layout()) {
         case Column::Layout::Fixed:
-            if (isIntegerWidth(column->width()) && column->width() <= sizeof(UInt64)) {
-                dispatchWidth(column->width(), [&]<class T>() {
-                    const T* values = column->values<T>().data();
-                    UInt64* out = hashes.data();
-#pragma clang loop vectorize(disable) unroll_count(2)
-                    for (size_t row = 0, end = rows; row < end; ++row) out[row] = hashWell(values[row]);
-                });
+            if (holdsWords(*column)) {
+                hashWords(*column, hashes.data());
                 break;
             }
             [[fallthrough]];

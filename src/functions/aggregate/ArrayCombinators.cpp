@@ -13,18 +13,31 @@
 namespace millrace {
 namespace {
 
+/// Writes each row's group once for each of its elements, in whole blocks, into padded memory.
+template <size_t kBlock>
+void repeatGroups(Rows groups, std::span<const UInt64> offsets, UInt32* out) {
+    for (size_t row = 0; row < groups.size(); ++row) {
+        const UInt32 group = groups[row];
+        UInt32* const end = out + (offsets[row + 1] - offsets[row]);
+#pragma clang loop unroll(disable) vectorize(disable)
+        do {
+            for (size_t i = 0; i < kBlock; ++i) out[i] = group;
+            out += kBlock;
+        } while (out < end);
+        out = end;
+    }
+}
+
 class ElementsAccumulator final : public WrappingAccumulator {
 public:
     using WrappingAccumulator::WrappingAccumulator;
 
     void add(const Columns& arguments, size_t firstRow, Rows groups) override {
         const auto offsets = arguments[0]->offsets().subspan(firstRow, groups.size() + 1);
-        groups_.resize(std::max<size_t>(offsets.back() - offsets.front(), 1));
-        UInt32* end = vectorized([offsets, groups, out = groups_.data()] mutable {
-            for (size_t i = 0; i < groups.size(); ++i) out = fillPadded(out, offsets[i + 1] - offsets[i], groups[i]);
-            return out;
-        });
-        inner().add(elementsOf(arguments, firstRow, groups.size()), 0, Rows(groups_.data(), end));
+        const size_t elements = offsets.back() - offsets.front();
+        groups_.resize(std::max<size_t>(elements, 1));
+        (elements <= 3 * groups.size() ? repeatGroups<4> : repeatGroups<16>)(groups, offsets, groups_.data());
+        inner().add(elementsOf(arguments, firstRow, groups.size()), 0, Rows(groups_).first(elements));
     }
 
     void addToGroup(const Columns& arguments, size_t firstRow, size_t rows, UInt32 group) override {

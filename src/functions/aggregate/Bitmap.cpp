@@ -2,29 +2,16 @@
 
 #include <hwy/contrib/sort/vqsort.h>
 
-#include "base/Vectorize.h"
+#include "columns/StateAccumulator.h"
 #include "functions/aggregate/DerivedArguments.h"
 
 namespace millrace {
 namespace {
 
-/// `listed` is padded. It goes by whole blocks, so the list's length costs few branches.
-void copyMembers(const char* listed, size_t count, PodVector<UInt64>& members) {
-    using Block = UInt64 __attribute__((vector_size(kPadding)));
-    constexpr Block kLanes{0, 1, 2, 3, 4, 5, 6, 7};
-    const bool ascends = vectorized([=, out = members.extend(count)] {
-        Int64 faults = 0;
-        for (size_t first = 0; first < count; first += sizeof(Block) / sizeof(UInt64)) {
-            Block own;
-            Block next;
-            std::memcpy(&own, listed + (first * sizeof(UInt64)), sizeof(own));
-            std::memcpy(&next, listed + ((first + 1) * sizeof(UInt64)), sizeof(next));
-            std::memcpy(out + first, &own, sizeof(own));
-            faults |= __builtin_reduce_or((own >= next) & (kLanes < count - first - 1));
-        }
-        return faults == 0;
-    });
-    if (!ascends) fail(ErrorCode::INCORRECT_DATA, "A bitmap is damaged: its members are out of order");
+void requireAscending(std::span<const UInt64> members) {
+    if (std::ranges::adjacent_find(members, std::greater_equal<>()) != members.end()) {
+        fail(ErrorCode::INCORRECT_DATA, "A bitmap is damaged: its members are out of order");
+    }
 }
 
 }  // namespace
@@ -43,8 +30,8 @@ void makeMembers(PodVector<UInt64>& numbers) {
 bool readListed(ByteReader& in, PodVector<UInt64>& members) {
     if (!in.rest().starts_with(static_cast<char>(BitmapForm::Listed))) return false;
     in.read<BitmapForm>();
-    const size_t count = in.readCount(sizeof(UInt64));
-    copyMembers(in.readBytes(count * sizeof(UInt64)).data(), count, members);
+    readVector(members, in);
+    requireAscending(members);
     return true;
 }
 
@@ -106,15 +93,11 @@ UInt64 BitmapValue::countShared(const Bitmap& other) const {
     return shared;
 }
 
-void BitmapValue::appendMembers(PodVector<UInt64>& out) const {
-    if (isListed_) return copyMembers(listed_, listedCount_, out);
-    roaring64_bitmap_to_uint64_array(bitmap_->get(), out.extend(bitmap_->size()));
-}
-
 std::span<const UInt64> BitmapValue::members() {
     if (!std::exchange(hasMembers_, true)) {
         members_.clear();
         appendMembers(members_);
+        requireAscending(members_);
     }
     return members_;
 }

@@ -43,7 +43,7 @@ private:
 class BitmapValue {
 public:
     /// `value` lies in a column, and so is padded. The state of no rows is an empty set.
-    void read(std::string_view value) {
+    [[gnu::always_inline]] void read(std::string_view value) {
         constexpr size_t kHead = 3;
         const char* head = value.data();
         listedCount_ = static_cast<UInt8>(head[2]);
@@ -58,10 +58,10 @@ public:
 
     bool isListed() const { return isListed_; }
     UInt64 size() const { return isListed_ ? listedCount_ : bitmap_->size(); }
-    bool contains(UInt64 member) const {
+    [[gnu::always_inline]] bool contains(UInt64 member) const {
         return isListed_ ? countListed(reinterpret_cast<const char*>(&member), 1) != 0 : bitmap_->contains(member);
     }
-    UInt64 countShared(const BitmapValue& other) const {
+    [[gnu::always_inline]] UInt64 countShared(const BitmapValue& other) const {
         if (!other.isListed_) return countShared(*other.bitmap_);
         return isListed_ ? countListed(other.listed_, other.listedCount_) : other.countShared(*bitmap_);
     }
@@ -72,9 +72,17 @@ public:
         return isListed_ ? memberAt(listed_, listedCount_ - 1) : roaring64_bitmap_maximum(bitmap_->get());
     }
 
-    /// In ascending order.
+    /// In the order in which they are stored.
+    void appendMembers(PodVector<UInt64>& out) const {
+        if (!isListed_) return roaring64_bitmap_to_uint64_array(bitmap_->get(), out.extend(bitmap_->size()));
+        auto* to = reinterpret_cast<char*>(out.extend(listedCount_));
+#pragma clang loop unroll(disable) vectorize(disable)
+        for (size_t at = 0, end = listedCount_ * sizeof(UInt64); at < end; at += kPadding) {
+            __builtin_memcpy_inline(to + at, listed_ + at, kPadding);
+        }
+    }
+    /// Checked to ascend.
     std::span<const UInt64> members();
-    void appendMembers(PodVector<UInt64>& out) const;
     const Bitmap& bitmap();
 
 private:
@@ -85,7 +93,7 @@ private:
     }
 
     /// How many of the others are listed. It compares whole blocks, so the list's length costs few branches.
-    UInt64 countListed(const char* others, size_t otherCount) const {
+    [[gnu::always_inline]] UInt64 countListed(const char* others, size_t otherCount) const {
         using Block = Int64 __attribute__((vector_size(kPadding)));
         constexpr Block kLanes{0, 1, 2, 3, 4, 5, 6, 7};
         UInt64 found = 0;
@@ -114,8 +122,7 @@ private:
 
 /// Sorts numbers and drops their repeats.
 void makeMembers(PodVector<UInt64>& numbers);
-/// Appends a set to `members` if it is in the listed form, and otherwise reads nothing and returns false. Like all that
-/// read a set, it needs padded bytes, as a column's are.
+/// Reads a set into the empty `members` if it is in the listed form, and otherwise reads nothing and returns false.
 bool readListed(ByteReader& in, PodVector<UInt64>& members);
 /// As Bitmap::write(). The members ascend.
 void writeMembers(std::span<const UInt64> members, ByteWriter& out);

@@ -116,6 +116,7 @@ ExprPtr toArray(Call& call) {
     return call.returns(DataType::array(member), [member](const KernelInput& input) {
         BitmapArgument bitmaps(input[0]);
         PodVector<UInt64> members;
+        members.reserve(input[0].byteSize() / sizeof(UInt64));
         PodVector<UInt64> offsets(input.rows + 1, 0);
         for (size_t row = 0; row < input.rows; ++row) {
             bitmaps.at(row).appendMembers(members);
@@ -169,8 +170,9 @@ std::span<const UInt64> inRange(std::span<const UInt64> values, UInt64 least, UI
 ExprPtr contains(Call& call) {
     memberType(call, 0);
     call.replace(1, bitsOf(call, 1));
-    return numberForEachRow(
-        call, [](Arguments& arguments) -> UInt8 { return arguments.value(0).contains(arguments.number(1)); });
+    return numberForEachRow(call, [] [[gnu::always_inline]] (Arguments & arguments) -> UInt8 {
+        return arguments.value(0).contains(arguments.number(1));
+    });
 }
 
 ExprPtr cardinality(Call& call) {
@@ -211,8 +213,9 @@ struct Kept {
 auto counting(Kept kept) {
     return [kept](Call& call) {
         sharedMemberType(call);
-        return numberForEachRow(
-            call, [kept](Arguments& arguments) { return countKept(arguments.value(0), arguments.value(1), kept); });
+        return numberForEachRow(call, [kept] [[gnu::always_inline]] (Arguments & arguments) {
+            return countKept(arguments.value(0), arguments.value(1), kept);
+        });
     };
 }
 

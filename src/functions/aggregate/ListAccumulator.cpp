@@ -174,17 +174,17 @@ private:
     }
 
     void addFixed(auto valueAt, Rows groups) {
-        constexpr size_t kCacheLine = 64;
+        constexpr size_t kLookAhead = 16;
         const size_t most = logic_.mostBytes;
         List* lists = lists_.data();
         for (size_t i = 0; i < groups.size(); ++i) {
+            // There are too many streams of writes for the processor to follow by itself.
+            const List& later = lists[groups[std::min(i + kLookAhead, groups.size() - 1)]];
+            __builtin_prefetch(later.data + later.size, 1);
             List& list = lists[groups[i]];
             if (list.size >= most) continue;
             const auto value = valueAt(i);
-            char* end = extend(list, sizeof(value));
-            std::memcpy(end, &value, sizeof(value));
-            // There are too many streams of writes for the processor to follow by itself.
-            __builtin_prefetch(end + kCacheLine, 1);
+            std::memcpy(extend(list, sizeof(value)), &value, sizeof(value));
         }
     }
 

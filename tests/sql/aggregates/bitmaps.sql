@@ -31,5 +31,5 @@ SELECT groupBitmapOr(a), groupBitmapXor(a), groupBitmapAndIf(a, n % 70 > 66) FRO
 SELECT bitmapToArray(CAST(unhex('0101280100000000000000000000003A300000020000000000000001000000180000001A00000001007011'), 'AggregateFunction(groupBitmap, UInt32)'));
 --> [1,70000]
 -- differs: likewise. This list is out of order
-SELECT bitmapToArray(CAST(unhex('01020270110100000000000100000000000000'), 'AggregateFunction(groupBitmap, UInt32)'));
+SELECT groupBitmapOr(CAST(unhex('01020270110100000000000100000000000000'), 'AggregateFunction(groupBitmap, UInt32)'));
 --> error INCORRECT_DATA
