@@ -19,11 +19,9 @@ namespace {
 
 // Commas set the words of these apart.
 constexpr std::string_view kUnits =
-    "-,%,‰,°,°C,°F,deg,$,€,£,¥,USD,EUR,GBP,JPY,CNY,CHF,mg,g,kg,t,lb,lbs,oz,nm,µm,mm,cm,m,km,in,ft,mi,m2,m²,m3,m³,ha,ml,"
-    "l,"
-    "ns,us,µs,ms,s,sec,min,h,hours,days,years,Hz,kHz,MHz,rpm,mV,V,mA,W,kW,MW,Wh,kWh,MWh,J,kJ,kcal,Pa,hPa,kPa,bar,psi,"
-    "mph,"
-    "dB,ppm,mol,bytes,KB,MB,GB,TB,pcs";
+    "-,%,‰,°,°C,°F,deg,$,€,£,¥,USD,EUR,GBP,JPY,CNY,CHF,mg,g,kg,t,lb,lbs,oz,nm,µm,mm,cm,m,km,in,ft,mi,"
+    "m2,m²,m3,m³,ha,ml,l,ns,us,µs,ms,s,sec,min,h,hours,days,years,Hz,kHz,MHz,rpm,mph,mV,V,mA,W,kW,MW,"
+    "Wh,kWh,MWh,J,kJ,kcal,Pa,hPa,kPa,bar,psi,dB,ppm,mol,bytes,KB,MB,GB,TB,pcs";
 constexpr std::string_view kTotalsLabels =
     "Total,Totals,Grand total,Sum,Summe,Gesamt,Gesamtergebnis,Totale,Totaal,Total général,Summa,Итого,合计,合計";
 
@@ -36,10 +34,13 @@ bool isAmong(std::string_view word, std::string_view list) {
 bool isUnit(std::string_view text) {
     const bool bracketed =
         (text.starts_with('(') && text.ends_with(')')) || (text.starts_with('[') && text.ends_with(']'));
-    if (bracketed)
-        return isAmong(text.substr(1, text.size() - 2), kUnits) ||
-               (absl::ascii_isalpha(text[1]) && !marksMissingValue(text));
-    return absl::c_all_of(absl::StrSplit(text, '/'), [](std::string_view part) { return isAmong(part, kUnits); });
+    if (!bracketed)
+        return absl::c_all_of(absl::StrSplit(text, '/'), [](std::string_view part) { return isAmong(part, kUnits); });
+    // `[true]` is an array.
+    TypeGuess guess;
+    guess.addLiteral(text);
+    const bool isWord = absl::ascii_isalpha(text[1]) && guess.isText() && !marksMissingValue(text);
+    return isWord || isAmong(text.substr(1, text.size() - 2), kUnits);
 }
 
 std::optional<Float64> numberIn(std::string_view text, NumberSpelling spelling) {

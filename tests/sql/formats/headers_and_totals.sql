@@ -34,6 +34,8 @@ SELECT count() FROM format(CSVWithNames, 'part String, count UInt8', 'part,count
 --> 3
 SELECT count() FROM format(CSVWithNames, 'key,value\nhost,in\nport,80\ntries,3\n');
 --> 3
+SELECT count() FROM format(TSVWithNames, 'a\tb\n[true]\t[NULL]\n[false]\t[1]\n');
+--> 2
 
 -- differs: the setting is Millrace's own
 SELECT count() FROM format(CSV, 'part,count\nbolt,4\nnut,9\nTotal,13\n') SETTINGS input_format_totals_and_units = 'keep';
