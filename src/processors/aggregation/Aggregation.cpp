@@ -21,7 +21,9 @@ Aggregation::Aggregation(const DataTypes& keyTypes, AggregateFunctions functions
       spilled_(layout_, keyTypes.size(), threads) {}
 
 Collector& Aggregation::addCollector(std::vector<Feed> feeds) {
-    auto collector = std::make_unique<Collector>(layout_, functions_, std::move(feeds), spilled_, threads_);
+    // The collectors that wait for a core take little of the input, and can be spilled.
+    const size_t working = std::min(threads_, coreCount());
+    auto collector = std::make_unique<Collector>(layout_, functions_, std::move(feeds), spilled_, working);
     const std::scoped_lock lock(mutex_);
     return *collectors_.emplace_back(std::move(collector));
 }

@@ -4,11 +4,13 @@
 #include "columns/ColumnOperations.h"
 #include "columns/FlatSize.h"
 #include "pipeline/Processor.h"
+#include "types/Dispatch.h"
 
 namespace millrace {
 namespace {
 
 /// Of one build side.
+constexpr size_t kFewRows = size_t{1} << 16;
 constexpr size_t kMostRows = size_t{1} << 30;
 
 std::vector<std::vector<size_t>> keysOfSides(const JoinDescription& join, const Header& left, const Header& right) {
@@ -18,6 +20,19 @@ std::vector<std::vector<size_t>> keysOfSides(const JoinDescription& join, const 
         sides[SharedJoin::kRight].push_back(positionOf(right, key.right.id));
     }
     return sides;
+}
+
+/// A table that is stored in the order of an integer key comes from several streams in pieces. Put back in that order,
+/// its rows need no list in the index, and are fetched in sequence by left rows that have the same order.
+void sortByFirstKeys(std::vector<Chunk>& chunks, const Header& header, const Field& key) {
+    if (!isInteger(key.type.physical()) || key.type.isNullable()) return;
+    const size_t position = positionOf(header, key.id);
+    std::vector<std::pair<Value, size_t>> order;
+    for (const Chunk& chunk : chunks) order.emplace_back(valueAt(*chunk[position], 0, key.type), order.size());
+    std::ranges::sort(order);
+    std::vector<Chunk> sorted;
+    for (const auto& [first, index] : order) sorted.push_back(std::move(chunks[index]));
+    chunks = std::move(sorted);
 }
 
 }  // namespace
@@ -65,6 +80,10 @@ bool SharedJoin::finishRight(BuildSide& build, size_t rightStreams, size_t threa
     }
     std::vector<Chunk> chunks(rightChunks_.size());
     for (size_t i = 0; i < chunks.size(); ++i) chunks[i] = rightChunks_.take(i);
+    // Streams race for the rows of a large input, so these have no order to keep.
+    if (rightStreams > 1 && rows > kFewRows && !description.keys.empty()) {
+        sortByFirstKeys(chunks, right, description.keys.front().right);
+    }
     build.build(std::move(chunks), threads, std::move(grant));
     return true;
 }

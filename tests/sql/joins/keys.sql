@@ -19,3 +19,7 @@ SELECT count(), sum(some.n) FROM some SEMI LEFT JOIN big ON big.repeated = some.
 --> 535	26967336
 SELECT count(), sum(some.n) FROM some ANTI LEFT JOIN big ON big.repeated = some.repeated;
 --> 79197	11917938957
+
+-- Nullable columns of a right side that comes in many chunks, and keys that are in order and repeat.
+SELECT count(), sum(r.gappy), countIf(r.label IS NULL), max(r.label) FROM numbers(300000) AS l JOIN (SELECT intDiv(n, 3) * 2 AS k, nullIf(repeated, 7) AS gappy, if(n % 5 = 0, NULL, text) AS label FROM big) AS r ON l.number = r.k;
+--> 200000	99898600	40000	the key number 99999
