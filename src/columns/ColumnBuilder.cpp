@@ -75,6 +75,15 @@ void gatherChars(const Column& source, Rows rows, char* out) {
     }
 }
 
+void repeatString(std::string_view text, size_t count, PodVector<UInt64>& offsets, PodVector<char>& chars) {
+    fillPadded(offsets.extend(count), count, chars.size() + text.size(), text.size());
+    if (text.empty()) return;
+    const size_t total = text.size() * count;
+    char* out = chars.extend(total);
+    std::memcpy(out, text.data(), text.size());
+    for (size_t done = text.size(); done < total; done *= 2) std::memcpy(out + done, out, std::min(done, total - done));
+}
+
 PodVector<UInt32> elementRows(const Column& array, Rows rows, size_t total) {
     if (array.elements()->size() > std::numeric_limits<UInt32>::max()) {
         fail(ErrorCode::TOO_LARGE_ARRAY_SIZE, "A column holds more than 2^32 array elements");
@@ -126,6 +135,8 @@ void ColumnBuilder::append(const Column& source, size_t begin, size_t count) {
     if (source.isConstant()) {
         const Column& value = *source.dictionary();
         if (count == 1) return append(value, 0, 1);
+        if (layout_ == Layout::String && value.layout() == layout_)
+            return repeatString(value.bytesAt(0), count, offsets_, bytes_);
         if (layout_ != Layout::Fixed || !isIntegerWidth(width_)) return append(value, PodVector<UInt32>(count, 0));
         return dispatchWidth(width_, [&]<class T>() {
             std::fill_n(reinterpret_cast<T*>(bytes_.extend(count * sizeof(T))), count, value.values<T>()[0]);

@@ -1,5 +1,6 @@
 // The aggregates of the bits of integers, and those that make and combine bitmaps.
 
+#include "base/Vectorize.h"
 #include "columns/StateAccumulator.h"
 #include "functions/aggregate/Bitmap.h"
 
@@ -12,6 +13,11 @@ struct Bitwise {
         UInt64 bits = Neutral;
     };
     static void add(State& state, UInt64 bits) { state.bits = Operation()(state.bits, bits); }
+    static void addAll(State& state, const Columns& arguments, size_t firstRow, size_t rows) {
+        state.bits = vectorized([bits = state.bits, words = arguments[0]->values<UInt64>().subspan(firstRow, rows)] {
+            return std::accumulate(words.begin(), words.end(), bits, Operation());
+        });
+    }
     static void merge(State& state, const State& later) { add(state, later.bits); }
     static void result(State& state, ColumnBuilder& out) { out.appendValue(state.bits); }
 

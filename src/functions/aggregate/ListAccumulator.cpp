@@ -142,6 +142,8 @@ public:
     }
 
 private:
+    static constexpr size_t kFewLists = 2048;
+
     size_t storedWidth() const {
         const size_t extended = logic_.storedWords.size() - std::ranges::count(logic_.storedWords, StoredWord::AsItIs);
         return logic_.width + (extended * sizeof(UInt64));
@@ -175,6 +177,7 @@ private:
 
     void addFixed(auto valueAt, Rows groups) {
         constexpr size_t kLookAhead = 16;
+        constexpr size_t kCacheLine = 64;
         const size_t most = logic_.mostBytes;
         List* lists = lists_.data();
         for (size_t i = 0; i < groups.size(); ++i) {
@@ -184,7 +187,9 @@ private:
             List& list = lists[groups[i]];
             if (list.size >= most) continue;
             const auto value = valueAt(i);
-            std::memcpy(extend(list, sizeof(value)), &value, sizeof(value));
+            char* end = extend(list, sizeof(value));
+            std::memcpy(end, &value, sizeof(value));
+            __builtin_prefetch(end + kCacheLine, 1, 2);
         }
     }
 
@@ -209,7 +214,9 @@ private:
             wanted = (2 * list.size) + bytes;
             if (wanted <= list.capacity()) return;
         }
-        const unsigned power = std::max<unsigned>(BlockPool::kLeastPower, std::bit_width(wanted - 1));
+        unsigned power = std::max<unsigned>(BlockPool::kLeastPower, std::bit_width(wanted - 1));
+        // While the lists are few and small, spare room costs less than copying does.
+        if (list.data && power < BlockPool::kLargePower && lists_.size() <= kFewLists && !logic_.compact) ++power;
         char* block = pool_.take(power);
         std::ranges::copy(list.bytes(), block);
         pool_.give(std::exchange(list.data, block), list.power);

@@ -13,7 +13,7 @@
 namespace millrace {
 namespace {
 
-/// Rows that a batch is filled to, and that make another stream worth its while.
+/// Rows that are allocated together, and that make another stream worth its while.
 constexpr size_t kBatchRows = 8 * kChunkRows;
 
 struct Batch {
@@ -151,10 +151,14 @@ private:
 
     void finish() override {
         if (rows_ == 0) return;
-        Batch batch{.rows = std::exchange(rows_, 0)};
-        for (ColumnBuilder& builder : builders_) batch.columns.push_back(builder.finish());
+        Columns columns;
+        for (ColumnBuilder& builder : builders_) columns.push_back(builder.finish());
+        // Slicing an array rewrites its offsets, which is done once here instead of by every scan.
         const std::scoped_lock lock(insert_->mutex);
-        insert_->batches.push_back(std::make_shared<const Batch>(std::move(batch)));
+        for (size_t first = 0, end = std::exchange(rows_, 0); first < end; first += kChunkRows) {
+            const size_t count = std::min(kChunkRows, end - first);
+            insert_->batches.push_back(std::make_shared<const Batch>(slice(columns, first, count), count));
+        }
     }
 
     std::shared_ptr<MemoryChange> insert_;
