@@ -85,7 +85,12 @@ private:
 
     void requireThisInstance(const ast::DictionaryDefinition::Choice& source) {
         const std::string host = option(source, "HOST");
-        const std::string port = option(source, "PORT");
+        // ClickHouse's tcpPort() is the server's own, whichever that is.
+        const auto asksForOwn = [](const auto& given) {
+            const auto& [name, value] = given;
+            return name == "PORT" && value->isCall("tcpPort");
+        };
+        const std::string port = std::ranges::any_of(source.options, asksForOwn) ? "" : option(source, "PORT");
         const bool isOwnHost = host.empty() || host == "localhost" || host == "127.0.0.1" ||
                                Value(host) == block_.call("hostName", {})->value();
         if (isOwnHost && (port.empty() || isOwnPort(port))) return;

@@ -72,6 +72,9 @@ SELECT word FROM default.tagged;
 CREATE DICTIONARY default.here (id UInt64, name String) PRIMARY KEY id SOURCE(CLICKHOUSE(HOST 'localhost' PORT 9000 QUERY 'SELECT 1 AS id, \'near\' AS name')) LAYOUT(FLAT()) LIFETIME(0);
 SELECT dictGet('default.here', 'name', 1);
 --> near
+CREATE DICTIONARY default.own (id UInt64, name String) PRIMARY KEY id SOURCE(CLICKHOUSE(PORT tcpPort() QUERY 'SELECT 1 AS id, \'near\' AS name')) LAYOUT(FLAT()) LIFETIME(0);
+SELECT dictGet('default.own', 'name', 1);
+--> near
 CREATE DICTIONARY default.there (id UInt64, name String) PRIMARY KEY id SOURCE(CLICKHOUSE(HOST 'localhost' PORT 1 QUERY 'SELECT 1 AS id, \'near\' AS name')) LAYOUT(FLAT()) LIFETIME(0);
 -- differs: ClickHouse connects to that port
 SELECT dictGet('default.there', 'name', 1);
