@@ -5,6 +5,7 @@
 #include "columns/WrappingAccumulator.h"
 #include "expression/AggregateRegistry.h"
 #include "expression/Evaluator.h"
+#include "expression/FunctionNames.h"
 
 namespace millrace {
 namespace {
@@ -48,11 +49,9 @@ DataTypes plainTypesOf(const Exprs& arguments) {
 
 void checkCount(std::string_view name, std::string_view what, size_t given, Arity arity) {
     if (given >= arity.least && given <= arity.most) return;
-    std::string expected = std::to_string(arity.least);
-    if (arity.most != arity.least) expected += arity.most == kAny ? " or more" : fmt::format(" to {}", arity.most);
     fail(what == "parameters" && arity.most == 0 ? ErrorCode::AGGREGATE_FUNCTION_DOESNT_ALLOW_PARAMETERS
                                                  : ErrorCode::NUMBER_OF_ARGUMENTS_DOESNT_MATCH,
-         "Aggregate function {} takes {} {}, but was given {}", name, expected, what, given);
+         "Aggregate function {} takes {} {}, but was given {}", name, describe(arity), what, given);
 }
 
 BoundAggregate bindFunction(const AggregateDefinition& definition, Exprs parameters, Exprs arguments,

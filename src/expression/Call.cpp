@@ -5,6 +5,7 @@
 
 #include "expression/CastProvider.h"
 #include "expression/Evaluator.h"
+#include "expression/FunctionNames.h"
 #include "expression/FunctionRegistry.h"
 
 namespace millrace {
@@ -15,10 +16,8 @@ CastProvider::Bind bindCast = nullptr;
 void checkArguments(const FunctionDefinition& definition, const Exprs& arguments) {
     const auto [least, most] = definition.arity;
     if (arguments.size() < least || arguments.size() > most) {
-        std::string expected = std::to_string(least);
-        if (most != least) expected += most == kAny ? " or more" : fmt::format(" to {}", most);
         fail(ErrorCode::NUMBER_OF_ARGUMENTS_DOESNT_MATCH, "Function {} takes {} arguments, but was given {}",
-             definition.name, expected, arguments.size());
+             definition.name, describe(definition.arity), arguments.size());
     }
     for (size_t i = definition.lambdaParameters ? 1 : 0; i < arguments.size(); ++i) {
         if (arguments[i]->isLambda()) {

@@ -6,8 +6,15 @@
 
 #include "base/Error.h"
 #include "base/Suggestions.h"
+#include "expression/FunctionRegistry.h"
 
 namespace millrace {
+
+std::string describe(Arity arity) {
+    if (arity.most == arity.least) return std::to_string(arity.least);
+    return arity.most == kAny ? fmt::format("{} or more", arity.least)
+                              : fmt::format("{} to {}", arity.least, arity.most);
+}
 
 std::string_view FunctionNames::add(std::string_view names, size_t definition) {
     std::string_view first;

@@ -8,6 +8,11 @@
 
 namespace millrace {
 
+struct Arity;
+
+/// "2", "1 to 3" or "2 or more".
+std::string describe(Arity arity);
+
 /// The names and aliases of a registry's definitions.
 class FunctionNames {
 public:

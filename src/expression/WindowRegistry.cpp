@@ -1,6 +1,6 @@
 #include "expression/WindowRegistry.h"
 
-#include <absl/strings/match.h>
+#include "expression/FunctionNames.h"
 
 namespace millrace {
 namespace {
@@ -11,16 +11,13 @@ std::vector<void (*)(std::vector<WindowDefinition>&)>& families() {
 }
 
 const WindowDefinition* findDefinition(std::string_view name) {
-    for (const WindowDefinition& definition : windowDefinitions()) {
-        for (const auto word : std::views::split(definition.names, ' ')) {
-            const std::string_view known(word);
-            if (known.ends_with('*') ? absl::EqualsIgnoreCase(known.substr(0, known.size() - 1), name)
-                                     : known == name) {
-                return &definition;
-            }
-        }
-    }
-    return nullptr;
+    static const FunctionNames kNames = [] {
+        FunctionNames names;
+        for (size_t i = 0; i < windowDefinitions().size(); ++i) names.add(windowDefinitions()[i].names, i);
+        return names;
+    }();
+    const std::optional<size_t> found = kNames.find(name);
+    return found ? &windowDefinitions()[*found] : nullptr;
 }
 
 }  // namespace

@@ -1,12 +1,8 @@
 #include <chrono>
 #include <thread>
 
-#include <sys/utsname.h>
-
 #include "base/Blocking.h"
 #include "base/Cancellation.h"
-#include "base/SettingsTable.h"
-#include "base/Version.h"
 #include "columns/ColumnOperations.h"
 #include "functions/scalar/Composition.h"
 #include "types/TypeNames.h"
@@ -98,12 +94,6 @@ ColumnPtr byteSizes(const KernelInput& input) {
 
 ExprPtr defaultOf(const DataType& type) { return makeConstant(type, defaultValue(type)); }
 
-utsname systemNames() {
-    utsname names{};
-    uname(&names);
-    return names;
-}
-
 void define(FunctionRegistry& registry) {
     const auto add = [&](FunctionDefinition definition) {
         definition.nulls = Nulls::Handle;
@@ -188,55 +178,6 @@ void define(FunctionRegistry& registry) {
              };
              return call.returns(TypeId::UInt64, kernel, {.deterministic = false});
          }});
-    add({"currentDatabase current_database* DATABASE* SCHEMA*",
-         "",
-         "The database that names are looked up in.",
-         "currentDatabase() => default",
-         {0},
-         [](Call& call) { return stringLiteral(call.context().currentDatabase); }});
-    add({"getSetting", "name", "The value of a setting.", "getSetting('max_block_size') > 0 => 1", {1}, [](Call& call) {
-             const std::string name = call.constantString(0);
-             const std::string_view type = SettingsTable::forQueries().get(name).type;
-             const Settings& settings = call.settings();
-             if (type == "Bool") return makeConstant(TypeId::Bool, settings.flag(name));
-             if (type.contains("UInt") || type == "MaxThreads") return unsignedLiteral(settings.number(name));
-             return stringLiteral(settings.text(name));
-         }});
-    add({"currentUser current_user* user*",
-         "",
-         "The user who sent the query.",
-         "currentUser() => default",
-         {0},
-         [](Call& call) { return stringLiteral(call.context().user); }});
-    add({"queryID query_id* initialQueryID initial_query_id*",
-         "",
-         "The id that the query has on a server.",
-         "toTypeName(queryID()) => String",
-         {0},
-         [](Call& call) { return stringLiteral(call.context().queryId); }});
-    add({"version*",
-         "",
-         "The version of ClickHouse that Millrace matches.",
-         "version() LIKE '26.%' => 1",
-         {0},
-         [](Call& /*call*/) { return stringLiteral(fmt::to_string(fmt::join(kMatchedVersion, "."))); }});
-    add({"hostName hostname", "", "The name of the machine.", "notEmpty(hostName()) => 1", {0}, [](Call& /*call*/) {
-             return stringLiteral(systemNames().nodename);
-         }});
-    add({"getOSKernelVersion",
-         "",
-         "The name and release of the kernel.",
-         "notEmpty(getOSKernelVersion()) => 1",
-         {0},
-         [](Call& /*call*/) {
-             return stringLiteral(fmt::format("{} {}", systemNames().sysname, systemNames().release));
-         }});
-    add({"currentSchemas* current_schemas*",
-         "implicit",
-         "The current database in an array, as PostgreSQL's clients expect.",
-         "currentSchemas(true) => ['default']",
-         {1},
-         [](Call& call) { return call.apply("array", {call.apply("currentDatabase", {})}); }});
 }
 
 const FunctionFamily kFamily("Utilities", define);

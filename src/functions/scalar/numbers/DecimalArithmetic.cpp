@@ -97,18 +97,20 @@ ExprPtr bindQuotient(Call& call, unsigned scale) {
     castOperand(call, 1, sizeof(Int128), rightScale);
     const unsigned places = std::max(scale + rightScale, leftScale);
     const Int128 excess = powerOfTen(places - scale - rightScale);
-    return call.returns(widestDecimal(sizeof(Int128), scale), rowKernel([=](Int128 a, Int128 b) {
-                            return divideScaled(excess == 1 ? a : a / excess, places - leftScale, b);
-                        }));
+    const auto quotient = [=](Int128 a, Int128 b) {
+        return divideScaled(excess == 1 ? a : a / excess, places - leftScale, b);
+    };
+    return call.returns(widestDecimal(sizeof(Int128), scale), rowKernel(quotient));
 }
 
 ExprPtr bindRemainder(Call& call, unsigned scale) {
     castOperand(call, 0, sizeof(Int128), scale);
     castOperand(call, 1, sizeof(Int128), scale);
-    return call.returns(widestDecimal(sizeof(Int128), scale), rowKernel([](Int128 a, Int128 b) {
-                            if (b == 0) failDivisionByZero();
-                            return b == -1 ? 0 : a % b;
-                        }));
+    const auto remainder = [](Int128 a, Int128 b) {
+        if (b == 0) failDivisionByZero();
+        return b == -1 ? 0 : a % b;
+    };
+    return call.returns(widestDecimal(sizeof(Int128), scale), rowKernel(remainder));
 }
 
 DataType resultType(const DataType& left, const DataType& right, Operator operation) {
