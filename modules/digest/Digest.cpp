@@ -1,13 +1,25 @@
 #include "functions/scalar/hash/Digest.h"
 
+// For MD5's own functions.
+#define OPENSSL_SUPPRESS_DEPRECATED
 #include <openssl/evp.h>
+#include <openssl/md5.h>
 
 #include "base/Error.h"
 
 namespace millrace {
 namespace {
 
+/// The general interface would add a third to the time of a short text.
+void computeMd5(std::string_view bytes, char* out) {
+    MD5_CTX context;
+    MD5_Init(&context);
+    MD5_Update(&context, bytes.data(), bytes.size());
+    MD5_Final(reinterpret_cast<unsigned char*>(out), &context);
+}
+
 Digest findDigest(const char* name) {
+    if (std::string_view(name) == "MD5") return {.size = MD5_DIGEST_LENGTH, .compute = computeMd5};
     const std::shared_ptr<EVP_MD> algorithm(EVP_MD_fetch(nullptr, name, nullptr), EVP_MD_free);
     if (!algorithm) fail(ErrorCode::NOT_IMPLEMENTED, "OpenSSL does not provide the digest {}", name);
     const auto compute = [algorithm](std::string_view bytes, char* out) {

@@ -24,20 +24,28 @@ bool readDate(TextCursor& in, CivilDate& date) {
 
 /// Reads `2020-01-31 23:59:59` or just its date, by far the commonest forms, with no branch for each character.
 template <bool WithTime>
-bool readUsualForm(std::string_view text, ClockReading& clock) {
-    constexpr std::string_view kLeast = "0000-00-00 00:00:00";
-    constexpr std::string_view kMost = "9999-19-39 29:59:59";
-    constexpr size_t kLength = WithTime ? kUsualLength : 10;
-    if (text.size() != kLength) return false;
-    UInt8 misfit = 0;
-    for (size_t i = 0; i < kLength; ++i)
-        misfit |= static_cast<UInt8>(static_cast<UInt8>(text[i] - kLeast[i]) > kMost[i] - kLeast[i]);
-    const auto pair = [&](size_t at) { return at < kLength ? ((text[at] - '0') * 10) + (text[at + 1] - '0') : 0; };
-    if (misfit != 0 || pair(5) == 0) return false;
-    clock = {.date = {.year = (pair(0) * 100) + pair(2), .month = pair(5), .day = pair(8)},
-             .hour = pair(11),
-             .minute = pair(14),
-             .second = pair(17)};
+[[gnu::always_inline]] inline bool readUsualForm(std::string_view text, ClockReading& clock) {
+    if (text.size() != (WithTime ? kUsualLength : 10)) return false;
+    UInt64 misfit = 0;
+    // Gives eight bytes, in each of which is the number that it and the next spell. `least` and `most` bound them.
+    const auto pairsAt = [&](size_t at, const char* least, const char* most) {
+        const auto wordOf = [](const char* bytes) {
+            UInt64 word = 0;
+            std::memcpy(&word, bytes, sizeof(word));
+            return word;
+        };
+        const UInt64 digits = wordOf(text.data() + at) ^ wordOf(least);
+        misfit |= digits | (digits + 0x7F7F7F7F7F7F7F7F - (wordOf(most) ^ wordOf(least)));
+        return std::bit_cast<std::array<UInt8, 8>>((digits * 10) + (digits >> 8));
+    };
+    const auto year = pairsAt(0, "0000-00-", "9999-19-");
+    const auto day = WithTime ? pairsAt(8, "00 00:00", "39 29:59") : pairsAt(2, "00-00-00", "99-19-39");
+    const auto time = WithTime ? pairsAt(11, "00:00:00", "29:59:59") : std::array<UInt8, 8>();
+    if ((misfit & 0x8080808080808080) != 0 || year[5] == 0) return false;
+    clock = {.date = {.year = (year[0] * 100) + year[2], .month = year[5], .day = day[WithTime ? 0 : 6]},
+             .hour = time[0],
+             .minute = time[3],
+             .second = time[6]};
     return true;
 }
 
@@ -123,10 +131,15 @@ std::optional<Int32> TextCursor::offset() {
 void writeDate(Int32 day, PodVector<char>& out) { digits::putDate(day, out.extend(digits::kDateLength)); }
 
 std::optional<Int32> parseDate(std::string_view text) {
+    const auto dayOf = [](CivilDate date) { return isValid(date) ? std::optional(daysFromCivil(date)) : std::nullopt; };
+    if (ClockReading usual; readUsualForm<false>(text, usual)) {
+        // Every month has these days, and to ask which month it is would be mispredicted.
+        const CivilDate date = usual.date;
+        return date.month <= 12 && date.day >= 1 && date.day <= 28 ? daysFromCivil(date) : dayOf(date);
+    }
     TextCursor in(text);
     ClockReading clock;
-    if (!readUsualForm<false>(text, clock) && !(readDate(in, clock.date) && readTime(in, clock))) return std::nullopt;
-    return isValid(clock.date) ? std::optional(daysFromCivil(clock.date)) : std::nullopt;
+    return readDate(in, clock.date) && readTime(in, clock) ? dayOf(clock.date) : std::nullopt;
 }
 
 std::optional<Instant> parseIsoDateTime(std::string_view text, const TimeZone& zone) {

@@ -39,3 +39,12 @@ SELECT x <=> 1, x <=> NULL, x IS DISTINCT FROM 0 FROM (SELECT nullIf(number, 2) 
 --> 0	1	1
 SELECT materialize(999::Decimal(5, 2)) + 1 = 1000, (1, NULL) = (2, 1), toIPv4('1.2.3.4') = toIPv6('::ffff:1.2.3.4'), (materialize(1), 'a') = '(1,\'a\')';
 --> 1	\N	1	1
+SELECT countIf(i < 1.5), countIf(i >= -1.5), countIf(-0.5 > i), countIf(2.5 <= i), countIf(i < 1e30), countIf(i > nan) FROM (SELECT toInt8(number - 5) AS i FROM numbers(10));
+--> 7	6	5	2	10	0
+SELECT groupArray((s < t, s <= 'aaaaaaaaaaaaaaaaab', 'aa' < s, s >= 'aé', s = t)) FROM (SELECT repeat('a', number * 9) AS s, repeat('a', 18) AS t FROM numbers(4));
+--> [(1,1,0,0,0),(1,1,1,0,0),(0,1,1,0,1),(0,1,1,0,0)]
+SELECT groupArray((i = u, i < u, u <= i, nullIf(u, 1) > i)) FROM (SELECT toInt32(number) - 1 AS n, toInt32(n) AS i, toUInt64(n) AS u FROM numbers(3));
+--> [(0,1,0,1),(1,0,1,0),(1,0,1,NULL)]
+-- differs: ClickHouse finds no common type for the keys
+SELECT count() FROM (SELECT toInt32(number - 2) AS i FROM numbers(5)) AS a JOIN (SELECT toUInt64(number - 2) AS u FROM numbers(5)) AS b ON i = u;
+--> 3

@@ -52,3 +52,10 @@ SELECT countIf(log10(exp10(toInt32(number) - 300)) != toInt32(number) - 300), lo
 --> 0	0.3010299956639812	-inf	nan	inf	-323.3062153431158
 SELECT tanh(0.5), tanh(-30), tanh(1000), exp10(2.5), exp10(-0.5), exp10(400);
 --> 0.4621171572600098	-1	1	316.2277660168379	0.31622776601683794	inf
+-- differs: the last digits are those of the true values
+SELECT asin(1), asin(-0.5), acos(-1), acos(1), acos(0), acos(1.5), atan(1), atan(-inf), atan(1e-300), log1p(1e-17), log1p(-1), log1p(-2), log1p(inf);
+--> 1.5707963267948966	-0.5235987755982989	3.141592653589793	0	1.5707963267948966	nan	0.7853981633974483	-1.5707963267948966	1e-300	1e-17	-inf	nan	inf
+-- differs: likewise
+SELECT max(abs(sin(asin(x)) - x)) < 3e-16, max(abs(cos(acos(x)) - x)) < 5e-16, max(abs(tan(atan(x * 3)) - x * 3)) < 3e-15, max(abs(exp(log1p(x)) - 1 - x)) < 1e-15
+FROM (SELECT number / 5000 - 1 AS x FROM numbers(10001));
+--> 1	1	1	1

@@ -73,8 +73,9 @@ void define(FunctionRegistry& registry) {
                   "Text up to its first zero byte.",
                   "toStringCutToZero('ab\\0c') => ab",
                   {1},
-                  perRow([](std::string_view text) {
-                      return std::string_view(text.begin(), findByte(text.begin(), text.end(), '\0'));
+                  perRow([](Text& out, std::string_view text) {
+                      const size_t length = findByte(text.begin(), text.end(), '\0') - text.begin();
+                      copyPadded<kShortText>({text.data(), length}, out.extend(length));
                   })});
 }
 

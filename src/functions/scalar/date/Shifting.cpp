@@ -19,16 +19,20 @@ DataType shiftedType(const Temporal& time, IntervalUnit unit) {
 
 /// Days and longer units keep the time of day that the clocks show.
 Formula shiftCalendar(const Temporal& time, const Formula& count, IntervalUnit unit, Int32 sign) {
-    // A count past these limits leaves every type's range.
+    // A count past these limits leaves every type's range, and so does one that stops at them.
     constexpr Int64 kMostDays = 4'000'000;
     constexpr Int64 kMostMonths = kMostDays / 30;
-    const auto times = [&](Int64 step, Int64 most) {
-        return requireWithin(count, IntegerRange::around(most / step), outOfRange(time.type)).as<Int32>() *
-               (sign * step);
+    const auto times = [&](Int64 step, Int64 limit) {
+        const auto product = [most = limit / step, factor = static_cast<Int32>(sign * step)](Int64 number) {
+            return static_cast<Int32>(std::clamp(number, -most, most)) * factor;
+        };
+        return count.width() == 1 ? count * (sign * step) : inVectors(product, count);
     };
     Formula days = time.days;
     if (unit < IntervalUnit::Month) {
-        days = days + times(secondsIn(unit) / kSecondsPerDay, kMostDays);
+        const Formula by = times(secondsIn(unit) / kSecondsPerDay, kMostDays);
+        days = time.type.is(TypeId::Date) ? inVectors([](UInt16 day, Int32 n) { return day + n; }, time.stored, by)
+                                          : days + by;
     } else {
         // A day that the new month does not have becomes its last.
         const Formula month = monthNumberOf(days) + times(monthsIn(unit), kMostMonths);
@@ -39,12 +43,14 @@ Formula shiftCalendar(const Temporal& time, const Formula& count, IntervalUnit u
     return ticksOf(instantOf(days, time.secondOfDay, *time.zone), time.fraction, time.type);
 }
 
-/// Whether the count of a shift, times `step`, always fits an Int32.
-bool isShortShift(const Call& call, Int64 step) {
-    IntegerRange counts = IntegerRange::of(call.type(1).physical());
-    if (call.isConstant(1) && !call[1]->value().isNull())
-        counts = IntegerRange::around(std::max(call[1]->value().as<Int128>(), -call[1]->value().as<Int128>()));
-    return IntegerRange::around(INT32_MAX / step).contains(counts);
+/// Moves a Date or a DateTime by a constant number of days or seconds. Nothing if no value could be moved so far.
+std::optional<Formula> shiftByConstant(const Temporal& time, Int128 by) {
+    const Int64 last = rangeOf(time.type).last;
+    if (by > last || by < -last) return std::nullopt;
+    const Formula movable =
+        requireWithin(time.stored, {.least = -by, .most = static_cast<UInt128>(last - by)}, outOfRange(time.type));
+    if (time.type.is(TypeId::DateTime)) return movable + static_cast<Int32>(by);
+    return inVectors([days = static_cast<UInt16>(by)](UInt16 day) -> UInt16 { return day + days; }, movable);
 }
 
 /// Keeps to 32 bits, which halves the work.
@@ -53,24 +59,34 @@ Formula shiftDateTime(const Temporal& time, const Formula& seconds) {
     return (time.stored + seconds).unless(inVectors(wraps, time.stored, seconds), seconds, outOfRange(time.type));
 }
 
+/// `time` has the type of the result. `constant` is the count, if that is known.
+Formula shifted(const Temporal& time, const Formula& count, std::optional<Int64> constant, IntervalUnit unit,
+                Int32 sign) {
+    const DataType& type = time.type;
+    const bool daysAreEven = type.isAnyDate() || time.zone->isFixed();
+    if (unit > (daysAreEven ? IntervalUnit::Week : IntervalUnit::Hour)) return shiftCalendar(time, count, unit, sign);
+    const Int64 tick = type.isAnyDate() ? nanosecondsIn(IntervalUnit::Day) : powerOfTen<Int64>(9 - type.scale());
+    const Int64 step = sign * nanosecondsIn(unit) / tick;
+    if (constant && !time.isWide()) {
+        if (const std::optional<Formula> moved = shiftByConstant(time, Int128{*constant} * step)) return *moved;
+    }
+    if (type.isAnyDate()) return shiftCalendar(time, count, unit, sign);
+    if (!time.isWide() &&
+        IntegerRange::around(INT32_MAX / std::abs(step)).contains(IntegerRange::of(count.physical()))) {
+        return shiftDateTime(time, count.as<Int32>() * step);
+    }
+    return fitted(checkedSum(time.stored, checkedProduct(count, step, type), type), type);
+}
+
 ExprPtr bindShift(Call& call, IntervalUnit unit, Int32 sign) {
     const Formula count = countArgument(call, 1);
     call.require(0, unit >= IntervalUnit::Second || !call.type(0).isAnyDate(), "a DateTime or DateTime64");
     const DataType type = shiftedType(Temporal::ofArgument(call, 0, 2), unit);
     call.cast(0, type);
-    const Temporal time = Temporal::ofArgument(call, 0, 2);
-    const Function traits{.increasing = call.isConstant(1) && (type.isAnyDate() || unit < IntervalUnit::Day)};
-
-    const bool daysAreEven = type.isAnyDateTime() && time.zone->isFixed();
-    if (unit > (daysAreEven ? IntervalUnit::Week : IntervalUnit::Hour)) {
-        return shiftCalendar(time, count, unit, sign).bind(call, type, traits);
-    }
-    const Int64 step = nanosecondsIn(unit) / powerOfTen<Int64>(9 - type.scale());
-    if (type.is(TypeId::DateTime) && isShortShift(call, step)) {
-        return shiftDateTime(time, count.as<Int32>() * (sign * step)).bind(call, type, traits);
-    }
-    return fitted(checkedSum(time.stored, checkedProduct(count, sign * step, type), type), type)
-        .bind(call, type, traits);
+    std::optional<Int64> constant;
+    if (call.isConstant(1) && !call[1]->value().isNull()) constant = call[1]->value().as<Int64>();
+    return shifted(Temporal::ofArgument(call, 0, 2), count, constant, unit, sign)
+        .bind(call, type, {.increasing = constant && (type.isAnyDate() || unit < IntervalUnit::Day)});
 }
 
 Exprs intervalsArgument(const Call& call, size_t index) {

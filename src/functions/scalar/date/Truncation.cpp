@@ -78,6 +78,10 @@ Formula startOfTicks(const Temporal& time, Period period, const DataType& result
 
 /// `time` is argument `index`.
 ExprPtr bindStart(const Call& call, size_t index, const Temporal& time, Period period, const DataType& result) {
+    if (period.unit >= IntervalUnit::Month && period.count == 1 && time.type.isAnyDate()) {
+        // Both types of date begin with a year, so this is never out of range.
+        return startOfDays(time.days, period).bind(call, result, {.increasing = true});
+    }
     if (period.unit >= IntervalUnit::Day) return bindDay(call, time, startOfDays(time.days, period), result);
     call.require(index, time.type.isAnyDateTime(), "a DateTime or DateTime64");
     const bool fine = period.unit < IntervalUnit::Second;

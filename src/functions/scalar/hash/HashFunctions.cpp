@@ -137,7 +137,12 @@ ExprPtr bindUrlHash(Call& call) {
         return call.apply("URLHash", {call.apply("arrayElement", {call.apply("URLHierarchy", {call[0]}), level})});
     }
     return bindRows(call, [](Bytes url) {
-        return cityHash64(!url.empty() && Bytes("/?#").contains(url.back()) ? url.substr(0, url.size() - 1) : url);
+        const char last = url.empty() ? '\0' : url.back();
+        // As a branch, this does not hold up the hash's own branches on the length.
+        if (last == '/' || last == '?' || last == '#') [[unlikely]] {
+            return cityHash64(url.substr(0, url.size() - 1));
+        }
+        return cityHash64(url);
     });
 }
 

@@ -1,6 +1,5 @@
 #include "functions/scalar/logic/CompareKernels.h"
 
-#include "base/ByteScan.h"
 #include "columns/ColumnOperations.h"
 #include "expression/RowKernel.h"
 #include "functions/scalar/Bytes.h"
@@ -70,15 +69,40 @@ ColumnPtr equalStrings(const Column& strings, const Column& others, bool negated
     return Column::fixed(std::move(result));
 }
 
-Kernel compareStrings(Role role) {
-    if (!isEquality(role)) {
-        return rowKernel([outcomes = outcomesOf(role)](std::string_view a, std::string_view b) {
-            return holds(outcomes, compareTexts(a, b));
-        });
+/// `strings` is flat. The first sixteen bytes decide most rows.
+ColumnPtr orderStrings(const Column& strings, const Column& others, std::array<bool, 3> outcomes) {
+    using Block = char __attribute__((vector_size(16)));
+    using Mask = bool __attribute__((ext_vector_type(16)));
+    PodVector<UInt8> result(strings.size());
+    const Column& values = others.cell(0).column;
+    const size_t step = others.isConstant() ? 0 : 1;
+    const char* leftChars = strings.chars();
+    const char* rightChars = values.chars();
+    const UInt64* left = strings.offsets().data();
+    const UInt64* right = values.offsets().data();
+    for (UInt8& flag : result) {
+        const std::string_view a(leftChars + left[0], left[1] - left[0]);
+        const std::string_view b(rightChars + right[0], right[1] - right[0]);
+        const auto differing = __builtin_convertvector(wordAt<Block>(a.data()) != wordAt<Block>(b.data()), Mask);
+        const size_t first = std::countr_zero(std::bit_cast<UInt16>(differing));
+        if (first < std::min({a.size(), b.size(), sizeof(Block)})) [[likely]] {
+            flag = outcomes[static_cast<UInt8>(a[first]) > static_cast<UInt8>(b[first]) ? 2 : 0];
+        } else {
+            flag = holds(outcomes, a.compare(b));
+        }
+        ++left;
+        right += step;
     }
-    return [negated = role == Role::NotEquals](const KernelInput& input) {
+    return Column::fixed(std::move(result));
+}
+
+Kernel compareStrings(Role role) {
+    return [role](const KernelInput& input) {
         const size_t flat = input[0].isFlat() ? 0 : 1;
-        return equalStrings(*input.flat(flat), input[1 - flat], negated);
+        if (isEquality(role)) return equalStrings(*input.flat(flat), input[1 - flat], role == Role::NotEquals);
+        std::array<bool, 3> outcomes = outcomesOf(role);
+        if (flat == 1) std::ranges::reverse(outcomes);
+        return orderStrings(*input.flat(flat), input[1 - flat], outcomes);
     };
 }
 

@@ -17,6 +17,15 @@ ExprPtr compareAsTheyAre(const Call& call, Role role) {
     return call.returns(TypeId::UInt8, comparisonKernel(role, call.type(0), call.type(1)), {.role = role});
 }
 
+/// Orders an integer against a constant with a fraction, by the whole number below that. Null for another constant.
+ExprPtr compareWithFloor(const Call& call, size_t index, Role role) {
+    const auto number = call[index]->value().as<Float64>();
+    if (!(std::floor(number) < number)) return nullptr;
+    const bool holdsBelow = (role == Role::Less || role == Role::LessOrEquals) == (index == 1);
+    const ExprPtr floor = makeConstant(call[index]->type.plain(), Value(std::floor(number)));
+    return call.apply(holdsBelow ? "lessOrEquals" : "greater", {call[1 - index], floor});
+}
+
 /// Gives the constant the other operand's type, so that the column stays as it is stored. Null if it has no equal
 /// there and only a wider type can order the two.
 ExprPtr compareWithConstant(Call& call, size_t index, Role role) {
@@ -42,7 +51,7 @@ ExprPtr compareWithConstant(Call& call, size_t index, Role role) {
     if (role == Role::Equals || role == Role::NotEquals || to.isEnum()) {
         return call.returns(TypeId::UInt8, constantKernel(TypeId::UInt8, role == Role::NotEquals ? 1 : 0));
     }
-    if (!parsed) return nullptr;
+    if (!parsed) return to.isInteger() && from.isFloat() ? compareWithFloor(call, index, role) : nullptr;
     if (to.isTemporal()) {
         call.cast(index, DataType::dateTime64(std::max(to.scale(), 6U), to.zoneName()));
     } else {
@@ -59,6 +68,13 @@ ExprPtr compareNumbers(Call& call, Role role) {
         } else if (!type.isNumber()) {
             call.cast(i, DataType::integer(isSignedInteger(type.physical()), type.width()));
         }
+    }
+    for (size_t i = 0; i < 2; ++i) {
+        const DataType other = call.type(1 - i);
+        if (!call.type(i).is(TypeId::UInt64) || !other.isSignedInteger() || other.width() >= sizeof(Int64)) continue;
+        // Held to the greatest Int64 it still beats the other, which spares both 128 bits.
+        call.replace(i, nullWhereNull(call, call[i], call.apply("least", {call[i], unsignedLiteral(INT64_MAX)})));
+        call.cast(i, TypeId::Int64);
     }
     const DataType left = call.type(0);
     const DataType right = call.type(1);

@@ -6,9 +6,13 @@
 
 namespace millrace {
 
-/// Both are within 0.6 units in the last place, so they are exact where the true result is a float.
+/// These are within 0.6 units in the last place, so they are exact where the true result is a float.
 Formula cubeRoot(const Formula& number);
 Formula decimalLogarithm(const Formula& number);
+Formula logarithmOfOnePlus(const Formula& number);
+Formula arcSine(const Formula& number);
+Formula arcCosine(const Formula& number);
+Formula arcTangent(const Formula& number);
 
 /// A whole power is the float nearest to it.
 Float64 tenToThe(Float64 exponent);

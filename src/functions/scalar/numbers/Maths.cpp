@@ -9,23 +9,23 @@
 namespace millrace {
 namespace {
 
+/// Rough nanoseconds for an elementary function.
+constexpr float kElementaryCost = 10;
+
 /// A function of one number, as a Float64.
-Binding ofFloat(std::function<Formula(const Formula&)> compute, float cost) {
-    return [compute = std::move(compute), cost](Call& call) {
+Binding ofFloat(std::function<Formula(const Formula&)> compute) {
+    return [compute = std::move(compute)](Call& call) {
         requireNumbers(call);
         call.castAll(TypeId::Float64);
-        return compute(Formula::argument(call, 0)).bind(call, TypeId::Float64, {.cost = cost});
+        return compute(Formula::argument(call, 0)).bind(call, TypeId::Float64, {.cost = kElementaryCost});
     };
 }
-
-/// Rough nanoseconds for a function of the C library.
-constexpr float kLibraryCost = 10;
 
 Binding unary(Float64 (*compute)(Float64)) {
     const auto eachRow = [compute](const Formula& number) {
         return rowByRow([compute](Float64 x) { return compute(x); }, number);
     };
-    return ofFloat(eachRow, kLibraryCost);
+    return ofFloat(eachRow);
 }
 
 Binding binary(Float64 (*compute)(Float64, Float64)) {
@@ -34,7 +34,7 @@ Binding binary(Float64 (*compute)(Float64, Float64)) {
         call.castAll(TypeId::Float64);
         const auto eachRow = [compute](Float64 a, Float64 b) { return compute(a, b); };
         return rowByRow(eachRow, Formula::argument(call, 0), Formula::argument(call, 1))
-            .bind(call, TypeId::Float64, {.cost = kLibraryCost});
+            .bind(call, TypeId::Float64, {.cost = kElementaryCost});
     };
 }
 
@@ -46,18 +46,23 @@ Binding constant(Float64 value) {
     return [value](Call& /*call*/) { return makeConstant(TypeId::Float64, Value(value)); };
 }
 
-/// The entry of a table at an index, which is held to the table's ends.
-Formula entryOf(std::vector<UInt64> table, const Formula& index) {
-    const auto last = static_cast<Float64>(table.size() - 1);
-    const Formula position =
-        inVectors([last](Float64 x) { return static_cast<Int32>(x > 0 ? std::min(x, last) : 0); }, index);
+/// A number as a whole one from 0 to `last`.
+Formula heldTo(const Formula& number, size_t last) {
+    const auto held = [most = static_cast<Float64>(last)](Float64 x) {
+        return static_cast<Int32>(x > 0 ? std::min(x, most) : 0);
+    };
+    return inVectors(held, number);
+}
+
+/// The table has up to 256 entries.
+Formula entryOf(std::vector<UInt64> table, const Formula& position) {
     const auto lookUp = [entries = std::move(table)](const void* positions, const void* /*second*/, void* out,
                                                      size_t rows) {
-        const auto* first = static_cast<const Int32*>(positions);
+        const auto* first = static_cast<const UInt8*>(positions);
         std::transform(first, first + rows, static_cast<UInt64*>(out),
-                       [at = entries.data()](Int32 i) { return at[i]; });
+                       [at = entries.data()](UInt8 i) { return at[i]; });
     };
-    return Formula(lookUp, Physical::UInt64, {position});
+    return Formula(lookUp, Physical::UInt64, {position.as<UInt8>()});
 }
 
 /// A negative exponent gives 0, and a power that does not fit the greatest UInt64.
@@ -69,7 +74,8 @@ Binding integerPower(UInt64 base) {
         while (powers.back() <= UINT64_MAX / base) powers.push_back(powers.back() * base);
         powers.push_back(UINT64_MAX);
         const auto place = [](Float64 exponent) { return std::isnan(exponent) ? 1 : std::floor(exponent) + 1; };
-        return entryOf(std::move(powers), inVectors(place, Formula::argument(call, 0))).bind(call, TypeId::UInt64);
+        const Formula position = heldTo(inVectors(place, Formula::argument(call, 0)), powers.size() - 1);
+        return entryOf(std::move(powers), position).bind(call, TypeId::UInt64);
     };
 }
 
@@ -82,8 +88,8 @@ ExprPtr bindFactorial(Call& call) {
         fail(ErrorCode::BAD_ARGUMENTS, "The factorial of {} does not fit 64 bits", n.as<UInt64>());
     };
     const IntegerRange fitting{.least = std::numeric_limits<Int128>::min(), .most = kMost};
-    return entryOf(std::move(products), requireWithin(Formula::argument(call, 0), fitting, refuse))
-        .bind(call, TypeId::UInt64);
+    const Formula n = requireWithin(Formula::argument(call, 0), fitting, refuse);
+    return entryOf(std::move(products), hasSign(call.type(0)) ? heldTo(n, kMost) : n).bind(call, TypeId::UInt64);
 }
 
 /// Miller and Rabin's test, with bases that make it exact for 64 bits.
@@ -140,39 +146,41 @@ ExprPtr bindWidthBucket(Call& call) {
     return convertTo(call, bucket, result);
 }
 
+/// Of an integer that fits the unsigned T.
+template <class T>
+Formula countDigits(const Formula& number) {
+    const auto count = [isSigned = isSignedInteger(number.physical())](T bits) -> UInt8 {
+        const T size = isSigned ? magnitude(static_cast<std::make_signed_t<T>>(bits)) : bits;
+        if constexpr (sizeof(T) <= sizeof(UInt32)) {
+            T digits = 1;
+#pragma clang loop unroll(full)
+            for (unsigned power = 1; power <= std::numeric_limits<T>::digits10; ++power)
+                digits += size >= powerOfTen<T>(power) ? 1 : 0;
+            return digits;
+        } else {
+            // 1233 / 4096 is just under the logarithm of 2.
+            const unsigned fewer = std::bit_width(size | 1) * 1233 / 4096;
+            return fewer + ((size | 1) >= powerOfTen<T>(fewer) ? 1 : 0);
+        }
+    };
+    return inVectors(count, number);
+}
+
 ExprPtr bindCountDigits(Call& call) {
     const DataType type = call.type(0);
     call.require(0, type.isInteger() || type.isDecimal(), "an integer or a decimal");
-    call.replace(0, call.apply("abs", {storedIntegers(call[0])}));
-    const auto count = [&]<class T>() {
-        if constexpr (sizeof(T) == sizeof(UInt32)) {
-            const auto compared = [](T x) {
-                Int32 digits = 1;
-#pragma clang loop unroll(full)
-                for (unsigned power = 1; power <= std::numeric_limits<T>::digits10; ++power)
-                    digits += x >= powerOfTen<T>(power) ? 1 : 0;
-                return digits;
-            };
-            return inVectors(compared, Formula::argument(call, 0));
-        } else {
-            const auto estimated = [](T x) -> UInt8 {
-                // 1233 / 4096 is just under the logarithm of 2.
-                const unsigned fewer = std::bit_width(x | 1) * 1233 / 4096;
-                return fewer + ((x | 1) >= powerOfTen<T>(fewer) ? 1 : 0);
-            };
-            return inVectors(estimated, Formula::argument(call, 0));
-        }
-    };
-    return dispatchLane(type.width(), count).bind(call, TypeId::UInt8);
+    const Formula number = Formula::argument(call, 0);
+    if (type.width() <= sizeof(UInt16)) return countDigits<UInt16>(number).bind(call, TypeId::UInt8);
+    return dispatchLane(type.width(), [&]<class T>() { return countDigits<T>(number); }).bind(call, TypeId::UInt8);
 }
 
 void defineTrigonometry(FunctionRegistry& registry) {
     registry.add({"sin*", "x", "The sine of an angle in radians.", "sin(0) => 0", {1}, unary(std::sin)});
     registry.add({"cos*", "x", "The cosine of an angle in radians.", "cos(0) => 1", {1}, unary(std::cos)});
     registry.add({"tan*", "x", "The tangent of an angle in radians.", "tan(0) => 0", {1}, unary(std::tan)});
-    registry.add({"asin*", "x", "The arc sine.", "asin(0) => 0", {1}, unary(std::asin)});
-    registry.add({"acos*", "x", "The arc cosine.", "acos(1) => 0", {1}, unary(std::acos)});
-    registry.add({"atan*", "x", "The arc tangent.", "atan(0) => 0", {1}, unary(std::atan)});
+    registry.add({"asin*", "x", "The arc sine.", "asin(0) => 0", {1}, ofFloat(arcSine)});
+    registry.add({"acos*", "x", "The arc cosine.", "acos(1) => 0", {1}, ofFloat(arcCosine)});
+    registry.add({"atan*", "x", "The arc tangent.", "atan(0) => 0", {1}, ofFloat(arcTangent)});
     registry.add({"atan2*", "y, x", "The angle of the point (x, y).", "atan2(0, 1) => 0", {2}, binary(std::atan2)});
     registry.add({"sinh", "x", "The hyperbolic sine.", "sinh(0) => 0", {1}, unary(std::sinh)});
     registry.add({"cosh", "x", "The hyperbolic cosine.", "cosh(0) => 1", {1}, unary(std::cosh)});
@@ -208,11 +216,12 @@ void definePowers(FunctionRegistry& registry) {
     registry.add({"pow* power*", "x, y", "`x` to the power `y`.", "pow(2, 5) => 32", {2}, binary(std::pow)});
     registry.add({"log* ln*", "x", "The natural logarithm.", "log(1) => 0", {1}, unary(std::log)});
     registry.add({"log2*", "x", "The logarithm to base 2.", "log2(8) => 3", {1}, unary(std::log2)});
-    registry.add({"log10*", "x", "The logarithm to base 10.", "log10(100) => 2", {1}, ofFloat(decimalLogarithm, 3)});
-    registry.add({"log1p", "x", "log(1 + x), accurate for small `x`.", "log1p(0) => 0", {1}, unary(std::log1p)});
+    registry.add({"log10*", "x", "The logarithm to base 10.", "log10(100) => 2", {1}, ofFloat(decimalLogarithm)});
+    registry.add(
+        {"log1p", "x", "log(1 + x), accurate for small `x`.", "log1p(0) => 0", {1}, ofFloat(logarithmOfOnePlus)});
     registry.add(
         {"sqrt*", "x", "The square root.", "sqrt(9) => 3", {1}, perVector([](Float64 x) { return std::sqrt(x); })});
-    registry.add({"cbrt", "x", "The cube root.", "cbrt(8) => 2", {1}, ofFloat(cubeRoot, 3)});
+    registry.add({"cbrt", "x", "The cube root.", "cbrt(8) => 2", {1}, ofFloat(cubeRoot)});
     registry.add({"erf", "x", "The error function.", "erf(0) => 0", {1}, unary(std::erf)});
     registry.add({"erfc", "x", "1 - erf(x), accurate for large `x`.", "erfc(0) => 1", {1}, unary(std::erfc)});
     registry.add({"tgamma", "x", "The gamma function.", "tgamma(5) => 24", {1}, unary(std::tgamma)});

@@ -28,16 +28,28 @@ Generator& generator() {
     return ofThread;
 }
 
-/// Of padded memory.
+/// Of padded memory. It runs Blackman and Vigna's xoshiro256++ in each lane of a vector.
 void fillRandom(std::span<char> bytes) {
-    // A copy stays in a register.
-    Generator next = generator();
-#pragma clang loop unroll_count(4)
-    for (size_t at = 0; at < bytes.size(); at += sizeof(UInt64)) {
-        const UInt64 bits = next();
-        std::memcpy(&bytes[at], &bits, sizeof(bits));
-    }
-    generator() = next;
+    using Lanes = UInt64 __attribute__((ext_vector_type(4)));
+    std::array<UInt64, 16> seeds{};
+    std::ranges::generate(seeds, std::ref(generator()));
+    vectorized([bytes, seeds] {
+        Lanes state[4];
+        std::memcpy(state, seeds.data(), sizeof(state));
+        auto& [a, b, c, d] = state;
+        for (size_t at = 0; at < bytes.size(); at += sizeof(Lanes)) {
+            const Lanes sum = a + d;
+            const Lanes bits = ((sum << 23) | (sum >> 41)) + a;
+            std::memcpy(&bytes[at], &bits, sizeof(bits));
+            const Lanes shifted = b << 17;
+            c ^= a;
+            d ^= b;
+            b ^= c;
+            a ^= d;
+            c ^= shifted;
+            d = (d << 45) | (d >> 19);
+        }
+    });
 }
 
 ColumnPtr randomBytes(size_t rows, size_t width) {
@@ -101,6 +113,23 @@ void drawUniform(Draws out, Float64 low, Float64 high) {
 void drawNormal(Draws out, Float64 mean, Float64 deviation) {
     drawEach(out, std::normal_distribution());
     for (Float64& value : out) value = mean + (deviation * value);
+}
+
+void drawBinomial(Draws out, Float64 trials, Float64 p) {
+    if (p == 0 || p == 1) return std::fill(out.begin(), out.end(), p * std::floor(trials));
+    drawEach(out, std::binomial_distribution<Int64>(static_cast<Int64>(trials), p));
+}
+
+void drawNegativeBinomial(Draws out, Float64 successes, Float64 p) {
+    // A few trials are quicker to run than to model.
+    constexpr Float64 kFewTrials = 32;
+    const auto wanted = static_cast<Int64>(successes);
+    if (successes / p > kFewTrials) return drawEach(out, std::negative_binomial_distribution<Int64>(wanted, p));
+    drawEach(out, [wanted, threshold = static_cast<UInt64>(p * 0x1p64)](Generator& bits) {
+        Int64 trials = 0;
+        for (Int64 left = wanted; left > 0; ++trials) left -= bits() < threshold ? 1 : 0;
+        return trials - wanted;
+    });
 }
 
 void drawLogNormal(Draws out, Float64 mean, Float64 deviation) {
@@ -190,16 +219,12 @@ void defineDistributions(FunctionRegistry& registry) {
         {1, TypeId::UInt8, [](Float64 p, Float64) { return p >= 0 && p <= 1; },
          [](Draws out, Float64 p, Float64) { drawEach(out, [=](Generator& bits) { return canonical(bits) < p; }); }});
     add("randBinomial", "trials, p", "The successes in that many trials.", "randBinomial(7, 1) => 7",
-        {2, TypeId::UInt64, trials, [](Draws out, Float64 count, Float64 p) {
-             drawEach(out, std::binomial_distribution<Int64>(static_cast<Int64>(count), p));
-         }});
+        {2, TypeId::UInt64, trials, drawBinomial});
     add("randNegativeBinomial", "successes, p", "The failures before that many successes.",
         "randNegativeBinomial(7, 0.5) >= 0 => 1",
         {2, TypeId::UInt64,
          [](Float64 count, Float64 p) { return count >= 1 && p > 0 && p < 1 && count / p < kMostTrials; },
-         [](Draws out, Float64 count, Float64 p) {
-             drawEach(out, std::negative_binomial_distribution<Int64>(static_cast<Int64>(count), p));
-         }});
+         drawNegativeBinomial});
     add("randPoisson", "mean", "A draw from a Poisson distribution.", "randPoisson(3) >= 0 => 1",
         {1, TypeId::UInt64, [](Float64 mean, Float64) { return mean > 0 && mean < kMostTrials; },
          [](Draws out, Float64 mean, Float64) { drawEach(out, std::poisson_distribution<Int64>(mean)); }});
