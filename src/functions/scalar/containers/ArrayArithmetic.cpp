@@ -1,10 +1,11 @@
+#include "base/ByteScan.h"
 #include "functions/scalar/containers/HigherOrder.h"
 
 namespace millrace {
 namespace {
 
 ExprPtr reduce(const Call& call, std::string_view aggregate) {
-    return call.apply("arrayReduce", {makeConstant(TypeId::String, aggregate), call[0]});
+    return call.apply("arrayReduce", {stringLiteral(aggregate), call[0]});
 }
 
 /// Applies any lambda, and returns the type of the numbers that result.
@@ -15,12 +16,51 @@ DataType requireNumbers(Call& call) {
     return element;
 }
 
-std::function<ExprPtr(Call&)> extreme(std::string_view aggregate) {
-    return [=](Call& call) {
-        applyLambda(call);
-        requireArray(call, 0);
-        return reduce(call, aggregate);
+/// The least number of each row, or the greatest, which is NaN only if all are. An empty row has 0.
+template <class T, bool Greatest>
+ColumnPtr extremeNumbers(const Column& arrays) {
+    const UInt64* offsets = arrays.offsets().data();
+    const T* values = arrays.elements()->values<T>().data();
+    PodVector<T> results(arrays.size());
+    for (size_t row = 0; T& result : results) {
+        const Extent own = extentAt(offsets, row++);
+        T best = own.size() == 0 ? 0 : values[own.begin];
+#pragma clang loop unroll(disable) vectorize(disable)
+        for (size_t i = own.begin + 1; i < own.end; ++i) {
+            if constexpr (std::is_floating_point_v<T>) best = std::isnan(best) ? values[i] : best;
+            best = Greatest ? std::max(best, values[i]) : std::min(best, values[i]);
+        }
+        result = best;
+    }
+    return Column::fixed(std::move(results));
+}
+
+ColumnPtr extremeStrings(const Column& arrays, bool greatest) {
+    const TextRows strings(*arrays.elements());
+    PodVector<UInt32> picks(arrays.size());
+    for (size_t row = 0; UInt32& pick : picks) {
+        const Extent own = extentAt(arrays.offsets().data(), row++);
+        UInt32 best = own.begin;
+        for (UInt32 i = own.begin + 1; i < own.end; ++i) {
+            const int order = compareTexts(strings[i], strings[best]) * (greatest ? 1 : -1);
+            best = __builtin_unpredictable(order > 0) ? i : best;
+        }
+        pick = own.size() == 0 ? kNoRow : best;
+    }
+    return takeOrDefault(arrays.elements(), picks, TypeId::String);
+}
+
+template <bool Greatest>
+ExprPtr bindExtreme(Call& call) {
+    applyLambda(call);
+    const DataType element = requireArray(call, 0);
+    const bool isPlain = !element.isNullable() && (element.isNumber() || element.isTemporal() || element.isString());
+    if (!isPlain) return reduce(call, Greatest ? "max" : "min");
+    const Kernel kernel = [physical = element.physical()](const KernelInput& input) {
+        if (physical == Physical::String) return extremeStrings(*input.flat(0), Greatest);
+        return dispatchNumber(physical, [&]<class T>() { return extremeNumbers<T, Greatest>(*input.flat(0)); });
     };
+    return callStep({.name = std::string(call.name()), .kernel = kernel}, element, {call[0]});
 }
 
 ExprPtr bindProduct(Call& call) {
@@ -70,16 +110,14 @@ ExprPtr bindDifference(Call& call) {
     applyLambda(call);
     const DataType element = requireArray(call, 0);
     call.require(0, (element.isNumber() || element.isTemporal()) && !element.isNullable(), "numbers or dates");
-    const ExprPtr previous =
-        call.returns(call.type(0),
-                     [](const KernelInput& input) {
-                         return pickElements(input[0], [](ElementPicker& out, size_t /*row*/, Extent own) {
-                             if (own.size() == 0) return;
-                             out.add(own.begin);
-                             out.add({.begin = own.begin, .end = own.end - 1});
-                         });
-                     },
-                     {.name = "previousElements"});
+    const Kernel shifted = [](const KernelInput& input) {
+        return pickElements(input[0], [](ElementPicker& out, size_t /*row*/, Extent own) {
+            if (own.size() == 0) return;
+            out.add({.begin = own.begin, .end = own.begin + 1});
+            out.add({.begin = own.begin, .end = own.end - 1});
+        });
+    };
+    const ExprPtr previous = callStep({.name = "previousElements", .kernel = shifted}, call.type(0), {call[0]});
     return mapElements(call, {call[0], previous}, [&](const Exprs& pair) { return call.apply("minus", pair); });
 }
 
@@ -95,8 +133,8 @@ void define(FunctionRegistry& registry) {
             return call.apply(
                 "if", {call.apply("empty", {call[0]}), makeConstant(TypeId::Float64, Value(0)), reduce(call, "avg")});
         }));
-    registry.add(higherOrder("arrayMin", "The least of them.", "arrayMin(x -> -x, [1, 2]) => -2", extreme("min")));
-    registry.add(higherOrder("arrayMax", "The greatest of them.", "arrayMax(['a', 'b']) => b", extreme("max")));
+    registry.add(higherOrder("arrayMin", "The least of them.", "arrayMin(x -> -x, [1, 2]) => -2", bindExtreme<false>));
+    registry.add(higherOrder("arrayMax", "The greatest of them.", "arrayMax(['a', 'b']) => b", bindExtreme<true>));
     registry.add(higherOrder("arrayProduct", "Their product, as a Float64.", "arrayProduct([2, 3]) => 6", bindProduct));
     registry.add(higherOrder("arrayCumSum", "Their running sums.", "arrayCumSum([1, 2, 3]) => [1,3,6]",
                              [](Call& call) { return bindCumSum(call, false); }));

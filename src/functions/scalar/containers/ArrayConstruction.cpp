@@ -5,6 +5,26 @@
 namespace millrace {
 namespace {
 
+/// The first row of each column, then the second of each, and so on.
+ColumnPtr interleave(const Columns& columns, size_t rows) {
+    const size_t count = columns.size();
+    const Columns flat = flatten(columns);
+    if (flat.front()->layout() == Column::Layout::Fixed && isIntegerWidth(flat.front()->width())) {
+        return dispatchWidth(flat.front()->width(), [&]<class T>() {
+            PodVector<T> values(rows * count);
+            for (T* first = values.data(); const ColumnPtr& column : flat) {
+#pragma clang loop unroll_count(4) vectorize(disable)
+                for (T* out = first++; const T value : column->values<T>()) *std::exchange(out, out + count) = value;
+            }
+            return Column::fixed(std::move(values));
+        });
+    }
+    PodVector<UInt32> picks(rows * count);
+    UInt32* out = picks.data();
+    for (size_t row = 0; row < rows; ++row) out = fillPadded(out, count, row, rows);
+    return take(concatenate(flat), picks);
+}
+
 ExprPtr bindArray(Call& call) {
     const DataType element = commonTypeOf(call.arguments(), call.context());
     if (call.size() == 0) return makeConstant(DataType::array(element), Value::List{});
@@ -14,11 +34,8 @@ ExprPtr bindArray(Call& call) {
         checkElementCount(UInt128{input.rows} * length);
         PodVector<UInt64> offsets(input.rows + 1);
         fillPadded(offsets.data(), offsets.size(), 0, length);
-        if (length == 1) return Column::array(std::move(offsets), input.columns[0]);
-        PodVector<UInt32> picks(input.rows * length);
-        UInt32* out = picks.data();
-        for (size_t row = 0, rows = input.rows; row < rows; ++row) out = fillPadded(out, length, row, rows);
-        return Column::array(std::move(offsets), take(concatenate(input.columns), picks));
+        return Column::array(std::move(offsets),
+                             length == 1 ? input.columns[0] : interleave(input.columns, input.rows));
     });
 }
 
@@ -59,9 +76,9 @@ ExprPtr bindRange(Call& call) {
     const DataType element = commonType(call.types());
     if (call.size() == 1) {
         call.append(call[0]);
-        call.replace(0, makeConstant(TypeId::UInt8, Value(0)));
+        call.replace(0, unsignedLiteral(0));
     }
-    if (call.size() == 2) call.append(makeConstant(TypeId::UInt8, 1));
+    if (call.size() == 2) call.append(unsignedLiteral(1));
     call.castAll(TypeId::Int128);
     return call.returns(DataType::array(element),
                         [width = element.width()](const KernelInput& input) { return ranges(input, width); });
@@ -73,14 +90,14 @@ ExprPtr bindWithConstant(Call& call) {
     const DataType element = call.type(1);
     return call.returns(DataType::array(element), [](const KernelInput& input) {
         const ColumnPtr lengths = input.flat(0);
-        ElementPicker out;
+        ElementPicker out(input[1].isFlat() ? input.columns[1] : input[1].dictionary(), input.rows, input.rows);
         for (size_t row = 0; row < input.rows; ++row) {
             const Int64 length = lengths->values<Int64>()[row];
             if (length < 0) fail(ErrorCode::TOO_LARGE_ARRAY_SIZE, "An array cannot have {} elements", length);
-            out.repeat(row, length);
+            out.repeat(input[1].cell(row).row, length);
             out.endRow();
         }
-        return out.finish(input.columns[1]);
+        return out.finish();
     });
 }
 
@@ -88,13 +105,12 @@ ExprPtr bindConcat(Call& call) {
     const DataType element = unifyArrays(call);
     return call.returns(DataType::array(element), [](const KernelInput& input) {
         const ElementPool pool(input.columns);
-        ElementPicker out;
-        out.reserve(input.rows, pool.elements->size() + input.rows);
+        ElementPicker out(pool.elements, input.rows, pool.elements->size() + input.rows);
         for (size_t row = 0; row < input.rows; ++row) {
             for (size_t i = 0; i < input.size(); ++i) out.add(pool.at(i, row));
             out.endRow();
         }
-        return out.finish(pool.elements);
+        return out.finish();
     });
 }
 
@@ -113,7 +129,8 @@ ExprPtr bindResize(Call& call) {
         size_t unchanged = 0;
         while (unchanged < input.rows && lengths->values<Int64>()[unchanged] == arrays[unchanged].size()) ++unchanged;
         if (unchanged == input.rows) return input.columns[0];
-        ElementPicker out;
+        ElementPicker out(concatenate(Columns{arrays.elements(), input.columns[2]}), input.rows,
+                          arrays.elements()->size());
         for (size_t row = 0; row < input.rows; ++row) {
             const Int64 length = lengths->values<Int64>()[row];
             const UInt64 wanted = length < 0 ? -length : length;
@@ -124,7 +141,7 @@ ExprPtr bindResize(Call& call) {
             if (length < 0) out.add({.begin = own.end - kept, .end = own.end});
             out.endRow();
         }
-        return out.finish(concatenate(Columns{arrays.elements(), input.columns[2]}));
+        return out.finish();
     });
 }
 
@@ -167,6 +184,23 @@ ExprPtr bindFlatten(Call& call) {
             elements = ColumnPtr(elements->elements());
         }
         return Column::array(std::move(offsets), elements);
+    });
+}
+
+ExprPtr bindEmptyToSingle(Call& call) {
+    const DataType element = requireArray(call, 0);
+    return call.returns(call.type(0), [element](const KernelInput& input) {
+        ColumnPtr arrays = input.flat(0);
+        const std::span<const UInt64> offsets = arrays->offsets();
+        if (std::ranges::adjacent_find(offsets) == offsets.end()) return arrays;
+        const auto count = static_cast<UInt32>(offsets.back());
+        ElementPicker out(concatenate(Columns{arrays->elements(), defaultColumn(element, 1)}), input.rows, count);
+        for (size_t row = 0; row < input.rows; ++row) {
+            const Extent own = extentAt(offsets.data(), row);
+            out.add(own.size() == 0 ? Extent{.begin = count, .end = count + 1} : own);
+            out.endRow();
+        }
+        return out.finish();
     });
 }
 
@@ -250,7 +284,7 @@ void define(FunctionRegistry& registry) {
                   {1},
                   [](Call& call) {
                       requireArray(call, 0);
-                      const ExprPtr one = makeConstant(TypeId::UInt8, 1);
+                      const ExprPtr one = unsignedLiteral(1);
                       const ExprPtr end = call.apply("plus", {call.apply("length", {call[0]}), one});
                       return call.apply("range", {one, castTo(end, TypeId::UInt32, call.context())});
                   }});
@@ -259,12 +293,7 @@ void define(FunctionRegistry& registry) {
                   "Gives an empty array one default element.",
                   "emptyArrayToSingle(emptyArrayUInt8()) => [0]",
                   {1},
-                  [](Call& call) {
-                      requireArray(call, 0);
-                      const ExprPtr length = call.apply("length", {call[0]});
-                      return call.apply("arrayResize",
-                                        {call[0], call.apply("greatest", {length, makeConstant(TypeId::UInt8, 1)})});
-                  }});
+                  bindEmptyToSingle});
     registry.add({"replicate",
                   "x, array",
                   "An array of x, as long as another.",

@@ -12,7 +12,7 @@ namespace {
 using Numbers = std::array<Int64, 2>;
 
 /// `reshape(out, own, numbers)` picks a row's elements.
-ExprPtr bindReshape(Call& call, auto reshape, Function traits = {}) {
+ExprPtr bindReshape(Call& call, auto reshape) {
     const DataType element = requireArray(call, 0);
     for (size_t i = 1; i < call.size(); ++i) castToPosition(call, i);
     const auto kernel = [reshape](const KernelInput& input) {
@@ -25,11 +25,10 @@ ExprPtr bindReshape(Call& call, auto reshape, Function traits = {}) {
                 reshape(out, own, Numbers{first ? first[row] : 0, second ? second[row] : 0});
             });
     };
-    traits.acceptsCodes = true;
-    return call.returns(DataType::array(element), kernel, std::move(traits));
+    return call.returns(DataType::array(element), kernel, {.acceptsCodes = true});
 }
 
-std::function<ExprPtr(Call&)> reshaping(auto reshape) {
+Binding reshaping(auto reshape) {
     return [=](Call& call) { return bindReshape(call, reshape); };
 }
 
@@ -79,7 +78,8 @@ ExprPtr bindShift(Call& call, bool toLeft) {
     return call.returns(call.type(0), [toLeft](const KernelInput& input) {
         const ArrayView arrays(input[0]);
         const ColumnPtr distances = input.flat(1);
-        ElementPicker out;
+        ElementPicker out(concatenate(Columns{arrays.elements(), input.columns[2]}), input.rows,
+                          arrays.elements()->size());
         for (size_t row = 0; row < input.rows; ++row) {
             const Extent own = arrays[row];
             const Int64 size = own.size();
@@ -87,12 +87,12 @@ ExprPtr bindShift(Call& call, bool toLeft) {
             const auto fromStart = static_cast<UInt32>(std::max<Int64>(left, 0));
             const auto fromEnd = static_cast<UInt32>(std::max<Int64>(-left, 0));
             const UInt32 filler = arrays.elements()->size() + row;
-            out.repeat(filler, fromEnd);
+            if (fromEnd > 0) out.repeat(filler, fromEnd);
             out.add({.begin = own.begin + fromStart, .end = own.end - fromEnd});
-            out.repeat(filler, fromStart);
+            if (fromStart > 0) out.repeat(filler, fromStart);
             out.endRow();
         }
-        return out.finish(concatenate(Columns{arrays.elements(), input.columns[2]}));
+        return out.finish();
     });
 }
 
@@ -102,7 +102,7 @@ ExprPtr bindShingles(Call& call) {
     return call.returns(DataType::array(call.type(0)), [](const KernelInput& input) {
         const ArrayView arrays(input[0]);
         const ColumnPtr lengths = input.flat(1);
-        ElementPicker shingles;
+        ElementPicker shingles(arrays.elements(), input.rows, arrays.elements()->size());
         PodVector<UInt64> offsets(1, 0);
         for (size_t row = 0; row < input.rows; ++row) {
             const Extent own = arrays[row];
@@ -118,15 +118,37 @@ ExprPtr bindShingles(Call& call) {
             }
             offsets.push_back(offsets.back() + count);
         }
-        return Column::array(std::move(offsets), shingles.finish(arrays.elements()));
+        return Column::array(std::move(offsets), shingles.finish());
     });
 }
 
-void shuffle(ElementPicker& out, Extent own, std::optional<Int64> seed) {
-    thread_local std::minstd_rand unseeded(std::random_device{}());
-    std::minstd_rand seeded(seed.value_or(0));
-    out.add(own);
-    std::ranges::shuffle(out.row(), seed ? seeded : unseeded);
+ExprPtr bindReverse(Call& call) {
+    requireArray(call, 0);
+    return call.returns(call.type(0), [](const KernelInput& input) {
+        return arrangeElements(*input.flat(0), [](size_t /*row*/, Extent own, UInt32* places) {
+            fillPadded(places, own.size(), own.end - 1, ~UInt32{0});
+        });
+    });
+}
+
+ExprPtr bindShuffle(Call& call) {
+    requireArray(call, 0);
+    if (call.size() > 1) castToPosition(call, 1);
+    const Kernel kernel = [](const KernelInput& input) {
+        thread_local std::minstd_rand unseeded(std::random_device{}());
+        const ColumnPtr seeds = input.size() > 1 ? input.flat(1) : nullptr;
+        return arrangeElements(*input.flat(0), [&](size_t row, Extent own, UInt32* places) {
+            std::minstd_rand seeded(seeds ? seeds->values<Int64>()[row] : 0);
+            std::shuffle(places, fillPadded(places, own.size(), own.begin, 1), seeds ? seeded : unseeded);
+        });
+    };
+    return call.returns(call.type(0), kernel, {.deterministic = false});
+}
+
+ExprPtr bindRandomSample(Call& call) {
+    call.require(1, call.type(1).isUnsigned(), "an unsigned integer");
+    const ExprPtr count = call[1]->type.isNullable() ? call.apply("ifNull", {call[1], unsignedLiteral(0)}) : call[1];
+    return call.apply("arraySlice", {call.apply("arrayShuffle", {call[0]}), unsignedLiteral(1), count});
 }
 
 void define(FunctionRegistry& registry) {
@@ -154,7 +176,7 @@ void define(FunctionRegistry& registry) {
                   "The elements from last to first.",
                   "arrayReverse([1, 2]) => [2,1]",
                   {1},
-                  reshaping([](ElementPicker& out, Extent own, Numbers) { out.addReversed(own); })});
+                  bindReverse});
     registry.add({"arrayRotateLeft",
                   "array, n",
                   "Moves the first n elements to the end.",
@@ -192,25 +214,13 @@ void define(FunctionRegistry& registry) {
                   "The elements in a random order.",
                   "arraySort(arrayShuffle([2, 1])) => [1,2]",
                   {1, 2},
-                  [](Call& call) {
-                      const auto reshape = [isSeeded = call.size() > 1](ElementPicker& out, Extent own, Numbers seed) {
-                          shuffle(out, own, isSeeded ? std::optional(seed[0]) : std::nullopt);
-                      };
-                      return bindReshape(call, reshape, {.deterministic = false});
-                  }});
+                  bindShuffle});
     registry.add({"arrayRandomSample",
                   "array, n",
                   "At most n elements, chosen at random.",
                   "length(arrayRandomSample([1, 2, 3], 2)) => 2",
                   {2},
-                  [](Call& call) {
-                      call.require(1, call.type(1).isUnsigned(), "an unsigned integer");
-                      const auto reshape = [](ElementPicker& out, Extent own, Numbers count) {
-                          shuffle(out, own, std::nullopt);
-                          out.keepInRow(std::min<UInt64>(count[0], own.size()));
-                      };
-                      return bindReshape(call, reshape, {.deterministic = false});
-                  }});
+                  bindRandomSample});
 }
 
 const FunctionFamily kFamily("Arrays", define);

@@ -4,8 +4,9 @@
 namespace millrace {
 namespace {
 
-/// Finds each element's place by counting those that come before it, which takes no branch on their values.
 constexpr UInt32 kFewElements = 16;
+
+/// Finds each element's place by counting those that come before it, which takes no branch on their values.
 void placeFew(const UInt64* ranks, Extent own, UInt32* places) {
     vectorized([=] {
         using Block = UInt64 __attribute__((vector_size(kPadding)));
@@ -38,14 +39,12 @@ ExprPtr bindSort(Call& call, bool descending) {
     return call.returns(call.type(1), [descending, keyType = call.type(0).element()](const KernelInput& input) {
         const ColumnPtr keys = input.flat(0)->elements();
         PodVector<UInt64> ranks = ranksOf(keys, keyType, descending);
-        return pickElements(*input.flat(1), [&](ElementPicker& out, size_t /*row*/, Extent own) {
-            out.add(own);
-            const std::span<UInt32> picks = out.row();
-            if (!ranks.empty()) {
-                if (own.size() <= kFewElements) return placeFew(ranks.data(), own, picks.data());
-                return sortByRanks(picks.data(), sizeof(UInt32), std::span(ranks).subspan(own.begin, own.size()));
-            }
-            std::sort(picks.begin(), picks.end(), [&](UInt32 a, UInt32 b) {
+        return arrangeElements(*input.flat(1), [&](size_t /*row*/, Extent own, UInt32* places) {
+            if (!ranks.empty() && own.size() <= kFewElements) return placeFew(ranks.data(), own, places);
+            UInt32* end = fillPadded(places, own.size(), own.begin, 1);
+            if (!ranks.empty())
+                return sortByRanks(places, sizeof(UInt32), std::span(ranks).subspan(own.begin, own.size()));
+            std::sort(places, end, [&](UInt32 a, UInt32 b) {
                 const int order = compareCells(*keys, a, *keys, b, keyType);
                 if (order == 0) return a < b;
                 const bool reverses = descending && !isUnordered(*keys, order > 0 ? a : b, keyType);
@@ -60,7 +59,7 @@ DataTypes parametersAfterLimit(const DataTypes& others) {
 }
 
 /// The order beyond the limit is unspecified, so a whole sort serves.
-std::function<ExprPtr(Call&)> sortingPartly(std::string_view sort) {
+Binding sortingPartly(std::string_view sort) {
     return [=](Call& call) {
         const size_t limit = call[0]->isLambda() ? 1 : 0;
         call.require(limit, call.type(limit).isInteger(), "a number of elements");

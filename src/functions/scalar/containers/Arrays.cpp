@@ -10,16 +10,47 @@ void refuseElementCount(UInt128 elements) {
 }
 
 size_t ArrayView::longest() const {
-    const auto offsets = arrays_.offsets();
-    UInt32 most = 0;
-    for (size_t row = 1; row < offsets.size(); ++row) most = std::max<UInt32>(most, offsets[row] - offsets[row - 1]);
-    return most;
+    return vectorized([offsets = arrays_.offsets()] {
+        UInt32 most = 0;
+        for (size_t row = 1; row < offsets.size(); ++row)
+            most = std::max<UInt32>(most, offsets[row] - offsets[row - 1]);
+        return most;
+    });
 }
 
-ElementPicker::ElementPicker() : offsets_(1, 0), picks_(0) {}
+PodVector<UInt64> ArrayView::flatOffsets(size_t rows) const {
+    PodVector<UInt64> offsets(rows + 1);
+    UInt64 end = offsets[0] = 0;
+    for (size_t row = 0; row < rows; ++row) offsets[row + 1] = end += (*this)[row].size();
+    checkElementCount(end);
+    return offsets;
+}
 
-ColumnPtr ElementPicker::finish(const ColumnPtr& elements) {
-    return Column::array(std::move(offsets_), take(elements, picks_));
+ElementPicker::ElementPicker(ColumnPtr elements, size_t rows, size_t expected)
+    : elements_(std::move(elements)),
+      values_(elements_->layout() == Column::Layout::Fixed && isIntegerWidth(elements_->width()) ? elements_->chars()
+                                                                                                 : nullptr),
+      widthShift_(std::countr_zero(values_ != nullptr ? elements_->width() : sizeof(UInt32))),
+      offsets_(rows + 1),
+      picked_(expected << widthShift_) {
+    offsets_.resize(1);
+    offsets_[0] = 0;
+    picked_.clear();
+}
+
+void ElementPicker::repeat(UInt32 element, UInt64 count) {
+    checkElementCount(UInt128{size()} + count);
+    char* out = picked_.extend(count << widthShift_);
+    dispatchWidth(size_t{1} << widthShift_, [&]<class T>() {
+        const T value = values_ != nullptr ? reinterpret_cast<const T*>(values_)[element] : static_cast<T>(element);
+        fillPadded(reinterpret_cast<T*>(out), count, value);
+    });
+}
+
+ColumnPtr ElementPicker::finish() {
+    const Buffer picked = std::move(picked_);
+    return Column::array(std::move(offsets_), values_ != nullptr ? Column::fixed(picked, elements_->width())
+                                                                 : take(elements_, picked.as<UInt32>()));
 }
 
 ElementPool::ElementPool(std::span<const ColumnPtr> arrays) {
@@ -44,11 +75,11 @@ DataType requireArray(const Call& call, size_t index) {
     return call.type(index).element();
 }
 
-DataType unifyArrays(Call& call, size_t first) {
+DataType unifyArrays(Call& call) {
     DataTypes elements;
-    for (size_t i = first; i < call.size(); ++i) elements.push_back(requireArray(call, i));
+    for (size_t i = 0; i < call.size(); ++i) elements.push_back(requireArray(call, i));
     DataType common = commonType(elements);
-    for (size_t i = first; i < call.size(); ++i) call.cast(i, DataType::array(common));
+    for (size_t i = 0; i < call.size(); ++i) call.cast(i, DataType::array(common));
     return common;
 }
 
@@ -56,10 +87,16 @@ void castToPosition(Call& call, size_t index) {
     const DataType type = call.type(index);
     call.require(index, type.isInteger() && type.width() <= sizeof(Int64), "an integer of at most 64 bits");
     if (type.is(TypeId::UInt64)) {
-        const ExprPtr largest = makeConstant(type, std::numeric_limits<Int64>::max());
-        call.replace(index, call.apply("if", {call.apply("greater", {call[index], largest}), largest, call[index]}));
+        const Kernel kernel =
+            vectorKernel([](UInt64 number) { return std::min<UInt64>(number, std::numeric_limits<Int64>::max()); });
+        const DataType result = DataType(TypeId::Int64).nullable(call[index]->type.isNullable());
+        call.replace(index, callStep({.name = "toPosition", .kernel = kernel}, result, {call[index]}));
     }
     call.cast(index, TypeId::Int64);
+}
+
+ExprPtr callStep(Function step, const DataType& type, Exprs arguments) {
+    return makeCall(std::make_shared<const Function>(std::move(step)), type, std::move(arguments));
 }
 
 DataTypes elementParameters(const DataTypes& arrays) {
@@ -76,7 +113,7 @@ DataTypes elementParameters(const DataTypes& arrays) {
     return parameters;
 }
 
-ExprPtr mapElements(const Call& call, const Exprs& arrays, const std::function<ExprPtr(const Exprs&)>& body) {
+ExprPtr applyToElements(const Call& call, std::string_view function, const Exprs& arrays, const LambdaBody& body) {
     DataTypes types;
     for (const ExprPtr& array : arrays) types.push_back(array->type);
     Header parameters;
@@ -85,25 +122,17 @@ ExprPtr mapElements(const Call& call, const Exprs& arrays, const std::function<E
     }
     Exprs arguments{makeLambda(parameters, body(makeColumns(parameters)))};
     arguments.append_range(arrays);
-    return call.apply("arrayMap", std::move(arguments));
+    return call.apply(function, std::move(arguments));
 }
 
-Exprs tupleElements(const ExprPtr& tuple) {
-    Exprs elements;
-    for (const DataType& type : tuple->type.children()) {
-        const size_t position = elements.size();
-        const auto kernel = [position](const KernelInput& input) {
-            const Column& tuples = input[0];
-            if (tuples.isFlat()) return tuples.children()[position];
-            const ColumnPtr& values = tuples.dictionary()->children()[position];
-            return tuples.isCoded() ? Column::coded(tuples.dataBuffer(), values) : Column::constant(values, input.rows);
-        };
-        const Function function{.name = "tupleElement", .kernel = kernel, .acceptsCodes = true, .cost = 0.01F};
-        elements.push_back(makeCall(std::make_shared<const Function>(function),
-                                    tuple->type.isNullable() ? type.nullable() : type,
-                                    {tuple, makeConstant(TypeId::UInt32, position + 1)}));
-    }
-    return elements;
+ExprPtr keepElements(const Call& call, const ExprPtr& array, const ExprPtr& conditions) {
+    return applyToElements(call, "arrayFilter", {array, conditions},
+                           [](const Exprs& element) { return element.back(); });
+}
+
+ExprPtr dropElements(const Call& call, const ExprPtr& array, const ExprPtr& conditions) {
+    return applyToElements(call, "arrayFilter", {array, conditions},
+                           [&](const Exprs& element) { return call.apply("not", {element.back()}); });
 }
 
 }  // namespace millrace

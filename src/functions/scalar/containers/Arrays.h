@@ -5,6 +5,7 @@
 #include "base/Sequence.h"
 #include "columns/ColumnOperations.h"
 #include "expression/RowKernel.h"
+#include "functions/scalar/Composition.h"
 
 // What the array, map and tuple families share.
 
@@ -25,6 +26,11 @@ struct Extent {
     UInt32 size() const { return end - begin; }
 };
 
+/// Of a row of a flat Array column.
+inline Extent extentAt(const UInt64* offsets, size_t row) {
+    return {.begin = static_cast<UInt32>(offsets[row]), .end = static_cast<UInt32>(offsets[row + 1])};
+}
+
 /// An Array or Map column in any encoding, read without writing out its constant or codes.
 class ArrayView {
 public:
@@ -35,12 +41,12 @@ public:
           rowMask_(column.isConstant() ? 0 : ~size_t{0}) {}
 
     const ColumnPtr& elements() const { return arrays_.elements(); }
-    Extent operator[](size_t row) const {
-        const UInt64* bounds = offsets_ + (codes_ != nullptr ? codes_[row] : row & rowMask_);
-        return {.begin = static_cast<UInt32>(bounds[0]), .end = static_cast<UInt32>(bounds[1])};
-    }
+    Extent operator[](size_t row) const { return extentAt(offsets_, codes_ != nullptr ? codes_[row] : row & rowMask_); }
+    bool isConstant() const { return rowMask_ == 0; }
     /// No row has more elements.
     size_t longest() const;
+    /// The offsets that the first rows would have if they were written out.
+    PodVector<UInt64> flatOffsets(size_t rows) const;
 
 private:
     const Column& arrays_;
@@ -49,50 +55,62 @@ private:
     size_t rowMask_;
 };
 
-/// Builds arrays by naming, row after row, which existing elements they hold.
+/// Builds arrays by naming, row after row, which of some existing elements they hold. Elements of a fixed width are
+/// copied at once. Of others it notes the positions, and gathers them at the end.
 class ElementPicker {
 public:
-    ElementPicker();
-    void reserve(size_t rows, size_t elements) {
-        offsets_.reserve(rows + 1);
-        picks_.reserve(elements);
-    }
-
-    void add(UInt32 element) { picks_.push_back(element); }
+    /// `elements` is flat. The two numbers only reserve room.
+    ElementPicker(ColumnPtr elements, size_t rows, size_t expected);
 
     [[gnu::always_inline]] void add(Extent extent) {
-        fillPadded(picks_.extend(extent.size()), extent.size(), extent.begin, 1);
+        const size_t bytes = size_t{extent.size()} << widthShift_;
+        char* out = picked_.extend(bytes);
+        if (values_ != nullptr) {
+            copyPadded({values_ + (size_t{extent.begin} << widthShift_), bytes}, out);
+        } else {
+            fillPadded(reinterpret_cast<UInt32*>(out), extent.size(), extent.begin, 1);
+        }
     }
-    void addReversed(Extent extent) {
-        fillPadded(picks_.extend(extent.size()), extent.size(), extent.end - 1, ~UInt32{0});
+    void repeat(UInt32 element, UInt64 count);
+    [[gnu::always_inline]] void endRow() {
+        checkElementCount(size());
+        offsets_.push_back(size());
     }
-    [[gnu::always_inline]] void repeat(UInt32 element, UInt64 count) {
-        checkElementCount(UInt128{picks_.size()} + count);
-        fillPadded(picks_.extend(count), count, element);
-    }
-    /// What the current row has so far, to reorder or shorten.
-    std::span<UInt32> row() { return std::span(picks_).subspan(offsets_.back()); }
-    void keepInRow(size_t count) { picks_.resize(offsets_.back() + count); }
-    void endRow() { offsets_.push_back(picks_.size()); }
 
-    ColumnPtr finish(const ColumnPtr& elements);
+    ColumnPtr finish();
 
 private:
+    size_t size() const { return picked_.size() >> widthShift_; }
+
+    ColumnPtr elements_;
+    /// Null if it notes positions.
+    const char* values_;
+    int widthShift_;
     PodVector<UInt64> offsets_;
-    PodVector<UInt32> picks_;
+    PodVector<char> picked_;
 };
 
 /// A kernel's result: for each row of an Array column, the elements of it that `pick(out, row, own)` names, where `own`
 /// is the row's Extent.
 ColumnPtr pickElements(const Column& arrays, auto pick) {
     const ArrayView view(arrays);
-    ElementPicker out;
-    out.reserve(arrays.size(), arrays.isFlat() ? view.elements()->size() : 0);
+    ElementPicker out(view.elements(), arrays.size(), arrays.isFlat() ? view.elements()->size() : 0);
     for (size_t row = 0, rows = arrays.size(); row < rows; ++row) {
         pick(out, row, view[row]);
         out.endRow();
     }
-    return out.finish(view.elements());
+    return out.finish();
+}
+
+/// A flat Array column with its elements in another order. `arrange(row, own, places)` writes their positions for one
+/// row after another, and may write on into padding.
+ColumnPtr arrangeElements(const Column& arrays, auto arrange) {
+    PodVector<UInt32> places(arrays.elements()->size());
+    const UInt64* offsets = arrays.offsets().data();
+    for (size_t row = 0, rows = arrays.size(); row < rows; ++row) {
+        arrange(row, extentAt(offsets, row), places.data() + offsets[row]);
+    }
+    return Column::array(arrays.offsetsBuffer(), take(arrays.elements(), places));
 }
 
 /// Arrays whose elements stand in one column, so that a result can draw on several.
@@ -114,18 +132,28 @@ void requireSameLengths(const Column& left, const Column& right, std::string_vie
 
 /// The type of an argument's elements. Refuses what is not an Array.
 DataType requireArray(const Call& call, size_t index);
-/// Converts arguments to one Array type, and returns that of its elements.
-DataType unifyArrays(Call& call, size_t first = 0);
+/// Converts the arguments to one Array type, and returns that of its elements.
+DataType unifyArrays(Call& call);
 /// Converts an integer argument to Int64. One too large for that becomes the largest.
 void castToPosition(Call& call, size_t index);
 
-/// `arrayMap(body, arrays...)`, where `body` is given an expression for each parameter.
-ExprPtr mapElements(const Call& call, const Exprs& arrays, const std::function<ExprPtr(const Exprs&)>& body);
+/// A call of a step that functions are composed of, and that SQL has no name for. Steps of one name must be the same.
+ExprPtr callStep(Function step, const DataType& type, Exprs arguments);
 
 /// The parameters that a lambda takes over these arrays: each one's element, or a Map's key and value.
 DataTypes elementParameters(const DataTypes& arrays);
 
-/// An expression for each element of a Tuple.
-Exprs tupleElements(const ExprPtr& tuple);
+/// Is given an expression for each parameter of a lambda.
+using LambdaBody = std::function<ExprPtr(const Exprs&)>;
+/// `function(lambda, arrays...)`.
+ExprPtr applyToElements(const Call& call, std::string_view function, const Exprs& arrays, const LambdaBody& body);
+inline ExprPtr mapElements(const Call& call, const Exprs& arrays, const LambdaBody& body) {
+    return applyToElements(call, "arrayMap", arrays, body);
+}
+
+/// The elements of an array, or the entries of a map, for which an array of integers as long has one that is not zero.
+ExprPtr keepElements(const Call& call, const ExprPtr& array, const ExprPtr& conditions);
+/// Likewise where it has a zero.
+ExprPtr dropElements(const Call& call, const ExprPtr& array, const ExprPtr& conditions);
 
 }  // namespace millrace

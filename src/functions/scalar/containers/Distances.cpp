@@ -5,62 +5,164 @@
 namespace millrace {
 namespace {
 
-/// For each row of two arrays of T, joins a term of the elements in each place. Long rows go in lanes.
-template <class T, class Term, class Join = std::plus<>>
-ColumnPtr totals(const KernelInput& input) {
-    constexpr UInt32 kLanes = 8;
-    const ArrayView left(input[0]);
-    const ArrayView right(input[1]);
-    PodVector<T> results(input.rows);
-    const bool fits = vectorized([left, right, out = std::span(results)] {
-        const T* leftValues = left.elements()->values<T>().data();
-        const T* rightValues = right.elements()->values<T>().data();
-        for (size_t row = 0; row < out.size(); ++row) {
-            const UInt32 size = left[row].size();
-            if (size != right[row].size()) return false;
-            const T* x = leftValues + left[row].begin;
-            const T* y = rightValues + right[row].begin;
-            T total = 0;
-            size_t i = 0;
-            if (size >= 2 * kLanes) {
-                std::array<T, kLanes> lanes{};
-                for (; i + kLanes <= size; i += kLanes) {
-                    for (size_t lane = 0; lane < kLanes; ++lane)
-                        lanes[lane] = Join()(lanes[lane], Term()(x[i + lane], y[i + lane]));
-                }
-                for (const T lane : lanes) total = Join()(total, lane);
+// A measure has some totals, which start at 0, and `add`s the two numbers in each place to them. For a norm the second
+// is 0. They may be lanes of numbers, and so go by reference.
+
+struct Summed {
+    static constexpr size_t kTotals = 1;
+    static void join(auto& total, const auto& more) { total += more; }
+};
+struct Gaps : Summed {
+    static void add(auto& totals, const auto& x, const auto& y) { totals[0] += __builtin_elementwise_abs(x - y); }
+};
+struct SquaredGaps : Summed {
+    static void add(auto& totals, const auto& x, const auto& y) { totals[0] += (x - y) * (x - y); }
+};
+struct Products : Summed {
+    static void add(auto& totals, const auto& x, const auto& y) { totals[0] += x * y; }
+};
+struct GreatestGap {
+    static constexpr size_t kTotals = 1;
+    static void join(auto& total, const auto& more) { total = more > total ? more : total; }
+    static void add(auto& totals, const auto& x, const auto& y) { join(totals[0], __builtin_elementwise_abs(x - y)); }
+};
+struct Cosine : Summed {
+    static constexpr size_t kTotals = 3;
+    static void add(auto& totals, const auto& x, const auto& y) {
+        totals[0] += x * y;
+        totals[1] += x * x;
+        totals[2] += y * y;
+    }
+    static Float64 result(const auto& totals) { return 1 - (totals[0] / std::sqrt(totals[1] * totals[2])); }
+};
+
+constexpr size_t kLanes = 4;
+/// Past this length, a row is added up in lanes.
+constexpr size_t kLongRow = 4 * kLanes;
+
+/// Adds all but the last few places of a long row, and returns how many. For a norm, `y` is null.
+template <class Measure, class Stored, class T>
+[[gnu::noinline]] size_t addInLanes(std::array<T, Measure::kTotals>& totals, const Stored* x, const Stored* y,
+                                    size_t size) {
+    using Lanes = T __attribute__((ext_vector_type(kLanes)));
+    using StoredLanes = Stored __attribute__((ext_vector_type(kLanes)));
+    const size_t whole = size - (size % (2 * kLanes));
+    vectorized([&totals, x, y, whole] {
+        std::array<std::array<Lanes, Measure::kTotals>, 2> halves{};
+#pragma clang loop unroll(disable)
+        for (size_t at = 0; at < whole;) {
+            for (auto& half : halves) {
+                StoredLanes first;
+                StoredLanes second = 0;
+                std::memcpy(&first, x + at, sizeof(first));
+                if (y != nullptr) std::memcpy(&second, y + at, sizeof(second));
+                Measure::add(half, __builtin_convertvector(first, Lanes), __builtin_convertvector(second, Lanes));
+                at += kLanes;
             }
-#pragma clang loop unroll(disable) vectorize(disable)
-            for (; i < size; ++i) total = Join()(total, Term()(x[i], y[i]));
-            out[row] = total;
         }
-        return true;
+        for (size_t i = 0; i < totals.size(); ++i) {
+            for (size_t lane = 0; lane < 2 * kLanes; ++lane) {
+                Measure::join(totals[i], T{halves[lane / kLanes][i][lane % kLanes]});
+            }
+        }
     });
-    if (!fits) fail(ErrorCode::SIZES_OF_ARRAYS_DONT_MATCH, "Two vectors must have equal lengths");
-    return Column::fixed(std::move(results));
+    return whole;
 }
 
-using Magnitude = decltype([](Float64 x, Float64 /*same*/) { return std::abs(x); });
-using Gap = decltype([](Float64 x, Float64 y) { return std::abs(x - y); });
-using SquaredGap = decltype([](Float64 x, Float64 y) { return (x - y) * (x - y); });
-using Greater = decltype([](Float64 x, Float64 y) { return y > x ? y : x; });
+/// The rows of an argument that is a flat or constant column of arrays.
+template <class Stored>
+struct Operand {
+    explicit Operand(const Column& column)
+        : values(ArrayView(column).elements()->values<Stored>().data()),
+          offsets((column.isConstant() ? *column.dictionary() : column).offsets().data()),
+          rowMask(column.isConstant() ? 0 : ~size_t{0}) {}
 
-/// A kernel of totals() over two arrays of numbers, whose elements are converted to `type`.
-ExprPtr totalsOf(const Call& call, Exprs arrays, const DataType& type, std::string name, Kernel kernel) {
-    for (ExprPtr& array : arrays) array = castTo(array, DataType::array(type), call.context());
-    const Function function{.name = std::move(name), .kernel = std::move(kernel)};
-    return makeCall(std::make_shared<const Function>(function), type, std::move(arrays));
+    const Stored* values;
+    const UInt64* offsets;
+    size_t rowMask;
+};
+
+/// Fails unless one or two arguments have the same length in each row. Returns it if all rows do.
+std::optional<size_t> commonLength(const KernelInput& input) {
+    const size_t length = ArrayView(input[0])[0].size();
+    const auto hasLength = [&](const ColumnPtr& column) {
+        const ArrayView view(*column);
+        return view.elements()->size() == length * (view.isConstant() ? 1 : input.rows) && view.longest() == length;
+    };
+    if (std::ranges::all_of(input.columns, hasLength)) return length;
+    requireSameLengths(*input.flat(0), *input.flat(input.size() - 1), "a function of vectors");
+    return std::nullopt;
 }
 
-ExprPtr sumOfProducts(const Call& call, const Exprs& arrays) {
-    return totalsOf(call, arrays, TypeId::Float64, "sumOfProducts", totals<Float64, std::multiplies<>>);
+/// A measure of each row of one or two arrays of `Stored`, which are taken as T.
+template <class Measure, class Stored, class T = Float64>
+ColumnPtr totals(const KernelInput& input) {
+    using Totals = std::array<T, Measure::kTotals>;
+    static constexpr std::array<Stored, kLongRow> kZeros{};
+    const Operand<Stored> left(input[0]);
+    const Operand<Stored> right(input[input.size() - 1]);
+    const bool ofTwo = input.size() == 2;
+    PodVector<Totals> all(input.rows, Totals{});
+    if (const size_t length = commonLength(input).value_or(kLongRow); length < kLongRow) {
+        // Points of a few dimensions go one place at a time, in a loop over all rows.
+        const size_t leftStep = length & left.rowMask;
+        const size_t rightStep = ofTwo ? length & right.rowMask : 0;
+        for (size_t place = 0; place < length; ++place) {
+            const Stored* x = left.values + place;
+            const Stored* y = ofTwo ? right.values + place : kZeros.data();
+#pragma clang loop unroll(disable) vectorize(disable)
+            for (Totals& row : all) {
+                Measure::add(row, static_cast<T>(*x), static_cast<T>(*y));
+                x += leftStep;
+                y += rightStep;
+            }
+        }
+    } else {
+        for (size_t row = 0; Totals& out : all) {
+            const UInt64* bounds = left.offsets + (row & left.rowMask);
+            size_t size = bounds[1] - bounds[0];
+            const Stored* x = left.values + bounds[0];
+            const Stored* y = ofTwo ? right.values + right.offsets[row & right.rowMask] : kZeros.data();
+            if (size > kLongRow) {
+                const size_t done = addInLanes<Measure>(out, x, ofTwo ? y : nullptr, size);
+                x += done;
+                y += ofTwo ? done : 0;
+                size -= done;
+            }
+            Totals sums = out;
+#pragma clang loop unroll(disable) vectorize(disable)
+            for (size_t i = 0; i < size; ++i) Measure::add(sums, static_cast<T>(x[i]), static_cast<T>(y[i]));
+            out = sums;
+            ++row;
+        }
+    }
+    if constexpr (Measure::kTotals == 1) {
+        return Column::fixed(std::move(all));
+    } else {
+        PodVector<T> results(input.rows);
+        std::ranges::transform(all, results.data(), [](const Totals& row) { return Measure::result(row); });
+        return Column::fixed(std::move(results));
+    }
+}
+
+ExprPtr totalsOf(const Call& call, Exprs arrays, const DataType& stored, Function step) {
+    for (ExprPtr& array : arrays) array = castTo(array, DataType::array(stored), call.context());
+    return callStep(std::move(step), stored.isFloat() ? TypeId::Float64 : TypeId::Int64, std::move(arrays));
+}
+
+/// totals() of one or two arrays of any numbers, as a Float64.
+template <class Measure>
+ExprPtr realTotals(const Call& call, const Exprs& arrays, std::string name) {
+    const bool isNarrow =
+        std::ranges::all_of(arrays, [](const ExprPtr& array) { return array->type.element().is(TypeId::Float32); });
+    const auto kernel = isNarrow ? totals<Measure, Float32> : totals<Measure, Float64>;
+    return totalsOf(call, arrays, isNarrow ? TypeId::Float32 : TypeId::Float64,
+                    {.name = std::move(name), .kernel = kernel});
 }
 
 /// Builds the measures of a call's vectors out of other functions.
 class Vectors {
 public:
-    using Term = std::function<ExprPtr(const Exprs&)>;
-
     Vectors(Call& call, size_t count) : call_(call), isTuple_(call.type(0).isTuple()) {
         for (size_t i = 0; i < count; ++i) {
             call.require(i, isTuple_ ? call.type(i).isTuple() : call.type(i).isArray(),
@@ -80,16 +182,17 @@ public:
     bool isPlain() const { return !isTuple_ && isPlain_; }
 
     /// The sum, or the greatest, of a term of the elements in each place of the given vectors.
-    ExprPtr total(const Exprs& vectors, const Term& term, bool greatest = false) const {
+    ExprPtr total(const Exprs& vectors, const LambdaBody& term, bool greatest = false) const {
         if (!isTuple_) return call_.apply(greatest ? "arrayMax" : "arraySum", {mapElements(call_, vectors, term)});
         std::vector<Exprs> places(vectors.front()->type.children().size());
         for (const ExprPtr& vector : vectors) {
-            const Exprs elements = tupleElements(vector);
+            const Exprs elements = tupleElements(call_, vector);
             for (size_t i = 0; i < places.size(); ++i) places[i].push_back(elements[i]);
         }
         ExprPtr result;
-        for (const Exprs& place : places)
+        for (const Exprs& place : places) {
             result = result ? call_.apply(greatest ? "max2" : "plus", {result, term(place)}) : term(place);
+        }
         return result;
     }
 
@@ -114,40 +217,36 @@ private:
 
 enum class Metric : UInt8 { L1, L2, L2Squared, Linf, Lp };
 
-/// The metric of a plain array, or of the difference between two, short of any root. It is not Lp.
-ExprPtr plainTotal(const Call& call, Metric metric, bool ofTwo) {
-    const Exprs arrays{call[0], call[ofTwo ? 1 : 0]};
-    const auto total = [&](std::string name, Kernel kernel) {
-        return totalsOf(call, arrays, TypeId::Float64, std::move(name), std::move(kernel));
-    };
-    if (metric == Metric::L1)
-        return ofTwo ? total("sumOfGaps", totals<Float64, Gap>) : total("sumOfMagnitudes", totals<Float64, Magnitude>);
-    if (metric == Metric::Linf)
-        return ofTwo ? total("greatestGap", totals<Float64, Gap, Greater>)
-                     : total("greatestMagnitude", totals<Float64, Magnitude, Greater>);
-    return ofTwo ? total("sumOfSquaredGaps", totals<Float64, SquaredGap>) : sumOfProducts(call, arrays);
+/// The metric of one plain array, or of the difference between two, short of any root. It is not Lp.
+ExprPtr plainTotal(const Call& call, Metric metric, const Exprs& arrays) {
+    if (metric == Metric::L1) return realTotals<Gaps>(call, arrays, "sumOfGaps");
+    if (metric == Metric::Linf) return realTotals<GreatestGap>(call, arrays, "greatestGap");
+    return realTotals<SquaredGaps>(call, arrays, "sumOfSquaredGaps");
 }
 
-/// Of the first argument, or of the difference between the first two.
+/// Of the first argument, or of the difference between the first two. Lp's `p` follows them.
 ExprPtr bindMetric(Call& call, Metric metric, size_t count) {
     const Vectors vectors(call, count);
+    const bool takesP = metric == Metric::Lp;
+    if (takesP) {
+        const ExprPtr constant = castTo(call[count], TypeId::Float64, call.context());
+        const Float64 p = constant->isConstant() ? constant->value().as<Float64>() : 0;
+        call.require(count, p >= 1 && std::isfinite(p), "a constant of at least 1");
+        // The two usual values need no powers.
+        if (p == 1 || p == 2) metric = p == 1 ? Metric::L1 : Metric::L2;
+    }
     const auto term = [&](const Exprs& elements) {
-        const ExprPtr x = vectors.component(elements);
+        ExprPtr x = vectors.component(elements);
+        if (takesP) x = convertTo(call, x, TypeId::Float64);
         if (metric == Metric::L2 || metric == Metric::L2Squared) return call.apply("multiply", {x, x});
         return metric == Metric::Lp ? call.apply("pow", {call.apply("abs", {x}), call[count]}) : call.apply("abs", {x});
     };
-    if (metric == Metric::Lp) {
-        const auto p = castTo(call[count], TypeId::Float64, call.context());
-        call.require(count, p->isConstant() && p->value() >= Value(1) && std::isfinite(p->value().as<Float64>()),
-                     "a constant of at least 1");
-    }
-    ExprPtr total =
-        vectors.isPlain() && metric != Metric::Lp
-            ? plainTotal(call, metric, count == 2)
-            : vectors.total(count == 1 ? Exprs{call[0]} : Exprs{call[0], call[1]}, term, metric == Metric::Linf);
+    const Exprs operands = count == 1 ? Exprs{call[0]} : Exprs{call[0], call[1]};
+    ExprPtr total = vectors.isPlain() && metric != Metric::Lp ? plainTotal(call, metric, operands)
+                                                              : vectors.total(operands, term, metric == Metric::Linf);
     if (metric == Metric::L2) total = call.apply("sqrt", {total});
     if (metric == Metric::Lp)
-        total = call.apply("pow", {total, call.apply("divide", {makeConstant(TypeId::UInt8, 1), call[count]})});
+        total = call.apply("pow", {total, call.apply("divide", {unsignedLiteral(1), call[count]})});
     return vectors.result(total);
 }
 
@@ -161,18 +260,18 @@ ExprPtr bindDotProduct(Call& call) {
     if (!vectors.isPlain()) {
         sum = vectors.total(call.arguments(), product);
     } else if (type.isFloat()) {
-        sum = sumOfProducts(call, call.arguments());
+        sum = realTotals<Products>(call, call.arguments(), "sumOfProducts");
     } else {
-        sum =
-            totalsOf(call, call.arguments(), TypeId::Int64, "wrappingSumOfProducts", totals<Int64, std::multiplies<>>);
+        sum = totalsOf(call, call.arguments(), TypeId::Int64,
+                       {.name = "wrappingSumOfProducts", .kernel = totals<Products, Int64, Int64>});
     }
     return vectors.result(castTo(sum, type, call.context()));
 }
 
 ExprPtr bindCosineDistance(Call& call) {
     const Vectors vectors(call, 2);
+    if (vectors.isPlain()) return vectors.result(realTotals<Cosine>(call, call.arguments(), "cosineOfArrays"));
     const auto dot = [&](const ExprPtr& a, const ExprPtr& b) {
-        if (vectors.isPlain()) return sumOfProducts(call, {a, b});
         return vectors.total({a, b}, [&](const Exprs& pair) {
             return call.apply("multiply", {vectors.asReal(pair[0]), vectors.asReal(pair[1])});
         });
@@ -183,7 +282,7 @@ ExprPtr bindCosineDistance(Call& call) {
             ? call.apply("multiply", {call.apply("sqrt", {squares[0]}), call.apply("sqrt", {squares[1]})})
             : call.apply("sqrt", {call.apply("multiply", squares)});
     return vectors.result(
-        call.apply("minus", {makeConstant(TypeId::UInt8, 1), call.apply("divide", {dot(call[0], call[1]), lengths})}));
+        call.apply("minus", {unsignedLiteral(1), call.apply("divide", {dot(call[0], call[1]), lengths})}));
 }
 
 void define(FunctionRegistry& registry) {

@@ -3,6 +3,7 @@
 #include "functions/scalar/containers/HigherOrder.h"
 
 #include "base/ByteScan.h"
+#include "base/Cancellation.h"
 #include "columns/Accumulator.h"
 
 namespace millrace {
@@ -35,8 +36,9 @@ ExprPtr bindMap(Call& call) {
 }
 
 DataTypes foldParameters(const DataTypes& others) {
-    if (others.size() < 2)
+    if (others.size() < 2) {
         fail(ErrorCode::NUMBER_OF_ARGUMENTS_DOESNT_MATCH, "arrayFold takes arrays and an initial value");
+    }
     DataTypes parameters{others.back().plain()};
     parameters.append_range(elementParameters(DataTypes(others.begin(), others.end() - 1)));
     return parameters;
@@ -53,6 +55,7 @@ ColumnPtr fold(const KernelInput& input, const DataTypes& types) {
     PodVector<UInt32> places(input.rows);
     UInt32 finishedRows = 0;
     for (UInt32 round = 0;; ++round) {
+        checkCancelled();
         PodVector<UInt8> continues(active.size());
         for (size_t i = 0; i < active.size(); ++i) continues[i] = round < view[active[i]].size();
         if (const PodVector<UInt32> ending = positionsOf(continues, false); !ending.empty()) {
@@ -83,7 +86,7 @@ ExprPtr bindFold(Call& call) {
     return call.returns(types.back(), [types](const KernelInput& input) { return fold(input, types); });
 }
 
-/// Computes a result from flat arrays and a flag for each of their elements.
+/// Computes a result from flat arrays and a byte for each of their elements, which is 0 if its condition is false.
 using OverFlags = std::function<ColumnPtr(const Column& arrays, Flags flags)>;
 
 ExprPtr bindOverFlags(Call& call, const DataType& result, OverFlags compute) {
@@ -91,7 +94,10 @@ ExprPtr bindOverFlags(Call& call, const DataType& result, OverFlags compute) {
     const DataType condition = call.type(0).element();
     call.require(0, condition.isInteger() || condition.isNothing(), "conditions that are integers");
     return call.returns(result, [condition, compute = std::move(compute)](const KernelInput& input) {
-        return compute(*input.flat(1), truthFlags(input.flat(0)->elements(), condition).as<UInt8>());
+        const ColumnPtr conditions = input.flat(0)->elements();
+        const Buffer truths = condition.width() == 1 && !condition.isNullable() ? conditions->dataBuffer()
+                                                                                : truthFlags(conditions, condition);
+        return compute(*input.flat(1), truths.as<UInt8>());
     });
 }
 
@@ -117,7 +123,7 @@ struct Tally {
     UInt32 done = 0;
     do {
         const UInt64 inRow = (UInt64{1} << std::min(own.size() - done, kStep)) - 1;
-        const UInt32 bits = matchingBytes(reinterpret_cast<const char*>(flags) + own.begin + done, 1) & inRow;
+        const UInt32 bits = ~matchingBytes(reinterpret_cast<const char*>(flags) + own.begin + done, 0) & inRow;
         const UInt32 any = bits != 0 ? ~UInt32{0} : 0;
         found.set += std::popcount(bits);
         found.first |= (done + std::countr_zero(bits) + 1) & any & (found.first == 0 ? ~UInt32{0} : 0);
@@ -127,23 +133,64 @@ struct Tally {
     return found;
 }
 
-ExprPtr bindFilter(Call& call) { return bindOverFlags(call, subjectType(call), filterElements); }
+/// Calls `visit(row, own, tally)` for each row of a flat Array column.
+void forEachTally(const Column& arrays, Flags flags, auto visit) {
+    vectorized([visit, offsets = arrays.offsets().data(), rows = arrays.size(), bytes = flags.data()] mutable {
+        for (size_t row = 0; row < rows; ++row)
+            visit(row, extentAt(offsets, row), tally(bytes, extentAt(offsets, row)));
+    });
+}
 
-template <class Result, class Summarize>
-std::function<ExprPtr(Call&)> summarizing(Summarize summarize) {
+/// The offsets of arrays that have an element for each flag that is set.
+PodVector<UInt64> offsetsOfFlagged(const Column& arrays, Flags flags) {
+    PodVector<UInt64> offsets(arrays.size() + 1);
+    offsets[0] = 0;
+    forEachTally(arrays, flags,
+                 [out = offsets.data(), end = UInt64{0}](size_t row, Extent /*own*/, Tally found) mutable {
+                     out[row + 1] = end += found.set;
+                 });
+    return offsets;
+}
+
+PodVector<UInt8> asFlags(Flags truths) {
+    PodVector<UInt8> flags(truths.size());
+    vectorized([truths, out = flags.data()] {
+        for (size_t i = 0; i < truths.size(); ++i) out[i] = truths[i] != 0 ? 1 : 0;
+    });
+    return flags;
+}
+
+ExprPtr bindFilter(Call& call) {
+    return bindOverFlags(call, subjectType(call),
+                         [](const Column& arrays, Flags truths) { return filterElements(arrays, asFlags(truths)); });
+}
+
+template <class Result>
+Binding summarizing(auto summarize) {
     return [=](Call& call) {
         return bindOverFlags(call, numberType<Result>(), [=](const Column& arrays, Flags flags) {
-            const ArrayView view(arrays);
             PodVector<Result> results(arrays.size());
-            for (size_t row = 0; Result& result : results) result = summarize(tally(flags.data(), view[row++]));
+            forEachTally(arrays, flags, [summarize, out = results.data()](size_t row, Extent /*own*/, Tally found) {
+                out[row] = summarize(found);
+            });
             return Column::fixed(std::move(results));
         });
     };
 }
 
-std::function<ExprPtr(Call&)> elementAt(std::string_view position, std::string_view access) {
-    return [=](Call& call) {
-        return call.apply(access, {call[call[0]->isLambda() ? 1 : 0], call.apply(position, call.arguments())});
+/// The element at one of a Tally's positions, or else the default or NULL.
+template <UInt32 Tally::* Position>
+Binding elementAt(bool orNull) {
+    return [orNull](Call& call) {
+        call.require(0, subjectType(call).isArray(), "an array");
+        const DataType element = orNull ? subjectType(call).element().nullable() : subjectType(call).element();
+        return bindOverFlags(call, element, [element](const Column& arrays, Flags flags) {
+            PodVector<UInt32> picks(arrays.size());
+            forEachTally(arrays, flags, [out = picks.data()](size_t row, Extent own, Tally found) {
+                out[row] = (own.begin + found.*Position - 1) | (found.*Position == 0 ? kNoRow : 0);
+            });
+            return takeOrDefault(arrays.elements(), picks, element);
+        });
     };
 }
 
@@ -166,17 +213,12 @@ ExprPtr bindFill(Call& call, bool reverse) {
 ExprPtr bindSplit(Call& call, bool cutsAfter) {
     return bindOverFlags(call, DataType::array(subjectType(call)), [=](const Column& arrays, Flags flags) {
         // Flags the offsets at which a piece starts or ends.
-        const ArrayView view(arrays);
         PodVector<UInt8> ends(flags.size() + 1);
-        if (!flags.empty()) std::memcpy(ends.data() + (cutsAfter ? 1 : 0), flags.data(), flags.size());
+        std::ranges::copy(asFlags(flags), ends.data() + (cutsAfter ? 1 : 0));
         for (const UInt64 end : arrays.offsets()) ends[end] = 1;
-        PodVector<UInt64> rowOffsets(arrays.size() + 1);
-        UInt64 pieces = rowOffsets[0] = 0;
-        for (size_t row = 0; row < arrays.size(); ++row)
-            rowOffsets[row + 1] = pieces += tally(ends.data() + 1, view[row]).set;
-        PodVector<UInt64> pieceOffsets(pieces + 1);
+        PodVector<UInt64> rowOffsets = offsetsOfFlagged(arrays, Flags(ends).subspan(1));
+        PodVector<UInt64> pieceOffsets(rowOffsets.back() + 1);
         std::ranges::copy(positionsOf(ends), pieceOffsets.data());
-
         return Column::array(std::move(rowOffsets), Column::array(std::move(pieceOffsets), arrays.elements()));
     });
 }
@@ -198,8 +240,7 @@ void define(FunctionRegistry& registry) {
                   bindFold,
                   Nulls::Handle,
                   foldParameters});
-    const auto add = [&](std::string_view names, std::string_view summary, std::string_view example,
-                         std::function<ExprPtr(Call&)> bind) {
+    const auto add = [&](std::string_view names, std::string_view summary, std::string_view example, Binding bind) {
         registry.add(higherOrder(names, summary, example, std::move(bind)));
     };
     add("arrayFilter mapFilter", "The elements, or a map's entries, that satisfy the lambda.",
@@ -215,13 +256,13 @@ void define(FunctionRegistry& registry) {
     add("arrayLastIndex", "The position of the last element that satisfies it, or 0.",
         "arrayLastIndex(x -> x > 1, [1, 5, 6]) => 3", summarizing<UInt32>([](Tally flags) { return flags.last; }));
     add("arrayFirst", "The first element that satisfies it, or the default.", "arrayFirst(x -> x > 1, [1, 5, 6]) => 5",
-        elementAt("arrayFirstIndex", "arrayElement"));
+        elementAt<&Tally::first>(false));
     add("arrayLast", "The last element that satisfies it, or the default.", "arrayLast(x -> x > 1, [1, 5, 6]) => 6",
-        elementAt("arrayLastIndex", "arrayElement"));
+        elementAt<&Tally::last>(false));
     add("arrayFirstOrNull", "The first element that satisfies it, or NULL.", "arrayFirstOrNull(x -> x > 1, [1]) => \\N",
-        elementAt("arrayFirstIndex", "arrayElementOrNull"));
+        elementAt<&Tally::first>(true));
     add("arrayLastOrNull", "The last element that satisfies it, or NULL.", "arrayLastOrNull(x -> x > 1, [1]) => \\N",
-        elementAt("arrayLastIndex", "arrayElementOrNull"));
+        elementAt<&Tally::last>(true));
     add("arrayFill", "Replaces each element that fails it with the one before.",
         "arrayFill(x -> x > 0, [1, 0, 2]) => [1,1,2]", [](Call& call) { return bindFill(call, false); });
     add("arrayReverseFill", "Replaces each element that fails it with the one after.",
@@ -237,18 +278,13 @@ const FunctionFamily kFamily("Arrays", define);
 }  // namespace
 
 FunctionDefinition higherOrder(std::string_view names, std::string_view summary, std::string_view example,
-                               std::function<ExprPtr(Call&)> bind) {
+                               Binding bind) {
     return {names,     "[lambda, ]array...", summary,          example,
             {1, kAny}, std::move(bind),      Nulls::Propagate, elementParameters};
 }
 
 ColumnPtr filterElements(const Column& arrays, Flags flags) {
-    PodVector<UInt64> offsets(arrays.size() + 1);
-    UInt64 end = offsets[0] = 0;
-    const ArrayView view(arrays);
-    for (size_t row = 0; UInt64& offset : std::span(offsets).subspan(1))
-        offset = end += tally(flags.data(), view[row++]).set;
-    return Column::array(std::move(offsets), take(arrays.elements(), positionsOf(flags)));
+    return Column::array(offsetsOfFlagged(arrays, flags), take(arrays.elements(), positionsOf(flags)));
 }
 
 void applyLambda(Call& call) {

@@ -6,7 +6,7 @@ namespace millrace {
 
 /// The definition of a function of one array, or of a lambda and some arrays.
 FunctionDefinition higherOrder(std::string_view names, std::string_view summary, std::string_view example,
-                               std::function<ExprPtr(Call&)> bind);
+                               Binding bind);
 
 /// Makes the first argument of such a call the array of the lambda's results, and the second the array that they are
 /// for. With no lambda, both are the array itself.

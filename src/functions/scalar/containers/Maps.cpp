@@ -1,6 +1,6 @@
 // A Map is laid out as an array of pairs, so most of these are array functions under another type.
 
-#include "functions/scalar/containers/Arrays.h"
+#include "functions/scalar/containers/ElementLookup.h"
 
 namespace millrace {
 namespace {
@@ -31,8 +31,9 @@ ExprPtr bindFromArrays(Call& call) {
 }
 
 ExprPtr bindMap(Call& call) {
-    if (call.size() % 2 != 0)
+    if (call.size() % 2 != 0) {
         fail(ErrorCode::NUMBER_OF_ARGUMENTS_DOESNT_MATCH, "Function map takes a value for each key");
+    }
     std::array<Exprs, 2> sides;
     for (size_t i = 0; i < call.size(); ++i) sides[i % 2].push_back(call[i]);
     return call.apply("mapFromArrays", {call.apply("array", sides[0]), call.apply("array", sides[1])});
@@ -49,28 +50,24 @@ ExprPtr bindSide(Call& call, size_t side) {
 }
 
 /// A higher-order function over a map, whose lambda tests a key or a value against a LIKE pattern.
-std::function<ExprPtr(Call&)> matching(std::string_view function, size_t side) {
+Binding matching(std::string_view function, size_t side) {
     return [=](Call& call) {
         call.require(0, call.type(0).isMap(), "a map");
-        const Header entry{{.name = "key", .type = call.type(0).mapKey()},
-                           {.name = "value", .type = call.type(0).mapValue()}};
-        return call.apply(function,
-                          {makeLambda(entry, call.apply("like", {makeColumn(entry[side]), call[1]})), call[0]});
+        return applyToElements(call, function, {call[0]},
+                               [&](const Exprs& entry) { return call.apply("like", {entry[side], call[1]}); });
     };
 }
 
 ExprPtr bindUpdate(Call& call) {
-    call.require(0, call.type(0).isMap(), "a map");
-    const Header entry{{.name = "key", .type = call.type(0).mapKey()},
-                       {.name = "value", .type = call.type(0).mapValue()}};
-    const ExprPtr stays = call.apply("not", {call.apply("mapContains", {call[1], makeColumn(entry[0])})});
-    return call.apply("mapConcat", {call.apply("mapFilter", {makeLambda(entry, stays), call[0]}), call[1]});
+    for (size_t i = 0; i < call.size(); ++i) call.require(i, call.type(i).isMap(), "a map");
+    const ExprPtr changed = positionsAmong(call, call.apply("mapKeys", {call[0]}), call.apply("mapKeys", {call[1]}));
+    return call.apply("mapConcat", {dropElements(call, call[0], changed), call[1]});
 }
 
 /// The keys and the values of a Map, or of a tuple of two arrays.
 Exprs sidesOf(const Call& call, const ExprPtr& argument) {
     if (argument->type.isMap()) return {call.apply("mapKeys", {argument}), call.apply("mapValues", {argument})};
-    Exprs sides = argument->type.isTuple() ? tupleElements(argument) : Exprs();
+    Exprs sides = argument->type.isTuple() ? tupleElements(call, argument) : Exprs();
     if (sides.size() != 2 || !sides[0]->type.isArray() || !sides[1]->type.isArray()) {
         fail(ErrorCode::ILLEGAL_TYPE_OF_ARGUMENT, "Function {} takes maps or pairs of arrays, not {}", call.name(),
              argument->type);
@@ -78,22 +75,37 @@ Exprs sidesOf(const Call& call, const ExprPtr& argument) {
     return sides;
 }
 
-/// For each of `wanted`, the sum of the values that have that key.
-ExprPtr sumsFor(const Call& call, const ExprPtr& wanted, const Exprs& sides) {
-    return mapElements(call, {wanted}, [&](const Exprs& key) {
-        const ExprPtr own = mapElements(call, sides, [&](const Exprs& entry) {
-            return call.apply(
-                "if", {call.apply("equals", {entry[0], key[0]}), entry[1], makeConstant(entry[1]->type, Value())});
-        });
-        return call.apply("arraySum", {own});
-    });
+/// Over arrays of keys, of the positions among those of some values' keys, and of the values.
+template <class T>
+ColumnPtr sumByPosition(const KernelInput& input) {
+    const Columns arrays = flatten(input.columns);
+    requireSameLengths(*arrays[1], *arrays[2], "a function of maps");
+    const UInt32* positions = arrays[1]->elements()->values<UInt32>().data();
+    const T* values = arrays[2]->elements()->values<T>().data();
+    PodVector<T> sums(arrays[0]->elements()->size(), 0);
+    for (size_t row = 0; row < input.rows; ++row) {
+        const Extent own = extentAt(arrays[1]->offsets().data(), row);
+        T* ofRow = sums.data() + arrays[0]->offsets()[row];
+        for (UInt32 i = own.begin; i < own.end; ++i) ofRow[positions[i] - 1] += values[i];
+    }
+    return Column::array(arrays[0]->offsetsBuffer(), Column::fixed(std::move(sums)));
+}
+
+/// For each of `keys`, the sum of the values that have that key. It has all of their keys.
+ExprPtr sumsFor(const Call& call, const ExprPtr& keys, const Exprs& sides) {
+    const DataType sum = call.apply("arraySum", {sides[1]})->type;
+    const auto integers = sum.width() == sizeof(Int64) ? sumByPosition<Int64> : sumByPosition<Int128>;
+    const ExprPtr values = castTo(sides[1], DataType::array(sum), call.context());
+    return callStep({.name = "sumByPosition", .kernel = sum.isFloat() ? sumByPosition<Float64> : integers},
+                    values->type, {keys, positionsAmong(call, sides[0], keys), values});
 }
 
 ExprPtr bindCombine(Call& call, std::string_view operation) {
     std::vector<Exprs> operands;
     Exprs keys;
-    for (const ExprPtr& argument : call.arguments())
+    for (const ExprPtr& argument : call.arguments()) {
         keys.push_back(operands.emplace_back(sidesOf(call, argument)).front());
+    }
     const ExprPtr allKeys = call.apply("arraySort", {call.apply("arrayUnion", std::move(keys))});
     ExprPtr values = sumsFor(call, allKeys, operands.front());
     for (const Exprs& operand : std::span(operands).subspan(1)) {
@@ -105,25 +117,52 @@ ExprPtr bindCombine(Call& call, std::string_view operation) {
     return call.apply(call.type(0).isMap() ? "mapFromArrays" : "tuple", {allKeys, values});
 }
 
+/// Over arrays of Int128 keys, arrays of values as long, and the first and last keys. Gives arrays of pairs. Of the
+/// values of a key that repeats, it keeps the least.
+ColumnPtr populateSeries(const KernelInput& input, const DataType& valueType) {
+    const Columns flat = flatten(input.columns);
+    const Int128* keys = flat[0]->elements()->values<Int128>().data();
+    const Column& values = *flat[1]->elements();
+    PodVector<UInt64> offsets(input.rows + 1, 0);
+    PodVector<Int128> series(0);
+    PodVector<UInt32> picks(0);
+    for (size_t row = 0; row < input.rows; ++row) {
+        const Extent own = extentAt(flat[0]->offsets().data(), row);
+        const Int128 first = flat[2]->values<Int128>()[row];
+        const Int128 count = own.size() == 0 ? 0 : std::max<Int128>(flat[3]->values<Int128>()[row] - first + 1, 0);
+        checkElementCount(picks.size() + count);
+        fillPadded(series.extend(count), count, first, 1);
+        UInt32* ofRow = picks.extend(count);
+        fillPadded(ofRow, count, kNoRow);
+        for (UInt32 i = own.begin; i < own.end; ++i) {
+            if (keys[i] - first >= count) continue;
+            UInt32& pick = ofRow[keys[i] - first];
+            if (pick == kNoRow || compareCells(values, i, values, pick, valueType) < 0) pick = i;
+        }
+        offsets[row + 1] = picks.size();
+    }
+    const Columns pairs{Column::fixed(std::move(series)), takeOrDefault(flat[1]->elements(), picks, valueType)};
+    return Column::array(std::move(offsets), Column::tuple(pairs, picks.size()));
+}
+
 ExprPtr bindPopulateSeries(Call& call) {
     const bool isMap = call.type(0).isMap();
     const size_t given = isMap ? 1 : 2;
     if (call.size() < given || call.size() > given + 1) call.refuse(0, "a map or two arrays, and perhaps a last key");
     const ExprPtr map = isMap ? call[0] : call.apply("mapFromArrays", {call[0], call[1]});
-    call.require(0, map->type.mapKey().isInteger(), "keys that are integers");
+    const DataType key = map->type.mapKey().plain();
+    const DataType value = map->type.mapValue().plain();
+    call.require(0, key.isInteger() && key.width() <= sizeof(Int64), "keys that are integers of at most 64 bits");
     const ExprPtr keys = call.apply("mapKeys", {map});
-    const ExprPtr first = call.apply("arrayMin", {keys});
-    const ExprPtr last =
-        castTo(call.size() > given ? call[given] : call.apply("arrayMax", {keys}), first->type, call.context());
-    const ExprPtr none = call.apply("or", {call.apply("empty", {keys}), call.apply("less", {last, first})});
-    const ExprPtr span = call.apply("plus", {call.apply("minus", {last, first}), makeConstant(TypeId::UInt8, 1)});
-    const ExprPtr steps = call.apply("range", {call.apply("if", {none, makeConstant(span->type, Value(0)), span})});
-    const ExprPtr series = mapElements(call, {steps}, [&](const Exprs& step) {
-        return castTo(call.apply("plus", {first, step[0]}), first->type, call.context());
-    });
-    const ExprPtr values =
-        mapElements(call, {series}, [&](const Exprs& key) { return call.apply("arrayElement", {map, key[0]}); });
-    return call.apply(isMap ? "mapFromArrays" : "tuple", {series, values});
+    const ExprPtr last = call.size() > given ? call.apply("accurateCast", {call[given], stringLiteral(key.name())})
+                                             : call.apply("arrayMax", {keys});
+    const auto wide = [&](const ExprPtr& bound) { return castTo(bound, TypeId::Int128, call.context()); };
+    const Kernel kernel = [value](const KernelInput& input) { return populateSeries(input, value); };
+    const ExprPtr filled = callStep({.name = "populateSeries", .kernel = kernel}, DataType::map(TypeId::Int128, value),
+                                    {castTo(keys, DataType::array(TypeId::Int128), call.context()),
+                                     call.apply("mapValues", {map}), wide(call.apply("arrayMin", {keys})), wide(last)});
+    const ExprPtr series = castTo(call.apply("mapKeys", {filled}), DataType::array(key), call.context());
+    return call.apply(isMap ? "mapFromArrays" : "tuple", {series, call.apply("mapValues", {filled})});
 }
 
 void define(FunctionRegistry& registry) {

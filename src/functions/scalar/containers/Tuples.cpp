@@ -4,9 +4,23 @@
 namespace millrace {
 namespace {
 
+/// `index` counts from 0.
+ExprPtr elementOf(const ExprPtr& tuple, size_t index) {
+    const auto kernel = [index](const KernelInput& input) {
+        const Column& tuples = input[0];
+        if (tuples.isFlat()) return tuples.children()[index];
+        const ColumnPtr& values = tuples.dictionary()->children()[index];
+        return tuples.isCoded() ? Column::coded(tuples.dataBuffer(), values) : Column::constant(values, input.rows);
+    };
+    const DataType& type = tuple->type.children()[index];
+    return callStep({.name = "tupleElement", .kernel = kernel, .acceptsCodes = true, .cost = 0.01F},
+                    tuple->type.isNullable() ? type.nullable() : type,
+                    {tuple, makeConstant(TypeId::UInt32, index + 1)});
+}
+
 Exprs requireTuple(const Call& call, size_t index) {
-    call.require(index, call.type(index).isTuple(), "a tuple");
-    return tupleElements(call[index]);
+    call.require(index, call[index]->type.isTuple(), "a tuple");
+    return tupleElements(call, call[index]);
 }
 
 std::vector<std::string> namesOf(const DataType& tuple) {
@@ -33,20 +47,22 @@ ExprPtr bindElement(Call& call) {
         return mapElements(call, {call[0]},
                            [&](const Exprs& element) { return call.apply("tupleElement", {element[0], call[1]}); });
     }
-    const Exprs elements = requireTuple(call, 0);
-    const Int64 size = std::ssize(elements);
+    call.require(0, call[0]->type.isTuple(), "a tuple");
+    const Int64 size = std::ssize(call[0]->type.children());
     if (call.type(1).isText()) {
         const std::string name = call.constantString(1);
         const std::vector<std::string> names = namesOf(call.type(0));
-        if (const auto found = std::ranges::find(names, name); found != names.end())
-            return elements[found - names.begin()];
+        if (const auto found = std::ranges::find(names, name); found != names.end()) {
+            return elementOf(call[0], found - names.begin());
+        }
         if (call.size() == 3) return call[2];
         fail(ErrorCode::BAD_ARGUMENTS, "{} has no element named {}{}", call.type(0), name,
              didYouMean(name, std::vector<std::string_view>(names.begin(), names.end())));
     }
     const Int64 position = call.constantInteger(1);
-    if (position != 0 && position >= -size && position <= size)
-        return elements[position > 0 ? position - 1 : size + position];
+    if (position != 0 && position >= -size && position <= size) {
+        return elementOf(call[0], position > 0 ? position - 1 : size + position);
+    }
     if (call.size() == 3) return call[2];
     fail(ErrorCode::NOT_FOUND_COLUMN_IN_BLOCK, "{} has no element {}", call.type(0), position);
 }
@@ -102,16 +118,16 @@ void defineArithmetic(FunctionRegistry& registry) {
         {"tupleNegate", "tuple", "Negates each element.", "tupleNegate((1, -2)) => (-1,2)", {1}, [](Call& call) {
              return bindEachElement(call, "negate");
          }});
-    registry.add({"tupleHammingDistance",
-                  "a, b",
-                  "In how many places two tuples differ.",
-                  "tupleHammingDistance((1, 2), (1, 3)) => 1",
-                  {2},
-                  [](Call& call) {
-                      const auto plus = [&](const ExprPtr& a, const ExprPtr& b) { return call.apply("plus", {a, b}); };
-                      return std::ranges::fold_left_first(pairwise(call, "notEquals"), plus)
-                          .value_or(makeConstant(TypeId::UInt8, Value(0)));
-                  }});
+    registry.add(
+        {"tupleHammingDistance",
+         "a, b",
+         "In how many places two tuples differ.",
+         "tupleHammingDistance((1, 2), (1, 3)) => 1",
+         {2},
+         [](Call& call) {
+             const auto plus = [&](const ExprPtr& a, const ExprPtr& b) { return call.apply("plus", {a, b}); };
+             return std::ranges::fold_left_first(pairwise(call, "notEquals"), plus).value_or(unsignedLiteral(0));
+         }});
 }
 
 void define(FunctionRegistry& registry) {
