@@ -39,6 +39,8 @@ char* putShortest(Float number, char* at) {
 
 constexpr UInt128 swapHalves(UInt128 number) { return std::rotl(number, 64); }
 /// Where the two digits of each byte are in the text of a UUID.
+using Bytes16 = UInt8 __attribute__((vector_size(16)));
+
 constexpr std::array<UInt8, 16> kUuidPlaces{0, 2, 4, 6, 9, 11, 14, 16, 19, 21, 24, 26, 28, 30, 32, 34};
 constexpr std::array<UInt8, 4> kUuidDashes{8, 13, 18, 23};
 constexpr size_t kUuidLength = 36;
@@ -51,6 +53,39 @@ constexpr auto kHexValues = [] {
     for (size_t value = 0; value < kLowerHex.size(); ++value)
         values[kLowerHex[value]] = values["0123456789ABCDEF"[value]] = value;
     return values;
+}();
+
+/// One of the 81 ways for an IPv4 address to have numbers of one to three digits.
+struct IPv4Shape {
+    /// For each number, four bytes: where its ones, tens and hundreds are, and 0xFF for those that it has.
+    std::array<UInt8, 16> places;
+    std::array<UInt8, 16> isDigit;
+    /// The least that each number is, if it has no zero in front.
+    std::array<Int32, 4> least;
+    /// A bit for the place just past each number.
+    UInt32 ends;
+};
+
+/// The factor is one that gives each shape a slot of its own.
+constexpr size_t slotOfShape(UInt32 ends) { return (ends * 0xE07BDB9F) >> 24; }
+
+constexpr auto kIPv4Shapes = [] {
+    std::array<IPv4Shape, 256> shapes{};
+    for (unsigned choice = 0; choice < 3 * 3 * 3 * 3; ++choice) {
+        IPv4Shape shape{};
+        for (unsigned number = 0, rest = choice, at = 0; number < 4; ++number, rest /= 3, ++at) {
+            const unsigned length = (rest % 3) + 1;
+            at += length;
+            for (unsigned digit = 0; digit < length; ++digit) {
+                shape.places[(4 * number) + digit] = at - 1 - digit;
+                shape.isDigit[(4 * number) + digit] = 0xFF;
+            }
+            shape.least[number] = std::array{0, 10, 100}[length - 1];
+            shape.ends |= 1U << at;
+        }
+        shapes[slotOfShape(shape.ends)] = shape;
+    }
+    return shapes;
 }();
 
 /// The digits of each byte and a dot, and their number.
@@ -128,13 +163,22 @@ void writeDecimal(Int128 unscaled, unsigned scale, bool trailingZeros, PodVector
 }
 
 void writeUuid(UInt128 uuid, PodVector<char>& out) {
-    const auto bytes = std::bit_cast<std::array<UInt8, 16>>(std::byteswap(swapHalves(uuid)));
+    const auto bytes = std::bit_cast<Bytes16>(std::byteswap(swapHalves(uuid)));
+    const auto digitsOf = [](Bytes16 values) {
+        return values + '0' + (std::bit_cast<Bytes16>(values > 9) & ('a' - '9' - 1));
+    };
+    const Bytes16 high = digitsOf(bytes >> 4);
+    const Bytes16 low = digitsOf(bytes & 15);
+    const Bytes16 first = __builtin_shufflevector(high, low, 0, 16, 1, 17, 2, 18, 3, 19, 0, 4, 20, 5, 21, 0, 6, 22);
+    const Bytes16 second =
+        __builtin_shufflevector(high, low, 7, 23, 0, 8, 24, 9, 25, 0, 10, 26, 11, 27, 12, 28, 13, 29);
+    const Bytes16 third = __builtin_shufflevector(high, low, 14, 30, 15, 31, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0);
+    // The last block ends in the padding.
     char* text = out.extend(kUuidLength);
+    std::memcpy(text, &first, sizeof(first));
+    std::memcpy(text + 16, &second, sizeof(second));
+    std::memcpy(text + 32, &third, sizeof(third));
     for (const size_t dash : kUuidDashes) text[dash] = '-';
-    for (size_t i = 0; i < bytes.size(); ++i) {
-        text[kUuidPlaces[i]] = kLowerHex[bytes[i] >> 4];
-        text[kUuidPlaces[i] + 1] = kLowerHex[bytes[i] & 15];
-    }
 }
 
 void writeIPv4(UInt32 address, PodVector<char>& out) {
@@ -194,7 +238,35 @@ std::optional<UInt128> parseUuid(std::string_view text) {
     return seen > 15 ? std::nullopt : std::optional(swapHalves(std::byteswap(std::bit_cast<UInt128>(bytes))));
 }
 
+// The places of the dots choose a shuffle, which puts each number's digits in a word of their own.
+Int64 plainIPv4OrNegative(std::string_view text) {
+    using Words = Int32 __attribute__((vector_size(16)));
+    using Mask = bool __attribute__((ext_vector_type(16)));
+    const auto bitsOf = [](auto comparison) -> UInt32 {
+        return std::bit_cast<UInt16>(__builtin_convertvector(comparison, Mask));
+    };
+    if (text.size() >= sizeof(Bytes16)) return -1;
+    Bytes16 bytes;
+    std::memcpy(&bytes, text.data(), sizeof(bytes));
+    const UInt32 end = 1U << text.size();
+    const UInt32 ends = (bitsOf(bytes == '.') & (end - 1)) | end;
+    const IPv4Shape& shape = kIPv4Shapes[slotOfShape(ends)];
+    const Bytes16 digits = __builtin_shufflevector(bytes - '0', std::bit_cast<Bytes16>(shape.places)) &
+                           std::bit_cast<Bytes16>(shape.isDigit);
+    const auto words = std::bit_cast<Words>(digits);
+    const Words numbers = (words & 0xFF) + (((words >> 8) & 0xFF) * 10) + ((words >> 16) * 100);
+    const Words isOutside = (numbers < std::bit_cast<Words>(shape.least)) | (numbers > 0xFF);
+    const UInt32 faults =
+        bitsOf((std::bit_cast<Bytes16>(isOutside) | std::bit_cast<Bytes16>(digits > 9)) != 0) | (ends ^ shape.ends);
+    const auto octets = std::bit_cast<Bytes16>(numbers);
+    return Int64{__builtin_bit_cast(UInt32, __builtin_shufflevector(octets, octets, 12, 8, 4, 0))} |
+           -Int64{faults != 0};
+}
+
 std::optional<UInt32> parseIPv4(std::string_view text) {
+    if (std::array<char, sizeof(Bytes16)> padded{}; text.size() < padded.size()) {
+        if (const auto plain = parsePlainIPv4({padded.data(), text.copy(padded.data(), text.size())})) return plain;
+    }
     const char* at = text.begin();
     UInt32 address = 0;
     for (int part = 0; part < 4; ++part) {
@@ -213,12 +285,43 @@ std::optional<UInt32> parseIPv4(std::string_view text) {
 }
 
 std::optional<UInt128> parseIPv6(std::string_view text) {
-    if (const auto short4 = parseIPv4(text)) return std::byteswap((UInt128{0xFFFF} << 32) | *short4);
-    std::array<char, INET6_ADDRSTRLEN> terminated{};
-    if (text.size() >= terminated.size() || text.contains('\0')) return std::nullopt;
-    text.copy(terminated.data(), text.size());
-    UInt128 address = 0;
-    return inet_pton(AF_INET6, terminated.data(), &address) == 1 ? std::optional(address) : std::nullopt;
+    constexpr unsigned kBits = 128;
+    // The groups before any `::`, and those since the start or since that.
+    UInt128 head = 0;
+    UInt128 tail = 0;
+    unsigned bits = 0;
+    bool hasGap = false;
+    const char* at = text.begin();
+    if (text.starts_with("::")) {
+        hasGap = true;
+        at += 2;
+    }
+    while (at != text.end()) {
+        const char* start = at;
+        UInt32 group = 0;
+        for (; at != text.end() && kHexValues[static_cast<UInt8>(*at)] < 16; ++at) {
+            group = (group * 16) + kHexValues[static_cast<UInt8>(*at)];
+        }
+        if (at != text.end() && *at == '.') {
+            const std::optional<UInt32> last = parseIPv4({start, text.end()});
+            if (!last) return std::nullopt;
+            if (start == text.begin()) return std::byteswap((UInt128{0xFFFF} << 32) | *last);
+            tail = (tail << 32) | *last;
+            bits += 32;
+            break;
+        }
+        if (at == start || at - start > 4 || bits >= kBits) return std::nullopt;
+        tail = (tail << 16) | group;
+        bits += 16;
+        if (at == text.end()) break;
+        if (*at++ != ':' || at == text.end()) return std::nullopt;
+        if (*at != ':' || hasGap) continue;
+        ++at;
+        head = std::exchange(tail, 0) << (kBits - bits);
+        hasGap = true;
+    }
+    if (hasGap ? bits >= kBits : bits != kBits) return std::nullopt;
+    return std::byteswap(head | tail);
 }
 
 }  // namespace millrace

@@ -26,6 +26,13 @@ void writeIPv6(UInt128 address, PodVector<char>& out);
 
 std::optional<Float64> parseFloat(std::string_view text);
 std::optional<UInt128> parseUuid(std::string_view text);
+/// For parsePlainIPv4(), since an optional is slow to return from a call.
+Int64 plainIPv4OrNegative(std::string_view text);
+/// Of padded text, with no zero in front of a number.
+inline std::optional<UInt32> parsePlainIPv4(std::string_view text) {
+    const Int64 address = plainIPv4OrNegative(text);
+    return address < 0 ? std::nullopt : std::optional<UInt32>(address);
+}
 std::optional<UInt32> parseIPv4(std::string_view text);
 /// An IPv4 address is read as `::ffff:a.b.c.d`.
 std::optional<UInt128> parseIPv6(std::string_view text);

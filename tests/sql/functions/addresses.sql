@@ -26,3 +26,40 @@ SELECT a = arraySort(a), length(arrayDistinct(a)) FROM (SELECT groupArray(toStri
 --> 1	1000
 SELECT snowflakeIDToDateTime64(dateTime64ToSnowflakeID(toDateTime64('2024-01-31 10:00:00.123', 3, 'UTC'), 1000), 1000, 'UTC');
 --> 2024-01-31 10:00:00.123
+-- Only toIPv4 takes zeros in front of a number.
+SELECT s, isIPv4String(s), IPv4StringToNumOrNull(s) FROM (SELECT arrayJoin(['0.0.0.0', '255.249.100.99', '01.2.3.4', '1.2.3.256', '1.2.300.4', '1..3.44', '1.2.3.4.5', '1000.2.3.4', '1.2.3.4 ', '11.22.33.']) AS s);
+--> 0.0.0.0	1	0
+--> 255.249.100.99	1	4294534243
+--> 01.2.3.4	0	\N
+--> 1.2.3.256	0	\N
+--> 1.2.300.4	0	\N
+--> 1..3.44	0	\N
+--> 1.2.3.4.5	0	\N
+--> 1000.2.3.4	0	\N
+--> 1.2.3.4 	0	\N
+--> 11.22.33.	0	\N
+SELECT toIPv4('01.2.3.004');
+--> 1.2.3.4
+SELECT IPv4StringToNum('1.02.3.4');
+--> error CANNOT_PARSE_IPV4
+SELECT s, toIPv6OrNull(s) FROM (SELECT arrayJoin(['::', '1::', ':1', '1:', '1:2:3:4:5:6:7::', '1:2:3:4:5:6:7:8:9', '00001::', '1::2::3', 'A:b:3:4:5:6:1.2.3.4', '1:2:3:4:5:6:7:1.2.3.4', '::1.2.3', '1::2:']) AS s);
+--> ::	::
+--> 1::	1::
+--> :1	\N
+--> 1:	\N
+--> 1:2:3:4:5:6:7::	1:2:3:4:5:6:7:0
+--> 1:2:3:4:5:6:7:8:9	\N
+--> 00001::	\N
+--> 1::2::3	\N
+--> A:b:3:4:5:6:1.2.3.4	a:b:3:4:5:6:102:304
+--> 1:2:3:4:5:6:7:1.2.3.4	\N
+--> ::1.2.3	\N
+--> 1::2:	\N
+-- Many UUIDs come from a stream: they differ, have their version and variant, and set every other bit half the time.
+SELECT uniqExact(id), countIf(match(toString(id), '^.{14}4.{4}[89ab]')), abs(avg(bitCount(reinterpretAsUInt128(id))) - 63) < 0.5 FROM (SELECT generateUUIDv4() AS id FROM numbers(100000));
+--> 100000	100000	1
+SELECT uniqExact(id), countIf(match(toString(id), '^.{14}7.{4}[89ab]')) FROM (SELECT generateUUIDv7() AS id FROM numbers(100000));
+--> 100000	100000
+-- Every combination of lengths.
+SELECT countIf(IPv4StringToNum(s) = toUInt32(toIPv4(s)) AND IPv4NumToString(IPv4StringToNum(s)) = s) FROM (SELECT arrayStringConcat(arrayMap(place -> [7, 42, 251][1 + intDiv(number, place) % 3], [1, 3, 9, 27]), '.') AS s FROM numbers(81));
+--> 81

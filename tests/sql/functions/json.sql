@@ -50,3 +50,8 @@ SELECT groupArray(isValidJSON(j)), groupArray(JSONExtractInt(j, 1)) FROM values(
 --> [1,0,0]	[1,0,0]
 SELECT groupArray(isValidJSON(j)), groupArray(JSONExtractInt(j, 1)) FROM values('j String', '', '[1]', '', ' {"a":2} ');
 --> [0,1,0,1]	[0,1,0,2]
+SELECT JSONExtract('[0,1,2]', 'Array(Bool)'), JSONExtract('[127,128,-128,-129]', 'Array(Nullable(Int8))'), JSONExtract('[255,256,-1]', 'Array(Nullable(UInt8))'), JSONExtractFloat('[3]', 1);
+--> [false,true,true]	[127,NULL,-128,NULL]	[255,NULL,NULL]	3
+-- differs: the parser's memory counts against the query's limit
+SELECT isValidJSON(materialize(repeat('1', 5000000))) SETTINGS max_memory_usage = 40000000;
+--> error MEMORY_LIMIT_EXCEEDED

@@ -3,6 +3,7 @@
 #include <cmath>
 #include <random>
 
+#include "base/MemoryAccount.h"
 #include "columns/text/Escaping.h"
 #include "columns/text/ScalarText.h"
 
@@ -14,58 +15,79 @@ TextOptions withOverflowingFloats(TextOptions options) {
     return options;
 }
 
-}  // namespace
+bool isWord(const DataType& type) { return type.isInteger() && type.width() <= sizeof(Int64); }
 
-static_assert(kPadding >= simdjson::SIMDJSON_PADDING);
+/// The most that a parser takes for a byte of text: its index, its tape and its copy of the strings.
+constexpr size_t kParserBytesPerByte = 14;
 
-Documents& Documents::of(const ColumnPtr& texts, Int64 query) {
-    thread_local Documents documents;
-    if (documents.texts_.lock() != texts || documents.query_ != query) {
-        documents.texts_.reset();
-        documents.parseTogether(*texts);
-        documents.texts_ = texts;
-        documents.query_ = query;
-    }
-    return documents;
-}
+/// The rows of a small column, parsed at once.
+struct Batch {
+    void parse(const Column& column);
 
-std::optional<Element> Documents::at(const Column& texts, size_t row) {
-    if (!roots_.empty()) return roots_[row];
-    const Column::Cell cell = texts.cell(row);
-    const std::string_view text = cell.column.bytesAt(cell.row);
-    Element root;
-    if (parser_.parse(text.data(), text.size(), false).get(root) != simdjson::SUCCESS) return std::nullopt;
-    return root;
-}
+    simdjson::dom::parser parser;
+    std::weak_ptr<const Column> texts;
+    Int64 query = 0;
+    /// Empty if some row is not JSON.
+    std::vector<std::optional<Element>> roots;
+};
 
 // Starting a parse costs as much as a small document does, so the rows become the members of one object. Their key is
 // random: a row that is not one whole value cannot make up for the keys that it swallows or adds.
-void Documents::parseTogether(const Column& texts) {
+void Batch::parse(const Column& column) {
     constexpr size_t kMaxBytes = 2 << 20;
     static const std::string kKey = fmt::format("{:x}", std::random_device()());
-    roots_.clear();
-    if (!texts.isFlat() || texts.byteSize() > kMaxBytes) return;
+    roots.clear();
+    if (!column.isFlat() || column.byteSize() > kMaxBytes) return;
     const std::string before = fmt::format(",\n\"{}\":", kKey);
     PodVector<char> joined;
-    joined.reserve(texts.byteSize() + (texts.size() * before.size()));
-    for (size_t row = 0; row < texts.size(); ++row) {
-        if (texts.bytesAt(row).empty()) continue;
+    joined.reserve(column.byteSize() + (column.size() * before.size()));
+    for (size_t row = 0; row < column.size(); ++row) {
+        if (column.bytesAt(row).empty()) continue;
         joined.append(before);
-        joined.append(texts.bytesAt(row));
+        joined.append(column.bytesAt(row));
     }
     joined.push_back('}');
     joined[0] = '{';
     simdjson::dom::object members;
-    if (parser_.parse(joined.data(), joined.size(), false).get(members) != simdjson::SUCCESS) return;
+    if (parser.parse(joined.data(), joined.size(), false).get(members) != simdjson::SUCCESS) return;
     auto member = members.begin();
-    for (size_t row = 0; row < texts.size(); ++row) {
-        if (texts.bytesAt(row).empty()) {
-            roots_.emplace_back();
+    for (size_t row = 0; row < column.size(); ++row) {
+        if (column.bytesAt(row).empty()) {
+            roots.emplace_back();
         } else if (member != members.end() && member.key() == kKey) {
-            roots_.emplace_back((member++).value());
+            roots.emplace_back((member++).value());
         }
     }
-    if (roots_.size() != texts.size() || member != members.end()) roots_.clear();
+    if (roots.size() != column.size() || member != members.end()) roots.clear();
+}
+
+}  // namespace
+
+static_assert(kPadding >= simdjson::SIMDJSON_PADDING);
+
+Documents::Documents(const ColumnPtr& texts, Int64 query) : texts_(*texts) {
+    thread_local Batch batch;
+    if (batch.texts.lock() != texts || batch.query != query) {
+        batch.texts.reset();
+        batch.parse(*texts);
+        batch.texts = texts;
+        batch.query = query;
+    }
+    roots_ = batch.roots;
+}
+
+Documents::~Documents() { MemoryAccount::current()->release(paidFor_ * kParserBytesPerByte); }
+
+std::optional<Element> Documents::parseAlone(size_t row) {
+    const Column::Cell cell = texts_.cell(row);
+    const std::string_view text = cell.column.bytesAt(cell.row);
+    if (text.size() > paidFor_) {
+        MemoryAccount::current()->charge((text.size() - paidFor_) * kParserBytesPerByte);
+        paidFor_ = text.size();
+    }
+    Element root;
+    if (parser_.parse(text.data(), text.size(), false).get(root) != simdjson::SUCCESS) return std::nullopt;
+    return root;
 }
 
 void writeRaw(Element element, PodVector<char>& out) {
@@ -130,11 +152,28 @@ bool Extractor::tryAppend(Element element, ColumnBuilder& out) const {
     return converted;
 }
 
-bool Extractor::appendScalar(Element element, ColumnBuilder& out) const {
-    if (type_.is(TypeId::Int64) && element.type() == Kind::INT64) {
-        out.push(Int64{element});
+bool Extractor::appendNumber(Element element, ColumnBuilder& out) const {
+    if (type_.is(TypeId::Float64) && element.is_number()) {
+        out.push(Float64{element});
         return true;
     }
+    if (element.type() != Kind::INT64 || !isWord(type_)) return false;
+    const Int64 number{element};
+    if (type_.is(TypeId::Bool) && number > 0) {
+        out.push(true);
+        return true;
+    }
+    const size_t spareBits = 64 - (8 * type_.width());
+    const bool fits = type_.isUnsigned() ? number >= 0 && std::cmp_less_equal(number, ~UInt64{0} >> spareBits)
+                                         : number << spareBits >> spareBits == number;
+    // The bytes beyond the width fall in the padding.
+    if (fits) std::memcpy(out.bytes().extend(type_.width()), &number, sizeof(number));
+    return fits;
+}
+
+bool Extractor::appendScalar(Element element, ColumnBuilder& out) const {
+    if (appendNumber(element, out)) return true;
+    if (element.type() == Kind::INT64 && isWord(type_)) return false;
     std::optional<Float64> number;
     if (element.is_string()) {
         if (text_.tryRead(std::string_view(element), out)) return true;

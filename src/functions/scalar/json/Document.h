@@ -1,5 +1,10 @@
 #pragma once
 
+// Only the DOM is used. The rest of the one header that simdjson installs would be most of these files' compile time.
+#define SIMDJSON_BUILDER_H
+#define SIMDJSON_ONDEMAND_H
+#define SIMDJSON_CONVERT_H
+#define SIMDJSON_CONVERT_INL_H
 #include <simdjson.h>
 
 #include "columns/ColumnBuilder.h"
@@ -10,24 +15,28 @@ namespace millrace::json {
 using Element = simdjson::dom::element;
 using Kind = simdjson::dom::element_type;
 
-/// Parses the rows of a text column, for one thread. Functions of one query that are given the same column in turn
-/// share the work.
+/// The parsed rows of a text column, for one run of a kernel. Functions of one query that are given the same column in
+/// turn share the work, so a thread has only one of these at a time.
 class Documents {
 public:
-    /// What it returns lasts until this thread's next call. `query` tells queries apart.
-    static Documents& of(const ColumnPtr& texts, Int64 query);
+    /// `query` tells queries apart.
+    Documents(const ColumnPtr& texts, Int64 query);
+    Documents(const Documents&) = delete;
+    Documents& operator=(const Documents&) = delete;
+    ~Documents();
 
     /// Nothing for a row that is not JSON. An element lasts until the next call.
-    std::optional<Element> at(const Column& texts, size_t row);
+    std::optional<Element> at(size_t row) { return roots_.empty() ? parseAlone(row) : roots_[row]; }
 
 private:
-    void parseTogether(const Column& texts);
+    std::optional<Element> parseAlone(size_t row);
 
-    simdjson::dom::parser parser_;
-    std::weak_ptr<const Column> texts_;
-    Int64 query_ = 0;
+    const Column& texts_;
     /// Of all rows, or empty if each must be parsed alone.
-    std::vector<std::optional<Element>> roots_;
+    std::span<const std::optional<Element>> roots_;
+    simdjson::dom::parser parser_;
+    /// The longest text that the query's account has paid the parser's memory for.
+    size_t paidFor_ = 0;
 };
 
 /// With no white space.
@@ -44,6 +53,8 @@ public:
     bool append(Element element, ColumnBuilder& out) const;
 
 private:
+    /// The usual cases, which need not go by way of text. False for all others.
+    bool appendNumber(Element element, ColumnBuilder& out) const;
     bool appendScalar(Element element, ColumnBuilder& out) const;
     bool appendArray(Element element, ColumnBuilder& out) const;
     bool appendMap(Element element, ColumnBuilder& out) const;

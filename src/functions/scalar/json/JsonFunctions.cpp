@@ -66,12 +66,12 @@ ExprPtr bindPath(Call& call, size_t pathEnd, const DataType& result, Answer answ
     const Int64 query = call.context().startTime;
     const bool anyCase = call.name().ends_with("CaseInsensitive");
     return call.returns(result, [=, answer = std::move(answer)](const KernelInput& input) {
-        Documents& documents = Documents::of(input.columns[0], query);
+        Documents documents(input.columns[0], query);
         ColumnBuilder out(result);
         out.reserve(input.rows);
         for (size_t row = 0; row < input.rows; ++row) {
             std::optional<Found> found;
-            if (const std::optional<Element> root = documents.at(input[0], row)) found = {.element = *root};
+            if (const std::optional<Element> root = documents.at(row)) found = {.element = *root};
             for (size_t i = 1; i < pathEnd && found; ++i) {
                 const Column::Cell step = input[i].cell(row);
                 found = isKey[i] != 0 ? member(found->element, step.column.bytesAt(step.row), anyCase)
@@ -201,12 +201,13 @@ std::vector<Step> parseJsonPath(View path) {
     return steps;
 }
 
-void collectMatches(Element element, std::span<const Step> steps, std::vector<Element>& matches) {
+void collectMatches(Element element, std::span<const Step> steps, PodVector<Element>& matches) {
     if (steps.empty()) {
         matches.push_back(element);
     } else if (steps[0].ranges.empty()) {
-        if (const auto found = member(element, steps[0].name, false))
+        if (const auto found = member(element, steps[0].name, false)) {
             collectMatches(found->element, steps.subspan(1), matches);
+        }
     } else if (element.is_array()) {
         for (const auto& [first, end] : steps[0].ranges) {
             size_t index = 0;
@@ -223,7 +224,7 @@ Binding querying(TypeId result, bool (*answer)(std::span<const Element>, ColumnB
     return [=](Call& call) {
         return bindPath(call, 1, result,
                         [answer, steps = parseJsonPath(call.constantString(1))](const Found& root, ColumnBuilder& out) {
-                            std::vector<Element> matches;
+                            PodVector<Element> matches;
                             collectMatches(root.element, steps, matches);
                             return !matches.empty() && answer(matches, out);
                         });

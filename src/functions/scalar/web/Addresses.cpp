@@ -1,5 +1,6 @@
 #include <charconv>
 
+#include "base/ByteScan.h"
 #include "base/Quoting.h"
 #include "columns/text/ScalarText.h"
 #include "expression/RowKernel.h"
@@ -16,11 +17,16 @@ constexpr UInt128 kMappedPrefix = UInt128{0xFFFF} << 32;
 
 UInt128 mappedToIPv6(UInt32 address) { return std::byteswap(kMappedPrefix | address); }
 
-/// The first `bits` bits of a number.
-template <class Number>
-Number prefixMask(size_t bits) {
-    return bits >= sizeof(Number) * 8 ? ~Number{0} : ~(~Number{0} >> bits);
-}
+/// For each number of bits, the address that has only so many of its first bits set.
+template <class Address>
+constexpr auto kPrefixMasks = [] {
+    std::array<Address, 256> masks{};
+    for (size_t bits = 0; bits < masks.size(); ++bits) {
+        const Address mask = bits >= sizeof(Address) * 8 ? ~Address{0} : ~(~Address{0} >> bits);
+        masks[bits] = sizeof(Address) == sizeof(UInt128) ? std::byteswap(mask) : mask;
+    }
+    return masks;
+}();
 
 void requireIPv4(Call& call) {
     const DataType type = call.type(0);
@@ -53,12 +59,22 @@ ExprPtr bindIPv6Text(Call& call) {
     return call.returns(TypeId::String, rowKernel([](Text& out, UInt128 address) { writeIPv6(address, out); }));
 }
 
-/// The bytes of what a conversion such as toIPv4OrNull gives.
-Binding parsing(View conversion, const DataType& result) {
-    return [=](Call& call) {
-        call.require(0, call.type(0).isText(), "a string");
-        const ExprPtr address = call.apply(conversion, {call[0]});
-        return relabel(address, result.nullable(address->type.isNullable()));
+/// Unlike toIPv4, these functions take no zeros in front of a number, which some systems would read as octal.
+UInt32 requirePlainIPv4(View text) {
+    if (const std::optional<UInt32> address = parsePlainIPv4(text)) return *address;
+    fail(ErrorCode::CANNOT_PARSE_IPV4, "{} is not an IPv4 address", quote(text));
+}
+
+UInt128 requireIPv6Text(View text) {
+    if (const std::optional<UInt128> address = parseIPv6(text)) return *address;
+    fail(ErrorCode::CANNOT_PARSE_IPV6, "{} is not an IPv6 address", quote(text));
+}
+
+/// A function of text that gives the 16 bytes of an address.
+Binding asBytes(const Binding& parse) {
+    return [parse](Call& call) {
+        const ExprPtr address = parse(call);
+        return relabel(address, DataType::fixedString(sizeof(UInt128)).nullable(address->type.isNullable()));
     };
 }
 
@@ -78,7 +94,7 @@ ExprPtr bindCutIPv6(Call& call) {
                             }
                             const UInt128 number = std::byteswap(address);
                             const size_t kept = 16 - (number >> 32 == kMappedPrefix >> 32 ? cutIfMapped : cut);
-                            writeIPv6(std::byteswap(number & prefixMask<UInt128>(kept * 8)), out);
+                            writeIPv6(address & kPrefixMasks<UInt128>[kept * 8], out);
                         }));
 }
 
@@ -87,17 +103,22 @@ ExprPtr bindRange(Call& call) {
     constexpr bool kIsIPv4 = sizeof(Address) == 4;
     kIsIPv4 ? requireIPv4(call) : requireIPv6(call);
     requireByte(call, 1);
-    const auto bound = [](bool upper) {
-        return rowKernel([upper](Address address, UInt8 bits) {
-            const Address mask = kIsIPv4 ? prefixMask<Address>(bits) : std::byteswap(prefixMask<Address>(bits));
-            return upper ? address | ~mask : address & mask;
-        });
-    };
     const DataType element = kIsIPv4 ? TypeId::IPv4 : TypeId::IPv6;
-    return call.returns(DataType::tuple({element, element}),
-                        [lower = bound(false), upper = bound(true)](const KernelInput& input) {
-                            return Column::tuple({lower(input), upper(input)}, input.rows);
-                        });
+    return call.returns(DataType::tuple({element, element}), [](const KernelInput& input) {
+        const Columns flat = flatten(input.columns);
+        const Address* addresses = flat[0]->values<Address>().data();
+        const UInt8* bits = flat[1]->values<UInt8>().data();
+        PodVector<Address> lower(input.rows);
+        PodVector<Address> upper(input.rows);
+        Address* last = upper.data();
+        for (Address& first : lower) {
+            const Address mask = kPrefixMasks<Address>[*bits++];
+            const Address address = *addresses++;
+            first = address & mask;
+            *last++ = address | ~mask;
+        }
+        return Column::tuple({Column::fixed(std::move(lower)), Column::fixed(std::move(upper))}, input.rows);
+    });
 }
 
 /// An IPv4 subnet is kept as the IPv6 one that stands for it.
@@ -112,11 +133,11 @@ struct Subnet {
             fail(ErrorCode::CANNOT_PARSE_TEXT, "{} is not a range such as 10.0.0.0/8", quote(range));
         }
         network = *parsed;
-        mask = std::byteswap(prefixMask<UInt128>(isIPv6 ? bits : bits + 96));
+        mask = kPrefixMasks<UInt128>[isIPv6 ? bits : bits + 96];
     }
 
     bool contains(View address) const {
-        const std::optional<UInt32> short4 = parseIPv4(address);
+        const std::optional<UInt32> short4 = parsePlainIPv4(address);
         const std::optional<UInt128> candidate = short4 ? mappedToIPv6(*short4) : parseIPv6(address);
         if (!candidate) fail(ErrorCode::CANNOT_PARSE_TEXT, "{} is not an IP address", quote(address));
         return short4.has_value() != isIPv6 && ((*candidate ^ network) & mask) == 0;
@@ -145,7 +166,6 @@ ExprPtr bindInRange(Call& call) {
 }
 
 void define(FunctionRegistry& registry) {
-    const DataType bytes16 = DataType::fixedString(16);
     const auto add = [&](View names, View signature, View summary, View example, Binding bind) {
         const size_t arity = 1 + std::ranges::count(signature, ',');
         registry.add({names, signature, summary, example, {arity}, std::move(bind)});
@@ -155,19 +175,21 @@ void define(FunctionRegistry& registry) {
     add("IPv4NumToStringClassC", "n", "The text of an IPv4 address, with `xxx` for its last byte.",
         "IPv4NumToStringClassC(167772161) => 10.0.0.xxx", writingIPv4(true));
     add("IPv4StringToNum INET_ATON*", "text", "An IPv4 address as a UInt32.",
-        "IPv4StringToNum('10.0.0.1') => 167772161", parsing("toIPv4", TypeId::UInt32));
+        "IPv4StringToNum('10.0.0.1') => 167772161", perRow([](View text) { return requirePlainIPv4(text); }));
     add("IPv4StringToNumOrDefault", "text", "IPv4StringToNum, or 0 for other text.",
-        "IPv4StringToNumOrDefault('x') => 0", parsing("toIPv4OrZero", TypeId::UInt32));
+        "IPv4StringToNumOrDefault('x') => 0", perRow([](View text) { return parsePlainIPv4(text).value_or(0); }));
     add("IPv4StringToNumOrNull", "text", "IPv4StringToNum, or NULL for other text.",
-        "IPv4StringToNumOrNull('x') => \\N", parsing("toIPv4OrNull", TypeId::UInt32));
+        "IPv4StringToNumOrNull('x') => \\N", perRow([](View text) { return parsePlainIPv4(text); }));
     add("IPv6NumToString INET6_NTOA*", "bytes", "The text of an IPv6 address.",
         "IPv6NumToString(toIPv6('1:0::2')) => 1::2", bindIPv6Text);
     add("IPv6StringToNum INET6_ATON*", "text", "An IPv6 address as a FixedString(16).",
-        "hex(IPv6StringToNum('1::2')) => 00010000000000000000000000000002", parsing("toIPv6", bytes16));
+        "hex(IPv6StringToNum('1::2')) => 00010000000000000000000000000002",
+        asBytes(perRow([](View text) { return requireIPv6Text(text); })));
     add("IPv6StringToNumOrDefault", "text", "IPv6StringToNum, or zeros for other text.",
-        "IPv6NumToString(IPv6StringToNumOrDefault('x')) => ::", parsing("toIPv6OrZero", bytes16));
+        "IPv6NumToString(IPv6StringToNumOrDefault('x')) => ::",
+        asBytes(perRow([](View text) { return parseIPv6(text).value_or(0); })));
     add("IPv6StringToNumOrNull", "text", "IPv6StringToNum, or NULL for other text.",
-        "IPv6StringToNumOrNull('x') => \\N", parsing("toIPv6OrNull", bytes16));
+        "IPv6StringToNumOrNull('x') => \\N", asBytes(perRow([](View text) { return parseIPv6(text); })));
     add("IPv4ToIPv6", "address", "The IPv6 address that stands for an IPv4 one.",
         "IPv6NumToString(IPv4ToIPv6(167772161)) => ::ffff:10.0.0.1", bindIPv4ToIPv6);
     add("cutIPv6", "address, bytes, bytesOfIPv4", "The text of an address with its last bytes zeroed.",
@@ -179,9 +201,9 @@ void define(FunctionRegistry& registry) {
     add("isIPAddressInRange", "address, range", "Whether an address lies in a subnet.",
         "isIPAddressInRange('10.1.2.3', '10.0.0.0/8') => 1", bindInRange);
     add("isIPv4String", "text", "Whether text is an IPv4 address.", "isIPv4String('10.0.0.256') => 0",
-        perRow([](View text) { return parseIPv4(text).has_value(); }));
+        perRow([](View text) { return parsePlainIPv4(text).has_value(); }));
     add("isIPv6String", "text", "Whether text is an IPv6 address.", "isIPv6String('::1') => 1",
-        perRow([](View text) { return text.contains(':') && parseIPv6(text); }));
+        perRow([](View text) { return findByte(text.begin(), text.end(), ':') != text.end() && parseIPv6(text); }));
 }
 
 const FunctionFamily kFamily("IP addresses", define);

@@ -1,11 +1,10 @@
 #include <chrono>
 #include <mutex>
 
-#include <sys/random.h>
-
 #include "columns/text/ScalarText.h"
 #include "expression/RowKernel.h"
 #include "functions/scalar/Composition.h"
+#include "functions/scalar/web/Unpredictable.h"
 
 // A UUID's column holds its halves swapped: rotating by 64 bits gives the number that its text spells.
 
@@ -17,27 +16,25 @@ using View = std::string_view;
 constexpr unsigned kUuidTimeShift = 80;
 constexpr unsigned kSnowflakeTimeShift = 22;
 
-UInt128 swapHalves(UInt128 bits) { return std::rotl(bits, 64); }
+constexpr UInt128 swapHalves(UInt128 bits) { return std::rotl(bits, 64); }
 
-UInt128 withVersion(UInt128 number, UInt128 version) {
+constexpr UInt128 withVersion(UInt128 number, UInt128 version) {
     const UInt128 marks = (UInt128{0xF} << 76) | (UInt128{3} << 62);
     return swapHalves((number & ~marks) | (version << 76) | (UInt128{2} << 62));
 }
 
-PodVector<UInt128> randomNumbers(size_t count) {
-    PodVector<UInt128> numbers(count);
-    for (size_t filled = 0; filled < numbers.sizeInBytes();) {
-        const Int64 got =
-            getrandom(reinterpret_cast<char*>(numbers.data()) + filled, numbers.sizeInBytes() - filled, 0);
-        if (got < 0 && errno != EINTR) fail(ErrorCode::STD_EXCEPTION, "The system gives no random bytes");
-        filled += std::max<Int64>(got, 0);
-    }
-    return numbers;
-}
-
 ColumnPtr randomUuids(const KernelInput& input) {
-    PodVector<UInt128> uuids = randomNumbers(input.rows);
-    for (UInt128& uuid : uuids) uuid = withVersion(uuid, 4);
+    PodVector<UInt128> uuids = unpredictableNumbers(input.rows);
+    // Only the version and the variant change, so the halves can be taken as they lie.
+    constexpr UInt128 kAlwaysSet = withVersion(0, 4);
+    constexpr UInt128 kMayBeSet = withVersion(~UInt128{0}, 4);
+    vectorized([halves = reinterpret_cast<UInt64*>(uuids.data()), rows = input.rows] {
+        for (size_t i = 0; i < 2 * rows; i += 2) {
+            halves[i] = (halves[i] & static_cast<UInt64>(kMayBeSet)) | static_cast<UInt64>(kAlwaysSet);
+            halves[i + 1] =
+                (halves[i + 1] & static_cast<UInt64>(kMayBeSet >> 64)) | static_cast<UInt64>(kAlwaysSet >> 64);
+        }
+    });
     return Column::fixed(std::move(uuids));
 }
 
@@ -47,14 +44,17 @@ ColumnPtr timedUuids(const KernelInput& input) {
     constexpr unsigned kLowCounterBits = 30;
     static std::mutex mutex;
     static UInt128 last = 0;
-    PodVector<UInt128> uuids = randomNumbers(input.rows);
+    PodVector<UInt128> uuids = unpredictableNumbers(input.rows);
     const UInt128 now = std::chrono::system_clock::now().time_since_epoch() / std::chrono::milliseconds(1);
-    const std::scoped_lock lock(mutex);
-    last = std::max(last, (now << kCounterBits) | (uuids[0] >> (129 - kCounterBits)));
+    UInt128 stamp = (now << kCounterBits) | (uuids[0] >> (129 - kCounterBits));
+    {
+        const std::scoped_lock lock(mutex);
+        stamp = std::max(stamp, last);
+        last = stamp + input.rows;
+    }
     for (UInt128& uuid : uuids) {
-        ++last;
-        const UInt128 counter = last % (UInt128{1} << kCounterBits);
-        uuid = withVersion((last >> kCounterBits << kUuidTimeShift) | (counter >> kLowCounterBits << 64) |
+        const UInt128 counter = ++stamp % (UInt128{1} << kCounterBits);
+        uuid = withVersion((stamp >> kCounterBits << kUuidTimeShift) | (counter >> kLowCounterBits << 64) |
                                (counter % (1U << kLowCounterBits) << 32) | static_cast<UInt32>(uuid),
                            7);
     }
@@ -69,19 +69,18 @@ Binding generating(ColumnPtr (*generate)(const KernelInput&)) {
 
 /// Microsoft's variant stores the first three groups with their low bytes first.
 UInt128 reorderGroups(UInt128 bytes, bool microsoft) {
-    char* first = reinterpret_cast<char*>(&bytes);
-    if (microsoft) {
-        std::reverse(first, first + 4);
-        std::reverse(first + 4, first + 6);
-        std::reverse(first + 6, first + 8);
-    }
-    return bytes;
+    if (!microsoft) return bytes;
+    const UInt64 first = std::byteswap(static_cast<UInt32>(bytes));
+    const UInt64 second = std::byteswap(static_cast<UInt16>(bytes >> 32));
+    const UInt64 third = std::byteswap(static_cast<UInt16>(bytes >> 48));
+    return (bytes >> 64 << 64) | (third << 48) | (second << 32) | first;
 }
 
 bool isMicrosoft(const Call& call) {
     const Int64 variant = call.size() > 1 ? call.constantInteger(1) : 1;
-    if (variant != 1 && variant != 2)
+    if (variant != 1 && variant != 2) {
         fail(ErrorCode::ARGUMENT_OUT_OF_BOUND, "A UUID's variant is 1 or 2, not {}", variant);
+    }
     return variant == 2;
 }
 
@@ -114,25 +113,43 @@ ExprPtr bindUuidTime(Call& call) {
 
 Int64 epochOf(const Call& call) { return call.size() > 1 ? call.constantInteger(1) : 0; }
 
-ExprPtr bindSnowflakeTime(Call& call) {
+void requireSnowflake(Call& call) {
     call.require(0, call.type(0).isUnsigned(), "a UInt64");
     call.cast(0, TypeId::UInt64);
-    return call.returns(millisecondsIn(call, 2), rowKernel([epoch = epochOf(call)](UInt64 id) {
-                            return static_cast<Int64>(id >> kSnowflakeTimeShift) + epoch;
-                        }));
+}
+
+Int64 millisecondsOf(UInt64 snowflake, Int64 epoch) {
+    return static_cast<Int64>(snowflake >> kSnowflakeTimeShift) + epoch;
+}
+
+ExprPtr bindSnowflakeTime(Call& call) {
+    requireSnowflake(call);
+    return call.returns(millisecondsIn(call, 2),
+                        vectorKernel([epoch = epochOf(call)](UInt64 id) { return millisecondsOf(id, epoch); }));
 }
 
 ExprPtr bindSnowflakeSeconds(Call& call) {
-    const ExprPtr time = bindSnowflakeTime(call);
-    return convertTo(call, time, DataType::dateTime(time->type.zoneName()));
+    requireSnowflake(call);
+    const Kernel kernel = rowKernel([epoch = epochOf(call)](UInt64 id) {
+        const UInt64 seconds = static_cast<UInt64>(millisecondsOf(id, epoch)) / 1000;
+        if (std::in_range<UInt32>(seconds)) return static_cast<UInt32>(seconds);
+        fail(ErrorCode::VALUE_IS_OUT_OF_RANGE_OF_DATA_TYPE, "The time of the Snowflake ID {} does not fit a DateTime",
+             UInt64{id});
+    });
+    return call.returns(DataType::dateTime(millisecondsIn(call, 2).zoneName()), kernel);
 }
 
 ExprPtr bindTimeToSnowflake(Call& call) {
     call.require(0, call.type(0).isAnyDateTime(), "a DateTime or a DateTime64");
+    const auto snowflakeOf = [epoch = epochOf(call)](Int64 milliseconds) {
+        return static_cast<UInt64>(milliseconds - epoch) << kSnowflakeTimeShift;
+    };
+    if (call.type(0).is(TypeId::DateTime)) {
+        return call.returns(TypeId::UInt64,
+                            vectorKernel([=](UInt32 seconds) { return snowflakeOf(Int64{seconds} * 1000); }));
+    }
     call.cast(0, DataType::dateTime64(3));
-    return call.returns(TypeId::UInt64, rowKernel([epoch = epochOf(call)](Int64 milliseconds) {
-                            return static_cast<UInt64>(milliseconds - epoch) << kSnowflakeTimeShift;
-                        }));
+    return call.returns(TypeId::UInt64, vectorKernel(snowflakeOf));
 }
 
 void define(FunctionRegistry& registry) {

@@ -1,37 +1,26 @@
 #include "functions/scalar/web/Url.h"
 
-#include <algorithm>
-#include <array>
-
 #include <absl/strings/ascii.h>
 
 #include "base/ByteScan.h"
 #include "columns/text/ScalarText.h"
+#include "functions/scalar/strings/ByteSet.h"
 
 namespace millrace::url {
 namespace {
 
 constexpr auto kNotFound = std::string_view::npos;
 
-enum class InHost : UInt8 { Allowed, Ends, EndsUser, Forbidden };
-
-constexpr auto kInHost = [] {
-    std::array<InHost, 256> roles{};
-    for (const char letter : std::string_view(" \t<>%{}|\\^~[];=&")) roles[letter] = InHost::Forbidden;
-    for (const char letter : std::string_view(":/?#")) roles[letter] = InHost::Ends;
-    roles['@'] = InHost::EndsUser;
-    return roles;
-}();
-
-InHost roleOf(char letter) { return kInHost[static_cast<UInt8>(letter)]; }
-
-bool isInScheme(char letter) { return absl::ascii_isalnum(letter) || letter == '+' || letter == '-' || letter == '.'; }
+constexpr ByteSet kEndsHost(":/?#");
+/// Those, the end of a user's name, and what no host has.
+constexpr ByteSet kNotInHost(":/?#@ \t<>%{}|\\^~[];=&");
+constexpr ByteSet kInScheme("+-.0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz");
 
 std::string_view afterScheme(std::string_view url) {
     constexpr size_t kLongestStart = 16;
     if (url.starts_with("//")) return url.substr(2);
     const std::string_view start = url.substr(0, kLongestStart);
-    const char* colon = std::find_if_not(start.begin() + (start.empty() ? 0 : 1), start.end(), isInScheme);
+    const char* colon = kInScheme.skip(start.begin() + (start.empty() ? 0 : 1), start.end());
     return std::string_view(colon, start.end()).starts_with("://") ? std::string_view(colon + 3, url.end()) : url;
 }
 
@@ -39,7 +28,7 @@ std::string_view afterScheme(std::string_view url) {
 
 std::string_view scheme(std::string_view url) {
     if (url.empty() || !absl::ascii_isalpha(url.front())) return {};
-    const char* end = std::ranges::find_if_not(url, isInScheme);
+    const char* end = kInScheme.skip(url.begin(), url.end());
     return url.end() - end >= 4 && *end == ':' ? std::string_view(url.begin(), end) : std::string_view();
 }
 
@@ -47,7 +36,7 @@ std::string_view host(std::string_view url, bool rfc) {
     std::string_view rest = afterScheme(url);
     if (rfc) {
         const std::string_view authority(rest.begin(), findByte(rest.begin(), rest.end(), '/', '?', '#'));
-        rest.remove_prefix(authority.rfind('@') + 1);
+        rest.remove_prefix(offsetAfterLast(authority, '@'));
         if (rest.starts_with('[')) {
             const size_t end = rest.find(']');
             const std::string_view address = rest.substr(1, end - 1);
@@ -55,14 +44,9 @@ std::string_view host(std::string_view url, bool rfc) {
         }
     }
     const char* start = rest.begin();
-    const char* end = start;
-    for (; end != rest.end(); ++end) {
-        const InHost role = roleOf(*end);
-        if (role == InHost::Allowed) continue;
-        if (role == InHost::Ends) break;
-        if (role == InHost::Forbidden) return {};
-        start = end + 1;
-    }
+    const char* end = kNotInHost.find(start, rest.end());
+    for (; end != rest.end() && *end == '@'; end = kNotInHost.find(start, rest.end())) start = end + 1;
+    if (end != rest.end() && !kEndsHost.contains(*end)) return {};
     const bool hasDot = findByte(rest.begin(), end, '.') != end;
     return hasDot && end[-1] != '.' ? std::string_view(start, end) : std::string_view();
 }

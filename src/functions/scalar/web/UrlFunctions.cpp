@@ -3,49 +3,51 @@
 
 #include "base/ByteScan.h"
 #include "base/Module.h"
-#include "columns/ColumnBuilder.h"
 #include "functions/scalar/Composition.h"
 #include "functions/scalar/encoding/Digits.h"
-#include "functions/scalar/strings/Text.h"
+#include "functions/scalar/strings/Pieces.h"
+#include "functions/scalar/strings/StringRows.h"
 #include "functions/scalar/web/Url.h"
 
 namespace millrace {
 namespace {
 
 using View = std::string_view;
-using Part = std::function<View(View)>;
+/// Finds a part of a URL, or of a host.
+using Part = View (*)(View);
 constexpr auto kNotFound = View::npos;
+constexpr ByteSet kEndsSegment("/?#");
 
-Binding extracting(const Part& part) {
+Binding extracting(Part part) {
     return [part](Call& call) {
-        return bindRows(call, [part](Text& out, View url) {
-            if (const View found = part(url); !found.empty()) appendPadded(out, found);
+        requireText(call, 0);
+        return call.returns(TypeId::String, [part](const KernelInput& input) {
+            return takeParts(input.columns[0], [part](View url) {
+                const View found = part(url);
+                return found.data() != nullptr ? found : url.substr(0, 0);
+            });
         });
     };
 }
 
-Binding cutting(const Part& part) {
-    return [part](Call& call) {
-        return bindRows(call, [part](Text& out, View url) {
-            const View found = part(url);
-            out.append(found.empty() ? url : View(url.begin(), found.begin()));
-            if (!found.empty()) out.append({found.end(), url.end()});
-        });
-    };
+Binding cutting(Part part) {
+    return perRow([part](Text& out, View url) {
+        const View found = part(url);
+        appendPadded(out, {url.begin(), found.empty() ? url.end() : found.begin()});
+        if (!found.empty()) appendPadded(out, {found.end(), url.end()});
+    });
 }
 
-/// `split` appends the strings of one row.
-Binding listing(void (*split)(View url, ColumnBuilder& out)) {
+/// `split` adds the strings of one row.
+Binding listing(void (*split)(View url, Pieces& out)) {
     return [split](Call& call) {
         requireText(call, 0);
-        const DataType type = DataType::array(TypeId::String);
-        return call.returns(type, [split, type](const KernelInput& input) {
-            const ColumnPtr urls = input.flat(0);
-            ColumnBuilder lists(type);
+        return call.returns(Pieces::type(), [split](const KernelInput& input) {
+            const TextRows urls(input[0]);
+            Pieces lists(input.rows);
             for (size_t row = 0; row < input.rows; ++row) {
-                split(urls->bytesAt(row), lists.child());
-                checkTextSize(lists.child().bytes().size());
-                lists.endArray();
+                split(urls[row], lists);
+                lists.endRow();
             }
             return lists.finish();
         });
@@ -56,22 +58,61 @@ View withoutFirst(View part, char mark) { return part.starts_with(mark) ? part.s
 View withoutWww(View host) { return absl::StripPrefix(host, "www."); }
 
 View topLevelDomain(View host) {
-    const View last = host.substr(host.rfind('.') + 1);
+    const View last = host.substr(offsetAfterLast(host, '.'));
     return last.size() == host.size() || last.empty() || static_cast<Int8>(last.front()) <= '9' ? View() : last;
 }
 
-/// The end of a host, from the name that someone registered.
-View registeredDomain(View host) {
-    static const SuffixTest kIsSuffix = moduleExport<SuffixTest>("suffixes", "kIsPublicSuffix");
-    const auto dotBefore = [&](size_t at) { return at == kNotFound || at == 0 ? kNotFound : host.rfind('.', at - 1); };
-    const size_t second = dotBefore(host.rfind('.'));
-    const View lastTwo = host.substr(second + 1);
-    return second != kNotFound && lastTwo.front() != '.' && kIsSuffix(std::string(lastTwo).c_str())
-               ? host.substr(dotBefore(second) + 1)
-               : lastTwo;
-}
+/// Asks the list of public suffixes, which is slow, and remembers some answers. The names must outlive it.
+class Suffixes {
+public:
+    /// The end of a host, from the name that someone registered.
+    View registeredDomain(View host) {
+        const auto labelBefore = [&](size_t label) {
+            return label < 2 ? 0 : offsetAfterLast(host.substr(0, label - 1), '.');
+        };
+        const size_t second = labelBefore(offsetAfterLast(host, '.'));
+        const View lastTwo = host.substr(second);
+        return second > 0 && lastTwo.front() != '.' && isPublic(lastTwo) ? host.substr(labelBefore(second)) : lastTwo;
+    }
 
-View firstLabel(View name) { return name.substr(0, name.find('.')); }
+private:
+    struct Answer {
+        View name;
+        bool isPublic;
+    };
+
+    bool isPublic(View name) {
+        static const SuffixTest kIsSuffix = moduleExport<SuffixTest>("suffixes", "kIsPublicSuffix");
+        Answer& answer = answers_[std::hash<View>()(name) % answers_.size()];
+        if (answer.name != name) answer = {.name = name, .isPublic = kIsSuffix(std::string(name).c_str())};
+        return answer.isPublic;
+    }
+
+    std::array<Answer, 1024> answers_{};
+};
+
+View whole(View part) { return part; }
+View firstLabel(View name) { return {name.begin(), findByte(name.begin(), name.end(), '.')}; }
+
+/// `ofHost` of the host, and if there is an `ofDomain`, that of the registered domain in the result.
+Binding extractingFromHost(bool rfc, Part ofHost, Part ofDomain) {
+    return [=](Call& call) {
+        requireText(call, 0);
+        return call.returns(TypeId::String, [=](const KernelInput& input) {
+            const TextRows urls(input[0]);
+            std::optional<Suffixes> suffixes;
+            if (ofDomain != nullptr) suffixes.emplace();
+            TextWriter out(input.rows);
+            for (size_t row = 0; row < input.rows; out.endRow(row++)) {
+                const View host = url::host(urls[row], rfc);
+                if (host.empty()) continue;
+                const View part = ofHost(host);
+                appendPadded(out.text(), suffixes ? ofDomain(suffixes->registeredDomain(part)) : part);
+            }
+            return out.finish();
+        });
+    };
+}
 
 View path(View url) {
     const View full = url::fullPath(url);
@@ -118,14 +159,14 @@ void appendParameterValue(Text& out, View url, View name) {
 void appendWithoutParameter(Text& out, View url, View name) {
     const View found = url::parameter(url, name);
     if (found.empty()) {
-        out.append(url);
+        appendPadded(out, url);
         return;
     }
     View before(url.begin(), found.begin());
     View after(found.end(), url.end());
     if (!absl::ConsumePrefix(&after, "&")) absl::ConsumeSuffix(&before, "&");
-    out.append(before);
-    out.append(after);
+    appendPadded(out, before);
+    appendPadded(out, after);
 }
 
 ExprPtr bindCutParameter(Call& call) {
@@ -140,60 +181,85 @@ ExprPtr bindCutParameter(Call& call) {
 }
 
 template <bool NamesOnly>
-void listParameters(View url, ColumnBuilder& out) {
+void listParameters(View url, Pieces& out) {
     const char* end = url.end();
     for (const char* at = findByte(url.begin(), end, '?', '#'); at != end;) {
         const char* start = at + 1;
         at = findByte(start, end, '=', '&', '#', '?');
         if (at == end) return;
         if (*at == '?') continue;
-        if (NamesOnly) out.pushString({start, at});
+        if (NamesOnly) out.add(start, at);
         if (*at == '=') at = findByte(at, end, '&', '#');
-        if (!NamesOnly) out.pushString({start, at});
+        if (!NamesOnly) out.add(start, at);
     }
 }
 
 /// The URL up to each `/`, `?` or `#` after its host.
 template <bool PathOnly>
-void listHierarchy(View url, ColumnBuilder& out) {
-    constexpr View kMarks = "/?#";
-    const size_t protocol = std::min(url.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789"), url.size());
-    if (protocol == 0 || !url.substr(protocol).starts_with("://") || url.size() == protocol + 3) {
-        if (!PathOnly && !url.empty()) out.pushString(url);
+void listHierarchy(View url, Pieces& out) {
+    static constexpr ByteSet kInProtocol("abcdefghijklmnopqrstuvwxyz0123456789");
+    const char* end = url.end();
+    const View rest(kInProtocol.skip(url.begin(), end), end);
+    if (rest.size() == url.size() || !rest.starts_with("://") || rest.size() == 3) {
+        if (!PathOnly && !url.empty()) out.add(url);
         return;
     }
-    size_t at = std::min(url.find_first_of(kMarks, protocol + 3), url.size());
-    const size_t start = PathOnly ? at : 0;
-    if (!PathOnly) out.pushString(url.substr(0, at + 1));
-    while ((at = url.find_first_not_of(kMarks, at)) != kNotFound) {
-        at = std::min(url.find_first_of(kMarks, at), url.size());
-        out.pushString(url.substr(start, at + 1 - start));
+    const char* at = kEndsSegment.find(rest.begin() + 3, end);
+    const char* start = PathOnly ? at : url.begin();
+    if (!PathOnly) out.add(start, at == end ? end : at + 1);
+    if (at == end) return;
+    // A piece ends with each mark that does not follow another.
+    for (UInt64 followsMark = 1; at < end; at += kWordOfBytes) {
+        const UInt64 marks = kEndsSegment.membersAt(at) & lowBits(end - at);
+        for (UInt64 ends = marks & ~((marks << 1) | followsMark); ends != 0; ends &= ends - 1) {
+            out.add(start, at + std::countr_zero(ends) + 1);
+        }
+        followsMark = marks >> (kWordOfBytes - 1);
+        checkTextSize(out.byteSize());
     }
+    if (!kEndsSegment.contains(url.back())) out.add(start, end);
 }
 
 Binding percentEncoding(bool spaceAsPlus) {
-    return perRow([spaceAsPlus](Text& out, View text) {
-        for (const char letter : text) {
-            const auto byte = static_cast<UInt8>(letter);
-            if (absl::ascii_isalnum(letter) || View("-_.~").contains(letter) || (letter == ' ' && spaceAsPlus)) {
-                out.push_back(letter == ' ' ? '+' : letter);
-            } else {
-                out.append(std::array{'%', kHexDigits[byte / 16], kHexDigits[byte % 16]});
-            }
+    return [spaceAsPlus](Call& call) {
+        struct Spelling {
+            std::array<char, 3> text;
+            UInt8 size;
+        };
+        std::array<Spelling, 256> spellings{};
+        for (size_t byte = 0; byte < spellings.size(); ++byte) {
+            const auto letter = static_cast<char>(byte);
+            const bool isPlain = absl::ascii_isalnum(letter) || View("-_.~").contains(letter);
+            spellings[byte] =
+                isPlain ? Spelling{{letter}, 1} : Spelling{{'%', kHexDigits[byte / 16], kHexDigits[byte % 16]}, 3};
         }
-    });
+        if (spaceAsPlus) spellings[' '] = {{'+'}, 1};
+        return bindRows(call, [spellings](Text& out, View text) {
+            char* to = out.extend(3 * text.size());
+            for (const char letter : text) {
+                const Spelling& spelling = spellings[static_cast<UInt8>(letter)];
+                std::memcpy(to, &spelling, sizeof(spelling));
+                to += spelling.size;
+            }
+            out.resize(to - out.data());
+        });
+    };
 }
 
 Binding percentDecoding(bool plusAsSpace) {
     return perRow([plusAsSpace](Text& out, View text) {
-        for (size_t i = 0; i < text.size(); ++i) {
-            if (text[i] == '%' && i + 2 < text.size() && (hexValue(text[i + 1]) | hexValue(text[i + 2])) < 16) {
-                out.push_back(static_cast<char>((hexValue(text[i + 1]) * 16) + hexValue(text[i + 2])));
-                i += 2;
+        const char* end = text.end();
+        const char* at = text.size() < sizeof(ByteBlock) ? text.begin() : findByte(text.begin(), end, '%', '+');
+        char* to = copyPadded<kShortText>({text.begin(), at}, out.extend(text.size()));
+        for (; at != end; ++at) {
+            if (*at == '%' && end - at > 2 && (hexValue(at[1]) | hexValue(at[2])) < 16) {
+                *to++ = static_cast<char>((hexValue(at[1]) * 16) + hexValue(at[2]));
+                at += 2;
             } else {
-                out.push_back(text[i] == '+' && plusAsSpace ? ' ' : text[i]);
+                *to++ = *at == '+' && plusAsSpace ? ' ' : *at;
             }
         }
+        out.resize(to - out.data());
     });
 }
 
@@ -209,19 +275,18 @@ void defineHosts(FunctionRegistry& registry) {
                       registry.keep(fmt::format("{}RFC('http://me:pw@www.mill.co.uk:81/a') => {}", name, result)),
                       arity, bind(true)});
     };
-    const auto addPart = [&](View name, View summary, View result, View (*ofHost)(View)) {
-        add(name, summary, result, {1},
-            [=](bool rfc) { return extracting([=](View url) { return ofHost(url::host(url, rfc)); }); });
+    const auto addPart = [&](View name, View summary, View result, Part ofHost, Part ofDomain = nullptr) {
+        add(name, summary, result, {1}, [=](bool rfc) { return extractingFromHost(rfc, ofHost, ofDomain); });
     };
-    addPart("domain", "The host.", "www.mill.co.uk", [](View host) { return host; });
+    addPart("domain", "The host.", "www.mill.co.uk", whole);
     addPart("domainWithoutWWW", "The host, without a leading `www.`.", "mill.co.uk", withoutWww);
     addPart("topLevelDomain", "The last label of the host.", "uk", topLevelDomain);
     addPart("firstSignificantSubdomain", "The label of the host that stands before its public suffix.", "mill",
-            [](View host) { return firstLabel(registeredDomain(withoutWww(host))); });
+            withoutWww, firstLabel);
     addPart("cutToFirstSignificantSubdomain", "The host from its first significant subdomain on.", "mill.co.uk",
-            [](View host) { return registeredDomain(withoutWww(host)); });
+            withoutWww, whole);
     addPart("cutToFirstSignificantSubdomainWithWWW", "Likewise, where `www` may be that subdomain.", "mill.co.uk",
-            registeredDomain);
+            whole, whole);
     add("port", "The port, or else the default, which is 0.", "81", {1, 2}, portOf);
 }
 
