@@ -84,8 +84,8 @@ Cells Display::cells(const Chunk& chunk, size_t row) const {
 std::string Display::name(size_t column, size_t room) const {
     const std::string& name = header_[column].name;
     const size_t width = std::max(nameWidth_, room);
-    if (nameWidth_ == 0 || textLength(name, TextUnit::Character) <= width + leastCut_ || quoteIfNeeded(name) == name)
-        return name;
+    const bool isShort = offsetFromStart(name, width + leastCut_, TextUnit::Character) == name.size();
+    if (nameWidth_ == 0 || isShort || quoteIfNeeded(name) == name) return name;
     return name.substr(0, offsetFromStart(name, width / 2, TextUnit::Character)) + (ascii_ ? "~" : "⋯") +
            name.substr(offsetFromEnd(name, (width - 1) / 2, TextUnit::Character));
 }

@@ -44,3 +44,8 @@ SELECT decodeHTMLComponent('&euro;&nvlt;&#x41;&none;&'), extractTextFromHTML(' <
 --> €<⃒A&none;&	a b c	{'a':'1','b':'x y','c':'','e':'f:g'}
 SELECT sum(length(words)), sum(length(arrayStringConcat(words))) FROM (SELECT splitByChar('1', toString(number)) AS words FROM numbers(20000));
 --> 38000	70890
+-- A half rounds away from zero.
+SELECT toDecimalString(2.5, 0), toDecimalString(0.125, 2), toDecimalString(-0.001, 1), toDecimalString(0.9996, 3), toDecimalString(1e-300, 18), formatReadableQuantity(0.125);
+--> 3	0.13	-0.0	1.000	0.000000000000000000	0.13
+SELECT printf('a%sb%5dc%.1f%d', materialize('x'), 42, 2.25, -1), printf('%d%% of %s', 5, 'all'), bar(3, 0, 16, 2);
+--> axb   42c2.2-1	5% of all	▍

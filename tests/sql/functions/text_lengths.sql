@@ -38,3 +38,20 @@ SELECT countIf(toUUID(upper(toString(reinterpretAsUUID(sipHash128(n))))) = reint
 --> 600	5809649030228486805
 SELECT digest(s LIKE 'ab%'), digest(s NOT LIKE '%b '), digest(u ILIKE '%É'), digest(s LIKE '%'), digest(s LIKE 'a%b'), digest(s LIKE '_a%') FROM t;
 --> 6825320611619298911	6692240819795001386	11480568282467725739	8980796926290028565	12615567862936460897	12219946067221291532
+-- Needles that vary, that are common, and that are too long for probes.
+SELECT digest(countSubstrings(s, w)), digest(replaceAll(s, w, '#')), digest(position(s, 'a')), digest(countSubstrings(s, 'b', 1 + n % 9)), digest(positionCaseInsensitiveUTF8(u, upperUTF8(rightUTF8(u, 2)))) FROM t;
+--> 11192198545351879270	15325937494345657996	16941167754584253267	952306785406929328	3874126502664516626
+SELECT digest(position(w || repeat(s, 12), repeat(s, 10))), digest(positionCaseInsensitive(w || repeat(s, 12), repeat(upper(s), 10))), digest(positionCaseInsensitiveUTF8(w || repeat(u, 12), repeat(upperUTF8(u), 10))) FROM t;
+--> 15722561576385763891	15722561576385763891	2217338681494315160
+SELECT digest(match(s, '(?i)aB+1')), digest(countMatchesCaseInsensitive(s, 'b[^a]')), digest(match(s, ['^a', 'b$', '1+&'][1 + n % 3])), digest(arraySort(multiMatchAllIndices(s, ['^a', '1+&']))) FROM t;
+--> 9063934772339489703	2520059011969445432	10462149991424869494	6056026527894954862
+SELECT digest(hasAnyTokens(s, 'ab B')), digest(hasAllTokens(s, ['a', 'b'])), digest(reverseUTF8(u)), digest(lengthUTF8(u)), digest(basename(s)) FROM t;
+--> 10387882234226376433	5387930517913844483	3972440762273192746	17714439587770978584	16683704432965097145
+SELECT digest(editDistance(s, reverse(s))), digest(damerauLevenshteinDistance(s, replaceAll(s, 'ab', 'ba'))), digest(stringJaccardIndexUTF8(u, w)), digest(byteHammingDistance(s, reverse(s))) FROM t;
+--> 16792548080948423488	6124908011900985074	7091981405189904521	15073010038292999642
+-- differs: a long needle takes linear time here
+SELECT position(repeat('a', 1000000), repeat('a', 200000) || 'b' || repeat('a', 300000)), positionCaseInsensitive(repeat('a', 1000000), repeat('A', 200000) || 'b' || repeat('a', 300000));
+--> 0	0
+-- differs: a stated limit
+SELECT 'a' LIKE repeat('%', 70000);
+--> error CANNOT_COMPILE_REGEXP

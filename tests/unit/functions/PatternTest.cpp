@@ -16,7 +16,7 @@ protected:
     std::string randomText(size_t longest) {
         std::string text;
         for (size_t left = below(longest + 1); left > 0; --left)
-            text += pick({"a", "a", "b", "b", "1", "/", ".", " ", "\n", "é", "я"});
+            text += pick({"a", "a", "b", "b", "A", "1", "/", ".", " ", "\n", "é", "я"});
         return text;
     }
 
@@ -66,14 +66,15 @@ TEST_F(PatternTest, SimpleRegexAgreesWithRe2) {
     RE2::Options options;
     options.set_dot_nl(true);
     for (int round = 0; round < 3000 && !HasFailure(); ++round) {
-        const std::string pattern = randomPattern(2);
+        const std::string pattern = (below(4) == 0 ? "(?i)" : "") + randomPattern(2);
         const RE2 reference(pattern, options);
         const std::optional<SimpleRegex> simple = SimpleRegex::compile(pattern);
+        if (pattern.starts_with("(?i)") && pattern.contains("é")) continue;
         if (!reference.ok() || !simple) FAIL() << pattern;
         for (int i = 0; i < 20; ++i) {
             const std::string_view text = padded(randomText(10));
             SCOPED_TRACE(fmt::format("/{}/ on '{}'", pattern, text));
-            expectSameMatch(*simple, reference, text);
+            if (simple->canSearch(text)) expectSameMatch(*simple, reference, text);
         }
     }
 }

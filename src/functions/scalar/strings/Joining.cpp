@@ -73,6 +73,29 @@ ExprPtr bindFormat(Call& call) {
     return call.apply("concat", pieces);
 }
 
+ColumnPtr joinElements(const KernelInput& input) {
+    const ArrayView arrays(input[0]);
+    const ColumnPtr strings = flatStrings(removeNullable(arrays.elements()));
+    const UInt8* nulls = arrays.elements()->isNullable() ? arrays.elements()->nulls().data() : nullptr;
+    const char* chars = strings->chars();
+    const UInt64* offsets = strings->offsets().data();
+    const TextRows separators(input[1]);
+    TextWriter out(input.rows);
+    for (size_t row = 0; row < input.rows; out.endRow(row++)) {
+        const Extent own = arrays[row];
+        const std::string_view separator = separators[row];
+        char* const start = out.text().extend(offsets[own.end] - offsets[own.begin] + (own.size() * separator.size()));
+        char* end = start;
+        for (size_t i = own.begin; i < own.end; ++i) {
+            if (nulls != nullptr && nulls[i] != 0) continue;
+            end = copyPadded<kShortText>({chars + offsets[i], offsets[i + 1] - offsets[i]}, end);
+            end = copyPadded<sizeof(UInt64)>(separator, end);
+        }
+        out.text().resize(end - out.text().data() - (end != start ? separator.size() : 0));
+    }
+    return out.finish();
+}
+
 ExprPtr bindArrayStringConcat(Call& call) {
     call.require(0, call.type(0).isArray(), "an array");
     if (const DataType element = call.type(0).element(); !element.isText()) {
@@ -80,28 +103,7 @@ ExprPtr bindArrayStringConcat(Call& call) {
     }
     if (call.size() == 1) call.append(stringLiteral(""));
     requireText(call, 1);
-    return call.returns(TypeId::String, [](const KernelInput& input) {
-        const ArrayView arrays(input[0]);
-        const ColumnPtr strings = removeNullable(arrays.elements());
-        const UInt8* nulls = arrays.elements()->isNullable() ? arrays.elements()->nulls().data() : nullptr;
-        const TextRows elements(*strings);
-        const TextRows separators(input[1]);
-        TextWriter out(input.rows);
-        for (size_t row = 0; row < input.rows; out.endRow(row++)) {
-            const Extent own = arrays[row];
-            const std::string_view separator = separators[row];
-            size_t trailing = 0;
-            for (UInt32 i = own.begin; i < own.end; ++i) {
-                if (nulls != nullptr && nulls[i] != 0) continue;
-                const std::string_view element = elements[i];
-                copyPadded<kShortText>(
-                    separator, copyPadded<kShortText>(element, out.text().extend(element.size() + separator.size())));
-                trailing = separator.size();
-            }
-            out.text().resize(out.text().size() - trailing);
-        }
-        return out.finish();
-    });
+    return call.returns(TypeId::String, joinElements);
 }
 
 void repeat(Text& out, std::string_view text, Int64 times) {

@@ -31,8 +31,9 @@ ExprPtr bindLength(Call& call) {
 Binding emptiness(bool wanted) {
     return [wanted](Call& call) {
         const DataType type = call.type(0);
-        if (hasOffsets(type))
+        if (hasOffsets(type)) {
             return bindLengths<UInt8>(call, [wanted](UInt64 length) { return (length == 0) == wanted; });
+        }
         call.require(0, type.isText() || type.is(TypeId::UUID) || type.is(TypeId::IPv4) || type.is(TypeId::IPv6),
                      "a string, an array, a map, a UUID or an address");
         return call.returns(TypeId::UInt8, rowKernel([wanted](std::string_view bytes) {
@@ -48,13 +49,12 @@ void define(FunctionRegistry& registry) {
                   "length('größe') => 7",
                   {1},
                   bindLength});
-    registry.add(
-        {"lengthUTF8 CHAR_LENGTH* CHARACTER_LENGTH*",
-         "text",
-         "The characters in a UTF-8 string.",
-         "lengthUTF8('größe') => 5",
-         {1},
-         perRow([](std::string_view text) -> UInt64 { return isAscii(text) ? text.size() : countCharacters(text); })});
+    registry.add({"lengthUTF8 CHAR_LENGTH* CHARACTER_LENGTH*",
+                  "text",
+                  "The characters in a UTF-8 string.",
+                  "lengthUTF8('größe') => 5",
+                  {1},
+                  perRow([](std::string_view text) -> UInt64 { return textLength(text, TextUnit::Character); })});
     registry.add({"empty",
                   "x",
                   "Whether a string, array or map has nothing in it, or a UUID or address is all zeros.",

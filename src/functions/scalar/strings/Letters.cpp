@@ -15,8 +15,9 @@ namespace {
 ColumnPtr flipCase(const Column& column, char first) {
     Text bytes(allBytes(column).size());
     vectorized([first, in = allBytes(column), out = bytes.data()] {
-        for (size_t i = 0; i < in.size(); ++i)
+        for (size_t i = 0; i < in.size(); ++i) {
             out[i] = static_cast<char>(in[i] ^ (static_cast<UInt8>(in[i] - first) < 26 ? 0x20 : 0));
+        }
     });
     return withBytes(column, std::move(bytes));
 }
@@ -113,26 +114,55 @@ ExprPtr bindAsciiTitle(Call& call) {
             for (size_t i = 1; i < in.size(); ++i) out[i] = cased(in[i], in[i - 1]);
         });
         // What lies past the end is padding.
-        for (const UInt64 first = strings->offsets()[0]; const UInt64 start : strings->offsets())
+        for (const UInt64 first = strings->offsets()[0]; const UInt64 start : strings->offsets()) {
             out[start - first] = cased(strings->chars()[start], ' ');
+        }
         return withBytes(*strings, std::move(bytes));
     });
 }
 
 /// With all the bytes reversed at once, so is each row, and the rows are in the opposite order.
-ColumnPtr reverseBytes(const KernelInput& input) {
-    const ColumnPtr column = input.flat(0);
-    const std::string_view in = allBytes(*column);
+Text reverseBytes(const Column& column) {
+    const std::string_view in = allBytes(column);
     Text reversed(in.size());
     std::ranges::reverse_copy(in, reversed.data());
     Text bytes(in.size());
-    const TextRows texts(*column);
+    const TextRows texts(column);
     char* out = bytes.data();
-    for (size_t row = 0; row < input.rows; ++row) {
+    for (size_t row = 0; row < column.size(); ++row) {
         const std::string_view text = texts[row];
         out = copyPadded({reversed.data() + (in.end() - text.end()), text.size()}, out);
     }
-    return withBytes(*column, std::move(bytes));
+    return bytes;
+}
+
+/// Turns each character of a reversed text the right way round again.
+void restoreCharacters(char* text, size_t size) {
+    for (size_t at = 0; at < size;) {
+        const UInt64 continuations = continuationsAt(text + at) & lowBits(size - at);
+        if (continuations == 0) {
+            at += kWordOfBytes;
+            continue;
+        }
+        size_t end = at + std::countr_zero(continuations);
+        for (size_t first = end; first < size && isContinuation(text[first]); first = end) {
+            while (end + 1 < size && isContinuation(text[end])) ++end;
+            std::reverse(text + first, text + ++end);
+        }
+        at = end;
+    }
+}
+
+ColumnPtr reverseRows(const Column& column, TextUnit unit) {
+    Text bytes = reverseBytes(column);
+    if (unit == TextUnit::Character && !isAscii(std::string_view(bytes))) {
+        char* text = bytes.data();
+        for (size_t row = 0; row < column.size(); ++row) {
+            const size_t size = column.bytesAt(row).size();
+            restoreCharacters(std::exchange(text, text + size), size);
+        }
+    }
+    return withBytes(column, std::move(bytes));
 }
 
 ExprPtr reverseTuple(const Call& call) {
@@ -150,28 +180,29 @@ Binding reversing(TextUnit unit) {
         if (type.isArray()) return call.apply("arrayReverse", call.arguments());
         if (type.isTuple()) return reverseTuple(call);
         requireText(call, 0);
-        if (unit == TextUnit::Byte) return call.returns(type, reverseBytes);
-        const ExprPtr reversed = bindRows(call, [](Text& out, std::string_view text) {
-            if (isAscii(text)) {
-                std::ranges::reverse_copy(text, out.extend(text.size()));
-                return;
-            }
-            for (char* start = out.extend(text.size()); !text.empty();) {
-                const std::string_view first = takeUnit(text, TextUnit::Character);
-                std::ranges::copy(first, start + text.size());
-            }
-        });
-        return convertTo(call, reversed, type);
+        return call.returns(type, [unit](const KernelInput& input) { return reverseRows(*input.flat(0), unit); });
     };
 }
 
 void appendNormalized(Text& out, std::string_view text, int options) {
-    UInt8* mapped = nullptr;
-    const auto size = utf8proc_map(reinterpret_cast<const UInt8*>(text.data()), std::ssize(text), &mapped,
-                                   static_cast<utf8proc_option_t>(options | UTF8PROC_STABLE));
-    const std::unique_ptr<UInt8, void (*)(void*)> owner(mapped, std::free);
-    if (size < 0) fail(ErrorCode::BAD_ARGUMENTS, "Cannot normalize a string: {}", utf8proc_errmsg(size));
-    out.append(std::string_view(reinterpret_cast<const char*>(mapped), size));
+    const auto flags = static_cast<utf8proc_option_t>(options | UTF8PROC_STABLE);
+    const auto checked = [](utf8proc_ssize_t count) {
+        if (count < 0) fail(ErrorCode::BAD_ARGUMENTS, "Cannot normalize a string: {}", utf8proc_errmsg(count));
+        return static_cast<size_t>(count);
+    };
+    // The code points are encoded in place, with a zero after them, for which the padding has room.
+    PodVector<Int32> codes(text.size());
+    const auto decompose = [&] {
+        return checked(utf8proc_decompose(reinterpret_cast<const UInt8*>(text.data()), std::ssize(text), codes.data(),
+                                          std::ssize(codes), flags));
+    };
+    size_t count = decompose();
+    if (count > codes.size()) {
+        codes.resize(count);
+        count = decompose();
+    }
+    const size_t size = checked(utf8proc_reencode(codes.data(), static_cast<utf8proc_ssize_t>(count), flags));
+    appendPadded(out, {reinterpret_cast<const char*>(codes.data()), size});
 }
 
 Binding normalizing(int options) {

@@ -5,6 +5,7 @@ namespace millrace {
 namespace {
 
 constexpr size_t kNoMatch = std::string_view::npos;
+constexpr size_t kMostSteps = 65536;
 
 /// A LIKE pattern, as the pieces between its `%`. Each piece has a fixed number of characters, so the earliest place
 /// for it is the best, and matching never goes back.
@@ -18,7 +19,11 @@ public:
     LikePattern(std::string_view pattern, Syntax syntax) : pieces_(1) {
         size_t blanks = 0;
         std::string literal;
+        size_t steps = 0;
         const auto endStep = [&] {
+            if (++steps > kMostSteps) {
+                fail(ErrorCode::CANNOT_COMPILE_REGEXP, "A LIKE pattern has more than {} wildcards", kMostSteps);
+            }
             pieces_.back().push_back({.blanks = blanks, .literal = Needle(literal, syntax.folding)});
             blanks = 0;
             literal.clear();
@@ -49,8 +54,9 @@ public:
         if (at == kNoMatch || pieces_.size() == 1) return at == text.size();
         const size_t end = matchBackwards(pieces_.back(), text);
         if (end == kNoMatch || end < at) return false;
-        for (size_t i = 1; i + 1 < pieces_.size() && at != kNoMatch; ++i)
+        for (size_t i = 1; i + 1 < pieces_.size() && at != kNoMatch; ++i) {
             at = find(pieces_[i], text.substr(0, end), at);
+        }
         return at != kNoMatch;
     }
 
@@ -73,17 +79,9 @@ public:
     }
 
     /// For a pattern that isAffix(): flags the rows that match, or with `negated` the others.
-    ColumnPtr flagAffixes(const Column& strings, bool negated) const {
-        const bool atEnd = prefix().size() == 0;
-        const Needle& wanted = atEnd ? suffix() : prefix();
-        const TextRows texts(strings);
-        PodVector<UInt8> flags(strings.size());
-        for (size_t row = 0; UInt8& flag : flags) {
-            std::string_view text = texts[row++];
-            if (atEnd) text.remove_prefix(offsetFromEnd(text, wanted.size(), TextUnit::Byte));
-            flag = static_cast<UInt8>(wanted.starts(text) != negated);
-        }
-        return Column::fixed(std::move(flags));
+    ColumnPtr flagAffixes(const ColumnPtr& strings, bool negated) const {
+        return prefix().size() == 0 ? flagEdges(strings, suffix(), Edge::End, negated)
+                                    : flagEdges(strings, prefix(), Edge::Start, negated);
     }
 
 private:
@@ -149,15 +147,16 @@ Binding like(Folding folding, bool negated) {
         const std::string escape = call.size() > 2 ? call.constantString(2) : "\\";
         if (escape.size() != 1) fail(ErrorCode::BAD_ARGUMENTS, "The escape of LIKE must be one ASCII character");
         const PatternArgument<LikePattern, LikePattern::Syntax> pattern(call, 1, {folding, escape[0]});
-        const Needle required = pattern.constant() != nullptr ? pattern.constant()->prefilter() : Needle();
-        const bool decided = pattern.constant() != nullptr && pattern.constant()->isSubstring();
-        return call.returns(TypeId::UInt8, [=](const KernelInput& input) {
-            if (pattern.constant() != nullptr && pattern.constant()->isAffix())
-                return pattern.constant()->flagAffixes(input[0], negated);
+        const LikePattern* constant = pattern.constant();
+        const bool isAffix = constant != nullptr && constant->isAffix();
+        const bool isSubstring = constant != nullptr && constant->isSubstring();
+        return call.returns(TypeId::UInt8, [=, required = pattern.prefilter()](const KernelInput& input) {
+            if (isAffix) return pattern.constant()->flagAffixes(input.columns[0], negated);
             const ColumnPtr strings = flatStrings(input.columns[0]);
             auto patterns = pattern.read(input);
-            return flagMatches(*strings, required, negated,
-                               [&](size_t row) { return decided || patterns.at(row).matches(strings->bytesAt(row)); });
+            return Column::fixed(flagMatches(*strings, required, negated, [&](size_t row, const char* /*first*/) {
+                return isSubstring || patterns.at(row).matches(strings->bytesAt(row));
+            }));
         });
     };
 }

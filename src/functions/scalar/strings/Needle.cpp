@@ -16,44 +16,165 @@ namespace {
 
 namespace hn = hwy::HWY_NAMESPACE;
 
+/// A bit for each of a word of bytes from `at`, set if the probes let a match start there.
+template <size_t Count>
+HWY_INLINE UInt64 candidatesAt(const std::array<Needle::Probe, Count>& probes, const char* at) {
+    const hn::CappedTag<UInt8, kWordOfBytes> tag;
+    UInt64 bits = 0;
+    for (size_t i = 0; i < kWordOfBytes; i += hn::Lanes(tag)) {
+        const auto passes = [&](const Needle::Probe& probe) HWY_ATTR {
+            const auto bytes = hn::LoadU(tag, reinterpret_cast<const UInt8*>(at) + i + probe.offset);
+            return hn::Eq(hn::Or(bytes, hn::Set(tag, probe.ignored)), hn::Set(tag, probe.value));
+        };
+        auto passesAll = passes(probes[0]);
+        for (size_t probe = 1; probe < Count; ++probe) passesAll = hn::And(passesAll, passes(probes[probe]));
+        bits |= hn::BitsFromMask(tag, passesAll) << i;
+    }
+    return bits;
+}
+
 /// The first match that starts in [from, last], or npos.
-HWY_INLINE size_t findNeedle(const Needle& needle, const char* text, size_t from, size_t last) {
-    const hn::CappedTag<UInt8, kPadding> tag;
-    const Needle::Probes probes = needle.probes();
-    const auto passes = [&](const Needle::Probe& probe, size_t at) HWY_ATTR {
-        const auto bytes = hn::LoadU(tag, reinterpret_cast<const UInt8*>(text) + at + probe.offset);
-        return hn::Eq(hn::Or(bytes, hn::Set(tag, probe.ignored)), hn::Set(tag, probe.value));
-    };
-    for (size_t at = from; at <= last; at += hn::Lanes(tag)) {
-        const auto candidates = hn::And(hn::And(passes(probes[0], at), passes(probes[1], at)), passes(probes[2], at));
-        for (UInt64 bits = hn::BitsFromMask(tag, candidates); bits != 0; bits &= bits - 1) {
+HWY_INLINE size_t findByProbes(const Needle& needle, const auto& probes, const char* text, size_t from, size_t last) {
+    for (size_t at = from; at <= last; at += kWordOfBytes) {
+        for (UInt64 bits = candidatesAt(probes, text + at); bits != 0; bits &= bits - 1) {
             const size_t start = at + std::countr_zero(bits);
-            if (start <= last && needle.matchesAt(text + start)) return start;
+            if (start > last) return std::string_view::npos;
+            if (needle.matchesAt(text + start)) return start;
         }
     }
     return std::string_view::npos;
 }
 
-/// Appends each row that has a match and, unless `places` is null, the offset in it of the first.
-void findRows(const Needle& needle, const Column& strings, PodVector<UInt32>& rows, PodVector<UInt64>* places) {
+HWY_NOINLINE size_t findFar(const Needle& needle, const char* text, size_t from, size_t last) {
+    return findByProbes(needle, needle.probes(), text, from, last);
+}
+
+HWY_NOINLINE size_t findNeedle(const Needle& needle, const char* text, size_t from, size_t last) {
+    if (last - from > 2 * kWordOfBytes) return findFar(needle, text, from, last);
+    return findByProbes(needle, needle.quickProbes(), text, from, last);
+}
+
+/// All the matches in one text, which is no shorter than the needle, in one pass.
+void findAllInRow(const Needle& needle, std::string_view text, size_t row, MatchBatch& batch) {
+    const auto probes = needle.quickProbes();
+    const size_t starts = text.size() - needle.size() + 1;
+    const char* taken = text.data();
+    for (size_t at = 0; at < starts; at += kWordOfBytes) {
+        for (UInt64 bits = candidatesAt(probes, &text[at]) & lowBits(starts - at); bits != 0; bits &= bits - 1) {
+            const char* begin = &text[at + std::countr_zero(bits)];
+            if (begin < taken || !needle.matchesAt(begin)) continue;
+            taken = begin + needle.size();
+            batch.add({.begin = begin, .end = taken, .row = row});
+        }
+    }
+}
+
+/// The row that holds a byte, which is `row` or a later one.
+HWY_INLINE size_t rowHolding(std::span<const UInt64> offsets, size_t row, size_t byte) {
     constexpr size_t kStride = 4;
+    while (row + (4 * kStride) < offsets.size() && offsets[row + (4 * kStride)] <= byte) row += 4 * kStride;
+    // Counting the rows that end before the byte takes fewer branches than stepping over them.
+    for (size_t passed = kStride; passed == kStride; row += passed) {
+        passed = 0;
+        for (size_t i = 1; i <= kStride; ++i) passed += offsets[std::min(row + i, offsets.size() - 1)] <= byte ? 1 : 0;
+    }
+    return row;
+}
+
+/// Looks at the rows one by one, with no branch on whether a short one matches. Returns how many do.
+size_t findInEachRow(const Needle& needle, const Column& strings, size_t begin, size_t end, MatchBatch& batch) {
+    const Needle::Probes probes = needle.probes();
+    const UInt64* offsets = strings.offsets().data();
+    const char* text = strings.chars();
+    const size_t size = needle.size();
+    const size_t last = strings.offsets().back() - size;
+    Match* const first = batch.room(end - begin);
+    Match* out = first;
+    for (size_t row = begin; row < end && offsets[row] <= last; ++row) {
+        const size_t starts = std::max(offsets[row + 1] - offsets[row] + 1, size) - size;
+        const UInt64 bits = candidatesAt(probes, text + offsets[row]) & lowBits(starts);
+        size_t at = offsets[row] + (std::countr_zero(bits) % kWordOfBytes);
+        UInt64 found = UInt64{needle.matchesAt(text + at)} & UInt64{bits != 0};
+        // A false candidate or a longer row leaves the answer open.
+        if (((bits | UInt64{starts > kWordOfBytes}) & (found - 1)) != 0) {
+            at = findNeedle(needle, text, bits != 0 ? at + 1 : at + kWordOfBytes, offsets[row + 1] - size);
+            if (at == std::string_view::npos) continue;
+            found = 1;
+        }
+        *out = {.begin = text + at, .end = text + at + size, .row = row};
+        out += found;
+    }
+    batch.keep(out - first);
+    return out - first;
+}
+
+/// While matches are rare, it searches the bytes of all rows as one text. While they are common, it takes each row.
+void findFirsts(const Needle& needle, const Column& strings, MatchBatch& batch) {
+    constexpr size_t kSample = 8;
+    constexpr size_t kRowsPerCommonMatch = 4;
     const std::span<const UInt64> offsets = strings.offsets();
     const char* text = strings.chars();
-    if (offsets.back() - offsets.front() < needle.size()) return;
-    const size_t last = offsets.back() - needle.size();
-    size_t row = 0;
-    for (size_t at = offsets[0]; (at = findNeedle(needle, text, at, last)) != std::string_view::npos;
-         at = offsets[++row]) {
-        while (row + (4 * kStride) < offsets.size() && offsets[row + (4 * kStride)] <= at) row += 4 * kStride;
-        // Counting the rows that end before the match takes fewer branches than stepping over them.
-        for (size_t passed = kStride; passed == kStride; row += passed) {
-            passed = 0;
-            for (size_t i = 1; i <= kStride; ++i)
-                passed += offsets[std::min(row + i, offsets.size() - 1)] <= at ? 1 : 0;
+    for (size_t row = 0; row < strings.size();) {
+        size_t start = row;
+        size_t found = 0;
+        for (; found < kSample; ++found, ++row) {
+            const size_t at = findFar(needle, text, offsets[row], offsets.back() - needle.size());
+            if (at == std::string_view::npos) return;
+            row = rowHolding(offsets, row, at);
+            const size_t end = at + needle.size();
+            if (end <= offsets[row + 1]) batch.add({.begin = text + at, .end = text + end, .row = row});
         }
-        if (at + needle.size() > offsets[row + 1]) continue;
-        rows.push_back(row);
-        if (places != nullptr) places->push_back(at - offsets[row]);
+        while (row < strings.size() && found * kRowsPerCommonMatch >= row - start) {
+            start = std::exchange(row, std::min(row + MatchBatch::kCapacity, strings.size()));
+            found = findInEachRow(needle, strings, start, row, batch);
+        }
+    }
+}
+
+/// Writes where matches start in [from, end), whether or not they overlap, and returns how many there are.
+HWY_INLINE size_t listStarts(const Needle& needle, const char* text, size_t from, size_t end, size_t* starts) {
+    const Needle::Probes probes = needle.probes();
+    std::array<UInt64, (MatchBatch::kCapacity / kWordOfBytes) + 1> words;
+    std::array<size_t, words.size()> places;
+    size_t used = 0;
+    for (size_t at = from; at < end; at += kWordOfBytes) {
+        words[used] = candidatesAt(probes, text + at) & lowBits(end - at);
+        places[used] = at;
+        used += words[used] != 0 ? 1 : 0;
+    }
+    size_t count = 0;
+    for (size_t i = 0; i < used; i += words[i] == 0 ? 1 : 0) {
+        const size_t at = starts[count] = places[i] + std::countr_zero(words[i]);
+        count += needle.matchesAt(text + at) ? 1 : 0;
+        words[i] &= words[i] - 1;
+    }
+    return count;
+}
+
+/// Lists the matches in a stretch of bytes, and then merges them with the ends of rows. No branch depends on either.
+void findAll(const Needle& needle, const Column& strings, MatchBatch& batch) {
+    const UInt64* offsets = strings.offsets().data();
+    const char* text = strings.chars();
+    const size_t size = needle.size();
+    const size_t end = strings.offsets().back() - size + 1;
+    std::array<size_t, MatchBatch::kCapacity> starts;
+    size_t row = 0;
+    size_t taken = 0;
+    for (size_t from = offsets[0]; from < end; from += starts.size()) {
+        const size_t count = listStarts(needle, text, from, std::min(from + starts.size(), end), starts.data());
+        Match* const first = batch.room(count);
+        Match* out = first;
+        for (size_t i = 0; i < count;) {
+            const size_t at = starts[i];
+            const size_t rowEnd = offsets[row + 1];
+            const size_t counts = size_t{at + size <= rowEnd} & size_t{at >= taken};
+            *out = {.begin = text + at, .end = text + at + size, .row = row};
+            out += counts;
+            taken = std::max(taken, (at + size) & -counts);
+            row += size_t{rowEnd <= at};
+            i += size_t{rowEnd > at};
+        }
+        batch.keep(out - first);
     }
 }
 
@@ -66,53 +187,66 @@ namespace millrace {
 namespace {
 
 HWY_EXPORT(findNeedle);
-HWY_EXPORT(findRows);
+HWY_EXPORT(findAllInRow);
+HWY_EXPORT(findFirsts);
+HWY_EXPORT(findAll);
 
-std::string swapCase(std::string_view text, Folding folding) {
-    std::string swapped;
-    Text other;
+/// Every place that passes the probes may cost a needle's length, so a longer one is left to memmem, which is linear.
+constexpr size_t kLongestProbed = 256;
+
+enum class Recasing : UInt8 { Swap, Lower };
+
+/// Changes the case of the letters whose other case is as long.
+void appendRecased(Text& out, std::string_view text, Folding folding, Recasing recasing) {
     while (!text.empty()) {
-        if (static_cast<UInt8>(text[0]) < 0x80 || folding == Folding::Ascii) {
+        if (absl::ascii_isascii(text[0]) || folding == Folding::Ascii) {
             const char byte = takeUnit(text, TextUnit::Byte)[0];
-            swapped += static_cast<char>(static_cast<UInt8>((byte | 0x20) - 'a') < 26 ? byte ^ 0x20 : byte);
+            const bool raises = recasing == Recasing::Swap && absl::ascii_islower(byte);
+            out.push_back(raises ? absl::ascii_toupper(byte) : absl::ascii_tolower(byte));
             continue;
         }
         const std::string_view letter = takeUnit(text, TextUnit::Character);
-        other.clear();
+        const size_t start = out.size();
         if (const Int32 code = codePointOf(letter); code >= 0) {
             const Int32 lower = utf8proc_tolower(code);
-            appendCodePoint(other, lower != code ? lower : utf8proc_toupper(code));
+            appendCodePoint(out, lower != code || recasing == Recasing::Lower ? lower : utf8proc_toupper(code));
         }
-        swapped += other.size() == letter.size() ? std::string_view(other) : letter;
+        if (out.size() - start == letter.size()) continue;
+        out.resize(start);
+        out.append(letter);
     }
-    return swapped;
+}
+
+size_t findBytes(std::string_view haystack, std::string_view needle) {
+    const void* found = memmem(haystack.data(), haystack.size(), needle.data(), needle.size());
+    return found == nullptr ? std::string_view::npos : static_cast<const char*>(found) - haystack.data();
+}
+
+void findInRow(const Needle& needle, std::string_view text, size_t row, Occurrences which, MatchBatch& batch) {
+    if (which == Occurrences::All && needle.size() <= kLongestProbed) {
+        if (needle.size() == 0 || needle.size() > text.size()) return;
+        return HWY_DYNAMIC_DISPATCH(findAllInRow)(needle, text, row, batch);
+    }
+    for (size_t at = needle.find(text); at != std::string_view::npos; at = needle.find(text, at + needle.size())) {
+        batch.add({.begin = text.data() + at, .end = text.data() + at + needle.size(), .row = row});
+        if (which == Occurrences::First) return;
+    }
 }
 
 }  // namespace
 
-Needle::Needle(std::string_view text, Folding folding) : text_(text) {
-    if (text.empty()) return;
-    if (folding != Folding::None) otherCase_ = swapCase(text, folding);
-    if (otherCase_ == text_) otherCase_.clear();
-    const auto ignoredAt = [&](size_t i) {
-        return static_cast<UInt8>(otherCase_.empty() ? 0 : text[i] ^ otherCase_[i]);
-    };
-    for (size_t i = 0; i < std::min(size(), sizeof(head_)); ++i)
-        headMask_ |= UInt64{static_cast<UInt8>(~ignoredAt(i))} << (8 * i);
-    std::memcpy(&head_, text.data(), std::min(size(), sizeof(head_)));
-    head_ &= headMask_;
-    isWhollyHead_ = size() <= sizeof(head_) && otherCase_.empty();
-    for (size_t i = 0; i < probes_.size(); ++i) {
-        // The letters of one script share their first bytes, so probe the last.
-        size_t offset = i * (size() - 1) / (probes_.size() - 1);
-        while (offset + 1 < size() && isContinuation(text[offset + 1])) ++offset;
-        const UInt8 ignored = ignoredAt(offset);
-        probes_[i] = {.offset = offset, .ignored = ignored, .value = static_cast<UInt8>(text[offset] | ignored)};
+Needle::Needle(std::string_view text, Folding folding) : caseBit_(folding == Folding::None ? 0 : kCaseBit) {
+    Text bytes(text.size());
+    text.copy(bytes.data(), text.size());
+    if (folding == Folding::Unicode && !isAscii({bytes.data(), bytes.size()})) {
+        appendRecased(bytes, text, folding, Recasing::Swap);
+        otherCase_ = bytes.data() + text.size();
     }
+    text_ = {bytes.data(), text.size()};
+    storage_ = std::make_shared<const Text>(std::move(bytes));
 }
 
-bool Needle::matchesFully(const char* at) const {
-    if (otherCase_.empty()) return std::memcmp(at, text_.data(), size()) == 0;
+bool Needle::matchesEitherCase(const char* at) const {
     bool same = true;
     bool swapped = true;
     for (size_t i = 0; i < size(); ++i) {
@@ -124,22 +258,53 @@ bool Needle::matchesFully(const char* at) const {
     return true;
 }
 
+size_t Needle::findLong(std::string_view haystack, size_t from) const {
+    if (caseBit_ == 0) {
+        const size_t found = findBytes(haystack.substr(from), text_);
+        return found == std::string_view::npos ? found : from + found;
+    }
+    const Folding folding = otherCase_ != nullptr ? Folding::Unicode : Folding::Ascii;
+    Text lower;
+    appendRecased(lower, text_, folding, Recasing::Lower);
+    // Windows that overlap by a needle's length keep the work in step with the distance to the match.
+    for (Text window; from + size() <= haystack.size(); from += size(), window.clear()) {
+        appendRecased(window, haystack.substr(from, 2 * size()), folding, Recasing::Lower);
+        const size_t found = findBytes(std::string_view(window), std::string_view(lower));
+        if (found != std::string_view::npos) return from + found;
+    }
+    return std::string_view::npos;
+}
+
 size_t Needle::find(std::string_view haystack, size_t from) const {
     if (from > haystack.size() || haystack.size() - from < size()) return std::string_view::npos;
     if (text_.empty()) return from;
+    if (size() > kLongestProbed) return findLong(haystack, from);
     return HWY_DYNAMIC_DISPATCH(findNeedle)(*this, haystack.data(), from, haystack.size() - size());
 }
 
-PodVector<UInt32> Needle::rowsContaining(const Column& strings, PodVector<UInt64>* offsets) const {
-    PodVector<UInt32> rows;
-    if (text_.empty()) {
-        rows.resize(strings.size());
-        std::ranges::iota(rows, 0U);
-        if (offsets != nullptr) offsets->resize(rows.size(), 0);
+void Needle::findIn(const Column& strings, Occurrences which, const MatchSink& sink) const {
+    if (allBytes(strings).size() < size()) return;
+    MatchBatch batch(sink);
+    if (text_.empty() || size() > kLongestProbed) {
+        for (size_t row = 0; row < strings.size(); ++row) findInRow(*this, strings.bytesAt(row), row, which, batch);
+    } else if (which == Occurrences::First) {
+        HWY_DYNAMIC_DISPATCH(findFirsts)(*this, strings, batch);
     } else {
-        HWY_DYNAMIC_DISPATCH(findRows)(*this, strings, rows, offsets);
+        HWY_DYNAMIC_DISPATCH(findAll)(*this, strings, batch);
     }
-    return rows;
+    batch.flush();
+}
+
+void findNeedles(const Column& strings, const Column& needles, Folding folding, Occurrences which,
+                 const MatchSink& sink) {
+    const TextRows texts(strings);
+    const TextRows wanted(needles);
+    if (needles.isConstant()) return Needle::borrowing(wanted[0], folding).findIn(strings, which, sink);
+    MatchBatch batch(sink);
+    for (size_t row = 0; row < strings.size(); ++row) {
+        findInRow(Needle::borrowing(wanted[row], folding), texts[row], row, which, batch);
+    }
+    batch.flush();
 }
 
 }  // namespace millrace

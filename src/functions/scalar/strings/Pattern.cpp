@@ -3,6 +3,7 @@
 #include <utf8proc.h>
 
 #include "functions/scalar/Composition.h"
+#include "functions/scalar/strings/StringRows.h"
 
 namespace millrace {
 
@@ -15,8 +16,9 @@ void foldUnevenLetters(Call& call) {
     if (!call.isConstant(1) || !call.type(1).isString() || call[1]->value().isNull()) return;
     const std::string needle = call.constantString(1);
     std::set<Int32> letters;
-    for (std::string_view rest = needle; !rest.empty();)
+    for (std::string_view rest = needle; !rest.empty();) {
         letters.insert(utf8proc_toupper(codePointOf(takeUnit(rest, TextUnit::Character))));
+    }
     for (const Int32 letter : letters) {
         Text upper;
         Text lower;
@@ -27,6 +29,16 @@ void foldUnevenLetters(Call& call) {
                                                       stringLiteral(std::string_view(lower))}));
         }
     }
+}
+
+ColumnPtr flagEdges(const ColumnPtr& strings, const Needle& needle, Edge edge, bool negated) {
+    const StringRows texts(strings);
+    PodVector<UInt8> flags(strings->size());
+    // The flags could alias anything but copies.
+    vectorized([needle, edge, negated, textAt = texts.reader(), out = std::span(flags)] {
+        for (size_t row = 0; row < out.size(); ++row) out[row] = hasAtEdge(textAt(row), needle, edge) != negated;
+    });
+    return Column::fixed(std::move(flags));
 }
 
 }  // namespace millrace

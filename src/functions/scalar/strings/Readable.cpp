@@ -5,7 +5,6 @@
 #include <absl/strings/str_format.h>
 #include <utf8proc.h>
 
-#include "columns/ColumnBuilder.h"
 #include "columns/text/ScalarText.h"
 #include "functions/scalar/Composition.h"
 #include "functions/scalar/numbers/Operators.h"
@@ -20,39 +19,43 @@ using Names = std::span<const std::string_view>;
 constexpr auto kBinarySizes =
     std::to_array<std::string_view>({"B", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB", "ZiB", "YiB"});
 constexpr auto kDecimalSizes = std::to_array<std::string_view>({"B", "KB", "MB", "GB", "TB", "PB", "EB", "ZB", "YB"});
-constexpr auto kQuantities = std::to_array<std::string_view>({"",
-                                                              "thousand",
-                                                              "million",
-                                                              "billion",
-                                                              "trillion",
-                                                              "quadrillion",
-                                                              "quintillion",
-                                                              "sextillion",
-                                                              "septillion",
-                                                              "octillion",
-                                                              "nonillion",
-                                                              "decillion",
-                                                              "undecillion",
-                                                              "duodecillion",
-                                                              "tredecillion",
-                                                              "quattuordecillion",
-                                                              "quindecillion",
-                                                              "sexdecillion",
-                                                              "septendecillion",
-                                                              "octodecillion",
-                                                              "novemdecillion",
-                                                              "vigintillion"});
+// clang-format off
+constexpr auto kQuantities = std::to_array<std::string_view>({
+    "", "thousand", "million", "billion", "trillion", "quadrillion", "quintillion", "sextillion", "septillion",
+    "octillion", "nonillion", "decillion", "undecillion", "duodecillion", "tredecillion", "quattuordecillion",
+    "quindecillion", "sexdecillion", "septendecillion", "octodecillion", "novemdecillion", "vigintillion"});
+// clang-format on
+
+/// A float with exactly that many decimal places. A half rounds away from zero, where printf would round it to even.
+void writeFixed(Text& out, Float64 number, size_t places) {
+    constexpr size_t kMostWholeDigits = 310;
+    constexpr int kMantissaBits = 53;
+    constexpr size_t kMostExactPlaces = 18;
+    const Float64 size = std::abs(number);
+    if (std::signbit(number) && !std::isnan(number)) out.push_back('-');
+    if (!(size < 0x1p52) || places > kMostExactPlaces) {
+        char* to = out.extend(kMostWholeDigits + places);
+        to = std::to_chars(to, out.end(), size, std::chars_format::fixed, static_cast<int>(places)).ptr;
+        return out.resize(to - out.data());
+    }
+    // The fraction is an integer over a power of two, so 128 bits hold its product with the scale exactly.
+    const auto whole = static_cast<UInt64>(size);
+    int exponent = 0;
+    const auto mantissa = static_cast<UInt64>(std::frexp(size - static_cast<Float64>(whole), &exponent) * 0x1p53);
+    const auto scale = static_cast<UInt64>(powerOfTen(places));
+    const UInt128 halves = (UInt128{mantissa} * scale) >> std::min(kMantissaBits - exponent - 1, 127);
+    const auto fraction = static_cast<UInt64>((halves + 1) / 2);
+    writeInteger(whole + (fraction == scale ? 1 : 0), out);
+    if (places == 0) return;
+    out.push_back('.');
+    writePadded(fraction == scale ? 0 : fraction, places, out);
+}
 
 Binding inUnits(Names units, Float64 step) {
     return perRow([=](Text& out, Float64 amount) {
-        constexpr size_t kLongest = 320;
         size_t unit = 0;
         for (; unit + 1 < units.size() && std::abs(amount) >= step; ++unit) amount /= step;
-        char* to = out.extend(kLongest);
-        to = std::to_chars(to, to + kLongest, std::isnan(amount) ? std::abs(amount) : amount, std::chars_format::fixed,
-                           2)
-                 .ptr;
-        out.resize(to - out.data());
+        writeFixed(out, amount, 2);
         if (!units[unit].empty()) out.push_back(' ');
         out.append(units[unit]);
     });
@@ -73,8 +76,9 @@ std::optional<UInt64> parseSize(std::string_view text) {
     for (int power = 0; amount && power < std::ssize(kBinarySizes); ++power) {
         const bool binary = absl::EqualsIgnoreCase(text, kBinarySizes[power]);
         const Float64 bytes = std::ceil(*amount * std::pow(binary ? 1024 : 1000, power));
-        if ((binary || absl::EqualsIgnoreCase(text, kDecimalSizes[power])) && bytes < 0x1p64)
+        if ((binary || absl::EqualsIgnoreCase(text, kDecimalSizes[power])) && bytes < 0x1p64) {
             return static_cast<UInt64>(bytes);
+        }
     }
     return std::nullopt;
 }
@@ -107,37 +111,57 @@ const TimeUnit& timeUnitNamed(std::string_view name) {
     fail(ErrorCode::BAD_ARGUMENTS, "'{}' is not a unit of time, from nanoseconds to years", name);
 }
 
-void writeTimeDelta(Text& out, Float64 seconds, std::string_view largestName, std::string_view smallestName) {
-    const Int64 largest = timeUnitNamed(largestName.empty() ? "years" : largestName).nanoseconds;
-    if (smallestName.empty()) smallestName = largest < kSecond ? "nanoseconds" : "seconds";
-    const TimeUnit& smallest = timeUnitNamed(smallestName);
-    if (smallest.nanoseconds > largest)
-        fail(ErrorCode::BAD_ARGUMENTS, "The smallest unit of time is above the largest");
-    if (!std::isfinite(seconds)) return writeFloat(seconds, out);
+constexpr const TimeUnit& kYears = kTimeUnits.front();
+constexpr const TimeUnit& kWeeks = kTimeUnits[2];
+constexpr const TimeUnit& kSeconds = kTimeUnits[6];
+
+/// So many of one unit.
+struct TimePart {
+    Float64 count;
+    const TimeUnit* unit;
+};
+using TimeParts = std::array<TimePart, kTimeUnits.size()>;
+
+/// Fills in the parts that are not zero, and returns how many there are.
+size_t splitTime(Float64 seconds, const TimeUnit& largest, const TimeUnit& smallest, TimeParts& parts) {
     // Past what a float holds to the second, only the largest unit means anything.
-    const bool huge = std::abs(seconds) >= 0x1p53;
-    const std::string_view unitOfZero =
-        smallest.nanoseconds < kSecond && largest >= kSecond ? "seconds" : smallest.plural;
-    std::array<std::pair<Float64, std::string_view>, kTimeUnits.size()> parts;
-    size_t used = 0;
-    for (Int128 rest = huge ? 0 : decimalFromFloat(std::abs(seconds), 9).value_or(0);
-         const TimeUnit& unit : kTimeUnits) {
-        if (unit.nanoseconds > largest || unit.nanoseconds < smallest.nanoseconds || unit.plural == "weeks") continue;
-        const Int128 whole = rest / unit.nanoseconds;
-        const Float64 count = huge ? std::floor(std::abs(seconds) / (static_cast<Float64>(unit.nanoseconds) / kSecond))
-                                   : static_cast<Float64>(whole);
-        rest %= unit.nanoseconds;
-        if (count == 0) continue;
-        parts[used++] = {count, unit.plural.substr(0, unit.plural.size() - (count == 1 ? 1 : 0))};
-        if (huge) break;
+    if (seconds >= 0x1p53) {
+        const TimeUnit& unit = &largest == &kWeeks ? *(&kWeeks + 1) : largest;
+        parts[0] = {std::floor(seconds / (static_cast<Float64>(unit.nanoseconds) / kSecond)), &unit};
+        return 1;
     }
-    if (used == 0) parts[used++] = {0, unitOfZero};
+    const bool isWhole = seconds == std::floor(seconds);
+    UInt128 rest = isWhole ? UInt128{static_cast<UInt64>(seconds)} * kSecond : decimalFromFloat(seconds, 9).value_or(0);
+    size_t used = 0;
+    for (const TimeUnit* unit = &largest; unit <= &smallest; ++unit) {
+        const auto length = static_cast<UInt64>(unit->nanoseconds);
+        if (unit == &kWeeks || rest < length) continue;
+        const UInt128 count = rest / length;
+        rest -= count * length;
+        parts[used++] = {static_cast<Float64>(count), unit};
+    }
+    return used;
+}
+
+void writeTimeDelta(Text& out, Float64 seconds, std::string_view largestName, std::string_view smallestName) {
+    const TimeUnit& largest = largestName.empty() ? kYears : timeUnitNamed(largestName);
+    const TimeUnit& usualSmallest = largest.nanoseconds < kSecond ? kTimeUnits.back() : kSeconds;
+    const TimeUnit& smallest = smallestName.empty() ? usualSmallest : timeUnitNamed(smallestName);
+    if (smallest.nanoseconds > largest.nanoseconds) {
+        fail(ErrorCode::BAD_ARGUMENTS, "The smallest unit of time is above the largest");
+    }
+    if (!std::isfinite(seconds)) return writeFloat(seconds, out);
+    TimeParts parts;
+    size_t used = splitTime(std::abs(seconds), largest, smallest, parts);
+    const bool spansSeconds = smallest.nanoseconds < kSecond && largest.nanoseconds >= kSecond;
+    if (used == 0) parts[used++] = {0, spansSeconds ? &kSeconds : &smallest};
     if (seconds < 0) out.push_back('-');
     for (size_t i = 0; i < used; ++i) {
+        const auto [count, unit] = parts[i];
         if (i > 0) out.append(std::string_view(i + 1 == used ? " and " : ", "));
-        writeFloat(parts[i].first, out);
+        count < 0x1p53 ? writeInteger(static_cast<UInt64>(count), out) : writeFloat(count, out);
         out.push_back(' ');
-        out.append(parts[i].second);
+        out.append(unit->plural.substr(0, unit->plural.size() - (count == 1 ? 1 : 0)));
     }
 }
 
@@ -148,9 +172,10 @@ Float64 parseTimeDelta(std::string_view whole) {
     do {
         text = absl::StripLeadingAsciiWhitespace(text);
         const std::optional<Float64> amount = takeAmount(text);
-        if (!amount)
+        if (!amount) {
             fail(ErrorCode::BAD_ARGUMENTS, "Cannot read '{}' as a length of time: expected a number at '{}'", whole,
                  text);
+        }
         const std::string_view name = text.substr(0, text.find_first_of(" ;-+,:.0123456789"));
         seconds += *amount * (static_cast<Float64>(timeUnitNamed(name).nanoseconds) / kSecond);
         text.remove_prefix(std::min(text.find_first_not_of(kSeparators, name.size()), text.size()));
@@ -161,22 +186,25 @@ Float64 parseTimeDelta(std::string_view whole) {
 ExprPtr bindBar(Call& call) {
     if (call.size() == 3) call.append(unsignedLiteral(80));
     return bindRows(call, [](Text& out, Float64 x, Float64 low, Float64 high, Float64 width) {
-        constexpr Int32 kFullBlock = U'█';
-        if (std::isnan(width) || width < 1 || width > 1000)
+        // The characters after the full block each lack one more eighth of it.
+        constexpr std::string_view kFullBlock = "█";
+        if (std::isnan(width) || width < 1 || width > 1000) {
             fail(ErrorCode::ARGUMENT_OUT_OF_BOUND, "A bar's width is from 1 to 1000, not {}", width);
+        }
         const Float64 filled = x >= high ? width : (x - low) / (high - low) * width;
         if (x <= low || !std::isfinite(filled)) return;
-        for (auto eighths = static_cast<Int32>(filled * 8); eighths > 0; eighths -= 8)
-            appendCodePoint(out, kFullBlock + std::max(8 - eighths, 0));
+        const auto eighths = static_cast<size_t>(filled * 8);
+        const size_t blocks = divideRoundingUp(eighths, 8);
+        char* to = out.extend(blocks * kFullBlock.size());
+        for (size_t i = 0; i < blocks; ++i) to += kFullBlock.copy(to, kFullBlock.size());
+        if (blocks > 0) out.back() = static_cast<char>(out.back() + (blocks * 8) - eighths);
     });
 }
 
 ExprPtr bindVisibleWidth(Call& call) {
     call.replace(0, call.apply("ifNull", {call.apply("toString", {call[0]}), stringLiteral("NULL")}));
     return bindRows(call, [](std::string_view text) {
-        if (isAscii(text))
-            return static_cast<UInt64>(
-                std::ranges::count_if(text, [](char byte) { return byte >= ' ' && byte <= '~'; }));
+        if (isAscii(text)) return static_cast<UInt64>(std::ranges::count_if(text, absl::ascii_isprint));
         UInt64 width = 0;
         while (!text.empty()) width += utf8proc_charwidth(codePointOf(takeUnit(text, TextUnit::Character)));
         return width;
@@ -190,44 +218,77 @@ struct TextSink {
     friend void AbslFormatFlush(TextSink* sink, std::string_view part) { sink->text.append(part); }
 };
 
+/// The numbers among the arguments have 64 bits.
+ColumnPtr formatRows(const KernelInput& input, const DataTypes& types) {
+    std::vector<TextRows> columns;
+    for (const ColumnPtr& column : input.columns) columns.emplace_back(*column);
+    std::vector<std::string_view> texts(types.size());
+    std::vector<absl::FormatArg> arguments;
+    TextWriter out(input.rows);
+    for (size_t row = 0; row < input.rows; out.endRow(row++)) {
+        arguments.clear();
+        for (size_t i = 1; i < types.size(); ++i) {
+            const char* value = (texts[i] = columns[i][row]).data();
+            if (types[i].isText()) arguments.emplace_back(texts[i]);
+            if (types[i].isFloat()) arguments.emplace_back(*reinterpret_cast<const Float64*>(value));
+            if (types[i].isSignedInteger()) arguments.emplace_back(*reinterpret_cast<const Int64*>(value));
+            if (types[i].isUnsigned()) arguments.emplace_back(*reinterpret_cast<const UInt64*>(value));
+        }
+        TextSink sink{out.text()};
+        if (!absl::FormatUntyped(&sink, absl::UntypedFormatSpec(columns[0][row]), arguments)) {
+            fail(ErrorCode::BAD_ARGUMENTS, "The format '{}' does not fit the arguments of printf", columns[0][row]);
+        }
+    }
+    return out.finish();
+}
+
+/// A constant format that converts each argument in turn, as the concatenation of its pieces, so that those of
+/// constants are made once and plain ones need no formatting. Null for any other format.
+ExprPtr splitFormat(const Call& call) {
+    if (!call.isConstant(0) || call[0]->type.isNullable() || call.size() < 3) return nullptr;
+    const std::string format = call.constantString(0);
+    if (format.find_first_of("*$") != std::string::npos || format.contains("%%")) return nullptr;
+    if (std::cmp_not_equal(std::ranges::count(format, '%'), call.size() - 1)) return nullptr;
+    size_t at = format.find('%');
+    Exprs pieces{stringLiteral(format.substr(0, at))};
+    for (size_t i = 1; i < call.size(); ++i) {
+        const size_t end = format.find('%', at + 1);
+        const std::string piece = format.substr(at, end - at);
+        if (piece.starts_with(call.type(i).isText() ? "%s" : "%d") && !call.type(i).isFloat()) {
+            pieces.append_range(Exprs{call[i], stringLiteral(piece.substr(2))});
+        } else {
+            pieces.push_back(call.apply("printf", {stringLiteral(piece), call[i]}));
+        }
+        at = end;
+    }
+    return call.apply("concat", pieces);
+}
+
 ExprPtr bindPrintf(Call& call) {
     requireText(call, 0);
     for (size_t i = 1; i < call.size(); ++i) {
         const DataType type = call.type(i);
         call.require(i, type.isInteger() || type.isFloat() || type.isText(), "an integer, a float or a string");
-        if (!type.isText())
-            call.cast(i, type.isFloat() ? DataType(TypeId::Float64) : DataType::integer(hasSign(type), sizeof(Int64)));
+        if (type.isText()) continue;
+        call.cast(i, type.isFloat() ? DataType(TypeId::Float64) : DataType::integer(hasSign(type), sizeof(Int64)));
     }
-    return call.returns(
-        TypeId::String, buildingKernel(TypeId::String, [types = call.types()](const InputRow& row, ColumnBuilder& out) {
-            std::vector<std::string_view> texts(types.size());
-            std::vector<absl::FormatArg> arguments;
-            for (size_t i = 1; i < types.size(); ++i) {
-                const char* value = (texts[i] = row.text(i)).data();
-                if (types[i].isText()) arguments.emplace_back(texts[i]);
-                if (types[i].isFloat()) arguments.emplace_back(*reinterpret_cast<const Float64*>(value));
-                if (types[i].isSignedInteger()) arguments.emplace_back(*reinterpret_cast<const Int64*>(value));
-                if (types[i].isUnsigned()) arguments.emplace_back(*reinterpret_cast<const UInt64*>(value));
-            }
-            TextSink sink{out.bytes()};
-            if (!absl::FormatUntyped(&sink, absl::UntypedFormatSpec(row.text(0)), arguments)) {
-                fail(ErrorCode::BAD_ARGUMENTS, "The format '{}' does not fit the arguments of printf", row.text(0));
-            }
-            out.endString();
-        }));
+    if (ExprPtr pieces = splitFormat(call)) return pieces;
+    return call.returns(TypeId::String,
+                        [types = call.types()](const KernelInput& input) { return formatRows(input, types); });
 }
 
 ExprPtr bindDecimalString(Call& call) {
     static constexpr UInt8 kMostPlaces = 77;
     requireNumbers(call);
     const auto checked = [](UInt64 places) {
-        if (places > kMostPlaces)
+        if (places > kMostPlaces) {
             fail(ErrorCode::ARGUMENT_OUT_OF_BOUND, "Cannot print more than {} decimal places", kMostPlaces);
+        }
         return places;
     };
-    if (call.type(0).isFloat())
-        return bindRows(call,
-                        [checked](Float64 x, UInt64 places) { return fmt::format("{:.{}f}", x, checked(places)); });
+    if (call.type(0).isFloat()) {
+        return bindRows(call, [checked](Text& out, Float64 x, UInt64 places) { writeFixed(out, x, checked(places)); });
+    }
     call.replace(0, call.apply("toString", {call.apply("round", call.arguments())}));
     return bindRows(call, [checked](std::string_view digits, UInt64 places) {
         std::string text(digits);

@@ -1,3 +1,4 @@
+#include "base/ByteScan.h"
 #include "columns/ColumnBuilder.h"
 #include "functions/scalar/Composition.h"
 #include "functions/scalar/strings/Regex.h"
@@ -8,13 +9,15 @@ namespace {
 ExprPtr bindMatch(Call& call) {
     bindHaystack(call);
     const RegexArgument pattern(call, 1, Folding::None);
-    const Needle required = pattern.constant() != nullptr ? pattern.constant()->prefilter() : Needle();
-    const Kernel kernel = [=](const KernelInput& input) {
+    const Kernel kernel = [pattern, required = pattern.prefilter()](const KernelInput& input) {
         const ColumnPtr strings = flatStrings(input.columns[0]);
         auto patterns = pattern.read(input);
         RegexMatcher matcher;
-        return flagMatches(*strings, required, false,
-                           [&](size_t row) { return matcher.any(patterns.at(row), strings->bytesAt(row)); });
+        const TextRows texts(*strings);
+        return Column::fixed(flagMatches(*strings, required, false, [&](size_t row, const char* first) {
+            const Regex& regex = patterns.at(row);
+            return matcher.any(regex, texts[row], regex.earliestStart(texts[row], first));
+        }));
     };
     return call.returns(TypeId::UInt8, kernel, {.cost = 50});
 }
@@ -23,11 +26,25 @@ ExprPtr bindMatch(Call& call) {
 struct RegexRow {
     const Regex& regex;
     std::string_view text;
-    bool mayMatch;
+    /// Where it first has the prefilter of a constant regex, or its start for any other. Null if it cannot match.
+    const char* first;
     RegexMatcher& matcher;
-    InputRow arguments;
+    const KernelInput& input;
+    size_t row;
+    /// Memory that one row leaves to the next.
+    PodVector<std::string_view>& scratch;
 
-    void start(size_t groups) const { mayMatch ? matcher.start(regex, text, groups) : matcher.finish(); }
+    std::string_view textArgument(size_t index) const {
+        const Column::Cell cell = input[index].cell(row);
+        return cell.column.bytesAt(cell.row);
+    }
+    Int64 countArgument(size_t index) const {
+        const Column::Cell cell = input[index].cell(row);
+        return cell.column.values<Int64>()[cell.row];
+    }
+    void start(size_t groups) const {
+        first != nullptr ? matcher.start(regex, text, groups, regex.earliestStart(text, first)) : matcher.finish();
+    }
     size_t checkedGroup(Int64 group) const {
         if (group >= 0 && std::cmp_less_equal(group, regex.groups())) return group;
         fail(ErrorCode::BAD_ARGUMENTS, "There is no group {} in a regular expression with {}", group, regex.groups());
@@ -47,14 +64,16 @@ ExprPtr bindRegexRows(Call& call, const DataType& result, RegexWriter write, Fol
         RegexMatcher matcher;
         ColumnBuilder out(result);
         out.reserve(input.rows);
-        // Rows without the literal that every match has need no search.
-        PodVector<UInt8> mayMatch(input.rows, 0);
-        for (const UInt32 row :
-             (pattern.constant() != nullptr ? pattern.constant()->prefilter() : Needle()).rowsContaining(*strings))
-            mayMatch[row] = 1;
+        PodVector<std::string_view> scratch;
+        PodVector<const char*> firsts(input.rows, nullptr);
+        flagMatches(*strings, pattern.prefilter(), false, [out = firsts.data()](size_t row, const char* first) {
+            out[row] = first;
+            return true;
+        });
         const TextRows texts(*strings);
-        for (size_t row = 0; row < input.rows; ++row)
-            write({patterns.at(row), texts[row], mayMatch[row] != 0, matcher, {input, row}}, out);
+        for (size_t row = 0; row < input.rows; ++row) {
+            write({patterns.at(row), texts[row], firsts[row], matcher, input, row, scratch}, out);
+        }
         return out.finish();
     };
     return call.returns(result, kernel, {.cost = 80});
@@ -64,33 +83,33 @@ Binding regexRows(const DataType& result, RegexWriter write, Folding folding = F
     return [=](Call& call) { return bindRegexRows(call, result, write, folding); };
 }
 
-/// Calls `literal` for each byte of a replacement, and `group` for each `\N`.
-template <class Literal, class Group>
-void readReplacement(std::string_view replacement, Literal literal, Group group) {
-    for (size_t i = 0; i < replacement.size(); ++i) {
-        const bool escaped = replacement[i] == '\\' && i + 1 < replacement.size();
-        const char byte = replacement[escaped ? ++i : i];
-        if (escaped && byte >= '0' && byte <= '9') {
-            group(byte - '0');
-        } else {
-            literal(byte);
-        }
+/// Calls `literal` for each run of a replacement's own text, and `group` for each `\N`.
+void readReplacement(std::string_view replacement, auto literal, auto group) {
+    const char* end = replacement.end();
+    const char* run = replacement.begin();
+    for (const char* at = findByte(run, end, '\\'); end - at > 1; at = findByte(at + 2, end, '\\')) {
+        literal({run, at});
+        const bool isGroup = absl::ascii_isdigit(at[1]);
+        if (isGroup) group(at[1] - '0');
+        run = at + (isGroup ? 2 : 1);
     }
+    literal({run, end});
 }
 
-template <bool All>
+template <Occurrences Which>
 void replaceMatches(const RegexRow& row, ColumnBuilder& out) {
-    const std::string_view replacement = row.arguments.text(2);
+    const std::string_view replacement = row.textArgument(2);
     size_t groups = 0;
     readReplacement(
-        replacement, [](char /*byte*/) {}, [&](int group) { groups = std::max(groups, row.checkedGroup(group)); });
+        replacement, [](std::string_view /*run*/) {},
+        [&](int group) { groups = std::max(groups, row.checkedGroup(group)); });
     row.start(groups);
     Text& text = out.bytes();
     size_t copied = 0;
-    for (bool more = !row.arguments.text(1).empty(); more && row.matcher.next(); more = All) {
+    for (bool more = !row.textArgument(1).empty(); more && row.matcher.next(); more = Which == Occurrences::All) {
         appendPadded(text, row.text.substr(copied, row.matcher.matchBegin() - copied));
         readReplacement(
-            replacement, [&](char byte) { text.push_back(byte); },
+            replacement, [&](std::string_view run) { appendPadded<kShortText>(text, run); },
             [&](int group) { appendPadded(text, row.matcher.group(group)); });
         copied = row.matcher.matchEnd();
     }
@@ -105,8 +124,8 @@ Binding replacing(RegexWriter write) {
     };
 }
 
-void pushGroup(const RegexRow& row, size_t group, ColumnBuilder& strings) {
-    appendPadded(strings.bytes(), row.matcher.group(group));
+void pushPart(std::string_view part, ColumnBuilder& strings) {
+    appendPadded(strings.bytes(), part);
     strings.endString();
 }
 
@@ -120,13 +139,13 @@ ExprPtr bindRegexpExtract(Call& call) {
     if (call.size() == 2) return call.apply("extract", call.arguments());
     bindCount(call, 2);
     return bindRegexRows(call, TypeId::String, [](const RegexRow& row, ColumnBuilder& out) {
-        extractGroup(row, row.checkedGroup(row.arguments.integer(2)), out);
+        extractGroup(row, row.checkedGroup(row.countArgument(2)), out);
     });
 }
 
 void extractAll(const RegexRow& row, ColumnBuilder& out) {
     for (row.start(row.mainGroup()); row.matcher.next() && !row.matcher.group(0).empty();) {
-        pushGroup(row, row.mainGroup(), out.child());
+        pushPart(row.matcher.group(row.mainGroup()), out.child());
     }
     out.endArray();
 }
@@ -137,7 +156,7 @@ void startGroups(const RegexRow& row) {
 }
 
 void pushGroups(const RegexRow& row, ColumnBuilder& strings) {
-    for (size_t group = 1; group <= row.regex.groups(); ++group) pushGroup(row, group, strings);
+    for (size_t group = 1; group <= row.regex.groups(); ++group) pushPart(row.matcher.group(group), strings);
 }
 
 void extractGroups(const RegexRow& row, ColumnBuilder& out) {
@@ -154,11 +173,13 @@ void extractByMatch(const RegexRow& row, ColumnBuilder& out) {
 }
 
 void extractByGroup(const RegexRow& row, ColumnBuilder& out) {
-    startGroups(row);
-    for (size_t group = 1; group <= row.regex.groups(); ++group) {
-        for (row.start(group); row.matcher.next() && row.matcher.matchBegin() < row.text.size();) {
-            pushGroup(row, group, out.child().child());
-        }
+    const size_t groups = row.regex.groups();
+    row.scratch.clear();
+    for (startGroups(row); row.matcher.next() && row.matcher.matchBegin() < row.text.size();) {
+        for (size_t group = 1; group <= groups; ++group) row.scratch.push_back(row.matcher.group(group));
+    }
+    for (size_t group = 0; group < groups; ++group) {
+        for (size_t i = group; i < row.scratch.size(); i += groups) pushPart(row.scratch[i], out.child().child());
         out.child().endArray();
     }
     out.endArray();
@@ -175,26 +196,23 @@ ExprPtr bindRegexpPosition(Call& call) {
     bindCount(call, 3, 1);
     bindCount(call, 4, 0);
     return bindRegexRows(call, TypeId::UInt64, [](const RegexRow& row, ColumnBuilder& out) {
-        const Int64 start = row.arguments.integer(2);
-        Int64 occurrence = row.arguments.integer(3);
+        const Int64 start = row.countArgument(2);
+        Int64 occurrence = row.countArgument(3);
         if (start < 1 || occurrence < 1) fail(ErrorCode::BAD_ARGUMENTS, "Positions and occurrences count from 1");
         row.matcher.start(row.regex, row.text.substr(offsetFromStart(row.text, start - 1, TextUnit::Byte)));
         while (occurrence > 0 && start - 1 <= std::ssize(row.text) && row.matcher.next()) --occurrence;
         if (occurrence > 0) return out.push<UInt64>(0);
-        out.push<UInt64>(start + (row.arguments.integer(4) == 0 ? row.matcher.matchBegin() : row.matcher.matchEnd()));
+        out.push<UInt64>(start + (row.countArgument(4) == 0 ? row.matcher.matchBegin() : row.matcher.matchEnd()));
     });
 }
 
 void quoteMeta(Text& out, std::string_view text) {
     using std::string_view_literals::operator""sv;
     static constexpr ByteSet kSpecial("\0\\|()^$.[]?*+{:-"sv);
-    char* to = out.extend(2 * text.size());
-    for (const char byte : text) {
-        *to = '\\';
-        to += kSpecial(byte) ? 1 : 0;
-        *to++ = byte;
-    }
-    out.resize(to - out.data());
+    appendRewritten(out, text, kSpecial, [&](const char* at) {
+        out.append(std::array{'\\', *at});
+        return at + 1;
+    });
 }
 
 void define(FunctionRegistry& registry) {
@@ -212,13 +230,13 @@ void define(FunctionRegistry& registry) {
                   "Replaces the first match. `\\0` to `\\9` stand for its groups.",
                   R"(replaceRegexpOne('a1b2', '[0-9]', '<\\0>') => a<1>b2)",
                   {3},
-                  replacing(replaceMatches<false>)});
+                  replacing(replaceMatches<Occurrences::First>)});
     registry.add({"replaceRegexpAll REGEXP_REPLACE*",
                   kReplacement,
                   "As replaceRegexpOne, for every match.",
                   "replaceRegexpAll('a1b2', '[0-9]', '#') => a#b#",
                   {3},
-                  replacing(replaceMatches<true>)});
+                  replacing(replaceMatches<Occurrences::All>)});
     registry.add({"extract",
                   kPattern,
                   "The first match, or its first group if the pattern has groups.",

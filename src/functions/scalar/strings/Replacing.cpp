@@ -1,42 +1,40 @@
-
-
 #include "functions/scalar/Composition.h"
 #include "functions/scalar/strings/Pattern.h"
 
 namespace millrace {
 namespace {
 
-Binding replacing(bool all) {
-    return [all](Call& call) {
+/// Copies the bytes between matches whatever rows they are in, and then moves the rows' ends by what each has gained.
+ColumnPtr replaceMatches(const KernelInput& input, Occurrences which) {
+    ColumnPtr strings = flatStrings(input.columns[0]);
+    const std::string_view bytes = allBytes(*strings);
+    const char* copied = bytes.begin();
+    Text chars;
+    PodVector<UInt64> offsets(input.rows + 1, 0);
+    findNeedles(*strings, input[1], Folding::None, which, [&](std::span<const Match> found) {
+        const TextRows replacements(input[2]);
+        if (!found.empty()) chars.reserve(bytes.size() + 1);
+        for (const Match& match : found) {
+            if (match.begin == match.end) continue;
+            const std::string_view before(std::exchange(copied, match.end), match.begin);
+            const std::string_view replacement = replacements[match.row];
+            copyPadded<kShortText>(replacement, copyPadded(before, chars.extend(before.size() + replacement.size())));
+            offsets[match.row + 1] += replacement.size() - (match.end - match.begin);
+        }
+    });
+    if (copied == bytes.begin()) return strings;
+    chars.append({copied, bytes.end()});
+    const UInt64* old = strings->offsets().data();
+    for (UInt64 gained = -old[0]; UInt64& offset : offsets) offset = *old++ + (gained += offset);
+    return Column::strings(std::move(offsets), std::move(chars));
+}
+
+Binding replacing(Occurrences which) {
+    return [which](Call& call) {
         bindHaystack(call);
+        requireText(call, 1);
         requireText(call, 2);
-        const Kernel kernel = [all, needle = NeedleArgument(call, 1, Folding::None)](const KernelInput& input) {
-            auto needles = needle.read(input);
-            ColumnPtr strings = flatStrings(input.columns[0]);
-            const TextRows texts(*strings);
-            const TextRows replacements(input[2]);
-            PodVector<UInt64> firsts;
-            const PodVector<UInt32> rows =
-                (needle.constant() != nullptr ? *needle.constant() : Needle()).rowsContaining(*strings, &firsts);
-            if (rows.empty()) return strings;
-            TextWriter out(input.rows);
-            out.text().reserve(allBytes(*strings).size());
-            for (size_t row = 0, next = 0; row < input.rows; out.endRow(row++)) {
-                std::string_view text = texts[row];
-                if (next < rows.size() && rows[next] == row) {
-                    const Needle& wanted = needles.at(row);
-                    size_t at = needle.constant() != nullptr ? firsts[next] : wanted.find(text);
-                    for (++next; wanted.size() > 0 && at != std::string_view::npos;
-                         at = all ? wanted.find(text) : std::string_view::npos) {
-                        appendPadded(out.text(), text.substr(0, at));
-                        appendPadded(out.text(), replacements[row]);
-                        text.remove_prefix(at + wanted.size());
-                    }
-                }
-                appendPadded(out.text(), text);
-            }
-            return out.finish();
-        };
+        const Kernel kernel = [which](const KernelInput& input) { return replaceMatches(input, which); };
         return call.returns(TypeId::String, kernel, {.cost = 25});
     };
 }
@@ -69,26 +67,28 @@ Binding translating(TextUnit unit) {
         const DataType type = call.type(0);
         const std::string from = call.constantString(1);
         const std::string to = call.constantString(2);
-        if (textLength(to, unit) > textLength(from, unit)) {
-            fail(ErrorCode::BAD_ARGUMENTS, "Function {} has more replacements than characters to replace", call.name());
-        }
         Partners partners;
-        for (std::string_view keys = from, values = to; !keys.empty();) {
+        std::string_view values = to;
+        for (std::string_view keys = from; !keys.empty();) {
             partners.emplace(takeUnit(keys, unit), values.empty() ? "" : takeUnit(values, unit));
+        }
+        if (!values.empty()) {
+            fail(ErrorCode::BAD_ARGUMENTS, "Function {} has more replacements than characters to replace", call.name());
         }
         if (unit == TextUnit::Byte) {
             const ExprPtr translated = bindByteTranslation(call, partners);
             return from.size() == to.size() ? convertTo(call, translated, type) : translated;
         }
-        std::array<bool, 256> startsKey{};
-        for (const auto& [key, value] : partners) startsKey[static_cast<UInt8>(key[0])] = true;
+        ByteSet starts;
+        for (const auto& [key, value] : partners) starts.add(key[0]);
         return bindRows(call, [=](Text& out, std::string_view text) {
-            while (!text.empty()) {
-                const std::string_view character = takeUnit(text, unit);
-                const auto found =
-                    startsKey[static_cast<UInt8>(character[0])] ? partners.find(character) : partners.end();
-                found == partners.end() ? appendPadded(out, character) : out.append(found->second);
-            }
+            appendRewritten(out, text, starts, [&](const char* at) {
+                std::string_view rest(at, text.end());
+                const std::string_view character = takeUnit(rest, TextUnit::Character);
+                const auto found = partners.find(character);
+                out.append(found == partners.end() ? character : found->second);
+                return rest.begin();
+            });
         });
     };
 }
@@ -99,13 +99,13 @@ void define(FunctionRegistry& registry) {
                   "Replaces every occurrence of the needle.",
                   "replaceAll('a.b.c', '.', '::') => a::b::c",
                   {3},
-                  replacing(true)});
+                  replacing(Occurrences::All)});
     registry.add({"replaceOne",
                   "haystack, needle, replacement",
                   "Replaces the first occurrence of the needle.",
                   "replaceOne('a.b.c', '.', '::') => a::b.c",
                   {3},
-                  replacing(false)});
+                  replacing(Occurrences::First)});
     registry.add({"translate",
                   "text, from, to",
                   "Replaces each byte of `from` with the one at its place in `to`, or removes it.",

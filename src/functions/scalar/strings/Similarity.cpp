@@ -1,52 +1,11 @@
+#include <bitset>
+
 #include "base/Cancellation.h"
-#include "columns/ColumnOperations.h"
 #include "functions/scalar/Composition.h"
 #include "functions/scalar/strings/Variants.h"
 
 namespace millrace {
 namespace {
-
-using Symbols = PodVector<UInt64>;
-
-/// A word for each unit of a text.
-void readSymbols(std::string_view text, TextUnit unit, Symbols& symbols) {
-    if (unit == TextUnit::Byte || isAscii(text)) {
-        symbols.resize(text.size());
-        std::ranges::transform(text, symbols.data(), [](char byte) { return static_cast<UInt8>(byte); });
-        return;
-    }
-    for (symbols.clear(); !text.empty();) {
-        UInt64 symbol = 0;
-        for (const char byte : takeUnit(text, unit)) symbol = std::rotl(symbol, 8) ^ static_cast<UInt8>(byte);
-        symbols.push_back(symbol);
-    }
-}
-
-/// The symbols of a row's two texts, and memory that one row leaves to the next.
-struct Comparison {
-    Symbols a;
-    Symbols b;
-    PodVector<UInt64> scratch;
-};
-
-template <class Measure>
-ExprPtr bindComparison(Call& call, TextUnit unit, Measure measure) {
-    using Result = decltype(measure(std::declval<Comparison&>()));
-    requireText(call, 0);
-    requireText(call, 1);
-    return call.returns(numberType<Result>(), [=](const KernelInput& input) {
-        PodVector<Result> results(input.rows);
-        const TextRows first(input[0]);
-        const TextRows second(input[1]);
-        Comparison texts;
-        for (size_t row = 0; row < input.rows; ++row) {
-            readSymbols(first[row], unit, texts.a);
-            readSymbols(second[row], unit, texts.b);
-            results[row] = measure(texts);
-        }
-        return Column::fixed(std::move(results));
-    });
-}
 
 /// Measures whose cost is the product of the lengths refuse long texts.
 void checkQuadraticSize(size_t first, size_t second) {
@@ -55,36 +14,108 @@ void checkQuadraticSize(size_t first, size_t second) {
     fail(ErrorCode::TOO_LARGE_STRING_SIZE, "Cannot measure the similarity of a string of over {} bytes", kLongest);
 }
 
-template <bool Swaps>
-UInt64 fewestEdits(Comparison& texts) {
-    checkQuadraticSize(texts.a.size(), texts.b.size());
-    // The inner loop is over the longer.
-    const std::span<const UInt64> a = texts.a.size() < texts.b.size() ? texts.a : texts.b;
-    const std::span<const UInt64> b = texts.a.size() < texts.b.size() ? texts.b : texts.a;
-    texts.scratch.resize(3 * (b.size() + 1));
-    UInt64* older = texts.scratch.data();
-    UInt64* previous = older + b.size() + 1;
-    UInt64* costs = previous + b.size() + 1;
-    std::iota(costs, costs + b.size() + 1, 0);
-    for (size_t i = 0; i < a.size(); ++i) {
-        if (i % 1024 == 1023) checkCancelled();
-        std::swap(older, previous);
-        std::swap(previous, costs);
-        UInt64 cost = costs[0] = i + 1;
-        const UInt64 symbol = a[i];
-        for (size_t j = 0; j < b.size(); ++j) {
-            UInt64 otherwise = std::min(previous[j + 1] + 1, previous[j] + (symbol == b[j] ? 0 : 1));
-            if (Swaps && i > 0 && j > 0 && ((symbol ^ b[j - 1]) | (a[i - 1] ^ b[j])) == 0)
-                otherwise = std::min(otherwise, older[j - 1] + 1);
-            costs[j + 1] = cost = std::min(cost + 1, otherwise);
-        }
+/// A word for each unit of a text, or for each run of units.
+using Symbols = PodVector<UInt64>;
+
+void readSymbols(std::string_view text, TextUnit unit, Symbols& symbols) {
+    for (symbols.clear(); !text.empty();) {
+        UInt64 symbol = 0;
+        for (const char byte : takeUnit(text, unit)) symbol = std::rotl(symbol, 8) ^ static_cast<UInt8>(byte);
+        symbols.push_back(symbol);
     }
-    return costs[b.size()];
 }
 
-Binding editDistance(TextUnit unit, bool swaps) {
-    return [=](Call& call) { return bindComparison(call, unit, swaps ? fewestEdits<true> : fewestEdits<false>); };
+/// Whether each unit of both texts is one byte.
+bool unitsAreBytes(std::string_view a, std::string_view b, TextUnit unit) {
+    return unit == TextUnit::Byte || (isAscii(a) && isAscii(b));
 }
+
+/// Binds a function of two texts. Each run of its kernel has its own `Measure(option)`, to keep memory between rows.
+template <class Measure>
+Binding comparing(auto option, Folding folding = Folding::None) {
+    return [=](Call& call) {
+        using Result = std::invoke_result_t<Measure, std::string_view, std::string_view>;
+        lowerArguments(call, folding);
+        requireText(call, 0);
+        requireText(call, 1);
+        return call.returns(numberType<Result>(), [option](const KernelInput& input) {
+            PodVector<Result> results(input.rows);
+            const TextRows first(input[0]);
+            const TextRows second(input[1]);
+            Measure measure(option);
+            for (size_t row = 0; row < input.rows; ++row) results[row] = measure(first[row], second[row]);
+            return Column::fixed(std::move(results));
+        });
+    };
+}
+
+/// With `Swaps`, an exchange of neighbours is one edit.
+template <bool Swaps>
+class EditDistance {
+public:
+    explicit EditDistance(TextUnit unit) : unit_(unit) {}
+
+    UInt64 operator()(std::string_view a, std::string_view b) {
+        checkQuadraticSize(textLength(a, unit_), textLength(b, unit_));
+        const std::string_view shorter = a.size() < b.size() ? a : b;
+        const std::string_view longer = a.size() < b.size() ? b : a;
+        if (shorter.size() <= kWordOfBytes && unitsAreBytes(a, b, unit_)) return byBits(shorter, longer);
+        readSymbols(shorter, unit_, shorter_);
+        readSymbols(longer, unit_, longer_);
+        return byTable(shorter_, longer_);
+    }
+
+private:
+    /// Myers's algorithm, with Hyyrö's term for swaps: a column of the table is the bits at which it rises and falls.
+    UInt64 byBits(std::string_view shorter, std::string_view longer) {
+        for (size_t i = 0; i < shorter.size(); ++i) places_[static_cast<UInt8>(shorter[i])] |= UInt64{1} << i;
+        UInt64 rises = ~UInt64{0};
+        UInt64 falls = 0;
+        UInt64 level = 0;
+        UInt64 equalBefore = 0;
+        for (const char byte : longer) {
+            const UInt64 equal = places_[static_cast<UInt8>(byte)];
+            const UInt64 swapped = Swaps ? ((~level & equal) << 1) & std::exchange(equalBefore, equal) : 0;
+            level = (((equal & rises) + rises) ^ rises) | equal | falls | swapped;
+            const UInt64 risesAcross = ((falls | ~(level | rises)) << 1) | 1;
+            rises = ((level & rises) << 1) | ~(level | risesAcross);
+            falls = level & risesAcross;
+        }
+        for (const char byte : shorter) places_[static_cast<UInt8>(byte)] = 0;
+        const UInt64 column = lowBits(shorter.size());
+        return longer.size() + std::popcount(rises & column) - std::popcount(falls & column);
+    }
+
+    UInt64 byTable(std::span<const UInt64> a, std::span<const UInt64> b) {
+        rows_.resize(3 * (b.size() + 1));
+        UInt64* older = rows_.data();
+        UInt64* previous = older + b.size() + 1;
+        UInt64* costs = previous + b.size() + 1;
+        std::iota(costs, costs + b.size() + 1, 0);
+        for (size_t i = 0; i < a.size(); ++i) {
+            if (i % 1024 == 1023) checkCancelled();
+            std::swap(older, previous);
+            std::swap(previous, costs);
+            UInt64 cost = costs[0] = i + 1;
+            const UInt64 symbol = a[i];
+            for (size_t j = 0; j < b.size(); ++j) {
+                UInt64 otherwise = std::min(previous[j + 1] + 1, previous[j] + (symbol == b[j] ? 0 : 1));
+                if (Swaps && i > 0 && j > 0 && ((symbol ^ b[j - 1]) | (a[i - 1] ^ b[j])) == 0) {
+                    otherwise = std::min(otherwise, older[j - 1] + 1);
+                }
+                costs[j + 1] = cost = std::min(cost + 1, otherwise);
+            }
+        }
+        return costs[b.size()];
+    }
+
+    TextUnit unit_;
+    /// For each byte, where the shorter text has it. All zeros between rows.
+    std::array<UInt64, 256> places_{};
+    Symbols shorter_;
+    Symbols longer_;
+    PodVector<UInt64> rows_;
+};
 
 Float64 jaro(std::string_view a, std::string_view b) {
     checkQuadraticSize(a.size(), b.size());
@@ -92,6 +123,7 @@ Float64 jaro(std::string_view a, std::string_view b) {
     std::vector<bool> taken(b.size());
     std::string matched;
     for (size_t i = 0; i < a.size(); ++i) {
+        if (i % 1024 == 1023) checkCancelled();
         for (size_t j = i - std::min(i, reach); j < std::min(b.size(), i + reach + 1); ++j) {
             if (taken[j] || a[i] != b[j]) continue;
             taken[j] = true;
@@ -116,95 +148,168 @@ Float64 jaroWinkler(std::string_view a, std::string_view b) {
     return score > 0.7 ? score + (prefix * 0.1 * (1 - score)) : score;
 }
 
-/// How many n-grams each of two texts has, and how many they share.
-struct Overlap {
-    Float64 first;
-    Float64 second;
-    Float64 shared;
+/// A multiset of words, which is emptied in constant time.
+class WordCounts {
+public:
+    /// Forgets all words, and makes room for `most` of them.
+    void reset(size_t most) {
+        // In a sparse table, nearly every absent word finds its slot free.
+        constexpr size_t kLeastSlots = 1024;
+        if (const size_t slots = std::bit_ceil(std::max(2 * most, kLeastSlots)); slots > slots_.size()) {
+            slots_.clear();
+            slots_.resize(slots, {});
+            shift_ = std::countl_zero(slots) + 1;
+        }
+        ++round_;
+    }
+
+    /// Returns whether the word is new.
+    bool add(UInt64 word) {
+        Slot& slot = slotOf(word);
+        const bool isNew = slot.round != round_;
+        slot = {.word = word, .round = round_, .count = isNew ? 1 : slot.count + 1};
+        return isNew;
+    }
+
+    /// Takes one of the word away, if any is left.
+    bool remove(UInt64 word) {
+        Slot& slot = slotOf(word);
+        if (slot.round != round_ || slot.count == 0) return false;
+        --slot.count;
+        return true;
+    }
+
+private:
+    struct Slot {
+        UInt64 word;
+        UInt32 round;
+        UInt32 count;
+    };
+
+    [[gnu::always_inline]] Slot& slotOf(UInt64 word) {
+        size_t at = (word * 0x9E3779B97F4A7C15) >> shift_;
+        while (slots_[at].round == round_ && slots_[at].word != word) at = (at + 1) & (slots_.size() - 1);
+        return slots_[at];
+    }
+
+    PodVector<Slot> slots_;
+    int shift_ = 0;
+    UInt32 round_ = 0;
 };
 
-/// Turns the symbols into a word for each run of them: four bytes themselves, or a 64-bit hash of three characters.
-void joinGrams(Symbols& symbols, TextUnit unit) {
-    constexpr UInt64 kFactor = 0x9E3779B97F4A7C15;
-    const size_t count = symbols.size() - std::min<size_t>(unit == TextUnit::Byte ? 3 : 2, symbols.size());
-    for (UInt64 *at = symbols.data(), *end = at + count; at != end; ++at) {
-        *at = unit == TextUnit::Byte ? at[0] | (at[1] << 8) | (at[2] << 16) | (at[3] << 24)
-                                     : (at[0] * kFactor * kFactor) + (at[1] * kFactor) + at[2];
-    }
-    symbols.resize(count);
-}
-
-/// With `distinct`, a gram counts once in each text.
-Overlap overlapOf(Comparison& texts, bool distinct) {
-    // An open table of grams, each followed by a word: 0 if it is free, and else 1 more than the number not yet
-    // matched.
-    const size_t slots = std::bit_ceil(std::max<size_t>(2 * (texts.b.size() + (distinct ? texts.a.size() : 0)), 64));
-    texts.scratch.clear();
-    texts.scratch.resize(2 * slots, 0);
-    const auto slotOf = [table = texts.scratch.data(), slots, shift = std::countl_zero(slots) + 1](UInt64 gram) {
-        size_t at = (gram * 0xBF58476D1CE4E5B9) >> shift;
-        while (std::min(table[(2 * at) + 1], table[2 * at] ^ gram) != 0) at = (at + 1) & (slots - 1);
-        return std::span<UInt64, 2>(table + (2 * at), 2);
+/// The share of n-grams, which are four bytes or three characters, that two texts do not have in common.
+class GramMeasure {
+public:
+    struct Kind {
+        TextUnit unit;
+        /// Otherwise it is the share of the second text's that the first does have.
+        bool isDistance;
     };
-    size_t first = texts.a.size();
-    size_t second = texts.b.size();
-    size_t shared = 0;
-    for (const UInt64 gram : texts.b) {
-        const auto slot = slotOf(gram);
-        second -= distinct && slot[1] != 0 ? 1 : 0;
-        slot[0] = gram;
-        slot[1] = distinct || slot[1] == 0 ? 2 : slot[1] + 1;
+
+    explicit GramMeasure(Kind kind) : kind_(kind), length_(kind.unit == TextUnit::Byte ? 4 : 3) {}
+
+    Float32 operator()(std::string_view a, std::string_view b) {
+        if (unitsAreBytes(a, b, kind_.unit)) {
+            const auto gramsOf = [mask = lowBits(8 * length_)](std::string_view text) {
+                return [=](size_t at) {
+                    UInt32 bytes = 0;
+                    std::memcpy(&bytes, text.data() + at, sizeof(bytes));
+                    return bytes & mask;
+                };
+            };
+            return measure(gramCount(a.size()), gramsOf(a), gramCount(b.size()), gramsOf(b));
+        }
+        readSymbols(a, kind_.unit, a_);
+        readSymbols(b, kind_.unit, b_);
+        const auto gramsOf = [](const Symbols& symbols) {
+            constexpr UInt64 kFactor = 0xBF58476D1CE4E5B9;
+            return [at = symbols.data()](size_t i) { return (((at[i] * kFactor) + at[i + 1]) * kFactor) + at[i + 2]; };
+        };
+        return measure(gramCount(a_.size()), gramsOf(a_), gramCount(b_.size()), gramsOf(b_));
     }
-    for (const UInt64 gram : texts.a) {
-        const auto slot = slotOf(gram);
-        const UInt64 matched = slot[1] > 1 ? 1 : 0;
-        shared += matched;
-        first -= distinct && slot[1] == 1 ? 1 : 0;
-        slot[0] = gram;
-        slot[1] = distinct ? 1 : slot[1] - matched;
+
+private:
+    size_t gramCount(size_t units) const { return std::max(units + 1, length_) - length_; }
+
+    template <class Grams>
+    size_t countShared(size_t fewer, Grams ofFewer, size_t more, Grams ofMore) {
+        counts_.reset(fewer);
+        for (size_t i = 0; i < fewer; ++i) counts_.add(ofFewer(i));
+        size_t shared = 0;
+        for (size_t i = 0; i < more; ++i) shared += counts_.remove(ofMore(i)) ? 1 : 0;
+        return shared;
     }
-    return {static_cast<Float64>(first), static_cast<Float64>(second), static_cast<Float64>(shared)};
+
+    template <class Grams>
+    Float32 measure(size_t first, Grams ofFirst, size_t second, Grams ofSecond) {
+        const size_t shared = first < second ? countShared(first, ofFirst, second, ofSecond)
+                                             : countShared(second, ofSecond, first, ofFirst);
+        const size_t total = kind_.isDistance ? first + second : second;
+        const size_t unmatched = total - (kind_.isDistance ? 2 * shared : shared);
+        const Float32 distance = static_cast<Float32>(unmatched) / static_cast<Float32>(std::max<size_t>(total, 1));
+        return kind_.isDistance ? distance : 1 - distance;
+    }
+
+    Kind kind_;
+    size_t length_;
+    Symbols a_;
+    Symbols b_;
+    WordCounts counts_;
+};
+
+/// A bit for each byte value that a text has.
+std::bitset<256> presentBytes(std::string_view text) {
+    std::array<char, 256> present{};
+    for (const char byte : text) present[static_cast<UInt8>(byte)] = -1;
+    std::array<UInt64, 4> words{};
+    for (size_t i = 0, used = isAscii(text) ? words.size() / 2 : words.size(); i < used; ++i) {
+        words[i] = bitsWhere(&present[i * kWordOfBytes], [](ByteBlock block) { return block >= 0x80; });
+    }
+    return std::bit_cast<std::bitset<256>>(words);
 }
 
-Float64 jaccardOf(Overlap overlap) {
-    return overlap.shared / std::max(overlap.first + overlap.second - overlap.shared, 1.0);
-}
+/// The share of the distinct units of two texts that both have.
+class JaccardIndex {
+public:
+    explicit JaccardIndex(TextUnit unit) : unit_(unit) {}
 
-/// A flag for each byte value that the text has.
-using PresentBytes = std::array<UInt8, 256>;
-PresentBytes presentBytes(std::string_view text) {
-    PresentBytes present{};
-    for (const char byte : text) present[static_cast<UInt8>(byte)] = 1;
-    return present;
-}
+    Float64 operator()(std::string_view a, std::string_view b) {
+        if (unitsAreBytes(a, b, unit_)) {
+            const std::bitset<256> first = presentBytes(a);
+            const std::bitset<256> second = presentBytes(b);
+            return share((first & second).count(), (first | second).count());
+        }
+        readSymbols(a, unit_, a_);
+        readSymbols(b, unit_, b_);
+        const size_t inEither = countDistinct(a_, b_);
+        return share(countDistinct(a_, {}) + countDistinct(b_, {}) - inEither, inEither);
+    }
 
-Float64 jaccardOfBytes(std::string_view a, std::string_view b) {
-    const PresentBytes first = presentBytes(a);
-    const PresentBytes second = presentBytes(b);
-    PresentBytes shared;
-    std::ranges::transform(first, second, shared.begin(), std::bit_and<UInt8>());
-    const auto count = [](const PresentBytes& present) { return static_cast<Float64>(countSet(present)); };
-    return jaccardOf({count(first), count(second), count(shared)});
-}
+private:
+    static Float64 share(size_t inBoth, size_t inEither) {
+        return static_cast<Float64>(inBoth) / static_cast<Float64>(std::max<size_t>(inEither, 1));
+    }
 
-Binding ngramMeasure(bool symmetric, const TextVariant& variant) {
-    return [=](Call& call) {
-        lowerArguments(call, variant.folding);
-        return bindComparison(call, variant.unit, [symmetric, unit = variant.unit](Comparison& texts) {
-            joinGrams(texts.a, unit);
-            joinGrams(texts.b, unit);
-            const Overlap overlap = overlapOf(texts, false);
-            const Float64 total = symmetric ? overlap.first + overlap.second : overlap.second;
-            const Float64 unmatched = total - (overlap.shared * (symmetric ? 2 : 1));
-            const Float32 distance = static_cast<Float32>(unmatched) / static_cast<Float32>(std::max(total, 1.0));
-            return symmetric ? distance : 1 - distance;
-        });
-    };
-}
+    size_t countDistinct(std::span<const UInt64> some, std::span<const UInt64> others) {
+        counts_.reset(some.size() + others.size());
+        size_t count = 0;
+        for (const UInt64 symbol : some) count += counts_.add(symbol) ? 1 : 0;
+        for (const UInt64 symbol : others) count += counts_.add(symbol) ? 1 : 0;
+        return count;
+    }
+
+    TextUnit unit_;
+    Symbols a_;
+    Symbols b_;
+    WordCounts counts_;
+};
 
 UInt64 mismatches(std::string_view a, std::string_view b) {
+    const size_t shared = std::min(a.size(), b.size());
     UInt64 count = std::max(a.size(), b.size());
-    for (size_t i = 0; i < std::min(a.size(), b.size()); ++i) count -= a[i] == b[i] ? 1 : 0;
+    for (size_t at = 0; at < shared; at += sizeof(ByteBlock)) {
+        count -= std::popcount(bitsOf(loadBlock(&a[at]) == loadBlock(&b[at])) & lowBits(shared - at));
+    }
     return count;
 }
 
@@ -229,11 +334,11 @@ void define(FunctionRegistry& registry) {
     };
     add("editDistance levenshteinDistance",
         "The fewest insertions, deletions and changes of bytes that turn one into the other.",
-        "editDistance('mill', 'miles') => 2", editDistance(TextUnit::Byte, false));
+        "editDistance('mill', 'miles') => 2", comparing<EditDistance<false>>(TextUnit::Byte));
     add("editDistanceUTF8 levenshteinDistanceUTF8", "As editDistance, in characters.",
-        "editDistanceUTF8('größe', 'grüße') => 1", editDistance(TextUnit::Character, false));
+        "editDistanceUTF8('größe', 'grüße') => 1", comparing<EditDistance<false>>(TextUnit::Character));
     add("damerauLevenshteinDistance", "As editDistance, but a swap of neighbours is one edit.",
-        "damerauLevenshteinDistance('ab', 'ba') => 1", editDistance(TextUnit::Byte, true));
+        "damerauLevenshteinDistance('ab', 'ba') => 1", comparing<EditDistance<true>>(TextUnit::Byte));
     add("byteHammingDistance mismatches", "The positions at which the bytes differ.",
         "byteHammingDistance('mill', 'mall') => 1",
         perRow([](std::string_view a, std::string_view b) { return mismatches(a, b); }));
@@ -243,13 +348,9 @@ void define(FunctionRegistry& registry) {
         "jaroWinklerSimilarity('ab', 'cd') => 0",
         perRow([](std::string_view a, std::string_view b) { return jaroWinkler(a, b); }));
     add("stringJaccardIndex", "The share of the distinct bytes that are in both.",
-        "stringJaccardIndex('abc', 'bcd') => 0.5",
-        perRow([](std::string_view a, std::string_view b) { return jaccardOfBytes(a, b); }));
+        "stringJaccardIndex('abc', 'bcd') => 0.5", comparing<JaccardIndex>(TextUnit::Byte));
     add("stringJaccardIndexUTF8", "As stringJaccardIndex, in characters.", "stringJaccardIndexUTF8('äb', 'ä') => 0.5",
-        [](Call& call) {
-            return bindComparison(call, TextUnit::Character,
-                                  [](Comparison& texts) { return jaccardOf(overlapOf(texts, true)); });
-        });
+        comparing<JaccardIndex>(TextUnit::Character));
     for (const TextVariant& variant : kTextVariants) {
         addVariant(registry, variant,
                    {"ngramDistance",
@@ -257,21 +358,21 @@ void define(FunctionRegistry& registry) {
                     "The share of the n-grams, of 4 bytes or 3 characters, that only one has.",
                     "('mill', 'race') => 1",
                     {2},
-                    ngramMeasure(true, variant)});
+                    comparing<GramMeasure>(GramMeasure::Kind{variant.unit, true}, variant.folding)});
         addVariant(registry, variant,
                    {"ngramSearch",
                     "haystack, needle",
                     "The share of the needle's n-grams that the haystack has.",
                     "('millrace', 'race') => 1",
                     {2},
-                    ngramMeasure(false, variant)});
+                    comparing<GramMeasure>(GramMeasure::Kind{variant.unit, false}, variant.folding)});
     }
     registry.add({"stringBytesUniq",
                   "text",
                   "The number of distinct bytes.",
                   "stringBytesUniq('mill') => 3",
                   {1},
-                  perRow([](std::string_view text) { return static_cast<UInt16>(countSet(presentBytes(text))); })});
+                  perRow([](std::string_view text) { return static_cast<UInt16>(presentBytes(text).count()); })});
     registry.add({"stringBytesEntropy",
                   "text",
                   "Shannon's entropy of the bytes, in bits.",

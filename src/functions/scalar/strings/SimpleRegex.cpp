@@ -1,9 +1,7 @@
 #include "functions/scalar/strings/SimpleRegex.h"
 
 #include <absl/strings/ascii.h>
-
-#include "base/ByteScan.h"
-#include "functions/scalar/strings/Text.h"
+#include <absl/strings/strip.h>
 
 namespace millrace {
 namespace {
@@ -12,6 +10,8 @@ constexpr size_t kUnbounded = ~size_t{0};
 /// Bounds the depth of recursion, in compiling and in matching.
 constexpr size_t kLongestPattern = 256;
 
+constexpr ByteSet kAnyByte = ~ByteSet();
+
 }  // namespace
 
 /// Each method reads one construct from the front of the pattern, and returns false if it is not a simple one.
@@ -19,7 +19,8 @@ class SimpleRegex::Compiler {
     using Kind = Instruction::Kind;
 
 public:
-    Compiler(std::string_view pattern, std::vector<Instruction>& program) : rest_(pattern), program_(program) {}
+    Compiler(std::string_view pattern, Folding folding, std::vector<Instruction>& program)
+        : rest_(pattern), folding_(folding), program_(program) {}
 
     bool alternatives() {
         const size_t start = program_.size();
@@ -58,21 +59,16 @@ private:
             program_.push_back({.kind = begin ? Kind::Begin : Kind::End});
             return !atRepeat();
         }
-        CharacterSet set;
-        if (skip(".")) {
-            set.has.fill(true);
-            return repeat(set);
-        }
+        if (skip(".")) return repeat(kAnyByte);
+        ByteSet set;
         if (skip("[")) return bracket(set) && repeat(set);
         if (namedClass(set)) return repeat(set);
         const std::string_view character = literal();
         if (character.empty()) return false;
-        if (atRepeat()) {
-            set.has[static_cast<UInt8>(character[0])] = true;
-            return character.size() == 1 && repeat(set);
-        }
-        if (!extends) program_.push_back({.kind = Kind::Literal});
-        program_.back().literal = Needle(program_.back().literal.text() + std::string(character));
+        add(character[0], set);
+        if (atRepeat()) return character.size() == 1 && repeat(set);
+        if (!extends) program_.push_back({.kind = Kind::Literal, .set = set});
+        program_.back().literal = Needle(fmt::format("{}{}", program_.back().literal.text(), character), folding_);
         extendsLiteral_ = true;
         return true;
     }
@@ -99,20 +95,24 @@ private:
         return takeUnit(rest_, TextUnit::Character);
     }
 
-    bool namedClass(CharacterSet& set) {
+    void add(char byte, ByteSet& set) const {
+        set.add(byte);
+        if (folding_ == Folding::None) return;
+        set.add(absl::ascii_tolower(byte));
+        set.add(absl::ascii_toupper(byte));
+    }
+
+    bool namedClass(ByteSet& set) {
         if (rest_.size() < 2 || rest_[0] != '\\' || !std::string_view("dDsSwW").contains(rest_[1])) return false;
         const char name = absl::ascii_tolower(rest_[1]);
-        for (size_t byte = 0; byte < set.has.size(); ++byte) {
-            bool member = absl::ascii_isdigit(byte);
-            if (name == 's') member = absl::ascii_isspace(byte) && byte != '\v';
-            if (name == 'w') member = absl::ascii_isalnum(byte) || byte == '_';
-            if (member == (name == rest_[1])) set.has[byte] = true;
-        }
+        ByteSet members(name == 's' ? " \t\n\f\r" : "0123456789");
+        if (name == 'w') members = ByteSet([](char byte) { return absl::ascii_isalnum(byte) || byte == '_'; });
+        set |= name == rest_[1] ? members : ~members;
         rest_.remove_prefix(2);
         return true;
     }
 
-    bool bracket(CharacterSet& set) {
+    bool bracket(ByteSet& set) {
         const bool negated = skip("^");
         if (rest_.starts_with(']')) return false;
         while (!skip("]")) {
@@ -121,9 +121,9 @@ private:
             const std::string_view first = literal();
             const std::string_view last = !rest_.starts_with("-]") && skip("-") ? literal() : first;
             if (first.size() != 1 || last.size() != 1) return false;
-            std::fill(set.has.begin() + first[0], set.has.begin() + last[0] + 1, true);
+            for (int byte = first[0]; byte <= last[0]; ++byte) add(static_cast<char>(byte), set);
         }
-        if (negated) std::ranges::transform(set.has, set.has.begin(), std::logical_not<>());
+        if (negated) set = ~set;
         return true;
     }
 
@@ -134,9 +134,7 @@ private:
         return error == std::errc() && value <= kLongestPattern;
     }
 
-    bool repeat(CharacterSet set) {
-        set.gaps = std::ranges::count(set.has, false);
-        set.gap = static_cast<char>(std::ranges::find(set.has, false) - set.has.begin());
+    bool repeat(const ByteSet& set) {
         Instruction run{.kind = Kind::Repeat, .set = set};
         if (skip("?")) {
             run.least = 0;
@@ -155,6 +153,7 @@ private:
     }
 
     std::string_view rest_;
+    Folding folding_;
     std::vector<Instruction>& program_;
     size_t groups_ = 0;
     bool extendsLiteral_ = false;
@@ -164,8 +163,8 @@ class SimpleRegex::Search {
     using Kind = Instruction::Kind;
 
 public:
-    Search(std::string_view text, std::span<const char*> bounds, Int64& budget)
-        : begin_(text.data()), end_(text.data() + text.size()), bounds_(bounds), budget_(budget) {}
+    Search(std::string_view text, bool byCharacters, std::span<const char*> bounds, Int64& budget)
+        : begin_(text.begin()), end_(text.end()), byCharacters_(byCharacters), bounds_(bounds), budget_(budget) {}
 
     /// Whether the program from `step` on matches at `at`. Running out of budget looks like a match, to end the search.
     bool matches(const Instruction* step, const char* at) {
@@ -205,27 +204,23 @@ public:
 
     /// A look at one byte, which saves most calls of matches().
     bool mayMatch(const Instruction* step, const char* at) const {
-        while (step->kind == Kind::Save) ++step;
-        if (step->kind == Kind::Literal) return *at == step->literal.text()[0];
-        if (step->kind == Kind::Repeat && step->least > 0) return step->set.has[static_cast<UInt8>(*at)];
+        step = afterSaves(step);
+        if (step->needsCharacter()) return step->set.contains(*at);
         return step->kind != Kind::End || at == end_;
     }
 
-    bool isBoundary(const char* at) const { return at == end_ || !isContinuation(*at); }
+    bool isBoundary(const char* at) const { return !byCharacters_ || at == end_ || !isContinuation(*at); }
+
+    const char* endOfRun(const ByteSet& set, const char* at) const {
+        return set == kAnyByte ? end_ : set.skip(at, end_);
+    }
 
 private:
     /// Passes one character of the set.
-    bool advance(const CharacterSet& set, const char*& at) const {
-        if (at == end_ || !set.has[static_cast<UInt8>(*at)]) return false;
+    bool advance(const ByteSet& set, const char*& at) const {
+        if (at == end_ || !set.contains(*at)) return false;
         for (++at; !isBoundary(at);) ++at;
         return true;
-    }
-
-    const char* endOfRun(const CharacterSet& set, const char* at) const {
-        if (set.gaps == 0) return end_;
-        if (set.gaps == 1) return findByte(at, end_, set.gap);
-        while (at != end_ && set.has[static_cast<UInt8>(*at)]) ++at;
-        return at;
     }
 
     bool passLeast(const Instruction& repeat, const char*& at) const {
@@ -237,8 +232,9 @@ private:
 
     const char* passMost(const Instruction& repeat, const char* from) {
         const char* at = repeat.most == kUnbounded ? endOfRun(repeat.set, from) : from;
-        for (size_t count = repeat.least; repeat.most != kUnbounded && count < repeat.most && advance(repeat.set, at);)
-            ++count;
+        for (size_t count = repeat.least; repeat.most != kUnbounded && count < repeat.most; ++count) {
+            if (!advance(repeat.set, at)) break;
+        }
         budget_ -= at - from;
         return at;
     }
@@ -262,61 +258,90 @@ private:
 
     const char* begin_;
     const char* end_;
+    /// Whether a repeat can take characters of several bytes, so that the search must keep to their boundaries.
+    bool byCharacters_;
     std::span<const char*> bounds_;
     Int64& budget_;
 };
 
 bool SimpleRegex::isPossessive(const Instruction* repeat) {
     using Kind = Instruction::Kind;
-    const Instruction* next = repeat + 1;
-    while (next->kind == Kind::Save) ++next;
-    const auto& has = repeat->set.has;
-    if (next->kind == Kind::Literal) return !has[static_cast<UInt8>(next->literal.text()[0])];
-    if (next->kind == Kind::Repeat)
-        return next->least > 0 && std::ranges::equal(has, next->set.has, std::not_fn(std::logical_and<>()));
+    const Instruction* next = afterSaves(repeat + 1);
+    if (next->needsCharacter()) return !repeat->set.intersects(next->set);
     return next->kind == Kind::End || next->kind == Kind::Accept;
 }
 
-std::optional<SimpleRegex> SimpleRegex::compile(std::string_view pattern) {
+std::optional<SimpleRegex> SimpleRegex::compile(std::string_view pattern, bool ignoresCase) {
+    using Kind = Instruction::Kind;
     SimpleRegex regex;
-    if (pattern.size() > kLongestPattern || !Compiler(pattern, regex.program_).alternatives()) return std::nullopt;
-    regex.program_.push_back({.kind = Instruction::Kind::Accept});
-    for (Instruction& instruction : regex.program_) {
-        instruction.possessive =
-            instruction.kind == Instruction::Kind::Repeat && instruction.greedy && isPossessive(&instruction);
-        if (instruction.certain && instruction.literal.size() > regex.required_.size())
-            regex.required_ = instruction.literal;
+    regex.ignoresCase_ = absl::ConsumePrefix(&pattern, "(?i)") || ignoresCase;
+    if (pattern.size() > kLongestPattern) return std::nullopt;
+    if (regex.ignoresCase_ && !std::ranges::all_of(pattern, absl::ascii_isascii)) return std::nullopt;
+    const Folding folding = regex.ignoresCase_ ? Folding::Ascii : Folding::None;
+    if (!Compiler(pattern, folding, regex.program_).alternatives()) return std::nullopt;
+    regex.program_.push_back({.kind = Kind::Accept});
+    for (Instruction& step : regex.program_) {
+        step.possessive = step.kind == Kind::Repeat && step.greedy && isPossessive(&step);
+        regex.repeatsPastAscii_ |= step.kind == Kind::Repeat && step.set.reachesPastAscii();
+        regex.hasOptionalGroups_ |= step.kind == Kind::Save && !step.certain;
+    }
+    regex.findLiterals();
+    return regex;
+}
+
+void SimpleRegex::findLiterals() {
+    using Kind = Instruction::Kind;
+    const Instruction* step = afterSaves(program_.data());
+    for (; step->kind == Kind::Repeat && step->most != kUnbounded; step = afterSaves(step + 1)) {
+        beforeOpening_ += step->most;
     }
     std::string opening;
-    for (const Instruction* step = regex.program_.data();
-         step->kind == Instruction::Kind::Save || step->kind == Instruction::Kind::Literal; ++step)
-        opening += step->literal.text();
-    regex.opening_ = Needle(opening);
-    if (opening.size() > regex.required_.size()) regex.required_ = regex.opening_;
-    return regex;
+    for (; step->kind == Kind::Literal; step = afterSaves(step + 1)) opening += step->literal.text();
+    opening_ = Needle(opening, ignoresCase_ ? Folding::Ascii : Folding::None);
+    if (ignoresCase_) return;
+    required_ = opening_;
+    for (const Instruction& other : program_) {
+        if (other.certain && other.literal.size() > required_.size()) required_ = other.literal;
+    }
+    requiredOpens_ = required_.size() == opening_.size();
+}
+
+ByteSet SimpleRegex::firstBytes() const {
+    if (!isAnchored() || ignoresCase_) return kAnyByte;
+    const Instruction* first = afterSaves(program_.data() + 1);
+    return first->needsCharacter() ? first->set : kAnyByte;
 }
 
 SimpleRegex::Outcome SimpleRegex::find(std::string_view text, size_t from, std::span<const char*> bounds,
                                        Int64& budget) const {
-    std::ranges::fill(bounds, nullptr);
-    Search search(text, bounds, budget);
-    const Instruction* first = program_.data();
-    const Instruction* opening = first;
-    while (opening->kind == Instruction::Kind::Save) ++opening;
+    if (hasOptionalGroups_) std::ranges::fill(bounds, nullptr);
+    Search search(text, repeatsPastAscii_, bounds, budget);
+    const Instruction* first = afterSaves(program_.data());
+    const bool startsWithRepeat = first->kind == Instruction::Kind::Repeat;
+    const bool scansForClass = first->needsCharacter() && opening_.size() <= (startsWithRepeat ? 0 : 1);
     const size_t last = isAnchored() ? 0 : text.size();
-    for (; from <= last; ++from) {
-        if (opening_.size() > 0) {
-            from = opening_.find(text, from);
-        } else if (opening->kind == Instruction::Kind::Repeat && opening->least > 0) {
-            while (from < text.size() && !opening->set.has[static_cast<UInt8>(text[from])]) ++from;
+    for (size_t pastOpening = 0; from <= last; ++from) {
+        if (scansForClass) {
+            // A caller that has searched for the prefilter starts at a candidate.
+            const bool isAtCandidate =
+                first->kind == Instruction::Kind::Literal && first->set.contains(*(text.begin() + from));
+            if (!isAtCandidate) from = first->set.find(text.begin() + from, text.end()) - text.begin();
+            if (from == text.size()) break;
+        } else if (opening_.size() > 0 && from >= pastOpening) {
+            const size_t found = opening_.starts(text.substr(from)) ? from : opening_.find(text, from);
+            if (found == std::string_view::npos) break;
+            from += offsetFromEnd(text.substr(from, found - from), beforeOpening_, TextUnit::Character);
+            pastOpening = found + 1;
         }
-        if (from > last) break;
         const char* at = text.data() + from;
-        if (!search.mayMatch(first, at) || !search.isBoundary(at) || !search.matches(first, at)) continue;
-        // A match that was found as the budget ran out cannot be told from giving up.
-        if (budget < 0) return Outcome::GaveUp;
-        bounds[0] = at;
-        return Outcome::Match;
+        if (!search.isBoundary(at)) continue;
+        if (search.matches(program_.data(), at)) {
+            bounds[0] = at;
+            // A match that was found as the budget ran out cannot be told from giving up.
+            return budget < 0 ? Outcome::GaveUp : Outcome::Match;
+        }
+        // A later start in the same run could only try again some of the same ends for it.
+        if (startsWithRepeat && first->most == kUnbounded) from = search.endOfRun(first->set, at) - text.begin();
     }
     return Outcome::NoMatch;
 }

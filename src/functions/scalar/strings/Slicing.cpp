@@ -1,10 +1,10 @@
-// Functions that give a part of a string, or test one.
+// Functions that give a part of a string.
 
 #include "base/ByteScan.h"
 #include "functions/scalar/Composition.h"
 #include "functions/scalar/numbers/Operators.h"
 #include "functions/scalar/strings/Pattern.h"
-#include "functions/scalar/strings/Variants.h"
+#include "functions/scalar/strings/StringRows.h"
 
 namespace millrace {
 namespace {
@@ -50,95 +50,84 @@ std::string_view substringIndex(std::string_view text, std::string_view delimite
     if (count == 0) return {};
     size_t at = count > 0 ? 0 : text.size();
     for (UInt64 remaining = magnitude(count); remaining > 0; --remaining) {
-        at = count > 0 ? text.find(delimiter, at) : text.substr(0, at).rfind(delimiter);
+        at = count > 0 ? Needle::borrowing(delimiter).find(text, at) : text.substr(0, at).rfind(delimiter);
         if (at == std::string_view::npos) return text;
         if (count > 0) at += delimiter.size();
     }
     return count > 0 ? text.substr(0, at - delimiter.size()) : text.substr(at + delimiter.size());
 }
 
+[[gnu::always_inline]] inline std::string_view trimmed(std::string_view text, bool left, bool right, auto isUnwanted) {
+    while (left && !text.empty() && isUnwanted(text.front())) text.remove_prefix(1);
+    while (right && !text.empty() && isUnwanted(text.back())) text.remove_suffix(1);
+    return text;
+}
+
 Binding trimming(bool left, bool right) {
     return [=](Call& call) {
         if (call.size() == 1) call.append(stringLiteral(" "));
-        return bindRows(call, [=](std::string_view text, std::string_view unwanted) {
-            const auto isUnwanted = [unwanted](char byte) {
-                return unwanted.size() == 1 ? byte == unwanted[0] : unwanted.contains(byte);
-            };
-            while (left && !text.empty() && isUnwanted(text.front())) text.remove_prefix(1);
-            while (right && !text.empty() && isUnwanted(text.back())) text.remove_suffix(1);
-            return text;
+        requireText(call, 0);
+        requireText(call, 1);
+        const Kernel general = rowKernel([=](std::string_view text, std::string_view unwanted) {
+            return trimmed(text, left, right, [unwanted](char byte) { return unwanted.contains(byte); });
         });
-    };
-}
-
-ExprPtr bindArrayEdge(const Call& call, bool start) {
-    const ExprPtr length = call.apply("length", {call[1]});
-    const ExprPtr position = start ? unsignedLiteral(1) : call.apply("negate", {length});
-    return call.apply("equals", {call.apply("arraySlice", {call[0], position, length}), call[1]});
-}
-
-Binding edgeTest(bool start, const TextVariant& variant) {
-    return [=](Call& call) {
-        if (call.type(0).isArray() && call.type(1).isArray()) return bindArrayEdge(call, start);
-        bindHaystack(call);
-        return call.returns(
-            TypeId::UInt8,
-            [start, unit = variant.unit, needle = NeedleArgument(call, 1, variant.folding)](const KernelInput& input) {
-                auto needles = needle.read(input);
-                PodVector<UInt8> flags(input.rows);
-                const TextRows texts(input[0]);
-                for (size_t row = 0; UInt8& flag : flags) {
-                    const std::string_view text = texts[row];
-                    const Needle& wanted = needles.at(row++);
-                    const size_t at = start ? 0 : offsetFromEnd(text, wanted.size(), TextUnit::Byte);
-                    const size_t cut = start ? wanted.size() : at;
-                    const bool splits =
-                        unit == TextUnit::Character && cut > 0 && cut < text.size() && isContinuation(text[cut]);
-                    flag = static_cast<UInt8>(wanted.starts({text.data() + at, text.size() - at}) && !splits);
-                }
-                return Column::fixed(std::move(flags));
+        return call.returns(TypeId::String, [=](const KernelInput& input) {
+            const std::string_view unwanted = TextRows(input[1])[0];
+            if (!input[1].isConstant() || unwanted.size() != 1) return general(input);
+            return takeParts(input.columns[0], [=, only = unwanted[0]](std::string_view text) {
+                // Text often ends in one space or none, so the first step takes no branch.
+                if (right && !text.empty()) text.remove_suffix(size_t{text.back() == only});
+                return trimmed(text, left, right, [only](char byte) { return byte == only; });
             });
+        });
     };
 }
 
 Binding overlay(TextUnit unit) {
     return [unit](Call& call) {
         bindCount(call, 3, -1);
-        return bindRows(call, [unit](Text& out, std::string_view text, std::string_view patch, Int64 position,
-                                     Int64 length) {
-            const size_t at = position > 0 ? offsetFromStart(text, position - 1, unit)
-                                           : offsetFromEnd(text, magnitude(position), unit);
-            appendPadded(out, text.substr(0, at));
-            appendPadded(out, patch);
-            text.remove_prefix(at);
-            appendPadded(out, text.substr(offsetFromStart(text, length < 0 ? textLength(patch, unit) : length, unit)));
-        });
+        return bindRows(
+            call, [unit](Text& out, std::string_view text, std::string_view patch, Int64 position, Int64 length) {
+                const size_t at = position > 0 ? offsetFromStart(text, position - 1, unit)
+                                               : offsetFromEnd(text, magnitude(position), unit);
+                const std::string_view head(text.data(), at);
+                text.remove_prefix(at);
+                text.remove_prefix(offsetFromStart(text, length < 0 ? textLength(patch, unit) : length, unit));
+                char* to = out.extend(head.size() + patch.size() + text.size());
+                copyPadded(text, copyPadded<kShortText>(patch, copyPadded<kShortText>(head, to)));
+            });
     };
 }
 
-Int8 compareSubstrings(std::string_view a, std::string_view b, UInt64 aOffset, UInt64 bOffset, UInt64 length) {
-    const int order =
-        compareTexts(a.substr(std::min(aOffset, a.size()), length), b.substr(std::min(bOffset, b.size()), length));
-    return static_cast<Int8>(std::clamp(order, -1, 1));
+[[gnu::always_inline]] inline Int8 compareParts(std::string_view a, std::string_view b, UInt64 aOffset, UInt64 bOffset,
+                                                UInt64 length) {
+    const auto part = [length](std::string_view text, UInt64 offset) {
+        text.remove_prefix(std::min(offset, text.size()));
+        return std::string_view(text.data(), std::min(length, text.size()));
+    };
+    const int order = compareTexts(part(a, aOffset), part(b, bOffset));
+    return static_cast<Int8>(int{order > 0} - int{order < 0});
+}
+
+ExprPtr bindCompareSubstrings(Call& call) {
+    const auto isKnown = [&](size_t i) {
+        return call.isConstant(i) && call[i]->type.isUnsigned() && !call[i]->type.isNullable();
+    };
+    if (!isKnown(2) || !isKnown(3) || !isKnown(4)) {
+        return bindRows(call, [](std::string_view a, std::string_view b, UInt64 aOffset, UInt64 bOffset,
+                                 UInt64 length) { return compareParts(a, b, aOffset, bOffset, length); });
+    }
+    requireText(call, 0);
+    requireText(call, 1);
+    const auto number = [&](size_t i) { return call.constant(i).as<UInt64>(); };
+    const auto compare = [aOffset = number(2), bOffset = number(3), length = number(4)](auto a, auto b) {
+        return compareParts(a, b, aOffset, bOffset, length);
+    };
+    return call.returns(TypeId::Int8,
+                        [compare](const KernelInput& input) { return comparePairs<Int8>(input, compare); });
 }
 
 void define(FunctionRegistry& registry) {
-    for (const TextVariant& variant : kTextVariants) {
-        addVariant(registry, variant,
-                   {"startsWith",
-                    "x, prefix",
-                    "Whether a string or an array starts with another.",
-                    "('millrace', 'mill') => 1",
-                    {2},
-                    edgeTest(true, variant)});
-        addVariant(registry, variant,
-                   {"endsWith",
-                    "x, suffix",
-                    "Whether a string or an array ends with another.",
-                    "('millrace', 'race') => 1",
-                    {2},
-                    edgeTest(false, variant)});
-    }
     registry.add({"substring* substr* mid* byteSlice*",
                   "text, position[, length]",
                   "The bytes from a position, which counts from 1 or back from -1. A negative length leaves that much "
@@ -227,12 +216,7 @@ void define(FunctionRegistry& registry) {
                   "The text after the last slash or backslash.",
                   "basename('/usr/bin') => bin",
                   {1},
-                  perRow([](std::string_view path) {
-                      for (const char* slash = nullptr;
-                           (slash = findByte(path.begin(), path.end(), '/', '\\')) != path.end();)
-                          path = {slash + 1, path.end()};
-                      return path;
-                  })});
+                  perRow([](std::string_view path) { return path.substr(offsetAfterLast(path, '/', '\\')); })});
     registry.add(
         {"ascii*",
          "text",
@@ -245,9 +229,7 @@ void define(FunctionRegistry& registry) {
                   "-1, 0 or 1, for the order of a part of each. Offsets count from 0.",
                   "compareSubstrings('abc', 'xbd', 1, 1, 2) => -1",
                   {5},
-                  perRow([](std::string_view a, std::string_view b, UInt64 aOffset, UInt64 bOffset, UInt64 length) {
-                      return compareSubstrings(a, b, aOffset, bOffset, length);
-                  })});
+                  bindCompareSubstrings});
 }
 
 const FunctionFamily kFamily("Strings", define);

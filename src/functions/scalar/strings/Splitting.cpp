@@ -4,77 +4,65 @@
 #include "columns/ColumnBuilder.h"
 #include "columns/ColumnOperations.h"
 #include "functions/scalar/Composition.h"
+#include "functions/scalar/strings/Pieces.h"
 #include "functions/scalar/strings/Regex.h"
 
 namespace millrace {
 namespace {
 
-/// Collects the pieces of one text, up to a limit.
-class Pieces {
-public:
-    /// With `keepsRest`, the last piece that the limit allows runs to the end of the text.
-    Pieces(ColumnBuilder& strings, std::string_view text, Int64 limit, bool keepsRest)
-        : strings_(strings), text_(text), room_(limit > 0 ? limit : -1), keepsRest_(keepsRest) {}
-
-    std::string_view text() const { return text_; }
-
-    void add(size_t begin, size_t end) {
-        if (room_ == 0) return;
-        if (--room_ == 0 && keepsRest_) end = text_.size();
-        appendPadded<kShortText>(strings_.bytes(), {text_.data() + begin, end - begin});
-        strings_.endString();
+/// Every run of `length` units.
+void addGrams(Pieces& pieces, std::string_view text, size_t length, TextUnit unit) {
+    if (textLength(text, unit) < length) return;
+    const auto after = [&](const char* at) { return at + offsetFromStart({at, text.end()}, 1, unit); };
+    const char* end = text.begin() + offsetFromStart(text, length, unit);
+    for (const char* begin = text.begin();; begin = after(begin), end = after(end)) {
+        pieces.add(begin, end);
+        if (end == text.end()) return;
+        checkTextSize(pieces.byteSize());
     }
+}
 
-    /// Every run of `length` units.
-    void addGrams(size_t length, TextUnit unit) {
-        if (textLength(text_, unit) < length) return;
-        const auto after = [&](size_t at) { return at + offsetFromStart(text_.substr(at), 1, unit); };
-        for (size_t begin = 0, end = offsetFromStart(text_, length, unit);; begin = after(begin), end = after(end)) {
-            add(begin, end);
-            if (end == text_.size()) return;
+/// Every run of the bytes that belong.
+void addRuns(Pieces& pieces, std::string_view text, const ByteSet& belongs) {
+    const char* begin = nullptr;
+    UInt64 inside = 0;
+    for (size_t at = 0; at <= text.size(); at += kWordOfBytes) {
+        const UInt64 members = belongs.membersAt(text.data() + at) & lowBits(text.size() - at);
+        const UInt64 followers = (members << 1) | inside;
+        UInt64 starts = members & ~followers;
+        const auto takeStart = [&] {
+            begin = text.data() + at + std::countr_zero(starts);
+            starts &= starts - 1;
+        };
+        for (UInt64 ends = followers & ~members; ends != 0; ends &= ends - 1) {
+            if (std::exchange(inside, 0) == 0) takeStart();
+            pieces.add(begin, text.data() + at + std::countr_zero(ends));
         }
+        if (starts != 0) takeStart();
+        inside = members >> (kWordOfBytes - 1);
     }
+}
 
-    /// Lists where runs start and end before it adds them, so that no branch depends on one byte.
-    void addRuns(const ByteSet& belongs) {
-        constexpr size_t kBlock = 256;
-        std::array<size_t, kBlock + 2> edges;
-        size_t count = 0;
-        const std::string_view text = text_;
-        for (size_t start = 0; start < text.size(); start += kBlock) {
-            bool inside = count != 0;
-            for (size_t at = start, end = std::min(start + kBlock, text.size()); at < end; ++at) {
-                const bool here = belongs(text[at]);
-                edges[count] = at;
+/// Adds the pieces of one text.
+using Split = std::function<void(Pieces&, std::string_view)>;
 
-                count += std::exchange(inside, here) != here ? 1 : 0;
-            }
-            for (size_t i = 1; i < count; i += 2) add(edges[i - 1], edges[i]);
-            if (inside) edges[0] = edges[count - 1];
-            count %= 2;
-        }
-        if (count != 0) add(edges[0], text_.size());
-    }
-
-private:
-    ColumnBuilder& strings_;
-    std::string_view text_;
-    Int64 room_;
-    bool keepsRest_;
-};
-
-DataType stringArray() { return DataType::array(TypeId::String); }
-
-/// The text is argument `index`, and any limit follows it.
-Kernel splitKernel(Call& call, size_t index, const std::function<void(Pieces&)>& split) {
+/// The text is argument `index`, and if it `mayBeLimited` any limit follows it.
+Kernel splitKernel(Call& call, size_t index, bool mayBeLimited, Split split) {
     requireText(call, index);
-    bindCount(call, index + 1);
+    const bool isLimited = mayBeLimited && call.size() > index + 1;
+    if (isLimited) bindCount(call, index + 1);
     const bool keepsRest = call.settings().flag("splitby_max_substrings_includes_remaining_string");
-    return buildingKernel(stringArray(), [=](const InputRow& row, ColumnBuilder& out) {
-        Pieces pieces(out.child(), row.text(index), row.integer(index + 1), keepsRest);
-        split(pieces);
-        out.endArray();
-    });
+    return [=, split = std::move(split)](const KernelInput& input) {
+        const TextRows texts(input[index]);
+        const ColumnPtr limits = isLimited ? input.flat(index + 1) : nullptr;
+        Pieces pieces(input.rows, keepsRest);
+        for (size_t row = 0; row < input.rows; ++row) {
+            if (limits) pieces.limitRow(texts[row], limits->values<Int64>()[row]);
+            split(pieces, texts[row]);
+            pieces.endRow();
+        }
+        return pieces.finish();
+    };
 }
 
 /// Words are too short for a search to pay, so this first lists the separators of all rows, whose bytes number under
@@ -111,71 +99,69 @@ ColumnPtr splitAtByte(const Column& strings, char separator) {
 ExprPtr bindSplitByString(Call& call) {
     const Needle separator(call.constantString(0));
     const bool atEveryByte = separator.size() == 1 && call.size() == 2;
-    const Kernel kernel = splitKernel(call, 1, [separator](Pieces& pieces) {
-        if (separator.size() == 0) return pieces.addGrams(1, TextUnit::Byte);
-        size_t begin = 0;
-        for (size_t end = 0; (end = separator.find(pieces.text(), begin)) != std::string_view::npos;
-             begin = end + separator.size()) {
-            pieces.add(begin, end);
+    const Kernel kernel = splitKernel(call, 1, true, [separator](Pieces& pieces, std::string_view text) {
+        if (separator.size() == 0) return addGrams(pieces, text, 1, TextUnit::Byte);
+        for (size_t end = 0; (end = separator.find(text)) != std::string_view::npos;) {
+            pieces.add(text.substr(0, end));
+            text.remove_prefix(end + separator.size());
         }
-        pieces.add(begin, pieces.text().size());
+        pieces.add(text);
     });
-    return call.returns(stringArray(), [=](const KernelInput& input) {
+    return call.returns(Pieces::type(), [=](const KernelInput& input) {
         const bool fast = atEveryByte && input[1].isFlat() && std::in_range<UInt32>(allBytes(input[1]).size());
         return fast ? splitAtByte(*flatStrings(input.columns[1]), separator.text()[0]) : kernel(input);
     });
 }
 
 ExprPtr bindSplitByChar(Call& call) {
-    if (call.constantString(0).size() != 1)
+    if (call.constantString(0).size() != 1) {
         fail(ErrorCode::BAD_ARGUMENTS, "The separator of splitByChar must be one byte");
+    }
     return bindSplitByString(call);
 }
 
 ExprPtr bindSplitByRegexp(Call& call) {
     if (call.constantString(0).empty()) return bindSplitByString(call);
-    const Kernel kernel =
-        splitKernel(call, 1, [separator = Regex(call.constantString(0), Folding::None)](Pieces& pieces) {
-            RegexMatcher matcher;
-            size_t begin = 0;
-            for (matcher.start(separator, pieces.text()); matcher.next() && !matcher.group(0).empty();
-                 begin = matcher.matchEnd()) {
-                pieces.add(begin, matcher.matchBegin());
-            }
-            pieces.add(begin, pieces.text().size());
-        });
-    return call.returns(stringArray(), kernel);
+    const auto split = [separator = Regex(call.constantString(0), Folding::None)](Pieces& pieces,
+                                                                                  std::string_view text) {
+        RegexMatcher matcher;
+        const char* begin = text.begin();
+        for (matcher.start(separator, text); matcher.next() && !matcher.group(0).empty();) {
+            pieces.add(std::exchange(begin, matcher.group(0).end()), matcher.group(0).begin());
+        }
+        pieces.add(begin, text.end());
+    };
+    const Kernel kernel = splitKernel(call, 1, true, split);
+    return call.returns(Pieces::type(), kernel);
+}
+
+Split intoRuns(const ByteSet& belongs) {
+    return [belongs](Pieces& pieces, std::string_view text) { addRuns(pieces, text, belongs); };
 }
 
 Binding runsOf(bool (*belongs)(char)) {
     return [belongs](Call& call) {
-        const Kernel kernel = splitKernel(call, 0, [set = ByteSet(belongs)](Pieces& pieces) { pieces.addRuns(set); });
-        return call.returns(stringArray(), kernel);
+        const Kernel kernel = splitKernel(call, 0, true, intoRuns(ByteSet(belongs)));
+        return call.returns(Pieces::type(), kernel);
     };
 }
 
-ExprPtr bindTokenizer(const Call& call, const std::function<void(Pieces&)>& split) {
-    requireText(call, 0);
-    return call.returns(stringArray(), buildingKernel(stringArray(), [split](const InputRow& row, ColumnBuilder& out) {
-                            Pieces pieces(out.child(), row.text(0), 0, false);
-                            split(pieces);
-                            out.endArray();
-                        }));
+ExprPtr bindTokenizer(Call& call, Split split) {
+    return call.returns(Pieces::type(), splitKernel(call, 0, false, std::move(split)));
 }
 
-ExprPtr bindGrams(const Call& call, Int64 length) {
+ExprPtr bindGrams(Call& call, Int64 length) {
     if (length <= 0) fail(ErrorCode::BAD_ARGUMENTS, "An n-gram has at least one character, not {}", length);
-    return bindTokenizer(call, [length](Pieces& pieces) { pieces.addGrams(length, TextUnit::Character); });
+    return bindTokenizer(
+        call, [length](Pieces& pieces, std::string_view text) { addGrams(pieces, text, length, TextUnit::Character); });
 }
 
-void splitAtAny(Pieces& pieces, const Value::List& separators) {
-    const std::string_view text = pieces.text();
-    size_t begin = 0;
-    for (size_t at = 0; at < text.size();) {
-        const auto isHere = [&](const Value& separator) {
-            return !separator.string().empty() && text.substr(at).starts_with(separator.string());
-        };
-        const auto found = std::ranges::find_if(separators, isHere);
+void splitAtAny(Pieces& pieces, std::string_view text, const Value::List& separators) {
+    const char* begin = text.begin();
+    for (const char* at = begin; at < text.end();) {
+        const auto found = std::ranges::find_if(separators, [&](const Value& separator) {
+            return !separator.string().empty() && std::string_view(at, text.end()).starts_with(separator.string());
+        });
         if (found == separators.end()) {
             ++at;
             continue;
@@ -183,13 +169,12 @@ void splitAtAny(Pieces& pieces, const Value::List& separators) {
         if (at > begin) pieces.add(begin, at);
         begin = at += found->string().size();
     }
-    if (begin < text.size()) pieces.add(begin, text.size());
+    if (begin < text.end()) pieces.add(begin, text.end());
 }
 
 ExprPtr bindTokens(Call& call) {
     const std::string tokenizer = call.size() > 1 ? call.constantString(1) : "splitByNonAlpha";
-    if (tokenizer == "splitByNonAlpha")
-        return bindTokenizer(call, [set = ByteSet(isTokenByte)](Pieces& pieces) { pieces.addRuns(set); });
+    if (tokenizer == "splitByNonAlpha") return bindTokenizer(call, intoRuns(kTokenBytes));
     if (tokenizer == "ngrams") return bindGrams(call, call.size() > 2 ? call.constantInteger(2) : 3);
     if (tokenizer != "splitByString" && tokenizer != "array") {
         fail(ErrorCode::BAD_ARGUMENTS,
@@ -197,24 +182,99 @@ ExprPtr bindTokens(Call& call) {
     }
     Value::List separators;
     if (tokenizer == "splitByString") {
-        call.require(2, call.size() < 3 || call.type(2) == stringArray(), "an array of strings");
+        call.require(2, call.size() < 3 || call.type(2) == Pieces::type(), "an array of strings");
         separators = call.size() < 3 ? Value::List{" "} : call.constant(2).list();
     }
-    return bindTokenizer(call, [separators](Pieces& pieces) { splitAtAny(pieces, separators); });
+    return bindTokenizer(call,
+                         [separators](Pieces& pieces, std::string_view text) { splitAtAny(pieces, text, separators); });
 }
 
-/// `test` is hasAny or hasAll.
-Binding tokenTest(std::string_view test) {
-    return [test](Call& call) {
+/// A hasToken for each of a few constant tokens, which costs less than splitting the text. Otherwise none.
+Exprs tokenSearches(const Call& call, const ExprPtr& tokens) {
+    constexpr size_t kFewTokens = 8;
+    if (call.size() > 2 || !call.type(0).isString() || !tokens->isConstant() || tokens->type != Pieces::type())
+        return {};
+    const Value wanted = tokens->value();
+    if (wanted.list().size() > kFewTokens) return {};
+    Exprs searches;
+    for (const Value& token : wanted.list()) {
+        if (!hasOnlyTokenBytes(token.string())) return {};
+        searches.push_back(call.apply("hasToken", {call[0], stringLiteral(token.string())}));
+    }
+    return searches;
+}
+
+/// `test` is hasAny or hasAll, and `join` the `or` or the `and` that goes with it.
+Binding tokenTest(std::string_view test, std::string_view join) {
+    return [=](Call& call) {
         const auto tokensOf = [&](size_t i) {
             if (call.type(i).isArray()) return call[i];
             return call.apply("tokens", call.size() > 2 ? Exprs{call[i], call[2]} : Exprs{call[i]});
         };
         const ExprPtr wanted = tokensOf(1);
+        if (const Exprs searches = tokenSearches(call, wanted); !searches.empty())
+            return combineAll(call, join, searches);
         const ExprPtr found =
             call.apply("and", {call.apply("notEmpty", {wanted}), call.apply(test, {tokensOf(0), wanted})});
         return nullWhereNull(call, call[0], found);
     };
+}
+
+struct PairSyntax {
+    char assignment;
+    std::string separators;
+    char quote;
+};
+
+/// Removes a quoted field, or a plain one up to any of `ends`. Empty if a quote is not closed.
+std::optional<std::string_view> takeField(std::string_view& text, char quote, std::string_view ends) {
+    const bool quoted = text.starts_with(quote);
+    const size_t end = quoted ? text.find(quote, 1) : std::min(text.find_first_of(ends), text.size());
+    if (end == std::string_view::npos) return std::nullopt;
+    const std::string_view field = quoted ? text.substr(1, end - 1) : text.substr(0, end);
+    text.remove_prefix(quoted ? end + 1 : end);
+    return field;
+}
+
+void extractPairs(std::string_view text, const PairSyntax& syntax, ColumnBuilder& pairs) {
+    const std::string keyEnds = syntax.separators + syntax.assignment;
+    while (!text.empty()) {
+        text.remove_prefix(std::min(text.find_first_not_of(keyEnds), text.size()));
+        const std::optional<std::string_view> key = takeField(text, syntax.quote, keyEnds);
+        if (!key) return;
+        if (key->empty() || !text.starts_with(syntax.assignment)) continue;
+        text.remove_prefix(1);
+        const std::optional<std::string_view> value = takeField(text, syntax.quote, syntax.separators);
+        if (!value) return;
+        pairs.child(0).pushString(*key);
+        pairs.child(1).pushString(*value);
+        pairs.endTuple();
+    }
+}
+
+ExprPtr bindKeyValuePairs(Call& call) {
+    requireText(call, 0);
+    const auto given = [&](size_t i, const char* fallback) {
+        return i < call.size() ? call.constantString(i) : fallback;
+    };
+    const std::string assignment = given(1, ":");
+    const std::string quote = given(3, "\"");
+    const PairSyntax syntax{.assignment = assignment[0], .separators = given(2, " ,;"), .quote = quote[0]};
+    if (assignment.size() != 1 || quote.size() != 1 || assignment == quote ||
+        syntax.separators.find_first_of(assignment + quote) != std::string::npos) {
+        fail(ErrorCode::BAD_ARGUMENTS, "The delimiters and the quote of function {} must be distinct bytes",
+             call.name());
+    }
+    const DataType result = DataType::map(TypeId::String, TypeId::String);
+    return call.returns(result, [result, syntax](const KernelInput& input) {
+        const TextRows texts(input[0]);
+        ColumnBuilder out(result);
+        for (size_t row = 0; row < input.rows; ++row) {
+            extractPairs(texts[row], syntax, out.child());
+            out.endArray();
+        }
+        return out.finish();
+    });
 }
 
 void define(FunctionRegistry& registry) {
@@ -273,13 +333,19 @@ void define(FunctionRegistry& registry) {
                   "Whether the text has any of the tokens in an array or another text.",
                   "hasAnyTokens('old mill', 'new mill') => 1",
                   {2, 3},
-                  tokenTest("hasAny")});
+                  tokenTest("hasAny", "or")});
     registry.add({"hasAllTokens hasAllToken",
                   "text, needles[, tokenizer]",
                   "Whether the text has all of the tokens in an array or another text.",
                   "hasAllTokens('old mill', 'new mill') => 0",
                   {2, 3},
-                  tokenTest("hasAll")});
+                  tokenTest("hasAll", "and")});
+    registry.add({"extractKeyValuePairs str_to_map* mapFromString",
+                  "text[, assignment[, separators[, quote]]]",
+                  "A map of the `key:value` pairs in a text such as a log line.",
+                  "extractKeyValuePairs('a:1, noise b:2') => {'a':'1','b':'2'}",
+                  {1, 4},
+                  bindKeyValuePairs});
 }
 
 const FunctionFamily kFamily("String splitting", define);

@@ -1,29 +1,8 @@
 #include "functions/scalar/strings/Text.h"
 
-#include <simdutf.h>
-#include <utf8proc.h>
-
-#include "columns/ColumnBuilder.h"
 #include "columns/ColumnOperations.h"
 
 namespace millrace {
-
-bool isValidUtf8(std::string_view text) { return isAscii(text) || simdutf::validate_utf8(text.data(), text.size()); }
-
-size_t countCharacters(std::string_view text) { return text.size() - std::ranges::count_if(text, isContinuation); }
-
-Int32 codePointOf(std::string_view character) {
-    Int32 codePoint = 0;
-    const auto size = std::ssize(character);
-    return utf8proc_iterate(reinterpret_cast<const UInt8*>(character.data()), size, &codePoint) == size ? codePoint
-                                                                                                        : -1;
-}
-
-void appendCodePoint(Text& out, Int32 codePoint) {
-    const size_t start = out.size();
-    const auto size = utf8proc_encode_char(codePoint, reinterpret_cast<UInt8*>(out.extend(4)));
-    out.resize(start + size);
-}
 
 ColumnPtr flatStrings(const ColumnPtr& column) {
     ColumnPtr flat = flatten(column);
@@ -53,15 +32,6 @@ void bindCount(Call& call, size_t index, Int64 fallback) {
     if (index == call.size()) call.append(makeConstant(TypeId::Int64, Value(fallback)));
     call.require(index, call.type(index).isInteger() || call.type(index).isFloat(), "an integer");
     call.cast(index, TypeId::Int64);
-}
-
-Kernel buildingKernel(const DataType& result, std::function<void(const InputRow&, ColumnBuilder&)> write) {
-    return [result, write = std::move(write)](const KernelInput& input) {
-        ColumnBuilder out(result);
-        out.reserve(input.rows);
-        for (size_t row = 0; row < input.rows; ++row) write({.input = input, .row = row}, out);
-        return out.finish();
-    };
 }
 
 void refuseTextSize(UInt128 bytes) {
