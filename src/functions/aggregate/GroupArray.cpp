@@ -142,8 +142,8 @@ BoundAggregate bindMovingAs(const AggregateBinding& call, const DataType& result
         }
         out.endArray();
     };
-    std::vector<StoredWord> stored;
-    if (std::is_same_v<Sum, UInt64>) stored = {storedFormOf(wordKindOf(call.type(0)))};
+    std::vector<StoredField> stored;
+    if (std::is_same_v<Sum, UInt64>) stored = {StoredField::asInt128(sizeof(Sum), wordKindOf(call.type(0)))};
     return call.returns(recordAggregate<Sum>(DataType::array(result), finish, stored),
                         {storedNumber(call[0], numberType<Sum>(), call.context())});
 }

@@ -4,6 +4,7 @@
 #include "base/Error.h"
 #include "base/Touch.h"
 #include "columns/BinaryForm.h"
+#include "columns/hash/IntegerKeys.h"
 #include "types/Dispatch.h"
 
 namespace millrace {
@@ -44,12 +45,19 @@ private:
     std::array<char*, kLargePower> free_{};
 };
 
-using WordPair = std::array<UInt64, 2>;
+template <class Second>
+struct [[gnu::packed]] WordPair {
+    UInt64 first;
+    Second second;
+};
 
-auto pairsOf(const Columns& words, size_t firstRow) {
-    const UInt64* first = words[0]->values<UInt64>().data() + firstRow;
-    const UInt64* second = words[1]->values<UInt64>().data() + firstRow;
-    return [=](size_t i) { return WordPair{first[i], second[i]}; };
+/// Calls `visit` with a function that gives the value that row `firstRow + i` of two arguments makes.
+void withPairs(const Columns& words, size_t firstRow, auto visit) {
+    dispatchWord(words[1]->width(), [&]<class T>() {
+        const UInt64* first = words[0]->values<UInt64>().data() + firstRow;
+        const T* second = words[1]->values<T>().data() + firstRow;
+        visit([=](size_t i) { return WordPair<T>{first[i], second[i]}; });
+    });
 }
 
 class ListAccumulator final : public Accumulator {
@@ -71,7 +79,8 @@ public:
     void add(const Columns& arguments, size_t firstRow, Rows groups) override {
         const Column& values = *arguments[0];
         if (logic_.width != 0 && hasRuns(groups)) return addRuns(arguments, firstRow, groups);
-        if (arguments.size() == 2) return addFixed(pairsOf(arguments, firstRow), groups);
+        if (arguments.size() == 2)
+            return withPairs(arguments, firstRow, [&](auto pairAt) { addFixed(pairAt, groups); });
         if (isIntegerWidth(logic_.width)) {
             return dispatchWidth(logic_.width, [&]<class T>() {
                 addFixed([first = values.values<T>().data() + firstRow](size_t i) { return first[i]; }, groups);
@@ -91,10 +100,11 @@ public:
     void addToGroup(const Columns& arguments, size_t firstRow, size_t rows, UInt32 group) override {
         if (logic_.width == 0) return Accumulator::addToGroup(arguments, firstRow, rows, group);
         if (arguments.size() == 2) {
-            const auto pairAt = pairsOf(arguments, firstRow);
-            auto* out = reinterpret_cast<WordPair*>(extend(lists_[group], rows * sizeof(WordPair)));
-            for (size_t i = 0; i < rows; ++i) out[i] = pairAt(i);
-            return;
+            return withPairs(arguments, firstRow,
+                             [rows, list = extend(lists_[group], rows * logic_.width)](auto pairAt) {
+                                 for (size_t i = 0; i < rows; ++i)
+                                     reinterpret_cast<decltype(pairAt(i))*>(list)[i] = pairAt(i);
+                             });
         }
         append(group, {arguments[0]->chars() + (firstRow * logic_.width), rows * logic_.width});
     }
@@ -121,7 +131,7 @@ public:
             copy.append(bytes);
             bytes = {copy.data(), logic_.compact(copy)};
         }
-        if (!logic_.storedWords.empty()) return writeWords(recordsOf<UInt64>(bytes), out);
+        if (!logic_.storedFields.empty()) return writeFields({bytes.data(), bytes.size()}, out);
         out.writeString({bytes.data(), bytes.size()});
     }
 
@@ -130,12 +140,13 @@ public:
         if (logic_.width != 0 && bytes.size() % storedWidth() != 0) {
             fail(ErrorCode::INCORRECT_DATA, "The state of an aggregate function ends in the middle of a value");
         }
-        if (logic_.storedWords.empty()) return append(group, bytes);
+        if (logic_.storedFields.empty()) return append(group, bytes);
         encoded_.clear();
-        for (ByteReader words(bytes); !words.atEnd();) {
-            for (const StoredWord form : logic_.storedWords) {
-                ByteWriter(encoded_).write(words.read<UInt64>());
-                if (form != StoredWord::AsItIs) words.read<UInt64>();
+        for (ByteReader fields(bytes); !fields.atEnd();) {
+            for (const StoredField& field : logic_.storedFields) {
+                const auto number =
+                    field.storedWidth == sizeof(UInt128) ? fields.read<UInt128>() : fields.read<UInt64>();
+                std::memcpy(encoded_.extend(field.width), &number, sizeof(number));
             }
         }
         append(group, encoded_);
@@ -145,18 +156,19 @@ private:
     static constexpr size_t kFewLists = 2048;
 
     size_t storedWidth() const {
-        const size_t extended = logic_.storedWords.size() - std::ranges::count(logic_.storedWords, StoredWord::AsItIs);
-        return logic_.width + (extended * sizeof(UInt64));
+        size_t bytes = logic_.width;
+        for (const StoredField& field : logic_.storedFields) bytes += field.storedWidth - field.width;
+        return bytes;
     }
 
-    void writeWords(std::span<const UInt64> words, ByteWriter& out) const {
-        out.writeVarint(words.size_bytes() / logic_.width * storedWidth());
-        for (const UInt64* word = words.data(); word != words.data() + words.size();) {
-            for (const StoredWord form : logic_.storedWords) {
-                out.write(*word);
-                if (form == StoredWord::ZeroExtended) out.write(UInt64{0});
-                if (form == StoredWord::SignExtended) out.write(static_cast<Int64>(*word) >> 63);
-                ++word;
+    /// The list is padded.
+    void writeFields(std::string_view list, ByteWriter& out) const {
+        out.writeVarint(list.size() / logic_.width * storedWidth());
+        for (const char* at = list.data(); at != list.data() + list.size();) {
+            for (const StoredField& field : logic_.storedFields) {
+                const UInt64 word = loadWord(std::exchange(at, at + field.width), field.width, field.isSigned);
+                out.write(word);
+                if (field.storedWidth == sizeof(Int128)) out.write(field.isSigned ? static_cast<Int64>(word) >> 63 : 0);
             }
         }
     }

@@ -6,18 +6,22 @@
 
 namespace millrace {
 
-/// What a word of a list becomes in a stored state, in which an integer has 128 bits.
-enum class StoredWord : UInt8 { AsItIs, ZeroExtended, SignExtended };
+/// A field of a list's values, of at most 64 bits. A stored state holds it in 64 or 128.
+struct StoredField {
+    size_t width;
+    size_t storedWidth = width;
+    bool isSigned = false;
 
-inline StoredWord storedFormOf(WordKind kind) {
-    if (kind == WordKind::Float) return StoredWord::AsItIs;
-    return kind == WordKind::Signed ? StoredWord::SignExtended : StoredWord::ZeroExtended;
-}
+    static StoredField asInt128(size_t width, WordKind kind) {
+        return {width, sizeof(Int128), kind == WordKind::Signed};
+    }
+};
 
 /// An aggregate of one argument whose state is the list of that argument's values: their own bytes if they have a
 /// fixed width, and otherwise their binary form. A list is contiguous and aligned to 16 bytes.
 ///
-/// A value of two 64-bit words may come as two arguments instead, unless `mostBytes` is set.
+/// A value that is a 64-bit word and one of at most that width may come as two arguments instead, unless `mostBytes` is
+/// set.
 struct ListLogic {
     /// The argument's `width()`.
     size_t width = 0;
@@ -30,8 +34,8 @@ struct ListLogic {
     size_t longBytes = 8192;
     /// Values of a fixed width that would make the list longer than this are dropped.
     size_t mostBytes = ~size_t{0};
-    /// If set, a value is as many 64-bit words, which are stored in these forms.
-    std::vector<StoredWord> storedWords;
+    /// If set, the parts of a value. Otherwise it is stored as it is.
+    std::vector<StoredField> storedFields;
 };
 
 AggregateFunction listAggregate(const DataType& resultType, ListLogic logic);
@@ -44,12 +48,12 @@ std::span<Record> recordsOf(std::span<char> list) {
 /// The aggregate whose argument is the bytes of a Record, and whose result `finish(std::span<Record>, out)` appends.
 template <class Record, class Finish>
 AggregateFunction recordAggregate(const DataType& resultType, const Finish& finish,
-                                  std::vector<StoredWord> storedWords = {}) {
+                                  std::vector<StoredField> storedFields = {}) {
     const auto finishBytes = [finish](std::span<char> list, ColumnBuilder& out) {
         finish(recordsOf<Record>(list), out);
     };
     return listAggregate(resultType,
-                         {.width = sizeof(Record), .finish = finishBytes, .storedWords = std::move(storedWords)});
+                         {.width = sizeof(Record), .finish = finishBytes, .storedFields = std::move(storedFields)});
 }
 
 /// Appends the values of a list to a builder of their type.

@@ -234,7 +234,8 @@ AggregateFunction weightedAggregate(const DataType& result, const QuantileLevels
     };
     const auto compact = [](std::span<char> list) { return fold(recordsOf<Weighted<T>>(list)).size_bytes(); };
     ListLogic logic{.width = sizeof(Weighted<T>), .finish = finish, .compact = compact};
-    if (kIsWord && kind != WordKind::Float) logic.storedWords = {storedFormOf(kind), StoredWord::AsItIs};
+    if (kIsWord && kind != WordKind::Float)
+        logic.storedFields = {StoredField::asInt128(sizeof(T), kind), {sizeof(UInt64)}};
     return listAggregate(levels.resultType(result), std::move(logic));
 }
 

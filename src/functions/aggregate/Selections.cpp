@@ -120,10 +120,9 @@ private:
 
     UInt64 read(ByteReader& list) const {
         if (isFloat32()) return std::bit_cast<UInt64>(Float64{list.read<Float32>()});
-        UInt64 word = 0;
-        std::memcpy(&word, list.readBytes(width).data(), width);
-        const size_t spare = 64 - (8 * width);
-        return kind == WordKind::Signed ? static_cast<Int64>(word << spare) >> spare : word;
+        std::array<char, sizeof(UInt64)> padded{};
+        list.readBytes(width).copy(padded.data(), width);
+        return loadWord(padded.data(), width, kind == WordKind::Signed);
     }
 };
 

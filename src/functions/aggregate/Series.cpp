@@ -68,23 +68,43 @@ void sortPairs(std::span<Pair<T>> pairs) {
     }
 }
 
-/// The readings of a time and an integer, each as its distance above the least of its kind. Side by side in one key,
-/// these sort as the readings do.
+/// A list of readings, each of which is a time as a word and then an integer in its own width. They are given as
+/// unsigned numbers in the same order.
+class Readings {
+public:
+    Readings(std::span<const char> list, WordKind time, const StoredField& value)
+        : list_(list.data()),
+          stride_(sizeof(UInt64) + value.width),
+          size_(list.size() / stride_),
+          valueMask_(~UInt64{0} >> (8 * (sizeof(UInt64) - value.width))),
+          signs_{rankOf(0, time), value.isSigned ? valueMask_ ^ (valueMask_ >> 1) : 0} {}
+
+    size_t size() const { return size_; }
+    Pair<UInt64> operator[](size_t index) const {
+        Pair<UInt64> words;
+        std::memcpy(&words, list_ + (index * stride_), sizeof(words));
+        return {words.first ^ signs_.first, (words.second & valueMask_) ^ signs_.second};
+    }
+
+private:
+    const char* list_;
+    size_t stride_;
+    size_t size_;
+    UInt64 valueMask_;
+    Pair<UInt64> signs_;
+};
+
+/// Side by side in one key, the distances of a time and a value above the least of their kind sort as readings do.
 class ReadingKeys {
 public:
-    ReadingKeys(std::span<const Pair<UInt64>> readings, Pair<WordKind> kinds) : readings_(readings) {
-        // Vector units compare words with a sign.
-        const auto flipOf = [](WordKind kind) { return rankOf(0, kind) ^ rankOf(0, WordKind::Signed); };
-        const Pair<UInt64> flips{flipOf(kinds.first), flipOf(kinds.second)};
-        const auto [times, values] = vectorized([=] {
-            Pair<Bounds> bounds;
-            for (const auto [time, value] : readings) {
-                bounds.first.include(static_cast<Int64>(time ^ flips.first));
-                bounds.second.include(static_cast<Int64>(value ^ flips.second));
-            }
-            return bounds;
-        });
-        least_ = {times.least ^ flips.first, values.least ^ flips.second};
+    explicit ReadingKeys(Readings readings) : readings_(readings) {
+        Bounds times;
+        Bounds values;
+        for (size_t i = 0; i < readings.size(); ++i) {
+            times.include(readings[i].first);
+            values.include(readings[i].second);
+        }
+        least_ = {times.least, values.least};
         bits_ = {times.bits(), values.bits()};
     }
 
@@ -96,20 +116,21 @@ public:
 
 private:
     struct Bounds {
-        Int64 least = std::numeric_limits<Int64>::max();
-        Int64 greatest = std::numeric_limits<Int64>::min();
+        UInt64 least = ~UInt64{0};
+        UInt64 greatest = 0;
 
-        void include(Int64 number) {
+        void include(UInt64 number) {
             least = std::min(least, number);
             greatest = std::max(greatest, number);
         }
-        int bits() const { return std::bit_width(static_cast<UInt64>(greatest - least)); }
+        int bits() const { return std::bit_width(greatest - least); }
     };
 
     template <class Key, class SortedAs>
     UInt64 sumOfRises() const {
         PodVector<Key> keys(readings_.size());
         vectorized([readings = readings_, least = least_, shift = bits_.second, out = keys.data()] {
+#pragma clang loop vectorize(disable)
             for (size_t i = 0; i < readings.size(); ++i) {
                 out[i] = (static_cast<Key>(readings[i].first - least.first) << shift) |
                          static_cast<Key>(readings[i].second - least.second);
@@ -153,19 +174,21 @@ private:
         return sum;
     }
 
-    std::span<const Pair<UInt64>> readings_;
+    Readings readings_;
     Pair<UInt64> least_{};
     Pair<int> bits_{};
 };
 
 BoundAggregate bindDeltaSumOfWords(const AggregateBinding& call) {
-    const Pair<WordKind> kinds{wordKindOf(call.type(1)), wordKindOf(call.type(0))};
-    const auto finish = [kinds](std::span<Pair<UInt64>> readings, ColumnBuilder& out) {
-        out.appendValue(ReadingKeys(readings, kinds).sumOfRises());
+    const WordKind time = wordKindOf(call.type(1));
+    const StoredField value = StoredField::asInt128(call.type(0).width(), wordKindOf(call.type(0)));
+    const auto finish = [=](std::span<char> list, ColumnBuilder& out) {
+        out.appendValue(ReadingKeys(Readings(list, time, value)).sumOfRises());
     };
-    return call.returns(
-        recordAggregate<Pair<UInt64>>(call.type(0), finish, {storedFormOf(kinds.first), storedFormOf(kinds.second)}),
-        {storedWord(call[1], call.context()), storedWord(call[0], call.context())});
+    const ListLogic logic{.width = sizeof(UInt64) + value.width,
+                          .finish = finish,
+                          .storedFields = {StoredField::asInt128(sizeof(UInt64), time), value}};
+    return call.returns(listAggregate(call.type(0), logic), {storedWord(call[1], call.context()), call[0]});
 }
 
 BoundAggregate bindDeltaSumByTime(AggregateBinding& call) {

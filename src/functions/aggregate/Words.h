@@ -21,6 +21,14 @@ inline DataType wordType(WordKind kind) {
     return kind == WordKind::Signed ? TypeId::Int64 : TypeId::UInt64;
 }
 
+/// An integer of `width` bytes, from padded memory.
+inline UInt64 loadWord(const char* bytes, size_t width, bool isSigned) {
+    UInt64 word = 0;
+    std::memcpy(&word, bytes, sizeof(word));
+    const size_t spare = 8 * (sizeof(word) - width);
+    return isSigned ? static_cast<Int64>(word << spare) >> spare : word << spare >> spare;
+}
+
 inline UInt64 rankOf(UInt64 word, WordKind kind) {
     if (kind == WordKind::Float) return rankOf(std::bit_cast<Float64>(word));
     return word ^ (UInt64{kind == WordKind::Signed} << 63);
