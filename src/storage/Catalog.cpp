@@ -216,6 +216,10 @@ std::shared_ptr<const ast::CreateTable> Catalog::definition(std::string_view dat
     return table && !table->hidden ? table->definition() : nullptr;
 }
 
+std::vector<std::shared_ptr<const ast::CreateTable>> Catalog::materializedViews() const {
+    return state_->definitions.materializedViews();
+}
+
 CatalogEntry Catalog::get(std::string_view database, std::string_view name) const {
     return state_->open(*state_->table(database, name));
 }

@@ -35,6 +35,8 @@ public:
     std::vector<std::string> tables(std::string_view database) const;
     /// Without opening the table. Null if there is none, or no such database.
     std::shared_ptr<const ast::CreateTable> definition(std::string_view database, std::string_view name) const;
+    /// Of all databases, without those that are detached. It takes no longer where there are many tables.
+    std::vector<std::shared_ptr<const ast::CreateTable>> materializedViews() const;
     /// Opens the table on first use. Fails with UNKNOWN_DATABASE or UNKNOWN_TABLE, and the nearest names.
     CatalogEntry get(std::string_view database, std::string_view name) const;
 

@@ -60,8 +60,7 @@ std::shared_ptr<ViewFeed> ViewFeed::find(const std::vector<ast::TableName>& name
                                          StatementContext& context) {
     std::vector<Reader> found;
     const bool skipsOrphans = context.settings().flag("ignore_materialized_views_with_dropped_target_table");
-    for (const auto& definition : allDefinitions(context.catalog())) {
-        if (!definition->materialized) continue;
+    for (const auto& definition : context.catalog().materializedViews()) {
         const std::optional<ast::TableName>& target = definition->target;
         if (target && skipsOrphans && !context.catalog().definition(target->database, target->table)) continue;
         for (const ast::TableName& name : names) {

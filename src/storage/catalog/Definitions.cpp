@@ -97,6 +97,7 @@ public:
             definitions_.objects_.erase(key);
             if (object) definitions_.objects_.emplace(key, object);
         }
+        definitions_.materializedViews_.reset();
     }
 
 private:
@@ -110,6 +111,17 @@ Definitions::Definitions(MetadataStore* store) : store_(store) {
         ObjectPtr& place = objects_[keyOf(object)];
         place = std::make_shared<DefinedObject>(std::move(object));
     }
+}
+
+Definitions::Views Definitions::materializedViews() const {
+    const std::scoped_lock lock(mutex_);
+    if (materializedViews_) return *materializedViews_;
+    Views views;
+    for (const auto& [key, object] : objects_) {
+        if (key.kind != ObjectRecord::Kind::Table || object->hidden || !object->definition()->materialized) continue;
+        views.push_back(object->definition());
+    }
+    return materializedViews_.emplace(std::move(views));
 }
 
 void Definitions::edit(Transaction& transaction, std::function<void(Draft&)> change) {

@@ -78,6 +78,10 @@ public:
         return look(Draft(objects_));
     }
 
+    using Views = std::vector<std::shared_ptr<const ast::CreateTable>>;
+    /// Every INSERT asks for these, so they are kept until the next change.
+    Views materializedViews() const;
+
     /// Has the transaction make an edit, after its earlier ones. The edit runs at once, so that a statement that cannot
     /// commit does no work, and again at the commit, on what is defined by then.
     void edit(Transaction& transaction, std::function<void(Draft&)> change);
@@ -88,6 +92,7 @@ private:
     MetadataStore* store_;
     mutable std::mutex mutex_;
     Objects objects_;
+    mutable std::optional<Views> materializedViews_;
 };
 
 }  // namespace millrace
