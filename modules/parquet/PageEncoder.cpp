@@ -4,7 +4,7 @@
 #include "Codecs.h"
 #include "base/Vectorize.h"
 #include "columns/ColumnOperations.h"
-#include "expression/RowKernel.h"
+#include "columns/PaddedCopy.h"
 #include "formats/columnar/Adaptation.h"
 #include "formats/columnar/Bits.h"
 

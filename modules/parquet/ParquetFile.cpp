@@ -72,14 +72,6 @@ ValueRange rangeOf(const Leaf& leaf, const Statistics& statistics) {
     return range;
 }
 
-void widen(ValueRange& range, const ValueRange& other) {
-    range.mayBeNull |= other.mayBeNull;
-    if (!other.mayHaveValue) return;
-    const bool isFirst = !std::exchange(range.mayHaveValue, true);
-    if (isFirst || !other.low || (range.low && *other.low < *range.low)) range.low = other.low;
-    if (isFirst || !other.high || (range.high && *other.high > *range.high)) range.high = other.high;
-}
-
 /// The bytes that a Bloom filter would have hashed, for the types where every writer agrees on them.
 std::optional<std::string> storedForm(const Leaf& leaf, const Value& value) {
     if (leaf.type.isText()) return value.string();
@@ -154,9 +146,9 @@ ValueRange ChunkIndex::range(size_t begin, size_t count) {
         if (ranges.size() != pages.size()) failDamaged("the indexes of a column's pages disagree");
         pageRanges_ = std::move(ranges);
     }
-    ValueRange range{.mayBeNull = false, .mayHaveValue = false};
+    ValueRange range = ValueRange::empty();
     size_t page = std::ranges::upper_bound(pages, begin, {}, &PageLocation::firstRow) - pages.begin() - 1;
-    for (; page < pages.size() && pages[page].firstRow < begin + count; ++page) widen(range, (*pageRanges_)[page]);
+    for (; page < pages.size() && pages[page].firstRow < begin + count; ++page) range.widen((*pageRanges_)[page]);
     return range;
 }
 

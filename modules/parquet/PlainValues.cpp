@@ -3,7 +3,7 @@
 #include <bit>
 
 #include "Bytes.h"
-#include "expression/RowKernel.h"
+#include "columns/PaddedCopy.h"
 #include "formats/binary/BigEndian.h"
 
 namespace millrace::pq {

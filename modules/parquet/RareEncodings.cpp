@@ -2,7 +2,7 @@
 
 #include "Bytes.h"
 #include "RunDecoder.h"
-#include "expression/RowKernel.h"
+#include "columns/PaddedCopy.h"
 #include "formats/columnar/Bits.h"
 
 namespace millrace::pq {

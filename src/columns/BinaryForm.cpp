@@ -1,6 +1,7 @@
 #include "columns/BinaryForm.h"
 
 #include "base/Error.h"
+#include "columns/PaddedCopy.h"
 
 namespace millrace {
 
@@ -19,7 +20,7 @@ void ByteWriter::writeRow(const Columns& columns, size_t row) {
         }
         const std::string_view bytes = cell.column.bytesAt(cell.row);
         if (cell.column.layout() == Column::Layout::String) writeVarint(bytes.size());
-        appendPadded(bytes, out_);
+        appendPadded(out_, bytes);
     }
 }
 

@@ -6,12 +6,6 @@
 
 namespace millrace {
 
-/// `bytes` must be padded, as those of a column are. A short value is then one fixed move, with no call.
-inline void appendPadded(std::string_view bytes, PodVector<char>& out) {
-    if (bytes.empty() || bytes.size() > kPadding) return out.append(bytes);
-    std::memcpy(out.extend(bytes.size()), bytes.data(), kPadding);
-}
-
 /// Appends little-endian numbers, LEB128 varints and strings to bytes that it does not own.
 class ByteWriter {
 public:

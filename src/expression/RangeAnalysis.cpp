@@ -278,6 +278,14 @@ ValueRange between(const Value* low, const Value* high, bool excludesBounds) {
 
 ValueRange ValueRange::point(const Value& value) { return between(&value, &value, false); }
 
+void ValueRange::widen(ValueRange other) {
+    mayBeNull |= other.mayBeNull;
+    if (!other.mayHaveValue) return;
+    const bool isFirst = !std::exchange(mayHaveValue, true);
+    if (isFirst || !other.low || (low && *other.low < *low)) low = std::move(other.low);
+    if (isFirst || !other.high || (high && *other.high > *high)) high = std::move(other.high);
+}
+
 RangeAnalysis::RangeAnalysis(const Exprs& conjuncts, const Exprs& subjects)
     : root_(Analyzer(subjects).connective(Role::And, conjuncts)) {}
 

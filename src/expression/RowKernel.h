@@ -4,6 +4,7 @@
 #include <tuple>
 
 #include "base/Vectorize.h"
+#include "columns/PaddedCopy.h"
 #include "expression/BlockKernel.h"
 #include "expression/FunctionRegistry.h"
 #include "types/Dispatch.h"
@@ -19,24 +20,6 @@
 namespace millrace {
 
 using Text = PodVector<char>;
-
-/// Copies bytes of a column into a PodVector, and returns their end. Padding on both sides lets a copy of up to `Usual`
-/// bytes be a fixed one, so what follows the end is overwritten.
-template <size_t Usual = kPadding>
-[[gnu::always_inline]] inline char* copyPadded(std::string_view text, char* to) {
-    std::memcpy(to, text.data(), Usual);
-    if (text.size() > Usual) std::memcpy(to + Usual, text.data() + Usual, text.size() - Usual);
-    return to + text.size();
-}
-
-/// For copyPadded() of words and the like.
-inline constexpr size_t kShortText = 32;
-
-template <size_t Usual = kPadding>
-[[gnu::always_inline]] inline void appendPadded(Text& out, std::string_view text) {
-    // Only an empty text can lack memory, or leave a vector with none, and to ask so is more predictable.
-    if (char* to = out.extend(text.size()); to != nullptr && text.data() != nullptr) copyPadded<Usual>(text, to);
-}
 
 /// The rows of a String or Fixed column in any encoding. A local one stays in registers while a loop writes bytes,
 /// which could alias a Column.

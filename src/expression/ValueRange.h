@@ -23,6 +23,11 @@ struct ValueRange {
 
     /// Just this value, which may be NULL.
     static ValueRange point(const Value& value);
+    /// Of no rows.
+    static ValueRange empty() { return {.mayBeNull = false, .mayHaveValue = false}; }
+
+    /// Comes to cover the rows of `other` too. Neither may exclude its bounds or have `mayContain`.
+    void widen(ValueRange other);
 };
 
 }  // namespace millrace

@@ -2,6 +2,7 @@
 
 #include "columns/BinaryForm.h"
 #include "columns/ColumnOperations.h"
+#include "columns/PaddedCopy.h"
 #include "columns/hash/KeyTable.h"
 #include "formats/binary/BinaryInput.h"
 #include "types/Dispatch.h"
@@ -79,7 +80,7 @@ private:
         } else if (type.physical() == Physical::String) {
             for (size_t row = 0; row < rows; ++row) {
                 out_.writeVarint(column.bytesAt(row).size());
-                appendPadded(column.bytesAt(row), bytes_);
+                appendPadded(bytes_, column.bytesAt(row));
             }
         } else {
             out_.writeBytes({column.chars(), rows * column.width()});
@@ -150,7 +151,7 @@ private:
         ColumnBuilder strings(TypeId::String);
         strings.reserve(std::min(rows, kChunkRows * 8));
         const auto add = [&](std::string_view text) {
-            appendPadded(text, strings.bytes());
+            appendPadded(strings.bytes(), text);
             strings.endString();
         };
         for (size_t left = rows; left != 0; --left) {

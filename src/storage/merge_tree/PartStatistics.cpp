@@ -8,21 +8,12 @@ namespace {
 /// Widens `all` to cover every block of a part's column.
 void widen(ValueRange& all, const Part& part, size_t position) {
     const PartColumn& column = part.column(position);
-    for (size_t index = 0; index < part.summary().blockCount(); ++index) {
-        ValueRange block = column.range(index);
-        all.mayBeNull |= block.mayBeNull;
-        if (!block.mayHaveValue) continue;
-        const bool isFirst = !std::exchange(all.mayHaveValue, true);
-        if (isFirst || !block.low || (all.low && *block.low < *all.low)) all.low = std::move(block.low);
-        if (isFirst || !block.high || (all.high && *block.high > *all.high)) all.high = std::move(block.high);
-    }
+    for (size_t block = 0; block < part.summary().blockCount(); ++block) all.widen(column.range(block));
 }
-
-ValueRange emptyRange() { return {.mayBeNull = false, .mayHaveValue = false}; }
 
 PartInfo::ColumnInfo columnInfoOf(const Part& part, std::string_view name) {
     const size_t position = part.layout()->positionOf(name);
-    PartInfo::ColumnInfo info{.bytes = part.column(position).storedBytes(), .range = emptyRange()};
+    PartInfo::ColumnInfo info{.bytes = part.column(position).storedBytes(), .range = ValueRange::empty()};
     widen(info.range, part, position);
     return info;
 }
@@ -52,7 +43,7 @@ TableStatistics statisticsOf(const Parts& parts) {
 ColumnStatistics columnStatisticsOf(const TableLayout& layout, const Parts& parts, size_t position) {
     const DataType& type = layout.columns[position].type;
     if (type.physical() >= Physical::Array) return {};
-    ValueRange range = emptyRange();
+    ValueRange range = ValueRange::empty();
     DistinctSketch sketch;
     bool hasDeletions = false;
     for (const PartPtr& part : parts) {
