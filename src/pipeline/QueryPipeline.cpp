@@ -69,15 +69,4 @@ std::vector<Processor*> QueryPipeline::processors() const {
     return all;
 }
 
-QueryPipeline::Volume QueryPipeline::volumeRead() const {
-    Volume volume;
-    if (isEmpty()) return volume;
-    for (const Processor* processor : processors()) {
-        if (processor->inputCount() != 0 || processor->outputCount() == 0) continue;
-        volume.rows += processor->output().rows();
-        volume.bytes += processor->output().bytes();
-    }
-    return volume;
-}
-
 }  // namespace millrace

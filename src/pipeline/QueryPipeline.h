@@ -52,13 +52,6 @@ public:
     /// The plan's last steps, with all the others beneath them. What was added after the plan has a step with no name.
     const std::vector<PipelineStep>& steps() const;
 
-    struct Volume {
-        UInt64 rows = 0;
-        UInt64 bytes = 0;
-    };
-    /// What the sources have given. To be read once the executor has stopped.
-    Volume volumeRead() const;
-
 private:
     friend class Executor;
     friend class QueryPipelineBuilder;

@@ -38,20 +38,12 @@ void QueryPipelineBuilder::appendTotalsToStream() {
     concatenate();
 }
 
-void QueryPipelineBuilder::addSummary(std::unique_ptr<SummarizingTransform> transform, OutputPort*& side) {
-    drop(side);
+void QueryPipelineBuilder::addExtremes(std::unique_ptr<SummarizingTransform> transform) {
+    dropExtremes();
     resize(1);
     addTransform(std::move(transform));
-    side = streams_.back();
+    extremes_ = streams_.back();
     streams_.pop_back();
-}
-
-void QueryPipelineBuilder::addTotals(std::unique_ptr<SummarizingTransform> transform) {
-    addSummary(std::move(transform), totals_);
-}
-
-void QueryPipelineBuilder::addExtremes(std::unique_ptr<SummarizingTransform> transform) {
-    addSummary(std::move(transform), extremes_);
 }
 
 void QueryPipelineBuilder::setTotals(SourcePtr source) {

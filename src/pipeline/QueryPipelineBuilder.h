@@ -37,8 +37,7 @@ public:
     void dropExtremes();
     /// If there are totals, makes one stream of all the others, and then of them.
     void appendTotalsToStream();
-    /// These bring the streams into one, through the transform, whose summary replaces that side output.
-    void addTotals(std::unique_ptr<SummarizingTransform> transform);
+    /// Brings the streams into one, through the transform, whose summary replaces the extremes.
     void addExtremes(std::unique_ptr<SummarizingTransform> transform);
     /// Replaces the totals with the one chunk of a source, which is read after the streams have ended.
     void setTotals(SourcePtr source);
@@ -66,7 +65,6 @@ private:
     friend class QueryPipeline;
 
     void drop(OutputPort*& side);
-    void addSummary(std::unique_ptr<SummarizingTransform> transform, OutputPort*& side);
     void adoptSteps(QueryPipelineBuilder& other);
 
     size_t maxThreads_;

@@ -98,12 +98,12 @@ Processor::Status SummarizingTransform::prepare() {
     if (rows.isClosed()) produced_.reset();
     if (produced_ && rows.canPush()) rows.push(release(produced_));
     if (produced_) return Status::PortFull;
-    if (input().isFinished() || (rows.isClosed() && !readsToEnd_)) {
+    if (input().isFinished() || rows.isClosed()) {
         input().close();
         rows.finish();
         return Status::Ready;
     }
-    if (!rows.isClosed() && !rows.canPush()) return Status::PortFull;
+    if (!rows.canPush()) return Status::PortFull;
     if (input().hasData()) {
         received_ = input().pull();
         return Status::Ready;

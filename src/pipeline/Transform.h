@@ -98,12 +98,11 @@ private:
     bool done_ = false;
 };
 
-/// Transforms a stream chunk by chunk, and then gives one chunk about all of it on a second output: totals or extremes.
+/// Transforms a stream chunk by chunk, and then gives one chunk about all of it on a second output, such as extremes.
 class SummarizingTransform : public Processor {
 public:
-    /// With `readsToEnd`, the summary covers the whole input even if the first output is closed early.
-    SummarizingTransform(const Header& input, const Header& output, bool readsToEnd)
-        : Processor(input, 1, output, 2), readsToEnd_(readsToEnd) {}
+    /// If the first output is closed early, the summary covers only the rows so far.
+    SummarizingTransform(const Header& input, const Header& output) : Processor(input, 1, output, 2) {}
 
     Status prepare() final;
     void work() final;
@@ -113,7 +112,6 @@ protected:
     virtual Chunk summarize() = 0;
 
 private:
-    bool readsToEnd_;
     std::optional<Chunk> received_;
     std::optional<Chunk> produced_;
     std::optional<Chunk> summary_;

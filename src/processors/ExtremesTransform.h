@@ -8,7 +8,7 @@ namespace millrace {
 /// there is nothing else. A tuple's are those of its elements.
 class ExtremesTransform final : public SummarizingTransform {
 public:
-    explicit ExtremesTransform(const Header& header) : SummarizingTransform(header, header, false) {}
+    explicit ExtremesTransform(const Header& header) : SummarizingTransform(header, header) {}
     std::string name() const override { return "ExtremesTransform"; }
 
 private:

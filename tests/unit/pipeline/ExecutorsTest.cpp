@@ -51,7 +51,6 @@ TEST(Executors, Completed) {
     QueryPipeline pipeline = countingStreams(4, 2500, 4).finish(summingInto(sum));
     CompletedExecutor(pipeline).execute();
     EXPECT_EQ(sum, 49995000);
-    EXPECT_EQ(pipeline.volumeRead().rows, 10000);
 }
 
 TEST(Executors, PullingOneStreamStaysOnTheCallingThread) {
