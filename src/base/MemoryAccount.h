@@ -71,7 +71,4 @@ void limitProcessMemory(std::string_view limit);
 /// That limit, or what it would be by default if none has been set.
 size_t processMemoryLimit();
 
-/// Holds a new query back while the process is short of memory that running queries will free. It can be cancelled.
-void awaitMemoryForQuery();
-
 }  // namespace millrace

@@ -111,6 +111,9 @@ bool hasRoomToDouble(size_t bytes);
 /// take turns, so that one of them can end and free its share. Returns whether the current one should pause.
 bool mustGiveWay();
 
+/// Holds a new query back while the process is short of memory that running queries will free. It can be cancelled.
+void awaitMemoryForQuery();
+
 /// Whether force_spilling is on. Spillable and MemoryGrant obey it by themselves.
 bool isSpillingForced();
 

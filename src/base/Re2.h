@@ -46,27 +46,18 @@ public:
     }
     bool occursIn(std::string_view text) const { return match(text, 0, Anchor::None); }
 
-    /// These two store the first groups in views, integers or optional integers, and are false if one does not fit.
-    template <class... Groups>
-    bool matchesAll(std::string_view text, Groups&... groups) const {
-        return take(text, Anchor::Both, groups...);
-    }
-    /// Removes a match from the start of the text.
+    /// Removes a match from the start of the text, and stores its first groups in views, integers or optional integers.
+    /// False if there is none, or a group does not fit.
     template <class... Groups>
     bool consume(std::string_view& text, Groups&... groups) const {
-        return take(text, Anchor::Start, groups...);
-    }
-
-private:
-    template <class... Groups>
-    bool take(std::string_view& text, Anchor anchor, Groups&... groups) const {
         std::array<std::string_view, 1 + sizeof...(Groups)> pieces;
         [[maybe_unused]] size_t index = 0;
-        if (!match(text, 0, anchor, pieces) || !(store(pieces[++index], groups) && ...)) return false;
+        if (!match(text, 0, Anchor::Start, pieces) || !(store(pieces[++index], groups) && ...)) return false;
         text.remove_prefix(pieces[0].size());
         return true;
     }
 
+private:
     static bool store(std::string_view piece, std::string_view& out) {
         out = piece;
         return true;

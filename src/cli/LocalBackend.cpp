@@ -4,7 +4,7 @@
 #include "pipeline/Executors.h"
 #include "server/Request.h"
 #include "storage/FileTable.h"
-#include "storage/generated/Arguments.h"
+#include "storage/TableSchema.h"
 
 namespace millrace {
 namespace {

@@ -4,6 +4,7 @@
 #include "interpreter/SystemTables.h"
 #include "planner/PlanStep.h"
 #include "sql/Building.h"
+#include "storage/PartInfo.h"
 #include "storage/engines/DerivedTable.h"
 
 namespace millrace {

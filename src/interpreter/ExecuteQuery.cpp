@@ -1,5 +1,6 @@
 #include "interpreter/ExecuteQuery.h"
 
+#include "base/MemoryPressure.h"
 #include "interpreter/Interpreters.h"
 #include "interpreter/access/Checks.h"
 #include "pipeline/OutputFormat.h"

@@ -9,7 +9,7 @@
 #include "planner/QueryPlan.h"
 #include "sql/Building.h"
 #include "sql/Statement.h"
-#include "storage/generated/Arguments.h"
+#include "storage/TableSchema.h"
 
 namespace millrace {
 namespace {

@@ -1,7 +1,7 @@
 #include "storage/Table.h"
 
 #include "base/Error.h"
-#include "storage/Alteration.h"
+#include "storage/PartInfo.h"
 
 namespace millrace {
 

@@ -1,6 +1,9 @@
 #include "storage/TableSchema.h"
 
+#include <unordered_set>
+
 #include "base/Error.h"
+#include "sql/Parser.h"
 #include "sql/Statement.h"
 #include "types/TypeNames.h"
 
@@ -52,6 +55,18 @@ Header TableSchema::storedColumns() const {
     Header header;
     for (const TableColumn& column : columns) {
         if (column.isStored()) header.push_back({.name = column.name, .type = column.type});
+    }
+    return header;
+}
+
+Header resolveStructure(std::string_view structure) {
+    Header header;
+    std::unordered_set<std::string> names;
+    for (const ast::TypeName& column : parseStructure(structure)) {
+        if (!names.insert(column.elementName).second) {
+            fail(ErrorCode::DUPLICATE_COLUMN, "The structure has column {} twice", column.elementName);
+        }
+        header.push_back({.name = column.elementName, .type = resolveType(column)});
     }
     return header;
 }

@@ -37,4 +37,7 @@ struct TableSchema {
     Header storedColumns() const;
 };
 
+/// The columns of a structure such as `a UInt8, b String`.
+Header resolveStructure(std::string_view structure);
+
 }  // namespace millrace

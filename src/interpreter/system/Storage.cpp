@@ -7,6 +7,7 @@
 #include "interpreter/system/Listing.h"
 #include "sql/Inspecting.h"
 #include "sql/Printer.h"
+#include "storage/PartInfo.h"
 #include "storage/engines/DerivedTable.h"
 
 namespace millrace::system_tables {

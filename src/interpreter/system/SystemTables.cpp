@@ -10,7 +10,7 @@
 #include "formats/FormatRegistry.h"
 #include "interpreter/system/Listing.h"
 #include "sql/Printer.h"
-#include "storage/generated/Arguments.h"
+#include "storage/TableSchema.h"
 #include "storage/outside/Secrets.h"
 #include "types/TypeNames.h"
 

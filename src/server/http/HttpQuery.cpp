@@ -9,7 +9,7 @@
 #include "interpreter/SystemTables.h"
 #include "server/Request.h"
 #include "sql/Statement.h"
-#include "storage/generated/Arguments.h"
+#include "storage/TableSchema.h"
 #include "types/TimeZone.h"
 
 namespace millrace {

@@ -3,7 +3,7 @@
 #include <mutex>
 
 #include "base/NameIndex.h"
-#include "storage/generated/Arguments.h"
+#include "storage/TableSchema.h"
 #include "types/CommonType.h"
 
 namespace millrace {

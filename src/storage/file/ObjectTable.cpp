@@ -7,10 +7,10 @@
 #include "formats/ColumnMatching.h"
 #include "pipeline/Pipe.h"
 #include "storage/SequentialTable.h"
+#include "storage/TableSchema.h"
 #include "storage/file/FileScan.h"
 #include "storage/file/FileWrite.h"
 #include "storage/file/PartitionPaths.h"
-#include "storage/generated/Arguments.h"
 
 namespace millrace {
 namespace {

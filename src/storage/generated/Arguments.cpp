@@ -1,8 +1,6 @@
 #include "storage/generated/Arguments.h"
 
 #include "functions/scalar/Conversion.h"
-#include "sql/Parser.h"
-#include "types/TypeNames.h"
 
 namespace millrace {
 
@@ -21,18 +19,6 @@ UInt64 unsignedArgument(const TableFunctionCall& call, size_t index) {
     }
     fail(ErrorCode::ILLEGAL_TYPE_OF_ARGUMENT, "Argument {} of table function {} must be an unsigned integer, not {}",
          index + 1, call.name, describe(argument));
-}
-
-Header resolveStructure(std::string_view structure) {
-    Header header;
-    std::unordered_set<std::string> names;
-    for (const ast::TypeName& column : parseStructure(structure)) {
-        if (!names.insert(column.elementName).second) {
-            fail(ErrorCode::DUPLICATE_COLUMN, "The structure has column {} twice", column.elementName);
-        }
-        header.push_back({.name = column.elementName, .type = resolveType(column)});
-    }
-    return header;
 }
 
 }  // namespace millrace

@@ -2,6 +2,7 @@
 #include "expression/FunctionRegistry.h"
 #include "pipeline/Pipe.h"
 #include "sql/Statement.h"
+#include "storage/PartInfo.h"
 #include "storage/merge_tree/PartStatistics.h"
 #include "storage/merge_tree/read/MergedScan.h"
 #include "storage/merge_tree/read/OrderedScan.h"

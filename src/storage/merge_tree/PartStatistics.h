@@ -1,6 +1,6 @@
 #pragma once
 
-#include "storage/Alteration.h"
+#include "storage/PartInfo.h"
 #include "storage/merge_tree/part/Part.h"
 
 /// What the optimizer and the system tables are told about parts. None of it reads a block.

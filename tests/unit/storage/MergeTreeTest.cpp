@@ -14,6 +14,7 @@
 #include "sql/Parser.h"
 #include "sql/Statement.h"
 #include "storage/Catalog.h"
+#include "storage/PartInfo.h"
 #include "storage/Transaction.h"
 #include "storage/merge_tree/part/BlockCache.h"
 #include "storage/merge_tree/write/MergePolicy.h"
