@@ -30,7 +30,8 @@ private:
 /// A Kernel from numbers to numbers that is made of loops over blocks. The evaluator joins a tree of these into one, so
 /// that what lies between the loops is never a whole column.
 struct BlockKernel {
-    /// A loop of one operand ignores `second`.
+    /// A loop of one operand ignores `second`. It takes any positive number of rows, and is a function of its operands
+    /// alone: if those are constants, it runs for one block and the result serves for all.
     using Loop = std::function<void(const void* first, const void* second, void* out, size_t rows)>;
 
     /// An argument of the kernel, or the result of an earlier step.
