@@ -66,26 +66,11 @@ constexpr CivilDate civilFromDays(Int32 days) {
 /// Monday is 1 and Sunday is 7.
 constexpr Int32 dayOfWeek(Int32 days) { return floorModulo(days + 3, 7) + 1; }
 constexpr Int32 startOfYear(Int32 year) { return daysFromCivil({.year = year}); }
-/// 1 January is 1.
-constexpr Int32 dayOfYear(Int32 days) { return days - startOfYear(civilFromDays(days).year) + 1; }
-
-/// An ISO 8601 week belongs to the year of its Thursday.
-constexpr Int32 isoYear(Int32 days) { return civilFromDays(days + 4 - dayOfWeek(days)).year; }
-constexpr Int32 isoWeek(Int32 days) { return ((dayOfYear(days + 4 - dayOfWeek(days)) - 1) / 7) + 1; }
 
 /// Months since January of the year 0, and back to the first day of one.
 constexpr Int32 monthNumber(CivilDate date) { return (date.year * 12) + date.month - 1; }
 constexpr CivilDate monthFromNumber(Int32 number) {
     return {.year = floorDivide(number, 12), .month = floorModulo(number, 12) + 1};
-}
-
-/// A day that the new month does not have becomes its last.
-constexpr Int32 addMonths(Int32 days, Int32 months) {
-    const CivilDate from = civilFromDays(days);
-    CivilDate to = monthFromNumber(monthNumber(from) + months);
-    const Int32 last = daysInMonth(to.year, to.month);
-    to.day = from.day < last ? from.day : last;
-    return daysFromCivil(to);
 }
 
 /// The days that a Date32 holds.
