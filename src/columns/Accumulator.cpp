@@ -47,12 +47,8 @@ ColumnPtr serializeStates(const Accumulator& accumulator, Rows groups) {
     return states.finish();
 }
 
-void mergeSerializedStates(Accumulator& accumulator, const Column& states, size_t firstRow, Rows groups) {
-    if (auto* merging = dynamic_cast<ColumnMergingAccumulator*>(&accumulator)) {
-        return merging->mergeStored(states, firstRow, groups);
-    }
-    forEachStoredState(states, firstRow, groups,
-                       [&](UInt32 group, ByteReader& in) { accumulator.mergeSerialized(group, in); });
+void Accumulator::mergeStored(const Column& states, size_t firstRow, Rows groups) {
+    forEachStoredState(states, firstRow, groups, [this](UInt32 group, ByteReader& in) { mergeSerialized(group, in); });
 }
 
 void failStateVersion(UInt8 version) {

@@ -39,6 +39,9 @@ public:
     /// These two are a storage format: see kStateVersion. A state may come from a user, so reading checks it.
     virtual void serialize(UInt32 group, ByteWriter& out) const = 0;
     virtual void mergeSerialized(UInt32 group, ByteReader& in) = 0;
+    /// Merges row `firstRow + i` of an AggregateFunction column, in any encoding, into `groups[i]`. By default through
+    /// mergeSerialized().
+    virtual void mergeStored(const Column& states, size_t firstRow, Rows groups);
 };
 
 using AccumulatorPtr = std::unique_ptr<Accumulator>;
@@ -92,7 +95,5 @@ inline constexpr UInt8 kStateVersion = 1;
 
 /// The groups' states, as a column of an AggregateFunction type.
 ColumnPtr serializeStates(const Accumulator& accumulator, Rows groups);
-/// Merges row `firstRow + i` of such a column, in any encoding, into `groups[i]`.
-void mergeSerializedStates(Accumulator& accumulator, const Column& states, size_t firstRow, Rows groups);
 
 }  // namespace millrace

@@ -25,11 +25,4 @@ void forEachStoredState(const Column& states, size_t firstRow, Rows groups, auto
     }
 }
 
-/// An accumulator whose states cost less to merge than a virtual call does, so it takes a column of them at once.
-class ColumnMergingAccumulator : public Accumulator {
-public:
-    /// As mergeSerializedStates().
-    virtual void mergeStored(const Column& states, size_t firstRow, Rows groups) = 0;
-};
-
 }  // namespace millrace

@@ -76,7 +76,7 @@ class StateMerger final : public WrappingAccumulator {
 public:
     using WrappingAccumulator::WrappingAccumulator;
     void add(const Columns& arguments, size_t firstRow, Rows groups) override {
-        mergeSerializedStates(inner(), *arguments[0], firstRow, groups);
+        inner().mergeStored(*arguments[0], firstRow, groups);
     }
     void addToGroup(const Columns& arguments, size_t firstRow, size_t rows, UInt32 group) override {
         Accumulator::addToGroup(arguments, firstRow, rows, group);  // NOLINT(bugprone-parent-virtual-call)

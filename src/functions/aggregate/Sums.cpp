@@ -11,7 +11,7 @@ namespace {
 
 /// An accumulator whose states start as zero bytes, and merge by addition.
 template <class State>
-class AdditiveAccumulator : public ColumnMergingAccumulator {
+class AdditiveAccumulator : public Accumulator {
 public:
     void resize(size_t groups) final {
         if (groups <= states_.size()) return;

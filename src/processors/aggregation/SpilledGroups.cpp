@@ -120,7 +120,7 @@ bool SpilledGroups::load(const SpilledChunks& chunks, GroupTable& table, const A
         const Form& form = forms_[reader.form()];
         for (const auto& [function, columns] : form.feeds) {
             if (form.holdsStates) {
-                mergeSerializedStates(*table.states[function], *(*chunk)[columns.front()], 0, ids);
+                table.states[function]->mergeStored(*(*chunk)[columns.front()], 0, ids);
             } else {
                 table.states[function]->add(aggregateArguments(columnsAt(chunk->columns(), columns)), 0, ids);
             }

@@ -19,7 +19,7 @@ struct Combination {
         const AccumulatorPtr accumulator = function->makeAccumulator();
         accumulator->resize(groups.size());
         if (types.front().is(TypeId::AggregateFunction)) {
-            mergeSerializedStates(*accumulator, *values.front(), 0, groupOfRow);
+            accumulator->mergeStored(*values.front(), 0, groupOfRow);
             values.front() = serializeStates(*accumulator, groups);
             return;
         }
