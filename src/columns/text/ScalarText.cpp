@@ -88,6 +88,29 @@ constexpr auto kIPv4Shapes = [] {
     return shapes;
 }();
 
+/// The address in the first `size` bytes, which are fewer than all, or else a negative number. The places of the dots
+/// choose a shuffle, which puts each number's digits in a word of their own.
+[[gnu::always_inline]] inline Int64 plainIPv4In(Bytes16 bytes, size_t size) {
+    using Words = Int32 __attribute__((vector_size(16)));
+    using Mask = bool __attribute__((ext_vector_type(16)));
+    const auto bitsOf = [](auto comparison) -> UInt32 {
+        return std::bit_cast<UInt16>(__builtin_convertvector(comparison, Mask));
+    };
+    const UInt32 end = 1U << size;
+    const UInt32 ends = (bitsOf(bytes == '.') & (end - 1)) | end;
+    const IPv4Shape& shape = kIPv4Shapes[slotOfShape(ends)];
+    const Bytes16 digits = __builtin_shufflevector(bytes - '0', std::bit_cast<Bytes16>(shape.places)) &
+                           std::bit_cast<Bytes16>(shape.isDigit);
+    const auto words = std::bit_cast<Words>(digits);
+    const Words numbers = (words & 0xFF) + (((words >> 8) & 0xFF) * 10) + ((words >> 16) * 100);
+    const Words isOutside = (numbers < std::bit_cast<Words>(shape.least)) | (numbers > 0xFF);
+    const UInt32 faults =
+        bitsOf((std::bit_cast<Bytes16>(isOutside) | std::bit_cast<Bytes16>(digits > 9)) != 0) | (ends ^ shape.ends);
+    const auto octets = std::bit_cast<Bytes16>(numbers);
+    return Int64{__builtin_bit_cast(UInt32, __builtin_shufflevector(octets, octets, 12, 8, 4, 0))} |
+           -Int64{faults != 0};
+}
+
 /// The digits of each byte and a dot, and their number.
 constexpr auto kOctets = [] {
     std::array<std::pair<std::array<char, 4>, UInt8>, 256> octets{};
@@ -238,34 +261,23 @@ std::optional<UInt128> parseUuid(std::string_view text) {
     return seen > 15 ? std::nullopt : std::optional(swapHalves(std::byteswap(std::bit_cast<UInt128>(bytes))));
 }
 
-// The places of the dots choose a shuffle, which puts each number's digits in a word of their own.
 Int64 plainIPv4OrNegative(std::string_view text) {
-    using Words = Int32 __attribute__((vector_size(16)));
-    using Mask = bool __attribute__((ext_vector_type(16)));
-    const auto bitsOf = [](auto comparison) -> UInt32 {
-        return std::bit_cast<UInt16>(__builtin_convertvector(comparison, Mask));
-    };
     if (text.size() >= sizeof(Bytes16)) return -1;
     Bytes16 bytes;
     std::memcpy(&bytes, text.data(), sizeof(bytes));
-    const UInt32 end = 1U << text.size();
-    const UInt32 ends = (bitsOf(bytes == '.') & (end - 1)) | end;
-    const IPv4Shape& shape = kIPv4Shapes[slotOfShape(ends)];
-    const Bytes16 digits = __builtin_shufflevector(bytes - '0', std::bit_cast<Bytes16>(shape.places)) &
-                           std::bit_cast<Bytes16>(shape.isDigit);
-    const auto words = std::bit_cast<Words>(digits);
-    const Words numbers = (words & 0xFF) + (((words >> 8) & 0xFF) * 10) + ((words >> 16) * 100);
-    const Words isOutside = (numbers < std::bit_cast<Words>(shape.least)) | (numbers > 0xFF);
-    const UInt32 faults =
-        bitsOf((std::bit_cast<Bytes16>(isOutside) | std::bit_cast<Bytes16>(digits > 9)) != 0) | (ends ^ shape.ends);
-    const auto octets = std::bit_cast<Bytes16>(numbers);
-    return Int64{__builtin_bit_cast(UInt32, __builtin_shufflevector(octets, octets, 12, 8, 4, 0))} |
-           -Int64{faults != 0};
+    return plainIPv4In(bytes, text.size());
 }
 
 std::optional<UInt32> parseIPv4(std::string_view text) {
-    if (std::array<char, sizeof(Bytes16)> padded{}; text.size() < padded.size()) {
-        if (const auto plain = parsePlainIPv4({padded.data(), text.copy(padded.data(), text.size())})) return plain;
+    if (text.size() >= sizeof(UInt64) && text.size() < sizeof(Bytes16)) {
+        // Two words that overlap read the text with no need of padding.
+        using Halves = UInt64 __attribute__((vector_size(16)));
+        UInt64 first = 0;
+        UInt64 last = 0;
+        std::memcpy(&first, text.begin(), sizeof(first));
+        std::memcpy(&last, text.end() - sizeof(last), sizeof(last));
+        const Halves halves{first, last >> 8 >> (8 * (sizeof(Bytes16) - 1 - text.size()))};
+        if (const Int64 plain = plainIPv4In(std::bit_cast<Bytes16>(halves), text.size()); plain >= 0) return plain;
     }
     const char* at = text.begin();
     UInt32 address = 0;

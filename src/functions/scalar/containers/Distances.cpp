@@ -145,19 +145,24 @@ ColumnPtr totals(const KernelInput& input) {
     }
 }
 
-ExprPtr totalsOf(const Call& call, Exprs arrays, const DataType& stored, Function step) {
+ExprPtr totalsOf(const Call& call, Exprs arrays, const DataType& stored, const DataType& result, Function step) {
     for (ExprPtr& array : arrays) array = castTo(array, DataType::array(stored), call.context());
-    return callStep(std::move(step), stored.isFloat() ? TypeId::Float64 : TypeId::Int64, std::move(arrays));
+    return callStep(std::move(step), result, std::move(arrays));
 }
 
 /// totals() of one or two arrays of any numbers, as a Float64.
 template <class Measure>
-ExprPtr realTotals(const Call& call, const Exprs& arrays, std::string name) {
-    const bool isNarrow =
-        std::ranges::all_of(arrays, [](const ExprPtr& array) { return array->type.element().is(TypeId::Float32); });
-    const auto kernel = isNarrow ? totals<Measure, Float32> : totals<Measure, Float64>;
-    return totalsOf(call, arrays, isNarrow ? TypeId::Float32 : TypeId::Float64,
-                    {.name = std::move(name), .kernel = kernel});
+ExprPtr realTotals(const Call& call, const Exprs& arrays, const std::string& name) {
+    const auto allHave = [&](TypeId element) {
+        return std::ranges::all_of(arrays, [=](const ExprPtr& array) { return array->type.element().is(element); });
+    };
+    const auto stored = [&](TypeId type, const Kernel& kernel) {
+        return totalsOf(call, arrays, type, TypeId::Float64, {.name = name, .kernel = kernel});
+    };
+    // Embeddings are Float32, and to convert an Int64 takes as long as to add it.
+    if (allHave(TypeId::Float32)) return stored(TypeId::Float32, totals<Measure, Float32>);
+    if (allHave(TypeId::Int64)) return stored(TypeId::Int64, totals<Measure, Int64>);
+    return stored(TypeId::Float64, totals<Measure, Float64>);
 }
 
 /// Builds the measures of a call's vectors out of other functions.
@@ -262,8 +267,13 @@ ExprPtr bindDotProduct(Call& call) {
     } else if (type.isFloat()) {
         sum = realTotals<Products>(call, call.arguments(), "sumOfProducts");
     } else {
-        sum = totalsOf(call, call.arguments(), TypeId::Int64,
-                       {.name = "wrappingSumOfProducts", .kernel = totals<Products, Int64, Int64>});
+        const auto isNarrow = [](const DataType& array) {
+            return array.element().isUnsigned() && array.element().width() <= sizeof(UInt32);
+        };
+        const bool areNarrow = std::ranges::all_of(call.types(), isNarrow);
+        const auto kernel = areNarrow ? totals<Products, UInt32, Int64> : totals<Products, Int64, Int64>;
+        sum = totalsOf(call, call.arguments(), areNarrow ? TypeId::UInt32 : TypeId::Int64, TypeId::Int64,
+                       {.name = "wrappingSumOfProducts", .kernel = kernel});
     }
     return vectors.result(castTo(sum, type, call.context()));
 }

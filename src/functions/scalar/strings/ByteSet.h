@@ -34,6 +34,7 @@ inline constexpr size_t kWordOfBytes = 64;
 template <size_t Bytes = kWordOfBytes>
 [[gnu::always_inline]] inline UInt64 bitsWhere(const char* at, auto test) {
     UInt64 bits = 0;
+#pragma clang loop unroll(full)
     for (size_t i = 0; i < Bytes; i += sizeof(ByteBlock)) bits |= UInt64{bitsOf(test(loadBlock(at + i)))} << i;
     return bits;
 }
@@ -106,8 +107,10 @@ public:
     }
 
     /// The first byte that is a member, or for skip() that is not. Otherwise `end`.
-    const char* find(const char* at, const char* end) const { return firstOf(at, end, 0); }
-    const char* skip(const char* at, const char* end) const { return firstOf(at, end, ~UInt32{0}); }
+    [[gnu::always_inline]] const char* find(const char* at, const char* end) const { return firstOf(at, end, 0); }
+    [[gnu::always_inline]] const char* skip(const char* at, const char* end) const {
+        return firstOf(at, end, ~UInt32{0});
+    }
 
 private:
     static constexpr int kFirstHigh = 0x80;

@@ -81,9 +81,13 @@ HWY_INLINE size_t rowHolding(std::span<const UInt64> offsets, size_t row, size_t
     return row;
 }
 
+/// Whether one probe finds exactly the matches.
+bool isOneByte(const Needle& needle) { return needle.size() == 1 && needle.quickProbes()[0].ignored == 0; }
+
 /// Looks at the rows one by one, with no branch on whether a short one matches. Returns how many do.
-size_t findInEachRow(const Needle& needle, const Column& strings, size_t begin, size_t end, MatchBatch& batch) {
-    const Needle::Probes probes = needle.probes();
+template <size_t Count>
+size_t findInEachRow(const Needle& needle, std::array<Needle::Probe, Count> probes, const Column& strings, size_t begin,
+                     size_t end, MatchBatch& batch) {
     const UInt64* offsets = strings.offsets().data();
     const char* text = strings.chars();
     const size_t size = needle.size();
@@ -94,7 +98,7 @@ size_t findInEachRow(const Needle& needle, const Column& strings, size_t begin, 
         const size_t starts = std::max(offsets[row + 1] - offsets[row] + 1, size) - size;
         const UInt64 bits = candidatesAt(probes, text + offsets[row]) & lowBits(starts);
         size_t at = offsets[row] + (std::countr_zero(bits) % kWordOfBytes);
-        UInt64 found = UInt64{needle.matchesAt(text + at)} & UInt64{bits != 0};
+        UInt64 found = UInt64{Count == 1 || needle.matchesAt(text + at)} & UInt64{bits != 0};
         // A false candidate or a longer row leaves the answer open.
         if (((bits | UInt64{starts > kWordOfBytes}) & (found - 1)) != 0) {
             at = findNeedle(needle, text, bits != 0 ? at + 1 : at + kWordOfBytes, offsets[row + 1] - size);
@@ -126,14 +130,17 @@ void findFirsts(const Needle& needle, const Column& strings, MatchBatch& batch) 
         }
         while (row < strings.size() && found * kRowsPerCommonMatch >= row - start) {
             start = std::exchange(row, std::min(row + MatchBatch::kCapacity, strings.size()));
-            found = findInEachRow(needle, strings, start, row, batch);
+            found = isOneByte(needle)
+                        ? findInEachRow(needle, std::array{needle.probes()[0]}, strings, start, row, batch)
+                        : findInEachRow(needle, needle.probes(), strings, start, row, batch);
         }
     }
 }
 
 /// Writes where matches start in [from, end), whether or not they overlap, and returns how many there are.
-HWY_INLINE size_t listStarts(const Needle& needle, const char* text, size_t from, size_t end, size_t* starts) {
-    const Needle::Probes probes = needle.probes();
+template <size_t Count>
+HWY_INLINE size_t listStarts(const Needle& needle, std::array<Needle::Probe, Count> probes, const char* text,
+                             size_t from, size_t end, size_t* starts) {
     std::array<UInt64, (MatchBatch::kCapacity / kWordOfBytes) + 1> words;
     std::array<size_t, words.size()> places;
     size_t used = 0;
@@ -145,7 +152,7 @@ HWY_INLINE size_t listStarts(const Needle& needle, const char* text, size_t from
     size_t count = 0;
     for (size_t i = 0; i < used; i += words[i] == 0 ? 1 : 0) {
         const size_t at = starts[count] = places[i] + std::countr_zero(words[i]);
-        count += needle.matchesAt(text + at) ? 1 : 0;
+        count += Count == 1 || needle.matchesAt(text + at) ? 1 : 0;
         words[i] &= words[i] - 1;
     }
     return count;
@@ -161,7 +168,10 @@ void findAll(const Needle& needle, const Column& strings, MatchBatch& batch) {
     size_t row = 0;
     size_t taken = 0;
     for (size_t from = offsets[0]; from < end; from += starts.size()) {
-        const size_t count = listStarts(needle, text, from, std::min(from + starts.size(), end), starts.data());
+        const size_t to = std::min(from + starts.size(), end);
+        const size_t count = isOneByte(needle)
+                                 ? listStarts(needle, std::array{needle.probes()[0]}, text, from, to, starts.data())
+                                 : listStarts(needle, needle.probes(), text, from, to, starts.data());
         Match* const first = batch.room(count);
         Match* out = first;
         for (size_t i = 0; i < count;) {

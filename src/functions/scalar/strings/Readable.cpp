@@ -5,6 +5,7 @@
 #include <absl/strings/str_format.h>
 #include <utf8proc.h>
 
+#include "columns/text/Quantities.h"
 #include "columns/text/ScalarText.h"
 #include "functions/scalar/Composition.h"
 #include "functions/scalar/numbers/Operators.h"
@@ -19,12 +20,6 @@ using Names = std::span<const std::string_view>;
 constexpr auto kBinarySizes =
     std::to_array<std::string_view>({"B", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB", "ZiB", "YiB"});
 constexpr auto kDecimalSizes = std::to_array<std::string_view>({"B", "KB", "MB", "GB", "TB", "PB", "EB", "ZB", "YB"});
-// clang-format off
-constexpr auto kQuantities = std::to_array<std::string_view>({
-    "", "thousand", "million", "billion", "trillion", "quadrillion", "quintillion", "sextillion", "septillion",
-    "octillion", "nonillion", "decillion", "undecillion", "duodecillion", "tredecillion", "quattuordecillion",
-    "quindecillion", "sexdecillion", "septendecillion", "octodecillion", "novemdecillion", "vigintillion"});
-// clang-format on
 
 /// A float with exactly that many decimal places. A half rounds away from zero, where printf would round it to even.
 void writeFixed(Text& out, Float64 number, size_t places) {

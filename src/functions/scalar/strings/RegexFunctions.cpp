@@ -1,7 +1,7 @@
-#include "base/ByteScan.h"
 #include "columns/ColumnBuilder.h"
 #include "functions/scalar/Composition.h"
 #include "functions/scalar/strings/Regex.h"
+#include "functions/scalar/strings/StringRows.h"
 
 namespace millrace {
 namespace {
@@ -22,11 +22,29 @@ ExprPtr bindMatch(Call& call) {
     return call.returns(TypeId::UInt8, kernel, {.cost = 50});
 }
 
+size_t checkedGroup(const Regex& regex, Int64 group) {
+    if (group >= 0 && std::cmp_less_equal(group, regex.groups())) return group;
+    fail(ErrorCode::BAD_ARGUMENTS, "There is no group {} in a regular expression with {}", group, regex.groups());
+}
+
+/// The first group, or the whole match if there is none.
+size_t mainGroup(const Regex& regex) { return std::min<size_t>(regex.groups(), 1); }
+
+/// Where each row first has the pattern's prefilter, or else null. If there is no prefilter, where it starts.
+PodVector<const char*> findPrefilter(const RegexArgument& pattern, const Column& strings) {
+    PodVector<const char*> firsts(strings.size(), nullptr);
+    flagMatches(strings, pattern.prefilter(), false, [out = firsts.data()](size_t row, const char* first) {
+        out[row] = first;
+        return true;
+    });
+    return firsts;
+}
+
 /// One row of a call whose first arguments are a text and a regular expression.
 struct RegexRow {
     const Regex& regex;
     std::string_view text;
-    /// Where it first has the prefilter of a constant regex, or its start for any other. Null if it cannot match.
+    /// From findPrefilter().
     const char* first;
     RegexMatcher& matcher;
     const KernelInput& input;
@@ -34,10 +52,6 @@ struct RegexRow {
     /// Memory that one row leaves to the next.
     PodVector<std::string_view>& scratch;
 
-    std::string_view textArgument(size_t index) const {
-        const Column::Cell cell = input[index].cell(row);
-        return cell.column.bytesAt(cell.row);
-    }
     Int64 countArgument(size_t index) const {
         const Column::Cell cell = input[index].cell(row);
         return cell.column.values<Int64>()[cell.row];
@@ -45,12 +59,6 @@ struct RegexRow {
     void start(size_t groups) const {
         first != nullptr ? matcher.start(regex, text, groups, regex.earliestStart(text, first)) : matcher.finish();
     }
-    size_t checkedGroup(Int64 group) const {
-        if (group >= 0 && std::cmp_less_equal(group, regex.groups())) return group;
-        fail(ErrorCode::BAD_ARGUMENTS, "There is no group {} in a regular expression with {}", group, regex.groups());
-    }
-    /// The first group, or the whole match if there is none.
-    size_t mainGroup() const { return std::min<size_t>(regex.groups(), 1); }
 };
 
 using RegexWriter = void (*)(const RegexRow& row, ColumnBuilder& out);
@@ -65,11 +73,7 @@ ExprPtr bindRegexRows(Call& call, const DataType& result, RegexWriter write, Fol
         ColumnBuilder out(result);
         out.reserve(input.rows);
         PodVector<std::string_view> scratch;
-        PodVector<const char*> firsts(input.rows, nullptr);
-        flagMatches(*strings, pattern.prefilter(), false, [out = firsts.data()](size_t row, const char* first) {
-            out[row] = first;
-            return true;
-        });
+        const PodVector<const char*> firsts = findPrefilter(pattern, *strings);
         const TextRows texts(*strings);
         for (size_t row = 0; row < input.rows; ++row) {
             write({patterns.at(row), texts[row], firsts[row], matcher, input, row, scratch}, out);
@@ -83,44 +87,93 @@ Binding regexRows(const DataType& result, RegexWriter write, Folding folding = F
     return [=](Call& call) { return bindRegexRows(call, result, write, folding); };
 }
 
-/// Calls `literal` for each run of a replacement's own text, and `group` for each `\N`.
-void readReplacement(std::string_view replacement, auto literal, auto group) {
-    const char* end = replacement.end();
-    const char* run = replacement.begin();
-    for (const char* at = findByte(run, end, '\\'); end - at > 1; at = findByte(at + 2, end, '\\')) {
-        literal({run, at});
-        const bool isGroup = absl::ascii_isdigit(at[1]);
-        if (isGroup) group(at[1] - '0');
-        run = at + (isGroup ? 2 : 1);
+/// The text that takes a match's place, in which `\N` stands for a group.
+class Replacement {
+public:
+    explicit Replacement(std::string_view text) : literals_(text.size()) {
+        literals_.clear();
+        size_t start = 0;
+        for (size_t i = 0; i < text.size(); ++i) {
+            const bool isEscaped = text[i] == '\\' && i + 1 < text.size();
+            const char byte = text[isEscaped ? ++i : i];
+            if (!isEscaped || !absl::ascii_isdigit(byte)) {
+                literals_.push_back(byte);
+                continue;
+            }
+            const size_t group = byte - '0';
+            steps_.push_back({.literalSize = literals_.size() - start, .group = group});
+            start = literals_.size();
+            groups_ = std::max(groups_, group);
+        }
     }
-    literal({run, end});
+
+    /// The greatest that it names.
+    size_t groups() const { return groups_; }
+
+    /// Appends `before`, and then itself for the current match.
+    [[gnu::always_inline]] void append(Text& out, std::string_view before, const RegexMatcher& matcher) const {
+        size_t size = before.size() + literals_.size();
+        for (const Step& step : steps_) size += matcher.group(step.group).size();
+        char* to = copyPadded(before, out.extend(size));
+        const char* literal = literals_.data();
+        for (const Step& step : steps_) {
+            to = copyPadded<kShortText>({std::exchange(literal, literal + step.literalSize), step.literalSize}, to);
+            if (const std::string_view group = matcher.group(step.group); group.data() != nullptr)
+                to = copyPadded(group, to);
+        }
+        copyPadded<kShortText>({literal, literals_.end()}, to);
+    }
+
+private:
+    /// Some of the literal bytes, and then a group.
+    struct Step {
+        size_t literalSize;
+        size_t group;
+    };
+
+    Text literals_;
+    PodVector<Step> steps_;
+    size_t groups_ = 0;
+};
+
+ColumnPtr replaceMatches(const KernelInput& input, const RegexArgument& pattern, Occurrences which) {
+    const ColumnPtr strings = flatStrings(input.columns[0]);
+    const PodVector<const char*> firsts = findPrefilter(pattern, *strings);
+    const TextRows texts(*strings);
+    const TextRows sources(input[1]);
+    const TextRows replacements(input[2]);
+    const bool replacementVaries = !input[2].isConstant();
+    auto patterns = pattern.read(input);
+    Replacement replacement(replacements[0]);
+    RegexMatcher matcher;
+    TextWriter out(input.rows);
+    for (size_t row = 0; row < input.rows; out.endRow(row++)) {
+        if (replacementVaries && row > 0 && replacements[row] != replacements[row - 1])
+            replacement = Replacement(replacements[row]);
+        const Regex& regex = patterns.at(row);
+        const size_t groups = checkedGroup(regex, static_cast<Int64>(replacement.groups()));
+        const std::string_view text = texts[row];
+        const char* copied = text.begin();
+        if (firsts[row] != nullptr && !sources[row].empty()) {
+            matcher.start(regex, text, groups, regex.earliestStart(text, firsts[row]));
+            for (bool more = true; more && matcher.next(); more = which == Occurrences::All) {
+                const std::string_view match = matcher.group(0);
+                replacement.append(out.text(), {std::exchange(copied, match.end()), match.begin()}, matcher);
+            }
+        }
+        appendPadded(out.text(), {copied, text.end()});
+    }
+    return out.finish();
 }
 
-template <Occurrences Which>
-void replaceMatches(const RegexRow& row, ColumnBuilder& out) {
-    const std::string_view replacement = row.textArgument(2);
-    size_t groups = 0;
-    readReplacement(
-        replacement, [](std::string_view /*run*/) {},
-        [&](int group) { groups = std::max(groups, row.checkedGroup(group)); });
-    row.start(groups);
-    Text& text = out.bytes();
-    size_t copied = 0;
-    for (bool more = !row.textArgument(1).empty(); more && row.matcher.next(); more = Which == Occurrences::All) {
-        appendPadded(text, row.text.substr(copied, row.matcher.matchBegin() - copied));
-        readReplacement(
-            replacement, [&](std::string_view run) { appendPadded<kShortText>(text, run); },
-            [&](int group) { appendPadded(text, row.matcher.group(group)); });
-        copied = row.matcher.matchEnd();
-    }
-    appendPadded(text, row.text.substr(copied));
-    out.endString();
-}
-
-Binding replacing(RegexWriter write) {
-    return [write](Call& call) {
+Binding replacing(Occurrences which) {
+    return [which](Call& call) {
+        bindHaystack(call);
         requireText(call, 2);
-        return bindRegexRows(call, TypeId::String, write);
+        const Kernel kernel = [which, pattern = RegexArgument(call, 1, Folding::None)](const KernelInput& input) {
+            return replaceMatches(input, pattern, which);
+        };
+        return call.returns(TypeId::String, kernel, {.cost = 80});
     };
 }
 
@@ -129,23 +182,37 @@ void pushPart(std::string_view part, ColumnBuilder& strings) {
     strings.endString();
 }
 
-void extractGroup(const RegexRow& row, size_t group, ColumnBuilder& out) {
-    row.start(group);
-    if (row.matcher.next()) appendPadded(out.bytes(), row.matcher.group(group));
-    out.endString();
-}
-
-ExprPtr bindRegexpExtract(Call& call) {
-    if (call.size() == 2) return call.apply("extract", call.arguments());
-    bindCount(call, 2);
-    return bindRegexRows(call, TypeId::String, [](const RegexRow& row, ColumnBuilder& out) {
-        extractGroup(row, row.checkedGroup(row.countArgument(2)), out);
-    });
+/// One group of each row's first match: the one that a third argument gives, or else the main one. It copies them after
+/// it has found them all, so that rows that cannot match cost no branch.
+ExprPtr bindExtract(Call& call) {
+    bindHaystack(call);
+    if (call.size() == 3) bindCount(call, 2);
+    const Kernel kernel = [pattern = RegexArgument(call, 1, Folding::None)](const KernelInput& input) {
+        const ColumnPtr strings = flatStrings(input.columns[0]);
+        const ColumnPtr numbers = input.size() == 3 ? input.flat(2) : nullptr;
+        const TextRows texts(*strings);
+        auto patterns = pattern.read(input);
+        const auto groupOf = [&](const Regex& regex, size_t row) {
+            return numbers ? checkedGroup(regex, numbers->values<Int64>()[row]) : mainGroup(regex);
+        };
+        for (size_t row = 0; numbers && row < input.rows; ++row) groupOf(patterns.at(row), row);
+        RegexMatcher matcher;
+        PodVector<std::string_view> groups(input.rows, allBytes(*strings).substr(0, 0));
+        flagMatches(*strings, pattern.prefilter(), false, [&](size_t row, const char* first) {
+            const Regex& regex = patterns.at(row);
+            const size_t group = groupOf(regex, row);
+            matcher.start(regex, texts[row], group, regex.earliestStart(texts[row], first));
+            if (matcher.next() && matcher.group(group).data() != nullptr) groups[row] = matcher.group(group);
+            return true;
+        });
+        return takeParts(strings, [next = groups.data()](std::string_view /*text*/) mutable { return *next++; });
+    };
+    return call.returns(TypeId::String, kernel, {.cost = 80});
 }
 
 void extractAll(const RegexRow& row, ColumnBuilder& out) {
-    for (row.start(row.mainGroup()); row.matcher.next() && !row.matcher.group(0).empty();) {
-        pushPart(row.matcher.group(row.mainGroup()), out.child());
+    for (row.start(mainGroup(row.regex)); row.matcher.next() && !row.matcher.group(0).empty();) {
+        pushPart(row.matcher.group(mainGroup(row.regex)), out.child());
     }
     out.endArray();
 }
@@ -230,26 +297,25 @@ void define(FunctionRegistry& registry) {
                   "Replaces the first match. `\\0` to `\\9` stand for its groups.",
                   R"(replaceRegexpOne('a1b2', '[0-9]', '<\\0>') => a<1>b2)",
                   {3},
-                  replacing(replaceMatches<Occurrences::First>)});
+                  replacing(Occurrences::First)});
     registry.add({"replaceRegexpAll REGEXP_REPLACE*",
                   kReplacement,
                   "As replaceRegexpOne, for every match.",
                   "replaceRegexpAll('a1b2', '[0-9]', '#') => a#b#",
                   {3},
-                  replacing(replaceMatches<Occurrences::All>)});
+                  replacing(Occurrences::All)});
     registry.add({"extract",
                   kPattern,
                   "The first match, or its first group if the pattern has groups.",
                   "extract('id=42;', '=([0-9]+)') => 42",
                   {2},
-                  regexRows(TypeId::String,
-                            [](const RegexRow& row, ColumnBuilder& out) { extractGroup(row, row.mainGroup(), out); })});
+                  bindExtract});
     registry.add({"regexpExtract REGEXP_EXTRACT* REGEXP_SUBSTR*",
                   "haystack, pattern[, group]",
                   "A group of the first match. Group 0 is all of it.",
                   "regexpExtract('10-20', '([0-9]+)-([0-9]+)', 2) => 20",
                   {2, 3},
-                  bindRegexpExtract});
+                  bindExtract});
     registry.add({"extractAll",
                   kPattern,
                   "As extract, for every match.",

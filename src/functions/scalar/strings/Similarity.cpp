@@ -1,5 +1,3 @@
-#include <bitset>
-
 #include "base/Cancellation.h"
 #include "functions/scalar/Composition.h"
 #include "functions/scalar/strings/Variants.h"
@@ -257,15 +255,28 @@ private:
     WordCounts counts_;
 };
 
-/// A bit for each byte value that a text has.
-std::bitset<256> presentBytes(std::string_view text) {
-    std::array<char, 256> present{};
-    for (const char byte : text) present[static_cast<UInt8>(byte)] = -1;
-    std::array<UInt64, 4> words{};
-    for (size_t i = 0, used = isAscii(text) ? words.size() / 2 : words.size(); i < used; ++i) {
-        words[i] = bitsWhere(&present[i * kWordOfBytes], [](ByteBlock block) { return block >= 0x80; });
+/// A flag for each byte value.
+using ByteFlags = std::array<UInt8, 256>;
+
+void flagBytes(std::string_view text, ByteFlags& present) {
+#pragma clang loop unroll(disable)
+    for (const char byte : text) present[static_cast<UInt8>(byte)] = 1;
+}
+
+/// How many byte values are in both texts, and how many in either.
+std::pair<size_t, size_t> countBytes(std::string_view a, std::string_view b) {
+    std::array<ByteFlags, 2> present{};
+    flagBytes(a, present[0]);
+    flagBytes(b, present[1]);
+    // Without the first value, a count fits a byte, and so fills a vector's every lane.
+    const std::pair<size_t, size_t> ofZero{present[0][0] & present[1][0], present[0][0] | present[1][0]};
+    UInt8 inBoth = -ofZero.first;
+    UInt8 inEither = -ofZero.second;
+    for (size_t i = 0; i < present[0].size(); ++i) {
+        inBoth += present[0][i] & present[1][i];
+        inEither += present[0][i] | present[1][i];
     }
-    return std::bit_cast<std::bitset<256>>(words);
+    return {ofZero.first + inBoth, ofZero.second + inEither};
 }
 
 /// The share of the distinct units of two texts that both have.
@@ -275,9 +286,8 @@ public:
 
     Float64 operator()(std::string_view a, std::string_view b) {
         if (unitsAreBytes(a, b, unit_)) {
-            const std::bitset<256> first = presentBytes(a);
-            const std::bitset<256> second = presentBytes(b);
-            return share((first & second).count(), (first | second).count());
+            const auto [inBoth, inEither] = countBytes(a, b);
+            return share(inBoth, inEither);
         }
         readSymbols(a, unit_, a_);
         readSymbols(b, unit_, b_);
@@ -372,7 +382,7 @@ void define(FunctionRegistry& registry) {
                   "The number of distinct bytes.",
                   "stringBytesUniq('mill') => 3",
                   {1},
-                  perRow([](std::string_view text) { return static_cast<UInt16>(presentBytes(text).count()); })});
+                  perRow([](std::string_view text) { return static_cast<UInt16>(countBytes(text, {}).second); })});
     registry.add({"stringBytesEntropy",
                   "text",
                   "Shannon's entropy of the bytes, in bits.",

@@ -166,8 +166,29 @@ public:
     Search(std::string_view text, bool byCharacters, std::span<const char*> bounds, Int64& budget)
         : begin_(text.begin()), end_(text.end()), byCharacters_(byCharacters), bounds_(bounds), budget_(budget) {}
 
+    /// matches(), with no call for the steps at the start that have no choices, which are often all of them.
+    [[gnu::always_inline]] bool matchesFromStart(const Instruction* step, const char* at) {
+        for (;; ++step) {
+            if (step->kind == Kind::Save && step->certain) {
+                bounds_[step->target] = at;
+            } else if (step->kind == Kind::Literal) {
+                if (!step->literal.starts({at, end_})) return false;
+                at += step->literal.size();
+            } else if (step->possessive && step->most == kUnbounded && step->least <= 1) {
+                const char* start = std::exchange(at, step->set.skip(at, end_));
+                budget_ -= at - start;
+                if (at == start && step->least == 1) return false;
+            } else if (step->kind == Kind::Accept) {
+                bounds_[1] = at;
+                return true;
+            } else {
+                return matches(step, at);
+            }
+        }
+    }
+
     /// Whether the program from `step` on matches at `at`. Running out of budget looks like a match, to end the search.
-    bool matches(const Instruction* step, const char* at) {
+    [[gnu::noinline]] bool matches(const Instruction* step, const char* at) {
         if (--budget_ < 0) return true;
         for (;; ++step) {
             switch (step->kind) {
@@ -211,7 +232,7 @@ public:
 
     bool isBoundary(const char* at) const { return !byCharacters_ || at == end_ || !isContinuation(*at); }
 
-    const char* endOfRun(const ByteSet& set, const char* at) const {
+    [[gnu::always_inline]] const char* endOfRun(const ByteSet& set, const char* at) const {
         return set == kAnyByte ? end_ : set.skip(at, end_);
     }
 
@@ -230,7 +251,7 @@ private:
         return true;
     }
 
-    const char* passMost(const Instruction& repeat, const char* from) {
+    [[gnu::always_inline]] const char* passMost(const Instruction& repeat, const char* from) {
         const char* at = repeat.most == kUnbounded ? endOfRun(repeat.set, from) : from;
         for (size_t count = repeat.least; repeat.most != kUnbounded && count < repeat.most; ++count) {
             if (!advance(repeat.set, at)) break;
@@ -239,7 +260,7 @@ private:
         return at;
     }
 
-    bool matchesRepeat(const Instruction* step, const char* at) {
+    [[gnu::noinline]] bool matchesRepeat(const Instruction* step, const char* at) {
         if (!passLeast(*step, at)) return false;
         if (!step->greedy) {
             size_t count = step->least;
@@ -335,7 +356,8 @@ SimpleRegex::Outcome SimpleRegex::find(std::string_view text, size_t from, std::
         }
         const char* at = text.data() + from;
         if (!search.isBoundary(at)) continue;
-        if (search.matches(program_.data(), at)) {
+        if (budget < 0) return Outcome::GaveUp;
+        if (search.matchesFromStart(program_.data(), at)) {
             bounds[0] = at;
             // A match that was found as the budget ran out cannot be told from giving up.
             return budget < 0 ? Outcome::GaveUp : Outcome::Match;
