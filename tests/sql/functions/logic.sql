@@ -52,3 +52,7 @@ SELECT least(1, NULL) SETTINGS least_greatest_legacy_null_behavior = 1;
 --> \N
 SELECT toTypeName(coalesce(x, 'b')), toTypeName(nullIf(x, 'b')), midpoint(1, NULL, 4), midpoint(NULL::Nullable(Int8)), avg2(toDate(1), toDate(4)) FROM (SELECT materialize('a'::LowCardinality(Nullable(String))) AS x);
 --> LowCardinality(String)	LowCardinality(Nullable(String))	2	\N	1970-01-03
+-- Of two candidates, a FixedString keeps its zero bytes, as in `if`. The first one's time zone counts.
+SELECT ifNull(materialize(toNullable(toFixedString('a', 2))), 'x'), coalesce(materialize(NULL::Nullable(String)), toFixedString('a', 2)),
+    toTypeName(ifNull(materialize(toNullable(toDateTime(0, 'Asia/Tokyo'))), toDateTime(5, 'UTC')));
+--> a\0	a\0	DateTime(\'Asia/Tokyo\')

@@ -43,8 +43,8 @@ ExprPtr bindCoalesce(Call& call) {
         // The NULL flags serve as the condition just as they are.
         Exprs values{call.apply("assumeNotNull", {first}), candidates.back()};
         const DataType type = commonTypeOf(values, call.context()).plain();
-        for (ExprPtr& value : values) value = castTo(value, type, call.context());
-        return call.apply("multiIf", {call.apply("isNull", {first}), values[1], values[0]});
+        for (ExprPtr& value : values) value = castTo(convertTo(call, value, type), type, call.context());
+        return call.apply("if", {call.apply("isNull", {first}), values[1], values[0]});
     }
     Exprs branches;
     for (const ExprPtr& candidate : std::span(candidates).first(candidates.size() - 1)) {
