@@ -37,12 +37,18 @@ To castNumber(From number) {
 
 template <class To, class From>
 void castAll(const void* source, const void* /*second*/, void* target, size_t rows) {
-    const auto loop = [in = static_cast<const From*>(source), out = static_cast<To*>(target), rows] {
+    [[maybe_unused]] const auto loop = [in = static_cast<const From*>(source), out = static_cast<To*>(target), rows] {
 #pragma clang loop unroll(disable) interleave(disable)
         for (size_t i = 0; i < rows; ++i) out[i] = castNumber<To>(in[i]);
     };
     constexpr bool kTruncatesFloats = std::is_floating_point_v<From> && std::is_integral_v<To>;
-    if constexpr (std::max(sizeof(From), sizeof(To)) <= sizeof(UInt64) && !kTruncatesFloats) {
+    if constexpr (std::is_integral_v<From> && sizeof(From) < sizeof(To) && sizeof(To) <= sizeof(UInt64)) {
+        // Most arithmetic begins by widening, so that is worth unrolling.
+        vectorized([in = static_cast<const From*>(source), out = static_cast<To*>(target), rows] {
+#pragma clang loop unroll(disable)
+            for (size_t i = 0; i < rows; ++i) out[i] = static_cast<To>(in[i]);
+        });
+    } else if constexpr (std::max(sizeof(From), sizeof(To)) <= sizeof(UInt64) && !kTruncatesFloats) {
         vectorized(loop);
     } else {
         loop();

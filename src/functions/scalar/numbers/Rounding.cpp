@@ -38,10 +38,14 @@ template <class T>
 Formula roundFloats(const Call& call, Rounding mode) {
     using Limits = std::numeric_limits<T>;
     const Formula number = Formula::argument(call, 0);
-    const Int64 places = call.isConstant(1) && !call[1]->value().isNull() ? call[1]->value().as<Int64>() : -1;
-    if (places == 0) return roundWhole<T>(number, mode);
-    if (places > 0) {
-        const auto unit = static_cast<T>(tenToThe(std::min<Int64>(places, Limits::max_exponent10)));
+    if (call.isConstant(1) && !call[1]->value().isNull()) {
+        const auto places = call[1]->value().as<Int64>();
+        if (places == 0) return roundWhole<T>(number, mode);
+        const auto unit = static_cast<T>(tenToThe(std::min<UInt64>(magnitude(places), Limits::max_exponent10)));
+        if (places < 0) {
+            const Formula whole = roundWhole<T>(inVectors([unit](T x) { return x / unit; }, number), mode);
+            return inVectors([unit](T x) { return x * unit; }, whole);
+        }
         const auto unscale = [unit](T x, T whole) {
             const T rounded = whole / unit;
             return std::isfinite(whole) ? rounded : x;
@@ -177,14 +181,17 @@ ExprPtr bindRoundDown(Call& call) {
 template <Int32... Steps>
 Formula fixedStep(Call& call) {
     requireNumbers(call);
-    call.cast(0, TypeId::Float64);
-    constexpr Float64 kLast = std::max({Steps...});
+    constexpr Int32 kLast = std::max({Steps...});
     const auto whole = [](Float64 x) { return static_cast<Int32>(x < kLast ? (x > 0 ? x : 0) : kLast); };
     const auto step = [](Int32 x) {
         Int32 reached = 0;
         ((reached = x >= Steps ? Steps : reached), ...);
         return reached;
     };
+    if (call.type(0).isUnsigned() && call.type(0).width() <= sizeof(UInt32)) {
+        return inVectors([step](UInt32 x) { return step(std::min<UInt32>(x, kLast)); }, Formula::argument(call, 0));
+    }
+    call.cast(0, TypeId::Float64);
     return inVectors(step, inVectors(whole, Formula::argument(call, 0)));
 }
 
