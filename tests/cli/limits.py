@@ -114,6 +114,10 @@ REFUSALS = {
     },
     "TOO_LARGE_STRING_SIZE": {
         "text that a function makes": "SELECT repeat(repeat('x', 1000000), 2000)",
+        "editDistance": "SELECT editDistance(repeat('a', 70000), 'b')",
+    },
+    "CANNOT_COMPILE_REGEXP": {
+        "wildcards": "SELECT 'a' LIKE repeat('%', 70000)",
     },
     "TOO_LARGE_ARRAY_SIZE": {
         "generateRandom": "SELECT * FROM generateRandom('s String', 1, 16777217)",
