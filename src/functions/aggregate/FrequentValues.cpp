@@ -143,7 +143,7 @@ private:
     [[gnu::noinline]] void countNew(State& state, Column::Cell value, UInt64 hash, UInt64 weight) const {
         const size_t offset = state.bytes.size();
         if (value.column.layout() == Column::Layout::Fixed) {
-            appendPadded(value.column.bytesAt(value.row), state.bytes);
+            appendPadded(state.bytes, value.column.bytesAt(value.row));
         } else {
             ByteWriter(state.bytes).writeValue(value.column, value.row);
         }
@@ -210,7 +210,7 @@ private:
         PodVector<char> bytes;
         bytes.reserve(state.bytes.size());
         for (Counter& counter : state.counters) {
-            appendPadded(state.valueOf(counter), bytes);
+            appendPadded(bytes, state.valueOf(counter));
             counter.offset = bytes.size() - counter.length;
         }
         state.bytes = std::move(bytes);
