@@ -8,15 +8,18 @@
 namespace millrace {
 
 std::vector<size_t> columnPositions(const Header& header, const Header& wanted) {
-    std::unordered_map<ColumnId, size_t> byId;
-    for (size_t position = 0; position < header.size(); ++position) byId.try_emplace(header[position].id, position);
+    // Indexing a header costs about as much as this many searches through it.
+    constexpr size_t kMostSearches = 64;
+    std::unordered_map<ColumnId, size_t> index;
+    if (wanted.size() > kMostSearches) {
+        for (size_t position = 0; position < header.size(); ++position)
+            index.try_emplace(header[position].id, position);
+    }
     std::vector<size_t> positions;
     positions.reserve(wanted.size());
     for (const Field& field : wanted) {
-        const auto found = byId.find(field.id);
-        if (found == byId.end())
-            fail(ErrorCode::LOGICAL_ERROR, "Column {} is not among ({})", field.name, describe(header));
-        positions.push_back(found->second);
+        const auto found = index.find(field.id);
+        positions.push_back(found != index.end() ? found->second : positionOf(header, field.id));
     }
     return positions;
 }
