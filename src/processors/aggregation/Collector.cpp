@@ -24,6 +24,13 @@ size_t entriesInBatch(size_t threads) {
     return std::min(kMostEntries, pieceBytes(threads) / kGuessedEntryBytes);
 }
 
+/// Nothing can be spilled during an update, in which each row may start a large state for each function.
+size_t rowsInUpdate(size_t functions, size_t threads) {
+    constexpr size_t kFewestRows = 256;
+    constexpr size_t kGuessedLargeStateBytes = 256;
+    return std::max(kFewestRows, pieceBytes(threads) / (functions * kGuessedLargeStateBytes));
+}
+
 size_t foldingBudget(size_t threads) {
     constexpr size_t kForAllThreads = size_t{1} << 30;
     constexpr size_t kLeastForOne = size_t{64} << 20;
@@ -61,7 +68,15 @@ Collector::Collector(const KeyLayout& layout, const AggregateFunctions& function
 }
 
 void Collector::add(const Columns& keys, const Columns& columns, size_t rows) {
-    if (rows != 0) update([&] { collect(keys, columns, rows); });
+    if (rows == 0) return;
+    const size_t most = smallStates_ || keys.empty() ? rows : rowsInUpdate(feeds_.size(), threads_);
+    if (rows <= most) return update([&] { collect(keys, columns, rows); });
+    Columns some(columns.size());
+    for (size_t first = 0; first < rows; first += most) {
+        const size_t count = std::min(most, rows - first);
+        for (const size_t column : readColumns_) some[column] = slice(columns[column], first, count);
+        update([&] { collect(slice(keys, first, count), some, count); });
+    }
 }
 
 void Collector::update(const std::function<void()>& change) {

@@ -48,3 +48,17 @@ SELECT count(), sum(number) FROM (SELECT number FROM numbers(700000) EXCEPT SELE
 -- differs: ClickHouse fails at the memory limit before it has written so much
 SELECT uniqExact(number) FROM numbers(3000000) SETTINGS max_temporary_data_on_disk_size_for_query = 1000000;
 --> error TOO_MANY_ROWS_OR_BYTES
+
+-- differs: the states that one chunk starts would alone fill this memory, and are spilled along the way
+SELECT count(), sum(length(arrayConcat(a, b, c, d, e, f, g, h))), sum(i + j + k + l)
+FROM
+(
+    SELECT
+        groupArray(s) AS a, groupUniqArray(s) AS b, topK(s) AS c, topK(3)(s) AS d, topK(4)(s) AS e,
+        groupArraySample(3)(s) AS f, groupArraySample(4)(s) AS g, groupArraySorted(3)(s) AS h,
+        uniqExact(s) AS i, quantile(1 + 0 * number) AS j, quantileTDigest(1 + 0 * number) AS k, uniq(s) AS l
+    FROM (SELECT number, toString(number) AS s FROM numbers_mt(30000))
+    GROUP BY number % 15000
+)
+SETTINGS max_memory_usage = 30000000, max_threads = 2;
+--> 15000	240000	90000
