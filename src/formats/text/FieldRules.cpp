@@ -122,10 +122,10 @@ bool isNullField(std::string_view field, const FieldRules& rules) {
 bool marksMissingValue(std::string_view text) {
     // clang-format off
     static constexpr auto kWords = std::to_array<std::string_view>({
-        "n/a", "n.a.", "<na>", "nat", "null", "(null)", "nil", "none", "(blank)", "missing", "unknown", "undefined",
+        "n/a", "n.a.", "<na>", "nat", "null", "(null)", "nil", "none", "(blank)", "unknown", "undefined",
         "no data", "not available", "tbd", "tba", "#n/a", "#value!", "#div/0!", "#ref!", "#num!", "\u2013", "\u2014"});
     // clang-format on
-    // `Na` is sodium.
+    // `Na` is sodium, and `missing` more often names a count than stands for a value.
     return text == "NA" || text == "na" || text.find_first_not_of("-?.*") == std::string_view::npos ||
            std::ranges::any_of(kWords, [&](std::string_view word) { return absl::EqualsIgnoreCase(text, word); });
 }

@@ -37,10 +37,12 @@ bool isUnit(std::string_view text) {
     if (!bracketed)
         return absl::c_all_of(absl::StrSplit(text, '/'), [](std::string_view part) { return isAmong(part, kUnits); });
     // `[true]` is an array.
+    const std::string_view inside = text.substr(1, text.size() - 2);
     TypeGuess guess;
     guess.addLiteral(text);
-    const bool isWord = absl::ascii_isalpha(text[1]) && guess.isText() && !marksMissingValue(text);
-    return isWord || isAmong(text.substr(1, text.size() - 2), kUnits);
+    const bool isWord =
+        absl::ascii_isalpha(text[1]) && guess.isText() && !marksMissingValue(text) && !marksMissingValue(inside);
+    return isWord || isAmong(inside, kUnits);
 }
 
 std::optional<Float64> numberIn(std::string_view text, NumberSpelling spelling) {
@@ -69,7 +71,8 @@ bool isUnitsLine(const Line& line, std::span<const Line> rows, const Dialect& di
     if (cells.size() < 2 || !std::ranges::all_of(cells, mayBeUnit)) return false;
     const std::vector<FieldRules> rules = judgeRows(rows, cells.size(), dialect, true);
     return std::ranges::any_of(std::views::iota(size_t{0}, cells.size()), [&](size_t position) {
-        return !cells[position].empty() && isTypedColumn(rows, position, rules[position]);
+        // A dash stands for a missing number as often as for a missing unit.
+        return !marksMissingValue(cells[position]) && isTypedColumn(rows, position, rules[position]);
     });
 }
 

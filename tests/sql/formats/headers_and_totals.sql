@@ -11,6 +11,8 @@ SELECT count() FROM format(CSV, ',Oslo\n7,Rome\n2,Bern\n');
 --> 3
 SELECT sum(NA), sum(EU) FROM format(CSV, 'part,NA,EU\nbolt,4,5\n');
 --> 4	5
+SELECT sum(missing) FROM format(CSV, 'field,missing\nage,3\ntown,4\n');
+--> 7
 -- differs: a data frame's row numbers have no name
 SELECT city FROM format(CSV, ',city\n0,Rome\n1,Bern\n');
 --> Rome
@@ -36,6 +38,11 @@ SELECT count() FROM format(CSVWithNames, 'key,value\nhost,in\nport,80\ntries,3\n
 --> 3
 SELECT count() FROM format(TSVWithNames, 'a\tb\n[true]\t[NULL]\n[false]\t[1]\n');
 --> 2
+-- A missing number is no unit, even beside a word that could be one.
+SELECT count() FROM format(CSVWithNames, 'currency,rate\nUSD,-\nEUR,1.1\nGBP,1.3\n');
+--> 3
+SELECT count() FROM format(CSVWithNames, 'size,stock\nM,(none)\nL,3\nS,4\n');
+--> 3
 
 -- differs: the setting is Millrace's own
 SELECT count() FROM format(CSV, 'part,count\nbolt,4\nnut,9\nTotal,13\n') SETTINGS input_format_totals_and_units = 'keep';
