@@ -49,7 +49,7 @@ SELECT count(), sum(number) FROM (SELECT number FROM numbers(700000) EXCEPT SELE
 SELECT uniqExact(number) FROM numbers(3000000) SETTINGS max_temporary_data_on_disk_size_for_query = 1000000;
 --> error TOO_MANY_ROWS_OR_BYTES
 
--- differs: the states that one chunk starts would alone fill this memory, and are spilled along the way
+-- The states that one chunk starts would alone fill this memory, and are spilled along the way.
 SELECT count(), sum(length(arrayConcat(a, b, c, d, e, f, g, h))), sum(i + j + k + l)
 FROM
 (
