@@ -55,3 +55,5 @@ SELECT JSONExtract('[0,1,2]', 'Array(Bool)'), JSONExtract('[127,128,-128,-129]',
 -- differs: the parser's memory counts against the query's limit
 SELECT isValidJSON(materialize(repeat('1', 5000000))) SETTINGS max_memory_usage = 40000000;
 --> error MEMORY_LIMIT_EXCEEDED
+SELECT JSONExtract('[255,256,-1,2.5,"2","256",0.5]', 'Array(Nullable(Bool))');
+--> [true,NULL,NULL,true,true,NULL,false]

@@ -64,6 +64,8 @@ SELECT accurateCastOrNull(9007199254740993, 'Float64'), accurateCastOrNull('abc'
 
 SELECT reinterpretAsUInt16('abc'), reinterpretAsString(6513249), reinterpret(1::Float32, 'UInt32'), reinterpret('abcd', 'Array(UInt16)');
 --> 25185	abc	1065353216	[25185,25699]
+SELECT reinterpret(number, 'Nullable(String)') FROM numbers(2);
+--> error ILLEGAL_TYPE_OF_ARGUMENT
 SELECT toInt8(x), toDate(x) FROM values('x Nullable(String)', '1', '2020-01-02', NULL);
 --> 1	\N
 --> \N	2020-01-02

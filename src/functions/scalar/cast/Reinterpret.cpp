@@ -24,7 +24,7 @@ ColumnPtr split(const Column& column, const DataType& type) {
 ExprPtr bindReinterpret(Call& call, const DataType& type) {
     const DataType from = call.type(0);
     call.require(0, from.width() > 0 || from.isString(), "a string or a value of fixed size");
-    if (type.isString()) {
+    if (type.isString() && !type.isNullable()) {
         if (from.isString()) return call[0];
         return call.returns(type, rowKernel([](std::string_view bytes) { return withoutTrailingZeros(bytes); }));
     }

@@ -17,6 +17,12 @@ TextOptions withOverflowingFloats(TextOptions options) {
 
 bool isWord(const DataType& type) { return type.isInteger() && type.width() <= sizeof(Int64); }
 
+/// A Bool is read as a UInt8 is, so any whole number from 1 to 255 is true.
+template <class Number>
+Number narrowedIfBool(Number whole, const DataType& type) {
+    return type.is(TypeId::Bool) && whole > 0 && whole <= UINT8_MAX ? 1 : whole;
+}
+
 /// The most that a parser takes for a byte of text: its index, its tape and its copy of the strings.
 constexpr size_t kParserBytesPerByte = 14;
 
@@ -158,11 +164,7 @@ bool Extractor::appendNumber(Element element, ColumnBuilder& out) const {
         return true;
     }
     if (element.type() != Kind::INT64 || !isWord(type_)) return false;
-    const Int64 number{element};
-    if (type_.is(TypeId::Bool) && number > 0) {
-        out.push(true);
-        return true;
-    }
+    const Int64 number = narrowedIfBool(Int64{element}, type_);
     const size_t spareBits = 64 - (8 * type_.width());
     const bool fits = type_.isUnsigned() ? number >= 0 && std::cmp_less_equal(number, ~UInt64{0} >> spareBits)
                                          : number << spareBits >> spareBits == number;
@@ -186,7 +188,8 @@ bool Extractor::appendScalar(Element element, ColumnBuilder& out) const {
         if (text_.tryRead(std::string_view(text), out)) return true;
         if (element.is_number()) number = Float64{element};
     }
-    return number && type_.isNumber() && text_.tryRead(fmt::format("{:.0f}", std::trunc(*number) + 0.0), out);
+    if (!number || !type_.isNumber()) return false;
+    return text_.tryRead(fmt::format("{:.0f}", narrowedIfBool(std::trunc(*number) + 0.0, type_)), out);
 }
 
 bool Extractor::appendArray(Element element, ColumnBuilder& out) const {
