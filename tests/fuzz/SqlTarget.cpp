@@ -46,20 +46,20 @@ void addUser(Instance& instance, const std::string& name) {
 }
 
 void run(std::string_view script) {
+    // Most changes spoil the syntax, and it would waste time to run the other statements once more.
+    std::vector<std::shared_ptr<const ast::Statement>> statements;
+    for (size_t offset = 0; const auto statement = parseStatement(script, offset);) {
+        ast::toSql(*statement);
+        statements.push_back(statement);
+    }
     const std::string user = "fuzzer";
     Instance instance({}, FileSystem::local(), false);
     addUser(instance, user);
     Session session(instance);
     session.client = {.user = user, .userSerial = instance.access.authenticate(user, "", true)};
-    for (size_t offset = 0; offset < script.size(); checkCancelled()) {
-        const size_t begin = offset;
-        allowingErrors([&] {
-            const auto statement = parseStatement(script, offset, parseOptionsOf(session));
-            if (!statement) return;
-            ast::toSql(*statement);
-            execute(limited(*statement), script.substr(begin, offset - begin), session);
-        });
-        if (offset == begin) return;
+    for (const auto& statement : statements) {
+        checkCancelled();
+        allowingErrors([&] { execute(limited(*statement), script, session); });
     }
 }
 
