@@ -137,5 +137,29 @@ TEST(Encoding, OtherTypesRoundTrip) {
     }
 }
 
+TEST(Encoding, ForgedHeadsAreRefused) {
+    // Each is for two rows. `1, N, V` is a Constant sequence of N times V.
+    const std::vector<std::pair<const char*, std::vector<char>>> heads{
+        {"UInt8", {1, 3, 7}},                                 // Three rows.
+        {"UInt8", {4, 2, 1, 1, 7, 1, 2, 1}},                  // Code 1, in a dictionary of one value.
+        {"UInt8", {5, 2, 1, 1, 1, 2, 1, 2, 7}},               // A mark on row 2.
+        {"UInt8", {5, 2, 1, 1, 1, 1, 1, 1, 7}},               // A mark, and no entry for it.
+        {"Nullable(UInt8)", {1, 2, 2, 1, 2, 7}},              // The flag 2.
+        {"Float64", {11, 1, 2, 7}},                           // Eleven decimal places.
+        {"String", {2, 0, 1, 2, 5, 0, 0, 0}},                 // Ten bytes, and no frames.
+        {"Array(UInt8)", {3, 3, 1, 1, 5, 1, 3, 0, 1, 4, 7}},  // Offsets that pass the elements.
+    };
+    for (const auto& [type, bytes] : heads) {
+        const Buffer head = PodVector<char>(bytes);
+        ByteReader in(head.view());
+        try {
+            parseColumn(in, head, parseType(type), 2, {});
+            ADD_FAILURE() << type;
+        } catch (const Error& error) {
+            EXPECT_EQ(error.code(), ErrorCode::CORRUPTED_DATA) << type;
+        }
+    }
+}
+
 }  // namespace
 }  // namespace millrace
