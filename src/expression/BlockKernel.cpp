@@ -48,6 +48,7 @@ public:
                     step.loop(placeOf(step.operands.front()).at(row), placeOf(step.operands.back()).at(row),
                               out->at(row), rows);
                 }
+                if (&step == &steps_.front() && steps_.size() > 1) prefetchBlock(row + rows);
                 ++out;
             }
         }
@@ -74,6 +75,15 @@ private:
 
     Place& placeOf(BlockKernel::Operand operand) {
         return places_[operand.index + (operand.isStep ? input_.size() : 0)];
+    }
+
+    /// Memory would otherwise idle while the later steps work in the cache.
+    void prefetchBlock(size_t row) const {
+        constexpr size_t kCacheLine = 64;
+        const size_t end = std::min(row + blockRows_, input_.rows);
+        for (const Place& place : std::span(places_).first(input_.size())) {
+            for (const char* at = place.at(row); at < place.at(end); at += kCacheLine) __builtin_prefetch(at, 0, 2);
+        }
     }
 
     void stream(Place& place) {

@@ -54,9 +54,26 @@ std::optional<Formula> shiftByConstant(const Temporal& time, Int128 by) {
 }
 
 /// Keeps to 32 bits, which halves the work.
-Formula shiftDateTime(const Temporal& time, const Formula& seconds) {
-    const auto wraps = [](UInt32 instant, Int32 by) { return (instant + by < instant) != (by < 0); };
-    return (time.stored + seconds).unless(inVectors(wraps, time.stored, seconds), seconds, outOfRange(time.type));
+Formula shiftDateTime(const Temporal& time, const Formula& count, Int32 step) {
+    const auto shift = [step, refuse = outOfRange(time.type)](const void* first, const void* second, void* out,
+                                                              size_t rows) {
+        const bool anyWraps =
+            vectorized([step, rows, instants = static_cast<const UInt32*>(first),
+                        counts = static_cast<const Int32*>(second), moved = static_cast<UInt32*>(out)] {
+                UInt32 wraps = 0;
+                for (size_t row = 0; row < rows; ++row) {
+                    const UInt32 instant = instants[row];
+                    const UInt32 by = counts[row] * step;
+                    const UInt32 sum = instant + by;
+                    moved[row] = sum;
+                    // A sum stays in range if it carries just when `by` is negative. In bits, that vectorises.
+                    wraps |= ((instant & by) | ((instant | by) & ~sum)) ^ by;
+                }
+                return static_cast<Int32>(wraps) < 0;
+            });
+        if (anyWraps) refuse(Value());
+    };
+    return Formula(shift, Physical::UInt32, {time.stored, count.as<Int32>()});
 }
 
 /// `time` has the type of the result. `constant` is the count, if that is known.
@@ -73,7 +90,7 @@ Formula shifted(const Temporal& time, const Formula& count, std::optional<Int64>
     if (type.isAnyDate()) return shiftCalendar(time, count, unit, sign);
     if (!time.isWide() &&
         IntegerRange::around(INT32_MAX / std::abs(step)).contains(IntegerRange::of(count.physical()))) {
-        return shiftDateTime(time, count.as<Int32>() * step);
+        return shiftDateTime(time, count, static_cast<Int32>(step));
     }
     return fitted(checkedSum(time.stored, checkedProduct(count, step, type), type), type);
 }

@@ -16,38 +16,64 @@ DataType widenedInteger(const DataType& left, const DataType& right) {
 
 namespace {
 
-/// Wrapping integer arithmetic is the same with a sign as without.
+/// Computes in a type twice as wide as its operands.
+template <class Wide, class Operation>
+struct Widening {
+    Wide operator()(auto left, auto right) const {
+        return Operation{}(static_cast<Wide>(left), static_cast<Wide>(right));
+    }
+};
+
+/// Casts the operands, and gives the loop over them. Integers of up to 32 bits are widened to 64 in the loop itself,
+/// which spares it two passes.
+template <class Wide, class Operation>
+PairLoop castForWideLoop(Call& call, const DataType& type) {
+    const auto both = [&](auto holds) { return holds(call.type(0)) && holds(call.type(1)); };
+    if (both([](const DataType& operand) { return operand.isInteger() && operand.width() <= sizeof(Int32); })) {
+        if (both([](const DataType& operand) { return hasSign(operand) || operand.width() < sizeof(Int32); })) {
+            call.castAll(TypeId::Int32);
+            return pairLoop<Int32, Widening<Wide, Operation>, Wide>;
+        }
+        if (both([](const DataType& operand) { return !hasSign(operand); })) {
+            call.castAll(TypeId::UInt32);
+            return pairLoop<UInt32, Widening<Wide, Operation>, Wide>;
+        }
+    }
+    call.castAll(type);
+    return pairLoop<Wide, Operation>;
+}
+
+/// The same for any width. Wrapping integer arithmetic is the same with a sign as without.
 template <class Operation>
-PairLoop loopFor(const DataType& type) {
-    if (type.isFloat()) return pairLoop<Float64, Operation>;
+PairLoop castForIntegerLoop(Call& call, const DataType& type) {
+    if (type.width() == sizeof(Int64)) return castForWideLoop<Int64, Operation>(call, type);
+    call.castAll(type);
     switch (type.width()) {
         case 2: return pairLoop<UInt16, Operation>;
         case 4: return pairLoop<UInt32, Operation>;
-        case 8: return pairLoop<UInt64, Operation>;
         default: return pairLoop<UInt128, Operation>;
     }
 }
 
 ExprPtr bindFloats(Call& call, Operator operation) {
     const DataType type = TypeId::Float64;
+    const auto returns = [&](PairLoop loop) { return call.returns(type, pairKernel(loop, type.width())); };
+    if (operation == Operator::Divide) return returns(castForWideLoop<Float64, std::divides<>>(call, type));
     call.castAll(type);
-    PairLoop loop = pairLoop<Float64, std::divides<>>;
-    if (operation == Operator::Plus) loop = loopFor<std::plus<>>(type);
-    if (operation == Operator::Minus) loop = loopFor<std::minus<>>(type);
-    if (operation == Operator::Multiply) loop = loopFor<std::multiplies<>>(type);
-    return call.returns(type, pairKernel(loop, type.width()));
+    if (operation == Operator::Plus) return returns(pairLoop<Float64, std::plus<>>);
+    if (operation == Operator::Minus) return returns(pairLoop<Float64, std::minus<>>);
+    return returns(pairLoop<Float64, std::multiplies<>>);
 }
 
 ExprPtr bindIntegers(Call& call, Operator operation) {
     DataType type = widenedInteger(call.type(0), call.type(1));
     if (operation == Operator::Minus) type = DataType::integer(true, type.width());
-    call.castAll(type);
     const auto returns = [&](PairLoop loop, Role role) {
         return call.returns(type, pairKernel(loop, type.width()), {.role = role});
     };
-    if (operation == Operator::Plus) return returns(loopFor<std::plus<>>(type), Role::Plus);
-    if (operation == Operator::Minus) return returns(loopFor<std::minus<>>(type), Role::Minus);
-    return returns(loopFor<std::multiplies<>>(type), Role::Other);
+    if (operation == Operator::Plus) return returns(castForIntegerLoop<std::plus<>>(call, type), Role::Plus);
+    if (operation == Operator::Minus) return returns(castForIntegerLoop<std::minus<>>(call, type), Role::Minus);
+    return returns(castForIntegerLoop<std::multiplies<>>(call, type), Role::Other);
 }
 
 Binding arithmetic(Operator operation) {
@@ -84,8 +110,9 @@ ExprPtr bindNegate(Call& call) {
     call.require(0, type.isNumber() || type.is(TypeId::Interval), "a number or an interval");
     if (type.isFloat()) return call.returns(type, withSignBit(call, true).kernel());
     const DataType result = type.isUnsigned() ? DataType::integer(true, nextWidth(type.width())) : type;
-    const Formula negated = dispatchLane(
-        result.width(), [&]<class T>() { return inVectors([](T x) { return T{} - x; }, Formula::argument(call, 0)); });
+    const Formula negated = dispatchWidth(result.width(), [&]<class T>() {
+        return inVectors([](T x) -> T { return T{} - x; }, Formula::argument(call, 0));
+    });
     return negated.bind(call, result);
 }
 

@@ -118,10 +118,10 @@ Formula shifted(const Formula& number, const Formula& count, Shift shift, const 
         return inVectors([bits](T x, T by) -> T { return by < bits ? x << (by & kLast) : 0; }, number, count);
     }
     if (shift == Shift::Right) {
-        const auto down = [bits, signs = hasSign(type) ? ~T{0} : T{0}](T x, T by) -> T {
-            const T sign = (T{0} - (x >> kLast)) & signs;
-            return by < bits ? ((x ^ sign) >> (by & kLast)) ^ sign : 0;
-        };
+        if (!hasSign(type)) {
+            return inVectors([bits](T x, T by) -> T { return by < bits ? x >> (by & kLast) : 0; }, number, count);
+        }
+        const auto down = [bits](std::make_signed_t<T> x, T by) -> T { return by < bits ? x >> (by & kLast) : 0; };
         return inVectors(down, number, count);
     }
     const T flip = shift == Shift::RotateLeft ? 0 : ~T{0};

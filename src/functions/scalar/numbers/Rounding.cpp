@@ -82,7 +82,29 @@ Formula roundNarrowIntegers(const Formula& number, const Formula& dropped, Round
     return inVectors(unscale, whole, unit);
 }
 
-/// The same for wider ones, in an unsigned T.
+/// Rounds an integer, held in an unsigned T, to a multiple of `unit`. `divide` gives a quotient by that.
+template <class T>
+[[gnu::always_inline]] inline T roundToMultiple(T x, bool isSigned, T unit, Rounding mode, auto divide) {
+    const T sign = isSigned ? static_cast<std::make_signed_t<T>>(x) >> ((8 * sizeof(T)) - 1) : 0;
+    const T size = (x ^ sign) - sign;
+    const T quotient = divide(size);
+    // The least remainder that rounds away from zero.
+    T least = sign != 0 ? (mode == Rounding::Down ? 1 : unit) : (mode == Rounding::Up ? 1 : unit);
+    if (mode == Rounding::HalfAwayFromZero) least = unit / 2;
+    if (mode == Rounding::HalfToEven) least = (unit / 2) + 1 - (quotient & 1);
+    return (((quotient + (size - (quotient * unit) >= least ? 1 : 0)) * unit) ^ sign) - sign;
+}
+
+/// Narrow integers take a single loop when the unit is known.
+Formula roundNarrowIntegers(const Formula& number, UInt32 unit, Rounding mode) {
+    const auto round = [=, isSigned = isSignedInteger(number.physical()),
+                        reciprocal = Reciprocal<UInt32>(unit)](UInt32 x) {
+        return roundToMultiple(x, isSigned, unit, mode, [&](UInt32 size) { return reciprocal.divide(size); });
+    };
+    return inVectors(round, number);
+}
+
+/// Rounds off `dropped` digits of wider integers, in an unsigned T.
 template <class T>
 Formula roundWideIntegers(const Formula& number, const Formula& dropped, Rounding mode, unsigned digits) {
     static const auto kReciprocals = [] {
@@ -94,16 +116,10 @@ Formula roundWideIntegers(const Formula& number, const Formula& dropped, Roundin
     const bool isSigned = isSignedInteger(number.physical());
     const auto round = [=, reciprocals = kReciprocals.data()](T x, UInt32 count) -> T {
         if (count == 0 || count > digits) return count == 0 ? x : 0;
-        const T sign = isSigned ? static_cast<std::make_signed_t<T>>(x) >> ((8 * sizeof(T)) - 1) : 0;
-        const T size = (x ^ sign) - sign;
         const T unit = powerOfTen<T>(count);
-        const T quotient =
-            sizeof(T) == sizeof(UInt64) ? reciprocals[count - 1].divide(static_cast<UInt64>(size)) : size / unit;
-        // The least remainder that rounds away from zero.
-        T least = mode == (sign != 0 ? Rounding::Down : Rounding::Up) ? 1 : unit;
-        if (mode == Rounding::HalfAwayFromZero) least = unit / 2;
-        if (mode == Rounding::HalfToEven) least = (unit / 2) + 1 - (quotient & 1);
-        return (((quotient + (size - (quotient * unit) >= least ? 1 : 0)) * unit) ^ sign) - sign;
+        return roundToMultiple(x, isSigned, unit, mode, [&](T size) -> T {
+            return sizeof(T) == sizeof(UInt64) ? reciprocals[count - 1].divide(static_cast<UInt64>(size)) : size / unit;
+        });
     };
     return rowByRow(round, number, dropped);
 }
@@ -112,11 +128,17 @@ Formula roundWideIntegers(const Formula& number, const Formula& dropped, Roundin
 Formula roundIntegers(const Call& call, Rounding mode) {
     const DataType type = call.type(0);
     const Formula number = Formula::argument(call, 0);
-    if (call.isConstant(1) && !call[1]->value().isNull() && call[1]->value() >= Value(type.scale())) return number;
     const unsigned digits = type.isDecimal() ? decimalDigitsOfWidth(type.width()) : decimalDigitsOfInteger(type) - 1;
     const auto digitsDropped = [scale = Int64{type.scale()}](Int64 places) {
         return static_cast<Int32>(scale - std::clamp<Int64>(places, INT8_MIN, scale));
     };
+    if (call.isConstant(1) && !call[1]->value().isNull()) {
+        const unsigned count = digitsDropped(call[1]->value().as<Int64>());
+        if (count == 0) return number;
+        if (type.width() <= sizeof(UInt32) && count <= digits) {
+            return roundNarrowIntegers(number, powerOfTen<UInt32>(count), mode);
+        }
+    }
     const Formula dropped = inVectors(digitsDropped, Formula::argument(call, 1));
     if (type.width() <= sizeof(UInt32)) return roundNarrowIntegers(number, dropped, mode, digits);
     return (type.width() == sizeof(UInt64) ? roundWideIntegers<UInt64> : roundWideIntegers<UInt128>)(number, dropped,
