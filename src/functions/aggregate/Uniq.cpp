@@ -30,12 +30,41 @@ Float64 estimate(std::span<const UInt8> registers) {
     return size * size / (2 * std::numbers::ln2 * (sum + (size * sigma)));
 }
 
+/// No more than the number of distinct hashes, and within a few percent of it.
+size_t leastDistinct(std::span<const UInt64> hashes) {
+    PodVector<UInt64> bits(std::bit_ceil(hashes.size()) / 8, 0);
+    return vectorized([hashes, words = std::span(bits)] {
+        for (const UInt64 hash : hashes) words[(hash >> 7) & (words.size() - 1)] |= UInt64{1} << ((hash >> 1) % 64);
+        size_t count = 0;
+        for (const UInt64 word : words) count += std::popcount(word);
+        return count;
+    });
+}
+
+/// The hashes of a table, without its free slots.
+PodVector<UInt64> occupied(std::span<const UInt64> slots) {
+    PodVector<UInt64> hashes(slots.size());
+    UInt64* end = hashes.data();
+    for (const UInt64 slot : slots) {
+        *end = slot;
+        end += slot != 0 ? 1 : 0;
+    }
+    hashes.resize(end - hashes.data());
+    return hashes;
+}
+
 struct DistinctHashes {
     static constexpr UInt32 kSketched = ~UInt32{0};
+    static constexpr UInt32 kLogged = kSketched - 1;
     static constexpr size_t kInline = 3;
+    static constexpr size_t kGrowth = 4;
+    static constexpr size_t kSlotsBeforeLog = 8192;
 
     /// The first hashes are in `few`, and more in `words`, an open table in which 0 is free. Past the limit, `words`
     /// holds the sketch's registers.
+    ///
+    /// A set that outgrows the cache will probably pass the limit too, and a large table would have been built in vain,
+    /// on every thread. So `words` is then a log of hashes, repeats included, until it is clear which form is due.
     struct State {
         UInt32 count = 0;
         std::array<UInt64, kInline> few{};
@@ -52,33 +81,27 @@ struct DistinctHashes {
     /// The sketch has 2 to this power of registers. With 0 there is none, and the count stops just past the limit.
     unsigned precision;
 
-    void add(State& state, UInt64 hash) const {
-        if (state.count != kSketched) return addToSet(state, hash | 1);
-        if (precision != 0) addToSketch(state, hash);
+    [[gnu::always_inline]] void add(State& state, UInt64 hash) const {
+        if (state.count < kLogged) return addToSet(state, hash | 1);
+        if (state.count == kLogged) return addToLog(state, hash | 1);
+        if (precision != 0) raise(state.registers(), precision, hash);
     }
 
     void addAll(State& state, const Columns& arguments, size_t firstRow, size_t rows) const {
-        std::span<const UInt64> hashes = arguments[0]->values<UInt64>().subspan(firstRow, rows);
-        for (; !hashes.empty() && state.count != kSketched; hashes = hashes.subspan(1)) addToSet(state, hashes[0] | 1);
-        if (precision == 0) return;
-        vectorized([hashes, bits = precision, registers = state.registers()] {
-            for (const UInt64 hash : hashes) raise(registers, bits, hash);
-        });
+        addHashes(state, arguments[0]->values<UInt64>().subspan(firstRow, rows));
     }
 
     /// Where add() will look first.
     const void* placeOf(const State& state, UInt64 hash) const {
         if (state.count == kSketched) return &registerFor(state, hash);
+        if (state.count == kLogged) return state.words.end() + (kPadding / sizeof(UInt64));
         return state.words.empty() ? nullptr : &state.words[(hash >> 1) & (state.words.size() - 1)];
     }
 
     void merge(State& state, const State& later) const {
-        if (later.count != kSketched) {
-            for (const UInt64 hash : later.slots()) {
-                if (hash != 0) add(state, hash);
-            }
-            return;
-        }
+        if (later.count <= kInline) return addHashes(state, std::span(later.few).first(later.count));
+        if (later.count == kLogged) return addHashes(state, later.words);
+        if (later.count != kSketched) return addHashes(state, occupied(later.words));
         if (state.count != kSketched) becomeSketch(state);
         const std::span<UInt8> registers = state.registers();
         std::ranges::transform(registers, later.registers(), registers.begin(),
@@ -86,12 +109,18 @@ struct DistinctHashes {
     }
 
     void result(State& state, ColumnBuilder& out) const {
+        if (state.count == kLogged) endLog(state, leastDistinct(state.words));
         if (state.count != kSketched) return out.push<UInt64>(state.count);
         const Float64 estimated = precision == 0 ? 0 : std::min(estimate(state.registers()), 0x1p62);
         out.push(std::max<UInt64>(limit + 1, std::llround(estimated)));
     }
 
     void save(const State& state, ByteWriter& out) const {
+        if (state.count == kLogged) {
+            State settled{.count = kLogged, .words = PodVector<UInt64>(state.slots())};
+            endLog(settled, leastDistinct(settled.words));
+            return save(settled, out);
+        }
         out.writeVarint(state.count);
         for (const UInt64 word : state.slots()) {
             if (state.count == kSketched || word != 0) out.write(word);
@@ -118,7 +147,51 @@ private:
         rank = std::max<UInt8>(rank, std::countl_zero((hash | 1) << bits) + 1);
     }
 
-    void addToSketch(State& state, UInt64 hash) const { raise(state.registers(), precision, hash); }
+    void addHashes(State& state, std::span<const UInt64> hashes) const {
+        while (!hashes.empty() && state.count != kSketched) {
+            for (; !hashes.empty() && state.count < kLogged; hashes = hashes.subspan(1)) addToSet(state, hashes[0] | 1);
+            if (state.count == kLogged) hashes = hashes.subspan(fillLog(state, hashes));
+        }
+        if (precision == 0 || hashes.empty()) return;
+        vectorized([hashes, bits = precision, registers = state.registers()] {
+            for (const UInt64 hash : hashes) raise(registers, bits, hash);
+        });
+    }
+
+    void addToLog(State& state, UInt64 hash) const {
+        state.words.push_back(hash);
+        if (state.words.size() == state.words.capacity()) reviewLog(state);
+    }
+
+    /// Returns how many of the hashes there was room for.
+    size_t fillLog(State& state, std::span<const UInt64> hashes) const {
+        const size_t count = std::min(hashes.size(), state.words.capacity() - state.words.size());
+        std::ranges::transform(hashes.first(count), state.words.extend(count), [](UInt64 hash) { return hash | 1; });
+        if (state.words.size() == state.words.capacity()) reviewLog(state);
+        return count;
+    }
+
+    /// A full log grows only while it is no longer than the table of its hashes might be.
+    [[gnu::noinline]] void reviewLog(State& state) const {
+        const size_t size = state.words.size();
+        const size_t distinct = leastDistinct(state.words);
+        if (distinct > limit || size > kGrowth * distinct) return endLog(state, distinct);
+        state.words.reserve(size < limit ? kGrowth * size : 2 * size);
+    }
+
+    /// There are at least `distinct` hashes. A table that it makes is too large ever to become a log again.
+    void endLog(State& state, size_t distinct) const {
+        if (distinct > limit) return becomeSketch(state);
+        const PodVector<UInt64> log = std::move(state.words);
+        state = {.words = emptyTable(std::max(kGrowth * kSlotsBeforeLog, std::bit_ceil(3 * distinct)))};
+        addHashes(state, log);
+    }
+
+    /// The last table is just large enough for the limit.
+    PodVector<UInt64> emptyTable(size_t slots) const {
+        constexpr size_t kFewestSlots = 32;
+        return {std::max(std::min(slots, std::bit_ceil(2 * limit)), kFewestSlots), 0};
+    }
 
     /// The slot that holds the hash, or else the free one where it belongs.
     static UInt64& slotFor(std::span<UInt64> table, UInt64 hash) {
@@ -143,16 +216,19 @@ private:
     [[gnu::noinline]] void addNew(State& state, UInt64 hash) const {
         if (state.count == limit) {
             becomeSketch(state);
-            return addToSketch(state, hash);
+            return add(state, hash);
         }
-        if (state.count < kInline) {
+        if (state.words.empty() && state.count < kInline) {
             state.few[state.count++] = hash;
             return;
         }
+        if (state.count == kSlotsBeforeLog / 2 && state.words.size() == kSlotsBeforeLog) {
+            state = {.count = kLogged, .words = occupied(state.words)};
+            state.words.reserve(std::min(kGrowth * kSlotsBeforeLog, 2 * limit));
+            return addToLog(state, hash);
+        }
         if (2 * size_t{state.count} >= state.words.size()) {
-            // The last table is just large enough for the limit.
-            PodVector<UInt64> larger(
-                std::clamp<size_t>(4 * state.words.size(), 32, std::max<size_t>(std::bit_ceil(2 * limit), 32)), 0);
+            PodVector<UInt64> larger = emptyTable(kGrowth * state.words.size());
             for (const UInt64 kept : state.slots()) {
                 if (kept != 0) slotFor(larger, kept) = kept;
             }
@@ -163,12 +239,10 @@ private:
     }
 
     void becomeSketch(State& state) const {
-        State sketch{.count = kSketched,
-                     .words = PodVector<UInt64>(divideRoundingUp(size_t{1} << precision, sizeof(UInt64)), 0)};
-        for (const UInt64 hash : state.slots()) {
-            if (hash != 0) addToSketch(sketch, hash);
-        }
-        state = std::move(sketch);
+        const PodVector<UInt64> hashes = state.count == kLogged ? std::move(state.words) : occupied(state.slots());
+        state = {.count = kSketched,
+                 .words = PodVector<UInt64>(divideRoundingUp(size_t{1} << precision, sizeof(UInt64)), 0)};
+        addHashes(state, hashes);
     }
 };
 
