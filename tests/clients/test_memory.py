@@ -21,7 +21,7 @@ HEAVY = [
     "SELECT sum(c), sum(s) FROM (SELECT count() AS c, sum(n) AS s FROM big GROUP BY id, note)",
     "SELECT sum(length(a)), sum(arraySum(a)) FROM (SELECT groupArray(n) AS a FROM big GROUP BY note)",
     "SELECT uniqExact(id, note), sum(n) FROM big",
-    "SELECT count(), sum(n) FROM (SELECT DISTINCT id, n, note FROM big)",
+    "SELECT count(), sum(n) FROM (SELECT DISTINCT id, n, note FROM big) SETTINGS disabled_optimizer_passes='use_order'",
     f"SELECT count(), sum(n) FROM (SELECT n FROM big ORDER BY note, id LIMIT {ROWS})",
     "SELECT countIf(r > 0), sum(n) FROM (SELECT rank() OVER (PARTITION BY note ORDER BY id) AS r, n FROM big)",
     "SELECT countIf(a.note = b.note), sum(b.n) FROM big AS a JOIN big AS b ON a.id = b.id",

@@ -26,7 +26,8 @@ void reduceGroupKeys(PlanPtr& plan, const FunctionContext& context);
 void factorSums(PlanPtr& plan, const FunctionContext& context);
 /// Takes count(), min() and max() of a whole table from its metadata.
 void answerFromMetadata(PlanPtr& plan, const FunctionContext& context);
-/// Drops a sort whose order nothing sees, and has GROUP BY and DISTINCT stream over an order that is there.
+/// Drops a sort whose order nothing sees, and has GROUP BY and DISTINCT stream over an order that is there. A
+/// DISTINCT becomes a GROUP BY where an aggregation reads all its rows, in any order.
 void useOrder(PlanPtr& plan, const FunctionContext& context);
 /// Has a scan give its rows in the order of the table's key, in place of a sort.
 void readInOrder(PlanPtr& plan, const FunctionContext& context);

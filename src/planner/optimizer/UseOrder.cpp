@@ -19,6 +19,21 @@ void dropUnseenSort(PlanPtr& plan) {
     }
 }
 
+/// For rows that are all read, in any order. To pass each on at once, DISTINCT keeps one set that all threads share,
+/// where GROUP BY finishes each partition in the cache of one.
+void groupInPlaceOfDistinct(PlanPtr& plan) {
+    if (isRowByRow(*plan)) return groupInPlaceOfDistinct(plan->inputs.front());
+    const auto* distinct = plan->as<DistinctStep>();
+    if (!distinct || distinct->inputIsSorted || distinct->keys.empty()) return;
+    Header columns = distinct->header();
+    if (idsOf(columns) != idsOf(distinct->keys)) return;
+    auto grouping = std::make_unique<AggregatingStep>(std::move(plan->inputs.front()));
+    grouping->keys = std::move(columns);
+    plan = std::move(grouping);
+}
+
+bool seesOrder(const AggregateCall& call) { return call.function->dependsOnOrder; }
+
 /// The columns by which the plan's one stream is ordered, bytewise; none if it is not.
 std::vector<ColumnId> orderOf(const PlanStep& plan) {
     std::vector<ColumnId> order;
@@ -55,13 +70,17 @@ void useOrder(PlanPtr& plan, const FunctionContext& context) {
         if (!step.groupsOneWay()) return;
         step.inputIsSorted = hasEqualKeysAdjacent(*step.inputs.front(), step.keys);
         // Groups leave in the order in which they came, so with keys the order can be seen.
-        const auto seesOrder = [](const AggregateCall& call) { return call.function->dependsOnOrder; };
         if (!limitsSorts && step.keys.empty() && std::ranges::none_of(step.aggregates, seesOrder)) {
             dropUnseenSort(step.inputs.front());
         }
     });
     forEachStep<DistinctStep>(plan, [](DistinctStep& step, PlanPtr& /*place*/) {
         step.inputIsSorted = hasEqualKeysAdjacent(*step.inputs.front(), step.keys);
+    });
+    if (context.settings.number("max_rows_to_group_by") != 0) return;
+    forEachStep<AggregatingStep>(plan, [](AggregatingStep& step, PlanPtr& /*place*/) {
+        if (step.inputIsSorted || std::ranges::any_of(step.aggregates, seesOrder)) return;
+        groupInPlaceOfDistinct(step.inputs.front());
     });
 }
 

@@ -27,7 +27,7 @@ SELECT count(), sum(length(a)), countIf(a = arraySort(a)) FROM (SELECT groupArra
 -- The first row of each key is the one that stays, and the order is kept.
 SELECT count(), sum(k * rowNumberInAllBlocks()) FROM (SELECT DISTINCT intHash32(number) % 1500000 AS k FROM numbers(2000000)) SETTINGS max_threads = 1;
 --> 1104600	457297159209006389
-SELECT count(), sum(k) FROM (SELECT DISTINCT intHash64(number % 1200000) AS k FROM numbers_mt(2000000));
+SELECT count(), sum(k) FROM (SELECT DISTINCT intHash64(number % 1200000) AS k FROM numbers_mt(2000000) LIMIT 2000000);
 --> 1200000	9350567990365227824
 SELECT count(), sum(number * rowNumberInAllBlocks()) FROM (SELECT number FROM numbers(1500000) LIMIT 1, 2 BY intHash32(number) % 700000) SETTINGS max_threads = 1;
 --> 695421	262293745269473308

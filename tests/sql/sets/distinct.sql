@@ -21,7 +21,7 @@ SELECT DISTINCT number % 3 AS r FROM numbers(10) ORDER BY r DESC;
 --> 2
 --> 1
 --> 0
-SELECT count(), sum(k) FROM (SELECT DISTINCT number % 100003 AS k, concat('a long enough text ', toString(k)) FROM numbers_mt(500000)) SETTINGS max_threads = 4;
+SELECT count(), sum(k) FROM (SELECT DISTINCT number % 100003 AS k, concat('a long enough text ', toString(k)) FROM numbers_mt(500000) LIMIT 500000) SETTINGS max_threads = 4;
 --> 100003	5000250003
 SELECT count() FROM (SELECT DISTINCT k FROM (SELECT intDiv(number, 3000) AS k FROM numbers(50000) ORDER BY k LIMIT 49000));
 --> 17
