@@ -16,7 +16,11 @@ public:
 
     /// Lets the set go to disk if it outgrows the current query's memory. Call it before the first insert().
     void allowSpilling(size_t threads);
-    void insert(const Columns& columns, size_t rows);
+    /// Threads take turns.
+    void insert(Columns columns, size_t rows);
+    /// In place of all calls of insert(), for rows of which no two are equal. Threads hardly wait for each other, and
+    /// finish() indexes the rows on several.
+    void insertDistinct(Columns columns, size_t rows);
     void finish();
     /// Whether size() and what follows it may be called. Not so for the set of a subquery until its CreatingSets step
     /// has run, nor ever for a set on disk.

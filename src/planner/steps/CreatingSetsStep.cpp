@@ -3,6 +3,7 @@
 #include "expression/ValueSet.h"
 #include "pipeline/QueryPipelineBuilder.h"
 #include "processors/ColumnPositions.h"
+#include "processors/aggregation/AggregatingTransforms.h"
 
 namespace millrace {
 
@@ -13,19 +14,28 @@ ColumnSet CreatingSetsStep::keepOnly(const ColumnSet& wanted) {
 }
 
 QueryPipelineBuilder CreatingSetsStep::updatePipeline(std::vector<QueryPipelineBuilder> pipelines,
-                                                      const BuildContext& /*context*/) {
+                                                      const BuildContext& context) {
     QueryPipelineBuilder pipeline = std::move(pipelines.front());
     // What is added last runs first, and a subquery may read the sets before its own.
     for (size_t i = sets.size(); i-- > 0;) {
         const auto& [set, columns] = sets[i];
         set->allowSpilling(pipeline.maxThreads());
+        QueryPipelineBuilder& subquery = pipelines[i + 1];
+        // GROUP BY removes the repeats on all threads at once, which the set cannot.
+        const bool isParallel = subquery.streamCount() > 1;
+        if (isParallel) {
+            subquery.dropTotals();
+            subquery.dropExtremes();
+            addGroupBy(subquery, {.keys = columns}, context.chunkRows);
+        }
+        const auto insert = isParallel ? &ValueSet::insertDistinct : &ValueSet::insert;
         const auto makeFiller = [&](const Header& input) {
             return makeSink("CreatingSetsTransform", input,
-                            [set, positions = columnPositions(input, columns)](const Chunk& chunk) {
-                                set->insert(columnsAt(chunk.columns(), positions), chunk.rows());
+                            [set, insert, positions = columnPositions(input, columns)](const Chunk& chunk) {
+                                std::invoke(insert, *set, columnsAt(chunk.columns(), positions), chunk.rows());
                             });
         };
-        pipeline.runFirst(std::move(pipelines[i + 1]), makeFiller, [set] { set->finish(); });
+        pipeline.runFirst(std::move(subquery), makeFiller, [set] { set->finish(); });
     }
     return pipeline;
 }
