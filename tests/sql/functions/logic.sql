@@ -56,3 +56,10 @@ SELECT toTypeName(coalesce(x, 'b')), toTypeName(nullIf(x, 'b')), midpoint(1, NUL
 SELECT ifNull(materialize(toNullable(toFixedString('a', 2))), 'x'), coalesce(materialize(NULL::Nullable(String)), toFixedString('a', 2)),
     toTypeName(ifNull(materialize(toNullable(toDateTime(0, 'Asia/Tokyo'))), toDateTime(5, 'UTC')));
 --> a\0	a\0	DateTime(\'Asia/Tokyo\')
+-- Any byte but zero is true, in a column or as a constant.
+SELECT a AND b, a OR b, a AND 2, a AND 0.0, a OR -0.5, a OR 0, n AND 0, n OR 7, n AND 7, n AND a
+FROM (SELECT toUInt8(number * 2) AS a, toInt8(-number % 2 * 128) AS b, nullIf(a, 2) AS n FROM numbers(4));
+--> 0	0	0	0	1	0	0	1	0	0
+--> 1	1	1	0	1	1	0	1	\N	\N
+--> 0	1	1	0	1	1	0	1	1	1
+--> 1	1	1	0	1	1	0	1	1	1

@@ -24,28 +24,38 @@ void merge(PodVector<UInt8>& flags, const UInt8* others, Operation operation) {
     });
 }
 
+// These take any byte but zero for true.
+constexpr auto kEither = [](UInt8 flag, UInt8 other) { return flag | (other != 0 ? 1 : 0); };
+constexpr auto kBoth = [](UInt8 flag, UInt8 other) { return other != 0 ? flag : 0; };
+
 /// A row is decided by an operand that is false in an AND, or true in an OR. Only an undecided row can be NULL.
 ColumnPtr connect(const KernelInput& input, const DataTypes& types, bool isAnd, bool nullable) {
     PodVector<UInt8> values(input.rows, isAnd ? 1 : 0);
     PodVector<UInt8> nulls(nullable ? input.rows : 0, 0);
     for (size_t i = 0; i < input.size(); ++i) {
+        if (input[i].isConstant() && !types[i].isNullable()) {
+            const UInt8 truth = truthFlags(input[i].dictionary(), types[i]).as<UInt8>().front();
+            if ((truth != 0) != isAnd) std::ranges::fill(values, truth);
+            continue;
+        }
         const ColumnPtr operand = input.flat(i);
-        const Buffer truthBuffer = truthFlags(operand, types[i]);
-        const UInt8* truth = truthBuffer.as<UInt8>().data();
-        if (operand->isNullable()) merge(nulls, operand->nulls().data(), std::bit_or<>());
+        const bool isFlags = !operand->isNullable() && operand->width() == 1;
+        const Buffer truthBuffer = isFlags ? Buffer() : truthFlags(operand, types[i]);
+        const UInt8* truth = (isFlags ? operand->values<UInt8>() : truthBuffer.as<UInt8>()).data();
+        if (operand->isNullable()) merge(nulls, operand->nulls().data(), kEither);
         if (!isAnd) {
-            merge(values, truth, std::bit_or<>());
+            merge(values, truth, kEither);
         } else if (operand->isNullable()) {
             PodVector<UInt8> notFalse(operand->nulls());
-            merge(notFalse, truth, std::bit_or<>());
-            merge(values, notFalse.data(), std::bit_and<>());
+            merge(notFalse, truth, kEither);
+            merge(values, notFalse.data(), kBoth);
         } else {
-            merge(values, truth, std::bit_and<>());
+            merge(values, truth, kBoth);
         }
     }
     if (!nullable) return Column::fixed(std::move(values));
     if (isAnd) {
-        merge(nulls, values.data(), std::bit_and<>());
+        merge(nulls, values.data(), kBoth);
         merge(values, nulls.data(), std::greater<>());
     } else {
         merge(nulls, values.data(), std::greater<>());
