@@ -27,12 +27,23 @@ public:
         const size_t passing = countSet(flags.as<UInt8>());
         if (passing == 0) return;
         Columns shown = innerArguments(arguments);
+        if (count - passing <= count / kLongRun) return addRuns(shown, firstRow, flags.view(), group);
         if (!shown.empty()) shown = takeArguments(shown, firstRow, positionsOf(flags.as<UInt8>()));
         inner().addToGroup(shown, 0, passing, group);
     }
 
 private:
+    /// Runs of this many rows cost less to add where they lie than to copy.
+    static constexpr size_t kLongRun = 512;
+
     static bool areAllSet(const Buffer& flags) { return !flags.view().contains('\0'); }
+
+    void addRuns(const Columns& shown, size_t firstRow, std::string_view flags, UInt32 group) {
+        for (size_t begin = 0, end = 0; begin < flags.size(); begin = end + 1) {
+            end = std::min(flags.find('\0', begin), flags.size());
+            if (end > begin) inner().addToGroup(shown, firstRow + begin, end - begin, group);
+        }
+    }
 
     /// One for each row from `firstRow`.
     virtual Buffer passingFlags(const Columns& arguments, size_t firstRow, size_t count) const = 0;

@@ -119,7 +119,10 @@ private:
     }
 
     bool atWordCharacter() const {
-        if (absl::ascii_isascii(at())) return isAsciiWordCharacter(at()) || at() == '$';
+        return absl::ascii_isascii(at()) ? isAsciiWordCharacter(at()) || at() == '$' : atUnicodeWordCharacter();
+    }
+
+    [[gnu::noinline]] bool atUnicodeWordCharacter() const {
         return unicodeBlankLength(rest()) == 0 && !sees(kMinusSign) && !sees(kOpenString) && !sees(kOpenName);
     }
 
@@ -209,12 +212,16 @@ private:
         static constexpr std::array<std::string_view, 11> kLong = {
             "<=>", "<=", ">=", "<>", "!=", "==", "->", "::", "||", "@@", kMinusSign};
         const char first = at();
+        if (first == ',' || first == '(' || first == ')') {
+            ++position_;
+            return Kind::Symbol;
+        }
         for (const std::string_view symbol : kLong) {
             if (symbol[0] != first || !sees(symbol)) continue;
             position_ += symbol.size();
             return Kind::Symbol;
         }
-        const bool isKnown = std::string_view("()[]{},;.*/%+-=<>?:").contains(first);
+        const bool isKnown = std::string_view("[]{};.*/%+-=<>?:").contains(first);
         ++position_;
         return isKnown ? Kind::Symbol : Kind::Invalid;
     }

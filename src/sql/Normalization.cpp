@@ -1,5 +1,6 @@
 #include "sql/Normalization.h"
 
+#include <algorithm>
 #include <utility>
 
 #include <absl/strings/ascii.h>
@@ -18,59 +19,67 @@ struct Placeholders {
     bool listsSigns = false;
 };
 
+constexpr Placeholders kForText{.literal = "?", .list = "?..", .name = "`?`", .keepsSpaces = true, .listsSigns = true};
+constexpr Placeholders kForKey{.literal = {"\0", 1}, .list = {"\0\0", 2}, .name = "\1"};
+
 bool isLiteral(const Token& token) { return token.is(Token::Kind::Number) || token.is(Token::Kind::String); }
 
-/// Reads on from a literal to the end of its list, where it leaves `end`. Returns the token after that.
-Token skipList(std::string_view query, size_t& end, bool withSigns) {
-    while (true) {
-        const Token following = scanToken(query, end);
-        Token item = following;
-        if (item.spells(",")) {
-            item = scanToken(query, item.end);
-            if (withSigns && (item.spells("-") || item.spells("+"))) item = scanToken(query, item.end);
-        }
-        if (!isLiteral(item)) return following;
-        end = item.end;
-    }
+/// What the tokens so far end with. Unless it is nothing, one more literal makes a list.
+enum class ListPart : UInt8 { None, Literal, Comma, Sign };
+
+ListPart partAfter(ListPart before, const Token& token, bool withSigns) {
+    if (before == ListPart::Literal && token.text == ",") return ListPart::Comma;
+    const bool isSign = before == ListPart::Comma && withSigns && (token.text == "-" || token.text == "+");
+    return isSign ? ListPart::Sign : ListPart::None;
 }
 
-bool looksGenerated(std::string_view query, const Token& token) {
+/// Writes a token that is no literal, or the placeholder if it is a name that looks generated. Returns the end.
+char* writeToken(std::string_view query, const Token& token, std::string_view placeholder, char* start) {
     constexpr size_t kUuidLength = 36;
     constexpr size_t kMostDigits = 2;
-    if (!token.isName() || (token.is(Token::Kind::Word) && query.substr(token.end).starts_with('('))) return false;
-    if (token.text.size() >= kUuidLength) return true;
     size_t digits = 0;
+    bool hasSpace = false;
+    char* to = start;
+#pragma clang loop unroll(disable) vectorize(disable)
     for (const char byte : token.text) {
-        if (absl::ascii_isspace(byte) || (absl::ascii_isdigit(byte) && ++digits > kMostDigits)) return true;
+        *to++ = byte;
+        digits += absl::ascii_isdigit(byte) ? 1 : 0;
+        hasSpace |= absl::ascii_isspace(byte);
     }
-    return false;
+    const bool looksGenerated = token.text.size() >= kUuidLength || digits > kMostDigits || hasSpace;
+    if (!looksGenerated || !token.isName()) return to;
+    const bool isCalled = token.is(Token::Kind::Word) && query.substr(token.end).starts_with('(');
+    return isCalled ? to : std::ranges::copy(placeholder, start).out;
 }
 
-std::string normalized(std::string_view query, const Placeholders& placeholders) {
-    std::string out;
-    size_t end = 0;
-    for (Token token = scanToken(query, 0);;) {
-        if (end != 0 && token.begin > end && placeholders.keepsSpaces) out += ' ';
-        if (token.is(Token::Kind::End) || token.is(Token::Kind::Invalid)) return out;
+template <const Placeholders& Style>
+void appendNormalized(PodVector<char>& out, std::string_view query) {
+    // No placeholder is twice as long as what it stands for.
+    char* to = out.extend(2 * query.size());
+    char* listStart = to;
+    ListPart part = ListPart::None;
+    for (size_t end = 0; end < query.size();) {
+        const Token token = scanToken(query, end);
+        if (Style.keepsSpaces && end != 0 && token.begin > end) *to++ = ' ';
+        if (token.is(Token::Kind::End) || token.is(Token::Kind::Invalid)) break;
         end = token.end;
-        if (isLiteral(token)) {
-            const Token first = std::exchange(token, skipList(query, end, placeholders.listsSigns));
-            out += end == first.end ? placeholders.literal : placeholders.list;
+        if (!isLiteral(token)) {
+            to = writeToken(query, token, Style.name, to);
+            part = partAfter(part, token, Style.listsSigns);
+        } else if (std::exchange(part, ListPart::Literal) == ListPart::None) {
+            listStart = to;
+            to = std::ranges::copy(Style.literal, to).out;
         } else {
-            out += looksGenerated(query, token) ? placeholders.name : token.text;
-            token = scanToken(query, end);
+            to = std::ranges::copy(Style.list, listStart).out;
         }
     }
+    out.resize(to - out.data());
 }
 
 }  // namespace
 
-std::string normalizedText(std::string_view query) {
-    return normalized(query, {.literal = "?", .list = "?..", .name = "`?`", .keepsSpaces = true, .listsSigns = true});
-}
+void appendNormalizedText(PodVector<char>& out, std::string_view query) { appendNormalized<kForText>(out, query); }
 
-std::string normalizedKey(std::string_view query) {
-    return normalized(query, {.literal = {"\0", 1}, .list = {"\0\0", 2}, .name = "\1"});
-}
+void appendNormalizedKey(PodVector<char>& out, std::string_view query) { appendNormalized<kForKey>(out, query); }
 
 }  // namespace millrace::sql

@@ -80,13 +80,6 @@ std::optional<Int64> Instant::toTicks(const DataType& type) const {
     return ticks == static_cast<Int64>(ticks) ? std::optional<Int64>(ticks) : std::nullopt;
 }
 
-std::optional<Instant> ClockReading::toInstant(const TimeZone& zone) const {
-    // A second of 60 is a leap second.
-    if (!isValid(date) || hour > 23 || minute > 59 || second > 60) return std::nullopt;
-    const Int64 local = (Int64{daysFromCivil(date)} * kSecondsPerDay) + (((hour * 60) + minute) * 60) + second;
-    return Instant{.seconds = offset ? local - *offset : zone.toInstant(local), .nanoseconds = nanoseconds};
-}
-
 bool TextCursor::skipWord(std::string_view word) {
     const auto sameLetter = [](char a, char b) { return absl::ascii_tolower(a) == absl::ascii_tolower(b); };
     if (rest_.size() < word.size() || !std::equal(word.begin(), word.end(), rest_.begin(), sameLetter)) return false;

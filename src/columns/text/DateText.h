@@ -37,7 +37,12 @@ struct ClockReading {
     std::optional<Int32> offset;
 
     /// Empty if there is no such date or time of day.
-    std::optional<Instant> toInstant(const TimeZone& zone) const;
+    [[gnu::always_inline]] std::optional<Instant> toInstant(const TimeZone& zone) const {
+        // A second of 60 is a leap second.
+        if (!isValid(date) || hour > 23 || minute > 59 || second > 60) return std::nullopt;
+        const Int64 local = (Int64{daysFromCivil(date)} * kSecondsPerDay) + (((hour * 60) + minute) * 60) + second;
+        return Instant{.seconds = offset ? local - *offset : zone.toInstant(local), .nanoseconds = nanoseconds};
+    }
 };
 
 /// Reads text from left to right. What does not match is left unread.

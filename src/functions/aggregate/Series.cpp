@@ -100,6 +100,7 @@ public:
     explicit ReadingKeys(Readings readings) : readings_(readings) {
         Bounds times;
         Bounds values;
+#pragma clang loop vectorize(disable)
         for (size_t i = 0; i < readings.size(); ++i) {
             times.include(readings[i].first);
             values.include(readings[i].second);

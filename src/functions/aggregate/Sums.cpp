@@ -78,12 +78,13 @@ Total sumOf(std::span<const T> values) {
         } else if constexpr (sizeof(T) == 8 && sizeof(Total) == 16) {
             // Offset to be unsigned, the values add up in halves.
             constexpr UInt64 kOffset = std::is_signed_v<T> ? UInt64{1} << 63 : 0;
-            UInt64 low = 0;
+            UInt64 wrapped = 0;
             UInt64 high = 0;
             for (const T value : values) {
-                low += static_cast<UInt32>(value);
+                wrapped += static_cast<UInt64>(value) ^ kOffset;
                 high += (static_cast<UInt64>(value) ^ kOffset) >> 32;
             }
+            const UInt64 low = wrapped - (high << 32);
             return (Total{high} << 32) + low - (Total{kOffset} * values.size());
         } else {
             using Lane = std::conditional_t<sizeof(T) <= 2, Int32, std::conditional_t<sizeof(T) == 4, Int64, Total>>;

@@ -104,16 +104,16 @@ void define(FunctionRegistry& registry) {
                   "A query with placeholders for its values and its generated names.",
                   "normalizeQuery('SELECT 1, 2 FROM t') => SELECT ?.. FROM t",
                   {1},
-                  perRow([](std::string_view query) { return sql::normalizedText(query); })});
+                  perRow([](Text& out, std::string_view query) { sql::appendNormalizedText(out, query); })});
     registry.add({"normalizedQueryHash",
                   "sql",
                   "A hash that queries share if they differ only in those.",
                   "normalizedQueryHash('SELECT 1') = normalizedQueryHash('SELECT 2') => 1",
                   {1},
                   [](Call& call) {
-                      return call.apply(
-                          "sipHash64",
-                          {bindRows(call, [](std::string_view query) { return sql::normalizedKey(query); })});
+                      return call.apply("sipHash64", {bindRows(call, [](Text& out, std::string_view query) {
+                                            sql::appendNormalizedKey(out, query);
+                                        })});
                   }});
 }
 

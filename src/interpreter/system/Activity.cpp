@@ -22,7 +22,9 @@ struct ProcessColumn {
 Value queryIdOf(const Process& process) { return process.client.queryId; }
 Value userOf(const Process& process) { return process.client.user; }
 Value hashOf(const Process& process) {
-    return static_cast<UInt64>(sipHash(sql::normalizedKey(process.query), 0, SipOutput::Bits64));
+    PodVector<char> key;
+    sql::appendNormalizedKey(key, process.query);
+    return static_cast<UInt64>(sipHash(std::string_view(key), 0, SipOutput::Bits64));
 }
 
 /// The columns that running and ended statements have in common, and some more.

@@ -40,6 +40,29 @@ ExprPtr bindReinterpret(Call& call, const DataType& type) {
     });
 }
 
+/// Measures all rows before it copies any, so that no copy waits for a search.
+ColumnPtr cutToZero(const KernelInput& input) {
+    const TextRows texts(input[0]);
+    PodVector<UInt64> offsets(input.rows + 1);
+    UInt64* ends = offsets.data();
+    UInt64 size = ends[0] = 0;
+    for (size_t row = 0, rows = input.rows; row < rows; ++row) {
+        const std::string_view text = texts[row];
+        ends[row + 1] = size += findByte(text.begin(), text.end(), '\0') - text.begin();
+    }
+    Text chars(size);
+    char* out = chars.data();
+    for (size_t row = 0, rows = input.rows; row < rows && size != 0; ++row) {
+        copyPadded<kShortText>({texts[row].data(), ends[row + 1] - ends[row]}, out + ends[row]);
+    }
+    return Column::strings(std::move(offsets), std::move(chars));
+}
+
+ExprPtr bindCutToZero(Call& call) {
+    call.require(0, call.type(0).isText(), "a string");
+    return call.returns(TypeId::String, cutToZero);
+}
+
 void define(FunctionRegistry& registry) {
     registry.add({"reinterpret",
                   "x, type",
@@ -73,10 +96,7 @@ void define(FunctionRegistry& registry) {
                   "Text up to its first zero byte.",
                   "toStringCutToZero('ab\\0c') => ab",
                   {1},
-                  perRow([](Text& out, std::string_view text) {
-                      const size_t length = findByte(text.begin(), text.end(), '\0') - text.begin();
-                      copyPadded<kShortText>({text.data(), length}, out.extend(length));
-                  })});
+                  bindCutToZero});
 }
 
 const FunctionFamily kFamily("Type conversion", define);

@@ -63,6 +63,17 @@ ExprPtr bindExtreme(Call& call) {
     return callStep({.name = std::string(call.name()), .kernel = kernel}, element, {call[0]});
 }
 
+ExprPtr bindAverage(Call& call) {
+    const DataType element = requireNumbers(call);
+    // These have the same total in `sum` as in `avg`, and `sum` has less to do for each.
+    if (element.isFloat() || (element.isInteger() && element.width() < sizeof(Int64))) {
+        const ExprPtr count = call.apply("greatest", {call.apply("length", {call[0]}), unsignedLiteral(1)});
+        return call.apply("divide", {reduce(call, "sum"), count});
+    }
+    return call.apply("if",
+                      {call.apply("empty", {call[0]}), makeConstant(TypeId::Float64, Value(0)), reduce(call, "avg")});
+}
+
 ExprPtr bindProduct(Call& call) {
     requireNumbers(call);
     call.cast(0, DataType::array(TypeId::Float64));
@@ -128,11 +139,7 @@ void define(FunctionRegistry& registry) {
                                  return reduce(call, "sum");
                              }));
     registry.add(
-        higherOrder("arrayAvg", "Their mean, or 0 if there are none.", "arrayAvg([1, 2]) => 1.5", [](Call& call) {
-            requireNumbers(call);
-            return call.apply(
-                "if", {call.apply("empty", {call[0]}), makeConstant(TypeId::Float64, Value(0)), reduce(call, "avg")});
-        }));
+        higherOrder("arrayAvg", "Their mean, or 0 if there are none.", "arrayAvg([1, 2]) => 1.5", bindAverage));
     registry.add(higherOrder("arrayMin", "The least of them.", "arrayMin(x -> -x, [1, 2]) => -2", bindExtreme<false>));
     registry.add(higherOrder("arrayMax", "The greatest of them.", "arrayMax(['a', 'b']) => b", bindExtreme<true>));
     registry.add(higherOrder("arrayProduct", "Their product, as a Float64.", "arrayProduct([2, 3]) => 6", bindProduct));

@@ -77,6 +77,11 @@ struct Operand {
           offsets((column.isConstant() ? *column.dictionary() : column).offsets().data()),
           rowMask(column.isConstant() ? 0 : ~size_t{0}) {}
 
+    void prefetch(size_t row) const {
+        __builtin_prefetch(values + offsets[row & rowMask]);
+        __builtin_prefetch(values + ((offsets[row & rowMask] + offsets[(row & rowMask) + 1]) / 2));
+    }
+
     const Stored* values;
     const UInt64* offsets;
     size_t rowMask;
@@ -92,6 +97,26 @@ std::optional<size_t> commonLength(const KernelInput& input) {
     if (std::ranges::all_of(input.columns, hasLength)) return length;
     requireSameLengths(*input.flat(0), *input.flat(input.size() - 1), "a function of vectors");
     return std::nullopt;
+}
+
+constexpr size_t kNeighbours = 256;
+
+/// All rows of an array column. Among neighbours, short ones of the same length come together, so that the end of a
+/// loop over each one's elements can be predicted.
+PodVector<UInt32> rowsByLength(const UInt64* offsets, size_t rowMask, size_t rows) {
+    PodVector<UInt32> order;
+    order.reserve(rows);
+    std::array<std::array<UInt32, kNeighbours + 1>, kLongRow + 2> lists;
+    for (size_t begin = 0; begin < rows; begin += kNeighbours) {
+        std::array<size_t, lists.size()> counts{};
+        for (size_t row = begin; row < std::min(rows, begin + kNeighbours); ++row) {
+            const UInt64* bounds = offsets + (row & rowMask);
+            const size_t list = std::min<size_t>(bounds[1] - bounds[0], kLongRow + 1);
+            lists[list][counts[list]++] = row;
+        }
+        for (size_t list = 0; list < lists.size(); ++list) order.append(std::span(lists[list]).first(counts[list]));
+    }
+    return order;
 }
 
 /// A measure of each row of one or two arrays of `Stored`, which are taken as T.
@@ -118,7 +143,12 @@ ColumnPtr totals(const KernelInput& input) {
             }
         }
     } else {
-        for (size_t row = 0; Totals& out : all) {
+        for (size_t ahead = kNeighbours; const size_t row : rowsByLength(left.offsets, left.rowMask, input.rows)) {
+            // The processor cannot foresee this order.
+            const size_t later = std::min(ahead++, input.rows - 1);
+            left.prefetch(later);
+            right.prefetch(later);
+            Totals& out = all[row];
             const UInt64* bounds = left.offsets + (row & left.rowMask);
             size_t size = bounds[1] - bounds[0];
             const Stored* x = left.values + bounds[0];
@@ -133,7 +163,6 @@ ColumnPtr totals(const KernelInput& input) {
 #pragma clang loop unroll(disable) vectorize(disable)
             for (size_t i = 0; i < size; ++i) Measure::add(sums, static_cast<T>(x[i]), static_cast<T>(y[i]));
             out = sums;
-            ++row;
         }
     }
     if constexpr (Measure::kTotals == 1) {
@@ -150,6 +179,12 @@ ExprPtr totalsOf(const Call& call, Exprs arrays, const DataType& stored, const D
     return callStep(std::move(step), result, std::move(arrays));
 }
 
+bool haveNarrowUnsigned(const Exprs& arrays) {
+    return std::ranges::all_of(arrays, [](const ExprPtr& array) {
+        return array->type.element().isUnsigned() && array->type.element().width() <= sizeof(UInt32);
+    });
+}
+
 /// totals() of one or two arrays of any numbers, as a Float64.
 template <class Measure>
 ExprPtr realTotals(const Call& call, const Exprs& arrays, const std::string& name) {
@@ -159,9 +194,10 @@ ExprPtr realTotals(const Call& call, const Exprs& arrays, const std::string& nam
     const auto stored = [&](TypeId type, const Kernel& kernel) {
         return totalsOf(call, arrays, type, TypeId::Float64, {.name = name, .kernel = kernel});
     };
-    // Embeddings are Float32, and to convert an Int64 takes as long as to add it.
+    // Embeddings are Float32, and to convert an integer takes as long as to add it.
     if (allHave(TypeId::Float32)) return stored(TypeId::Float32, totals<Measure, Float32>);
     if (allHave(TypeId::Int64)) return stored(TypeId::Int64, totals<Measure, Int64>);
+    if (haveNarrowUnsigned(arrays)) return stored(TypeId::UInt32, totals<Measure, UInt32>);
     return stored(TypeId::Float64, totals<Measure, Float64>);
 }
 
@@ -267,10 +303,7 @@ ExprPtr bindDotProduct(Call& call) {
     } else if (type.isFloat()) {
         sum = realTotals<Products>(call, call.arguments(), "sumOfProducts");
     } else {
-        const auto isNarrow = [](const DataType& array) {
-            return array.element().isUnsigned() && array.element().width() <= sizeof(UInt32);
-        };
-        const bool areNarrow = std::ranges::all_of(call.types(), isNarrow);
+        const bool areNarrow = haveNarrowUnsigned(call.arguments());
         const auto kernel = areNarrow ? totals<Products, UInt32, Int64> : totals<Products, Int64, Int64>;
         sum = totalsOf(call, call.arguments(), areNarrow ? TypeId::UInt32 : TypeId::Int64, TypeId::Int64,
                        {.name = "wrappingSumOfProducts", .kernel = kernel});

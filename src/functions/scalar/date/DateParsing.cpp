@@ -59,7 +59,10 @@ private:
 
     bool read(const Expected& piece) {
         if (piece.field == Literal) {
-            return std::ranges::all_of(piece.literal, [&](const char& byte) { return in_.skip({&byte, 1}); });
+            const std::string_view rest = in_.rest();
+            if (std::ranges::mismatch(piece.literal, rest).in1 != piece.literal.end()) return false;
+            in_.advance(piece.literal.size());
+            return true;
         }
         if (piece.field >= Fraction) return readOther(piece);
         while (piece.field == Day && in_.peek() == ' ') in_.advance(1);
@@ -67,7 +70,7 @@ private:
         return in_.number(give(piece.field), 1, piece.mostDigits);
     }
 
-    bool readOther(const Expected& piece) {
+    [[gnu::noinline]] bool readOther(const Expected& piece) {
         switch (piece.field) {
             case Fraction: return readFraction(piece.mostDigits);
             case MonthName: return readName(Month, kMonthNames);
@@ -163,9 +166,9 @@ private:
 };
 
 enum class OnFailure : UInt8 { Throw, Null, Zero };
-using Parse = std::function<std::optional<Instant>(std::string_view, const TimeZone&)>;
 
-ExprPtr bindParse(const Call& call, const DataType& type, OnFailure onFailure, const Parse& parse) {
+/// `parse(text, zone)` gives an optional Instant.
+ExprPtr bindParse(const Call& call, const DataType& type, OnFailure onFailure, const auto& parse) {
     call.require(0, call.type(0).isText(), "a string");
     const TimeZone* zone = &TimeZone::of(type, TimeZone::session(call.settings()));
     return call.returns(type.nullable(onFailure == OnFailure::Null), [=](const KernelInput& input) {

@@ -55,7 +55,8 @@ Formula startOfSeconds(const Temporal& time, Period period) {
     const bool tilesDays = kSecondsPerDay % step == 0 && zone->isAlignedTo(step);
     const bool roundsInstants = hours ? tilesDays : zone->isAlignedTo(step % 60 == 0 ? 60 : 1);
     if (step == 1 || (roundsInstants && (!time.isWide() || (tilesDays && zone->isFixed())))) {
-        return floorMultiple(time.instant, step);
+        if (!time.isWide()) return floorMultiple(time.instant, step);
+        return floorQuotient(time.stored, step * powerOfTen<Int64>(time.type.scale())) * step;
     }
     const auto start = [=](Int64 instant) {
         if (roundsInstants && instant >= 0) return instant - (instant % step);

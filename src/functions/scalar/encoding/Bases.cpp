@@ -12,25 +12,6 @@ using Encoder = void (*)(Text& out, std::string_view bytes);
 /// False if the text is not valid, and then `out` may have grown.
 using Decoder = bool (*)(Text& out, std::string_view text);
 
-template <simdutf::base64_options Alphabet>
-void encodeBase64(Text& out, std::string_view bytes) {
-    char* to = out.extend(simdutf::base64_length_from_binary(bytes.size(), Alphabet));
-    simdutf::binary_to_base64(bytes.data(), bytes.size(), to, Alphabet);
-}
-
-template <simdutf::base64_options Alphabet>
-bool decodeBase64(Text& out, std::string_view text) {
-    const size_t start = out.size();
-    char* to = out.extend(text.size());
-    const simdutf::result result = simdutf::base64_to_binary(text.data(), text.size(), to, Alphabet);
-    if (result.is_err()) return false;
-    // The library lets padding be left out, though not cut short.
-    const bool isPadded = result.count % 3 == 0 || text.ends_with('=') || text.contains('=');
-    if (Alphabet == simdutf::base64_default && !isPadded) return false;
-    out.resize(start + result.count);
-    return true;
-}
-
 /// For each byte, its place among the digits, or else kNotDigit.
 constexpr UInt8 kNotDigit = 0xFF;
 constexpr std::array<UInt8, 256> digitValues(std::string_view digits) {
@@ -38,6 +19,58 @@ constexpr std::array<UInt8, 256> digitValues(std::string_view digits) {
     values.fill(kNotDigit);
     for (size_t i = 0; i < digits.size(); ++i) values[digits[i]] = i;
     return values;
+}
+
+template <simdutf::base64_options Alphabet>
+void encodeBase64(Text& out, std::string_view bytes) {
+    char* to = out.extend(simdutf::base64_length_from_binary(bytes.size(), Alphabet));
+    simdutf::binary_to_base64(bytes.data(), bytes.size(), to, Alphabet);
+}
+
+/// The library takes longer to start than a text of this length takes to decode.
+constexpr size_t kShortBase64 = 32;
+
+/// Decodes a text of nothing but digits and the padding that they need, and returns the end. Null for any other text.
+template <simdutf::base64_options Alphabet>
+char* decodePlainBase64(std::string_view text, char* to) {
+    constexpr bool kForUrls = Alphabet != simdutf::base64_default;
+    static constexpr auto kValues =
+        digitValues(kForUrls ? "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-_"
+                             : "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/");
+    if (text.size() % 4 == 0) {
+        if (text.ends_with('=')) text.remove_suffix(text.ends_with("==") ? 2 : 1);
+    } else if (!kForUrls || text.size() % 4 == 1) {
+        return nullptr;
+    }
+    UInt8 seen = 0;
+    for (size_t at = 0; at < text.size(); at += 4) {
+        UInt32 group = 0;
+        for (size_t i = 0; i < 4; ++i) {
+            const UInt8 value = at + i < text.size() ? kValues[static_cast<UInt8>(text[at + i])] : 0;
+            seen |= value;
+            group = (group << 6) | value;
+        }
+        const UInt32 bytes = std::byteswap(group << 8);
+        std::memcpy(to + (at / 4 * 3), &bytes, sizeof(bytes));
+    }
+    return seen == kNotDigit ? nullptr : to + (text.size() * 3 / 4);
+}
+
+template <simdutf::base64_options Alphabet>
+bool decodeBase64(Text& out, std::string_view text) {
+    const size_t start = out.size();
+    char* to = out.extend(text.size());
+    if (const char* end = text.size() <= kShortBase64 ? decodePlainBase64<Alphabet>(text, to) : nullptr) {
+        out.resize(start + (end - to));
+        return true;
+    }
+    const simdutf::result result = simdutf::base64_to_binary(text.data(), text.size(), to, Alphabet);
+    if (result.is_err()) return false;
+    // The library lets padding be left out, though not cut short.
+    const bool isPadded = result.count % 3 == 0 || text.ends_with('=') || text.contains('=');
+    if (Alphabet == simdutf::base64_default && !isPadded) return false;
+    out.resize(start + result.count);
+    return true;
 }
 
 constexpr std::string_view kBase32Digits = "ABCDEFGHIJKLMNOPQRSTUVWXYZ234567";

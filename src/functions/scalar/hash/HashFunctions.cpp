@@ -5,6 +5,7 @@
 #include "expression/RowKernel.h"
 #include "functions/scalar/Bytes.h"
 #include "functions/scalar/Composition.h"
+#include "functions/scalar/Formula.h"
 #include "functions/scalar/hash/Algorithms.h"
 #include "functions/scalar/hash/AnyHash.h"
 #include "functions/scalar/hash/Digest.h"
@@ -97,7 +98,8 @@ ExprPtr bindIntegerHash(Call& call) {
     const DataType type = call.type(0);
     call.require(0, isInteger(type.physical()) && type.width() <= 8 && !type.isDecimal(), "an integer");
     call.replace(0, storedIntegers(call[0]));
-    return perVector([](UInt64 number) { return Hash(number); })(call);
+    const auto hash = [](UInt64 number) { return Hash(number); };
+    return inVectors(hash, Formula::argument(call, 0)).bind(call, numberType<decltype(hash(0))>());
 }
 
 Int32 jumpConsistentHash(UInt64 key, Int64 buckets) {

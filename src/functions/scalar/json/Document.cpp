@@ -176,6 +176,7 @@ bool Extractor::appendNumber(Element element, ColumnBuilder& out) const {
 bool Extractor::appendScalar(Element element, ColumnBuilder& out) const {
     if (appendNumber(element, out)) return true;
     if (element.type() == Kind::INT64 && isWord(type_)) return false;
+    if ((element.is_array() || element.is_object()) && type_.isNumber()) return false;
     std::optional<Float64> number;
     if (element.is_string()) {
         if (text_.tryRead(std::string_view(element), out)) return true;

@@ -113,7 +113,7 @@ Binding extracting(TypeId type) {
 DataType lastAsType(const Call& call) { return parseType(call.constantString(call.size() - 1)); }
 
 /// An array with an element for each member whose value `give` appends.
-Answer members(std::function<bool(Element, ColumnBuilder&)> give) {
+Answer members(auto give) {
     return [give = std::move(give)](const Found& found, ColumnBuilder& out) {
         if (!found.element.is_object()) return false;
         for (const auto [key, value] : object(found.element)) {

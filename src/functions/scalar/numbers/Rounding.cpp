@@ -10,14 +10,19 @@ namespace {
 
 enum class Rounding : UInt8 { HalfAwayFromZero, HalfToEven, Down, Up, TowardsZero };
 
+/// Calls `visit` with a function that rounds a float to a whole one.
+Formula withRounding(Rounding mode, const auto& visit) {
+    switch (mode) {
+        case Rounding::Down: return visit([](auto x) { return std::floor(x); });
+        case Rounding::Up: return visit([](auto x) { return std::ceil(x); });
+        case Rounding::TowardsZero: return visit([](auto x) { return std::trunc(x); });
+        default: return visit([](auto x) { return std::nearbyint(x); });
+    }
+}
+
 template <class T>
 Formula roundWhole(const Formula& number, Rounding mode) {
-    switch (mode) {
-        case Rounding::Down: return inVectors([](T x) { return std::floor(x); }, number);
-        case Rounding::Up: return inVectors([](T x) { return std::ceil(x); }, number);
-        case Rounding::TowardsZero: return inVectors([](T x) { return std::trunc(x); }, number);
-        default: return inVectors([](T x) { return std::nearbyint(x); }, number);
-    }
+    return withRounding(mode, [&](auto round) { return inVectors([round](T x) { return round(x); }, number); });
 }
 
 /// Ten to the power of each number's magnitude, up to `most`, with the number's sign.
@@ -46,24 +51,26 @@ Formula roundFloats(const Call& call, Rounding mode) {
             const Formula whole = roundWhole<T>(inVectors([unit](T x) { return x / unit; }, number), mode);
             return inVectors([unit](T x) { return x * unit; }, whole);
         }
-        const auto unscale = [unit](T x, T whole) {
-            const T rounded = whole / unit;
-            return std::isfinite(whole) ? rounded : x;
-        };
-        return inVectors(unscale, number, roundWhole<T>(inVectors([unit](T x) { return x * unit; }, number), mode));
+        return withRounding(mode, [&](auto round) {
+            const auto toPlaces = [round, unit](T x) {
+                const T whole = round(x * unit);
+                const T rounded = whole / unit;
+                return std::isfinite(whole) ? rounded : x;
+            };
+            return inVectors(toPlaces, number);
+        });
     }
     const Formula unit = signedPowers(Formula::argument(call, 1), Limits::max_exponent10).template as<T>();
-    const auto scale = [](T x, T by) {
-        const T quotient = x / -by;
-        return by < 0 ? quotient : x * by;
-    };
-    const auto unscale = [](T whole, T by) {
-        const T quotient = whole / by;
-        const T rounded = by < 0 ? whole * -by : quotient;
-        return std::isfinite(whole) ? rounded : Limits::quiet_NaN();
-    };
-    const Formula rounded = inVectors(unscale, roundWhole<T>(inVectors(scale, number, unit), mode), unit);
-    return inVectors([](T x, T result) { return std::isnan(result) ? x : result; }, number, rounded);
+    return withRounding(mode, [&](auto round) {
+        const auto toPlaces = [round](T x, T by) {
+            const T quotient = x / -by;
+            const T whole = round(by < 0 ? quotient : x * by);
+            const T unscaled = whole / by;
+            const T rounded = by < 0 ? whole * -by : unscaled;
+            return std::isfinite(whole) ? rounded : x;
+        };
+        return inVectors(toPlaces, number, unit);
+    });
 }
 
 /// Rounds off `dropped` digits of integers of up to 32 bits, which floats divide exactly, and in vectors.

@@ -53,6 +53,17 @@ void searchRowByRow(const ArrayView& patterns, size_t rows, Findings& findings, 
     }
 }
 
+/// False for most short texts that lack the needle, with no call and no branch on their bytes.
+[[gnu::always_inline]] inline bool mayHold(std::string_view text, const Needle& needle) {
+    if (needle.size() == 0 || text.size() > kWordOfBytes) return true;
+    UInt64 starts = lowBits(text.size() + 1 - std::min(needle.size(), text.size() + 1));
+    for (const Needle::Probe& probe : needle.quickProbes()) {
+        starts &= bitsWhere(text.data() + std::min(probe.offset, text.size()),
+                            [&](ByteBlock block) { return (block | probe.ignored) == probe.value; });
+    }
+    return starts != 0;
+}
+
 ColumnPtr searchNeedles(const KernelInput& input, Report report, Folding folding, TextUnit unit) {
     const ColumnPtr strings = flatStrings(input.columns[0]);
     const TextRows texts(*strings);
@@ -61,7 +72,9 @@ ColumnPtr searchNeedles(const KernelInput& input, Report report, Folding folding
     Findings findings(report, arrays, input.rows);
     if (!input[1].isConstant()) {
         searchRowByRow(arrays, input.rows, findings, [&](size_t row, UInt32 element) -> UInt64 {
-            const size_t at = Needle::borrowing(needles[element], folding).find(texts[row]);
+            const Needle needle = Needle::borrowing(needles[element], folding);
+            if (!mayHold(texts[row], needle)) return 0;
+            const size_t at = needle.find(texts[row]);
             return at == std::string_view::npos ? 0 : textLength(texts[row].substr(0, at), unit) + 1;
         });
         return findings.finish();

@@ -71,10 +71,14 @@ std::string_view queryAndFragment(std::string_view url) {
 
 std::string_view parameter(std::string_view url, std::string_view name) {
     const char* end = url.end();
-    for (const char* at = findByte(url.begin(), end, '?', '#'); at != end; at = findByte(at, end, '?', '#', '&')) {
-        const std::string_view rest(++at, end);
-        if (rest.size() > name.size() && rest[name.size()] == '=' && rest.starts_with(name)) {
-            return {at, findByte(at + name.size(), end, '&', '#')};
+    constexpr size_t kBlock = 32;
+    for (const char* at = findByte(url.begin(), end, '?', '#'); at < end; at += kBlock) {
+        for (UInt32 marks = matchingBytes(at, '?', '#', '&'); marks != 0; marks &= marks - 1) {
+            const char* start = at + std::countr_zero(marks) + 1;
+            if (end - start <= std::ssize(name)) return {};
+            if (start[name.size()] == '=' && std::mismatch(name.begin(), name.end(), start).first == name.end()) {
+                return {start, findByte(start + name.size(), end, '&', '#')};
+            }
         }
     }
     return {};
