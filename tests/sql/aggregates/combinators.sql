@@ -47,3 +47,7 @@ SELECT arrayReduce('absent', [1]);
 --> error UNKNOWN_AGGREGATE_FUNCTION
 SELECT toTypeName(sumMapSimpleState(([1], [number]))) FROM numbers(1);
 --> SimpleAggregateFunction(sumMap, Tuple(Array(UInt8), Array(UInt64)))
+
+-- A condition that drops only a few rows, among them the first and the last.
+SELECT sumIf(number, number % 4999 != 0), countIf(number % 5000 > 1), anyIf(number, number != 0), anyLastIf(number, number != 9999) FROM numbers(10000) SETTINGS max_threads = 1;
+--> 49980003	9996	1	9998

@@ -37,3 +37,7 @@ SELECT digest(L1Norm(f)), digest(LinfNorm(a)), digest(L2SquaredDistance(f, array
 --> 11866236666105161449	8586124266396990800	13836442277644190700	4283867033408685652	909606598941483134	1745198300379663002	13324976918769764060
 SELECT L2Distance(a, b) FROM t;
 --> error SIZES_OF_ARRAYS_DONT_MATCH
+
+-- Vectors of every short length, and longer ones, side by side.
+SELECT sum(L1Norm(range(number % 20)) * number), sum(dotProduct(range(number % 20), arrayReverse(range(number % 20))) * number) FROM numbers(2000);
+--> 114541500	487310100

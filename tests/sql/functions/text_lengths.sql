@@ -55,3 +55,11 @@ SELECT position(repeat('a', 1000000), repeat('a', 200000) || 'b' || repeat('a', 
 -- differs: a stated limit
 SELECT 'a' LIKE repeat('%', 70000);
 --> error CANNOT_COMPILE_REGEXP
+
+SELECT groupArray(length(toStringCutToZero(concat(repeat('a', number * 8), if(number % 4 = 0, '', '\0b'))))) FROM numbers(7);
+--> [0,8,16,24,32,40,48]
+SELECT normalizeQuery(arrayJoin(['f(1, -2, x, 3)', '1, a123(2 3)', 'a123, `b c` 1,', '']));
+--> f(?.., x, ?)
+--> ?, a123(?..)
+--> `?`, `?` ?,
+-->

@@ -1,8 +1,9 @@
-#include "base/ByteScan.h"
 #include "columns/ColumnBuilder.h"
 #include "expression/RowKernel.h"
 #include "functions/scalar/Bytes.h"
 #include "functions/scalar/cast/Converter.h"
+#include "functions/scalar/strings/ByteSet.h"
+#include "functions/scalar/strings/Text.h"
 #include "types/TypeNames.h"
 
 namespace millrace {
@@ -40,21 +41,26 @@ ExprPtr bindReinterpret(Call& call, const DataType& type) {
     });
 }
 
-/// Measures all rows before it copies any, so that no copy waits for a search.
+/// Each block is copied as it is searched, and the next row overwrites what came after the cut.
 ColumnPtr cutToZero(const KernelInput& input) {
-    const TextRows texts(input[0]);
-    PodVector<UInt64> offsets(input.rows + 1);
-    UInt64* ends = offsets.data();
-    UInt64 size = ends[0] = 0;
-    for (size_t row = 0, rows = input.rows; row < rows; ++row) {
-        const std::string_view text = texts[row];
-        ends[row + 1] = size += findByte(text.begin(), text.end(), '\0') - text.begin();
+    const ColumnPtr strings = flatStrings(input.columns[0]);
+    Text chars(allBytes(*strings).size() + 1);
+    PodVector<UInt64> offsets(strings->size() + 1);
+    const char* const in = strings->chars();
+    const UInt64* bounds = strings->offsets().data();
+    char* const out = chars.data();
+    UInt64 size = offsets[0] = 0;
+    for (UInt64& offset : std::span(offsets).subspan(1)) {
+        size_t at = *bounds++;
+        const size_t end = *bounds;
+        for (size_t kept = sizeof(ByteBlock); kept == sizeof(ByteBlock); at += kept, size += kept) {
+            const ByteBlock block = loadBlock(in + at);
+            std::memcpy(out + size, &block, sizeof(block));
+            kept = std::min<size_t>(std::countr_zero(bitsOf(block == 0) | (1U << sizeof(block))), end - at);
+        }
+        offset = size;
     }
-    Text chars(size);
-    char* out = chars.data();
-    for (size_t row = 0, rows = input.rows; row < rows && size != 0; ++row) {
-        copyPadded<kShortText>({texts[row].data(), ends[row + 1] - ends[row]}, out + ends[row]);
-    }
+    chars.resize(size);
     return Column::strings(std::move(offsets), std::move(chars));
 }
 

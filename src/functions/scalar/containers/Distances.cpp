@@ -77,11 +77,6 @@ struct Operand {
           offsets((column.isConstant() ? *column.dictionary() : column).offsets().data()),
           rowMask(column.isConstant() ? 0 : ~size_t{0}) {}
 
-    void prefetch(size_t row) const {
-        __builtin_prefetch(values + offsets[row & rowMask]);
-        __builtin_prefetch(values + ((offsets[row & rowMask] + offsets[(row & rowMask) + 1]) / 2));
-    }
-
     const Stored* values;
     const UInt64* offsets;
     size_t rowMask;
@@ -99,71 +94,120 @@ std::optional<size_t> commonLength(const KernelInput& input) {
     return std::nullopt;
 }
 
-constexpr size_t kNeighbours = 256;
+/// Some neighbouring rows, listed by their length, so that the end of a loop over each one's elements can be predicted.
+class RowsByLength {
+public:
+    static constexpr size_t kMostRows = 512;
+    /// Stands for all lengths past kLongRow.
+    static constexpr size_t kLonger = kLongRow + 1;
 
-/// All rows of an array column. Among neighbours, short ones of the same length come together, so that the end of a
-/// loop over each one's elements can be predicted.
-PodVector<UInt32> rowsByLength(const UInt64* offsets, size_t rowMask, size_t rows) {
-    PodVector<UInt32> order;
-    order.reserve(rows);
-    std::array<std::array<UInt32, kNeighbours + 1>, kLongRow + 2> lists;
-    for (size_t begin = 0; begin < rows; begin += kNeighbours) {
-        std::array<size_t, lists.size()> counts{};
-        for (size_t row = begin; row < std::min(rows, begin + kNeighbours); ++row) {
-            const UInt64* bounds = offsets + (row & rowMask);
-            const size_t list = std::min<size_t>(bounds[1] - bounds[0], kLongRow + 1);
-            lists[list][counts[list]++] = row;
+    [[gnu::noinline]] RowsByLength(const UInt64* offsets, size_t begin, size_t end) {
+        for (size_t length = 0; length <= kLonger; ++length) ends_[length] = lists_[length].data();
+        for (size_t row = begin; row < end; ++row) {
+            *ends_[std::min<size_t>(offsets[row + 1] - offsets[row], kLonger)]++ = row;
         }
-        for (size_t list = 0; list < lists.size(); ++list) order.append(std::span(lists[list]).first(counts[list]));
     }
-    return order;
-}
+    std::span<const UInt32> operator[](size_t length) const { return {lists_[length].data(), ends_[length]}; }
+
+private:
+    /// With a line to spare, so that the lists do not compete for one place in the cache.
+    std::array<std::array<UInt32, kMostRows + 16>, kLonger + 1> lists_;
+    std::array<UInt32*, kLonger + 1> ends_;
+};
+
+/// Takes a measure of rows of one or two arrays of `Stored`, as T.
+template <class Measure, class Stored, class T>
+class RowMeasurer {
+public:
+    using Totals = std::array<T, Measure::kTotals>;
+
+    RowMeasurer(const KernelInput& input, std::span<Totals> out)
+        : left_(input[0]), right_(input[input.size() - 1]), ofTwo_(input.size() == 2), out_(out) {}
+
+    /// Of points of a few dimensions.
+    void measurePoints(size_t length) const {
+        const size_t leftStep = length & left_.rowMask;
+        const size_t rightStep = ofTwo_ ? length & right_.rowMask : 0;
+        const Stored* x = left_.values;
+        const Stored* y = ofTwo_ ? right_.values : kZeros.data();
+        const auto measureAll = [&](auto size) {
+#pragma clang loop unroll(disable) vectorize(disable)
+            for (Totals& row : out_) {
+                row = added({}, x, y, size);
+                x += leftStep;
+                y += rightStep;
+            }
+        };
+        if (length == 2) return measureAll(std::integral_constant<size_t, 2>());
+        if (length == 3) return measureAll(std::integral_constant<size_t, 3>());
+        measureAll(length);
+    }
+
+    [[gnu::noinline]] void measureRow(size_t row) const {
+        const UInt64* bounds = left_.offsets + (row & left_.rowMask);
+        const size_t size = bounds[1] - bounds[0];
+        const Stored* x = left_.values + bounds[0];
+        const Stored* y = ofTwo_ ? right_.values + right_.offsets[row & right_.rowMask] : nullptr;
+        Totals sums{};
+        const size_t done = size > kLongRow ? addInLanes<Measure>(sums, x, y, size) : 0;
+        out_[row] = added(sums, x + done, ofTwo_ ? y + done : kZeros.data(), size - done);
+    }
+
+    /// Of rows of differing lengths. So neither argument is constant, and both have the same offsets.
+    void measureNeighbours(size_t begin, size_t end) const {
+        const UInt64* offsets = left_.offsets;
+        const RowsByLength rows(offsets, begin, end);
+        const Stored* x = left_.values;
+        const Stored* y = ofTwo_ ? right_.values : kZeros.data();
+        const size_t rightMask = ofTwo_ ? ~size_t{0} : 0;
+        // The processor cannot foresee this order, so each row fetches as much as it reads from those that come next.
+        size_t ahead = offsets[end];
+        for (size_t length = 0; length <= kLongRow; ++length) {
+            for (Totals* out = out_.data(); const size_t row : rows[length]) {
+                __builtin_prefetch(x + ahead);
+                __builtin_prefetch(x + ahead + (length / 2));
+                __builtin_prefetch(y + (ahead & rightMask));
+                ahead += length;
+                out[row] = added({}, x + offsets[row], y + (offsets[row] & rightMask), length);
+            }
+        }
+        for (const size_t row : rows[RowsByLength::kLonger]) measureRow(row);
+    }
+
+private:
+    static constexpr std::array<Stored, kLongRow> kZeros{};
+
+    [[gnu::always_inline]] static Totals added(Totals sums, const Stored* x, const Stored* y, size_t size) {
+        const auto add = [&](size_t i) { Measure::add(sums, static_cast<T>(x[i]), static_cast<T>(y[i])); };
+        if (size % 2 != 0) add(0);
+#pragma clang loop unroll(disable) vectorize(disable)
+        for (size_t i = size % 2; i < size; i += 2) {
+            add(i);
+            add(i + 1);
+        }
+        return sums;
+    }
+
+    Operand<Stored> left_;
+    Operand<Stored> right_;
+    bool ofTwo_;
+    std::span<Totals> out_;
+};
 
 /// A measure of each row of one or two arrays of `Stored`, which are taken as T.
 template <class Measure, class Stored, class T = Float64>
 ColumnPtr totals(const KernelInput& input) {
     using Totals = std::array<T, Measure::kTotals>;
-    static constexpr std::array<Stored, kLongRow> kZeros{};
-    const Operand<Stored> left(input[0]);
-    const Operand<Stored> right(input[input.size() - 1]);
-    const bool ofTwo = input.size() == 2;
-    PodVector<Totals> all(input.rows, Totals{});
-    if (const size_t length = commonLength(input).value_or(kLongRow); length < kLongRow) {
-        // Points of a few dimensions go one place at a time, in a loop over all rows.
-        const size_t leftStep = length & left.rowMask;
-        const size_t rightStep = ofTwo ? length & right.rowMask : 0;
-        for (size_t place = 0; place < length; ++place) {
-            const Stored* x = left.values + place;
-            const Stored* y = ofTwo ? right.values + place : kZeros.data();
-#pragma clang loop unroll(disable) vectorize(disable)
-            for (Totals& row : all) {
-                Measure::add(row, static_cast<T>(*x), static_cast<T>(*y));
-                x += leftStep;
-                y += rightStep;
-            }
+    PodVector<Totals> all(input.rows);
+    const RowMeasurer<Measure, Stored, T> measurer(input, all);
+    if (const std::optional<size_t> length = commonLength(input); !length) {
+        for (size_t row = 0; row < input.rows; row += RowsByLength::kMostRows) {
+            measurer.measureNeighbours(row, std::min(row + RowsByLength::kMostRows, input.rows));
         }
+    } else if (*length < kLongRow) {
+        measurer.measurePoints(*length);
     } else {
-        for (size_t ahead = kNeighbours; const size_t row : rowsByLength(left.offsets, left.rowMask, input.rows)) {
-            // The processor cannot foresee this order.
-            const size_t later = std::min(ahead++, input.rows - 1);
-            left.prefetch(later);
-            right.prefetch(later);
-            Totals& out = all[row];
-            const UInt64* bounds = left.offsets + (row & left.rowMask);
-            size_t size = bounds[1] - bounds[0];
-            const Stored* x = left.values + bounds[0];
-            const Stored* y = ofTwo ? right.values + right.offsets[row & right.rowMask] : kZeros.data();
-            if (size > kLongRow) {
-                const size_t done = addInLanes<Measure>(out, x, ofTwo ? y : nullptr, size);
-                x += done;
-                y += ofTwo ? done : 0;
-                size -= done;
-            }
-            Totals sums = out;
-#pragma clang loop unroll(disable) vectorize(disable)
-            for (size_t i = 0; i < size; ++i) Measure::add(sums, static_cast<T>(x[i]), static_cast<T>(y[i]));
-            out = sums;
-        }
+        for (size_t row = 0; row < input.rows; ++row) measurer.measureRow(row);
     }
     if constexpr (Measure::kTotals == 1) {
         return Column::fixed(std::move(all));
