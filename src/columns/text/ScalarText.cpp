@@ -326,7 +326,8 @@ std::optional<UInt128> parseIPv6(std::string_view text) {
         tail = (tail << 16) | group;
         bits += 16;
         if (at == text.end()) break;
-        if (*at++ != ':' || at == text.end()) return std::nullopt;
+        if (*at != ':' || at + 1 == text.end()) return std::nullopt;
+        ++at;
         if (*at != ':' || hasGap) continue;
         ++at;
         head = std::exchange(tail, 0) << (kBits - bits);

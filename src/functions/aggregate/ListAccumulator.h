@@ -48,12 +48,11 @@ std::span<Record> recordsOf(std::span<char> list) {
 /// The aggregate whose argument is the bytes of a Record, and whose result `finish(std::span<Record>, out)` appends.
 template <class Record, class Finish>
 AggregateFunction recordAggregate(const DataType& resultType, const Finish& finish,
-                                  std::vector<StoredField> storedFields = {}) {
+                                  const std::vector<StoredField>& storedFields = {}) {
     const auto finishBytes = [finish](std::span<char> list, ColumnBuilder& out) {
         finish(recordsOf<Record>(list), out);
     };
-    return listAggregate(resultType,
-                         {.width = sizeof(Record), .finish = finishBytes, .storedFields = std::move(storedFields)});
+    return listAggregate(resultType, {.width = sizeof(Record), .finish = finishBytes, .storedFields = storedFields});
 }
 
 /// Appends the values of a list to a builder of their type.

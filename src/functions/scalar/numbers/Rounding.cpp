@@ -134,7 +134,7 @@ Formula roundWideIntegers(const Formula& number, const Formula& dropped, Roundin
 /// Of an integer, or a decimal's unscaled one. To drop more digits than the type has gives 0.
 Formula roundIntegers(const Call& call, Rounding mode) {
     const DataType type = call.type(0);
-    const Formula number = Formula::argument(call, 0);
+    Formula number = Formula::argument(call, 0);
     const unsigned digits = type.isDecimal() ? decimalDigitsOfWidth(type.width()) : decimalDigitsOfInteger(type) - 1;
     const auto digitsDropped = [scale = Int64{type.scale()}](Int64 places) {
         return static_cast<Int32>(scale - std::clamp<Int64>(places, INT8_MIN, scale));
