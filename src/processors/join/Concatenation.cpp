@@ -25,8 +25,8 @@ size_t valueBytes(const Column& column) {
 
 /// Of Fixed or String columns.
 ColumnPtr concatenatePlain(Columns pieces, size_t threads) {
-    const bool isString = *valuesOf(*pieces.front()).layout() == Column::Layout::String;
-    const size_t width = *valuesOf(*pieces.front()).width();
+    const bool isString = valuesOf(*pieces.front())->layout() == Column::Layout::String;
+    const size_t width = valuesOf(*pieces.front())->width();
     std::vector<size_t> firstRows(pieces.size() + 1);
     std::vector<size_t> firstBytes(pieces.size() + 1);
     parallelFor(pieces.size(), isString ? threads : 1, [&](size_t i) {
@@ -56,7 +56,7 @@ ColumnPtr concatenatePlain(Columns pieces, size_t threads) {
 }
 
 ColumnPtr concatenateColumn(Columns pieces, size_t threads) {
-    const Column::Layout layout = *valuesOf(*pieces.front()).layout();
+    const Column::Layout layout = valuesOf(*pieces.front())->layout();
     if (pieces.size() == 1) return flatten(pieces.front());
     if (layout == Column::Layout::Fixed || layout == Column::Layout::String) {
         return concatenatePlain(std::move(pieces), threads);
