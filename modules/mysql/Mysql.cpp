@@ -9,6 +9,7 @@
 #include <poll.h>
 
 #include "base/Installation.h"
+#include "storage/outside/ForeignLogin.h"
 #include "storage/outside/ForeignTable.h"
 #include "storage/outside/ForeignText.h"
 

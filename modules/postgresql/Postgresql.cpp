@@ -6,6 +6,7 @@
 
 #include "CopyText.h"
 #include "base/UserFiles.h"
+#include "storage/outside/ForeignLogin.h"
 #include "storage/outside/ForeignTable.h"
 
 namespace millrace::postgresql {

@@ -5,6 +5,7 @@
 #include "columns/spill/SpillableChunks.h"
 #include "formats/FileConversion.h"
 #include "protocol/NativeClient.h"
+#include "storage/outside/ForeignLogin.h"
 #include "storage/outside/ForeignTable.h"
 #include "types/TypeNames.h"
 

@@ -3,8 +3,8 @@
 #include "interpreter/SystemTables.h"
 #include "pipeline/Executors.h"
 #include "server/Request.h"
-#include "storage/FileTable.h"
 #include "storage/TableSchema.h"
+#include "storage/file/FileTable.h"
 
 namespace millrace {
 namespace {

@@ -9,7 +9,7 @@
 #include "cli/ProgressBar.h"
 #include "formats/Appending.h"
 #include "sql/Statement.h"
-#include "storage/FileTable.h"
+#include "storage/file/FileTable.h"
 
 namespace millrace {
 namespace {

@@ -3,7 +3,7 @@
 #include "interpreter/ExecuteQuery.h"
 #include "protocol/Packets.h"
 #include "server/Server.h"
-#include "storage/FileTable.h"
+#include "storage/file/FileTable.h"
 
 namespace millrace {
 

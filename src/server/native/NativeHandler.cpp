@@ -9,7 +9,7 @@
 #include "interpreter/SystemTables.h"
 #include "server/Request.h"
 #include "sql/Statement.h"
-#include "storage/FileTable.h"
+#include "storage/file/FileTable.h"
 #include "types/TimeZone.h"
 
 namespace millrace {

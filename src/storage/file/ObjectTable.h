@@ -1,6 +1,6 @@
 #pragma once
 
-#include "storage/FileTable.h"
+#include "storage/file/FileTable.h"
 #include "storage/file/ObjectStore.h"
 #include "storage/outside/OutsideTable.h"
 

@@ -1,4 +1,4 @@
-#include "storage/FileTable.h"
+#include "storage/file/FileTable.h"
 
 #include <absl/strings/ascii.h>
 
