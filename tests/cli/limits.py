@@ -114,6 +114,7 @@ REFUSALS = {
     },
     "TOO_LARGE_STRING_SIZE": {
         "text that a function makes": "SELECT repeat(repeat('x', 1000000), 2000)",
+        "levels of a URL": "SELECT URLPathHierarchy('http://a.example' || repeat('/b', 100000))",
         "editDistance": "SELECT editDistance(repeat('a', 70000), 'b')",
     },
     "CANNOT_COMPILE_REGEXP": {

@@ -101,3 +101,16 @@ SELECT arrayProduct([1.5, 2]), arraySum([1.25::Decimal32(2), 2::Decimal32(2)]), 
 --> 3	3.25	[2,0,1]
 SELECT arrayCompact(x -> x % 2, [1, 3, 2, 4, 5]), tupleElement([(1, 2)], 3, 'none'), toTypeName(arrayIntersect([(1, NULL), (NULL, 2)], [(1, 2)]));
 --> [1,2,5]	none	Array(Tuple(UInt8, UInt8))
+SELECT arrayZipUnaligned(range(number % 3), arrayMap(x -> toString(x), range(3 - number)), [NULL, 2.5]) FROM numbers(4);
+--> [(NULL,'0',NULL),(NULL,'1',2.5),(NULL,'2',NULL)]
+--> [(0,'0',NULL),(NULL,'1',2.5)]
+--> [(0,'0',NULL),(1,NULL,2.5)]
+--> [(NULL,NULL,NULL),(NULL,NULL,2.5)]
+SELECT arrayZipUnaligned(range(number), arrayMap(x -> x + 1, range(number))), arrayZipUnaligned(range(0 * number), [number]) FROM numbers(3);
+--> []	[(NULL,0)]
+--> [(0,1)]	[(NULL,1)]
+--> [(0,1),(1,2)]	[(NULL,2)]
+SELECT emptyArrayToSingle(arrayMap(x -> toString(x), range(number % 2))), emptyArrayToSingle(arrayMap(x -> toNullable(x), range(number % 2))), emptyArrayToSingle(range(0 * number)), emptyArrayToSingle([number]) FROM numbers(3);
+--> ['']	[NULL]	[0]	[0]
+--> ['0']	[0]	[0]	[1]
+--> ['']	[NULL]	[0]	[2]

@@ -31,3 +31,13 @@ SELECT makeDate(2024, 300), makeDateTime64(2024, 1, 2, 3, 4, 5, 6, 2, 'UTC'), ch
 --> 2024-10-26	2024-01-02 03:04:05.06	2024-06-15	1911-11-11
 SELECT fromUnixTimestamp64Micro(-1, 'UTC') AS t, toUnixTimestamp64Nano(t), toUnixTimestamp64Milli(t);
 --> 1969-12-31 23:59:59.999999	-1000	0
+SELECT timeSlots(toDateTime(1000 + 50 * number, 'UTC'), toUInt32(70 * number), 60) FROM numbers(3);
+--> ['1970-01-01 00:16:00']
+--> ['1970-01-01 00:17:00','1970-01-01 00:18:00']
+--> ['1970-01-01 00:18:00','1970-01-01 00:19:00','1970-01-01 00:20:00']
+SELECT length(timeSlots(toDateTime(7, 'UTC'), toUInt32(1000 * number), 10)) FROM numbers(3);
+--> 1
+--> 101
+--> 201
+SELECT timeSlots(toDateTime64('2024-05-16 10:00:00.250', 3, 'UTC'), toDecimal64(0.5, 1), toDecimal64(0.2, 1));
+--> ['2024-05-16 10:00:00.200','2024-05-16 10:00:00.400','2024-05-16 10:00:00.600']

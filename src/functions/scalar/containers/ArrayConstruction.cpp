@@ -145,30 +145,53 @@ ExprPtr bindResize(Call& call) {
     });
 }
 
-ExprPtr bindZip(Call& call) {
-    if (call.size() == 0) return makeConstant(DataType::array(DataType::tuple({})), Value::List{});
-    DataTypes elements;
-    for (size_t i = 0; i < call.size(); ++i) elements.push_back(requireArray(call, i));
-    return call.returns(DataType::array(DataType::tuple(elements)), [name = call.name()](const KernelInput& input) {
-        const Columns arrays = flatten(input.columns);
-        Columns parts;
-        for (const ColumnPtr& array : arrays) {
-            requireSameLengths(*arrays.front(), *array, name);
-            parts.push_back(array->elements());
-        }
-        return Column::array(arrays.front()->offsetsBuffer(), Column::tuple(parts, parts.front()->size()));
-    });
+/// The offsets of arrays that have, row by row, the greater of the two lengths.
+Buffer offsetsOfLonger(std::span<const UInt64> offsets, auto otherLength) {
+    PodVector<UInt64> longer(offsets.size());
+    UInt64* out = longer.data();
+    UInt64 end = out[0] = 0;
+    for (size_t row = 0; row + 1 < offsets.size(); ++row) {
+        out[row + 1] = end += std::max<UInt64>(offsets[row + 1] - offsets[row], otherLength(row));
+    }
+    checkElementCount(end);
+    return longer;
 }
 
-ExprPtr bindZipUnaligned(Call& call) {
-    Exprs lengths;
-    for (size_t i = 0; i < call.size(); ++i) {
-        call.cast(i, DataType::array(requireArray(call, i).nullable()));
-        lengths.push_back(call.apply("length", {call[i]}));
+/// The elements of a flat Array column, with the default of `type` after each row's to make it as long as in `offsets`.
+ColumnPtr paddedElements(const Column& arrays, std::span<const UInt64> offsets, const DataType& type) {
+    const ColumnPtr& elements = arrays.elements();
+    if (elements->size() == offsets.back()) return type.isNullable() ? addNullable(elements) : elements;
+    if (elements->size() == 0) return defaultColumn(type, offsets.back());
+    PodVector<UInt32> places(offsets.back(), kNoRow);
+    const UInt64* own = arrays.offsets().data();
+    for (UInt32 element = 0; const UInt32 row : parentRows(arrays)) {
+        places[offsets[row] + element - own[row]] = element;
+        ++element;
     }
-    Exprs padded = call.arguments();
-    for (ExprPtr& array : padded) array = call.apply("arrayResize", {array, call.apply("greatest", lengths)});
-    return call.apply("arrayZip", std::move(padded));
+    return takeOrDefault(elements, places, type);
+}
+
+ExprPtr bindZip(Call& call, bool pads) {
+    if (call.size() == 0) return makeConstant(DataType::array(DataType::tuple({})), Value::List{});
+    DataTypes types;
+    for (size_t i = 0; i < call.size(); ++i)
+        types.push_back(pads ? requireArray(call, i).nullable() : requireArray(call, i));
+    return call.returns(DataType::array(DataType::tuple(types)), [=, name = call.name()](const KernelInput& input) {
+        const Columns arrays = flatten(input.columns);
+        Buffer offsets = arrays.front()->offsetsBuffer();
+        for (const ColumnPtr& array : arrays | std::views::drop(1)) {
+            if (!pads) {
+                requireSameLengths(*arrays.front(), *array, name);
+            } else if (array->offsetsBuffer().view() != offsets.view()) {
+                offsets = offsetsOfLonger(offsets.as<UInt64>(),
+                                          [own = array->offsets()](size_t row) { return own[row + 1] - own[row]; });
+            }
+        }
+        Columns parts;
+        for (size_t i = 0; i < arrays.size(); ++i)
+            parts.push_back(paddedElements(*arrays[i], offsets.as<UInt64>(), types[i]));
+        return Column::array(offsets, Column::tuple(parts, parts.front()->size()));
+    });
 }
 
 ExprPtr bindFlatten(Call& call) {
@@ -190,17 +213,9 @@ ExprPtr bindFlatten(Call& call) {
 ExprPtr bindEmptyToSingle(Call& call) {
     const DataType element = requireArray(call, 0);
     return call.returns(call.type(0), [element](const KernelInput& input) {
-        ColumnPtr arrays = input.flat(0);
-        const std::span<const UInt64> offsets = arrays->offsets();
-        if (std::ranges::adjacent_find(offsets) == offsets.end()) return arrays;
-        const auto count = static_cast<UInt32>(offsets.back());
-        ElementPicker out(concatenate(Columns{arrays->elements(), defaultColumn(element, 1)}), input.rows, count);
-        for (size_t row = 0; row < input.rows; ++row) {
-            const Extent own = extentAt(offsets.data(), row);
-            out.add(own.size() == 0 ? Extent{.begin = count, .end = count + 1} : own);
-            out.endRow();
-        }
-        return out.finish();
+        const ColumnPtr arrays = input.flat(0);
+        const Buffer offsets = offsetsOfLonger(arrays->offsets(), [](size_t /*row*/) { return 1; });
+        return Column::array(offsets, paddedElements(*arrays, offsets.as<UInt64>(), element));
     });
 }
 
@@ -264,13 +279,13 @@ void define(FunctionRegistry& registry) {
                   "Makes tuples of the elements of arrays of equal length.",
                   "arrayZip([1], ['a']) => [(1,'a')]",
                   {0, kAny},
-                  bindZip});
+                  [](Call& call) { return bindZip(call, false); }});
     registry.add({"arrayZipUnaligned",
                   "array...",
                   "As arrayZip, padding shorter arrays with NULL.",
                   "arrayZipUnaligned([1, 2], [3]) => [(1,3),(2,NULL)]",
                   {0, kAny},
-                  bindZipUnaligned});
+                  [](Call& call) { return bindZip(call, true); }});
     registry.add({"arrayFlatten flatten*",
                   "array",
                   "Makes one array of nested ones.",

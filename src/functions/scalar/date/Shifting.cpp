@@ -1,5 +1,6 @@
 // Functions that move a date or time.
 
+#include "base/Sequence.h"
 #include "functions/scalar/Composition.h"
 #include "functions/scalar/cast/NumberKernels.h"
 #include "functions/scalar/date/Fields.h"
@@ -135,20 +136,23 @@ ExprPtr bindTimeWithFixedDate(Call& call) {
 
 /// The starts of the slots of `size` that the stretch from `start` to `start + duration` touches.
 ColumnPtr timeSlots(const KernelInput& input) {
-    constexpr Int64 kMostSlots = 100'000'000;
+    constexpr UInt64 kMostSlots = 100'000'000;
     const Columns columns = {input.flat(0), input.flat(1), input.flat(2)};
-    PodVector<UInt64> offsets(1, 0);
-    PodVector<Int64> slots;
+    const auto starts = columns[0]->values<Int64>();
+    const auto durations = columns[1]->values<Int64>();
+    const auto sizes = columns[2]->values<Int64>();
+    PodVector<UInt64> offsets(input.rows + 1);
+    offsets[0] = 0;
+    PodVector<Int64> slots(input.rows);
+    slots.clear();
     for (size_t row = 0; row < input.rows; ++row) {
-        const Int64 start = columns[0]->values<Int64>()[row];
-        const Int64 duration = columns[1]->values<Int64>()[row];
-        const Int64 size = columns[2]->values<Int64>()[row];
+        const Int64 size = sizes[row];
         if (size <= 0) fail(ErrorCode::ILLEGAL_COLUMN, "The slots of timeSlots must have a positive size");
-        if (duration / size > kMostSlots) fail(ErrorCode::TOO_LARGE_ARRAY_SIZE, "timeSlots would give too many slots");
-        for (Int128 slot = Int128{floorDivide(start, size)} * size; slot <= Int128{start} + duration; slot += size) {
-            slots.push_back(static_cast<Int64>(slot));
-        }
-        offsets.push_back(slots.size());
+        const Int64 early = floorModulo(starts[row], size);
+        const UInt64 count = durations[row] < -early ? 0 : ((static_cast<UInt64>(early) + durations[row]) / size) + 1;
+        if (count > kMostSlots) fail(ErrorCode::TOO_LARGE_ARRAY_SIZE, "timeSlots would give too many slots");
+        fillPadded(slots.extend(count), count, starts[row] - early, size);
+        offsets[row + 1] = slots.size();
     }
     return Column::array(std::move(offsets), Column::fixed(std::move(slots)));
 }

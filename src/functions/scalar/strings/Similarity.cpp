@@ -255,28 +255,21 @@ private:
     WordCounts counts_;
 };
 
-/// A flag for each byte value.
-using ByteFlags = std::array<UInt8, 256>;
-
-void flagBytes(std::string_view text, ByteFlags& present) {
-#pragma clang loop unroll(disable)
-    for (const char byte : text) present[static_cast<UInt8>(byte)] = 1;
-}
-
 /// How many byte values are in both texts, and how many in either.
 std::pair<size_t, size_t> countBytes(std::string_view a, std::string_view b) {
-    std::array<ByteFlags, 2> present{};
-    flagBytes(a, present[0]);
-    flagBytes(b, present[1]);
-    // Without the first value, a count fits a byte, and so fills a vector's every lane.
-    const std::pair<size_t, size_t> ofZero{present[0][0] & present[1][0], present[0][0] | present[1][0]};
-    UInt8 inBoth = -ofZero.first;
-    UInt8 inEither = -ofZero.second;
-    for (size_t i = 0; i < present[0].size(); ++i) {
-        inBoth += present[0][i] & present[1][i];
-        inEither += present[0][i] | present[1][i];
+    enum Seen : UInt8 { Nowhere, InFirst, InSecond };
+    std::array<Seen, 256> seen{};
+    size_t inBoth = 0;
+    size_t inEither = 0;
+#pragma clang loop unroll(disable)
+    for (const char byte : a) inEither += std::exchange(seen[static_cast<UInt8>(byte)], InFirst) == Nowhere ? 1 : 0;
+#pragma clang loop unroll(disable)
+    for (const char byte : b) {
+        const Seen before = std::exchange(seen[static_cast<UInt8>(byte)], InSecond);
+        inBoth += before == InFirst ? 1 : 0;
+        inEither += before == Nowhere ? 1 : 0;
     }
-    return {ofZero.first + inBoth, ofZero.second + inEither};
+    return {inBoth, inEither};
 }
 
 /// The share of the distinct units of two texts that both have.

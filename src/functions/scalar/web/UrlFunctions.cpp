@@ -194,30 +194,40 @@ void listParameters(View url, Pieces& out) {
     }
 }
 
-/// The URL up to each `/`, `?` or `#` after its host.
+/// Calls `visit` with the bounds of the URL up to each `/`, `?` or `#` after its host.
 template <bool PathOnly>
-void listHierarchy(View url, Pieces& out) {
+void forEachLevel(View url, auto visit) {
     static constexpr ByteSet kInProtocol("abcdefghijklmnopqrstuvwxyz0123456789");
     const char* end = url.end();
     const View rest(kInProtocol.skip(url.begin(), end), end);
     if (rest.size() == url.size() || !rest.starts_with("://") || rest.size() == 3) {
-        if (!PathOnly && !url.empty()) out.add(url);
+        if (!PathOnly && !url.empty()) visit(url.begin(), end);
         return;
     }
     const char* at = kEndsSegment.find(rest.begin() + 3, end);
     const char* start = PathOnly ? at : url.begin();
-    if (!PathOnly) out.add(start, at == end ? end : at + 1);
+    if (!PathOnly) visit(start, at == end ? end : at + 1);
     if (at == end) return;
-    // A piece ends with each mark that does not follow another.
+    // A level ends with each mark that does not follow another.
     for (UInt64 followsMark = 1; at < end; at += kWordOfBytes) {
         const UInt64 marks = kEndsSegment.membersAt(at) & lowBits(end - at);
         for (UInt64 ends = marks & ~((marks << 1) | followsMark); ends != 0; ends &= ends - 1) {
-            out.add(start, at + std::countr_zero(ends) + 1);
+            visit(start, at + std::countr_zero(ends) + 1);
         }
         followsMark = marks >> (kWordOfBytes - 1);
-        checkTextSize(out.byteSize());
     }
-    if (!kEndsSegment.contains(url.back())) out.add(start, end);
+    if (!kEndsSegment.contains(url.back())) visit(start, end);
+}
+
+template <bool PathOnly>
+void listHierarchy(View url, Pieces& out) {
+    // The levels can take up to the square of the URL's bytes.
+    if (UInt128{url.size()} * url.size() > kMostTextBytes) {
+        UInt128 bytes = 0;
+        forEachLevel<PathOnly>(url, [&](const char* begin, const char* end) { bytes += end - begin; });
+        checkTextSize(bytes);
+    }
+    forEachLevel<PathOnly>(url, [&](const char* begin, const char* end) { out.add(begin, end); });
 }
 
 Binding percentEncoding(bool spaceAsPlus) {
