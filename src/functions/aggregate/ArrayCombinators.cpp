@@ -9,6 +9,7 @@
 #include "functions/aggregate/DerivedArguments.h"
 #include "functions/aggregate/KeyedAccumulator.h"
 #include "functions/scalar/Conversion.h"
+#include "functions/scalar/containers/Arrays.h"
 
 namespace millrace {
 namespace {
@@ -238,6 +239,11 @@ BoundAggregate bindMappedArrays(AggregateBinding& outer, std::string_view inner)
         }
     }
     const DataTypes types = elementTypes(call);
+    if (types[0].isFloat()) {
+        // Keys are told apart by their bits, and adding zero makes a negative zero positive.
+        const auto plusZero = [&](const Exprs& key) { return call.apply("plus", {key[0], unsignedLiteral(0)}); };
+        call.replace(0, castTo(mapElements(call, {call[0]}, plusZero), call.type(0), call.context()));
+    }
     KeyedLogic logic{.keyType = types[0].bare(), .sorted = true};
     DataTypes results{DataType::array(logic.keyType)};
     for (const DataType& type : std::span(types).subspan(1)) {

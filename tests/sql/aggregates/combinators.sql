@@ -51,3 +51,5 @@ SELECT toTypeName(sumMapSimpleState(([1], [number]))) FROM numbers(1);
 -- A condition that drops only a few rows, among them the first and the last.
 SELECT sumIf(number, number % 4999 != 0), countIf(number % 5000 > 1), anyIf(number, number != 0), anyLastIf(number, number != 9999) FROM numbers(10000) SETTINGS max_threads = 1;
 --> 49980003	9996	1	9998
+SELECT sumMap([0., -0.], [1, 2]), maxMap([toFloat32(0), -toFloat32(0), 1.5::Float32], [number, 1, 2]) AS m, toTypeName(m) FROM numbers(3);
+--> ([0],[9])	([0,1.5],[2,2])	Tuple(Array(Float32), Array(UInt64))
