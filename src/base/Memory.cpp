@@ -33,6 +33,10 @@ UInt32 tagOf(const void* object) { return static_cast<UInt32>(std::bit_cast<UInt
 
 constexpr size_t kOverhead = sizeof(Receipt) + kPadding;
 
+/// Bytes before the receipt. The allocator starts a large block on a cache line, and these make its contents do so too,
+/// so that no vector is split between two.
+constexpr size_t leadFor(size_t bytes) { return bytes < kSmallestCharged ? 0 : 64 - sizeof(Receipt); }
+
 thread_local const std::shared_ptr<MemoryAccount>* scopedAccount = nullptr;
 thread_local MemoryMeter* scopedMeter = nullptr;
 thread_local Int64 balance = 0;
@@ -80,7 +84,7 @@ void* allocate(size_t bytes) {
         post();
         account->charge(0);
     }
-    void* memory = ::operator new(bytes + kOverhead, std::nothrow);
+    auto* memory = static_cast<char*>(::operator new(leadFor(bytes) + bytes + kOverhead, std::nothrow));
     if (!memory) {
         if (!isSmall) account->release(bytes);
         fail(ErrorCode::CANNOT_ALLOCATE_MEMORY, "The system cannot give {} more bytes of memory", bytes);
@@ -88,7 +92,8 @@ void* allocate(size_t bytes) {
     if (isSmall) countSmall(tagOf(account.get()), static_cast<Int64>(bytes + kOverhead));
     balance += static_cast<Int64>(bytes);
     if (scopedMeter) scopedMeter->add(static_cast<Int64>(bytes + kOverhead));
-    auto* receipt = new (memory) Receipt{.payer = tagOf(account.get()), .meter = tagOf(scopedMeter), .bytes = bytes};
+    auto* receipt = new (memory + leadFor(bytes))
+        Receipt{.payer = tagOf(account.get()), .meter = tagOf(scopedMeter), .bytes = bytes};
     if (!isSmall) receipt->charged = account;
     return receipt + 1;
 }
@@ -104,8 +109,9 @@ void deallocate(void* memory) noexcept {
     balance -= static_cast<Int64>(receipt->bytes);
     if (scopedMeter && tagOf(scopedMeter) == receipt->meter)
         scopedMeter->add(-static_cast<Int64>(receipt->bytes + kOverhead));
+    char* start = reinterpret_cast<char*>(receipt) - leadFor(receipt->bytes);
     receipt->~Receipt();
-    ::operator delete(receipt);
+    ::operator delete(start);
 }
 
 Int64 threadMemoryBalance() { return balance; }

@@ -21,6 +21,10 @@ namespace {
 
 }  // namespace
 
-bool detectWideVectors() { return (hwy::SupportedTargets() & HWY_AVX2) != 0; }
+Vectors detectVectors() {
+    const auto targets = hwy::SupportedTargets();
+    if ((targets & HWY_AVX3) != 0) return Vectors::Avx512;
+    return (targets & HWY_AVX2) != 0 ? Vectors::Avx2 : Vectors::Baseline;
+}
 
 }  // namespace millrace

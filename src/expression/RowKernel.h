@@ -160,8 +160,8 @@ struct RowSignature {
     static Kernel inVectors(const Row& compute, std::index_sequence<Index...> /*unused*/) {
         using Stored = typename Writer<Result>::Stored;
         const auto loop = [compute](const void* first, const void* second, void* results, size_t rows) {
-            vectorized([compute, rows, out = static_cast<Stored*>(results),
-                        ... in = static_cast<const Parameters*>(Index == 0 ? first : second)] {
+            vectorizedWidely([compute, rows, out = static_cast<Stored*>(results),
+                              ... in = static_cast<const Parameters*>(Index == 0 ? first : second)] {
 #pragma clang loop unroll(disable) interleave(disable)
                 for (size_t row = 0; row < rows; ++row) out[row] = compute(in[row]...);
             });

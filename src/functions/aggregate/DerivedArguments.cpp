@@ -44,7 +44,8 @@ public:
     }
 
 private:
-    static constexpr size_t kRows = NumberBlocks::kRows;
+    /// The blocks of two arguments fit the fastest cache, beside the values that they come from.
+    static constexpr size_t kRows = 1024;
     static constexpr size_t kCacheLine = 64;
 
     struct Conversion {

@@ -21,16 +21,16 @@ struct Sums {
     static void add(State& state, Arguments... arguments) { merge(state, Terms::of(arguments...)); }
     /// Many rows are summed in lanes, as sum() does.
     static void addAll(State& state, const Columns& arguments, size_t firstRow, size_t rows) {
-        constexpr size_t kLanes = 4;
+        constexpr size_t kLanes = 8;
         constexpr size_t kTerms = std::tuple_size_v<State>;
-        const size_t inLanes = rows < 16 * kLanes ? 0 : rows - (rows % kLanes);
+        const size_t inLanes = rows < 8 * kLanes ? 0 : rows - (rows % kLanes);
         size_t argument = 0;
         const std::array values{arguments[argument++]->values<Arguments>().data() + firstRow...};
         const auto termsAt = [values](size_t row) {
             return std::apply([row](auto... column) { return Terms::of(column[row]...); }, values);
         };
         if (inLanes != 0) {
-            const auto lanes = vectorized([=] {
+            const auto lanes = vectorizedWidely([=] {
                 std::array<std::array<Float64, kLanes>, kTerms> sums{};
                 for (size_t row = 0; row < inLanes; row += kLanes) {
 #pragma unroll

@@ -66,7 +66,7 @@ constexpr size_t kRowsPerSum = 1 << 15;
 
 template <class Total, class T>
 Total sumOf(std::span<const T> values) {
-    return vectorized([values] {
+    return vectorizedWidely([values] {
         if constexpr (std::is_floating_point_v<T>) {
             std::array<Float64, 16> lanes{};
             size_t row = 0;

@@ -109,7 +109,7 @@ struct FormulaSignature {
                 }
             };
             if constexpr (InVectors && std::max({sizeof(Stored), sizeof(First), sizeof(Second)...}) <= sizeof(UInt64)) {
-                vectorized(loop);
+                vectorizedWidely(loop);
             } else {
                 loop();
             }

@@ -11,13 +11,13 @@ using PairLoop = void (*)(const void* left, const void* right, void* out, size_t
 
 inline Kernel pairKernel(PairLoop loop, size_t resultWidth) { return blockKernel(loop, resultWidth, {0, 1}); }
 
-/// vectorized(), for the types that vector units have.
+/// vectorizedWidely(), for the types that vector units have.
 template <class T, class Loop>
 auto vectorizedFor(Loop loop) {
     if constexpr (sizeof(T) > sizeof(UInt64)) {
         return loop();
     } else {
-        return vectorized(loop);
+        return vectorizedWidely(loop);
     }
 }
 

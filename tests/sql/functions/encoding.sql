@@ -21,3 +21,8 @@ FROM (SELECT left('\0\0the quick brown fox jumps over the lazy dog', number) AS 
 --> 5494943583529268746	0
 SELECT bitmaskToList(toInt8(-127)), bitmaskToList(0), bitPositionsToArray(toInt16(-1)), bitmaskToArray(toUInt64(9223372036854775809)), bin(toInt8(-1)), hex(0);
 --> 1,-128		[0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15]	[1,9223372036854775808]	11111111	00
+SELECT sum(CRC32(base64Encode(s))), sum(CRC32(base64URLEncode(s))) FROM (SELECT substring(repeat('größer? >>', 30), 1, number * 7 % 300) AS s FROM numbers(300));
+--> 646741460731	652356571295
+SELECT base64Encode(materialize('')), base64URLEncode(toFixedString(toString(number), 4)) FROM numbers(2);
+--> 	MAAAAA
+--> 	MQAAAA

@@ -2,6 +2,8 @@
 CREATE VIEW texts AS SELECT substring(repeat('größer als ', 30), 1, number) AS s FROM numbers(300);
 SELECT sum(cityHash64(s)), sum(farmFingerprint64(s)), sum(sipHash64(s)), sum(halfMD5(s)), sum(xxHash32(s)), sum(xxHash64(s)), sum(xxh3(s)) FROM texts;
 --> 1808728015258759804	10150235183710052733	2958819896631495842	17242198806201692433	658278051071	8263288935737798644	8785994824561810663
+SELECT sum(CRC32(MD5(s))), sum(CRC32(SHA1(s))), sum(CRC32(SHA224(s))), sum(CRC32(SHA256(s))), sum(CRC32(SHA512(s))) FROM texts;
+--> 670202921448	634709577072	638913763083	632164451115	629334654690
 SELECT sum(murmurHash2_32(s)), sum(murmurHash2_64(s)), sum(murmurHash3_32(s)), sum(murmurHash3_64(s)), sum(gccMurmurHash(s)), sum(kafkaMurmurHash(s)) FROM texts;
 --> 669627649354	15744480190802651321	665846086481	15377266464078643681	16155787709353714406	329763302076
 SELECT sum(CRC32(sipHash128(s))), sum(CRC32IEEE(sipHash128Reference(s))), sum(CRC64(murmurHash3_128(s))), sum(javaHash(s)), sum(hiveHash(SHA256(s))) FROM texts;

@@ -44,12 +44,12 @@ void castAll(const void* source, const void* /*second*/, void* target, size_t ro
     constexpr bool kTruncatesFloats = std::is_floating_point_v<From> && std::is_integral_v<To>;
     if constexpr (std::is_integral_v<From> && sizeof(From) < sizeof(To) && sizeof(To) <= sizeof(UInt64)) {
         // Most arithmetic begins by widening, so that is worth unrolling.
-        vectorized([in = static_cast<const From*>(source), out = static_cast<To*>(target), rows] {
+        vectorizedWidely([in = static_cast<const From*>(source), out = static_cast<To*>(target), rows] {
 #pragma clang loop unroll(disable)
             for (size_t i = 0; i < rows; ++i) out[i] = static_cast<To>(in[i]);
         });
     } else if constexpr (std::max(sizeof(From), sizeof(To)) <= sizeof(UInt64) && !kTruncatesFloats) {
-        vectorized(loop);
+        vectorizedWidely(loop);
     } else {
         loop();
     }

@@ -93,16 +93,17 @@ ExprPtr bindProduct(Call& call) {
 template <class T>
 ColumnPtr runningSums(const Column& arrays, bool floorsAtZero) {
     // One loop over all elements has no branch on a row's length.
+    using Bits = std::conditional_t<sizeof(T) == sizeof(Int64), Int64, Int128>;
     const std::span<const T> values = arrays.elements()->values<T>();
-    PodVector<UInt8> continues(values.size() + 1, 1);
-    for (const UInt64 start : arrays.offsets()) continues[start] = 0;
+    PodVector<Int8> masks(values.size() + 1, -1);
+    for (Int8* const continues = masks.data(); const UInt64 start : arrays.offsets()) continues[start] = 0;
     PodVector<T> sums(values.size());
-    T sum = 0;
-    for (size_t i = 0; T& out : sums) {
-        sum = (__builtin_unpredictable(continues[i] != 0) ? sum : 0) + values[i];
-        out = sum = floorsAtZero ? std::max<T>(sum, 0) : sum;
-        ++i;
-    }
+    const auto accumulate = [values, continues = masks.data(), out = sums.data()](auto bounded) {
+        T sum = 0;
+        for (size_t i = 0; i < values.size(); ++i)
+            out[i] = sum = bounded(std::bit_cast<T>(std::bit_cast<Bits>(sum) & continues[i]) + values[i]);
+    };
+    floorsAtZero ? accumulate([](T sum) { return std::max<T>(sum, 0); }) : accumulate(std::identity());
     return Column::array(arrays.offsetsBuffer(), Column::fixed(std::move(sums)));
 }
 

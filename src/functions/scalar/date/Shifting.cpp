@@ -149,7 +149,10 @@ ColumnPtr timeSlots(const KernelInput& input) {
         const Int64 size = sizes[row];
         if (size <= 0) fail(ErrorCode::ILLEGAL_COLUMN, "The slots of timeSlots must have a positive size");
         const Int64 early = floorModulo(starts[row], size);
-        const UInt64 count = durations[row] < -early ? 0 : ((static_cast<UInt64>(early) + durations[row]) / size) + 1;
+        const Int128 reach = Int128{early} + durations[row];
+        // Most stretches are short enough to need no division.
+        UInt64 count = UInt64{reach >= 0} + UInt64{reach >= size};
+        if (reach >= Int128{size} * 2) count = (static_cast<UInt64>(reach) / size) + 1;
         if (count > kMostSlots) fail(ErrorCode::TOO_LARGE_ARRAY_SIZE, "timeSlots would give too many slots");
         fillPadded(slots.extend(count), count, starts[row] - early, size);
         offsets[row + 1] = slots.size();

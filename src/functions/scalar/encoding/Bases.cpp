@@ -4,6 +4,7 @@
 #include "expression/RowKernel.h"
 #include "functions/scalar/Bytes.h"
 #include "functions/scalar/Composition.h"
+#include "functions/scalar/strings/Text.h"
 
 namespace millrace {
 namespace {
@@ -21,10 +22,27 @@ constexpr std::array<UInt8, 256> digitValues(std::string_view digits) {
     return values;
 }
 
+/// The library is slow to start, so it is given all rows at once, each filled with zeros to whole groups of 3 bytes.
 template <simdutf::base64_options Alphabet>
-void encodeBase64(Text& out, std::string_view bytes) {
-    char* to = out.extend(simdutf::base64_length_from_binary(bytes.size(), Alphabet));
-    simdutf::binary_to_base64(bytes.data(), bytes.size(), to, Alphabet);
+ColumnPtr encodeBase64(const KernelInput& input) {
+    const TextRows texts(input[0]);
+    Text groups(0);
+    for (size_t row = 0; row < input.rows; ++row) {
+        const std::string_view text = texts[row];
+        std::memset(copyPadded(text, groups.extend(divideRoundingUp(text.size(), 3) * 3)), 0, 2);
+    }
+    Text digits(groups.size() / 3 * 4);
+    simdutf::binary_to_base64(groups.data(), groups.size(), digits.data(), Alphabet);
+
+    TextWriter out(input.rows);
+    const char* next = digits.data();
+    for (size_t row = 0; row < input.rows; out.endRow(row++)) {
+        const size_t whole = divideRoundingUp(texts[row].size(), 3) * 4;
+        const size_t used = divideRoundingUp(texts[row].size() * 4, 3);
+        char* to = out.text().extend(Alphabet == simdutf::base64_default ? whole : used);
+        std::memset(copyPadded({std::exchange(next, next + whole), used}, to), '=', 2);
+    }
+    return out.finish();
 }
 
 /// The library takes longer to start than a text of this length takes to decode.
@@ -174,6 +192,12 @@ Binding encoding(Encoder encode) {
     return perRow([encode](Text& out, std::string_view bytes) { encode(out, bytes); });
 }
 
+template <simdutf::base64_options Alphabet>
+ExprPtr bindBase64(Call& call) {
+    requireText(call, 0);
+    return call.returns(TypeId::String, encodeBase64<Alphabet>);
+}
+
 Binding decoding(Decoder decode, bool lenient) {
     return [=](Call& call) {
         return bindRows(call, [=, name = call.name()](Text& out, std::string_view text) {
@@ -186,9 +210,8 @@ Binding decoding(Decoder decode, bool lenient) {
 }
 
 void define(FunctionRegistry& registry) {
-    const auto encoder = [&](std::string_view names, std::string_view summary, std::string_view example,
-                             Encoder encode) {
-        registry.add({names, "bytes", summary, example, {1}, encoding(encode)});
+    const auto encoder = [&](std::string_view names, std::string_view summary, std::string_view example, Binding bind) {
+        registry.add({names, "bytes", summary, example, {1}, std::move(bind)});
     };
     const auto decoder = [&](std::string_view names, std::string_view example, Decoder decode) {
         const bool lenient = names.starts_with("try");
@@ -197,17 +220,18 @@ void define(FunctionRegistry& registry) {
         registry.add({names, "text", summary, example, {1}, decoding(decode, lenient)});
     };
     encoder("base64Encode TO_BASE64*", "Encodes bytes in Base64.",
-            "base64Encode('mill') => bWlsbA==", encodeBase64<simdutf::base64_default>);
+            "base64Encode('mill') => bWlsbA==", bindBase64<simdutf::base64_default>);
     decoder("base64Decode FROM_BASE64*", "base64Decode('bWlsbA==') => mill", decodeBase64<simdutf::base64_default>);
     decoder("tryBase64Decode", "tryBase64Decode('bWlsbA==') => mill", decodeBase64<simdutf::base64_default>);
     encoder("base64URLEncode", "Encodes bytes in the Base64 for URLs, with no padding.",
-            "base64URLEncode('???a') => Pz8_YQ", encodeBase64<simdutf::base64_url>);
+            "base64URLEncode('???a') => Pz8_YQ", bindBase64<simdutf::base64_url>);
     decoder("base64URLDecode", "base64URLDecode('Pz8_YQ') => ???a", decodeBase64<simdutf::base64_default_or_url>);
     decoder("tryBase64URLDecode", "tryBase64URLDecode('Pz8_YQ') => ???a", decodeBase64<simdutf::base64_default_or_url>);
-    encoder("base32Encode", "Encodes bytes in Base32.", "base32Encode('mill') => NVUWY3A=", encodeBase32);
+    encoder("base32Encode", "Encodes bytes in Base32.", "base32Encode('mill') => NVUWY3A=", encoding(encodeBase32));
     decoder("base32Decode", "base32Decode('NVUWY3A=') => mill", decodeBase32);
     decoder("tryBase32Decode", "tryBase32Decode('NVUWY3A=') => mill", decodeBase32);
-    encoder("base58Encode", "Encodes bytes in Bitcoin's Base58.", "base58Encode('mill') => 3oD4Xu", encodeBase58);
+    encoder("base58Encode", "Encodes bytes in Bitcoin's Base58.", "base58Encode('mill') => 3oD4Xu",
+            encoding(encodeBase58));
     decoder("base58Decode", "base58Decode('8Qq') => ab", decodeBase58);
     decoder("tryBase58Decode", "tryBase58Decode('8Qq') => ab", decodeBase58);
 }

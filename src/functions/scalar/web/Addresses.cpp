@@ -137,11 +137,13 @@ struct Subnet {
     }
 
     bool contains(View address) const {
-        const std::optional<UInt32> short4 = parsePlainIPv4(address);
-        const std::optional<UInt128> candidate = short4 ? mappedToIPv6(*short4) : parseIPv6(address);
+        if (const std::optional<UInt32> short4 = parsePlainIPv4(address))
+            return !isIPv6 && covers(mappedToIPv6(*short4));
+        const std::optional<UInt128> candidate = parseIPv6(address);
         if (!candidate) fail(ErrorCode::CANNOT_PARSE_TEXT, "{} is not an IP address", quote(address));
-        return short4.has_value() != isIPv6 && ((*candidate ^ network) & mask) == 0;
+        return isIPv6 && covers(*candidate);
     }
+    bool covers(UInt128 address) const { return ((address ^ network) & mask) == 0; }
 
     bool isIPv6;
     UInt128 network;
