@@ -171,6 +171,25 @@ void SortColumns::markChanges(std::span<UInt8> flags) const {
     }
 }
 
+bool SortColumns::isSorted() const {
+    // A row falls if the first part in which it differs from the row before is less.
+    PodVector<UInt8> falls(rows_, 0);
+    for (const Part& part : parts_ | std::views::reverse) {
+        if (part.text) {
+            for (size_t row = 1; row < rows_; ++row) {
+                const int order = part.textAt(row).compare(part.textAt(row - 1));
+                if (order != 0) falls[row] = (order < 0) != part.descending ? 1 : 0;
+            }
+            continue;
+        }
+        vectorized([flags = std::span(falls), words = part.words.data()] {
+            for (size_t row = 1; row < flags.size(); ++row)
+                flags[row] = UInt8{words[row] < words[row - 1]} | (UInt8{words[row] == words[row - 1]} & flags[row]);
+        });
+    }
+    return countSet(falls) == 0;
+}
+
 Columns keysOf(const Header& header, const Columns& columns, const SortDescription& description) {
     Columns keys;
     for (const SortKey& key : description) keys.push_back(columns[positionOf(header, key.column.id)]);

@@ -61,6 +61,7 @@ public:
 
     /// Sets the flag of each row that does not tie with the one before it, and leaves the other flags alone.
     void markChanges(std::span<UInt8> flags) const;
+    bool isSorted() const;
 
 private:
     void add(const ColumnPtr& column, const DataType& type, const SortKey& key);

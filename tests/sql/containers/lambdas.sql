@@ -37,3 +37,5 @@ SELECT arrayFold((sum, x) -> sum + x, [1], toUInt8(0));
 SELECT arrayMap(x -> x + 1, a) AS b, count() FROM (SELECT [number % 2] AS a FROM numbers(5)) GROUP BY arrayMap(x -> x + 1, a) ORDER BY count();
 --> [2]	2
 --> [1]	3
+SELECT sum(arrayFirstIndex(x -> x % 37 = 36, a)), sum(arrayLastIndex(x -> x % 37 = 36, a)), sum(arrayCount(x -> x % 37 = 36, a)), sum(arrayExists(x -> x = 40, a)), sum(arrayAll(x -> x != 33, a)) FROM (SELECT range(number % 7, number) AS a FROM numbers(150));
+--> 3843	8172	230	109	34

@@ -63,3 +63,12 @@ SELECT uniqExact(id), countIf(match(toString(id), '^.{14}7.{4}[89ab]')) FROM (SE
 -- Every combination of lengths.
 SELECT countIf(IPv4StringToNum(s) = toUInt32(toIPv4(s)) AND IPv4NumToString(IPv4StringToNum(s)) = s) FROM (SELECT arrayStringConcat(arrayMap(place -> [7, 42, 251][1 + intDiv(number, place) % 3], [1, 3, 9, 27]), '.') AS s FROM numbers(81));
 --> 81
+SELECT hex(UUIDToNum(u)), hex(UUIDToNum(u, 2)) FROM (SELECT reinterpretAsUUID(MD5(toString(number))) AS u FROM numbers(2));
+--> EF65D5958420CDCFDA6487F9F9DFE766	95D565EF2084CFCDDA6487F9F9DFE766
+--> 8223B9A03842CAC49B84756F9A50CC0D	A0B923824238C4CA9B84756F9A50CC0D
+SELECT snowflakeIDToDateTime(bitShiftLeft(4294967295998 + number, 22), 0, 'UTC'), snowflakeIDToDateTime(bitShiftLeft(number, 22), 999, 'UTC') FROM numbers(2);
+--> 2106-02-07 06:28:15	1970-01-01 00:00:00
+--> 2106-02-07 06:28:15	1970-01-01 00:00:01
+-- differs: a time that does not fit is refused
+SELECT snowflakeIDToDateTime(bitShiftLeft(4294967295999 + number, 22)) FROM numbers(2);
+--> error VALUE_IS_OUT_OF_RANGE_OF_DATA_TYPE

@@ -98,7 +98,7 @@ PodVector<UInt32> elementsAt(const Column& arrays, const Int64* positions) {
         }
     };
     if (arrays.isFlat()) {
-        vectorized(
+        vectorizedWidely(
             [pick, offsets = arrays.offsets().data()] { pick([=](size_t row) { return extentAt(offsets, row); }); });
     } else {
         pick([view = ArrayView(arrays)](size_t row) { return view[row]; });

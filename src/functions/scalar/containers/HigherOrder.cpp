@@ -116,20 +116,29 @@ struct Tally {
     UInt32 last = 0;
 };
 
-/// Reads flags as words of bits, so that a short row takes one step. The caller's use decides what is computed.
+/// How many flags are read at once, as a word of bits.
+constexpr UInt32 kTallyStep = 32;
+
+/// Of at most kTallyStep flags. The caller's use decides what is computed.
+[[gnu::always_inline]] inline Tally tallyFew(const UInt8* flags, UInt32 count) {
+    const UInt64 bits = ~matchingBytes(reinterpret_cast<const char*>(flags), 0) & ((UInt64{1} << count) - 1);
+    return {.size = count,
+            .set = static_cast<UInt32>(std::popcount(bits)),
+            .first = static_cast<UInt32>(std::countr_zero(bits << 1) % 64),
+            .last = static_cast<UInt32>(std::bit_width(bits))};
+}
+
 [[gnu::always_inline]] inline Tally tally(const UInt8* flags, Extent own) {
-    constexpr UInt32 kStep = 32;
+    if (own.size() <= kTallyStep) [[likely]] {
+        return tallyFew(flags + own.begin, own.size());
+    }
     Tally found{.size = own.size()};
-    UInt32 done = 0;
-    do {
-        const UInt64 inRow = (UInt64{1} << std::min(own.size() - done, kStep)) - 1;
-        const UInt32 bits = ~matchingBytes(reinterpret_cast<const char*>(flags) + own.begin + done, 0) & inRow;
-        const UInt32 any = bits != 0 ? ~UInt32{0} : 0;
-        found.set += std::popcount(bits);
-        found.first |= (done + std::countr_zero(bits) + 1) & any & (found.first == 0 ? ~UInt32{0} : 0);
-        found.last = std::max(found.last, (done + std::bit_width(bits)) & any);
-        done += kStep;
-    } while (done < own.size());
+    for (UInt32 done = 0; done < own.size(); done += kTallyStep) {
+        const Tally some = tallyFew(flags + own.begin + done, std::min(own.size() - done, kTallyStep));
+        found.set += some.set;
+        found.first = found.first == 0 && some.first != 0 ? done + some.first : found.first;
+        found.last = some.last != 0 ? done + some.last : found.last;
+    }
     return found;
 }
 

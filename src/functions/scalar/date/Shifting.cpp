@@ -142,21 +142,26 @@ ColumnPtr timeSlots(const KernelInput& input) {
     const auto durations = columns[1]->values<Int64>();
     const auto sizes = columns[2]->values<Int64>();
     PodVector<UInt64> offsets(input.rows + 1);
-    offsets[0] = 0;
-    PodVector<Int64> slots(input.rows);
-    slots.clear();
-    for (size_t row = 0; row < input.rows; ++row) {
+    PodVector<Int64> firsts(input.rows);
+    const std::span ends = std::span(offsets).subspan(1);
+    UInt64 total = offsets[0] = 0;
+    for (size_t row = 0; Int64& first : firsts) {
         const Int64 size = sizes[row];
         if (size <= 0) fail(ErrorCode::ILLEGAL_COLUMN, "The slots of timeSlots must have a positive size");
         const Int64 early = floorModulo(starts[row], size);
-        const Int128 reach = Int128{early} + durations[row];
+        first = starts[row] - early;
+        const UInt64 reach = static_cast<UInt64>(early) + durations[row];
         // Most stretches are short enough to need no division.
-        UInt64 count = UInt64{reach >= 0} + UInt64{reach >= size};
-        if (reach >= Int128{size} * 2) count = (static_cast<UInt64>(reach) / size) + 1;
+        UInt64 count = reach >= static_cast<UInt64>(size) ? 2 : 1;
+        if (reach >= static_cast<UInt64>(size) * 2) count = durations[row] < -early ? 0 : (reach / size) + 1;
         if (count > kMostSlots) fail(ErrorCode::TOO_LARGE_ARRAY_SIZE, "timeSlots would give too many slots");
-        fillPadded(slots.extend(count), count, starts[row] - early, size);
-        offsets[row + 1] = slots.size();
+        ends[row++] = total += count;
     }
+    PodVector<Int64> slots(total);
+    vectorized([ends, sizes, first = firsts.data(), out = slots.data()] {
+        for (UInt64 row = 0, begin = 0; row < ends.size(); begin = ends[row++])
+            fillPadded(out + begin, ends[row] - begin, first[row], sizes[row]);
+    });
     return Column::array(std::move(offsets), Column::fixed(std::move(slots)));
 }
 

@@ -4,6 +4,7 @@
 #include "columns/text/ScalarText.h"
 #include "expression/RowKernel.h"
 #include "functions/scalar/Composition.h"
+#include "functions/scalar/Formula.h"
 #include "functions/scalar/web/Unpredictable.h"
 
 // A UUID's column holds its halves swapped: rotating by 64 bits gives the number that its text spells.
@@ -87,9 +88,14 @@ bool isMicrosoft(const Call& call) {
 ExprPtr bindUuidToBytes(Call& call) {
     call.require(0, call.type(0).isText() || call.type(0).is(TypeId::UUID), "a UUID");
     call.cast(0, TypeId::UUID);
-    return call.returns(DataType::fixedString(16), rowKernel([microsoft = isMicrosoft(call)](UInt128 uuid) {
-                            return reorderGroups(std::byteswap(swapHalves(uuid)), microsoft);
-                        }));
+    const auto reverseHalves = [](const void* uuids, const void* /*second*/, void* bytes, size_t rows) {
+        vectorized([in = static_cast<const UInt64*>(uuids), out = static_cast<UInt64*>(bytes), rows] {
+            for (size_t half = 0; half < 2 * rows; ++half) out[half] = std::byteswap(in[half]);
+        });
+    };
+    Formula bytes(reverseHalves, Physical::UInt128, {Formula::argument(call, 0)});
+    if (isMicrosoft(call)) bytes = rowByRow([](UInt128 plain) { return reorderGroups(plain, true); }, bytes);
+    return call.returns(DataType::fixedString(16), bytes.kernel());
 }
 
 ExprPtr bindBytesToText(Call& call) {
@@ -130,13 +136,17 @@ ExprPtr bindSnowflakeTime(Call& call) {
 
 ExprPtr bindSnowflakeSeconds(Call& call) {
     requireSnowflake(call);
-    const Kernel kernel = rowKernel([epoch = epochOf(call)](UInt64 id) {
-        const UInt64 seconds = static_cast<UInt64>(millisecondsOf(id, epoch)) / 1000;
-        if (std::in_range<UInt32>(seconds)) return static_cast<UInt32>(seconds);
+    const Formula id = Formula::argument(call, 0);
+    const Formula milliseconds = inVectors([epoch = epochOf(call)](UInt64 x) { return millisecondsOf(x, epoch); }, id);
+    const Formula isOutside = inVectors([](UInt64 x) { return x >= UInt64{1000} << 32; }, milliseconds);
+    const auto refuse = [](const Value& culprit) {
         fail(ErrorCode::VALUE_IS_OUT_OF_RANGE_OF_DATA_TYPE, "The time of the Snowflake ID {} does not fit a DateTime",
-             UInt64{id});
-    });
-    return call.returns(DataType::dateTime(millisecondsIn(call, 2).zoneName()), kernel);
+             culprit.as<UInt64>());
+    };
+    // A Float64 holds these numbers exactly, and vectors can divide it.
+    const auto seconds = [](Float64 x) { return static_cast<UInt32>(x / 1000); };
+    return inVectors(seconds, milliseconds.unless(isOutside, id, refuse))
+        .bind(call, DataType::dateTime(millisecondsIn(call, 2).zoneName()));
 }
 
 ExprPtr bindTimeToSnowflake(Call& call) {

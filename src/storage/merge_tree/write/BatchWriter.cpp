@@ -10,18 +10,9 @@
 #include "storage/merge_tree/Splicing.h"
 #include "storage/merge_tree/part/PartWriter.h"
 #include "storage/merge_tree/rules/FoldingRule.h"
-#include "types/Dispatch.h"
 
 namespace millrace {
 namespace {
-
-/// A quick test for what is common: rows that come in the order of an id or a time. False if it cannot tell.
-bool ascends(const SortKey& key, const Column& column) {
-    const DataType& type = key.column.type;
-    if (key.descending || !column.isFlat() || type.isNullable() || type.isFloat() || !isNumber(type.physical()))
-        return false;
-    return dispatchNumber(type.physical(), [&]<class T>() { return std::ranges::is_sorted(column.values<T>()); });
-}
 
 /// Sorts one batch and writes its parts.
 class BatchWriter {
@@ -72,18 +63,16 @@ private:
 
     /// Decides which rows are written, and in what order.
     void arrange() {
+        SortDescription order = layout_.partitionKey.order;
+        order.append_range(layout_.sortKey.order);
+        const bool isSorted = batch_.sortByMovingChunks(order);
         Header header;
         Columns keys;
-        SortDescription order;
-        for (const TableLayout::Key* key : {&layout_.partitionKey, &layout_.sortKey}) {
-            for (const SortKey& part : key->order) {
-                keys.push_back(concatenate(batch_.takeColumn(layout_.columns.size() + header.size())));
-                header.push_back(part.column);
-                order.push_back(part);
-                (key == &layout_.sortKey ? sortKey_ : partitionKey_).push_back(keys.back());
-            }
+        for (const SortKey& part : order) {
+            keys.push_back(concatenate(batch_.takeColumn(layout_.columns.size() + header.size())));
+            (header.size() < layout_.partitionKey.order.size() ? partitionKey_ : sortKey_).push_back(keys.back());
+            header.push_back(part.column);
         }
-        const bool isSorted = order.empty() || (order.size() == 1 && ascends(order.front(), *keys.front()));
         if (!isSorted) permutation_ = sortPermutation(header, keys, rows_, order, options_.threads);
         if (std::ranges::is_sorted(permutation_)) permutation_ = {};
         if (layout_.rule && options_.folds) fold(order, keys);
@@ -131,7 +120,7 @@ private:
         }
     }
 
-    /// Whether sorting moves only long stretches of rows, as it does when several streams have read a sorted file.
+    /// Whether sorting moves only long stretches of rows, as it does for sorted data with a few late rows.
     bool isNearlyInOrder() const {
         constexpr size_t kLongStretch = 1024;
         size_t jumps = 0;
