@@ -73,8 +73,17 @@ FormPtr shortForm(size_t longest, Put put) {
     return share(std::unique_ptr<const ValueWriter::Form>(new ShortForm<T, Put>(longest, put)));
 }
 
+/// Stands in for an Out in padded memory that is known to have room. It can stay in a register.
+struct Cursor {
+    char* at;
+
+    char* extend(size_t bytes) { return std::exchange(at, at + bytes); }
+    void push_back(char byte) { *at++ = byte; }  // NOLINT(readability-identifier-naming)
+    void append(std::string_view text) { at = std::ranges::copy(text, at).out; }
+};
+
 /// Appends one of some flat texts, with its marks.
-inline void appendText(const Texts& texts, size_t row, Out& out) {
+void appendText(const Texts& texts, size_t row, auto& out) {
     const std::string_view text = texts.strings->bytesAt(row);
     if (!texts.mark.empty()) out.push_back(texts.mark.front());
     // Both sides are padded.
@@ -210,7 +219,7 @@ struct Brackets {
     std::string close;
 };
 
-inline void appendShort(std::string_view text, Out& out) {
+void appendShort(std::string_view text, auto& out) {
     text.size() == 1 ? out.push_back(text.front()) : out.append(text);
 }
 
@@ -224,16 +233,26 @@ public:
         writeList(column, row, out, [&](size_t each) { element_->write(*column.elements(), each, out); });
     }
 
-    Texts writeMany(const ColumnPtr& column) const override {
+    [[gnu::flatten]] Texts writeMany(const ColumnPtr& column) const override {
         if (column->elements()->size() == 0) return Form::writeMany(column);
         const Texts elements = element_->writeMany(column->elements());
-        return {.strings = writeRows(column->size(), [&](size_t row, Out& out) {
-                    writeList(*column, row, out, [&](size_t each) { appendText(elements, each, out); });
-                })};
+        const size_t rows = column->size();
+        const size_t aroundElement = brackets_.separator.size() + (2 * elements.mark.size());
+        const size_t aroundRow = brackets_.open.size() + brackets_.close.size() + empty_.size();
+        Out chars(elements.strings->byteSize() + (elements.strings->size() * aroundElement) + (rows * aroundRow));
+        PodVector<UInt64> offsets(rows + 1);
+        offsets[0] = 0;
+        Cursor out{chars.data()};
+        for (size_t row = 0; row < rows; ++row) {
+            writeList(*column, row, out, [&](size_t each) { appendText(elements, each, out); });
+            offsets[row + 1] = out.at - chars.data();
+        }
+        chars.resize(offsets.back());
+        return {.strings = Column::strings(std::move(offsets), std::move(chars))};
     }
 
 private:
-    void writeList(const Column& column, size_t row, Out& out, const auto& writeElement) const {
+    void writeList(const Column& column, size_t row, auto& out, const auto& writeElement) const {
         const size_t first = column.offsets()[row];
         const size_t end = column.offsets()[row + 1];
         if (first == end) return out.append(empty_);

@@ -21,7 +21,8 @@ ExprPtr callOf(Function function, const DataType& type, Exprs arguments) {
 /// Shows the inner function its arguments as Float64s, in blocks that stay in the fastest cache.
 class FloatBlocks final : public WrappingAccumulator {
 public:
-    FloatBlocks(const AggregateFunction& function, const DataTypes& types) : WrappingAccumulator(function) {
+    FloatBlocks(const AggregateFunction& function, const DataTypes& types, bool convertsRuns)
+        : WrappingAccumulator(function), innerConvertsRuns_(convertsRuns) {
         for (const DataType& type : types) {
             const Kernel cast = castKernel(type.physical(), Physical::Float64);
             const auto& steps = cast.target<BlockKernel>()->steps;
@@ -37,6 +38,7 @@ public:
     }
 
     void addToGroup(const Columns& arguments, size_t firstRow, size_t rows, UInt32 group) override {
+        if (innerConvertsRuns_) return inner().addToGroup(arguments, firstRow, rows, group);
         for (size_t done = 0; done < rows; done += kRows) {
             const size_t count = std::min(kRows, rows - done);
             inner().addToGroup(convert(arguments, firstRow + done, count), 0, count, group);
@@ -44,9 +46,8 @@ public:
     }
 
 private:
-    /// The blocks of two arguments fit the fastest cache, beside the values that they come from.
-    static constexpr size_t kRows = 1024;
-    static constexpr size_t kCacheLine = 64;
+    /// So few that the processor goes on fetching the next values while a block is added.
+    static constexpr size_t kRows = 512;
 
     struct Conversion {
         BlockKernel::Loop loop;
@@ -65,15 +66,12 @@ private:
                 conversions_[i].block = block.data();
                 blocks_.push_back(Column::fixed(std::move(block)));
             }
-            const size_t bytes = rows * arguments[i]->width();
-            const char* values = arguments[i]->bytesAt(firstRow).data();
-            conversions_[i].loop(values, nullptr, conversions_[i].block, rows);
-            // The next block arrives while this one is added.
-            for (size_t at = 0; at < bytes; at += kCacheLine) __builtin_prefetch(values + bytes + at);
+            conversions_[i].loop(arguments[i]->bytesAt(firstRow).data(), nullptr, conversions_[i].block, rows);
         }
         return blocks_;
     }
 
+    bool innerConvertsRuns_;
     std::vector<Conversion> conversions_;
     /// Unlike other columns these are overwritten, so the inner function must keep none.
     Columns blocks_;
@@ -119,7 +117,7 @@ ExprPtr storedWord(const ExprPtr& argument, const FunctionContext& context) {
     return storedNumber(argument, wordType(wordKindOf(argument->type)), context);
 }
 
-BoundAggregate overFloats(AggregateBinding& call, AggregateFunction function) {
+BoundAggregate overFloats(AggregateBinding& call, AggregateFunction function, bool convertsRuns) {
     bool hasIntegers = false;
     for (size_t index = 0; index < call.size(); ++index) {
         if (call.type(index).isInteger()) {
@@ -129,8 +127,8 @@ BoundAggregate overFloats(AggregateBinding& call, AggregateFunction function) {
         }
     }
     if (hasIntegers) {
-        function.makeAccumulator = [inner = function, types = call.types()] {
-            return AccumulatorPtr(new FloatBlocks(inner, types));
+        function.makeAccumulator = [inner = function, types = call.types(), convertsRuns] {
+            return AccumulatorPtr(new FloatBlocks(inner, types, convertsRuns));
         };
     }
     return call.returns(std::move(function));

@@ -22,8 +22,8 @@ ExprPtr storedNumber(const ExprPtr& argument, const DataType& type, const Functi
 ExprPtr storedWord(const ExprPtr& argument, const FunctionContext& context);
 
 /// `function`, which takes Float64s, over the call's arguments. Integers are converted a block at a time as they are
-/// added, which for a cheap function halves the cost.
-BoundAggregate overFloats(AggregateBinding& call, AggregateFunction function);
+/// added, which for a cheap function halves the cost. If it `convertsRuns`, its addToGroup() gets them as they are.
+BoundAggregate overFloats(AggregateBinding& call, AggregateFunction function, bool convertsRuns = false);
 
 void requireNumbers(const AggregateBinding& call);
 

@@ -11,41 +11,85 @@ namespace {
 
 constexpr Float64 kNan = std::numeric_limits<Float64>::quiet_NaN();
 
-/// A state of running sums. `Terms` has a function `of(arguments...)` that gives what a row adds to each.
+constexpr size_t kLanes = 8;
+using Lanes = Float64 __attribute__((vector_size(kLanes * sizeof(Float64))));
+
+/// Float64s or integers, read as Float64s. A loop that converts as it adds keeps memory busy all the while.
+struct Numbers {
+    const void* values;
+    Physical physical;
+
+    /// In an array, since the way to return a bare vector depends on the instruction set.
+    template <class Out>
+    [[gnu::always_inline]] std::array<Out, 1> at(size_t row) const {
+        switch (physical) {
+            case Physical::UInt8: return converted<UInt8, Out>(row);
+            case Physical::UInt16: return converted<UInt16, Out>(row);
+            case Physical::UInt32: return converted<UInt32, Out>(row);
+            case Physical::UInt64: return converted<UInt64, Out>(row);
+            case Physical::Int8: return converted<Int8, Out>(row);
+            case Physical::Int16: return converted<Int16, Out>(row);
+            case Physical::Int32: return converted<Int32, Out>(row);
+            case Physical::Int64: return converted<Int64, Out>(row);
+            default: return converted<Float64, Out>(row);
+        }
+    }
+
+    template <class T, class Out>
+    [[gnu::always_inline]] std::array<Out, 1> converted(size_t row) const {
+        const T* first = static_cast<const T*>(values) + row;
+        if constexpr (std::is_same_v<Out, Lanes>) {
+            using Stored = T __attribute__((vector_size(kLanes * sizeof(T))));
+            Stored some;
+            std::memcpy(&some, first, sizeof(some));
+            return {__builtin_convertvector(some, Lanes)};
+        } else {
+            return {static_cast<Out>(*first)};
+        }
+    }
+};
+
+Float64 totalOf(const Lanes& x) { return ((x[0] + x[4]) + (x[2] + x[6])) + ((x[1] + x[5]) + (x[3] + x[7])); }
+
+/// A state of running sums. `Terms` has a function `of(arguments...)` that gives what a row, or Lanes of rows, add to
+/// each.
 template <class Terms, class... Arguments>
 struct Sums {
     using State = decltype(Terms::of(Arguments{}...));
 
     std::function<Value(const State&)> compute;
+    /// How addAll() finds its arguments.
+    std::array<Physical, sizeof...(Arguments)> stored{};
 
     static void add(State& state, Arguments... arguments) { merge(state, Terms::of(arguments...)); }
     /// Many rows are summed in lanes, as sum() does.
-    static void addAll(State& state, const Columns& arguments, size_t firstRow, size_t rows) {
-        constexpr size_t kLanes = 8;
+    void addAll(State& state, const Columns& arguments, size_t firstRow, size_t rows) const {
         constexpr size_t kTerms = std::tuple_size_v<State>;
         const size_t inLanes = rows < 8 * kLanes ? 0 : rows - (rows % kLanes);
-        size_t argument = 0;
-        const std::array values{arguments[argument++]->values<Arguments>().data() + firstRow...};
-        const auto termsAt = [values](size_t row) {
-            return std::apply([row](auto... column) { return Terms::of(column[row]...); }, values);
-        };
+        std::array<Numbers, sizeof...(Arguments)> values;
+        for (size_t i = 0; i < values.size(); ++i) values[i] = {arguments[i]->bytesAt(firstRow).data(), stored[i]};
         if (inLanes != 0) {
-            const auto lanes = vectorizedWidely([=] {
-                std::array<std::array<Float64, kLanes>, kTerms> sums{};
+            vectorizedWidely([=, &state] {
+                std::array<Lanes, kTerms> sums{};
                 for (size_t row = 0; row < inLanes; row += kLanes) {
+                    const auto terms = termsAt<Lanes>(values, row);
 #pragma unroll
-                    for (size_t lane = 0; lane < kLanes; ++lane) {
-                        const State terms = termsAt(row + lane);
-#pragma unroll
-                        for (size_t term = 0; term < kTerms; ++term) sums[term][lane] += terms[term];
-                    }
+                    for (size_t term = 0; term < kTerms; ++term) sums[term] += terms[term];
                 }
-                return sums;
+#pragma unroll
+                for (size_t term = 0; term < kTerms; ++term) state[term] += totalOf(sums[term]);
             });
-            for (size_t term = 0; term < kTerms; ++term)
-                state[term] = std::accumulate(lanes[term].begin(), lanes[term].end(), state[term]);
         }
-        for (size_t row = inLanes; row < rows; ++row) merge(state, termsAt(row));
+        for (size_t row = inLanes; row < rows; ++row) merge(state, termsAt<Float64>(values, row));
+    }
+
+    template <class Out>
+    [[gnu::always_inline]] static auto termsAt(const std::array<Numbers, sizeof...(Arguments)>& values, size_t row) {
+        if constexpr (sizeof...(Arguments) == 1) {
+            return Terms::of(values[0].template at<Out>(row)[0]);
+        } else {
+            return Terms::of(values[0].template at<Out>(row)[0], values[1].template at<Out>(row)[0]);
+        }
     }
 
     static void merge(State& state, const State& later) {
@@ -57,16 +101,28 @@ struct Sums {
 };
 
 struct Squares {
-    static std::array<Float64, 3> of(Float64 x) { return {1, x, x * x}; }
+    template <class T>
+    static std::array<T, 3> of(const T& x) {
+        return {T{} + 1, x, x * x};
+    }
 };
 struct Powers {
-    static std::array<Float64, 5> of(Float64 x) { return {1, x, x * x, x * x * x, x * x * x * x}; }
+    template <class T>
+    static std::array<T, 5> of(const T& x) {
+        return {T{} + 1, x, x * x, x * x * x, x * x * x * x};
+    }
 };
 struct Products {
-    static std::array<Float64, 6> of(Float64 x, Float64 y) { return {1, x, y, x * y, x * x, y * y}; }
+    template <class T>
+    static std::array<T, 6> of(const T& x, const T& y) {
+        return {T{} + 1, x, y, x * y, x * x, y * y};
+    }
 };
 struct Weights {
-    static std::array<Float64, 2> of(Float64 x, Float64 weight) { return {x * weight, weight}; }
+    template <class T>
+    static std::array<T, 2> of(const T& x, const T& weight) {
+        return {x * weight, weight};
+    }
 };
 
 using SquareSums = Sums<Squares, Float64>;
@@ -166,11 +222,18 @@ struct StableVariance : StableDeviations {
 };
 
 template <class Logic>
-BoundAggregate bindFloats(AggregateBinding& call, const DataType& result, const Logic& logic) {
+BoundAggregate bindFloats(AggregateBinding& call, const DataType& result, Logic logic) {
     requireNumbers(call);
+    constexpr bool kConvertsRuns = requires { logic.stored; };
+    if constexpr (kConvertsRuns) {
+        for (size_t i = 0; i < logic.stored.size(); ++i) {
+            if (!call.type(i).isInteger() || call.type(i).width() > sizeof(UInt64)) call.cast(i, TypeId::Float64);
+            logic.stored[i] = call.type(i).physical();
+        }
+    }
     AggregateFunction function = aggregateOf(result, logic);
     function.dependsOnOrder = false;
-    return overFloats(call, std::move(function));
+    return overFloats(call, std::move(function), kConvertsRuns);
 }
 
 /// Float32 if every argument is.
@@ -237,8 +300,6 @@ struct CompensatedSum {
 
     static void add(State& state, Float64 x) { accumulate(state.sum, state.lost, x); }
     static void addAll(State& state, const Columns& arguments, size_t firstRow, size_t rows) {
-        constexpr size_t kLanes = 8;
-        using Lanes = Float64 __attribute__((vector_size(kLanes * sizeof(Float64))));
         const Float64* values = arguments[0]->values<Float64>().data() + firstRow;
         const size_t inLanes = rows < 8 * kLanes ? 0 : rows - (rows % kLanes);
         if (inLanes != 0) {

@@ -20,3 +20,5 @@ SELECT intervalLengthSum(a, b), maxIntersections(a, b), maxIntersectionsPosition
 --> 6	3	3
 SELECT rankCorr(number, nan) FROM numbers(4);
 --> nan
+SELECT round(varPop(toInt8(number)), 3), round(varPop(toUInt8(number)), 3), round(corr(toInt16(-number * 99), toUInt16(number * 99)), 6), round(covarPop(toInt32(-number), toUInt32(number)), 3), round(avgWeighted(-number, toInt64(number)), 3), round(varPop(toInt128(-number)), 3), round(corr(number / 7, toNullable(number % 9)), 6) FROM numbers(1003);
+--> 5572.469	5279.709	0.451442	-83834	-668.333	83834	0.002227

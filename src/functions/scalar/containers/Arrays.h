@@ -66,7 +66,9 @@ public:
         const size_t bytes = size_t{extent.size()} << widthShift_;
         char* out = picked_.extend(bytes);
         if (values_ != nullptr) {
-            copyPadded({values_ + (size_t{extent.begin} << widthShift_), bytes}, out);
+            const char* source = values_ + (size_t{extent.begin} << widthShift_);
+            __builtin_prefetch(source + 2048);
+            copyPadded({source, bytes}, out);
         } else {
             fillPadded(reinterpret_cast<UInt32*>(out), extent.size(), extent.begin, 1);
         }

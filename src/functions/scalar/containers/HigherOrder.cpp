@@ -145,8 +145,10 @@ constexpr UInt32 kTallyStep = 32;
 /// Calls `visit(row, own, tally)` for each row of a flat Array column.
 void forEachTally(const Column& arrays, Flags flags, auto visit) {
     vectorized([visit, offsets = arrays.offsets().data(), rows = arrays.size(), bytes = flags.data()] mutable {
-        for (size_t row = 0; row < rows; ++row)
+        for (size_t row = 0; row < rows; ++row) {
+            __builtin_prefetch(offsets + row + 256);
             visit(row, extentAt(offsets, row), tally(bytes, extentAt(offsets, row)));
+        }
     });
 }
 

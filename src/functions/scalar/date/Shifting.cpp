@@ -158,10 +158,14 @@ ColumnPtr timeSlots(const KernelInput& input) {
         ends[row++] = total += count;
     }
     PodVector<Int64> slots(total);
-    vectorized([ends, sizes, first = firsts.data(), out = slots.data()] {
-        for (UInt64 row = 0, begin = 0; row < ends.size(); begin = ends[row++])
-            fillPadded(out + begin, ends[row] - begin, first[row], sizes[row]);
-    });
+    Int64* const out = slots.data();
+    for (UInt64 row = 0, begin = 0; const Int64 first : firsts) {
+        // What is written in excess lands in padding, or where the next row will write.
+        out[begin] = first;
+        out[begin + 1] = first + sizes[row];
+        if (ends[row] - begin > 2) fillPadded(out + begin, ends[row] - begin, first, sizes[row]);
+        begin = ends[row++];
+    }
     return Column::array(std::move(offsets), Column::fixed(std::move(slots)));
 }
 

@@ -32,9 +32,10 @@ ColumnPtr blend(Flags flags, const ColumnPtr& ifSet, const ColumnPtr& ifClear) {
     const size_t width = first->cell(0).column.width();
     const auto loop = dispatchWidth(width, []<class T>() { return blendLoop<T>; });
     PodVector<char> out(flags.size() * width);
-    for (size_t row = 0; row < flags.size(); row += NumberBlocks::kRows) {
+    const size_t step = first->isFlat() && second->isFlat() ? flags.size() : NumberBlocks::kRows;
+    for (size_t row = 0; row < flags.size(); row += step) {
         loop(&flags[row], firstValues.at(row), secondValues.at(row), &out[row * width],
-             std::min(flags.size() - row, NumberBlocks::kRows));
+             std::min(flags.size() - row, step));
     }
     return Column::fixed(std::move(out), width);
 }
