@@ -70,19 +70,19 @@ Chunk BlockList::take(size_t begin, size_t end) const {
     return {flatten(all.columns()), all.rows()};
 }
 
-DealtRows::DealtRows(const Header& header, const SortDescription& keys, const BlockList& input, size_t wantedRanges,
-                     SpillFile* file, size_t mostWeight, size_t threads)
+DealtRows::DealtRows(const Header& header, const SortDescription& keys, const BlockList& input, const Options& options)
     : header_(header),
       keys_(keys),
-      file_(file),
-      splitters_(chooseSplitters(header, keys, input, wantedRanges,
-                                 file ? divideRoundingUp(input.sizes.size(), kMostSampledBlocks) : 1, threads)),
+      file_(options.file),
+      splitters_(chooseSplitters(header, keys, input, options.wantedRanges,
+                                 file_ ? divideRoundingUp(input.sizes.size(), kMostSampledBlocks) : 1,
+                                 options.threads)),
       sizes_(splitters_.rangeCount()) {
     // Blocks that go to disk are first joined, so that each range's piece is worth a read.
-    const std::vector<size_t> runs = input.runs(file ? mostWeight : 0);
+    const std::vector<size_t> runs = input.runs(options.mostWeight);
     blocks_.resize(runs.size() - 1);
-    parallelFor(blocks_.size(), threads, [&](size_t i) {
-        blocks_[i] = deal(input.take(runs[i], runs[i + 1]));
+    parallelFor(blocks_.size(), options.threads, [&](size_t i) {
+        blocks_[i] = deal(input.take(runs[i], runs[i + 1]), options.isLazy);
         if (file_) spill(blocks_[i]);
     });
     for (const Block& block : blocks_) {
@@ -95,7 +95,7 @@ DealtRows::DealtRows(const Header& header, const SortDescription& keys, const Bl
     }
 }
 
-DealtRows::Block DealtRows::deal(Chunk rows) const {
+DealtRows::Block DealtRows::deal(Chunk rows, bool isLazy) const {
     const size_t count = rows.rows();
     const PodVector<UInt32> ranges =
         splitters_.rangesOf(SortColumns(keys_, keysOf(header_, rows.columns(), keys_), count));
@@ -107,6 +107,7 @@ DealtRows::Block DealtRows::deal(Chunk rows) const {
         PodVector<UInt32> ends{Rows(starts)};
         PodVector<UInt32> order(count);
         for (size_t row = 0; row < count; ++row) order[ends[ranges[row]]++] = row;
+        if (isLazy) return {.starts = std::move(starts), .rows = std::move(rows), .order = std::move(order)};
         rows = Chunk(take(rows.takeColumns(), order), count);
     }
     return {.starts = std::move(starts), .rows = std::move(rows)};
@@ -135,7 +136,13 @@ Chunk DealtRows::read(size_t range) const {
         ColumnBuilder builder(header_[i].type);
         builder.reserve(sizes_[range].rows);
         for (const Block& block : blocks_) {
-            builder.append(*block.rows[i], block.starts[range], block.starts[range + 1] - block.starts[range]);
+            const size_t begin = block.starts[range];
+            const size_t count = block.starts[range + 1] - begin;
+            if (block.order.empty()) {
+                builder.append(*block.rows[i], begin, count);
+            } else {
+                builder.append(*block.rows[i], Rows(block.order).subspan(begin, count));
+            }
         }
         columns.push_back(builder.finish());
     }

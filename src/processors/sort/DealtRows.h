@@ -36,9 +36,17 @@ struct BlockList {
 /// order. Thread-safe.
 class DealtRows {
 public:
-    /// With a file, each thread needs `mostWeight` bytes. Without, the blocks are dealt where they are.
-    DealtRows(const Header& header, const SortDescription& keys, const BlockList& input, size_t wantedRanges,
-              SpillFile* file, size_t mostWeight, size_t threads);
+    struct Options {
+        size_t wantedRanges;
+        size_t threads;
+        /// With a file, each thread needs `mostWeight` bytes. Without, the blocks are dealt where they are.
+        SpillFile* file = nullptr;
+        size_t mostWeight = 0;
+        /// Not with a file. Rows are moved only when their range is read, which is quicker if most never are.
+        bool isLazy = false;
+    };
+
+    DealtRows(const Header& header, const SortDescription& keys, const BlockList& input, const Options& options);
 
     size_t rangeCount() const { return sizes_.size(); }
     bool isTied(size_t range) const { return splitters_.isTied(range); }
@@ -58,9 +66,11 @@ private:
         /// The rows are either here, or in a piece for each range that has any.
         Chunk rows;
         std::vector<SpilledChunk> pieces;
+        /// If the rows have not been moved, their positions in the order of their ranges.
+        PodVector<UInt32> order;
     };
 
-    Block deal(Chunk rows) const;
+    Block deal(Chunk rows, bool isLazy) const;
     void spill(Block& block) const;
 
     Header header_;

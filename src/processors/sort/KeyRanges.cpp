@@ -102,8 +102,10 @@ bool KeyRanges::splitInMemory(BlockList& blocks, size_t heldBytes) {
         return true;
     }
 
-    const auto dealt =
-        std::make_shared<DealtRows>(header_, options_.keys, blocks, wanted, nullptr, 0, options_.threads);
+    const auto dealt = std::make_shared<DealtRows>(
+        header_, options_.keys, blocks,
+        DealtRows::Options{
+            .wantedRanges = wanted, .threads = options_.threads, .isLazy = options_.limit < total.rows / 3});
     heldBytes = total.bytes;
     // Skew may have made some range far larger than was thought.
     if (!mayWorkWith(heaviestRanges(*dealt, options_.readers))) {
@@ -123,9 +125,10 @@ void KeyRanges::splitOnDisk(const BlockList& blocks, Level level) {
     const size_t fanOut =
         std::max(dealtWeight / divideRoundingUp(total.weight(), total.bytes + 1) / kLeastPieceBytes, kLeastFanOut);
     const size_t wanted = std::min(std::max(2 + (2 * total.weight() / mostWeight), total.rows / kRangeRows), fanOut);
-    const auto dealt =
-        std::make_shared<const DealtRows>(header_, level == Level::Ranges ? options_.keys : *options_.sliceKeys, blocks,
-                                          wanted, file_.get(), dealtWeight, options_.threads);
+    const auto dealt = std::make_shared<const DealtRows>(
+        header_, level == Level::Ranges ? options_.keys : *options_.sliceKeys, blocks,
+        DealtRows::Options{
+            .wantedRanges = wanted, .threads = options_.threads, .file = file_.get(), .mostWeight = dealtWeight});
     for (size_t range = 0; range < dealt->rangeCount() && rows_ < options_.limit; ++range) {
         const BlockSize size = dealt->sizeOf(range);
         if (size.weight() <= mostWeight) {
