@@ -24,6 +24,8 @@ include_directories(src cmake)
 if(MILLRACE_SANITIZE)
   # These checks add much code, and the address sanitizer sees what they would.
   add_compile_options(-fsanitize=${MILLRACE_SANITIZE} -fno-sanitize=vptr,function,null,object-size -gline-tables-only)
+  # Instrumented loops cannot always be unrolled as the standard library asks.
+  add_compile_options(-Wno-pass-failed)
   if(MILLRACE_SANITIZE MATCHES address)
     # Locals stay on the thread's own stack, so that the limits on nesting are tested against it.
     add_compile_options(-fsanitize-address-use-after-return=never)
