@@ -132,6 +132,7 @@ REFUSALS = {
     "ARGUMENT_OUT_OF_BOUND": {
         "FixedString": "SELECT CAST('', 'FixedString(16777216)')",
         "array elements": "SELECT range(1000000000)",
+        "time slots": "SELECT timeSlots(toDateTime(number), toUInt32(90000000), 1) FROM numbers(10)",
     },
 }
 

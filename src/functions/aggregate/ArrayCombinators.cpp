@@ -143,6 +143,13 @@ BoundAggregate bindForEach(AggregateBinding& call, std::string_view inner) {
     return call.returns(overElements(keyedAggregate(DataType::array(function->resultType), logic)), arguments);
 }
 
+/// An array of keys. Those are told apart by their bits, and adding zero makes a negative zero positive.
+ExprPtr withOneZero(const AggregateBinding& call, const ExprPtr& keys) {
+    if (!keys->type.element().isFloat()) return keys;
+    const auto plusZero = [&](const Exprs& key) { return call.apply("plus", {key[0], unsignedLiteral(0)}); };
+    return castTo(mapElements(call, {keys}, plusZero), keys->type, call.context());
+}
+
 BoundAggregate bindMap(AggregateBinding& call, std::string_view inner) {
     if (call.size() != 1)
         fail(ErrorCode::NUMBER_OF_ARGUMENTS_DOESNT_MATCH, "Aggregate function {} takes one Map", call.name());
@@ -154,7 +161,7 @@ BoundAggregate bindMap(AggregateBinding& call, std::string_view inner) {
     };
     const KeyedLogic logic{.keyType = type.mapKey(), .values = {function}, .sorted = true, .finish = finish};
     return call.returns(overElements(keyedAggregate(DataType::map(type.mapKey(), function->resultType), logic)),
-                        {call.apply("mapKeys", {call[0]}), call.apply("mapValues", {call[0]})});
+                        {withOneZero(call, call.apply("mapKeys", {call[0]})), call.apply("mapValues", {call[0]})});
 }
 
 /// The number of the interval that holds a key, or kNoRow.
@@ -215,10 +222,11 @@ BoundAggregate bindResample(AggregateBinding& call, std::string_view inner) {
 
 /// The keys that sumMapFiltered keeps.
 std::shared_ptr<const KeyTable> wantedKeys(const AggregateBinding& call, const DataType& keyType) {
-    const Expr& list = *call.parameters()[0];
-    if (!list.type.isArray())
+    if (!call.parameters()[0]->type.isArray())
         fail(ErrorCode::ILLEGAL_TYPE_OF_ARGUMENT, "The parameter of {} is an array of keys", call.name());
-    const ColumnPtr keys = convertThoseThatFit(list.constant->elements(), list.type.element(), keyType, call.context());
+    const ExprPtr list = withOneZero(call, call.parameters()[0]);
+    const ColumnPtr keys =
+        convertThoseThatFit(list->constant->elements(), list->type.element(), keyType, call.context());
     auto table = std::make_shared<KeyTable>(DataTypes{keyType});
     table->insert({keys}, keys->size());
     return table;
@@ -239,12 +247,8 @@ BoundAggregate bindMappedArrays(AggregateBinding& outer, std::string_view inner)
         }
     }
     const DataTypes types = elementTypes(call);
-    if (types[0].isFloat()) {
-        // Keys are told apart by their bits, and adding zero makes a negative zero positive.
-        const auto plusZero = [&](const Exprs& key) { return call.apply("plus", {key[0], unsignedLiteral(0)}); };
-        call.replace(0, castTo(mapElements(call, {call[0]}, plusZero), call.type(0), call.context()));
-    }
-    KeyedLogic logic{.keyType = types[0].bare(), .sorted = true};
+    call.replace(0, withOneZero(call, call[0]));
+    KeyedLogic logic{.keyType = types[0].plain(), .sorted = true};
     DataTypes results{DataType::array(logic.keyType)};
     for (const DataType& type : std::span(types).subspan(1)) {
         logic.values.push_back(bindAggregateToTypes(inner, {}, {type}, call.context()));

@@ -22,7 +22,7 @@ public:
     }
 
     void add(const Columns& arguments, size_t firstRow, Rows groups) override {
-        if (arguments[0]->isNullable()) return addNonNull(arguments, firstRow, groups);
+        if (arguments[0]->isNullable() && !logic_.keyType.isNullable()) return addNonNull(arguments, firstRow, groups);
         const Rows entries = keys_.insert({slice(arguments[0], firstRow, groups.size())}, groups);
         resizeValues();
         auto next = arguments.begin() + 1;
@@ -93,6 +93,7 @@ private:
                 continue;
             }
             std::sort(own.begin(), own.end(), [&](UInt32 left, UInt32 right) {
+                if (keys->isNullAt(left) != keys->isNullAt(right)) return keys->isNullAt(left);
                 return compareCells(*keys, left, *keys, right, logic_.keyType) < 0;
             });
         }

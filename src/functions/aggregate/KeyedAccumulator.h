@@ -16,12 +16,12 @@ struct KeyedEntries {
     KeyedEntries filtered(const std::function<bool(size_t first, size_t entry)>& keep) const;
 };
 
-/// A GROUP BY within each group. The first argument is the key, and a row whose key is NULL is skipped. Those of each
-/// of `values` follow in turn.
+/// A GROUP BY within each group. The first argument is the key. A row whose key is NULL is skipped, unless `keyType`
+/// is Nullable. The arguments of each of `values` follow in turn.
 struct KeyedLogic {
     DataType keyType;
     std::vector<AggregateFunctionPtr> values;
-    /// Entries ascend by key, instead of coming in the order first seen.
+    /// Entries ascend by key, from NULL on, instead of coming in the order first seen.
     bool sorted = false;
     /// The flat column of the groups' results.
     std::function<ColumnPtr(const KeyedEntries&)> finish;

@@ -53,3 +53,12 @@ SELECT sumIf(number, number % 4999 != 0), countIf(number % 5000 > 1), anyIf(numb
 --> 49980003	9996	1	9998
 SELECT sumMap([0., -0.], [1, 2]), maxMap([toFloat32(0), -toFloat32(0), 1.5::Float32], [number, 1, 2]) AS m, toTypeName(m) FROM numbers(3);
 --> ([0],[9])	([0,1.5],[2,2])	Tuple(Array(Float32), Array(UInt64))
+SELECT sumMap([k], [1]) AS s, toTypeName(s), minMap([toString(k)], [2]), sumMapFiltered([1])([k], [1]), sumMapFiltered([NULL])([k], [1]) FROM (SELECT arrayJoin([1, 0, 1, NULL]) AS k);
+--> ([NULL,0,1],[1,1,2])	Tuple(Array(Nullable(UInt8)), Array(UInt64))	([NULL,'0','1'],[2,2,2])	([1],[2])	([NULL],[1])
+SELECT sumMapMerge(s) FROM (SELECT sumMapState([nullIf(number % 3, 1)], [number]) AS s FROM numbers(12) GROUP BY number % 2);
+--> ([NULL,0,2],[22,18,26])
+SELECT sumMapFiltered([-0.])([k], [1]).2 FROM (SELECT -0. AS k);
+--> [1]
+-- differs: ClickHouse refuses float keys
+SELECT sumMap(map(k, 1)) FROM (SELECT arrayJoin([-0., 0.]) AS k);
+--> {0:2}

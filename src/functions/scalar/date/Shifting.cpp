@@ -3,6 +3,7 @@
 #include "base/Sequence.h"
 #include "functions/scalar/Composition.h"
 #include "functions/scalar/cast/NumberKernels.h"
+#include "functions/scalar/containers/Arrays.h"
 #include "functions/scalar/date/Fields.h"
 #include "functions/scalar/date/Intervals.h"
 #include "types/Decimal.h"
@@ -157,6 +158,7 @@ ColumnPtr timeSlots(const KernelInput& input) {
         if (count > kMostSlots) fail(ErrorCode::TOO_LARGE_ARRAY_SIZE, "timeSlots would give too many slots");
         ends[row++] = total += count;
     }
+    checkElementCount(total);
     PodVector<Int64> slots(total);
     Int64* const out = slots.data();
     for (UInt64 row = 0, begin = 0; const Int64 first : firsts) {
