@@ -26,8 +26,8 @@ struct Batch {
     void add(Columns columns, size_t count, size_t flat, size_t held);
     void add(Batch later);
 
-    /// Sorts the rows by their keys, if moving whole chunks can do that, as it can when several streams have read sorted
-    /// data. Rows that tie keep their order. Otherwise it changes nothing, and returns false.
+    /// Sorts the rows by their keys, if moving whole chunks can do that, as it can when several streams have read
+    /// sorted data. Rows that tie keep their order. Otherwise it changes nothing, and returns false.
     bool sortByMovingChunks(const SortDescription& order);
 
     /// The rows from this one to the end of its chunk.
