@@ -1,5 +1,6 @@
 #include "base/ThreadHeap.h"
 
+#include <mutex>
 #include <optional>
 #include <utility>
 
@@ -28,6 +29,28 @@ constexpr size_t kReservedBytes = size_t{15} << 30;
 /// While this thread has small pages, the balance at which it gives them up.
 thread_local std::optional<Int64> ceiling;
 
+/// Counts a thread that prefers small pages. Each of its partly used blocks is resident whole if it was cut from memory
+/// that had been freed and not yet returned to the system, so among many such threads freed memory goes back sooner.
+class Tenant {
+public:
+    Tenant() { count(1); }
+    Tenant(const Tenant&) = delete;
+    Tenant& operator=(const Tenant&) = delete;
+    ~Tenant() { count(-1); }
+
+private:
+    static void count(int change) {
+        constexpr int kCrowd = 100;
+        constexpr long kCrowdedMilliseconds = 10;
+        static const long usual = mi_option_get(mi_option_purge_delay);
+        static std::mutex mutex;
+        static int tenants = 0;
+        const std::scoped_lock lock(mutex);
+        tenants += change;
+        mi_option_set(mi_option_purge_delay, tenants < kCrowd ? usual : kCrowdedMilliseconds);
+    }
+};
+
 /// Null if the system refuses the addresses.
 mi_heap_t* makeSmallPageHeap() {
     mi_arena_id_t arena{};
@@ -47,6 +70,7 @@ void switchTo(mi_heap_t* heap, std::optional<Int64> newCeiling) {
 
 void preferSmallPages() {
     static mi_heap_t* const heap = makeSmallPageHeap();
+    thread_local const Tenant tenant;
     if (heap == nullptr || MemoryAccount::process()->used() > kReservedBytes / 8) return switchTo(mi_heap_main(), {});
     switchTo(heap, threadMemoryBalance() + kAllowance);
 }
