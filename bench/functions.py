@@ -9,7 +9,8 @@ table, which doubles until the query takes ClickHouse a few milliseconds. Each e
 the same query on no rows is taken off. A ratio is ClickHouse's time over ours.
 
 The engines are timed back to back, case by case, so that a machine whose speed drifts slows both. A case that comes
-near the floor is timed afresh, even under --reuse-peers: the engines take turns, and each has its best time.
+near the floor is timed afresh, even under --reuse-peers: the engines take turns, and each has its best time. If
+it was too quick to time well, it then has up to eight times the rows.
 
 The first answers of a scalar function are compared too, though some functions are random, leave an order open or give
 an aggregate's state, whose bytes are each engine's own.
@@ -39,6 +40,7 @@ RETIME_ROUNDS = 7
 SAMPLE_ROWS = 512
 BLOCK_ROWS = 65536
 MOST_ROWS = 1 << 20
+MOST_RETIMED_ROWS = 1 << 23
 ENOUGH_SECONDS = 0.003
 # Shorter times than this cannot be told apart.
 LEAST_SECONDS = 0.0003
@@ -151,17 +153,21 @@ def time_in_turns(sessions: list[Session], trial: Trial) -> list[float]:
 
 
 def compare(port: int, peer: Connection, case: Case, known: PeerResult) -> tuple[float, float, bool]:
-    """Our seconds, ClickHouse's, and whether the answers agree."""
+    """Our seconds for a row, ClickHouse's, and whether the answers agree."""
     with closing(HttpSession(port)) as session:
         try:
             execute(session, fill(known.trial, known.rows))
             agrees = same_answer(sample_answer(session, known.trial, case.entry), known.answer, tolerance=1e-6)
             ours = seconds(session, known.trial, "t", 3) - seconds(session, known.trial, "nothing", 2)
-            ours, theirs = max(ours, LEAST_SECONDS), known.seconds
+            ours, theirs, rows = max(ours, LEAST_SECONDS), known.seconds, known.rows
             if theirs / ours < RETIME_BELOW:
-                execute(peer, fill(known.trial, known.rows))
+                execute(peer, fill(known.trial, rows))
+                while rows < MOST_RETIMED_ROWS and theirs * rows / known.rows < ENOUGH_SECONDS:
+                    rows *= 2
+                    session.query(doubling(rows))
+                    peer.query(doubling(rows))
                 ours, theirs = time_in_turns([session, peer], known.trial)
-            return ours, theirs, agrees
+            return ours / rows, theirs / rows, agrees
         finally:
             session.query("DROP TABLE IF EXISTS t")
 
@@ -198,7 +204,7 @@ def report(cases: list[Case], port: int, peer: Connection, folder: Path, options
         ratios.append(theirs / ours)
         if ratios[-1] < options.below or not agrees:
             note = "" if agrees else "the answers differ"
-            print_ratio(case.name, ours / known.rows * 1e9, theirs / known.rows * 1e9, note, "ns")
+            print_ratio(case.name, ours * 1e9, theirs * 1e9, note, "ns")
     print_mean("clickhouse", ratios)
     slow = sum(ratio < LEAST_RATIO for ratio in ratios)
     print(f"{slow} are under {LEAST_RATIO}x, {failures} failed, and ClickHouse refused {len(refused)} more")

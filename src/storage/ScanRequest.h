@@ -25,6 +25,8 @@ struct ScanRequest {
     /// The most streams to return, and the most rows in a chunk.
     size_t streams = 1;
     size_t chunkRows = kChunkRows;
+    /// Whether a table that has narrow rows ready may give longer chunks, which spread the fixed cost of each.
+    bool allowsLongChunks = false;
 
     /// All that the scan reads: `columns`, then `filterColumns`.
     Header inputs() const;

@@ -1,5 +1,6 @@
 #include "planner/steps/ReadStep.h"
 
+#include "base/MemoryPressure.h"
 #include "pipeline/QueryPipelineBuilder.h"
 #include "planner/steps/StepColumns.h"
 #include "storage/Table.h"
@@ -45,6 +46,10 @@ QueryPipelineBuilder ReadStep::updatePipeline(std::vector<QueryPipelineBuilder> 
                                               const BuildContext& context) {
     request.streams = context.threads;
     request.chunkRows = context.chunkRows;
+    // Expressions can make wide rows of narrow ones.
+    constexpr size_t kAmpleBytes = 256 << 20;
+    request.allowsLongChunks =
+        !context.functions.settings.isChanged("max_block_size") && pieceBytes(context.threads) >= kAmpleBytes;
     Pipe pipe = table->read(request);
     pipe.hold(table);
     return {std::move(pipe), context.threads};

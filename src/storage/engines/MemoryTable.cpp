@@ -15,6 +15,9 @@ namespace {
 
 /// Rows that are allocated together, and that make another stream worth its while.
 constexpr size_t kBatchRows = 8 * kChunkRows;
+/// A chunk of narrow rows may be this long, while it fits the L2 cache.
+constexpr size_t kLongChunkRows = 4 * kChunkRows;
+constexpr size_t kLongChunkBytes = 1 << 20;
 
 struct Batch {
     Columns columns;
@@ -153,10 +156,12 @@ private:
         if (rows_ == 0) return;
         Columns columns;
         for (ColumnBuilder& builder : builders_) columns.push_back(builder.finish());
+        const size_t rowBytes = 1 + (Chunk(columns, rows_).byteSize() / rows_);
+        const size_t step = std::clamp(std::bit_floor(kLongChunkBytes / rowBytes), kChunkRows, kLongChunkRows);
         // Slicing an array rewrites its offsets, which is done once here instead of by every scan.
         const std::scoped_lock lock(insert_->mutex);
-        for (size_t first = 0, end = std::exchange(rows_, 0); first < end; first += kChunkRows) {
-            const size_t count = std::min(kChunkRows, end - first);
+        for (size_t first = 0, end = std::exchange(rows_, 0); first < end; first += step) {
+            const size_t count = std::min(step, end - first);
             insert_->batches.push_back(std::make_shared<const Batch>(slice(columns, first, count), count));
         }
     }
@@ -205,7 +210,7 @@ private:
 
 Pipe MemoryTable::read(const ScanRequest& request) {
     const auto scan = std::make_shared<MemoryScan>();
-    scan->chunkRows = request.chunkRows;
+    scan->chunkRows = request.allowsLongChunks ? kLongChunkRows : request.chunkRows;
     for (const Field& field : request.columns) scan->positions.push_back(positions_.at(field.name));
     const std::scoped_lock lock(mutex_);
     scan->batches = batches_;

@@ -59,3 +59,7 @@ SELECT asin(1), asin(-0.5), acos(-1), acos(1), acos(0), acos(1.5), atan(1), atan
 SELECT max(abs(sin(asin(x)) - x)) < 3e-16, max(abs(cos(acos(x)) - x)) < 5e-16, max(abs(tan(atan(x * 3)) - x * 3)) < 3e-15, max(abs(exp(log1p(x)) - 1 - x)) < 1e-15
 FROM (SELECT number / 5000 - 1 AS x FROM numbers(10001));
 --> 1	1	1	1
+SELECT tan(pi() / 4), tan(pi() / 2), tan(pi()), tan(-0.), tan(1), tan(-2), tan(355), tan(1e6), tan(1e-300), tan(inf), tan(nan);
+--> 0.9999999999999999	16331239353195370	-1.2246467991473532e-16	-0	1.5574077246549023	2.185039863261519	0.000030144353373184265	-0.373624453987599	1e-300	nan	nan
+SELECT max(abs(tan(x) * cos(x) / sin(x) - 1)) < 7e-16 FROM (SELECT (number - 49999.5) * 2.0137 AS x FROM numbers(100000));
+--> 1

@@ -202,6 +202,28 @@ Float64 tenToThe(Float64 exponent) {
     return std::exp2(kBinaryLogOfTen * (exponent - whole)) * kPowers[whole + kMost];
 }
 
+Float64 tangent(Float64 x) {
+    // The first two parts have 33 digits, so their products with a count of quarter turns are exact.
+    constexpr std::array kQuarterTurn{0x1.921fb544p0, 0x1.0b4611a6p-34, 0x1.3198a2e037073p-69};
+    constexpr Float64 kRounder = 0x1.8p52;
+    if (!(std::abs(x) < 1e5) || x == 0) return std::tan(x);
+    const Float64 shifted = (x * (2 / std::numbers::pi)) + kRounder;
+    const Float64 turns = shifted - kRounder;
+    const Split near = sumOf(x - (turns * kQuarterTurn[0]), -turns * kQuarterTurn[1]);
+    const auto [angle, rest] = sumOf(near.head, near.tail - (turns * kQuarterTurn[2]));
+
+    // What Lambert's continued fraction, to nine levels, adds to the angle.
+    const Float64 z = angle * angle;
+    const Float64 excess = angle * z * (11486475 + (z * (-810810 + (z * (12870 - (44 * z)))))) /
+                           (34459425 + (z * (-16216200 + (z * (945945 + (z * (-13860 + (45 * z))))))));
+    const Split value = sumOf(angle, excess + (rest * (1 + z)));
+    if (bitsOf(shifted) % 2 == 0) return value.head;
+    const Split divisor = split(value.head, kHalfDigits);
+    const Split inverse =
+        quotientOf({.head = -1, .tail = 0}, {.head = divisor.head, .tail = divisor.tail + value.tail});
+    return inverse.head + inverse.tail;
+}
+
 Float64 hyperbolicTangent(Float64 x) {
     // ClickHouse's formula, except near zero, where it would lose most of its digits.
     return std::abs(x) < 0x1p-10 ? std::tanh(x) : (2 / (1 + std::exp(-2 * x))) - 1;

@@ -17,5 +17,7 @@ Formula arcTangent(const Formula& number);
 /// A whole power is the float nearest to it.
 Float64 tenToThe(Float64 exponent);
 Float64 hyperbolicTangent(Float64 x);
+/// Within about one unit in the last place.
+Float64 tangent(Float64 x);
 
 }  // namespace millrace

@@ -177,7 +177,7 @@ ExprPtr bindCountDigits(Call& call) {
 void defineTrigonometry(FunctionRegistry& registry) {
     registry.add({"sin*", "x", "The sine of an angle in radians.", "sin(0) => 0", {1}, unary(std::sin)});
     registry.add({"cos*", "x", "The cosine of an angle in radians.", "cos(0) => 1", {1}, unary(std::cos)});
-    registry.add({"tan*", "x", "The tangent of an angle in radians.", "tan(0) => 0", {1}, unary(std::tan)});
+    registry.add({"tan*", "x", "The tangent of an angle in radians.", "tan(0) => 0", {1}, unary(tangent)});
     registry.add({"asin*", "x", "The arc sine.", "asin(0) => 0", {1}, ofFloat(arcSine)});
     registry.add({"acos*", "x", "The arc cosine.", "acos(1) => 0", {1}, ofFloat(arcCosine)});
     registry.add({"atan*", "x", "The arc tangent.", "atan(0) => 0", {1}, ofFloat(arcTangent)});
