@@ -104,7 +104,7 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("formats", nargs="?", default=".*", help="a regular expression for whole names of formats")
     parser.add_argument("--engine", type=Path, default=ROOT / "build/release/bin/millrace")
-    parser.add_argument("--clickhouse", type=Path, required=True)
+    parser.add_argument("--clickhouse", type=Path, default=ROOT / "bench/clickhouse.py")
     parser.add_argument("--rows", type=int, default=1_000_000)
     parser.add_argument("--runs", type=int, default=2)
     args = parser.parse_args()

@@ -20,7 +20,7 @@ public:
     SortDescription keys;
     /// When set, only this many first rows are needed.
     std::optional<size_t> limit;
-    /// This many first rows will be skipped by an OFFSET, so they may come in any order among themselves.
+    /// This many first rows will be skipped by an OFFSET, so any of the rows may stand in for them.
     size_t skipped = 0;
     /// When set, is told the worst first key that can still be among those rows.
     DynamicFilterPtr bound;

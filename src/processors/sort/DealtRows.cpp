@@ -149,6 +149,12 @@ Chunk DealtRows::read(size_t range) const {
     return {std::move(columns), sizes_[range].rows};
 }
 
+Chunk DealtRows::copiesOfAnyRow(size_t count) const {
+    Columns columns = slice(blocks_.front().rows.columns(), 0, 1);
+    for (ColumnPtr& column : columns) column = Column::constant(column, count);
+    return {std::move(columns), count};
+}
+
 BlockList DealtRows::blocksOf(size_t range) const {
     BlockList list;
     std::vector<SpilledChunk> pieces;

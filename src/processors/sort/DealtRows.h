@@ -54,6 +54,8 @@ public:
 
     /// All of a range, flat.
     Chunk read(size_t range) const;
+    /// Constant columns. Not with a file.
+    Chunk copiesOfAnyRow(size_t count) const;
     /// A range that is on disk, as it lies there. It refers only to the file.
     BlockList blocksOf(size_t range) const;
     /// Gives back rows that are in memory, and is left with none. Not thread-safe.

@@ -104,8 +104,9 @@ bool KeyRanges::splitInMemory(BlockList& blocks, size_t heldBytes) {
 
     const auto dealt = std::make_shared<DealtRows>(
         header_, options_.keys, blocks,
-        DealtRows::Options{
-            .wantedRanges = wanted, .threads = options_.threads, .isLazy = options_.limit < total.rows / 3});
+        DealtRows::Options{.wantedRanges = wanted,
+                           .threads = options_.threads,
+                           .isLazy = std::min(options_.limit, total.rows) < options_.skipped + (total.rows / 3)});
     heldBytes = total.bytes;
     // Skew may have made some range far larger than was thought.
     if (!mayWorkWith(heaviestRanges(*dealt, options_.readers))) {
@@ -113,7 +114,10 @@ bool KeyRanges::splitInMemory(BlockList& blocks, size_t heldBytes) {
         return false;
     }
     for (size_t range = 0; range < dealt->rangeCount(); ++range) {
-        addSlice(Level::Ranges, dealt->sizeOf(range).rows, [dealt, grant, range] { return dealt->read(range); });
+        const size_t rows = dealt->sizeOf(range).rows;
+        addSlice(Level::Ranges, rows, [dealt, grant, range, rows, isSkipped = rows_ + rows <= options_.skipped] {
+            return isSkipped ? dealt->copiesOfAnyRow(rows) : dealt->read(range);
+        });
     }
     return true;
 }

@@ -22,6 +22,8 @@ public:
         std::optional<SortDescription> sliceKeys;
         /// Ranges that start at or past this row are dropped.
         size_t limit = ~size_t{0};
+        /// A range that ends by this row is only counted, so it may come as copies of any one row.
+        size_t skipped = 0;
         size_t threads = 1;
         /// How many threads will hold a range at once.
         size_t readers = threads;

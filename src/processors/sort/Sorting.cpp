@@ -57,10 +57,12 @@ void addSortingTo(auto& pipe, const SortDescription& description, const SortOpti
     if (description.empty()) return pipe.resize(1);
     const size_t limit = std::max<size_t>(options.limit, 1);
     const size_t readers = limit <= kLargestTopN ? 1 : threads;
-    const auto ranges = std::make_shared<KeyRanges>(
-        pipe.header(),
-        KeyRanges::Options{
-            .owner = "ORDER BY", .keys = description, .limit = limit, .threads = threads, .readers = readers});
+    const auto ranges = std::make_shared<KeyRanges>(pipe.header(), KeyRanges::Options{.owner = "ORDER BY",
+                                                                                      .keys = description,
+                                                                                      .limit = limit,
+                                                                                      .skipped = options.skipped,
+                                                                                      .threads = threads,
+                                                                                      .readers = readers});
     const auto top = limit <= kLargestTopN
                          ? std::make_shared<TopN>(pipe.header(), description, limit, options.onBound, ranges)
                          : nullptr;

@@ -10,7 +10,7 @@ class QueryPipelineBuilder;
 struct SortOptions {
     /// Only this many first rows are needed.
     size_t limit = ~size_t{0};
-    /// This many first rows may come in any order among themselves.
+    /// This many first rows are only counted, so any of the rows may stand in for them.
     size_t skipped = 0;
     size_t chunkRows = kChunkRows;
     /// May be empty, and is called only for a small limit.
