@@ -149,8 +149,9 @@ private:
             writer->write(chunk);
             rows += chunk.rows();
         }
+        // A result that was cancelled ends as a whole one does, perhaps before its header.
+        if (writer || std::holds_alternative<ast::SelectStatement>(job.statement.body)) interrupts_.check();
         if (!writer) return std::nullopt;
-        interrupts_.check();  // A result that was cancelled ends as a whole one does.
         writer->finish();
         return rows;
     }

@@ -89,12 +89,14 @@ class ClientTest(ServerTest):
         self.assertEqual(list(self.folder.iterdir()), [])
 
     def test_an_interrupt_cancels_the_query_on_the_server(self) -> None:
-        command = self.command("--query", "SELECT sum(number) AS endless FROM system.numbers")
-        with subprocess.Popen(command, stdin=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True) as client:
-            self.wait_until(lambda: self.is_running("AS endless"))
-            client.send_signal(signal.SIGINT)
-            self.assertIn("QUERY_WAS_CANCELLED", client.communicate(timeout=30)[1])
-        self.wait_until(lambda: not self.is_running("AS endless"))
+        endless = "SELECT sum(number) AS endless FROM system.numbers"
+        for sql in (endless, f"SELECT * FROM numbers(assumeNotNull(({endless})))"):
+            command = self.command("--query", sql)
+            with subprocess.Popen(command, stdin=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True) as client:
+                self.wait_until(lambda: self.is_running("AS endless"))
+                client.send_signal(signal.SIGINT)
+                self.assertIn("QUERY_WAS_CANCELLED", client.communicate(timeout=30)[1])
+            self.wait_until(lambda: not self.is_running("AS endless"))
 
     def test_tls_checks_the_certificate(self) -> None:
         secure = ["--secure", f"--port={self.server.ports['tcp_port_secure']}"]

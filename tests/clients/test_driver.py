@@ -49,6 +49,18 @@ class DriverTest(ServerTest):
         self.assertEqual(client.cancel(), [])
         self.assertEqual(client.execute("SELECT * FROM witness"), [(1,)])
 
+    def test_a_select_cancelled_before_its_header_ends_quietly_but_a_change_does_not(self):
+        client = self.client()
+        planning = "SELECT * FROM numbers(assumeNotNull((SELECT max(number) AS endless FROM system.numbers)))"
+        client.execute_with_progress(planning)
+        self.wait_until(lambda: self.is_running("AS endless"))
+        self.assertEqual(client.cancel(), [])
+        client.execute_with_progress(f"CREATE TABLE unmade ENGINE = Memory AS {planning}")
+        self.wait_until(lambda: self.is_running("AS endless"))
+        with self.assertRaises(errors.ServerException) as caught:
+            client.cancel()
+        self.assertEqual(caught.exception.code, 394)
+
     def test_streaming(self):
         self.assertEqual(
             sum(n for (n,) in self.client().execute_iter("SELECT number FROM numbers(100000)")), 4999950000

@@ -202,12 +202,14 @@ private:
 
     void query(const QueryPacket& packet) {
         Header result;
+        bool isSelect = false;
         try {
             Request request(server_, *session_, connection_, packet.id);
             receiveExternalTables();
             applySettings(packet);
             if (!packet.wantsFinalResult) fail(ErrorCode::NOT_IMPLEMENTED, "Millrace cannot be one shard of several");
             const auto statement = request.parse(packet.text);
+            isSelect = std::holds_alternative<ast::SelectStatement>(statement->body);
             const auto* insert = std::get_if<ast::Insert>(&statement->body);
             const bool sendsNoRows = !insert || (insert->query && insert->format.empty());
             BlockIO& io = request.begin(*statement, packet.text, {}, sendsNoRows);
@@ -225,11 +227,11 @@ private:
         } catch (...) {
             if (!isBetweenPackets_) throw;
             const Error error = Error::current();
-            // A client that has asked to cancel expects its result simply to end.
-            const bool wasAsked = error.code() == ErrorCode::QUERY_WAS_CANCELLED && !result.empty() &&
+            // A client that has asked to cancel expects its result simply to end, but must hear of an unmade change.
+            const bool wasAsked = error.code() == ErrorCode::QUERY_WAS_CANCELLED && (isSelect || !result.empty()) &&
                                   (isCancelAtHand() || connection_.activity() == Connection::Activity::Sent);
             if (!wasAsked) return out_.exception(error);
-            out_.block(ServerPacket::Data, result, Chunk());  // It may not have begun.
+            if (!result.empty()) out_.block(ServerPacket::Data, result, Chunk());  // It may not have begun.
         }
         out_.put(ServerPacket::EndOfStream);
     }
