@@ -1,6 +1,5 @@
 #include "base/ThreadHeap.h"
 
-#include <mutex>
 #include <optional>
 #include <utility>
 
@@ -16,7 +15,7 @@ namespace millrace {
 
 // The sanitizers bring their own allocator.
 void preferSmallPages() {}
-void choosePagesFor(size_t /*bytes*/) {}
+Heap chooseHeapFor(size_t /*bytes*/) { return Heap::Own; }
 
 #else
 
@@ -28,28 +27,6 @@ constexpr size_t kReservedBytes = size_t{15} << 30;
 
 /// While this thread has small pages, the balance at which it gives them up.
 thread_local std::optional<Int64> ceiling;
-
-/// Counts a thread that prefers small pages. Each of its partly used blocks is resident whole if it was cut from memory
-/// that had been freed and not yet returned to the system, so among many such threads freed memory goes back sooner.
-class Tenant {
-public:
-    Tenant() { count(1); }
-    Tenant(const Tenant&) = delete;
-    Tenant& operator=(const Tenant&) = delete;
-    ~Tenant() { count(-1); }
-
-private:
-    static void count(int change) {
-        constexpr int kCrowd = 100;
-        constexpr long kCrowdedMilliseconds = 10;
-        static const long usual = mi_option_get(mi_option_purge_delay);
-        static std::mutex mutex;
-        static int tenants = 0;
-        const std::scoped_lock lock(mutex);
-        tenants += change;
-        mi_option_set(mi_option_purge_delay, tenants < kCrowd ? usual : kCrowdedMilliseconds);
-    }
-};
 
 /// Null if the system refuses the addresses.
 mi_heap_t* makeSmallPageHeap() {
@@ -70,16 +47,17 @@ void switchTo(mi_heap_t* heap, std::optional<Int64> newCeiling) {
 
 void preferSmallPages() {
     static mi_heap_t* const heap = makeSmallPageHeap();
-    thread_local const Tenant tenant;
     if (heap == nullptr || MemoryAccount::process()->used() > kReservedBytes / 8) return switchTo(mi_heap_main(), {});
     switchTo(heap, threadMemoryBalance() + kAllowance);
 }
 
-void choosePagesFor(size_t bytes) {
-    if (!ceiling || threadMemoryBalance() + static_cast<Int64>(bytes) <= *ceiling) return;
+Heap chooseHeapFor(size_t bytes) {
+    if (!ceiling) return Heap::Own;
+    if (threadMemoryBalance() + static_cast<Int64>(bytes) <= *ceiling) return Heap::Shared;
     // A small process cannot afford what huge pages waste on each of many threads.
     const size_t limit = MemoryAccount::process()->limit();
     if (limit == 0 || limit > kReservedBytes / 8) switchTo(mi_heap_main(), {});
+    return Heap::Own;
 }
 
 #endif

@@ -1,5 +1,6 @@
 // The program's operator new is mimalloc's. The sanitizers bring their own.
 #ifndef MILLRACE_SANITIZED
+#include <malloc.h>
 #include <mimalloc-new-delete.h>
 
 #include "base/ResidentMemory.h"
@@ -13,6 +14,7 @@ void trim() {
     mi_option_set(mi_option_minimal_purge_size, kSmallestKibibytes);
     mi_collect(/*force=*/true);
     mi_option_set(mi_option_minimal_purge_size, usual);
+    malloc_trim(0);
 }
 
 [[gnu::constructor]] void watchAllocator() { millrace::watchResidentMemory(trim); }
