@@ -17,6 +17,7 @@ namespace {
 /// Smaller allocations are not worth an update of shared counters each, so a thread posts their sum now and then.
 constexpr size_t kSmallestCharged = 2048;
 constexpr Int64 kMostUnposted = 64 << 10;
+constexpr size_t kMostCredit = size_t{1} << 20;
 constexpr size_t kLargestAllocation = size_t{1} << 46;
 
 /// Precedes each allocation.
@@ -45,6 +46,9 @@ thread_local MemoryMeter* scopedMeter = nullptr;
 thread_local Int64 balance = 0;
 /// What small allocations have yet to add to the scoped account.
 thread_local Int64 unposted = 0;
+/// Bytes that have been freed but are still charged to the scoped account. With them the buffers that come and go with
+/// each chunk touch no shared counter.
+thread_local size_t credit = 0;
 /// Whether the scoped account is counting down to a fault, and so must see small allocations too.
 thread_local bool countsAllocations = false;
 
@@ -52,8 +56,28 @@ void post() noexcept {
     if (unposted != 0) MemoryAccount::current()->adjust(std::exchange(unposted, 0));
 }
 
+void returnCredit() noexcept {
+    if (credit != 0) MemoryAccount::current()->release(std::exchange(credit, 0));
+}
+
+void charge(MemoryAccount& current, size_t bytes) {
+    if (bytes <= credit) {
+        credit -= bytes;
+        return;
+    }
+    returnCredit();
+    current.charge(bytes);
+}
+
+void release(MemoryAccount& payer, size_t bytes) noexcept {
+    const bool mayKeep = scopedAccount != nullptr && scopedAccount->get() == &payer && !countsAllocations;
+    if (!mayKeep || credit + bytes > kMostCredit || !payer.isFarFromLimit()) return payer.release(bytes);
+    credit += bytes;
+}
+
 void enter(const std::shared_ptr<MemoryAccount>* account) noexcept {
     post();
+    returnCredit();
     scopedAccount = account;
     countsAllocations = account != nullptr && (*account)->ledger().chargesUntilFault != 0;
 }
@@ -82,7 +106,7 @@ void* allocate(size_t bytes) {
     const bool isSmall = bytes < kSmallestCharged;
     Heap heap = Heap::Own;
     if (!isSmall) {
-        account->charge(bytes);
+        charge(*account, bytes);
         heap = chooseHeapFor(bytes);
     } else if (unposted > kMostUnposted || countsAllocations) {
         post();
@@ -107,7 +131,7 @@ void deallocate(void* memory) noexcept {
     if (!memory) return;
     Receipt* receipt = static_cast<Receipt*>(memory) - 1;
     if (receipt->charged) {
-        receipt->charged->release(receipt->bytes);
+        release(*receipt->charged, receipt->bytes);
     } else {
         countSmall(receipt->payer, -static_cast<Int64>(receipt->bytes + kOverhead));
     }

@@ -42,6 +42,11 @@ size_t MemoryAccount::used() const {
     return std::max<Int64>(0, charged + adjustment_.load(std::memory_order_relaxed));
 }
 
+bool MemoryAccount::isFarFromLimit() const {
+    const size_t most = limit_.load(std::memory_order_relaxed);
+    return (most == 0 || used() < most / 8) && (!parent_ || parent_->isFarFromLimit());
+}
+
 void MemoryAccount::charge(size_t bytes) {
     charged_.fetch_add(bytes, std::memory_order_relaxed);
     try {

@@ -13,7 +13,7 @@ struct SpillLedger;
 /// The bytes held for one query, or for the whole process. A charge also counts against the parent. Thread-safe.
 ///
 /// A charge that brings an account near its limit first has memory given back: see MemoryPressure.h.
-class MemoryAccount {
+class alignas(64) MemoryAccount {
 public:
     /// `owner` names the account in errors. A limit of 0 means none.
     MemoryAccount(std::string owner, size_t limit, std::shared_ptr<MemoryAccount> parent);
@@ -34,7 +34,9 @@ public:
     void setLimit(size_t limit) { limit_ = limit; }
     size_t limit() const { return limit_; }
     size_t used() const;
-    /// The part of used() that came through charge(), which is exact.
+    /// Whether it and its ancestors use under an eighth of their limits.
+    bool isFarFromLimit() const;
+    /// The part of used() that came through charge(). It is exact while the account is no thread's current one.
     size_t charged() const { return charged_; }
     size_t peak() const { return peak_; }
 

@@ -81,7 +81,7 @@ void Scheduler::runUntil(const std::function<bool()>& condition, std::optional<C
         const auto now = Clock::now();
         if (isSatisfied(now)) return;
         if (callerWorks_ && !queue_.empty()) {
-            runTask(lock, isSatisfied);
+            runTask(lock, account_, isSatisfied);
             hasSpun = false;
             continue;
         }
@@ -125,7 +125,8 @@ void Scheduler::recruit() {
 
 void Scheduler::help() {
     if (callerWorks_) std::this_thread::sleep_until(startTime_ + kHeadStart);
-    const MemoryScope memory(account_);
+    // Every buffer holds a reference to its account, so each thread counts those by itself.
+    const std::shared_ptr<MemoryAccount> account(std::make_shared<decltype(account_)>(account_), account_.get());
     const CancellationScope cancellation(cancellation_);
     const auto sliceEnd = Clock::now() + kTimeSlice;
     const auto mustYield = [&](Clock::time_point now) { return now > sliceEnd && pool_.hasWaitingJobs(); };
@@ -135,7 +136,7 @@ void Scheduler::help() {
         if (queue_.empty()) spinWhileIdle(lock);
         if (queue_.empty() || stopped_) break;
         --idleHelpers_;
-        runTask(lock, mustYield);
+        runTask(lock, account, mustYield);
         ++idleHelpers_;
     }
     --helpers_;
@@ -151,12 +152,14 @@ void Scheduler::spinWhileIdle(std::unique_lock<std::mutex>& lock) const {
     lock.lock();
 }
 
-void Scheduler::runTask(std::unique_lock<std::mutex>& lock, const std::function<bool(Clock::time_point)>& shouldLeave) {
+void Scheduler::runTask(std::unique_lock<std::mutex>& lock, const std::shared_ptr<MemoryAccount>& account,
+                        const std::function<bool(Clock::time_point)>& shouldLeave) {
     Processor* task = queue_.front();
     queue_.pop_front();
     queued_ = queue_.size();
     ++working_;
     try {
+        const MemoryScope memory(account);
         recruit();
         lock.unlock();
         task = carry(task, shouldLeave);

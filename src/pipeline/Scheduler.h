@@ -53,7 +53,8 @@ private:
     void recruit();
     void spinWhileIdle(std::unique_lock<std::mutex>& lock) const;
     /// Takes a task from the queue and follows it until it is blocked or `shouldLeave`. Unlocks meanwhile.
-    void runTask(std::unique_lock<std::mutex>& lock, const std::function<bool(Clock::time_point)>& shouldLeave);
+    void runTask(std::unique_lock<std::mutex>& lock, const std::shared_ptr<MemoryAccount>& account,
+                 const std::function<bool(Clock::time_point)>& shouldLeave);
     /// Returns the task that it still held when it had to leave, if any.
     Processor* carry(Processor* task, const std::function<bool(Clock::time_point)>& shouldLeave);
     static void work(Processor& processor, Claims& claims);

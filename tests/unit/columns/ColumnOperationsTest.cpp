@@ -124,5 +124,22 @@ TEST(ColumnMemoryTest, IsChargedToTheAccountThatAllocatedIt) {
     EXPECT_EQ(account->charged(), 0);
 }
 
+TEST(ColumnMemoryTest, StaysChargedForReuseOnlyWithinAScopeAndFarFromTheLimit) {
+    constexpr size_t kLimit = 1 << 20;
+    const auto account = std::make_shared<MemoryAccount>("the test", kLimit, MemoryAccount::process());
+    const auto chargedAfterUsing = [&](size_t bytes) {
+        std::ignore = PodVector<char>(bytes);
+        return account->charged();
+    };
+    {
+        const MemoryScope scope(account);
+        EXPECT_EQ(chargedAfterUsing(50000), 50000);
+        EXPECT_EQ(chargedAfterUsing(20000), 50000);
+        EXPECT_EQ(chargedAfterUsing(kLimit - 10000), 0);
+        EXPECT_EQ(chargedAfterUsing(20000), 20000);
+    }
+    EXPECT_EQ(account->charged(), 0);
+}
+
 }  // namespace
 }  // namespace millrace

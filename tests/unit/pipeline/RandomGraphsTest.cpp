@@ -164,6 +164,7 @@ void checkGraph(UInt64 seed, Mishap mishap, ThreadPool& pool) {
     ASSERT_EQ(error.has_value(), graph.hasStruck()) << (error ? error->message() : "");
     if (error) {
         EXPECT_EQ(error->code(), mishap == Mishap::Error ? ErrorCode::BAD_ARGUMENTS : ErrorCode::QUERY_WAS_CANCELLED);
+        const MemoryScope outside(MemoryAccount::process());
         EXPECT_EQ(account->charged(), 0);
     } else {
         EXPECT_TRUE(mishap == Mishap::EarlyClose ? std::ranges::includes(expected, actual) : actual == expected);
