@@ -252,7 +252,7 @@ private:
             const asio::ip::address peer = socket.remote_endpoint().address();
             client->connection = std::make_shared<SocketConnection>(std::move(socket), peer);
             client->thread = std::jthread([this, client, protocol = port.protocol, secure = port.secure] {
-                preferSmallPages();
+                preferSharedHeap();
                 serve(client->connection, protocol, secure);
                 asio::post(io_, [this, client] { clients_.erase(client); });
             });

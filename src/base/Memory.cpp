@@ -1,7 +1,6 @@
 #include "base/Memory.h"
 
 #include <bit>
-#include <cstdlib>
 #include <new>
 #include <utility>
 
@@ -27,14 +26,12 @@ struct alignas(16) Receipt {
     /// The tags of the account and the meter that were current.
     UInt32 payer;
     UInt32 meter;
-    size_t bytes : 63;
-    Heap heap : 1;
+    size_t bytes;
 };
 
 /// Tells an object from others without referring to it, since it may have gone before an allocation is freed.
 UInt32 tagOf(const void* object) { return static_cast<UInt32>(std::bit_cast<UInt64>(object) / alignof(Int64)); }
 
-static_assert(sizeof(Receipt) == 32);
 constexpr size_t kOverhead = sizeof(Receipt) + kPadding;
 
 /// Bytes before the receipt. The allocator starts a large block on a cache line, and these make its contents do so too,
@@ -104,16 +101,14 @@ void* allocate(size_t bytes) {
     if (bytes > kLargestAllocation) fail(ErrorCode::MEMORY_LIMIT_EXCEEDED, "Cannot allocate {} bytes at once", bytes);
     const std::shared_ptr<MemoryAccount>& account = MemoryAccount::current();
     const bool isSmall = bytes < kSmallestCharged;
-    Heap heap = Heap::Own;
     if (!isSmall) {
         charge(*account, bytes);
-        heap = chooseHeapFor(bytes);
+        chooseHeapFor(bytes);
     } else if (unposted > kMostUnposted || countsAllocations) {
         post();
         account->charge(0);
     }
-    const size_t whole = leadFor(bytes) + bytes + kOverhead;
-    auto* memory = static_cast<char*>(heap == Heap::Own ? ::operator new(whole, std::nothrow) : std::malloc(whole));
+    auto* memory = static_cast<char*>(::operator new(leadFor(bytes) + bytes + kOverhead, std::nothrow));
     if (!memory) {
         if (!isSmall) account->release(bytes);
         fail(ErrorCode::CANNOT_ALLOCATE_MEMORY, "The system cannot give {} more bytes of memory", bytes);
@@ -122,7 +117,7 @@ void* allocate(size_t bytes) {
     balance += static_cast<Int64>(bytes);
     if (scopedMeter) scopedMeter->add(static_cast<Int64>(bytes + kOverhead));
     auto* receipt = new (memory + leadFor(bytes))
-        Receipt{.payer = tagOf(account.get()), .meter = tagOf(scopedMeter), .bytes = bytes, .heap = heap};
+        Receipt{.payer = tagOf(account.get()), .meter = tagOf(scopedMeter), .bytes = bytes};
     if (!isSmall) receipt->charged = account;
     return receipt + 1;
 }
@@ -139,9 +134,8 @@ void deallocate(void* memory) noexcept {
     if (scopedMeter && tagOf(scopedMeter) == receipt->meter)
         scopedMeter->add(-static_cast<Int64>(receipt->bytes + kOverhead));
     char* start = reinterpret_cast<char*>(receipt) - leadFor(receipt->bytes);
-    const Heap heap = receipt->heap;
     receipt->~Receipt();
-    heap == Heap::Own ? ::operator delete(start) : std::free(start);
+    ::operator delete(start);
 }
 
 Int64 threadMemoryBalance() { return balance; }

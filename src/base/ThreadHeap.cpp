@@ -1,64 +1,69 @@
 #include "base/ThreadHeap.h"
 
+#include <cstdlib>
+#include <mutex>
 #include <optional>
 #include <utility>
 
+#include <malloc.h>
 #include <mimalloc.h>
-#include <sys/mman.h>
 
 #include "base/Memory.h"
 #include "base/MemoryAccount.h"
+#include "base/ThreadPool.h"
 
 namespace millrace {
 
 #ifdef MILLRACE_SANITIZED
 
 // The sanitizers bring their own allocator.
-void preferSmallPages() {}
-Heap chooseHeapFor(size_t /*bytes*/) { return Heap::Own; }
+void preferSharedHeap() {}
+void chooseHeapFor(size_t /*bytes*/) {}
 
 #else
 
 namespace {
 
 constexpr Int64 kAllowance = 16 << 20;
-/// The heap cannot outgrow its addresses, so a process that holds an eighth of this leaves it alone.
-constexpr size_t kReservedBytes = size_t{15} << 30;
+/// mimalloc keeps nothing for a thread once it has freed a larger block, and has huge pages for it.
+constexpr size_t kLargestShared = 512 << 10;
+/// A process with a lower limit cannot afford what huge pages waste on each of many threads.
+constexpr size_t kSmallProcessBytes = size_t{2} << 30;
 
-/// While this thread has small pages, the balance at which it gives them up.
+/// While this thread uses the shared heaps, the balance at which it leaves them.
 thread_local std::optional<Int64> ceiling;
+thread_local bool hasOwnHeap = false;
 
-/// Null if the system refuses the addresses.
-mi_heap_t* makeSmallPageHeap() {
-    mi_arena_id_t arena{};
-    const int error =
-        mi_reserve_os_memory_ex(kReservedBytes, /*commit=*/true, /*allow_large=*/false, /*exclusive=*/true, &arena);
-    if (error != 0) return nullptr;
-    madvise(mi_arena_area(arena, nullptr), kReservedBytes, MADV_NOHUGEPAGE);
-    return mi_heap_new_in_arena(arena);
-}
-
-void switchTo(mi_heap_t* heap, std::optional<Int64> newCeiling) {
-    if (std::exchange(ceiling, newCeiling).has_value() == newCeiling.has_value()) return;
-    mi_theap_collect(mi_theap_set_default(mi_heap_theap(heap)), /*force=*/false);
+void configureSharedHeaps() {
+    // Each heap stays as large as it ever had to be, and by default there are eight for each core.
+    mallopt(M_ARENA_MAX, static_cast<int>(2 * coreCount()));
+    // One query after another finds its pages resident.
+    mallopt(M_MMAP_THRESHOLD, 8 * kLargestShared);
+    mallopt(M_TRIM_THRESHOLD, 16 * kLargestShared);
 }
 
 }  // namespace
 
-void preferSmallPages() {
-    static mi_heap_t* const heap = makeSmallPageHeap();
-    if (heap == nullptr || MemoryAccount::process()->used() > kReservedBytes / 8) return switchTo(mi_heap_main(), {});
-    switchTo(heap, threadMemoryBalance() + kAllowance);
+void preferSharedHeap() {
+    static std::once_flag configured;
+    std::call_once(configured, configureSharedHeaps);
+    if (std::exchange(hasOwnHeap, false)) mi_collect(/*force=*/false);
+    ceiling = threadMemoryBalance() + kAllowance;
 }
 
-Heap chooseHeapFor(size_t bytes) {
-    if (!ceiling) return Heap::Own;
-    if (threadMemoryBalance() + static_cast<Int64>(bytes) <= *ceiling) return Heap::Shared;
-    // A small process cannot afford what huge pages waste on each of many threads.
+void chooseHeapFor(size_t bytes) {
+    if (!ceiling || threadMemoryBalance() + static_cast<Int64>(bytes) <= *ceiling) return;
     const size_t limit = MemoryAccount::process()->limit();
-    if (limit == 0 || limit > kReservedBytes / 8) switchTo(mi_heap_main(), {});
-    return Heap::Own;
+    if (limit != 0 && limit < kSmallProcessBytes) return;
+    ceiling.reset();
+    hasOwnHeap = true;
 }
+
+void* takeFromHeap(size_t bytes) noexcept {
+    return ceiling && bytes <= kLargestShared ? std::malloc(bytes) : mi_malloc(bytes);
+}
+
+void returnToHeap(void* memory) noexcept { mi_is_in_heap_region(memory) ? mi_free(memory) : std::free(memory); }
 
 #endif
 

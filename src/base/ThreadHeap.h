@@ -2,19 +2,19 @@
 
 #include <cstddef>
 
-// The allocator keeps dozens of partly used blocks for each thread. In huge pages all of those are resident, about 4 MB
-// of them, which is too much for a thread that mostly runs small queries and may be one of a thousand. It also leaves
-// each thread as much as its last query needed, so such a thread takes its buffers from the C library, whose number of
-// heaps depends on the cores alone.
+// mimalloc keeps dozens of partly used blocks for each thread, about 4 MB in huge pages. That is too much for a thread
+// that mostly runs small queries and may be one of a thousand. Such a thread allocates from the C library, where a few
+// heaps serve all threads.
 
 namespace millrace {
 
-/// Has this thread allocate in pages of the ordinary size, until it holds many megabytes more than it does now.
-void preferSmallPages();
-
-/// That of operator new, or that of malloc().
-enum class Heap : bool { Own, Shared };
+/// Has this thread allocate from the shared heaps, until it holds many megabytes more than it does now.
+void preferSharedHeap();
 /// For allocate(), which calls it before it takes a buffer.
-Heap chooseHeapFor(size_t bytes);
+void chooseHeapFor(size_t bytes);
+
+/// For the program's operator new and delete. Any thread may free the memory. Null if there is none.
+void* takeFromHeap(size_t bytes) noexcept;
+void returnToHeap(void* memory) noexcept;
 
 }  // namespace millrace

@@ -1,9 +1,12 @@
-// The program's operator new is mimalloc's. The sanitizers bring their own.
+// The program's operator new, on which the standard library builds its other forms. The sanitizers bring their own.
 #ifndef MILLRACE_SANITIZED
+#include <new>
+
 #include <malloc.h>
-#include <mimalloc-new-delete.h>
+#include <mimalloc.h>
 
 #include "base/ResidentMemory.h"
+#include "base/ThreadHeap.h"
 
 namespace {
 
@@ -20,4 +23,14 @@ void trim() {
 [[gnu::constructor]] void watchAllocator() { millrace::watchResidentMemory(trim); }
 
 }  // namespace
+
+void* operator new(size_t bytes, const std::nothrow_t& /*tag*/) noexcept { return millrace::takeFromHeap(bytes); }
+
+void* operator new(size_t bytes) {
+    if (void* memory = millrace::takeFromHeap(bytes)) return memory;
+    throw std::bad_alloc();
+}
+
+void operator delete(void* memory) noexcept { millrace::returnToHeap(memory); }
+void operator delete(void* memory, size_t /*bytes*/) noexcept { millrace::returnToHeap(memory); }
 #endif

@@ -37,7 +37,7 @@ Request::Request(Server& server, Session& session, Connection& connection, std::
 
 Request::~Request() {
     connection_.whileWaiting({}, {});
-    preferSmallPages();
+    preferSharedHeap();
     session_.settings = std::move(settings_);
     session_.parameters = std::move(parameters_);
     session_.database = std::move(database_);
