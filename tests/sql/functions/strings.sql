@@ -49,3 +49,12 @@ SELECT toDecimalString(2.5, 0), toDecimalString(0.125, 2), toDecimalString(-0.00
 --> 3	0.13	-0.0	1.000	0.000000000000000000	0.13
 SELECT printf('a%sb%5dc%.1f%d', materialize('x'), 42, 2.25, -1), printf('%d%% of %s', 5, 'all'), bar(3, 0, 16, 2);
 --> axb   42c2.2-1	5% of all	▍
+
+SELECT n, length(normalizeUTF8NFKD(repeat('ﷺ', n))), normalizeUTF8NFC(normalizeUTF8NFD(repeat('é', n))) = repeat('é', n) FROM (SELECT arrayJoin([1, 3, 4, 31, 32, 33, 100]) AS n);
+--> 1	33	1
+--> 3	99	1
+--> 4	132	1
+--> 31	1023	1
+--> 32	1056	1
+--> 33	1089	1
+--> 100	3300	1

@@ -41,3 +41,13 @@ SELECT domain(u), domainRFC(u) FROM values('u String', 'http://me:secret@example
 --> 	2001:db8::1
 SELECT netloc('svn+ssh://me:secret@example.org:22/a'), encodeURLComponent('é ~+'), decodeURLComponent('%C3%a9%2%'), decodeURLFormComponent('a+%2B');
 --> me:secret@example.org:22	%C3%A9%20~%2B	é%2%	a +
+
+SELECT extractURLParameter(u, 'a'), extractURLParameter(u, 'bb'), extractURLParameter(u, 'b'), extractURLParameter(u, 'd') FROM (SELECT toLowCardinality(arrayJoin(['/?a=1&bb=&c=3#d=4', '', '?b=2'])) AS u);
+--> 1			4
+--> 			
+--> 		2	
+-- ClickHouse needs a constant name.
+SELECT extractURLParameter('/?a=1&bb=&c=3#d=4', arrayJoin(['a', 'c', 'd']));
+--> 1
+--> 3
+--> 4

@@ -191,16 +191,17 @@ void appendNormalized(Text& out, std::string_view text, int options) {
         return static_cast<size_t>(count);
     };
     // The code points are encoded in place, with a zero after them, for which the padding has room.
-    PodVector<Int32> codes(text.size());
-    const auto decompose = [&] {
+    constexpr size_t kFew = 64;
+    std::array<Int32, kFew + (kPadding / sizeof(Int32))> few;
+    PodVector<Int32> many;
+    std::span<Int32> codes(few.data(), kFew);
+    const auto decompose = [&](size_t expected) {
+        if (expected > codes.size()) codes = {many.extend(expected), expected};
         return checked(utf8proc_decompose(reinterpret_cast<const UInt8*>(text.data()), std::ssize(text), codes.data(),
                                           std::ssize(codes), flags));
     };
-    size_t count = decompose();
-    if (count > codes.size()) {
-        codes.resize(count);
-        count = decompose();
-    }
+    size_t count = decompose(text.size());
+    if (count > codes.size()) count = decompose(count);
     const size_t size = checked(utf8proc_reencode(codes.data(), static_cast<utf8proc_ssize_t>(count), flags));
     appendPadded(out, {reinterpret_cast<const char*>(codes.data()), size});
 }

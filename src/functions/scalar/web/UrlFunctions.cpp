@@ -152,8 +152,17 @@ Binding portOf(bool rfc) {
     };
 }
 
-void appendParameterValue(Text& out, View url, View name) {
-    if (const View found = url::parameter(url, name); !found.empty()) appendPadded(out, found.substr(name.size() + 1));
+ExprPtr bindExtractParameter(Call& call) {
+    requireText(call, 0);
+    requireText(call, 1);
+    return call.returns(TypeId::String, [](const KernelInput& input) {
+        const StringRows names(input.columns[1]);
+        return takeParts(input.columns[0], [nameAt = names.reader(), row = size_t{0}](View url) mutable {
+            const View name = nameAt(row++);
+            const View found = url::parameter(url, name);
+            return found.empty() ? url.substr(0, 0) : found.substr(name.size() + 1);
+        });
+    });
 }
 
 void appendWithoutParameter(Text& out, View url, View name) {
@@ -336,7 +345,7 @@ void define(FunctionRegistry& registry) {
                   "The value of the first parameter of that name, not decoded.",
                   "extractURLParameter('/?a=1&b=2', 'b') => 2",
                   {2},
-                  perRow([](Text& out, View url, View name) { appendParameterValue(out, url, name); })});
+                  bindExtractParameter});
     registry.add({"cutURLParameter",
                   "url, names",
                   "The URL without a parameter, or without each in an array.",
