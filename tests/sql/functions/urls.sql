@@ -51,3 +51,7 @@ SELECT extractURLParameter('/?a=1&bb=&c=3#d=4', arrayJoin(['a', 'c', 'd']));
 --> 1
 --> 3
 --> 4
+SELECT sum(length(extractURLParameter(concat('/?a=1&b=', repeat('x', 2000)), ['a', 'c'][number % 2 + 1]))) FROM numbers(6000) SETTINGS max_memory_usage = 5000000;
+--> 3000
+SELECT extractURLParameter(materialize('/?a=1'), CAST(NULL AS Nullable(String))), extractURLParameter(materialize('/?a=1'), toFixedString('a', 1)), extractURLParameter(materialize('/?a=1'), toNullable('a'));
+--> \N	1	1

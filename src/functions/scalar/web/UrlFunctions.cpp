@@ -152,16 +152,18 @@ Binding portOf(bool rfc) {
     };
 }
 
+View parameterValue(View url, View name) {
+    const View found = url::parameter(url, name);
+    return found.empty() ? url.substr(0, 0) : found.substr(name.size() + 1);
+}
+
 ExprPtr bindExtractParameter(Call& call) {
+    if (!call.isConstant(1) || call.constant(1).isNull()) {
+        return bindRows(call, [](Text& out, View url, View name) { appendPadded(out, parameterValue(url, name)); });
+    }
     requireText(call, 0);
-    requireText(call, 1);
-    return call.returns(TypeId::String, [](const KernelInput& input) {
-        const StringRows names(input.columns[1]);
-        return takeParts(input.columns[0], [nameAt = names.reader(), row = size_t{0}](View url) mutable {
-            const View name = nameAt(row++);
-            const View found = url::parameter(url, name);
-            return found.empty() ? url.substr(0, 0) : found.substr(name.size() + 1);
-        });
+    return call.returns(TypeId::String, [name = call.constantString(1)](const KernelInput& input) {
+        return takeParts(input.columns[0], [&](View url) { return parameterValue(url, name); });
     });
 }
 
