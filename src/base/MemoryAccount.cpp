@@ -1,5 +1,7 @@
 #include "base/MemoryAccount.h"
 
+#include <algorithm>
+
 #include "base/Error.h"
 #include "base/ResidentMemory.h"
 #include "base/Settings.h"
@@ -43,8 +45,9 @@ size_t MemoryAccount::used() const {
 }
 
 bool MemoryAccount::isFarFromLimit() const {
-    const size_t most = limit_.load(std::memory_order_relaxed);
-    return (most == 0 || used() < most / 8) && (!parent_ || parent_->isFarFromLimit());
+    const auto isFar = [this](size_t most) { return most == 0 || used() < most / 8; };
+    return isFar(limit_.load(std::memory_order_relaxed)) && std::ranges::all_of(ledger_->thresholds, isFar) &&
+           (!parent_ || parent_->isFarFromLimit());
 }
 
 void MemoryAccount::charge(size_t bytes) {

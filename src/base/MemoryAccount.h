@@ -34,7 +34,7 @@ public:
     void setLimit(size_t limit) { limit_ = limit; }
     size_t limit() const { return limit_; }
     size_t used() const;
-    /// Whether it and its ancestors use under an eighth of their limits.
+    /// Whether it and its ancestors use under an eighth of their limits and thresholds for spilling.
     bool isFarFromLimit() const;
     /// The part of used() that came through charge(). It is exact while the account is no thread's current one.
     size_t charged() const { return charged_; }

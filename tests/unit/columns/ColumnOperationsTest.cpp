@@ -4,6 +4,7 @@
 
 #include "base/Error.h"
 #include "base/MemoryAccount.h"
+#include "base/SpillLedger.h"
 #include "columns/ColumnBuilder.h"
 #include "columns/ColumnOperations.h"
 
@@ -138,6 +139,14 @@ TEST(ColumnMemoryTest, StaysChargedForReuseOnlyWithinAScopeAndFarFromTheLimit) {
         EXPECT_EQ(chargedAfterUsing(kLimit - 10000), 0);
         EXPECT_EQ(chargedAfterUsing(20000), 20000);
     }
+    EXPECT_EQ(account->charged(), 0);
+}
+
+TEST(ColumnMemoryTest, IsNotKeptForReuseNearAThresholdForSpilling) {
+    const auto account = std::make_shared<MemoryAccount>("the test", 0, MemoryAccount::process());
+    account->ledger().thresholds.front() = 100000;
+    const MemoryScope scope(account);
+    std::ignore = PodVector<char>(50000);
     EXPECT_EQ(account->charged(), 0);
 }
 
