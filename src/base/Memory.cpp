@@ -34,8 +34,8 @@ UInt32 tagOf(const void* object) { return static_cast<UInt32>(std::bit_cast<UInt
 
 constexpr size_t kOverhead = sizeof(Receipt) + kPadding;
 
-/// Bytes before the receipt. The allocator starts a large block on a cache line, and these make its contents do so too,
-/// so that no vector is split between two.
+/// Bytes before the receipt. mimalloc starts a large block on a cache line, and these make its contents do so too, so
+/// that no vector is split between two. That is for speed only: the shared heaps align less.
 constexpr size_t leadFor(size_t bytes) { return bytes < kSmallestCharged ? 0 : 64 - sizeof(Receipt); }
 
 thread_local const std::shared_ptr<MemoryAccount>* scopedAccount = nullptr;

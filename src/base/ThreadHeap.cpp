@@ -1,7 +1,6 @@
 #include "base/ThreadHeap.h"
 
 #include <cstdlib>
-#include <mutex>
 #include <optional>
 #include <utility>
 
@@ -17,6 +16,7 @@ namespace millrace {
 #ifdef MILLRACE_SANITIZED
 
 // The sanitizers bring their own allocator.
+void configureSharedHeaps() {}
 void preferSharedHeap() {}
 void chooseHeapFor(size_t /*bytes*/) {}
 
@@ -34,6 +34,8 @@ constexpr size_t kSmallProcessBytes = size_t{2} << 30;
 thread_local std::optional<Int64> ceiling;
 thread_local bool hasOwnHeap = false;
 
+}  // namespace
+
 void configureSharedHeaps() {
     // Each heap stays as large as it ever had to be, and by default there are eight for each core.
     mallopt(M_ARENA_MAX, static_cast<int>(2 * coreCount()));
@@ -42,11 +44,7 @@ void configureSharedHeaps() {
     mallopt(M_TRIM_THRESHOLD, 16 * kLargestShared);
 }
 
-}  // namespace
-
 void preferSharedHeap() {
-    static std::once_flag configured;
-    std::call_once(configured, configureSharedHeaps);
     if (std::exchange(hasOwnHeap, false)) mi_collect(/*force=*/false);
     ceiling = threadMemoryBalance() + kAllowance;
 }

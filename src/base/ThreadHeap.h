@@ -8,6 +8,8 @@
 
 namespace millrace {
 
+/// Call it before starting threads: the C library settles the number of its heaps early.
+void configureSharedHeaps();
 /// Has this thread allocate from the shared heaps, until it holds many megabytes more than it does now.
 void preferSharedHeap();
 /// For allocate(), which calls it before it takes a buffer.

@@ -3,6 +3,7 @@
 #include <filesystem>
 
 #include "base/Module.h"
+#include "base/ThreadHeap.h"
 #include "base/UserFiles.h"
 #include "server/Listener.h"
 #include "server/http/HttpHandler.h"
@@ -25,6 +26,7 @@ std::unique_ptr<Session> Server::logIn(const Credentials& credentials, const Con
 }
 
 void runServer(ServerConfig config) {
+    configureSharedHeaps();
     if (config.userFilesPath.empty()) config.userFilesPath = config.path + "/user_files";
     if (config.backupsPath.empty()) config.backupsPath = config.path + "/backups";
     if (config.formatSchemaPath.empty()) config.formatSchemaPath = config.path + "/format_schemas";
