@@ -9,6 +9,8 @@ constexpr size_t kCachedBytes = 24 << 10;
 constexpr size_t kMostBlockRows = 4096;
 /// Keeps every block aligned for the widest number.
 constexpr size_t kLeastBlockRows = 16;
+/// So many steps each fetch a share of the next block. A whole block at once would fill the processor's queue of loads.
+constexpr size_t kMostFetchingSteps = 4;
 
 /// Fills `bytes` bytes, rounded up to a power of two, with copies of a value.
 void repeat(std::string_view value, char* out, size_t bytes) {
@@ -41,14 +43,18 @@ public:
             place.start = &scratch[place.slot * blockRows_];
             if (i < input_.size()) repeat(input_[i].dictionary()->bytesAt(0), place.start, blockRows_ * place.width);
         }
+        const size_t share = (blockRows_ / std::min(steps_.size(), kMostFetchingSteps)) + 1;
         for (size_t row = 0; row < input_.rows; row += blockRows_) {
             const size_t rows = std::min(blockRows_, input_.rows - row);
+            const size_t nextEnd = steps_.size() > 1 ? std::min(row + rows + blockRows_, input_.rows) : 0;
+            size_t fetched = row + rows;
             for (const Place* out = &places_[input_.size()]; const BlockKernel::Step& step : steps_) {
                 if (row == 0 || out->varies) {
                     step.loop(placeOf(step.operands.front()).at(row), placeOf(step.operands.back()).at(row),
                               out->at(row), rows);
                 }
-                if (&step == &steps_.front() && steps_.size() > 1) prefetchBlock(row + rows);
+                if (fetched < nextEnd) prefetch(fetched, std::min(fetched + share, nextEnd));
+                fetched += share;
                 ++out;
             }
         }
@@ -77,10 +83,9 @@ private:
         return places_[operand.index + (operand.isStep ? input_.size() : 0)];
     }
 
-    /// Memory would otherwise idle while the later steps work in the cache.
-    void prefetchBlock(size_t row) const {
+    /// Memory would otherwise idle while the steps work in the cache.
+    void prefetch(size_t row, size_t end) const {
         constexpr size_t kCacheLine = 64;
-        const size_t end = std::min(row + blockRows_, input_.rows);
         for (const Place& place : std::span(places_).first(input_.size())) {
             for (const char* at = place.at(row); at < place.at(end); at += kCacheLine) __builtin_prefetch(at, 0, 2);
         }
