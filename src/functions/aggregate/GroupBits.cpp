@@ -99,27 +99,37 @@ struct UnionOfBitmaps : UnionOfIntegers {
 
 /// The intersection or the symmetric difference of the rows' bitmaps. A group has none until its first row.
 struct CombinedBitmaps {
-    using State = std::optional<Bitmap>;
+    struct State {
+        std::optional<Bitmap> bitmap;
+        /// A copy of an intersection's members once they are few. A row that has them all changes nothing.
+        std::optional<PodVector<UInt64>> few;
+    };
 
     bool intersects;
 
     void add(State& state, std::string_view bytes) const {
-        if (state && intersects && roaring64_bitmap_is_empty(state->get())) return;
+        if (state.few && state.few->empty()) return;
         BitmapValue value;
         value.read(bytes);
-        if (state && intersects && value.isListed() && value.countShared(*state) == state->size()) return;
+        if (state.few && std::ranges::all_of(*state.few, [&](UInt64 member) { return value.contains(member); })) return;
         combine(state, value.bitmap());
     }
     void merge(State& state, const State& later) const {
-        if (later) combine(state, *later);
+        if (later.bitmap) combine(state, *later.bitmap);
     }
-    static void result(State& state, ColumnBuilder& out) { out.push<UInt64>(state ? state->size() : 0); }
-    static void save(const State& state, ByteWriter& out) { state ? state->write(out) : out.write(BitmapForm::NoRows); }
-    static void load(State& state, ByteReader& in) { state = Bitmap::read(in); }
+    static void result(State& state, ColumnBuilder& out) { out.push<UInt64>(state.bitmap ? state.bitmap->size() : 0); }
+    static void save(const State& state, ByteWriter& out) {
+        state.bitmap ? state.bitmap->write(out) : out.write(BitmapForm::NoRows);
+    }
+    static void load(State& state, ByteReader& in) { state = {.bitmap = Bitmap::read(in)}; }
 
     void combine(State& state, const Bitmap& later) const {
-        if (!state) return state.emplace().add(later);
-        (intersects ? roaring64_bitmap_and_inplace : roaring64_bitmap_xor_inplace)(state->get(), later.get());
+        // Either kind begins as the symmetric difference with an empty set.
+        const bool keepsShared = intersects && state.bitmap;
+        const Bitmap& bitmap = state.bitmap ? *state.bitmap : state.bitmap.emplace();
+        (keepsShared ? roaring64_bitmap_and_inplace : roaring64_bitmap_xor_inplace)(bitmap.get(), later.get());
+        if (!intersects || bitmap.size() > kMostListedMembers) return;
+        roaring64_bitmap_to_uint64_array(bitmap.get(), state.few.emplace(bitmap.size()).data());
     }
 };
 

@@ -33,3 +33,9 @@ SELECT bitmapToArray(CAST(unhex('0101280100000000000000000000003A300000020000000
 -- differs: likewise. This list is out of order
 SELECT groupBitmapOr(CAST(unhex('01020270110100000000000100000000000000'), 'AggregateFunction(groupBitmap, UInt32)'));
 --> error INCORRECT_DATA
+-- Intersections that shrink from many members to few or none, among rows that change nothing.
+SELECT number % 4 AS k, groupBitmapAnd(bitmapBuild(range(toUInt32(multiIf(k = 0, 100 + number % 7, k = 1, 100 - intDiv(number, 5), number = 202, 0, k = 2, 20, number % 40 = 3, 50, 33 - intDiv(number, 100)))))) FROM numbers(400) GROUP BY k ORDER BY k SETTINGS max_block_size = 30;
+--> 0	100
+--> 1	21
+--> 2	0
+--> 3	30
