@@ -31,3 +31,10 @@ SELECT mapPopulateSeries(map(1, 1), -1);
 -- Large maps take linear time.
 WITH mapFromArrays(range(100000), range(100000)) AS m SELECT length(mapAdd(m, m)), length(mapUpdate(m, m)), length(mapPopulateSeries(m));
 --> 100000	100000	100000
+-- A short row among longer ones does not find the elements of the rows after it.
+SELECT hasAny(a, b), hasAll(a, b), arrayUniq(a), arraySort(arrayIntersect(a, b)) FROM values('a Array(UInt32), b Array(UInt32)', ([], [1]), ([1], [2]), ([2, 3, 4, 5, 6, 7, 2], [7, 8]), ([8, 9, 10, 11, 12, 13], [8]), ([14], [0]));
+--> 0	0	0	[]
+--> 0	0	1	[]
+--> 1	0	6	[7]
+--> 1	1	6	[8]
+--> 0	0	1	[]

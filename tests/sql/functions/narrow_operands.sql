@@ -36,3 +36,20 @@ SELECT addHours(toDateTime(number, 'UTC'), toInt8(number - 1)) FROM numbers(3);
 -- differs: a time outside its type is refused
 SELECT addHours(toDateTime(4294967295 - number, 'UTC'), toInt8(number)) FROM numbers(3);
 --> error VALUE_IS_OUT_OF_RANGE_OF_DATA_TYPE
+SELECT timeDiff(toDateTime(u), toDateTime(b)), timeDiff(toDateTime(b), toDateTime(u)), dateDiff('minute', toDateTime(u), toDateTime(b)) FROM t;
+--> -4294967040	4294967040	-71582784
+--> 0	0	0
+--> -23	23	0
+--> -34	34	0
+SELECT intHash64(u), intHash64(i), intHash64(b), intHash64(c), intHash32(u), intHash32(c) FROM t;
+--> 9168733277332772950	15866026624572263334	8055013221972926055	991586871591636258	3983947013	3331033089
+--> 4761183170873013810	11648569063521156533	4761183170873013810	6947037243239945742	4249604106	1789860724
+--> 10509743265297359263	5120714278752325304	18198135717204167749	14600443904207254319	3477022784	3545659993
+--> 12779143567665015712	1235510957065656223	10577349846663553072	9624464864560415994	1303393458	1298551497
+SELECT least(u, toUInt32(b)), greatest(u, toUInt32(b)), least(i, toInt32(c)), greatest(i, toInt32(c)), i = toUInt64(i), i < toUInt64(i) FROM t;
+--> 255	4294967295	-2147483648	-128	0	1
+--> 0	0	127	2147483647	1	0
+--> 2	25	-25	-1	0	1
+--> 1	35	-15	3	0	1
+WITH toUInt32(intHash32(number) % 4000000000) AS x SELECT sum(round(x, -1)), sum(roundBankers(x, -1)), sum(floor(x, -3)), sum(ceil(x, -2)), sum(trunc(x, -1)) FROM numbers(3000);
+--> 5751148453300	5751148451700	5751146932000	5751148602600	5751148438950

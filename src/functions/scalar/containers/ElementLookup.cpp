@@ -88,23 +88,29 @@ void ElementLookup::compareAll(size_t wanted, size_t among, UInt32* out) const {
     using Block = UInt32 __attribute__((vector_size(kPadding / 2)));
     constexpr size_t kStep = kPadding / sizeof(UInt32);
     const UInt32* keys = keys_.as<UInt32>().data();
-    vectorized([out, rows = rows_, ofWanted = pool_.views[wanted], ofOthers = pool_.views[among],
+    // Most rows search this far, past their end if need be, so that the length of the loop can be predicted.
+    const ArrayView& searched = pool_.views[among];
+    const UInt32 reach = std::min({searched.longest(), 2 * searched.elements()->size() / std::max(rows_, 1UZ), kStep});
+    vectorized([out, reach, rows = rows_, ofWanted = pool_.views[wanted], ofOthers = searched,
                 wantedKeys = keys + pool_.starts[wanted], otherKeys = keys + pool_.starts[among]] mutable {
         for (size_t row = 0; row < rows; ++row) {
             const Extent others = ofOthers[row];
             const Extent own = ofWanted[row];
+            const UInt32* first = otherKeys + others.begin;
+            const UInt32 count = std::max<UInt32>(others.size(), reach);
             // What is written past the row's end is overwritten by the next row, or is padding.
             for (size_t done = 0; done < own.size(); done += kStep) {
                 std::array<Block, 2> blocks;
                 std::memcpy(blocks.data(), wantedKeys + own.begin + done, sizeof(blocks));
                 std::array<Block, 2> found{};
-                Block position = Block{} + others.size();
+                Block position = Block{} + count;
 #pragma clang loop unroll(disable)
-                for (const UInt32* other = otherKeys + others.end; other != otherKeys + others.begin; position -= 1) {
+                for (const UInt32* other = first + count; other != first; position -= 1) {
                     const UInt32 key = *--other;
                     found[0] = blocks[0] == key ? position : found[0];
                     found[1] = blocks[1] == key ? position : found[1];
                 }
+                for (Block& block : found) block = block <= others.size() ? block : 0;
                 std::memcpy(out + done, found.data(), sizeof(found));
             }
             out += own.size();

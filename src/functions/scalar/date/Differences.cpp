@@ -28,7 +28,11 @@ Formula periodNumber(const Temporal& time, IntervalUnit unit) {
 }
 
 Formula boundariesBetween(const Temporal& start, const Temporal& end, IntervalUnit unit) {
-    return periodNumber(end, unit).as<Int64>() - periodNumber(start, unit);
+    const Formula first = periodNumber(start, unit);
+    const Formula last = periodNumber(end, unit);
+    if (first.physical() != Physical::UInt32 || last.physical() != Physical::UInt32) return last.as<Int64>() - first;
+    // Two DateTimes are widened and subtracted in one pass.
+    return inVectors([](UInt32 from, UInt32 to) { return Int64{to} - from; }, first, last);
 }
 
 /// What every month is given, so that all have one length.

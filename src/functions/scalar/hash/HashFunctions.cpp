@@ -98,8 +98,12 @@ ExprPtr bindIntegerHash(Call& call) {
     const DataType type = call.type(0);
     call.require(0, isInteger(type.physical()) && type.width() <= 8 && !type.isDecimal(), "an integer");
     call.replace(0, storedIntegers(call[0]));
-    const auto hash = [](UInt64 number) { return Hash(number); };
-    return inVectors(hash, Formula::argument(call, 0)).bind(call, numberType<decltype(hash(0))>());
+    const Formula number = Formula::argument(call, 0);
+    // A high half that is known to be zero spares vectors some multiplications.
+    const bool isNarrow = number.width() <= sizeof(UInt32) && !isSignedInteger(number.physical());
+    const Formula hash = isNarrow ? inVectors([](UInt32 x) { return Hash(x); }, number)
+                                  : inVectors([](UInt64 x) { return Hash(x); }, number);
+    return hash.bind(call, numberType<decltype(Hash(0))>());
 }
 
 Int32 jumpConsistentHash(UInt64 key, Int64 buckets) {

@@ -178,10 +178,10 @@ ExprPtr bindTransform(Call& call) {
 ExprPtr bindIntegerExtreme(const Call& call, bool greatest) {
     const DataType type = call.type(0);
     const auto pick = [&]<class T>() {
-        // With these bits flipped, it is the least of two unsigned numbers.
-        const T sign = isSignedInteger(type.physical()) ? T{1} << ((8 * sizeof(T)) - 1) : 0;
+        // With these bits flipped, it is the least of two signed numbers, which every vector unit can compare.
+        const T sign = isSignedInteger(type.physical()) ? 0 : T{1} << ((8 * sizeof(T)) - 1);
         const auto least = [flip = static_cast<T>(greatest ? ~sign : sign)](T a, T b) -> T {
-            return std::min<T>(a ^ flip, b ^ flip) ^ flip;
+            return std::min<std::make_signed_t<T>>(a ^ flip, b ^ flip) ^ flip;
         };
         return inVectors(least, Formula::argument(call, 0), Formula::argument(call, 1));
     };

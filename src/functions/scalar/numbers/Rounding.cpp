@@ -95,20 +95,25 @@ template <class T>
     const T sign = isSigned ? static_cast<std::make_signed_t<T>>(x) >> ((8 * sizeof(T)) - 1) : 0;
     const T size = (x ^ sign) - sign;
     const T quotient = divide(size);
-    // The least remainder that rounds away from zero.
-    T least = sign != 0 ? (mode == Rounding::Down ? 1 : unit) : (mode == Rounding::Up ? 1 : unit);
-    if (mode == Rounding::HalfAwayFromZero) least = unit / 2;
-    if (mode == Rounding::HalfToEven) least = (unit / 2) + 1 - (quotient & 1);
-    return (((quotient + (size - (quotient * unit) >= least ? 1 : 0)) * unit) ^ sign) - sign;
+    // The least remainder that rounds away from zero. What depends on the mode alone stays out of a loop.
+    const T toEven = mode == Rounding::HalfToEven ? 1 : 0;
+    const T otherwise = toEven != 0 || mode == Rounding::HalfAwayFromZero ? (unit / 2) + toEven : unit;
+    const T ifPositive = mode == Rounding::Up ? 1 : otherwise;
+    const T ifNegative = mode == Rounding::Down ? 1 : otherwise;
+    const T least = ifPositive + (sign & (ifNegative - ifPositive)) - (quotient & toEven);
+    const T below = quotient * unit;
+    return ((below + (size - below >= least ? unit : 0)) ^ sign) - sign;
 }
 
 /// Narrow integers take a single loop when the unit is known.
 Formula roundNarrowIntegers(const Formula& number, UInt32 unit, Rounding mode) {
-    const auto round = [=, isSigned = isSignedInteger(number.physical()),
-                        reciprocal = Reciprocal<UInt32>(unit)](UInt32 x) {
-        return roundToMultiple(x, isSigned, unit, mode, [&](UInt32 size) { return reciprocal.divide(size); });
+    const auto withSign = [&](auto isSigned) {
+        const auto round = [=, reciprocal = Reciprocal<UInt32>(unit)](UInt32 x) {
+            return roundToMultiple(x, isSigned, unit, mode, [&](UInt32 size) { return reciprocal.divide(size); });
+        };
+        return inVectors(round, number);
     };
-    return inVectors(round, number);
+    return isSignedInteger(number.physical()) ? withSign(std::true_type()) : withSign(std::false_type());
 }
 
 /// Rounds off `dropped` digits of wider integers, in an unsigned T.
