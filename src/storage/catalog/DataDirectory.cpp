@@ -119,6 +119,16 @@ void DataDirectory::writeBack(const std::shared_ptr<File>& file, UInt64 bytes) {
     });
 }
 
+std::shared_future<void> DataDirectory::syncAhead(const std::shared_ptr<File>& file) {
+    if (!store_) return {};
+    const auto task = std::make_shared<std::packaged_task<void()>>([written = std::weak_ptr(file)] {
+        if (const std::shared_ptr<File> stillOpen = written.lock()) stillOpen->sync();
+    });
+    std::shared_future<void> synced = task->get_future();
+    writingBack_.submit([task] { (*task)(); });
+    return synced;
+}
+
 void DataDirectory::finishPart(UInt64 id, File& file) {
     if (!store_) return;
     file.sync();

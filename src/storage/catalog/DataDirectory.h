@@ -1,5 +1,7 @@
 #pragma once
 
+#include <future>
+
 #include "base/Cancellation.h"
 #include "base/FileSystem.h"
 #include "base/ThreadPool.h"
@@ -38,6 +40,9 @@ public:
     /// Has the first bytes of a new part sent towards the disk, so that finishPart() has less to wait for. Another
     /// thread does it, since that takes as long as the disk is busy.
     void writeBack(const std::shared_ptr<File>& file, UInt64 bytes);
+    /// Has that thread sync a part that is complete, which also empties the disk's own cache. The result must be asked
+    /// for before finishPart(), since the system reports a lost write only once.
+    std::shared_future<void> syncAhead(const std::shared_ptr<File>& file);
     /// Makes a part's contents durable, and marks it finished. That lasts once syncParts() has returned.
     void finishPart(UInt64 id, File& file);
     void syncParts();

@@ -160,6 +160,30 @@ TEST(Durability, DISABLED_HoldsAtTenThousandPoints) {
     RecordProperty("points", std::to_string(points));
 }
 
+/// A large part is first synced by another thread, and a second sync would not report that failure again.
+TEST(Durability, AnInsertFailsWithAnySyncOfALargePart) {
+    size_t failedSyncs = 0;
+    for (size_t point = 0;; ++point) {
+        SimulatedFileSystem files;
+        Running process(files);
+        runSql(process.session, "CREATE TABLE t (x UInt64) ENGINE = MergeTree ORDER BY tuple()");
+        files.arm(Fault::IoError, point);
+        bool isAcknowledged = true;
+        try {
+            runSql(process.session, "INSERT INTO t SELECT intHash64(number) FROM numbers(600000)");
+        } catch (const Error&) {
+            isAcknowledged = false;
+        }
+        const std::string struck = files.disarm();
+        if (struck.empty()) break;
+        if (!struck.starts_with("sync") || !struck.ends_with(".tmp")) continue;
+        ++failedSyncs;
+        EXPECT_FALSE(isAcknowledged) << point;
+        EXPECT_EQ(runSql(process.session, "SELECT count() FROM t"), "0\n") << point;
+    }
+    EXPECT_EQ(failedSyncs, 2);
+}
+
 TEST(Durability, FailsWhenASyncIsTakenOut) {
     // Of a part's file, of the directory that names it, and of the catalog's log.
     for (const std::string_view ending : {".tmp", "/parts", "-wal"}) {

@@ -117,12 +117,13 @@ PartFile::PartFile(FileRecord record, TableLayoutPtr layout, std::shared_ptr<Dat
     : record_(std::move(record)), layout_(std::move(layout)), directory_(std::move(directory)) {}
 
 PartFile::PartFile(FileRecord record, TableLayoutPtr layout, std::shared_ptr<DataDirectory> directory,
-                   std::shared_ptr<File> written)
+                   std::shared_ptr<File> written, std::shared_future<void> syncedAhead)
     : PartFile(std::move(record), std::move(layout), std::move(directory)) {
     writtenAt_ = std::time(nullptr);
     if (!written) return;
     isNew_ = true;
     written_ = std::move(written);
+    syncedAhead_ = std::move(syncedAhead);
     bytes_.get([&] { return std::make_shared<StoredBytes>(written_); });
 }
 
@@ -192,6 +193,7 @@ PartFilePtr PartFile::reread() const {
 
 bool PartFile::sync() {
     if (!written_) return false;
+    if (syncedAhead_.valid()) syncedAhead_.get();
     directory_->finishPart(record_.id, *std::exchange(written_, nullptr));
     return true;
 }

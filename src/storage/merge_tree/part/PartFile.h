@@ -62,9 +62,9 @@ public:
     /// One that the catalog lists. Of the layout only the keys are used.
     PartFile(FileRecord record, TableLayoutPtr layout, std::shared_ptr<DataDirectory> directory);
     /// One that has just been written, to `written` unless the record has its contents. It is removed with this
-    /// object unless keep() is called.
+    /// object unless keep() is called. `syncedAhead` is empty, or from DataDirectory::syncAhead().
     PartFile(FileRecord record, TableLayoutPtr layout, std::shared_ptr<DataDirectory> directory,
-             std::shared_ptr<File> written);
+             std::shared_ptr<File> written, std::shared_future<void> syncedAhead);
     PartFile(const PartFile&) = delete;
     PartFile& operator=(const PartFile&) = delete;
     ~PartFile();
@@ -133,6 +133,7 @@ private:
     std::optional<Int64> writtenAt_;
     /// Until it has been synced.
     std::shared_ptr<File> written_;
+    std::shared_future<void> syncedAhead_;
     Lazy<StoredBytesPtr> bytes_;
     Lazy<Footer> footer_;
     Lazy<Columns> index_;

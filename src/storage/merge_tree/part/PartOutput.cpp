@@ -52,13 +52,14 @@ PartFilePtr PartOutput::finish(const TableLayoutPtr& layout, PartSummary summary
     }
     const PartTrailer trailer{.footer = append(footer), .version = kFormatVersion};
     append({reinterpret_cast<const char*>(&trailer), sizeof(trailer)});
-    // A statement may write many more files before it syncs them all.
-    if (file_ && size_ > kWriteBackBytes) directory_->writeBack(file_, size_);
 
     // The contents outlast the statement, so it does not pay for them.
     const MemoryScope scope(MemoryAccount::process());
+    // A statement may write many more files before it commits them all.
+    std::shared_future<void> syncedAhead;
+    if (file_ && size_ > kWriteBackBytes) syncedAhead = directory_->syncAhead(file_);
     FileRecord record{.id = id_, .bytes = size_, .contents = PodVector<char>(std::span<const char>(memory_))};
-    return std::make_shared<PartFile>(std::move(record), layout, directory_, std::move(file_));
+    return std::make_shared<PartFile>(std::move(record), layout, directory_, std::move(file_), std::move(syncedAhead));
 }
 
 }  // namespace millrace
