@@ -162,26 +162,17 @@ TEST(Durability, DISABLED_HoldsAtTenThousandPoints) {
 
 /// A large part is first synced by another thread, and a second sync would not report that failure again.
 TEST(Durability, AnInsertFailsWithAnySyncOfALargePart) {
-    size_t failedSyncs = 0;
-    for (size_t point = 0;; ++point) {
+    for (const int failing : {1, 2}) {
         SimulatedFileSystem files;
+        files.skipsSync = [failing, syncs = 0](std::string_view path) mutable {
+            if (path.ends_with(".tmp") && ++syncs == failing) fail(ErrorCode::CANNOT_FSYNC, "Cannot sync {}", path);
+            return false;
+        };
         Running process(files);
         runSql(process.session, "CREATE TABLE t (x UInt64) ENGINE = MergeTree ORDER BY tuple()");
-        files.arm(Fault::IoError, point);
-        bool isAcknowledged = true;
-        try {
-            runSql(process.session, "INSERT INTO t SELECT intHash64(number) FROM numbers(600000)");
-        } catch (const Error&) {
-            isAcknowledged = false;
-        }
-        const std::string struck = files.disarm();
-        if (struck.empty()) break;
-        if (!struck.starts_with("sync") || !struck.ends_with(".tmp")) continue;
-        ++failedSyncs;
-        EXPECT_FALSE(isAcknowledged) << point;
-        EXPECT_EQ(runSql(process.session, "SELECT count() FROM t"), "0\n") << point;
+        EXPECT_THROW(runSql(process.session, "INSERT INTO t SELECT intHash64(number) FROM numbers(600000)"), Error);
+        EXPECT_EQ(runSql(process.session, "SELECT count() FROM t"), "0\n") << failing;
     }
-    EXPECT_EQ(failedSyncs, 2);
 }
 
 TEST(Durability, FailsWhenASyncIsTakenOut) {
