@@ -30,7 +30,7 @@ public:
 
     size_t capacity() const { return capacity_; }
 
-    /// The job must not throw, nor wait for a job that has not started.
+    /// The job must not throw, nor wait for a job of this pool that has not started.
     void submit(std::function<void()> job);
     bool hasWaitingJobs() const { return waiting_.load(std::memory_order_relaxed) != 0; }
 

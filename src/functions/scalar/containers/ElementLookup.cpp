@@ -88,7 +88,7 @@ void ElementLookup::compareAll(size_t wanted, size_t among, UInt32* out) const {
     using Block = UInt32 __attribute__((vector_size(kPadding / 2)));
     constexpr size_t kStep = kPadding / sizeof(UInt32);
     const UInt32* keys = keys_.as<UInt32>().data();
-    // Most rows search this far, past their end if need be, so that the length of the loop can be predicted.
+    // Rows search at least this far, which makes the loop's length predictable. The padding holds kStep keys more.
     const ArrayView& searched = pool_.views[among];
     const UInt32 reach = std::min({searched.longest(), 2 * searched.elements()->size() / std::max(rows_, 1UZ), kStep});
     vectorized([out, reach, rows = rows_, ofWanted = pool_.views[wanted], ofOthers = searched,
