@@ -121,11 +121,11 @@ void DataDirectory::writeBack(const std::shared_ptr<File>& file, UInt64 bytes) {
 
 std::shared_future<void> DataDirectory::syncAhead(const std::shared_ptr<File>& file) {
     if (!store_) return {};
-    const auto task = std::make_shared<std::packaged_task<void()>>([written = std::weak_ptr(file)] {
+    // Whoever waits first does the work, so a statement never queues behind the files of others.
+    std::shared_future<void> synced = std::async(std::launch::deferred, [written = std::weak_ptr(file)] {
         if (const std::shared_ptr<File> stillOpen = written.lock()) stillOpen->sync();
     });
-    std::shared_future<void> synced = task->get_future();
-    writingBack_.submit([task] { (*task)(); });
+    writingBack_.submit([synced] { synced.wait(); });
     return synced;
 }
 
