@@ -1,6 +1,7 @@
 #include "base/ThreadPool.h"
 
 #include <algorithm>
+#include <vector>
 
 #include <sched.h>
 
@@ -14,26 +15,62 @@ namespace {
 /// The pool that this thread counts towards.
 thread_local ThreadPool* ownPool = nullptr;
 
+class Loop;
+/// The innermost one whose body this thread is in.
+thread_local Loop* ownLoop = nullptr;
+
 /// A parallelFor in progress. Helpers that arrive after its end find no index left, and never touch `body`.
-class Loop {
+class Loop : public std::enable_shared_from_this<Loop> {
 public:
-    Loop(size_t count, const std::function<void(size_t)>& body) : count_(count), body_(body) {}
+    Loop(size_t count, size_t helpers, const std::function<void(size_t)>& body)
+        : count_(count), mostHelpers_(helpers), body_(body) {}
+
+    /// Invites the pool, and the callers of the loops around this one: they keep their threads while they wait for it.
+    void askForHelp() {
+        if (mostHelpers_ == 0) return;
+        const std::shared_ptr<Loop> self = shared_from_this();
+        for (size_t helper = 0; helper < mostHelpers_; ++helper) ThreadPool::global().submit([self] { self->help(); });
+        for (Loop* outer = outer_; outer != nullptr; outer = outer->outer_) {
+            const std::scoped_lock lock(outer->mutex_);
+            std::erase_if(outer->nested_, [](const auto& loop) { return loop->next_ >= loop->count_; });
+            outer->nested_.push_back(self);
+            outer->changed_.notify_one();
+        }
+    }
 
     void work() {
         const MemoryScope memory(account_);
         const CancellationScope cancellation(cancellation_);
+        Loop* const before = std::exchange(ownLoop, this);
         for (size_t index = next_++; index < count_; index = next_++) {
             if (!failed_) run(index);
-            if (++done_ == count_) done_.notify_one();
+            if (++done_ != count_) continue;
+            const std::scoped_lock lock(mutex_);
+            changed_.notify_one();
         }
+        ownLoop = before;
     }
 
     void wait() {
-        for (size_t done = done_; done != count_; done = done_) done_.wait(done);
+        while (const std::shared_ptr<Loop> nested = nextNested()) nested->help();
         if (error_) std::rethrow_exception(std::exchange(error_, nullptr));
     }
 
 private:
+    void help() {
+        if (helpers_++ < mostHelpers_) work();
+    }
+
+    /// Waits for a loop inside this one to ask for help. Null once this one is done.
+    std::shared_ptr<Loop> nextNested() {
+        std::unique_lock lock(mutex_);
+        changed_.wait(lock, [this] { return done_ == count_ || !nested_.empty(); });
+        if (done_ == count_) return nullptr;
+        std::shared_ptr<Loop> nested = std::move(nested_.back());
+        nested_.pop_back();
+        return nested;
+    }
+
     void run(size_t index) {
         try {
             cancellation_->check();
@@ -44,13 +81,20 @@ private:
     }
 
     size_t count_;
+    size_t mostHelpers_;
     const std::function<void(size_t)>& body_;
+    Loop* outer_ = ownLoop;
     std::shared_ptr<MemoryAccount> account_ = MemoryAccount::current();
     std::shared_ptr<Cancellation> cancellation_ = Cancellation::current();
+    std::atomic<size_t> helpers_ = 0;
     std::atomic<size_t> next_ = 0;
     std::atomic<size_t> done_ = 0;
     std::atomic<bool> failed_ = false;
     std::exception_ptr error_;
+
+    std::mutex mutex_;
+    std::condition_variable changed_;
+    std::vector<std::shared_ptr<Loop>> nested_;
 };
 
 }  // namespace
@@ -146,9 +190,9 @@ void BlockingMutex::lock() {
 }
 
 void parallelFor(size_t count, size_t maxThreads, const std::function<void(size_t)>& body) {
-    const auto loop = std::make_shared<Loop>(count, body);
-    const size_t threads = std::min({count, maxThreads, coreCount()});
-    for (size_t helper = 1; helper < threads; ++helper) ThreadPool::global().submit([loop] { loop->work(); });
+    const size_t threads = std::clamp<size_t>(std::min(count, maxThreads), 1, coreCount());
+    const auto loop = std::make_shared<Loop>(count, threads - 1, body);
+    loop->askForHelp();
     loop->work();
     loop->wait();
 }

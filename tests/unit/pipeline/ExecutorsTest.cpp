@@ -1,3 +1,6 @@
+#include <future>
+#include <latch>
+
 #include <gtest/gtest.h>
 
 #include "base/Cancellation.h"
@@ -213,6 +216,29 @@ TEST(Executors, AnalyzeMarksTheSlowProcessor) {
     QueryPipeline pipeline = std::move(builder).finish();
     const std::vector<std::string> lines = explainAnalyze(pipeline);
     EXPECT_TRUE(lines.at(2).starts_with("  Slow: rows 2000 → 2000") && lines[2].ends_with("bottleneck")) << lines[2];
+}
+
+TEST(ParallelFor, ACallerThatWaitsHelpsTheLoopsInsideItsOwn) {
+    if (coreCount() < 2) GTEST_SKIP() << "There are no helpers on one core";
+    // All of the pool's threads but one are kept busy, so only the caller can join the inner loop.
+    std::promise<void> release;
+    const std::shared_future<void> released = release.get_future();
+    for (size_t job = 1; job < coreCount(); ++job) ThreadPool::global().submit([released] { released.wait(); });
+
+    const std::thread::id caller = std::this_thread::get_id();
+    std::latch bothHaveBegun(2);
+    std::promise<void> help;
+    const std::future<void> helped = help.get_future();
+    parallelFor(2, 2, [&](size_t /*outer*/) {
+        bothHaveBegun.arrive_and_wait();
+        if (std::this_thread::get_id() == caller) return;
+        parallelFor(2, 2, [&](size_t inner) {
+            if (inner == 1) return help.set_value();
+            // The deadline only turns a deadlock into a failure.
+            EXPECT_EQ(helped.wait_for(std::chrono::minutes(1)), std::future_status::ready);
+        });
+    });
+    release.set_value();
 }
 
 TEST(ParallelFor, NestsAndPassesOnTheFirstError) {
