@@ -14,6 +14,7 @@ namespace {
 
 /// The pool that this thread counts towards.
 thread_local ThreadPool* ownPool = nullptr;
+thread_local const CrewScope::Offer* ownCrew = nullptr;
 
 class Loop;
 /// The innermost one whose body this thread is in.
@@ -25,11 +26,14 @@ public:
     Loop(size_t count, size_t helpers, const std::function<void(size_t)>& body)
         : count_(count), mostHelpers_(helpers), body_(body) {}
 
-    /// Invites the pool, and the callers of the loops around this one: they keep their threads while they wait for it.
+    /// Also invites the callers of the loops around this one, since they keep their threads while they wait for it.
     void askForHelp() {
         if (mostHelpers_ == 0) return;
         const std::shared_ptr<Loop> self = shared_from_this();
-        for (size_t helper = 0; helper < mostHelpers_; ++helper) ThreadPool::global().submit([self] { self->help(); });
+        const std::function<void()> job = [self] { self->help(); };
+        for (size_t helper = 0; helper < mostHelpers_; ++helper) {
+            if (ownCrew == nullptr || !(*ownCrew)(job)) ThreadPool::global().submit(job);
+        }
         for (Loop* outer = outer_; outer != nullptr; outer = outer->outer_) {
             const std::scoped_lock lock(outer->mutex_);
             std::erase_if(outer->nested_, [](const auto& loop) { return loop->next_ >= loop->count_; });
@@ -188,6 +192,10 @@ void BlockingMutex::lock() {
     const BlockingScope blocked;
     mutex_.lock();
 }
+
+CrewScope::CrewScope(Offer offer) : offer_(std::move(offer)), outer_(std::exchange(ownCrew, &offer_)) {}
+
+CrewScope::~CrewScope() { ownCrew = outer_; }
 
 void parallelFor(size_t count, size_t maxThreads, const std::function<void(size_t)>& body) {
     const size_t threads = std::clamp<size_t>(std::min(count, maxThreads), 1, coreCount());

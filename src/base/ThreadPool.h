@@ -54,6 +54,23 @@ private:
     std::thread retired_;
 };
 
+/// While it lives, parallelFor on this thread offers its jobs to threads that are at hand before it turns to the pool.
+/// A thread that is woken while those still run is often left to share a core until the kernel's next tick.
+class CrewScope {
+public:
+    /// Returns whether it has taken the job, which may then run late or never.
+    using Offer = std::function<bool(const std::function<void()>& job)>;
+
+    explicit CrewScope(Offer offer);
+    CrewScope(const CrewScope&) = delete;
+    CrewScope& operator=(const CrewScope&) = delete;
+    ~CrewScope();
+
+private:
+    Offer offer_;
+    const Offer* outer_;
+};
+
 /// Calls `body` with each index below `count`, lowest first, on this thread and on as many of the global pool's as
 /// are free, `maxThreads` in all. They run under this thread's memory account and Cancellation. The first exception
 /// ends the loop and is rethrown. Calls may nest, and may be made from a processor.

@@ -108,7 +108,7 @@ void Scheduler::resume(Processor& processor) {
     // Claimed outside the lock, it would for a moment be neither queued nor worked on, and the pipeline look stuck.
     const std::scoped_lock lock(mutex_);
     if (!processor.claim()) return;
-    queue_.push_back(&processor);
+    queue_.emplace_back(&processor);
     queued_ = queue_.size();
     if (!callerWorks_ || working_ != 0) recruit();
     callerWakeUp_.notify_one();
@@ -121,6 +121,16 @@ void Scheduler::recruit() {
         ++helpers_;
         ++idleHelpers_;
     }
+}
+
+bool Scheduler::offer(const Job& job) {
+    const std::scoped_lock lock(mutex_);
+    const size_t spare = (maxHelpers_ - helpers_) + idleHelpers_ + (callerIdle_ ? 1 : 0);
+    if (queue_.size() >= spare) return false;
+    queue_.emplace_back(job);
+    queued_ = queue_.size();
+    recruit();
+    return true;
 }
 
 void Scheduler::help() {
@@ -154,17 +164,23 @@ void Scheduler::spinWhileIdle(std::unique_lock<std::mutex>& lock) const {
 
 void Scheduler::runTask(std::unique_lock<std::mutex>& lock, const std::shared_ptr<MemoryAccount>& account,
                         const std::function<bool(Clock::time_point)>& shouldLeave) {
-    Processor* task = queue_.front();
+    const Task task = std::move(queue_.front());
     queue_.pop_front();
     queued_ = queue_.size();
     ++working_;
     try {
         const MemoryScope memory(account);
+        const CrewScope crew([this](const Job& job) { return offer(job); });
         recruit();
         lock.unlock();
-        task = carry(task, shouldLeave);
+        Processor* held = nullptr;
+        if (const Job* job = std::get_if<Job>(&task)) {
+            (*job)();
+        } else {
+            held = carry(std::get<Processor*>(task), shouldLeave);
+        }
         lock.lock();
-        if (task) queue_.push_back(task);
+        if (held) queue_.emplace_back(held);
         queued_ = queue_.size();
     } catch (...) {
         if (!lock) lock.lock();

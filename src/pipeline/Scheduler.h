@@ -4,6 +4,7 @@
 #include <deque>
 #include <functional>
 #include <optional>
+#include <variant>
 
 #include "base/Cancellation.h"
 #include "base/MemoryAccount.h"
@@ -17,7 +18,8 @@ class ThreadPool;
 ///
 /// A worker that has run a processor prepares it, and then each neighbour whose port changed, and so on. It carries on
 /// with the first that is Ready, looking downstream first, and takes no lock to do so. Only when several are Ready do
-/// the others go to the queue, and only the queue brings helpers in.
+/// the others go to the queue, and only the queue brings helpers in. Workers with nothing to do also take the jobs of
+/// a parallelFor that a processor has begun.
 class Scheduler : public std::enable_shared_from_this<Scheduler> {
 public:
     using Clock = std::chrono::steady_clock;
@@ -39,6 +41,8 @@ public:
 
 private:
     using Status = Processor::Status;
+    using Job = std::function<void()>;
+    using Task = std::variant<Processor*, Job>;
 
     /// A worker's own lists of the processors that it has claimed.
     struct Claims {
@@ -51,8 +55,10 @@ private:
     void enrol(Processor& processor);
     void help();
     void recruit();
+    /// False if no worker is to spare.
+    bool offer(const Job& job);
     void spinWhileIdle(std::unique_lock<std::mutex>& lock) const;
-    /// Takes a task from the queue and follows it until it is blocked or `shouldLeave`. Unlocks meanwhile.
+    /// Takes a task from the queue. A processor is followed until it is blocked or `shouldLeave`. Unlocks meanwhile.
     void runTask(std::unique_lock<std::mutex>& lock, const std::shared_ptr<MemoryAccount>& account,
                  const std::function<bool(Clock::time_point)>& shouldLeave);
     /// Returns the task that it still held when it had to leave, if any.
@@ -79,7 +85,7 @@ private:
 
     std::mutex mutex_;  // Guards all that follows.
     std::condition_variable callerWakeUp_;
-    std::deque<Processor*> queue_;
+    std::deque<Task> queue_;
     std::vector<Processor*> processors_;
     Processors* added_ = nullptr;
     std::exception_ptr error_;

@@ -1,7 +1,7 @@
 #include <future>
 #include <latch>
 
-#include <gtest/gtest.h>
+#include <gmock/gmock.h>
 
 #include "base/Cancellation.h"
 #include "base/MemoryAccount.h"
@@ -216,6 +216,30 @@ TEST(Executors, AnalyzeMarksTheSlowProcessor) {
     QueryPipeline pipeline = std::move(builder).finish();
     const std::vector<std::string> lines = explainAnalyze(pipeline);
     EXPECT_TRUE(lines.at(2).starts_with("  Slow: rows 2000 → 2000") && lines[2].ends_with("bottleneck")) << lines[2];
+}
+
+TEST(ParallelFor, TakesAQuerysIdleWorkerBeforeAnotherThread) {
+    if (coreCount() < 2) GTEST_SKIP() << "There are no helpers on one core";
+    ThreadPool pool(2);
+    std::latch bothHaveBegun(2);
+    std::array<std::thread::id, 2> workers;
+    QueryPipeline pipeline = pulling(makeSource("Looping", numberHeader(), [&]() -> std::optional<Chunk> {
+        parallelFor(2, 2, [&](size_t index) {
+            workers.at(index) = std::this_thread::get_id();
+            bothHaveBegun.arrive_and_wait();
+        });
+        return std::nullopt;
+    }));
+    // The query's own pool is left with one thread, so that the test knows which that is.
+    std::promise<void> release;
+    pool.submit([released = release.get_future().share()] { released.wait(); });
+    std::packaged_task<std::thread::id()> name([] { return std::this_thread::get_id(); });
+    std::future<std::thread::id> helper = name.get_future();
+    pool.submit(std::ref(name));
+    pipeline.usePool(pool);
+    EXPECT_TRUE(pullAll(pipeline).empty());
+    EXPECT_THAT(workers, testing::UnorderedElementsAre(std::this_thread::get_id(), helper.get()));
+    release.set_value();
 }
 
 TEST(ParallelFor, ACallerThatWaitsHelpsTheLoopsInsideItsOwn) {
