@@ -1,7 +1,6 @@
 #include "base/ThreadPool.h"
 
 #include <algorithm>
-#include <vector>
 
 #include <sched.h>
 
@@ -115,8 +114,8 @@ ThreadPool::~ThreadPool() {
     {
         const std::scoped_lock lock(mutex_);
         closing_ = true;
+        for (std::condition_variable* sleeper : sleepers_) sleeper->notify_one();
     }
-    changed_.notify_all();
     for (std::thread& thread : threads_) thread.join();
     if (retired_.joinable()) retired_.join();
 }
@@ -128,14 +127,14 @@ ThreadPool& ThreadPool::global() {
 }
 
 void ThreadPool::submit(std::function<void()> job) {
-    {
-        const std::scoped_lock lock(mutex_);
-        if (closing_) return;
-        startThreadIfNeeded(jobs_.size() + 1);
-        jobs_.push_back(std::move(job));
-        waiting_ = jobs_.size();
-    }
-    changed_.notify_one();
+    const std::scoped_lock lock(mutex_);
+    if (closing_) return;
+    startThreadIfNeeded(jobs_.size() + 1);
+    jobs_.push_back(std::move(job));
+    waiting_ = jobs_.size();
+    if (sleepers_.empty()) return;
+    sleepers_.back()->notify_one();
+    sleepers_.pop_back();
 }
 
 void ThreadPool::startThreadIfNeeded(size_t jobs) {
@@ -153,10 +152,15 @@ void ThreadPool::startThreadIfNeeded(size_t jobs) {
 
 void ThreadPool::serve(Threads::iterator self) {
     ownPool = this;
+    std::condition_variable wakeUp;
     std::unique_lock lock(mutex_);
     while (closing_ || threads_.size() <= capacity_ + blocked_) {
         ++idle_;
-        changed_.wait(lock, [this] { return closing_ || !jobs_.empty(); });
+        while (!closing_ && jobs_.empty()) {
+            sleepers_.push_back(&wakeUp);
+            wakeUp.wait(lock);
+            std::erase(sleepers_, &wakeUp);
+        }
         --idle_;
         if (closing_) return;
         std::function<void()> job = std::move(jobs_.front());

@@ -7,6 +7,7 @@
 #include <list>
 #include <mutex>
 #include <thread>
+#include <vector>
 
 namespace millrace {
 
@@ -43,7 +44,8 @@ private:
 
     size_t capacity_;
     std::mutex mutex_;
-    std::condition_variable changed_;
+    /// The last to fall asleep is woken first: its caches and its heap are warm, and its core is likely to be free.
+    std::vector<std::condition_variable*> sleepers_;
     std::deque<std::function<void()>> jobs_;
     std::atomic<size_t> waiting_ = 0;
     size_t idle_ = 0;
