@@ -40,8 +40,9 @@ public:
     /// Has the first bytes of a new part sent towards the disk, so that finishPart() has less to wait for. Another
     /// thread does it, since that takes as long as the disk is busy.
     void writeBack(const std::shared_ptr<File>& file, UInt64 bytes);
-    /// Has another thread sync a complete part, which also empties the disk's own cache. The result must be asked for
-    /// before finishPart(), since the system reports a lost write only once. It is empty if nothing here lasts.
+    /// Has a complete part synced, by another thread or by whoever asks for the result first, which also empties the
+    /// disk's own cache. The result must be asked for before finishPart(), since the system reports a lost write only
+    /// once. It is empty if nothing here lasts.
     std::shared_future<void> syncAhead(const std::shared_ptr<File>& file);
     /// Makes a part's contents durable, and marks it finished. That lasts once syncParts() has returned.
     void finishPart(UInt64 id, File& file);
