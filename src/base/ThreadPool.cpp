@@ -204,7 +204,11 @@ CrewScope::~CrewScope() { ownCrew = outer_; }
 void parallelFor(size_t count, size_t maxThreads, const std::function<void(size_t)>& body) {
     const size_t threads = std::clamp<size_t>(std::min(count, maxThreads), 1, coreCount());
     const auto loop = std::make_shared<Loop>(count, threads - 1, body);
-    loop->askForHelp();
+    try {
+        loop->askForHelp();
+    } catch (...) {  // NOLINT(bugprone-empty-catch)
+        // Helpers that were asked already may be in `body`, so the loop must go on. It needs no more of them.
+    }
     loop->work();
     loop->wait();
 }

@@ -73,9 +73,10 @@ private:
     const Offer* outer_;
 };
 
-/// Calls `body` with each index below `count`, lowest first, on this thread and on as many of the global pool's as
-/// are free, `maxThreads` in all. They run under this thread's memory account and Cancellation. The first exception
-/// ends the loop and is rethrown. Calls may nest, and may be made from a processor.
+/// Calls `body` with each index below `count`, lowest first, on this thread and on whichever are free: its crew's,
+/// the global pool's, and those that wait for a loop around this one, `maxThreads` in all. They run under this thread's
+/// memory account and Cancellation. The first exception ends the loop and is rethrown. Calls may nest, and may be made
+/// from a processor.
 void parallelFor(size_t count, size_t maxThreads, const std::function<void(size_t)>& body);
 
 }  // namespace millrace

@@ -265,6 +265,16 @@ TEST(ParallelFor, ACallerThatWaitsHelpsTheLoopsInsideItsOwn) {
     release.set_value();
 }
 
+TEST(ParallelFor, FinishesThoughAskingForHelpFails) {
+    const CrewScope crew([](const std::function<void()>& job) -> bool {
+        ThreadPool::global().submit(job);
+        throw std::bad_alloc();
+    });
+    std::atomic<size_t> sum = 0;
+    parallelFor(100, 2, [&](size_t index) { sum += index; });
+    EXPECT_EQ(sum, 4950U);
+}
+
 TEST(ParallelFor, NestsAndPassesOnTheFirstError) {
     std::atomic<size_t> sum = 0;
     parallelFor(20, 8, [&](size_t outer) { parallelFor(20, 8, [&](size_t inner) { sum += outer * inner; }); });
