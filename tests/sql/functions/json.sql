@@ -44,8 +44,8 @@ SELECT toJSONString((1, 'a/b', [NULL, 0.5], map(1, toDate('2024-01-31'))));
 --> [1,"a\\/b",[null,0.5],{"1":"2024-01-31"}]
 
 -- Rows that are only valid when joined stay invalid.
-SELECT groupArray(isValidJSON(j)), groupArray(JSONLength(j)) FROM values('j String', '{"a":[{}', '{}]}', '{},"b":{}', '', '[1]');
---> [0,0,0,0,1]	[0,0,0,0,1]
+SELECT groupArray(isValidJSON(j)), groupArray(JSONLength(j)) FROM values('j String', '[]', '{"a":[{}', '{}]}', '{},"b":{}', '', '[1]');
+--> [1,0,0,0,0,1]	[0,0,0,0,0,1]
 SELECT groupArray(isValidJSON(j)), groupArray(JSONExtractInt(j, 1)) FROM values('j String', '[1]', '', '[2],"b":[3]');
 --> [1,0,0]	[1,0,0]
 SELECT groupArray(isValidJSON(j)), groupArray(JSONExtractInt(j, 1)) FROM values('j String', '', '[1]', '', ' {"a":2} ');
@@ -57,3 +57,6 @@ SELECT isValidJSON(materialize(repeat('1', 5000000))) SETTINGS max_memory_usage 
 --> error MEMORY_LIMIT_EXCEEDED
 SELECT JSONExtract('[255,256,-1,2.5,"2","256",0.5]', 'Array(Nullable(Bool))');
 --> [true,NULL,NULL,true,true,NULL,false]
+-- Chunks with a bad row, first or later, between chunks with none.
+SELECT sum(isValidJSON(j)), sum(JSONExtractInt(j, 'a')) FROM (SELECT concat('{"a":', toString(number), if(number % 185 = 0, '', '}')) AS j FROM numbers(1000)) SETTINGS max_block_size = 10;
+--> 994	496725

@@ -28,22 +28,45 @@ constexpr size_t kParserBytesPerByte = 14;
 
 /// The rows of a small column, parsed at once.
 struct Batch {
-    void parse(const Column& column);
+    void load(const ColumnPtr& column, Int64 ofQuery);
+    bool parse(const Column& column);
 
     simdjson::dom::parser parser;
     std::weak_ptr<const Column> texts;
     Int64 query = 0;
-    /// Empty if some row is not JSON.
+    /// Empty if the rows must be parsed one by one, as when some row is not JSON.
     std::vector<std::optional<Element>> roots;
+    size_t columnsToPassOver = 0;
 };
+
+void Batch::load(const ColumnPtr& column, Int64 ofQuery) {
+    constexpr size_t kMaxBytes = 2 << 20;
+    // A parse that fails is wasted, and where one chunk has a bad row the next ones tend to.
+    constexpr size_t kPassedOverAfterFailure = 16;
+    if (query != ofQuery) {
+        columnsToPassOver = 0;
+    } else if (texts.lock() == column) {
+        return;
+    }
+    texts.reset();
+    roots.clear();
+    if (columnsToPassOver > 0) {
+        --columnsToPassOver;
+    } else if (column->isFlat() && column->byteSize() <= kMaxBytes && !parse(*column)) {
+        roots.clear();
+        columnsToPassOver = kPassedOverAfterFailure;
+    }
+    texts = column;
+    query = ofQuery;
+}
 
 // Starting a parse costs as much as a small document does, so the rows become the members of one object. Their key is
 // random: a row that is not one whole value cannot make up for the keys that it swallows or adds.
-void Batch::parse(const Column& column) {
-    constexpr size_t kMaxBytes = 2 << 20;
+bool Batch::parse(const Column& column) {
     static const std::string kKey = fmt::format("{:x}", std::random_device()());
-    roots.clear();
-    if (!column.isFlat() || column.byteSize() > kMaxBytes) return;
+    // Text that is seldom JSON most likely shows it in its first row, which is cheap to try.
+    const std::string_view first = column.size() == 0 ? "" : column.bytesAt(0);
+    if (!first.empty() && parser.parse(first.data(), first.size(), false).error() != simdjson::SUCCESS) return false;
     const std::string before = fmt::format(",\n\"{}\":", kKey);
     PodVector<char> joined;
     joined.reserve(column.byteSize() + (column.size() * before.size()));
@@ -55,7 +78,7 @@ void Batch::parse(const Column& column) {
     joined.push_back('}');
     joined[0] = '{';
     simdjson::dom::object members;
-    if (parser.parse(joined.data(), joined.size(), false).get(members) != simdjson::SUCCESS) return;
+    if (parser.parse(joined.data(), joined.size(), false).get(members) != simdjson::SUCCESS) return false;
     auto member = members.begin();
     for (size_t row = 0; row < column.size(); ++row) {
         if (column.bytesAt(row).empty()) {
@@ -64,7 +87,7 @@ void Batch::parse(const Column& column) {
             roots.emplace_back((member++).value());
         }
     }
-    if (roots.size() != column.size() || member != members.end()) roots.clear();
+    return roots.size() == column.size() && member == members.end();
 }
 
 }  // namespace
@@ -73,12 +96,7 @@ static_assert(kPadding >= simdjson::SIMDJSON_PADDING);
 
 Documents::Documents(const ColumnPtr& texts, Int64 query) : texts_(*texts) {
     thread_local Batch batch;
-    if (batch.texts.lock() != texts || batch.query != query) {
-        batch.texts.reset();
-        batch.parse(*texts);
-        batch.texts = texts;
-        batch.query = query;
-    }
+    batch.load(texts, query);
     roots_ = batch.roots;
 }
 
